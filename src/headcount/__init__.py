@@ -1,0 +1,1 @@
+"""How many are there? Exact Bayesian estimates from a few observations."""

@@ -1,0 +1,1 @@
+"""The public functions, which join input, inference and presentation."""

@@ -1,0 +1,50 @@
+"""The one error that bad input raises, and the checks that many arguments share."""
+
+import math
+import operator
+from collections.abc import Collection
+from typing import Any
+
+
+class InputError(ValueError):
+    """Input that cannot give an answer. The message names the value, the cause and the remedy."""
+
+
+def real_number(value: Any, name: str) -> float:
+    """Return `value` as a finite float."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{name} is {value!r}, which is not a finite number. Give a number.")
+    return number
+
+
+def whole_number(value: Any, name: str, *, least: int = 0) -> int:
+    """Return `value` as an int of at least `least`. Whole floats such as ``1e6`` are accepted."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        if not real_number(value, name).is_integer():
+            raise InputError(f"{name} is {value}, a fraction. Give a whole number.") from None
+        number = int(float(value))
+    if number < least:
+        raise InputError(f"{name} is {number}, which is too small. Give {least} or more.")
+    return number
+
+
+def probability(value: Any, name: str = "prob") -> float:
+    """Return `value` as a float strictly between 0 and 1."""
+    number = real_number(value, name)
+    if not 0 < number < 1:
+        raise InputError(
+            f"{name} is {number:g}, but a probability lies between 0 and 1. For 90%, give 0.9."
+        )
+    return number
+
+
+def check_choice(value: object, name: str, choices: Collection[str]) -> None:
+    """Refuse a `value` that is not among `choices`."""
+    if value not in choices:
+        raise InputError(f"{name} is {value!r}, which is unknown. Use one of: {', '.join(choices)}.")

@@ -1,0 +1,1 @@
+"""Inference: the update, numbering detection, sensitivity, pooling and rates."""

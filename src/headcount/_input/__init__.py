@@ -1,0 +1,1 @@
+"""Files, frames and serial text, reduced to what inference needs."""

@@ -1,0 +1,1 @@
+"""Sums of smooth weights and stable special functions. Arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Text, plots and the report: one result, rendered several ways."""
