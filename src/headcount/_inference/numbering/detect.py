@@ -1,0 +1,143 @@
+"""Reading the layout of a series from its serials."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.errors import InputError
+from headcount._inference.numbering.clumps import independent_draws, roominess
+from headcount._inference.numbering.criteria import Criteria
+from headcount._inference.numbering.layout import Block, First, Layout
+from headcount._inference.numbering.pieces import find_blocks
+from headcount._inference.numbering.spacing import is_irregular
+from headcount._inference.numbering.start import first_on_step, round_start, starts_late
+from headcount._inference.numbering.step import OFF_STEP_SHARE, find_step, may_have_step
+
+Serials = NDArray[Any]
+
+# Up to this many serials, Python's own arithmetic is quicker than calls to NumPy.
+_SHORT = 64
+
+
+def stated_layout(serials: Serials, first: First | None, step: int | None) -> Layout:
+    """Read sorted distinct `serials` as one series with the given start and step, or 1 and 1."""
+    step = step or 1
+    if step > 1:
+        _check_step(serials, first, step)
+    lowest, seen = int(serials[0]), len(serials)
+    start = None if first == "unknown" else _known_first(first, lowest, step)
+    return Layout((Block(start, lowest, int(serials[-1]), seen, seen),), step)
+
+
+def detect_layout(
+    serials: Serials, first: First | None, step: int | None, criteria: Criteria
+) -> Layout:
+    """Read sorted distinct `serials`, finding whatever `first` and `step` leave open."""
+    if len(serials) < 2 or _looks_as_stated(serials, first, step, criteria):
+        return stated_layout(serials, first, step)
+    rough_step = step or find_step(np.diff(serials), criteria)
+    origin = None if first == "unknown" else _known_first(first, int(serials[0]), rough_step)
+    pieces = find_blocks(serials, origin, rough_step, criteria)
+    if isinstance(first, int):
+        pieces[0] = serials[serials <= pieces[0][-1]]
+    if step is None:
+        step, pieces = _settle_step(pieces, first, criteria)
+    elif step > 1:
+        for index, piece in enumerate(pieces):
+            _check_step(piece, None if index else first, step)
+    blocks = [_later_block(piece, step, criteria) for piece in pieces]
+    blocks[0] = _first_block(blocks[0], pieces[0], first, step, len(blocks) == 1, criteria)
+    kept = np.zeros(len(serials), dtype=bool)
+    kept[np.searchsorted(serials, np.concatenate(pieces))] = True
+    return Layout(tuple(blocks), step, tuple(serials[~kept].tolist()))
+
+
+def _looks_as_stated(
+    serials: Serials, first: First | None, step: int | None, criteria: Criteria
+) -> bool:
+    """Pass nearly every clean sample, in a few microseconds if it is short."""
+    head: Sequence[int]
+    if len(serials) <= _SHORT:
+        values = serials.tolist()
+        head = list(map(operator.sub, values[1:], values))
+        lowest, span, widest = values[0], values[-1] - values[0], max(head)
+        log_gaps = math.log(math.prod(head))
+    else:
+        every = np.diff(serials)
+        head = every[:_SHORT].tolist()
+        lowest, span, widest = int(serials[0]), int(serials[-1] - serials[0]), int(every.max())
+        log_gaps = float(np.log(every.astype(np.float64)).sum())
+    gaps = len(serials) - 1
+    if step is None and may_have_step(head, criteria) and find_step(np.diff(serials), criteria) > 1:
+        return False
+    if first is None and starts_late(lowest, span, gaps + 1, widest, criteria):
+        return False
+    step = step or 1
+    lead = 0 if first == "unknown" else (lowest - _known_first(first, lowest, step)) // step + 1
+    shape = gaps, span / step, widest / step, log_gaps - gaps * math.log(step)
+    # A far stray can hide a late start, and a late start can hide a stray.
+    return not (
+        is_irregular(*shape, lead, criteria)
+        or (first is None and is_irregular(*shape, 0, criteria))
+    )
+
+
+def _known_first(first: int | None, lowest: int, step: int) -> int:
+    """Return the stated first number, or else the least positive one on the step, or a seen 0."""
+    return first_on_step(min(lowest, 1), lowest, step) if first is None else first
+
+
+def _check_step(serials: Serials, first: First | None, step: int) -> None:
+    anchor = first if isinstance(first, int) else int(serials[0])
+    off = serials[serials % step != anchor % step]
+    if len(off):
+        raise InputError(
+            f"Serial {off[0]} is not a whole number of steps of {step} from {anchor}. "
+            "Check the serial, or leave out the step."
+        )
+
+
+def _settle_step(
+    pieces: list[Serials], first: First | None, criteria: Criteria
+) -> tuple[int, list[Serials]]:
+    """Find the step within the pieces, each on its own offset, and drop serials off the step."""
+    step = find_step(np.concatenate([np.diff(piece) for piece in pieces]), criteria)
+    if step == 1:
+        return 1, pieces
+    on_step = []
+    for piece in pieces:
+        offsets, counts = np.unique(piece % step, return_counts=True)
+        if counts.max() < (1 - OFF_STEP_SHARE) * len(piece):
+            return 1, pieces
+        on_step.append(piece[piece % step == offsets[counts.argmax()]])
+    if isinstance(first, int) and (int(on_step[0][0]) - first) % step:
+        return 1, pieces
+    return step, on_step
+
+
+def _later_block(piece: Serials, step: int, criteria: Criteria) -> Block:
+    """Describe a block that starts far from 1: at a round number if one is evident."""
+    lowest, highest = int(piece[0]), int(piece[-1])
+    draws = independent_draws((np.diff(piece) // step).astype(np.float64), criteria)
+    start, _ = round_start(lowest, (highest - lowest) / (draws - 1))
+    first = None if start is None else first_on_step(start, lowest, step)
+    return Block(first, lowest, highest, len(piece), draws)
+
+
+def _first_block(
+    block: Block, piece: Serials, first: First | None, step: int, alone: bool, criteria: Criteria
+) -> Block:
+    """Give the lowest block its start: the stated one, or 1 unless the serials rule that out."""
+    if first is not None:
+        return block._replace(first=None if first == "unknown" else first)
+    plain = block._replace(first=_known_first(None, block.lowest, step))
+    span, widest = block.highest - block.lowest, int(np.diff(piece).max())
+    if not starts_late(block.lowest, span, block.draws, widest, criteria):
+        return plain
+    # One run from no special number was bought together, not found to be the whole series.
+    is_run = widest == step or roominess(block.seen, span / step) < criteria.roominess
+    return plain._replace(draws=1) if is_run and alone and block.first is None else block

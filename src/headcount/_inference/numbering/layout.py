@@ -1,0 +1,35 @@
+"""One reading of the serials: which numbers were issued, and which serials do not belong."""
+
+from typing import Literal, NamedTuple
+
+First = int | Literal["unknown"]
+
+
+class Block(NamedTuple):
+    """An unbroken stretch of issued numbers, and the serials seen in it."""
+
+    first: int | None
+    """The first number issued, or None if it is unknown."""
+    lowest: int
+    highest: int
+    seen: int
+    """The count of distinct serials."""
+    draws: int
+    """How many random serials they are worth: fewer than `seen` if they come in clumps."""
+
+    def covered(self, step: int) -> int:
+        """Count the numbers that are known to have been issued."""
+        return (self.highest - (self.lowest if self.first is None else self.first)) // step + 1
+
+    @property
+    def open_ends(self) -> int:
+        """At how many ends there may be further numbers."""
+        return 2 if self.first is None else 1
+
+
+class Layout(NamedTuple):
+    """The blocks of a series in rising order, their common step, and the serials set aside."""
+
+    blocks: tuple[Block, ...]
+    step: int
+    strays: tuple[int, ...] = ()

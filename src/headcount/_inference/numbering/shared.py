@@ -1,0 +1,171 @@
+"""The start and the step of many groups, decided from all of them together."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount._common.arrays import Bools, Floats, Ints
+from headcount._inference.numbering.clumps import roominess
+from headcount._inference.numbering.criteria import DECISIVE
+from headcount._inference.numbering.detect import Serials, detect_layout
+from headcount._inference.numbering.layout import First
+from headcount._inference.numbering.spacing import FEWEST_GAPS, Spacings, is_irregular
+from headcount._inference.numbering.start import (
+    MOST_ROUND_ODDS,
+    chance_of_start,
+    first_on_step,
+    round_start,
+)
+from headcount._inference.numbering.step import PROPOSERS, choose_step, propose_steps
+
+# A group's surprise at a start is -log of its chance, which averages 1 if the start is right. It is
+# capped so that a few odd groups cannot speak for the rest, and must average well over 1 to count.
+_MOST_SURPRISE = 12
+_LARGE_SURPRISE = 1.3
+
+
+class SharedNumbering(NamedTuple):
+    """The start and the step that all groups share."""
+
+    first: First
+    """Unless it was stated, each group starts at the first number from here on that is in step
+    with its own serials."""
+    step: int
+    first_stated: bool
+    detect: bool
+    groups: int
+
+    @property
+    def open_ends(self) -> int:
+        """At how many ends of a group there may be further numbers."""
+        return 2 if self.first == "unknown" else 1
+
+    def first_of(self, serials: Serials) -> First:
+        """Return the first number of the group with these sorted distinct `serials`."""
+        if self.first == "unknown" or self.first_stated:
+            return self.first
+        if not self.detect:
+            return first_on_step(self.first, int(serials[0]), self.step)
+        block = detect_layout(serials, "unknown", self.step, DECISIVE).blocks[0]
+        if self._start_apart(*np.array([[block.draws], [block.lowest], [block.highest]]))[0]:
+            return "unknown"
+        return first_on_step(min(self.first, int(serials[0])), block.lowest, self.step)
+
+    def covered(self, spacings: Spacings) -> Ints:
+        """Count the numbers known to have been issued in each group that is not suspect."""
+        return (spacings.highest - self._starts(spacings.lowest)) // self.step + 1
+
+    def suspect(self, spacings: Spacings) -> Bools:
+        """Mark the groups that cannot be estimated from their summaries alone."""
+        seen, lowest, highest, divisor, widest, log_gaps = spacings
+        lead = lowest - self._starts(lowest)
+        misfit: Bools = lead < 0
+        if self.step > 1:
+            misfit |= (divisor % self.step != 0) | (lead % self.step != 0)
+        if not self.detect:
+            return misfit
+        gaps = (seen - 1).astype(np.float64)
+        # Lone serials and misfits have no meaningful shape, and their results are not used.
+        with np.errstate(all="ignore"):
+            irregular: Bools = is_irregular(
+                gaps,
+                (highest - lowest) / self.step,
+                widest / self.step,
+                log_gaps - gaps * math.log(self.step),
+                lead / self.step + (self.first != "unknown"),
+                DECISIVE,
+            )
+        return misfit | irregular | self._start_apart(seen, lowest, highest)
+
+    def _starts(self, lowest: Ints) -> Ints | int:
+        """Return where counting starts in each group: at the lowest serial, if that is unknown."""
+        if self.first == "unknown":
+            return lowest
+        if self.first_stated or self.step == 1:
+            return self.first
+        return first_on_step(self.first, lowest, self.step)
+
+    def _start_apart(self, seen: Ints, lowest: Ints, highest: Ints) -> Bools:
+        """Mark the groups that refute the others' start, even allowing for how many were tried."""
+        if self.first == "unknown" or self.first_stated:
+            return np.zeros(len(seen), dtype=bool)
+        span = highest - lowest
+        apart = _surprise(seen, span, lowest - self.first) > math.log(self.groups / DECISIVE.chance)
+        apart[apart] = (seen[apart] > FEWEST_GAPS) & _are_roomy(seen[apart], span[apart], self.step)
+        return apart
+
+
+def read_shared_numbering(
+    spacings: Spacings, first: First | None = None, step: int | None = None, *, detect: bool = True
+) -> SharedNumbering:
+    """Decide whichever of `first` and `step` is not stated, from the summaries of all groups."""
+    several = spacings.take(spacings.seen > 1)
+    informed = detect and len(several.seen) > 0
+    if step is None:
+        step = _shared_step(several, first) if informed else 1
+    stated = first is not None
+    if first is None:
+        # A rare 0 is its own group's affair: a series that starts there shows it as often as a 1.
+        zeros, ones = (np.count_nonzero(spacings.lowest == number) for number in (0, 1))
+        first = 0 if detect and 4 * zeros > ones else 1
+        if informed:
+            first = _shared_first(several, first, int(spacings.lowest.min()), step)
+    return SharedNumbering(first, step, stated, detect, max(len(spacings.seen), 1))
+
+
+def _shared_step(groups: Spacings, first: First | None) -> int:
+    gaps, divisor = groups.seen - 1, groups.divisor
+    if isinstance(first, int):
+        divisor = np.gcd(divisor, groups.lowest - first)
+    proposals = propose_steps(np.resize(divisor[:PROPOSERS], PROPOSERS).tolist())
+    fits = {step: int(gaps[divisor % step == 0].sum()) for step in proposals}
+    return choose_step(fits, int(gaps.sum()), DECISIVE)
+
+
+def _shared_first(groups: Spacings, usual: int, lowest: int, step: int) -> First:
+    """Return the `usual` first number, else a round one below the `lowest` serial, else unknown."""
+    chance = _chance_of_first(groups, usual, step)
+    if chance >= DECISIVE.chance * MOST_ROUND_ODDS:
+        return usual
+    spacing = np.median((groups.highest - groups.lowest) / (groups.seen - 1)) / len(groups.seen)
+    first, odds = round_start(lowest, max(float(spacing), step))
+    if chance >= DECISIVE.chance * odds:
+        return usual
+    if first is None or _chance_of_first(groups, first, step) < DECISIVE.chance * MOST_ROUND_ODDS:
+        return "unknown"
+    return first
+
+
+def _chance_of_first(groups: Spacings, first: int, step: int) -> float:
+    """Return how often groups that start at `first` seem to start so much later, or 1 if little."""
+    span = groups.highest - groups.lowest
+    surprise = np.minimum(_surprise(groups.seen, span, groups.lowest - first), _MOST_SURPRISE)
+    # A few neighbouring serials were bought together. Only if most groups look so are they series.
+    roomy = _are_roomy(groups.seen, span, step)
+    if 2 * np.count_nonzero(roomy) >= len(roomy):
+        surprise = surprise[roomy]
+    count, total = len(surprise), float(surprise.sum())
+    if count > 2:
+        count, total = (
+            count - 1,
+            total - float(surprise.max()),
+        )  # One group never outvotes the rest.
+    if total < _LARGE_SURPRISE * count:
+        return 1
+    # The cube root of a mean of exponentials is nearly normal (Wilson and Hilferty).
+    variance = 1 / (9 * count)
+    return 1 - NormalDist(1 - variance, math.sqrt(variance)).cdf(math.cbrt(total / count))
+
+
+def _surprise(seen: Ints, span: Ints, lead: Ints) -> Floats:
+    """Return -log of the chance of each group's `lead`, or 0 where that is too short to matter."""
+    gaps, length, unseen = (column.astype(np.float64) for column in (seen - 1, span, lead))
+    with np.errstate(all="ignore"):
+        surprise = -np.log(chance_of_start(gaps, length, unseen))
+    return np.where(unseen > DECISIVE.share * (unseen + length), surprise, 0.0)
+
+
+def _are_roomy(seen: Ints, span: Ints, step: int) -> Bools:
+    return roominess(seen.astype(np.float64), span / step) >= DECISIVE.roominess
