@@ -1,0 +1,101 @@
+"""Choosing the column that a job needs, and reading a column of counts."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+
+from headcount._common.arrays import Ints
+from headcount._common.errors import InputError
+from headcount._input.serial_format import BLANK, SerialFormat, UnreadableError
+from headcount._input.serial_values import is_blank, read_serial
+from headcount._input.sources import Rows, Source
+from headcount._input.sources.base import name_key
+from headcount._input.wording import listing, shown
+
+_SERIAL_NAME = re.compile("serial(s|no|nr|num|numbers?)?|sn|vin")
+_DATE_OR_AMOUNT = re.compile(
+    r"\d{4}-\d\d(-\d\d|$)|\d\d?[./-]\w{1,3}[./-]\d\d|\d\d?:\d\d(:\d\d)?$"
+    r"|(\d\d? )?[A-Z][a-z]+,? (\d\d?, )?(19|20)\d\d$"
+    r"|\W?[\d,.]+[.,]([1-9]\d?|0[1-9])\W*$"
+)
+
+
+def choose_column(
+    source: Source,
+    name: str | None,
+    *,
+    what: str,
+    option: str,
+    plausible: Callable[[list[Any]], bool],
+    exclude: Collection[str] = (),
+) -> str:
+    """Return the column called `name` or, without a name, the only one that could hold `what`.
+
+    `plausible` judges the filled cells among a column's first rows. `option` is how the user
+    names the column, for the message that lists the candidates.
+    """
+    if name is not None:
+        return source.column(name)
+    columns = [column for column in source.columns if column not in exclude]
+    filled = {
+        column: cells
+        for column in columns
+        if (cells := [cell for cell in source.sample[column] if not is_blank(cell)])
+    }
+    candidates = [column for column, cells in filled.items() if plausible(cells)]
+    for choices in (columns, list(filled), candidates):
+        if len(choices) == 1:
+            return choices[0]
+    if not any(source.sample.values()):
+        raise InputError(f"There are no rows in {source.name}, so no {what}. Check the data.")
+    problem = "Several columns" if candidates else "No column"
+    raise InputError(
+        f"{problem} of {source.name} could hold the {what}. "
+        f"Choose with {option} from: {listing([repr(column) for column in candidates or columns])}."
+    )
+
+
+def serial_column(
+    source: Source, name: str | None, form: SerialFormat, exclude: Collection[str] = ()
+) -> str:
+    """Return the column called `name`, or else the one that evidently holds the serials."""
+
+    def resembles_serial(cell: object) -> bool:
+        # Generous on purpose: damaged serials must not hand the choice to a column of quantities.
+        text = str(cell)
+        if form.pattern is not None:
+            return bool(form.shapes[0].search(text))
+        return bool(re.search(r"\d", text)) and not _DATE_OR_AMOUNT.match(text)
+
+    if name is None and form.pattern is None:
+        named = [column for column in source.columns if _SERIAL_NAME.fullmatch(name_key(column))]
+        if len(named) == 1 and named[0] not in exclude:
+            return named[0]
+    return choose_column(
+        source,
+        name,
+        what="serials",
+        option="--column",
+        plausible=lambda cells: 2 * sum(map(resembles_serial, cells)) >= len(cells),
+        exclude=exclude,
+    )
+
+
+def whole_numbers(rows: Rows, column: str) -> Ints:
+    """Return a column of counts, which may be written as 1204, 1,204 or 1204.0."""
+    form = SerialFormat()
+    counts = np.empty(len(rows), dtype=np.int64)
+    for index, cell in enumerate(rows[column]):
+        try:
+            label, count = read_serial(cell, form)
+        except UnreadableError:
+            label, count = "", BLANK
+        if label or count == BLANK or "%" in str(cell):
+            raise InputError(
+                f"Column {column!r} has {'a blank' if cell is None else shown(cell)} in "
+                f"{rows.place(index)}. Write a whole number there, 0 or more, in plain digits."
+            )
+        counts[index] = count
+    return counts

@@ -1,0 +1,197 @@
+"""The grammar of a serial as text.
+
+It is written as regular expressions in the subset that Python, DuckDB, Polars, Arrow and Spark
+share (no lookaround, no Unicode classes), so that a list and a table read a value the same way.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from headcount._common.errors import InputError
+
+# What stands in an array of serials where a value gave none. A serial is never negative.
+BLANK = -1
+UNREADABLE = -2
+
+DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+# Serials stay below this, so that they fit 64 bits, and the first digit settles a 19-digit one.
+LIMIT = 9 * 10**18
+# Longer text is no serial. The limit also bounds the work of matching one value.
+MAX_LENGTH = 200
+# Stands for the number in the label of a series that has a suffix: AB1204X is in series AB#X.
+NUMBER_SIGN = "#"
+SPACES = " \t\r\n\u00a0\u2009\u202f"
+
+_DASHES = "\\-\u2010-\u2015\u2212"
+_MARKS = rf"{SPACES}{_DASHES}!-,./:-@\[-`{{-~" + "\u2018\u2019\u201c\u201d\u200b\ufeff"
+_GAP = f"[{_MARKS}]*"
+_WORDS = f"[^0-9{_MARKS}](?:[^0-9]*[^0-9{_MARKS}])?"
+_THOUSANDS = "[ ,'\u2019\u00a0\u2009\u202f]"
+_DECIMAL = f"[0-9]{{1,3}}(?:(?:{_THOUSANDS}[0-9]{{3}})+|(?:[.][0-9]{{3}})+)|[0-9]+"
+_SUFFIX = f"{_GAP}(?P<suffix>{_WORDS}|){_GAP}$"
+# Where a prefix holds digits (INV-2023-0045), a counter of one or two could be a check digit.
+_COUNTER = "(?P<serial>[0-9]{3,})"
+_DECIMAL_SHAPES = (
+    f"^{_GAP}(?P<group>{_WORDS}|){_GAP}(?P<serial>{_DECIMAL})(?:[.,]0+)?{_SUFFIX}",
+    f"^{_GAP}(?P<group>[^.,]*[^0-9{_MARKS}]){_COUNTER}{_SUFFIX}",
+    f"^{_GAP}(?P<group>[^.,]*[^{_MARKS}])[{SPACES}{_DASHES}/:_#]+{_COUNTER}{_SUFFIX}",
+)
+
+# Exponent notation that lost no digit, as NumPy (1.204000e+03) and R (1e+05) write it. Fifteen
+# digits survive the float that converts it.
+EXACT_EXPONENT = "^(?:[0-9]E[+]0[0-9]|{})$".format(
+    "|".join(f"[0-9][.][0-9]{{{power}}}0*E[+]0*{power}" for power in range(15))
+)
+
+NEGATIVE = "is negative. Serials count upwards from 0 or more: correct it."
+FRACTION = "is not a whole number. Correct it, or pick out the counter with a pattern."
+TOO_LARGE = "is too large. Pick out the part that counts, 18 digits at most, with a pattern."
+_EXAMPLE = r"'(?P<group>[A-Z]+)(?P<serial>\d+)'"
+_DECIMAL_REFUSALS = {
+    f"^[{_DASHES}][0-9]": NEGATIVE,
+    "^[0-9](?:[.,][0-9]+E[+-]?|E[+-])[0-9]+$": (
+        "is in exponent notation, so its last digits may be lost, as when a spreadsheet saves a "
+        "long number. Export the column again, formatted as text."
+    ),
+    "^[^0-9]*[1-9][0-9]{0,2}[.][0-9]{3}[^0-9]*$": (
+        "is ambiguous: its point may be a decimal point or separate the thousands. "
+        "Write it without the point."
+    ),
+    "^0?[.,][0-9]*[1-9]": FRACTION,
+    f"^[^0-9]*[A-Z][0-9]{{1,3}}[{SPACES}][0-9]{{3}}[^0-9]*$": (
+        "is ambiguous: the digits before the space may belong to the prefix or to the counter. "
+        f"Pick out the counter with a pattern, such as {_EXAMPLE}."
+    ),
+}
+# Why a value has none of the shapes. The first that matches is given.
+_DIAGNOSES = {
+    "^[^0-9]*$": "holds no digit from 0 to 9. Correct it.",
+    "[0-9][.,][0-9]": FRACTION,
+    "": f"holds several numbers. Pick out the counter with a pattern, such as {_EXAMPLE}.",
+}
+# Digits, without separators, that stay below the limit.
+_IN_RANGE = {
+    10: "^0*(?:[1-8][0-9]{18}|[0-9]{1,18})$",
+    16: "^0*[0-9A-F]{1,15}$",
+    36: "^0*[0-9A-Z]{1,12}$",
+}
+
+
+class UnreadableError(Exception):
+    """A value that is no serial. The message continues a sentence that starts with the value."""
+
+
+@dataclass(frozen=True)
+class SerialFormat:
+    r"""How to split a value into the label of its series and its number.
+
+    Parameters
+    ----------
+    pattern
+        A regular expression to search each value for, with a group named ``serial`` and
+        optionally one named ``group``. Without it, the text around the number is the label.
+    base
+        10, 16 or 36.
+
+    Examples
+    --------
+    >>> SerialFormat().read(" inv-001,204 ")
+    ('INV', 1204)
+    >>> SerialFormat(r"(?P<group>\d+)\.(?P<serial>\d+)").read("arXiv:0704.0001")
+    ('0704', 1)
+    """
+
+    pattern: str | re.Pattern[str] | None = None
+    base: int = 10
+
+    def __post_init__(self) -> None:
+        if self.base not in _IN_RANGE:
+            raise InputError(f"base is {self.base!r}, which is unknown. Use 10, 16 or 36.")
+        if self.pattern is not None and "serial" not in self.shapes[0].groupindex:
+            raise InputError(
+                f"The pattern '{self.shapes[0].pattern}' has no group named serial. "
+                r"Mark the counter like this: (?P<serial>\d+)."
+            )
+
+    @cached_property
+    def shapes(self) -> tuple[re.Pattern[str], ...]:
+        """Expressions with the groups serial, group and suffix. The first to match decides."""
+        if self.pattern is not None:
+            try:
+                return (re.compile(self.pattern),)
+            except (re.error, TypeError) as error:
+                raise InputError(
+                    f"The pattern '{self.pattern}' is not a regular expression: {error}. "
+                    f"Write one such as {_EXAMPLE}."
+                ) from None
+        if self.base == 10:
+            return tuple(map(re.compile, _DECIMAL_SHAPES))
+        # Letters are digits here, so a prefix has to be set off by punctuation.
+        prefix = f"^{_GAP}(?P<group>.*[^{_MARKS}])[{_MARKS}]+"
+        counter = f"(?P<serial>{self.counter})$"
+        return re.compile(f"^#?{counter}"), re.compile(prefix + counter)
+
+    @property
+    def refusals(self) -> dict[str, str]:
+        """Expressions for values that have a shape and still must not be read, with the reasons."""
+        return _DECIMAL_REFUSALS if self.pattern is None and self.base == 10 else {}
+
+    @property
+    def blank(self) -> str:
+        """An expression for an empty value, or what a program writes for one."""
+        return "^$" if self.base == 36 else "^(?:NA|NAN|NULL|NONE|<NA>|)$"
+
+    @property
+    def counter(self) -> str:
+        """An expression for the number itself, separators included."""
+        pairs = "[0-9A-F]{2}(?:[:-][0-9A-F]{2})+"
+        return {10: _DECIMAL, 16: f"(?:0X)?[0-9A-F]+|{pairs}", 36: "[0-9A-Z]+"}[self.base]
+
+    @property
+    def separators(self) -> str:
+        """An expression for whatever in a counter is not a digit."""
+        return f"[^{DIGITS[: self.base]}]"
+
+    @property
+    def in_range(self) -> str:
+        """An expression for the digits of a serial that is small enough."""
+        return _IN_RANGE[self.base]
+
+    def read(self, text: str) -> tuple[str, int]:
+        """Return the label and the number of `text`, or raise `UnreadableError`."""
+        text = text.strip(SPACES)
+        if len(text) > MAX_LENGTH:
+            raise UnreadableError(f"is longer than {MAX_LENGTH} characters. Check the column.")
+        if re.search(self.blank, capitals := text.upper()):
+            return "", BLANK
+        if self.refusals and re.search(EXACT_EXPONENT, capitals):
+            return "", int(float(text))
+        for refusal, reason in self.refusals.items():
+            if re.search(refusal, capitals):
+                raise UnreadableError(reason)
+        for shape in self.shapes:
+            if match := shape.search(capitals if self.pattern is None else text):
+                parts = match.groupdict("")
+                suffix = parts.get("suffix") if self.pattern is None else ""
+                label = parts.get("group", "") + (NUMBER_SIGN + suffix if suffix else "")
+                return label, self._number(parts["serial"].upper())
+        raise UnreadableError(self._diagnose(capitals))
+
+    def _number(self, counter: str) -> int:
+        if not re.fullmatch(self.counter, counter):
+            raise UnreadableError(
+                f"gives the serial {counter!r}, which is not a number in base {self.base}. "
+                "Change the pattern or the base."
+            )
+        digits = re.sub(self.separators, "", counter)
+        if not re.search(self.in_range, digits):
+            raise UnreadableError(TOO_LARGE)
+        return int(digits, self.base)
+
+    def _diagnose(self, text: str) -> str:
+        if self.pattern is not None:
+            return f"does not match the pattern '{self.shapes[0].pattern}'. Change one of them."
+        if self.base != 10:
+            return f"is not a number in base {self.base}. Pick out the counter with a pattern."
+        return next(reason for sign, reason in _DIAGNOSES.items() if re.search(sign, text))

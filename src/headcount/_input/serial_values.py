@@ -1,0 +1,183 @@
+"""Serials from values held in Python: a list, an array or a series."""
+
+import math
+import numbers
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from headcount._common.arrays import Ints
+from headcount._common.errors import InputError
+from headcount._input.serial_format import (
+    BLANK,
+    FRACTION,
+    LIMIT,
+    NEGATIVE,
+    TOO_LARGE,
+    UNREADABLE,
+    SerialFormat,
+    UnreadableError,
+)
+from headcount._input.wording import listing, shown
+
+_ROUNDED = "is a float too large to be exact. Read the serials as text or as integers."
+_SKIP = "To leave such values out, use skip_unreadable=True or --skip-unreadable."
+
+
+class ReadSerials(NamedTuple):
+    """The number and the label of each value, in the order given.
+
+    `serials` holds `BLANK` or `UNREADABLE` where a value gave none. `labels` is None if no value
+    has a label.
+    """
+
+    serials: Ints
+    labels: list[str] | None = None
+    blanks: int = 0
+    skipped: int = 0
+
+    def by_series(self) -> dict[str, Ints]:
+        """Return the serials under each label, the labels in alphabetical order."""
+        if self.labels is None:
+            return {"": self.serials[self.serials >= 0]}
+        series: dict[str, list[int]] = {}
+        for label, serial in zip(self.labels, self.serials.tolist(), strict=True):
+            if serial >= 0:
+                series.setdefault(label, []).append(serial)
+        return {label: np.array(series[label], dtype=np.int64) for label in sorted(series)}
+
+    def one_series(self) -> Ints:
+        """Return the serials, refusing to merge several series."""
+        series = self.by_series()
+        if len(series) > 1:
+            sizes = [f"{label or 'no prefix'} ({len(seen)})" for label, seen in series.items()]
+            raise InputError(
+                f"The serials belong to {len(series):,} series: {listing(sizes)}. Estimate each "
+                "on its own, as estimate_groups does. If they share one counter, pick it out "
+                r"with a pattern, such as '(?P<serial>\d+)'."
+            )
+        return next(iter(series.values()))
+
+
+def _item(index: int) -> str:
+    return f"item {index + 1}"
+
+
+def read_serials(
+    values: Iterable[Any],
+    form: SerialFormat,
+    *,
+    skip_unreadable: bool = False,
+    place: Callable[[int], str] = _item,
+) -> ReadSerials:
+    """Read each of `values`. In an error, `place` says where the value with that index stands.
+
+    Examples
+    --------
+    >>> read_serials(["#30", None, 60.0, "1,204"], SerialFormat())
+    ReadSerials(serials=array([  30,   -1,   60, 1204]), labels=None, blanks=1, skipped=0)
+    """
+    cells = _cells(values)
+    if form.pattern is None and (plain := _plain_numbers(cells, form.base)) is not None:
+        return ReadSerials(plain)
+    labels, serials = [], []
+    for index, cell in enumerate(cells):
+        try:
+            label, serial = read_serial(cell, form)
+        except UnreadableError as reason:
+            if not skip_unreadable:
+                raise unreadable(cell, place(index), reason) from None
+            label, serial = "", UNREADABLE
+        labels.append(label)
+        serials.append(serial)
+    return ReadSerials(
+        np.array(serials, dtype=np.int64),
+        labels if any(labels) else None,
+        serials.count(BLANK),
+        serials.count(UNREADABLE),
+    )
+
+
+def read_serial(cell: object, form: SerialFormat) -> tuple[str, int]:
+    """Return the label and the number of one value of any type, or raise `UnreadableError`."""
+    if isinstance(cell, str):
+        return form.read(cell)
+    if is_blank(cell):
+        return "", BLANK
+    if isinstance(cell, bool) or not isinstance(cell, numbers.Real | Decimal):
+        raise UnreadableError(f"is a {type(cell).__name__}, not a serial. Give numbers or text.")
+    number = _whole(cell)
+    if form.pattern is not None:
+        return form.read(str(number))
+    if number >= LIMIT:
+        raise UnreadableError(TOO_LARGE)
+    return "", number
+
+
+def is_blank(cell: object) -> bool:
+    """Tell whether `cell` is how Python, NumPy or pandas marks a missing value."""
+    if isinstance(cell, float | np.floating | Decimal):
+        return math.isnan(cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+def exact_below(kind: Any) -> float:
+    """Return the size from which floats of this type no longer tell neighbouring integers apart."""
+    return 2.0 ** (np.finfo(kind).nmant + 1)
+
+
+def unreadable(cell: object, place: str, reason: UnreadableError) -> InputError:
+    """Return the error for a value that is no serial."""
+    return InputError(f"{shown(cell)} ({place}) {reason} {_SKIP}")
+
+
+def _whole(number: Any) -> int:
+    if number < 0:
+        raise UnreadableError(NEGATIVE)
+    if number == math.inf or number != int(number):
+        raise UnreadableError(FRACTION)
+    if isinstance(number, float | np.floating) and number >= exact_below(type(number)):
+        raise UnreadableError(_ROUNDED)
+    return int(number)
+
+
+def _cells(values: Any) -> Any:
+    """Return `values` as a sequence or a flat array, with no integer turned into a float."""
+    if isinstance(values, str | numbers.Number):
+        return [values]
+    if isinstance(values, bytes | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"The serials are a {type(values).__name__}. Give a list or an array.")
+    if not hasattr(values, "__array__"):
+        return values if isinstance(values, Sequence) else list(values)
+    array = np.asanyarray(values)
+    if array.ndim != 1:
+        raise InputError(f"The serials have the shape {array.shape}. Give one column of them.")
+    if np.ma.is_masked(array):
+        return list(array)
+    # A series of integers with a blank among them becomes floats, which round long ids.
+    if array.dtype.kind == "f" and np.isnan(array).any():
+        for export in ("to_pylist", "to_list"):
+            if "32" not in str(array.dtype) and hasattr(values, export):
+                return getattr(values, export)()
+    return np.asarray(array)
+
+
+def _plain_numbers(cells: Any, base: int) -> Ints | None:
+    """Convert `cells` in one go if all are valid and need no grammar, as most input is."""
+    if not (isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"):
+        kinds = set(map(type, cells))
+        digits = base == 10 and kinds == {str} and all(map(str.isdecimal, cells))
+        if kinds != {int} and not (digits and "".join(cells).isascii()):
+            return None
+        try:
+            cells = np.array(cells, dtype=np.int64)
+        except (OverflowError, ValueError):
+            return None
+    floats = cells.dtype.kind == "f"
+    limit = exact_below(cells.dtype) if floats else LIMIT
+    if not (cells.size and cells.min() >= 0 and cells.max() < limit):
+        return None
+    whole: Ints = cells.astype(np.int64, copy=False)
+    return None if floats and (whole != cells).any() else whole

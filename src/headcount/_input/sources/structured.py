@@ -1,0 +1,96 @@
+"""Workbooks, JSON and dicts of columns, whose cells arrive already apart."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from headcount._common.errors import InputError
+from headcount._input.serial_values import is_blank
+from headcount._input.sources.base import SAMPLE_ROWS
+from headcount._input.sources.engine import sql_path
+from headcount._input.sources.header import Header, Record, column_names
+from headcount._input.sources.records import Sheet, header_of, text_columns
+from headcount._input.wording import listing
+
+# A spreadsheet keeps 15 digits of a number, and turns the rest into zeros.
+_SPREADSHEET_EXACT_BELOW = 1e15
+# Numbers stay as they were written, so that none passes through a float.
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+
+
+def workbook_sheet(path: Path, name: str) -> Sheet:
+    """Read the only visible sheet with data."""
+    import python_calamine as calamine
+
+    try:
+        with path.open("rb") as file:
+            workbook = calamine.CalamineWorkbook.from_filelike(file)
+        sheets = [
+            workbook.get_sheet_by_name(sheet.name)
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == calamine.SheetVisibleEnum.Visible
+        ]
+    except calamine.CalamineError as error:
+        raise InputError(f"Cannot read {name} as a workbook: {error}. Save it as CSV.") from None
+    filled = [sheet for sheet in sheets if sheet.height]
+    if len(filled) > 1:
+        raise InputError(
+            f"{name} has data on several sheets: {listing([repr(each.name) for each in filled])}."
+        )
+    rows = filled[0].to_python(skip_empty_area=False) if filled else []
+    records = [(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
+    return Sheet(name, header_of(records, name), lambda: records)
+
+
+def dict_sheet(columns: Mapping[Any, Any]) -> Sheet:
+    """Read a dict that maps each name to a list of cells."""
+    try:
+        rows = list(zip(*columns.values(), strict=True))
+    except (TypeError, ValueError):
+        raise InputError(
+            "The columns of data differ in length. Give lists of one length."
+        ) from None
+    records = [(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
+    header = Header(column_names([str(name) for name in columns], len(columns)), 0)
+    return Sheet("the table", header, lambda: records)
+
+
+def json_sheet(path: Path, name: str, *, large: bool) -> Sheet:
+    """Read objects, one to a line or all in one array. The first rows supply the columns."""
+    head = islice(_objects(path, name), SAMPLE_ROWS)
+    keys = list(dict.fromkeys(key for _, row in head for key in row))
+    header = Header(column_names(keys, len(keys)), 0)
+
+    def records() -> Iterator[Record]:
+        return ((at, [_text(row.get(key)) for key in keys]) for at, row in _objects(path, name))
+
+    query = partial("FROM read_json({}, {})".format, sql_path(path), text_columns(keys))
+    return Sheet(name, header, records, query if large and header.names == keys else None)
+
+
+def _objects(path: Path, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    with path.open(encoding="utf-8-sig") as file:
+        is_array = file.read(SAMPLE_ROWS).lstrip().startswith("[")
+        file.seek(0)
+        for number, line in enumerate([file.read()] if is_array else file, 1):
+            try:
+                value = _JSON.decode(line) if line.strip() else {}
+            except json.JSONDecodeError as error:
+                raise InputError(
+                    f"Line {number + error.lineno - 1} of {name} is not JSON: {error.msg}. "
+                    "Write one object to a line, or one array of objects."
+                ) from None
+            rows: Iterable[tuple[int, Any]] = enumerate(value, 1) if is_array else [(number, value)]
+            yield from ((at, row if isinstance(row, dict) else {"value": row}) for at, row in rows)
+
+
+def _text(cell: object) -> str:
+    """Write a cell as a CSV file would hold it."""
+    if is_blank(cell):
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell)) if abs(cell) < _SPREADSHEET_EXACT_BELOW else f"{cell:.14E}"
+    return str(cell).strip()
