@@ -47,4 +47,6 @@ def probability(value: Any, name: str = "prob") -> float:
 def check_choice(value: object, name: str, choices: Collection[str]) -> None:
     """Refuse a `value` that is not among `choices`."""
     if value not in choices:
-        raise InputError(f"{name} is {value!r}, which is unknown. Use one of: {', '.join(choices)}.")
+        raise InputError(
+            f"{name} is {value!r}, which is unknown. Use one of: {', '.join(choices)}."
+        )

@@ -1,0 +1,192 @@
+"""Cover the integers 0..last with single terms and with panels on which a weight is a polynomial.
+
+The sum of a polynomial over integers is exact by the Euler-Maclaurin formula, so a panel costs 25
+evaluations whether it holds a thousand integers or 1e18. Panels start as octaves and are split
+until they fit. Whatever will not fit, a jump or a kink, ends up in single terms.
+"""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from headcount._common.arrays import Bools, Floats
+from headcount._common.errors import InputError
+from headcount._numerics.rough import TOLERABLE_NOISE, LogWeight, noise_level
+
+DEGREE = 24
+NODES = -np.cos(np.pi * np.arange(DEGREE + 1) / DEGREE)
+HORIZON = 2.0**1000
+"""Where an unbounded range is handed over to a power law."""
+MOST_TERMS = 10_000_000
+
+_TOLERANCE = 1e-13
+_NEGLIGIBLE = 75.0
+"""A panel this far below the largest, in log mass, is left out."""
+_NARROWEST = 256
+"""Narrower panels are summed term by term; their nodes would not be distinct integers."""
+_ROUGH_WHOLE, _ROUGH_REACH = 2.0**21, 2.0**40
+"""A rough weight is summed plainly if it ends before the first. Otherwise it is searched up to the
+second, even where a first look finds nothing."""
+_SMOOTH_EDGES = np.exp2(np.arange(8, 1001, dtype=np.float64))
+_ROUGH_EDGES = np.floor(np.exp2(np.arange(16, 1000.1, 1 / 8, dtype=np.float64)))
+_QUARTERS = np.linspace(0, 1, 5)
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
+
+
+class NotANumberError(ArithmeticError):
+    """The weight is NaN at the integer that is the error's argument."""
+
+
+class Panels(NamedTuple):
+    """Ranges ``start <= x < stop``, with Chebyshev series of weight / exp(log_scale) on them."""
+
+    start: Floats
+    stop: Floats
+    log_scale: Floats
+    series: Floats
+
+    def select(self, chosen: Bools) -> "Panels":
+        """Return the chosen panels."""
+        return Panels(*(member[chosen] for member in self))
+
+
+class Cover(NamedTuple):
+    """Everything that is not negligible in a sum."""
+
+    terms: Floats
+    log_terms: Floats
+    panels: Panels
+    log_beyond: float
+    """The log of the sum beyond the horizon; infinite if it diverges."""
+
+
+def cover(log_weight: LogWeight, last: float, smooth: bool, landmarks: Floats) -> Cover:
+    """Cover 0..last. The arguments are those of `Summation`."""
+    log_weight = partial(_never_nan, log_weight)
+    edges = _first_edges(last, smooth)
+    if landmarks.size:
+        edges = np.union1d(
+            edges, landmarks[(landmarks > edges[0]) & (landmarks < edges[-1])].round()
+        )
+    terms = [np.arange(edges[0]), edges[-1:]]
+    log_edges = log_weight(edges)
+    log_beyond = _log_beyond(edges, log_edges) if last > HORIZON else -math.inf
+    log_masses = log_edges + np.log1p(edges)
+    largest = log_masses.max()
+    # Log weights keep pointing at a peak from far away, so the best edge is next to it.
+    matters = log_masses >= largest - _NEGLIGIBLE
+    matters = matters[:-1] | matters[1:]
+    if not smooth:
+        matters |= edges[:-1] < _ROUGH_REACH
+    start, stop = _wide(edges[:-1][matters], edges[1:][matters], _NARROWEST, terms)
+
+    kept = [Panels(start[:0], stop[:0], start[:0], np.empty((0, DEGREE + 1)))]
+    largest = -math.inf
+    while start.size and log_beyond < math.inf:
+        panels, fits = _fit(log_weight, start, stop, smooth)
+        log_masses = panels.log_scale + np.log(stop - start)
+        if np.isposinf(log_masses).any():
+            log_beyond = math.inf
+            break
+        matters = log_masses > max(largest, log_masses.max()) - _NEGLIGIBLE
+        largest = log_masses[fits].max(initial=largest)
+        kept.append(panels.select(matters & fits))
+        start, stop = _split(start[matters & ~fits], stop[matters & ~fits], terms)
+
+    x = np.concatenate(terms)
+    return Cover(
+        x, log_weight(x), Panels(*map(np.concatenate, zip(*kept, strict=True))), log_beyond
+    )
+
+
+def _never_nan(log_weight: LogWeight, x: Floats) -> Floats:
+    logs = log_weight(x)
+    if math.isnan(logs.max(initial=0.0)):
+        raise NotANumberError(float(x[np.isnan(logs)].min()))
+    return logs
+
+
+def _first_edges(last: float, smooth: bool) -> Floats:
+    if last <= (2 * _NARROWEST if smooth else _ROUGH_WHOLE):
+        return np.array([last])
+    edges = _SMOOTH_EDGES if smooth else _ROUGH_EDGES
+    return edges if last > HORIZON else np.append(edges[edges * 1.05 + _NARROWEST < last], last)
+
+
+def _log_beyond(edges: Floats, log_edges: Floats) -> float:
+    """Integrate the power law that the last edges follow."""
+    if not np.isfinite(log_edges[-1]):
+        return float(log_edges[-1])
+    decay = (log_edges[-100] - log_edges[-1]) / math.log(edges[-1] / edges[-100]) - 1
+    return float(log_edges[-1] + math.log(HORIZON / decay)) if decay > 1e-7 else math.inf
+
+
+def _fit(log_weight: LogWeight, start: Floats, stop: Floats, smooth: bool) -> tuple[Panels, Bools]:
+    """Interpolate the weight on each range, and say where the series has converged."""
+    width = stop - start
+    offsets = width[:, None] * ((NODES + 1) / 2)
+    if not smooth:
+        offsets = offsets.round()
+    logs = log_weight((start[:, None] + offsets).ravel()).reshape(offsets.shape)
+    log_scale = logs.max(axis=1)
+    values = np.exp(logs - np.where(np.isfinite(log_scale), log_scale, 0.0)[:, None])
+    if smooth:
+        series = values @ _TO_SERIES
+    else:
+        basis = chebyshev.chebvander(2 * offsets / width[:, None] - 1, DEGREE)
+        series = np.linalg.solve(basis, values[..., None])[..., 0]
+
+    error = np.abs(series[:, -3:]).max(axis=1)
+    # Floats cannot place nodes within a range that is very narrow for its distance from 0.
+    fits = (error < _TOLERANCE) | (width < start * 2.0**-42)
+    if (close := ~fits & (error < TOLERABLE_NOISE)).any():
+        # Splitting cannot beat the weight's own rounding. A jump could fool one probe, not both.
+        probes = (np.floor(start[close] + at * width[close]) for at in (0.3, 0.7))
+        noise = (noise_level(log_weight, x, width[close] * 1e-5) for x in probes)
+        fits[close] = error[close] < np.minimum(*noise)
+    return Panels(start, stop, log_scale, series), fits
+
+
+def _wide(start: Floats, stop: Floats, least: int, terms: list[Floats]) -> tuple[Floats, Floats]:
+    """Return the ranges of at least this width, and add the others to `terms`."""
+    narrow = stop - start < least
+    terms.extend(map(np.arange, start[narrow], stop[narrow]))
+    return start[~narrow], stop[~narrow]
+
+
+def _split(start: Floats, stop: Floats, terms: list[Floats]) -> tuple[Floats, Floats]:
+    """Quarter the ranges; those that are too narrow for it are added to `terms` instead."""
+    start, stop = _wide(start, stop, 4 * _NARROWEST, terms)
+    if sum(map(len, terms)) + 4 * _NARROWEST * start.size > MOST_TERMS:
+        raise InputError(
+            f"The function is irregular over more than {MOST_TERMS:,} whole numbers, which is the "
+            "limit for plain summation. Give the prior a lower and an upper bound."
+        )
+    edges = start[:, None] + np.floor((stop - start)[:, None] * _QUARTERS)
+    return edges[:, :-1].ravel(), edges[:, 1:].ravel()
+
+
+def _euler_maclaurin() -> tuple[Floats, Floats]:
+    """Return the matrices, and their powers of the half-width, that turn a series into its sum."""
+    identity = np.eye(DEGREE + 1)
+    bernoulli = {0: -1 / 2, 1: 1 / 12, 3: -1 / 720, 5: 1 / 30240, 7: -1 / 1209600}
+    matrices = np.zeros((1 + len(bernoulli), DEGREE + 1, DEGREE + 2))
+    matrices[0] = chebyshev.chebint(identity, axis=1)
+    for matrix, (order, factor) in zip(matrices[1:], bernoulli.items(), strict=True):
+        matrix[:, : DEGREE + 1 - order] = factor * chebyshev.chebder(identity, order, axis=1)
+    matrices[..., 0] -= matrices @ (-1.0) ** np.arange(DEGREE + 2)  # Start each sum at 0.
+    return matrices, np.array([0.0, *(-1 - order for order in bernoulli)])
+
+
+_SUM_MATRICES, _SUM_POWERS = _euler_maclaurin()
+
+
+def running_sums(panels: Panels, log_unit: float) -> Floats:
+    """Return, for each panel, the Chebyshev series in y of the sum over ``start <= x < y``."""
+    half = (panels.stop - panels.start) / 2
+    factors = np.exp(panels.log_scale - log_unit + np.log(half)) * half ** _SUM_POWERS[:, None]
+    sums: Floats = (factors[..., None] * (panels.series @ _SUM_MATRICES)).sum(axis=0)
+    return sums

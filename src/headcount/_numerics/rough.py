@@ -1,0 +1,63 @@
+"""Guards for log weights that come from outside, whose rounding error is unknown."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from headcount._common.arrays import Floats
+from headcount._common.errors import InputError
+
+LogWeight = Callable[[Floats], Floats]
+"""The logarithm of a weight, on a flat array of offsets from the start of its range."""
+
+TOLERABLE_NOISE = 1e-3
+_PROBE = np.arange(9)
+_OCTAVES = np.exp2(np.arange(22, 1000, dtype=np.float64))
+"""Where to look for the end of a function's accuracy. Plain summation can reach the first."""
+
+
+def noise_level(log_weight: LogWeight, x: Floats, spacing: Floats) -> Floats:
+    """Measure the rounding error near each x, by fourth differences on closely spaced integers."""
+    nodes = x[:, None] + np.ceil(spacing)[:, None] * _PROBE
+    values = log_weight(nodes.ravel()).reshape(nodes.shape)
+    noise = np.abs(np.diff(values, 4)).max(axis=1)
+    return np.where(np.isneginf(values).any(axis=1), 0.0, noise)
+
+
+def tame(log_weight: LogWeight, last: float) -> LogWeight:
+    """Continue a weight as a power law from where rounding error starts to swamp it.
+
+    A difference of log-gammas is fine at 1e6, noise at 1e15 and exactly 0 from 1e17 on. Taken at
+    its word, it would put all of the probability where it has no digits left.
+    """
+    x = _OCTAVES[last > 2 * _OCTAVES]
+    if x.size < 3:
+        return log_weight
+    with np.errstate(all="ignore"):
+        values = log_weight(x)
+        noise = noise_level(log_weight, x, x * 1e-5)
+        sound = noise <= TOLERABLE_NOISE + 1e-13 * np.abs(values)
+        if sound.all() or (end := int(sound.argmin())) < 3:
+            return log_weight
+        slopes = np.diff(values[:end]) / np.log(2)
+        bends = np.nan_to_num(np.abs(np.diff(slopes)) + noise[2:end], nan=np.inf)
+    if values[end - 1] < values[:end].max() - 100 or np.isneginf(values[end - 1]):
+        return partial(_continued, log_weight, x[end - 1], -np.inf, 0.0)
+    # The slope is best known where the true bend has died down and the noise has not yet grown.
+    calmest = max(end - 22, 0) + int(bends[-20:].argmin())
+    slope, bend = slopes[calmest + 1], bends[calmest]
+    if bend > 10 * TOLERABLE_NOISE:
+        raise InputError(
+            f"The log likelihood or prior has lost its accuracy by N = {x[end]:.0e}, where it "
+            "still matters. Give the prior an upper bound, or avoid differences of large numbers."
+        )
+    if abs(slope - round(slope)) < 10 * bend:  # Whole powers decide which moments exist.
+        slope = round(slope)
+    return partial(_continued, log_weight, x[calmest + 2], values[calmest + 2], slope)
+
+
+def _continued(log_weight: LogWeight, end: float, value: float, slope: float, x: Floats) -> Floats:
+    result = value + slope * np.log(np.maximum(x, end) / end)
+    result[x <= end] = log_weight(x[x <= end])
+    return result

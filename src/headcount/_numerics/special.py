@@ -1,0 +1,80 @@
+"""Logarithms of factorial ratios that keep their digits where differences of log-gammas do not.
+
+``gammaln(n + k) - gammaln(n)`` is off by 1e-3 at n = 1e12 and by 4 at 1e15. Here the large terms
+of Stirling's formula are cancelled on paper instead, after Loader (2000).
+"""
+
+import math
+
+import numpy as np
+
+from headcount._numerics.elementwise import Real, functions_for, piecewise, polynomial
+
+_STIRLING_SERIES = (1 / 156, -691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+_STIRLING_FROM = 10.0
+_ARCTANH_SERIES = tuple(1 / power for power in range(17, 1, -2))
+_ARCTANH_BELOW = 0.2
+_FEW_FACTORS = 24
+"""Up to here, one logarithm for each factor is faster than Stirling's formula."""
+
+_log_gamma = np.vectorize(math.lgamma, otypes=[float])
+
+
+def _stirling_error_directly(z: Real) -> Real:
+    error: Real = _log_gamma(z) - (z - 0.5) * np.log(z) + z - 0.5 * math.log(2 * math.pi)
+    return error
+
+
+def _stirling_error_by_series(z: Real) -> Real:
+    inverse = 1 / z
+    return inverse * polynomial(_STIRLING_SERIES, inverse * inverse)
+
+
+def _stirling_error(z: Real) -> Real:
+    """Return log Gamma(z) less Stirling's formula for it."""
+    error: Real = piecewise(z, _STIRLING_FROM, _stirling_error_directly, _stirling_error_by_series)
+    return error
+
+
+def _mean_log1p_by_series(u: Real) -> Real:
+    v = u / (2 + u)  # log1p(u) = 2 artanh(v), whose first term cancels exactly.
+    return v + (1 + v) * v * v * polynomial(_ARCTANH_SERIES, v * v)
+
+
+def _mean_log1p_directly(u: Real) -> Real:
+    xp = functions_for(u)
+    result: Real = (1 + 1 / xp.maximum(u, _ARCTANH_BELOW)) * xp.log1p(u) - 1
+    return result
+
+
+def log_rising_excess(z: Real, length: Real | float) -> Real:
+    """Return log(z (z+1) ... (z+length-1) / z**length), for z > 0 and any real length >= 0."""
+    u = length / z
+    mean_log1p = piecewise(u, _ARCTANH_BELOW, _mean_log1p_by_series, _mean_log1p_directly)
+    errors = _stirling_error(z + length) - _stirling_error(z)
+    result: Real = length * mean_log1p - 0.5 * functions_for(u).log1p(u) + errors
+    return result
+
+
+def log_rising(z: Real, length: Real | float) -> Real:
+    """Return log Gamma(z + length) - log Gamma(z), for z > 0 and length >= 0."""
+    result: Real = length * functions_for(z).log(z) + log_rising_excess(z, length)
+    return result
+
+
+def log_rising_growth(z: Real | float, length: int, shift: Real) -> Real:
+    """Return ``log_rising(z + shift, length) - log_rising(z, length)``, for shift >= 0.
+
+    The error is relative to this difference, not to the far larger terms.
+    """
+    xp = functions_for(shift)
+    total = 0.0 * shift
+    if length <= _FEW_FACTORS:
+        for factor in range(length):
+            total += xp.log1p(shift / (z + factor))
+        return total
+    # The difference is symmetric in length and shift, and rounding grows with the length.
+    short, long = xp.minimum(shift, length), xp.maximum(shift, length)
+    total += log_rising_excess(z + long, short) - log_rising_excess(z + 0.0 * shift, short)
+    total += short * xp.log1p(long / z)
+    return total
