@@ -1,0 +1,198 @@
+"""Distributions on whole numbers of any size, defined by a log weight and summed exactly."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headcount._common.arrays import Bools, Floats, Values, apply, numbers, unwrap
+from headcount._common.errors import InputError
+from headcount._distributions.base import DiscreteDistribution
+from headcount._numerics.panels import NotANumberError
+from headcount._numerics.rough import LogWeight, tame
+from headcount._numerics.search import POINTS, first_true
+from headcount._numerics.summation import Summation
+
+_FEW_STARTS = 4096
+"""With no more possible starts than this, the shortest interval is found by trying them all."""
+
+
+class CountDistribution(DiscreteDistribution):
+    """A distribution on lower..upper. A subclass supplies the bounds and `log_shape`.
+
+    All work is done on offsets from `lower`, which is a Python integer, so that a spread of a few
+    units around an 18-digit count is not lost to floats.
+    """
+
+    lower: int
+    upper: int | None
+    smooth: bool = True
+    """Whether `log_shape` is an analytic function, valid between the integers too."""
+    landmarks: Sequence[float] = ()
+    """Counts near narrow peaks, for a weight that has more than one peak."""
+
+    @abstractmethod
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        """Return log P(N = origin + offset) within the bounds, up to a constant for each origin."""
+
+    @property
+    def proper(self) -> bool:
+        """Whether the weights have a finite sum. If not, this can only serve as a prior."""
+        return self._summation.log_total < math.inf
+
+    def support(self) -> tuple[Values, Values]:
+        return self.lower, math.inf if self.upper is None else self.upper
+
+    def logpmf(self, x: ArrayLike) -> Values:
+        offset = self._offsets(x)
+        possible = (offset >= 0) & (offset <= self._last) & np.isfinite(offset)
+        possible &= offset == np.floor(offset)
+        logs = np.full(offset.shape, -np.inf)
+        logs[possible] = self._log_weight(offset[possible]) - self._sums.log_total
+        return unwrap(np.minimum(logs, 0.0))
+
+    def cdf(self, x: ArrayLike) -> Values:
+        return unwrap(self._share(self._offsets(x), above=False))
+
+    def sf(self, x: ArrayLike) -> Values:
+        return unwrap(self._share(self._offsets(x), above=True))
+
+    def mode(self) -> Values:
+        return self._count(self._sums.peak())
+
+    def mean(self) -> float:
+        return self.lower + self._mean_offset
+
+    def var(self) -> float:
+        mean = self._mean_offset
+        return self._moment(lambda x: 2 * np.log(np.abs(x - mean))) if mean < math.inf else math.inf
+
+    def expect(
+        self,
+        function: Callable[[Floats], ArrayLike],
+        low: float = -math.inf,
+        high: float = math.inf,
+    ) -> float:
+        first = max(np.ceil(self._offsets(low)).item(), 0.0)
+        last = min(np.floor(self._offsets(high)).item(), self._last)
+        if first > last:
+            return 0.0
+
+        def log_part(sign: int, x: Floats) -> Floats:
+            logs, values = self._log_weight(first + x), apply(function, self.lower + first + x)
+            return np.where(logs > -np.inf, logs + np.log(np.maximum(sign * values, 0.0)), -np.inf)
+
+        parts = (tame(partial(log_part, sign), last - first) for sign in (1, -1))
+        above, below = (self._relative(self._sum(part, first, last, False)) for part in parts)
+        return math.inf if above == math.inf else above - below
+
+    @cached_property
+    def _last(self) -> float:
+        return math.inf if self.upper is None else float(self.upper - self.lower)
+
+    @cached_property
+    def _log_weight(self) -> LogWeight:
+        log_weight = partial(self.log_shape, self.lower)
+        return log_weight if self.smooth else tame(log_weight, self._last)
+
+    def _sum(self, log_term: LogWeight, first: float, last: float, smooth: bool) -> Summation:
+        """Sum over the offsets first..last, which `log_term` knows as 0..last - first."""
+        landmarks = np.asarray(self.landmarks, dtype=float) - (self.lower + first)
+        try:
+            return Summation(log_term, last - first, smooth=smooth, landmarks=landmarks)
+        except NotANumberError as error:
+            raise InputError(
+                f"The function is NaN at {self._count(first + error.args[0])}. Define it for every "
+                "count; a log likelihood is -inf where the count is impossible, or takes lower=."
+            ) from None
+
+    @cached_property
+    def _summation(self) -> Summation:
+        return self._sum(self._log_weight, 0, self._last, self.smooth)
+
+    @property
+    def _sums(self) -> Summation:
+        if not self.proper:
+            raise InputError(
+                f"{self!r} is improper: its weights have no finite sum. "
+                "Give it an upper bound, or use it as the prior of an estimate."
+            )
+        return self._summation
+
+    @cached_property
+    def _mean_offset(self) -> float:
+        return self._moment(np.log)
+
+    def _moment(self, log_factor: LogWeight) -> float:
+        def log_term(x: Floats) -> Floats:
+            return self._log_weight(x) + log_factor(x)
+
+        return self._relative(self._sum(log_term, 0, self._last, self.smooth))
+
+    def _relative(self, part: Summation) -> float:
+        with np.errstate(over="ignore"):
+            return float(np.exp(part.log_total - self._sums.log_total))
+
+    def _offsets(self, x: ArrayLike) -> Floats:
+        """Subtract `lower`, before any rounding to floats."""
+        floats, exact = numbers(x, "x"), np.asarray(x)
+        if exact.dtype.kind == "f":
+            return np.asarray(floats - float(self.lower) + (int(float(self.lower)) - self.lower))
+        small = exact.dtype.kind == "i" and self.lower < 2**62
+        return np.asarray(exact.astype(np.int64 if small else object) - self.lower, dtype=float)
+
+    def _count(self, offset: float) -> Values:
+        """Add `lower` to one offset."""
+        return self.support()[1] if offset >= self._last else self.lower + int(offset)
+
+    def _share(self, offset: Floats, *, above: bool) -> Floats:
+        inside = (offset >= 0) & (offset < self._last)
+        shares = np.array((offset < 0) == above, dtype=float)
+        shares[inside] = self._sums.share(np.floor(offset[inside]), above=above)
+        return shares
+
+    def _quantile_offsets(self, p: Floats) -> Floats:
+        """Return the quantiles less `lower`, for a flat array with 0 < p < 1."""
+        return self._sums.quantile(p)
+
+    def _ppf(self, p: Floats) -> Values:
+        offsets = np.where(p < 1, 0.0, self._last)
+        inside = (p > 0) & (p < 1)
+        offsets[inside] = self._quantile_offsets(p[inside])
+        if not offsets.ndim:
+            return self._count(offsets.item())
+        if self.lower + offsets.max(initial=0) < 2.0**63:
+            return np.minimum(
+                self.lower + offsets.astype(np.int64), min(self.support()[1], 2**63 - 1)
+            )
+        return np.array(list(map(self._count, offsets.flat)), dtype=object).reshape(p.shape)
+
+    def _hdi(self, prob: float) -> tuple[Values, Values]:
+        def ends(start: Floats) -> Floats:
+            reach = self._share(start - 1, above=False) + prob
+            return self._sums.quantile(np.minimum(reach, 1 - 2.0**-53))
+
+        def should_move_left(start: Floats) -> Bools:
+            return self._log_weight(np.maximum(start - 1, 0)) > self._log_weight(ends(start))
+
+        # Find the best region on a coarse grid, and within it the start as dense as its end.
+        spread = np.linspace(0, 1 - prob, POINTS)[1:]
+        starts = np.unique(np.append(0.0, self._sums.quantile(spread)))
+        low, high = 0.0, starts[-1] + 1
+        if high > _FEW_STARTS:
+            best = int((ends(starts) - starts).argmin())
+            low, high = starts[max(best - 1, 0)], starts[min(best + 1, starts.size - 1)]
+            falls = best == 0 and self._sums.peak() == 0
+            middle = 0.0 if falls else first_true(should_move_left, max(low, 1), high, whole=True)
+            low, high = max(middle - 3, 0), middle + 3 * (not falls)
+        starts = low + np.arange(min(high, self._last) - low + 1)
+        stops = ends(starts)
+        masses = self._share(stops, above=False) - self._share(starts - 1, above=False)
+        widths = np.where(masses >= prob - 1e-12, stops - starts, np.inf)
+        best = np.lexsort((-masses.round(13), widths))[0]
+        return self._count(starts[best]), self._count(stops[best])

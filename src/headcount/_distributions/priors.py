@@ -1,0 +1,188 @@
+"""Priors for a count."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import KW_ONLY, dataclass, field, fields
+from typing import Any, ClassVar
+
+import numpy as np
+
+from headcount._common.arrays import Floats
+from headcount._common.errors import InputError, probability, real_number, whole_number
+from headcount._common.wording import number
+from headcount._distributions.counts import CountDistribution
+
+
+@dataclass(frozen=True, repr=False)
+class BoundedPrior(CountDistribution):
+    """A family of priors that may be cut off at either end."""
+
+    _: KW_ONLY
+    lower: int = 1
+    upper: int | None = None
+
+    _least_lower: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        lower = whole_number(self.lower, "lower", least=self._least_lower)
+        upper = (
+            None
+            if self.upper in (None, math.inf)
+            else whole_number(self.upper, "upper", least=lower)
+        )
+        vars(self).update(lower=lower, upper=upper)
+
+    def describe(self) -> str:
+        start = f"from {number(self.lower)}, " if self.lower > 1 else ""
+        end = "with no upper bound" if self.upper is None else f"up to {number(self.upper)}"
+        return f"{self._describe_shape()}, {start}{end}"
+
+    def _describe_shape(self) -> str:
+        return type(self).__name__
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{each.name}={value!r}"
+            for each in sorted(fields(self), key=lambda each: bool(each.kw_only))
+            if each.init
+            and ((value := getattr(self, each.name)) != each.default or not each.kw_only)
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+@dataclass(frozen=True, repr=False)
+class PowerLaw(BoundedPrior):
+    """The prior P(N) proportional to N**-alpha, on lower..upper.
+
+    The default, 1/N, gives each order of magnitude the same weight, and so suits any scale. Without
+    a bound it is improper for alpha <= 1, which is fine as long as the posterior is proper.
+
+    Examples
+    --------
+    >>> PowerLaw(1, upper=1000).median()
+    24
+    """
+
+    alpha: float = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        alpha = real_number(self.alpha, "alpha")
+        vars(self).update(alpha=int(alpha) if alpha.is_integer() else alpha)
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        return -self.alpha * np.log1p(offset / float(max(origin, 1)))
+
+    def _describe_shape(self) -> str:
+        names: dict[float, str] = {0: "flat", 1: "1/N"}
+        return names.get(self.alpha, f"1/N^{number(self.alpha)}")
+
+
+DEFAULT_PRIOR = PowerLaw(1)
+
+
+@dataclass(frozen=True, repr=False)
+class Uniform(PowerLaw):
+    """The flat prior on lower..upper.
+
+    Flat is not neutral: it puts nine tenths of its weight on the top order of magnitude, so with
+    one or two serials its bound decides the answer.
+
+    Examples
+    --------
+    >>> Uniform(upper=6).mean()
+    3.5
+    """
+
+    alpha: float = field(default=0, init=False)
+
+    _least_lower = 0
+
+
+@dataclass(frozen=True, repr=False)
+class LogNormal(BoundedPrior):
+    """The prior whose weights are the log-normal density at the whole numbers.
+
+    log N has mean `mu` and standard deviation `sigma`. `between` is the easy way to choose them.
+    """
+
+    mu: float
+    sigma: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(mu=real_number(self.mu, "mu"), sigma=real_number(self.sigma, "sigma"))
+        if self.sigma <= 0:
+            raise InputError(
+                f"sigma is {self.sigma:g}, but a spread is positive. Give more than 0."
+            )
+
+    @classmethod
+    def between(cls, low: float, high: float, prob: float = 0.9) -> LogNormal:
+        """Return the prior that is `prob` sure that the count lies between `low` and `high`.
+
+        Examples
+        --------
+        >>> LogNormal.between(200, 5000).median()
+        1000
+        """
+        from statistics import NormalDist
+
+        low, high = real_number(low, "low"), real_number(high, "high")
+        if not 0 < low < high:
+            raise InputError(
+                f"{number(low)} to {number(high)} is no range for a count. Give 0 < low < high."
+            )
+        half_width = NormalDist().inv_cdf((1 + probability(prob)) / 2)
+        return cls((math.log(low) + math.log(high)) / 2, math.log(high / low) / 2 / half_width)
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        growth = np.log1p(offset / float(origin))
+        score = (math.log(origin) - self.mu + growth) / self.sigma
+        return -growth - score * score / 2
+
+    def _describe_shape(self) -> str:
+        with np.errstate(over="ignore"):
+            low, high = np.exp(self.mu + 1.6448536269514722 * self.sigma * np.array([-1, 1]))
+        return f"log-normal, 90% sure of {number(low)} to {number(high)}"
+
+
+class SciPyPrior(CountDistribution):
+    """A frozen SciPy distribution as a prior: its pmf, or its density, at the whole numbers."""
+
+    smooth = False
+    frozen: Any
+
+    def __init__(self, frozen: Any) -> None:
+        low, high = frozen.support()
+        if np.ndim(low) or np.isnan(low):
+            raise InputError(
+                "The SciPy prior has invalid parameters, or arrays of them. Give one valid set."
+            )
+        lower, upper = math.ceil(max(low, 0)), None if high == math.inf else math.floor(high)
+        if lower == 0 and not self._log_density(frozen, np.zeros(1))[0] < math.inf:
+            lower = 1  # A density may have a pole at 0.
+        vars(self).update(frozen=frozen, lower=lower, upper=upper)
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        return self._log_density(self.frozen, origin + offset)
+
+    @staticmethod
+    def _log_density(frozen: Any, n: Floats) -> Floats:
+        # SciPy's classic families have one of the two methods and its new classes have both.
+        kinds = {kind.__name__ for kind in type(frozen).__mro__}
+        discrete = not hasattr(frozen, "logpdf") or "DiscreteDistribution" in kinds
+        with np.errstate(all="ignore"):
+            return np.asarray(frozen.logpmf(n) if discrete else frozen.logpdf(n), dtype=float)
+
+    def describe(self) -> str:
+        if not hasattr(self.frozen, "dist"):
+            return f"SciPy's {getattr(self.frozen, 'name', self.frozen)}"
+        named = (f"{name}={value}" for name, value in self.frozen.kwds.items())
+        return (
+            f"SciPy's {self.frozen.dist.name}({', '.join([*map(str, self.frozen.args), *named])})"
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.describe()}>"

@@ -1,0 +1,171 @@
+"""A sample of serial numbers, as whole numbers, before any numbering is read from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, NoReturn, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.errors import InputError, whole_number
+from headcount._common.wording import counted, listed, number
+from headcount._evidence.base import Account
+
+First = int | Literal["unknown"] | None
+
+
+class SerialSample:
+    """One independent sample of serial numbers, and what its owner stated about their numbering.
+
+    Attributes
+    ----------
+    values
+        The distinct serials in order, as int64 or, beyond that, as Python integers.
+    counts
+        How often each was listed.
+    seen
+        The number of draws: repeats count only with replacement.
+    complete
+        False for a summary, whose `values` hold only the highest serial.
+    label
+        The series that the serials belong to, such as their prefix; empty if they have none.
+    blanks, skipped
+        The empty and the unreadable entries that came with them.
+    """
+
+    values: NDArray[Any]
+    seen: int
+    replace: bool
+    first: First
+    step: int | None
+    detect: bool
+    complete: bool = True
+    label: str
+    blanks: int
+    skipped: int
+    _listed: NDArray[Any]
+
+    def __init__(
+        self,
+        values: Sequence[int] | NDArray[Any],
+        *,
+        replace: bool = False,
+        first: First = None,
+        step: int | None = None,
+        detect: bool = True,
+        label: str = "",
+        blanks: int = 0,
+        skipped: int = 0,
+    ) -> None:
+        if not len(values):
+            raise InputError("There are no serials. Give at least one.")
+        ordered = np.array(values)
+        if ordered.dtype != np.int64:
+            exact = ordered if ordered.dtype.kind in "iu" else np.array(values, dtype=object)
+            ordered = exact.astype(np.int64 if exact.max() < 2**63 else object)
+        ordered.sort()
+        is_new = ordered[1:] != ordered[:-1]
+        repeated = np.count_nonzero(is_new) < is_new.size
+        distinct = ordered[np.append(True, is_new)] if repeated else ordered
+        distinct.setflags(write=False)
+        vars(self).update(
+            values=distinct,
+            seen=ordered.size if replace else distinct.size,
+            replace=replace,
+            first=first if first is None or first == "unknown" else _first_number(first),
+            step=step if step is None else whole_number(step, "step", least=1),
+            detect=detect,
+            label=label,
+            blanks=blanks,
+            skipped=skipped,
+            _listed=ordered,
+        )
+
+    @classmethod
+    def from_summary(cls, seen: int, highest: int, *, replace: bool = False) -> Self:
+        """Describe a sample from 1..N by its size and its highest serial, which is all that counts.
+
+        Examples
+        --------
+        >>> from headcount import Serials, estimate
+        >>> estimate(Serials.from_summary(3, 90)).median()
+        113
+        """
+        seen, highest = (
+            whole_number(seen, "seen", least=1),
+            whole_number(highest, "highest", least=1),
+        )
+        if seen > highest and not replace:
+            raise InputError(
+                f"{number(seen)} different serials cannot all be {number(highest)} or less. Check "
+                "the order of the two numbers, or say replace=True if serials can repeat."
+            )
+        sample = cls.__new__(cls)
+        SerialSample.__init__(sample, [highest], replace=replace, detect=False)
+        vars(sample).update(seen=seen, complete=False)
+        return sample
+
+    @property
+    def lowest(self) -> int:
+        """The lowest serial that is known."""
+        return int(self.values[0])
+
+    @property
+    def highest(self) -> int:
+        """The highest serial."""
+        return int(self.values[-1])
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        return np.diff(np.searchsorted(self._listed, self.values, side="right"), prepend=0)
+
+    @property
+    def repeats(self) -> int:
+        """The number of entries that list a serial again."""
+        return self._listed.size - self.values.size
+
+    def account(self) -> Account:
+        """Say what was seen and how it is taken to have been drawn."""
+        series = f" of the series {self.label}" if self.label else ""
+        if not self.complete:
+            extent = f"the highest {number(self.highest)}"
+        elif self.values.size > 1:
+            extent = f"from {number(self.lowest)} to {number(self.highest)}"
+        else:
+            extent = f"number {number(self.highest)}"
+        noun = "distinct serial" if self.repeats and not self.replace else "serial"
+        seen = [f"{counted(self.seen, noun)}{series}, {extent}."]
+        left_out = {
+            "repeat": 0 if self.replace else self.repeats,
+            "blank": self.blanks,
+            "unreadable value": self.skipped,
+        }
+        if parts := [counted(count, noun) for noun, count in left_out.items() if count]:
+            seen.append(f"Not counted: {listed(parts)}.")
+        drawn = "repeats are fresh sightings" if self.replace else "a repeat counts once"
+        return Account(
+            seen=seen,
+            assumed=[f"Every number was equally likely to be seen, and {drawn}."],
+            facts={
+                "seen": self.seen,
+                "lowest": self.lowest if self.complete else None,
+                "highest": self.highest,
+                "repeats": self.repeats,
+                "blanks": self.blanks,
+                "skipped": self.skipped,
+                "replace": self.replace,
+            },
+        )
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.account().seen[0].rstrip('.')}>"
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"cannot set {name!r}: a sample is immutable")
+
+
+def _first_number(first: object) -> int:
+    if isinstance(first, str):
+        raise InputError(f"first is {first!r}. Give a whole number, or 'unknown'.")
+    return whole_number(first, "first")
