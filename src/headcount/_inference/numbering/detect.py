@@ -2,103 +2,75 @@
 
 import math
 import operator
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from headcount._common.errors import InputError
 from headcount._inference.numbering.clumps import independent_draws, roominess
 from headcount._inference.numbering.criteria import Criteria
-from headcount._inference.numbering.layout import Block, First, Layout
+from headcount._inference.numbering.layout import Block, First, Layout, Serials
 from headcount._inference.numbering.pieces import find_blocks
-from headcount._inference.numbering.spacing import is_irregular
+from headcount._inference.numbering.spacing import FEWEST_GAPS, is_irregular
 from headcount._inference.numbering.start import first_on_step, round_start, starts_late
+from headcount._inference.numbering.stated import check_fit, stated_layout
 from headcount._inference.numbering.step import OFF_STEP_SHARE, find_step, may_have_step
 
-Serials = NDArray[Any]
-
 # Up to this many serials, Python's own arithmetic is quicker than calls to NumPy.
-_SHORT = 64
-
-
-def stated_layout(serials: Serials, first: First | None, step: int | None) -> Layout:
-    """Read sorted distinct `serials` as one series with the given start and step, or 1 and 1."""
-    step = step or 1
-    if step > 1:
-        _check_step(serials, first, step)
-    lowest, seen = int(serials[0]), len(serials)
-    start = None if first == "unknown" else _known_first(first, lowest, step)
-    return Layout((Block(start, lowest, int(serials[-1]), seen, seen),), step)
+_SHORT = 100
 
 
 def detect_layout(
     serials: Serials, first: First | None, step: int | None, criteria: Criteria
 ) -> Layout:
-    """Read sorted distinct `serials`, finding whatever `first` and `step` leave open."""
-    if len(serials) < 2 or _looks_as_stated(serials, first, step, criteria):
-        return stated_layout(serials, first, step)
+    """Read the `serials`, finding strays, blocks, clumps, and `first` and `step` if not given."""
+    if looks_as_stated(serials, first, step, criteria):
+        return stated_layout(serials, 0 if first is None and serials[0] == 0 else first, step)
     rough_step = step or find_step(np.diff(serials), criteria)
-    origin = None if first == "unknown" else _known_first(first, int(serials[0]), rough_step)
+    origin = None if first == "unknown" else _usual_first(first, int(serials[0]), rough_step)
     pieces = find_blocks(serials, origin, rough_step, criteria)
-    if isinstance(first, int):
+    if isinstance(first, int):  # Every number from there on was issued, so none is a stray.
         pieces[0] = serials[serials <= pieces[0][-1]]
     if step is None:
         step, pieces = _settle_step(pieces, first, criteria)
-    elif step > 1:
-        for index, piece in enumerate(pieces):
-            _check_step(piece, None if index else first, step)
     blocks = [_later_block(piece, step, criteria) for piece in pieces]
     blocks[0] = _first_block(blocks[0], pieces[0], first, step, len(blocks) == 1, criteria)
-    kept = np.zeros(len(serials), dtype=bool)
-    kept[np.searchsorted(serials, np.concatenate(pieces))] = True
-    return Layout(tuple(blocks), step, tuple(serials[~kept].tolist()))
+    strays = np.delete(serials, np.searchsorted(serials, np.concatenate(pieces)))
+    return Layout(tuple(blocks), step, tuple(strays.tolist()))
 
 
-def _looks_as_stated(
+def looks_as_stated(
     serials: Serials, first: First | None, step: int | None, criteria: Criteria
 ) -> bool:
     """Pass nearly every clean sample, in a few microseconds if it is short."""
-    head: Sequence[int]
-    if len(serials) <= _SHORT:
-        values = serials.tolist()
-        head = list(map(operator.sub, values[1:], values))
-        lowest, span, widest = values[0], values[-1] - values[0], max(head)
-        log_gaps = math.log(math.prod(head))
+    gaps = len(serials) - 1
+    if not gaps:
+        return True
+    values = serials[: _SHORT + 1].tolist()
+    head = list(map(operator.sub, values[1:], values))
+    lowest = values[0]
+    if gaps <= _SHORT:
+        span, widest, log_gaps = values[-1] - lowest, max(head), math.log(math.prod(head))
     else:
         every = np.diff(serials)
-        head = every[:_SHORT].tolist()
-        lowest, span, widest = int(serials[0]), int(serials[-1] - serials[0]), int(every.max())
+        span, widest = int(serials[-1]) - lowest, int(every.max())
         log_gaps = float(np.log(every.astype(np.float64)).sum())
-    gaps = len(serials) - 1
-    if step is None and may_have_step(head, criteria) and find_step(np.diff(serials), criteria) > 1:
-        return False
     if first is None and starts_late(lowest, span, gaps + 1, widest, criteria):
         return False
+    if gaps < FEWEST_GAPS or (step and step > span):
+        return True
+    if step is None and may_have_step(head, criteria) and find_step(np.diff(serials), criteria) > 1:
+        return False
     step = step or 1
-    lead = 0 if first == "unknown" else (lowest - _known_first(first, lowest, step)) // step + 1
+    lead = 0 if first == "unknown" else (lowest - _usual_first(first, lowest, step)) // step + 1
     shape = gaps, span / step, widest / step, log_gaps - gaps * math.log(step)
-    # A far stray can hide a late start, and a late start can hide a stray.
-    return not (
-        is_irregular(*shape, lead, criteria)
-        or (first is None and is_irregular(*shape, 0, criteria))
+    # A far stray can hide a late start, which in turn hides the stray.
+    return lead < 0 or not (
+        is_irregular(*shape, lead, criteria) or (first is None and is_irregular(*shape, 0, criteria))
     )
 
 
-def _known_first(first: int | None, lowest: int, step: int) -> int:
+def _usual_first(first: int | None, lowest: int, step: int) -> int:
     """Return the stated first number, or else the least positive one on the step, or a seen 0."""
-    return first_on_step(min(lowest, 1), lowest, step) if first is None else first
-
-
-def _check_step(serials: Serials, first: First | None, step: int) -> None:
-    anchor = first if isinstance(first, int) else int(serials[0])
-    off = serials[serials % step != anchor % step]
-    if len(off):
-        raise InputError(
-            f"Serial {off[0]} is not a whole number of steps of {step} from {anchor}. "
-            "Check the serial, or leave out the step."
-        )
+    return first_on_step(1 if lowest else 0, lowest, step) if first is None else first
 
 
 def _settle_step(
@@ -121,6 +93,7 @@ def _settle_step(
 
 def _later_block(piece: Serials, step: int, criteria: Criteria) -> Block:
     """Describe a block that starts far from 1: at a round number if one is evident."""
+    check_fit(piece, None, step)
     lowest, highest = int(piece[0]), int(piece[-1])
     draws = independent_draws((np.diff(piece) // step).astype(np.float64), criteria)
     start, _ = round_start(lowest, (highest - lowest) / (draws - 1))
@@ -132,12 +105,13 @@ def _first_block(
     block: Block, piece: Serials, first: First | None, step: int, alone: bool, criteria: Criteria
 ) -> Block:
     """Give the lowest block its start: the stated one, or 1 unless the serials rule that out."""
-    if first is not None:
-        return block._replace(first=None if first == "unknown" else first)
-    plain = block._replace(first=_known_first(None, block.lowest, step))
+    if first == "unknown":
+        return block._replace(first=None)
+    usual = block._replace(first=_usual_first(first, block.lowest, step))
+    check_fit(piece, usual.first, step)
     span, widest = block.highest - block.lowest, int(np.diff(piece).max())
-    if not starts_late(block.lowest, span, block.draws, widest, criteria):
-        return plain
+    if first is not None or not starts_late(block.lowest, span, block.draws, widest, criteria):
+        return usual
     # One run from no special number was bought together, not found to be the whole series.
     is_run = widest == step or roominess(block.seen, span / step) < criteria.roominess
-    return plain._replace(draws=1) if is_run and alone and block.first is None else block
+    return usual._replace(draws=1) if is_run and alone and block.first is None else block

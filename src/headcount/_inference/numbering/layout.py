@@ -1,8 +1,16 @@
 """One reading of the serials: which numbers were issued, and which serials do not belong."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.arrays import Bools
 
 First = int | Literal["unknown"]
+
+Serials = NDArray[Any]
+"""Distinct serials in order, as int64 or, beyond that, as Python integers."""
 
 
 class Block(NamedTuple):
@@ -33,3 +41,18 @@ class Layout(NamedTuple):
     blocks: tuple[Block, ...]
     step: int
     strays: tuple[int, ...] = ()
+
+    @property
+    def seen(self) -> int:
+        """The count of distinct serials, less the strays."""
+        return sum(block.seen for block in self.blocks)
+
+    @property
+    def draws(self) -> int:
+        """How many random serials they are worth."""
+        return sum(block.draws for block in self.blocks)
+
+    def is_stray(self, serials: Serials) -> Bools:
+        """Mark those of the sorted `serials` that were set aside."""
+        strays = [stray for stray in self.strays if stray <= int(serials[-1])]
+        return np.isin(serials, np.array(strays, dtype=serials.dtype))

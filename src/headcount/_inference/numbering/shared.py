@@ -9,8 +9,8 @@ import numpy as np
 from headcount._common.arrays import Bools, Floats, Ints
 from headcount._inference.numbering.clumps import roominess
 from headcount._inference.numbering.criteria import DECISIVE
-from headcount._inference.numbering.detect import Serials, detect_layout
-from headcount._inference.numbering.layout import First
+from headcount._inference.numbering.detect import detect_layout
+from headcount._inference.numbering.layout import First, Serials
 from headcount._inference.numbering.spacing import FEWEST_GAPS, Spacings, is_irregular
 from headcount._inference.numbering.start import (
     MOST_ROUND_ODDS,

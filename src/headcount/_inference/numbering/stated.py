@@ -1,53 +1,32 @@
-"""The numbering that the user stated."""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+"""The layout that the user stated, or that the textbook assumes."""
 
 from headcount._common.errors import InputError
 from headcount._common.wording import number
-from headcount._evidence.serial_likelihood import SerialLikelihood
-from headcount._evidence.serials import SerialSample
+from headcount._inference.numbering.layout import Block, First, Layout, Serials
+from headcount._inference.numbering.start import first_on_step
 
 
-class Numbering(NamedTuple):
-    """The numbering that all samples of one population share."""
+def stated_layout(serials: Serials, first: First | None, step: int | None) -> Layout:
+    """Read sorted distinct `serials` as one series with the given start and step, or 1 and 1."""
+    step, lowest, seen = step or 1, int(serials[0]), len(serials)
+    if first is None:
+        first = first_on_step(1, lowest, step)
+    start = None if first == "unknown" else first
+    check_fit(serials, start, step)
+    return Layout((Block(start, lowest, int(serials[-1]), seen, seen),), step)
 
-    first: int | None
-    """The first number, or None if it is unknown."""
-    step: int
-    likelihood: SerialLikelihood
 
-
-def read_numbering(samples: Sequence[SerialSample]) -> Numbering:
-    """Return the numbering of one or more samples from the same series."""
-    firsts = {sample.first for sample in samples} - {None}
-    steps = {sample.step for sample in samples} - {None}
-    if len(firsts) > 1 or len(steps) > 1:
+def check_fit(serials: Serials, first: int | None, step: int) -> None:
+    """Refuse sorted `serials` that a series with this first number and step cannot have."""
+    if first is not None and serials[0] < first:
         raise InputError(
-            "The samples state different first numbers or steps, but they share one numbering."
+            f"The serial {serials[0]} is below the first number, {first}. "
+            f"Give first={serials[0]} (--first {serials[0]}) or less, or 'unknown'."
         )
-    stated, step = next(iter(firsts), None), next(iter(steps), None) or 1
-    lowest = min(sample.lowest for sample in samples)
-    highest = max(sample.highest for sample in samples)
-    first = (
-        None if isinstance(stated, str) else (lowest - 1) % step + 1 if stated is None else stated
-    )
-    start = lowest if first is None else first
-    if lowest < start:
-        raise InputError(
-            f"The serial {number(lowest)} is below the first number, {number(start)}. "
-            f"Give first={lowest} (--first {lowest}) or less, or 'unknown'."
-        )
-    for sample in samples:
-        if step > 1 and (off := sample.values[(sample.values - start) % step != 0]).size:
+    if step > 1:
+        anchor = int(serials[0]) if first is None else first
+        if len(off := serials[(serials - anchor) % step != 0]):
             raise InputError(
-                f"The serial {number(off[0])} is not {number(start)} plus a multiple of the step, "
-                f"{number(step)}. Correct the serial or the step."
+                f"The serial {off[0]} is not a whole number of steps of {number(step)} from "
+                f"{anchor}. Correct the serial or the step."
             )
-    likelihood = SerialLikelihood(
-        tuple(sorted(sample.seen for sample in samples if not sample.replace)),
-        (highest - start) // step + 1,
-        redraws=sum(sample.seen for sample in samples if sample.replace),
-        open_ends=2 if first is None else 1,
-    )
-    return Numbering(first, step, likelihood)

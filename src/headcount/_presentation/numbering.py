@@ -1,0 +1,195 @@
+"""How the serials were read, in words: the numbering, its rivals, and the check on the sample."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from headcount._common.errors import InputError
+from headcount._common.wording import counted, listed, number, percent
+from headcount._inference.numbering import Numbering
+from headcount._inference.numbering.layout import Block
+from headcount._inference.numbering.shared import SharedNumbering
+from headcount._inference.posterior import Posterior
+from headcount._presentation.answer import Answer, Picture, Section
+from headcount._presentation.numbering_plot import draw_serials
+
+_ISSUED = "The count is of numbers issued, which may be more than were built or sold."
+
+
+def explain_numbering(posterior: Posterior, prob: float) -> Answer:
+    """Return the sections, facts and picture that a posterior's numbering adds to its answer."""
+    numbering = posterior.numbering
+    if numbering is None:
+        return Answer("")
+    textbook = _figures(posterior, numbering.textbook, prob)
+    rival = _figures(posterior, numbering.rival, prob)
+    if rival and _agree(rival, posterior, prob):
+        rival = None
+    sections = [
+        Section("Numbering", [*_how_numbered(numbering), _ISSUED]),
+        Section("Set aside", list(_set_aside(numbering))),
+        Section("Other readings", list(_other_readings(numbering, textbook, rival, prob))),
+        Section("Sample", list(_how_random(numbering))),
+    ]
+    facts = _facts(numbering) | {
+        "randomness": numbering.randomness._asdict(),
+        "textbook": textbook,
+        "rival": rival,
+    }
+    picture = Picture("The serials along their range", partial(draw_serials, numbering))
+    return Answer(
+        "",
+        [section for section in sections if section.sentences],
+        {"numbering": facts},
+        pictures=[picture] if all(sample.complete for sample in numbering.samples) else [],
+    )
+
+
+def describe_shared(shared: SharedNumbering) -> str:
+    """Say in one sentence how all groups are taken to be numbered."""
+    if shared.first == "unknown":
+        start = "from an unknown first number of its own"
+    elif shared.step > 1 and not shared.first_stated:
+        start = f"from its first number at or above {number(shared.first)}"
+    else:
+        start = f"from {number(shared.first)}"
+    return f"Each group is taken to be numbered {start}{_steps(shared.step)}."
+
+
+def _facts(numbering: Numbering) -> dict[str, Any]:
+    return {
+        "first": numbering.first,
+        "step": numbering.step,
+        "blocks": [block._asdict() for block in numbering.blocks],
+        "strays": list(numbering.strays),
+    }
+
+
+def _figures(posterior: Posterior, other: Numbering | None, prob: float) -> dict[str, Any] | None:
+    """Return the answer under an `other` numbering, unless the prior leaves none."""
+    if other is None:
+        return None
+    try:
+        answer = posterior.with_numbering(other)
+        low, high = answer.interval(prob)
+    except InputError:
+        return None
+    return {"median": answer.median(), "low": low, "high": high} | _facts(other)
+
+
+def _agree(figures: dict[str, Any], posterior: Posterior, prob: float) -> bool:
+    """Tell whether each of two answers lies within the other's interval."""
+    low, high = posterior.interval(prob)
+    return bool(
+        low <= figures["median"] <= high and figures["low"] <= posterior.median() <= figures["high"]
+    )
+
+
+def _how_numbered(numbering: Numbering) -> Iterator[str]:
+    first, step, blocks = numbering.first, numbering.step, numbering.blocks
+    if len(blocks) > 1:
+        yield (
+            f"The serials fall into {len(blocks)} separate blocks{_steps(step)}: "
+            f"{listed([_extent(block) for block in blocks])}."
+        )
+        yield "The sizes of the blocks are added up, and the gaps between them are not counted."
+    elif first is None:
+        yield f"Numbers are taken to run from an unknown first number{_steps(step)}."
+    else:
+        opening = "; ".join if first + 2 * step >= 1000 else ", ".join
+        yield f"Numbers are taken to run {opening(number(first + n * step) for n in range(3))} and so on."
+    if len(blocks) == 1 and all(sample.first is None for sample in numbering.samples):
+        if first == 0:
+            yield "A serial 0 was seen, so the series starts there."
+        elif first is None or first > step:
+            found = "" if first is None else ", and begin just above that round number"
+            yield f"The serials lie too far from 1 for the series to start there{found}."
+    if step > 1 and all(sample.step is None for sample in numbering.samples):
+        yield f"The serials differ by multiples of {number(step)}, so the rest are not counted."
+
+
+def _steps(step: int) -> str:
+    return f", in steps of {number(step)}" if step > 1 else ""
+
+
+def _extent(block: Block) -> str:
+    start = f"{number(block.lowest)} or below" if block.first is None else number(block.first)
+    return f"{start} to at least {number(block.highest)} ({block.seen:,} seen)"
+
+
+def _set_aside(numbering: Numbering) -> Iterator[str]:
+    """List the strays by their reason. One within a block can only be off the step."""
+    far, off_step = [], []
+    for stray in numbering.strays:
+        inside = any(block.lowest < stray < block.highest for block in numbering.blocks)
+        (off_step if inside else far).append(number(stray))
+    if far:
+        yield f"{listed(far)}: out of line with the rest, so mistyped or from another series."
+    if off_step:
+        yield f"{listed(off_step)}: off the step that the rest keep to, so probably mistyped."
+
+
+def _other_readings(
+    numbering: Numbering, textbook: dict[str, Any] | None, rival: dict[str, Any] | None, prob: float
+) -> Iterator[str]:
+    def gives(figures: dict[str, Any]) -> str:
+        low, high = number(figures["low"]), number(figures["high"])
+        return f"{number(figures['median'])} ({percent(prob)} interval {low} to {high})"
+
+    if rival and rival != textbook and numbering.rival:
+        yield f"Also plausible: {_contrast(numbering.rival, numbering)}, which gives {gives(rival)}."
+        if flags := _flags(numbering.rival, numbering):
+            yield f"To choose that, {flags}."
+    if textbook:
+        standing = "is also plausible, and gives" if rival == textbook else "would give"
+        yield f"The textbook reading, which takes every serial at face value, {standing} {gives(textbook)}."
+    if numbering.textbook:
+        yield "For the textbook reading, give --no-detect (detect=False)."
+
+
+def _contrast(other: Numbering, chosen: Numbering) -> str:
+    """Name what sets the `other` numbering apart from the `chosen` one."""
+    parts = []
+    if len(other.blocks) != len(chosen.blocks):
+        parts.append(f"numbers issued in {counted(len(other.blocks), 'block')}")
+    if other.step != chosen.step:
+        parts.append(f"steps of {number(other.step)}")
+    elif other.first != chosen.first:
+        parts.append("an unknown start" if other.first is None else f"a start at {number(other.first)}")
+    for verb, strays in (
+        ("leaving out", set(other.strays) - set(chosen.strays)),
+        ("counting", set(chosen.strays) - set(other.strays)),
+    ):
+        if strays:
+            parts.append(f"{verb} {listed([number(stray) for stray in sorted(strays)])}")
+    if other.layout.draws < other.layout.seen:
+        parts.append(f"a clumped sample worth {counted(other.layout.draws, 'random serial')}")
+    return ", with ".join(parts) or "a sample without clumps"
+
+
+def _flags(other: Numbering, chosen: Numbering) -> str:
+    """Say how to state the `other` numbering, if that can be done."""
+    if len(other.blocks) != len(chosen.blocks) or other.strays != chosen.strays:
+        return ""
+    if other.step != chosen.step:
+        return f"give --step {other.step} (step={other.step})"
+    if other.first != chosen.first:
+        first = "unknown" if other.first is None else other.first
+        return f"give --first {first} (first={first!r})"
+    return ""
+
+
+def _how_random(numbering: Numbering) -> Iterator[str]:
+    verdict, layout = numbering.randomness.verdict, numbering.layout
+    if verdict == "even":
+        yield "The serials are spread over their range as a random sample would be."
+    elif verdict == "uneven":
+        yield (
+            "The serials are spread too unevenly for a random sample. If some numbers are less "
+            "likely to be seen, as the newest often are, the count may lie outside the interval."
+        )
+    elif verdict == "clumped":
+        yield (
+            f"The serials come in clumps, as when runs are bought together, so the {layout.seen:,} "
+            f"count as {counted(layout.draws, 'random serial')} and the interval is wider."
+        )
