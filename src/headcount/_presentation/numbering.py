@@ -9,7 +9,7 @@ from headcount._common.wording import counted, listed, number, percent
 from headcount._inference.numbering import Numbering
 from headcount._inference.numbering.layout import Block
 from headcount._inference.numbering.shared import SharedNumbering
-from headcount._inference.posterior import Posterior
+from headcount._inference.posterior import Posterior, combine
 from headcount._presentation.answer import Answer, Picture, Section
 from headcount._presentation.numbering_plot import draw_serials
 
@@ -70,7 +70,7 @@ def _figures(posterior: Posterior, other: Numbering | None, prob: float) -> dict
     if other is None:
         return None
     try:
-        answer = posterior.with_numbering(other)
+        answer = combine(posterior.prior, (other.likelihood, *posterior.factors[1:]))
         low, high = answer.interval(prob)
     except InputError:
         return None
@@ -96,8 +96,8 @@ def _how_numbered(numbering: Numbering) -> Iterator[str]:
     elif first is None:
         yield f"Numbers are taken to run from an unknown first number{_steps(step)}."
     else:
-        opening = "; ".join if first + 2 * step >= 1000 else ", ".join
-        yield f"Numbers are taken to run {opening(number(first + n * step) for n in range(3))} and so on."
+        opening = ", ".join(str(first + place * step) for place in range(3))
+        yield f"Numbers are taken to run {opening} and so on."
     if len(blocks) == 1 and all(sample.first is None for sample in numbering.samples):
         if first == 0:
             yield "A serial 0 was seen, so the series starts there."
@@ -119,7 +119,8 @@ def _extent(block: Block) -> str:
 
 def _set_aside(numbering: Numbering) -> Iterator[str]:
     """List the strays by their reason. One within a block can only be off the step."""
-    far, off_step = [], []
+    far: list[str] = []
+    off_step: list[str] = []
     for stray in numbering.strays:
         inside = any(block.lowest < stray < block.highest for block in numbering.blocks)
         (off_step if inside else far).append(number(stray))
@@ -137,12 +138,13 @@ def _other_readings(
         return f"{number(figures['median'])} ({percent(prob)} interval {low} to {high})"
 
     if rival and rival != textbook and numbering.rival:
-        yield f"Also plausible: {_contrast(numbering.rival, numbering)}, which gives {gives(rival)}."
+        contrast = _contrast(numbering.rival, numbering)
+        yield f"Also plausible: {contrast}, which gives {gives(rival)}."
         if flags := _flags(numbering.rival, numbering):
             yield f"To choose that, {flags}."
     if textbook:
         standing = "is also plausible, and gives" if rival == textbook else "would give"
-        yield f"The textbook reading, which takes every serial at face value, {standing} {gives(textbook)}."
+        yield f"The textbook reading, with nothing detected, {standing} {gives(textbook)}."
     if numbering.textbook:
         yield "For the textbook reading, give --no-detect (detect=False)."
 
@@ -155,7 +157,9 @@ def _contrast(other: Numbering, chosen: Numbering) -> str:
     if other.step != chosen.step:
         parts.append(f"steps of {number(other.step)}")
     elif other.first != chosen.first:
-        parts.append("an unknown start" if other.first is None else f"a start at {number(other.first)}")
+        parts.append(
+            "an unknown start" if other.first is None else f"a start at {number(other.first)}"
+        )
     for verb, strays in (
         ("leaving out", set(other.strays) - set(chosen.strays)),
         ("counting", set(chosen.strays) - set(other.strays)),

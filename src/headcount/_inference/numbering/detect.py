@@ -64,7 +64,8 @@ def looks_as_stated(
     shape = gaps, span / step, widest / step, log_gaps - gaps * math.log(step)
     # A far stray can hide a late start, which in turn hides the stray.
     return lead < 0 or not (
-        is_irregular(*shape, lead, criteria) or (first is None and is_irregular(*shape, 0, criteria))
+        is_irregular(*shape, lead, criteria)
+        or (first is None and is_irregular(*shape, 0, criteria))
     )
 
 

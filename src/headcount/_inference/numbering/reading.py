@@ -69,7 +69,7 @@ class Numbering:
 
     @cached_property
     def textbook(self) -> Numbering | None:
-        """The reading that ``detect=False`` gives, if it is another one and the serials allow it."""
+        """The reading that ``detect=False`` gives, if it differs and the serials allow it."""
         return self._other(None)
 
     @cached_property
