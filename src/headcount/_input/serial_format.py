@@ -17,6 +17,8 @@ UNREADABLE = -2
 DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 # Serials stay below this, so that they fit 64 bits, and the first digit settles a 19-digit one.
 LIMIT = 9 * 10**18
+# The most digits that always stay below the limit, by base.
+MAX_DIGITS = {10: 18, 16: 15, 36: 12}
 # Longer text is no serial. The limit also bounds the work of matching one value.
 MAX_LENGTH = 200
 # Stands for the number in the label of a series that has a suffix: AB1204X is in series AB#X.
@@ -24,7 +26,9 @@ NUMBER_SIGN = "#"
 SPACES = " \t\r\n\u00a0\u2009\u202f"
 
 _DASHES = "\\-\u2010-\u2015\u2212"
-_MARKS = rf"{SPACES}{_DASHES}!-,./:-@\[-`{{-~" + "\u2018\u2019\u201c\u201d\u200b\ufeff"
+# Punctuation that means nothing next to a serial. Not so * ? < > ~ %, which mark an obscured
+# digit or a guess, and so stay in the label and set the value apart.
+_MARKS = rf"{SPACES}{_DASHES}!-$&-)+,./:;=@\[-`{{-}}" + "\u2018\u2019\u201c\u201d\u200b\ufeff"
 _GAP = f"[{_MARKS}]*"
 _WORDS = f"[^0-9{_MARKS}](?:[^0-9]*[^0-9{_MARKS}])?"
 _THOUSANDS = "[ ,'\u2019\u00a0\u2009\u202f]"
@@ -37,6 +41,9 @@ _DECIMAL_SHAPES = (
     f"^{_GAP}(?P<group>[^.,]*[^0-9{_MARKS}]){_COUNTER}{_SUFFIX}",
     f"^{_GAP}(?P<group>[^.,]*[^{_MARKS}])[{SPACES}{_DASHES}/:_#]+{_COUNTER}{_SUFFIX}",
 )
+
+# Letters, a mark and digits: nearly every serial, and a shape that needs none of the other rules.
+USUAL_SHAPE = re.compile("(?!-)([A-Za-z]{0,20})([ #/:_-]?)([0-9]{1,18})")
 
 # Exponent notation that lost no digit, as NumPy (1.204000e+03) and R (1e+05) write it. Fifteen
 # digits survive the float that converts it.
@@ -58,6 +65,7 @@ _DECIMAL_REFUSALS = {
         "is ambiguous: its point may be a decimal point or separate the thousands. "
         "Write it without the point."
     ),
+    "^0X[0-9A-F]+$": "is hexadecimal. Read it with base=16 or --base 16.",
     "^0?[.,][0-9]*[1-9]": FRACTION,
     f"^[^0-9]*[A-Z][0-9]{{1,3}}[{SPACES}][0-9]{{3}}[^0-9]*$": (
         "is ambiguous: the digits before the space may belong to the prefix or to the counter. "
@@ -69,12 +77,6 @@ _DIAGNOSES = {
     "^[^0-9]*$": "holds no digit from 0 to 9. Correct it.",
     "[0-9][.,][0-9]": FRACTION,
     "": f"holds several numbers. Pick out the counter with a pattern, such as {_EXAMPLE}.",
-}
-# Digits, without separators, that stay below the limit.
-_IN_RANGE = {
-    10: "^0*(?:[1-8][0-9]{18}|[0-9]{1,18})$",
-    16: "^0*[0-9A-F]{1,15}$",
-    36: "^0*[0-9A-Z]{1,12}$",
 }
 
 
@@ -106,7 +108,7 @@ class SerialFormat:
     base: int = 10
 
     def __post_init__(self) -> None:
-        if self.base not in _IN_RANGE:
+        if self.base not in MAX_DIGITS:
             raise InputError(f"base is {self.base!r}, which is unknown. Use 10, 16 or 36.")
         if self.pattern is not None and "serial" not in self.shapes[0].groupindex:
             raise InputError(
@@ -132,10 +134,15 @@ class SerialFormat:
         counter = f"(?P<serial>{self.counter})$"
         return re.compile(f"^#?{counter}"), re.compile(prefix + counter)
 
+    @cached_property
+    def is_default(self) -> bool:
+        """Whether serials are decimal and have no pattern."""
+        return self.pattern is None and self.base == 10
+
     @property
     def refusals(self) -> dict[str, str]:
         """Expressions for values that have a shape and still must not be read, with the reasons."""
-        return _DECIMAL_REFUSALS if self.pattern is None and self.base == 10 else {}
+        return _DECIMAL_REFUSALS if self.is_default else {}
 
     @property
     def blank(self) -> str:
@@ -156,16 +163,19 @@ class SerialFormat:
     @property
     def in_range(self) -> str:
         """An expression for the digits of a serial that is small enough."""
-        return _IN_RANGE[self.base]
+        longest = "|[1-8][0-9]{18}" if self.base == 10 else ""
+        return f"^0*(?:.{{1,{MAX_DIGITS[self.base]}}}{longest})$"
 
     def read(self, text: str) -> tuple[str, int]:
         """Return the label and the number of `text`, or raise `UnreadableError`."""
+        if self.is_default and (usual := USUAL_SHAPE.fullmatch(text)):
+            return usual[1].upper(), int(usual[3])
         text = text.strip(SPACES)
         if len(text) > MAX_LENGTH:
             raise UnreadableError(f"is longer than {MAX_LENGTH} characters. Check the column.")
         if re.search(self.blank, capitals := text.upper()):
             return "", BLANK
-        if self.refusals and re.search(EXACT_EXPONENT, capitals):
+        if self.is_default and re.search(EXACT_EXPONENT, capitals):
             return "", int(float(text))
         for refusal, reason in self.refusals.items():
             if re.search(refusal, capitals):
@@ -179,6 +189,8 @@ class SerialFormat:
         raise UnreadableError(self._diagnose(capitals))
 
     def _number(self, counter: str) -> int:
+        if counter.isdecimal() and counter.isascii() and len(counter) <= MAX_DIGITS[self.base]:
+            return int(counter, self.base)
         if not re.fullmatch(self.counter, counter):
             raise UnreadableError(
                 f"gives the serial {counter!r}, which is not a number in base {self.base}. "

@@ -1,7 +1,8 @@
 """The grammar of a serial as Narwhals expressions, to run where a table lives.
 
-Every cast is given valid text and no result is null, because some engines evaluate both sides of
-a condition, and pandas keeps no null among plain integers.
+Values of the usual shape take a shortcut, and meet the full grammar as nulls, which cost nothing.
+Every cast is given valid text, because some engines evaluate both sides of a condition, and no
+result is null, because pandas keeps no null among plain integers.
 """
 
 from __future__ import annotations
@@ -17,10 +18,12 @@ from headcount._input.serial_format import (
     DIGITS,
     EXACT_EXPONENT,
     LIMIT,
+    MAX_DIGITS,
     MAX_LENGTH,
     NUMBER_SIGN,
     SPACES,
     UNREADABLE,
+    USUAL_SHAPE,
     SerialFormat,
     UnreadableError,
 )
@@ -33,7 +36,6 @@ if TYPE_CHECKING:
     from narwhals import Expr, LazyFrame
     from narwhals.dtypes import DType
 
-_USUAL_SHAPE = re.compile("([A-Za-z]*)([ #/:_-]?)[0-9]{1,18}")
 # An escape, a character class, or the opening of a group that captures.
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|(\(\?P<(\w+)>|\((?!\?))", re.DOTALL)
 _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
@@ -49,28 +51,32 @@ def serial_frame(
     """
     import narwhals as nw
 
-    frame = source.frame()
-    kept = {new: nw.col(old) for new, old in (keep or {}).items()}
-    cell, kind = nw.col(column), frame.collect_schema()[column]
-    series: Expr = nw.lit("")
-    if kind.is_integer() or kind.is_float():
-        serial = _number(cell, kind)
-        if form.pattern is not None:
-            series, picked = _read(serial.cast(nw.String), form, frame)
-            series = nw.when(serial >= 0).then(series).otherwise(nw.lit(""))
-            serial = nw.when(serial >= 0).then(picked).otherwise(serial)
-    elif kind.is_temporal() or kind.is_nested() or kind in (nw.Boolean, nw.Binary):
+    # Kept columns travel under numbers, so that none can clash with a working column.
+    kept = {f"kept{at}": names for at, names in enumerate((keep or {}).items())}
+    frame = source.frame().select(
+        cell=nw.col(column), **{alias: nw.col(old) for alias, (_, old) in kept.items()}
+    )
+    cell, kind = nw.col("cell"), frame.collect_schema()["cell"]
+    if kind.is_temporal() or kind.is_nested() or kind in (nw.Boolean, nw.Binary):
         raise InputError(
             f"Column {column!r} of {source.name} holds {kind} values, not serials. "
             "Choose a column of whole numbers or text."
         )
+    if not (kind.is_integer() or kind.is_float()):
+        frame = frame.with_columns(text=cell.cast(nw.String).fill_null(""))
+        frame = _read_text(frame, form, source.sample[column] if form.is_default else [])
+    elif form.pattern is None:
+        frame = frame.with_columns(series=nw.lit(""), serial=_number(cell, kind))
     else:
-        text = cell.cast(nw.String).fill_null("")
-        series, serial = _read(text, form, frame)
-        if form == SerialFormat():
-            series, serial = _with_shortcut(frame, text, source.sample[column], series, serial)
-    return frame.with_columns(series=series, serial=serial.cast(nw.Int64), **kept).select(
-        "series", "serial", *kept
+        number = nw.col("number")
+        frame = frame.with_columns(number=_number(cell, kind))
+        frame = frame.with_columns(text=_either(number >= 0, number.cast(nw.String), ""))
+        frame = _read_text(frame, form, [])
+        frame = frame.with_columns(serial=_either(number >= 0, nw.col("serial"), number))
+    return frame.select(
+        "series",
+        nw.col("serial").cast(nw.Int64),
+        **{new: nw.col(alias) for alias, (new, _) in kept.items()},
     )
 
 
@@ -101,76 +107,103 @@ def _number(cell: Expr, kind: DType) -> Expr:
     return nw.when(valid).then(number).otherwise(nw.when(blank).then(BLANK).otherwise(UNREADABLE))
 
 
-def _with_shortcut(
-    frame: LazyFrame[Any], text: Expr, sample: list[Any], series: Expr, serial: Expr
-) -> tuple[Expr, Expr]:
-    """Slice values of the sample's commonest shape, which is ten times faster than the grammar."""
+def _read_text(frame: LazyFrame[Any], form: SerialFormat, sample: list[Any]) -> LazyFrame[Any]:
+    """Add ``series`` and ``serial`` for the column ``text``."""
     import narwhals as nw
 
-    matches = (_USUAL_SHAPE.fullmatch(str(cell)) for cell in sample)
-    shapes = Counter((len(match[1]), match[2]) for match in matches if match)
-    letters, mark = max(shapes, key=shapes.__getitem__, default=(0, ""))
-    if (letters, mark) == (0, "-") or letters > MAX_LENGTH // 2:
-        return series, serial
-    usual = text.str.contains(f"^[A-Za-z]{{{letters}}}{mark}[0-9]{{1,18}}$")
-    label, digits = text.str.head(letters).str.to_uppercase(), text.str.slice(letters + len(mark))
-    engine = frame.implementation
-    if engine.is_duckdb() or engine.is_spark_like():
-        number = digits.cast(nw.Int64)
-    elif to_arrays(frame.select(usual=usual.all()))["usual"][0]:
-        return label, digits.cast(nw.Int64)
-    else:  # These engines evaluate both sides of a condition, so a shortcut would gain nothing.
-        return series, serial
-    return nw.when(usual).then(label).otherwise(series), nw.when(usual).then(number).otherwise(
-        serial
+    text, usual, digits = nw.col("text"), nw.col("usual"), nw.col("usual_digits")
+    if form.is_default:
+        # The commonest shape in the sample is cut by position, which beats capturing groups.
+        matches = (USUAL_SHAPE.fullmatch(str(cell)) for cell in sample)
+        shapes = Counter((len(match[1]), match[2]) for match in matches if match)
+        letters, mark = max(shapes, key=shapes.__getitem__, default=(0, ""))
+        label = text.str.head(letters).str.to_uppercase()
+        frame = frame.with_columns(
+            usual=text.str.contains(f"^[A-Za-z]{{{letters}}}{mark}[0-9]{{1,18}}$"),
+            usual_digits=text.str.slice(letters + len(mark)),
+        )
+    else:
+        label = _part(frame, text, form, "group")
+        frame = frame.with_columns(usual_digits=_part(frame, text, form, "serial"))
+        plain = f"^[{DIGITS[: form.base]}]{{1,{MAX_DIGITS[form.base]}}}$"
+        tidy = text.str.contains("^[!-~]+$") & (text.str.len_chars() <= MAX_LENGTH)
+        # Without a pattern, the parts are those of the capitals.
+        cased = (text == text.str.to_uppercase()) | (form.pattern is not None)
+        frame = frame.with_columns(usual=digits.str.contains(plain) & tidy & cased)
+    frame = _apply_grammar(frame.with_columns(odd=nw.when(~usual).then(text)), form)
+    valid = nw.col("valid")
+    frame = frame.with_columns(
+        series=_either(usual, label, _either(valid, nw.col("label"), "")),
+        digits=_either(usual, digits, _either(valid, nw.col("digits"), "0")),
     )
+    number = _integer(nw.col("digits"), form.base)
+    return frame.with_columns(serial=_either(usual | valid, number, nw.col("otherwise")))
 
 
-def _read(text: Expr, form: SerialFormat, frame: LazyFrame[Any]) -> tuple[Expr, Expr]:
-    """Return the label and the number, by the steps of `SerialFormat.read`."""
+def _apply_grammar(frame: LazyFrame[Any], form: SerialFormat) -> LazyFrame[Any]:
+    """Follow `SerialFormat.read` on the column ``odd``.
+
+    Adds ``valid``, with ``label`` and ``digits`` for where it is true and ``otherwise`` for the
+    serial or marker where it is not.
+    """
     import narwhals as nw
 
-    def either(condition: Expr, value: Expr, otherwise: Expr | str) -> Expr:
-        fallback = nw.lit(otherwise) if isinstance(otherwise, str) else otherwise
-        return nw.when(condition).then(value).otherwise(fallback)
+    def holds(column: str, regex: str) -> Expr:
+        return nw.col(column).str.contains(regex).fill_null(False).cast(nw.Boolean)
 
-    engine = frame.implementation
-    captured = "$1" if engine.is_polars() or engine.is_spark_like() else r"\1"
-    text = text.str.replace_all(f"^[{SPACES}]+|[{SPACES}]+$", "")
-    capitals = text.str.to_uppercase()
-    subject = capitals if form.pattern is None else text
-
-    def part(name: str) -> Expr:
-        found = nw.lit("")
-        for shape in reversed(form.shapes):
-            whole = f"^(?s:.*?){_portable(shape, name)}(?s:.*)$"
-            value = subject.str.replace_all(whole, captured) if name in shape.groupindex else None
-            found = either(
-                subject.str.contains(_portable(shape)),
-                nw.lit("") if value is None else value,
-                found,
-            )
-        return found
-
-    counter, label = part("serial").str.to_uppercase(), part("group")
-    if form.pattern is None:
-        suffix = part("suffix").str.replace_all("^(.)", NUMBER_SIGN + captured)
-        label = nw.concat_str(label, suffix)
-    digits = counter.str.replace_all(form.separators, "")
-    blank = capitals.str.contains(form.blank)
-    valid = (
-        (text.str.len_chars() <= MAX_LENGTH)
-        & ~blank
-        & counter.str.contains(f"^(?:{form.counter})$")
-        & digits.str.contains(form.in_range)
+    odd = nw.col("odd")
+    frame = frame.with_columns(odd=odd.str.replace_all(f"^[{SPACES}]+|[{SPACES}]+$", ""))
+    frame = frame.with_columns(capitals=odd.str.to_uppercase())
+    subject = nw.col("capitals") if form.pattern is None else odd
+    label = _part(frame, subject, form, "group")
+    if form.is_default:
+        suffix = _part(frame, subject, form, "suffix")
+        label = nw.concat_str(label, suffix.str.replace_all("^(.)", NUMBER_SIGN + _captured(frame)))
+    frame = frame.with_columns(
+        label=label, counter=_part(frame, subject, form, "serial").str.to_uppercase()
     )
-    marker = nw.when(blank).then(BLANK).otherwise(UNREADABLE)
-    if form.refusals:
-        valid &= ~capitals.str.contains("|".join(form.refusals))
-        exact = capitals.str.contains(EXACT_EXPONENT)
-        marker = either(exact, either(exact, text, "0").cast(nw.Float64).cast(nw.Int64), marker)
-    serial = either(valid, _integer(either(valid, digits, "0"), form.base), marker)
-    return either(valid, label, ""), serial
+    frame = frame.with_columns(digits=nw.col("counter").str.replace_all(form.separators, ""))
+    short = (odd.str.len_chars() <= MAX_LENGTH).fill_null(False)
+    blank = holds("capitals", form.blank)
+    valid = holds("counter", f"^(?:{form.counter})$") & holds("digits", form.in_range)
+    otherwise = _either(blank, nw.lit(BLANK), nw.lit(UNREADABLE))
+    if form.is_default:
+        valid &= ~holds("capitals", "|".join(form.refusals))
+        exact = holds("capitals", EXACT_EXPONENT)
+        number = _either(exact, odd, "0").cast(nw.Float64).cast(nw.Int64)
+        otherwise = _either(exact, number, otherwise)
+    return frame.with_columns(valid=valid & short & ~blank, otherwise=otherwise)
+
+
+def _either(condition: Expr, value: Expr, otherwise: Expr | str) -> Expr:
+    import narwhals as nw
+
+    fallback = nw.lit(otherwise) if isinstance(otherwise, str) else otherwise
+    return nw.when(condition).then(value).otherwise(fallback)
+
+
+def _captured(frame: LazyFrame[Any]) -> str:
+    """Return how the frame's engine refers to the first group in a replacement."""
+    engine = frame.implementation
+    return "$1" if engine.is_polars() or engine.is_spark_like() else r"\1"
+
+
+def _part(frame: LazyFrame[Any], text: Expr, form: SerialFormat, name: str) -> Expr:
+    """Return the group `name` of the first shape that matches, or else empty text.
+
+    Narwhals cannot extract a group, so the whole value is replaced by it.
+    """
+    if not any(name in shape.groupindex for shape in form.shapes):
+        return text.str.head(0)
+    found: Expr | None = None
+    for shape in reversed(form.shapes):
+        capture = _portable(shape, name) + ("" if name in shape.groupindex else "()")
+        value = text.str.replace_all(f"^(?:(?s:.*?){capture})?(?s:.*)$", _captured(frame))
+        found = (
+            value if found is None else _either(text.str.contains(_portable(shape)), value, found)
+        )
+    assert found is not None
+    return found
 
 
 def _integer(digits: Expr, base: int) -> Expr:
@@ -178,7 +211,7 @@ def _integer(digits: Expr, base: int) -> Expr:
 
     if base == 10:
         return digits.cast(nw.Int64)
-    width = max(places for places in range(64) if base**places <= LIMIT)
+    width = MAX_DIGITS[base]
     padded = nw.concat_str(nw.lit("0" * width), digits).str.tail(width)
     values = {digit: value for value, digit in enumerate(DIGITS[:base])}
     return nw.sum_horizontal(

@@ -13,7 +13,9 @@ Record = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
 
 _NAME_WORD = r"(?:serials?|numbers?|names?|ids?|identifiers?|no|nr|s/?n|vin|e-?mails?)"
-_USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]?)??{_NAME_WORD}\.?", re.IGNORECASE)
+_USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECASE)
+# Text with a digit that is a name or a title all the same: occ1, sales_2023, Seen in 1944.
+_NUMBERED_NAME = re.compile(r"(?:[a-z]|[A-Za-z_ ]{3,})\d|[a-z_]+_(?:19|20)\d\d|\S+ +\S+ +\S.*")
 
 
 class Header(NamedTuple):
@@ -117,10 +119,11 @@ def _is_data(row: list[str], values: dict[int, list[str]]) -> bool:
 
 
 def _is_labels(row: list[str], values: dict[int, list[str]]) -> bool:
-    if _filled(row) == 1 and len(values) == 1 and any(map(_has_digit, row)):
-        # Alone above plain numbers, A1204 is a serial of another series, and "Seen in 1944" is not.
-        return any(len(cell.split()) > 2 for cell in row)
-    return not _is_data(row, values)
+    cells = [row[at] for at in values if at < len(row) and row[at]]
+    if _is_data(row, values):
+        return False
+    # Above plain numbers, a lone A1204 is a serial of another series, and must not be lost.
+    return len(cells) != 1 or not _has_digit(cells[0]) or bool(_NUMBERED_NAME.fullmatch(cells[0]))
 
 
 def column_names(labels: list[str], width: int) -> list[str]:

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -23,7 +24,8 @@ LARGE_BYTES = 1 << 20
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(rb"(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*\"")
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
+_SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)
 
 
 def open_source(data: Any) -> Source:
@@ -38,14 +40,16 @@ def open_source(data: Any) -> Source:
     if not isinstance(data, str | os.PathLike):
         return FrameSource(data)
     name = "standard input" if data == "-" else os.fspath(data)
+    target, title = sheet.groups() if (sheet := _SHEET.fullmatch(name)) else (name, None)
     try:
-        files = {name: _copy(sys.stdin.buffer)} if data == "-" else _matches(name)
+        files = {name: _copy(sys.stdin.buffer)} if data == "-" else _matches(target)
         files = {label: _unpacked(path) for label, path in files.items()}
         if all(_start(path).startswith(_PARQUET) for path in files.values()):
             return open_parquet(list(files.values()), name)
         large = sum(path.stat().st_size for path in files.values()) >= LARGE_BYTES
-        return RecordSource([_sheet(path, label, large) for label, path in files.items()], name)
-    except (OSError, EOFError, UnicodeError) as error:
+        sheets = [_sheet(path, label, title, large) for label, path in files.items()]
+        return RecordSource(sheets, name)
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}. Check the file.") from None
 
@@ -86,9 +90,9 @@ def _unpacked(path: Path) -> Path:
     return path
 
 
-def _sheet(path: Path, name: str, large: bool) -> Sheet:
+def _sheet(path: Path, name: str, title: str | None, large: bool) -> Sheet:
     if _start(path).startswith(_WORKBOOKS):
-        return workbook_sheet(path, name)
+        return workbook_sheet(path, name, title)
     path = _as_utf8(path, name)
     return (json_sheet if _JSON.match(_start(path)) else text_sheet)(path, name, large=large)
 

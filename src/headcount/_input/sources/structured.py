@@ -15,30 +15,34 @@ from headcount._input.sources.header import Header, Record, column_names
 from headcount._input.sources.records import Sheet, header_of, text_columns
 from headcount._input.wording import listing
 
+# These formats are read whole, and take some twenty times their size in memory.
+MAX_MEGABYTES = 100
 # A spreadsheet keeps 15 digits of a number, and turns the rest into zeros.
 _SPREADSHEET_EXACT_BELOW = 1e15
 # Numbers stay as they were written, so that none passes through a float.
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
-def workbook_sheet(path: Path, name: str) -> Sheet:
-    """Read the only visible sheet with data."""
+def workbook_sheet(path: Path, name: str, title: str | None) -> Sheet:
+    """Read the sheet called `title`, or else the only visible one with data."""
     import python_calamine as calamine
 
+    _check_size(path, name)
     try:
         with path.open("rb") as file:
             workbook = calamine.CalamineWorkbook.from_filelike(file)
-        sheets = [
-            workbook.get_sheet_by_name(sheet.name)
-            for sheet in workbook.sheets_metadata
-            if sheet.visible == calamine.SheetVisibleEnum.Visible
-        ]
+        visible = calamine.SheetVisibleEnum.Visible
+        titles = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == visible]
+        if title is not None:
+            titles = [each for each in workbook.sheet_names if each.casefold() == title.casefold()]
+        filled = [sheet for sheet in map(workbook.get_sheet_by_name, titles) if sheet.height]
     except calamine.CalamineError as error:
         raise InputError(f"Cannot read {name} as a workbook: {error}. Save it as CSV.") from None
-    filled = [sheet for sheet in sheets if sheet.height]
-    if len(filled) > 1:
+    if len(filled) > 1 or not titles:
+        choices = [sheet.name for sheet in filled] or workbook.sheet_names
         raise InputError(
-            f"{name} has data on several sheets: {listing([repr(each.name) for each in filled])}."
+            f"{name} {'has data on several sheets' if filled else 'has no such sheet'}. Name one of "
+            f"{listing(list(map(repr, choices)))} after a #, as in '{path.name}#{choices[0]}'."
         )
     rows = filled[0].to_python(skip_empty_area=False) if filled else []
     records = [(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
@@ -74,6 +78,8 @@ def json_sheet(path: Path, name: str, *, large: bool) -> Sheet:
 def _objects(path: Path, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     with path.open(encoding="utf-8-sig") as file:
         is_array = file.read(SAMPLE_ROWS).lstrip().startswith("[")
+        if is_array:
+            _check_size(path, name)
         file.seek(0)
         for number, line in enumerate([file.read()] if is_array else file, 1):
             try:
@@ -85,6 +91,14 @@ def _objects(path: Path, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
                 ) from None
             rows: Iterable[tuple[int, Any]] = enumerate(value, 1) if is_array else [(number, value)]
             yield from ((at, row if isinstance(row, dict) else {"value": row}) for at, row in rows)
+
+
+def _check_size(path: Path, name: str) -> None:
+    if (megabytes := path.stat().st_size / 1e6) > MAX_MEGABYTES:
+        raise InputError(
+            f"{name} has {megabytes:,.0f} MB, but a workbook or a JSON array may have "
+            f"{MAX_MEGABYTES} at most. Save it as CSV, Parquet or JSON Lines."
+        )
 
 
 def _text(cell: object) -> str:

@@ -17,13 +17,13 @@ from headcount._input.sources.engine import (
     sql_path,
     sql_text,
 )
-from headcount._input.sources.header import Header, Record
+from headcount._input.sources.header import Header, Record, column_names
 from headcount._input.sources.records import TOTAL, Sheet, csv_options, header_of
 from headcount._input.wording import shown
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
-_GROUPED = re.compile(r"\D*\d{1,3}(,\d{3})*(\.0+)?[^\d,]*")
+_THOUSANDS = re.compile(r"[^\d,;\t|]*\d{1,3}(,\d{3})+(\.0+)?[^\d,;\t|]*")
 _LIST_ITEM = re.compile(r"[^\s,;|\"\[\]]+")
 _CHUNK = 1 << 20
 
@@ -32,51 +32,42 @@ def text_sheet(path: Path, name: str, *, large: bool) -> Sheet:
     """Read a UTF-8 file. DuckDB scans it directly if it is `large`."""
     with path.open(encoding="utf-8-sig") as file:
         lines = list(islice(filter(None, map(str.strip, file)), SAMPLE_ROWS))
-    data = [line for line in lines if re.search(r"\d", line)]
-    if _is_list(lines, data, name):
-        items = partial(_list_records, path)
-        return Sheet(name, Header(["column 1"], 0), items)
-    separator = _NO_SEPARATOR if _is_lone_column(lines, data, name) else _sniff(lines, name)
+    if _is_list(lines, name):
+        return Sheet(name, Header(column_names([], 1), 0), partial(_list_records, path))
+    separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _sniff(lines, name)
     records = partial(_records, path, separator, name)
     header = header_of(records(), name, expected=name.lower().endswith((".csv", ".tsv")))
     return Sheet(name, header, records, partial(_query, path, separator, header) if large else None)
 
 
-def _is_list(lines: list[str], data: list[str], name: str) -> bool:
+def _is_list(lines: list[str], name: str) -> bool:
     """Tell whether the file is serials side by side, with no header: 30 60 90, or 30, 60, 90."""
     rows = [_LIST_ITEM.findall(line) for line in lines]
-    if (
-        not lines
-        or data != lines
-        or not all(re.search(r"\d", item) for row in rows for item in row)
-    ):
+    if not all(re.search(r"\d", item) for row in rows for item in row):
         return False
-    if len(lines) == 1:
-        if re.fullmatch(r"\d\d?([, ]\d{3})+|\d{3}([, ]\d{3})*[, ]0\d\d([, ]\d{3})*", lines[0]) and (
-            "," in lines[0]
-        ):
-            raise InputError(
-                f"{shown(lines[0])} in {name} could be one number or several. Remove the commas "
-                "if it is one, or put a space after each if it is several."
-            )
-        return len(rows[0]) > 1
-    return False
-
-
-def _is_lone_column(lines: list[str], data: list[str], name: str) -> bool:
-    """Tell whether each line is one value, its commas, if any, separating thousands."""
-    later = lines[len(lines) // 2 :]
-    if not any(re.search("[,;\t|]", line) for line in lines[:1] + later):
-        return True
-    if not data or not all(_GROUPED.fullmatch(line) for line in data):
-        return False
-    if any(re.search(r"[;\t|]|\D,|,\D|^,|,$", line) for line in later) or any(
-        "," in line for line in lines if line not in data
-    ):
-        return False
-    if data == lines and len({line.count(",") for line in data}) == 1 and ",0" not in "".join(data):
+    if len(lines) != 1:
+        # Lines of equal length would be a table, and so might any lines with a separator.
+        spaced = all(re.fullmatch(r"[\d ]+", line) for line in lines)
+        grouped = all(re.fullmatch(r"\d{1,3}( \d{3})*|\d+", line) for line in lines)
+        return spaced and not grouped and len(set(map(len, rows))) > 1
+    if re.fullmatch(r"\d\d?(,\d{3})+", lines[0]):
         raise InputError(
-            f"{shown(data[0])} in {name} could be one number or a row of several. "
+            f"{shown(lines[0])} in {name} could be one number or several. Remove the commas "
+            "if it is one, or put a space after each if it is several."
+        )
+    return len(rows[0]) > 1
+
+
+def _is_lone_column(lines: list[str], name: str) -> bool:
+    """Tell whether each line is one value, its commas, if any, separating thousands."""
+    separated = [line for line in lines if re.search("[,;\t|]", line)]
+    if not all(map(_THOUSANDS.fullmatch, separated)):
+        return False
+    # A line without commas, or a group such as 045, shows that these are not cells.
+    alike = len({line.count(",") for line in lines}) == 1
+    if separated and alike and not any(re.search(r",0\d\d", line) for line in lines):
+        raise InputError(
+            f"{shown(lines[0])} in {name} could be one number or a row of several. "
             "Add a first line that names the column or the columns."
         )
     return True
@@ -107,7 +98,7 @@ def _list_records(path: Path) -> Iterator[Record]:
 def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
     number = 0
     with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        rows = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for number, cells in enumerate(rows, 1):
                 yield number, list(map(str.strip, cells))
@@ -120,7 +111,8 @@ def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
 def _query(path: Path, separator: str, header: Header) -> str:
     """Return the query that reads the same cells as `Sheet.body`."""
     with path.open("rb") as file:
-        # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
+        # Quotes may hide a line end, so that DuckDB cannot pad short rows in parallel, and one
+        # that is never closed would swallow rows unless the mode is strict.
         quoted = any(b'"' in chunk for chunk in iter(partial(file.read, _CHUNK), b""))
     width = len(header.names)
     cells = ", ".join(
@@ -130,7 +122,7 @@ def _query(path: Path, separator: str, header: Header) -> str:
     return (
         f"SELECT {cells} FROM read_csv({sql_path(path)}, "
         f"{csv_options((f'c{at}' for at in range(width + 1)), separator)}, skip={header.above}, "
-        f"null_padding=true, strict_mode=false, parallel={not quoted}) "
+        f"null_padding=true, strict_mode={quoted}, parallel={not quoted}) "
         f"WHERE CASE WHEN c{width} IS NULL OR trim(c{width}) = '' THEN {not_total} "
         f"ELSE error('a row has more cells than the header has names: ' || concat_ws(', ', c0, "
         f"c{width})) END"
