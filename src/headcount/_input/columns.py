@@ -12,7 +12,7 @@ from headcount._input.serial_format import BLANK, SerialFormat, UnreadableError
 from headcount._input.serial_values import is_blank, read_serial
 from headcount._input.sources import Rows, Source
 from headcount._input.sources.base import name_key
-from headcount._input.wording import listing, shown
+from headcount._input.wording import names_listed, shown
 
 _SERIAL_NAME = re.compile("serial(s|no|nr|num|numbers?)?|sn|vin")
 _DATE_OR_AMOUNT = re.compile(
@@ -53,7 +53,7 @@ def choose_column(
     problem = "Several columns" if candidates else "No column"
     raise InputError(
         f"{problem} of {source.name} could hold the {what}. "
-        f"Choose with {option} from: {listing([repr(column) for column in candidates or columns])}."
+        f"Choose with {option} from: {names_listed(candidates or columns)}."
     )
 
 
@@ -92,7 +92,7 @@ def whole_numbers(rows: Rows, column: str) -> Ints:
             label, count = read_serial(cell, form)
         except UnreadableError:
             label, count = "", BLANK
-        if label or count == BLANK or "%" in str(cell):
+        if label or not 0 <= count < 2**63:
             raise InputError(
                 f"Column {column!r} has {'a blank' if cell is None else shown(cell)} in "
                 f"{rows.place(index)}. Write a whole number there, 0 or more, in plain digits."

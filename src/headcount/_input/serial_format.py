@@ -15,9 +15,9 @@ BLANK = -1
 UNREADABLE = -2
 
 DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-# Serials stay below this, so that they fit 64 bits, and the first digit settles a 19-digit one.
-LIMIT = 9 * 10**18
-# The most digits that always stay below the limit, by base.
+# Room for any 128-bit id. The mathematics is checked this far.
+LIMIT = 10**39
+# The most digits that always fit a 64-bit integer, by base.
 MAX_DIGITS = {10: 18, 16: 15, 36: 12}
 # Longer text is no serial. The limit also bounds the work of matching one value.
 MAX_LENGTH = 200
@@ -53,7 +53,7 @@ EXACT_EXPONENT = "^(?:[0-9]E[+]0[0-9]|{})$".format(
 
 NEGATIVE = "is negative. Serials count upwards from 0 or more: correct it."
 FRACTION = "is not a whole number. Correct it, or pick out the counter with a pattern."
-TOO_LARGE = "is too large. Pick out the part that counts, 18 digits at most, with a pattern."
+TOO_LARGE = "is too large. Pick out the part that counts with a pattern."
 _EXAMPLE = r"'(?P<group>[A-Z]+)(?P<serial>\d+)'"
 _DECIMAL_REFUSALS = {
     f"^[{_DASHES}][0-9]": NEGATIVE,
@@ -160,12 +160,6 @@ class SerialFormat:
         """An expression for whatever in a counter is not a digit."""
         return f"[^{DIGITS[: self.base]}]"
 
-    @property
-    def in_range(self) -> str:
-        """An expression for the digits of a serial that is small enough."""
-        longest = "|[1-8][0-9]{18}" if self.base == 10 else ""
-        return f"^0*(?:.{{1,{MAX_DIGITS[self.base]}}}{longest})$"
-
     def read(self, text: str) -> tuple[str, int]:
         """Return the label and the number of `text`, or raise `UnreadableError`."""
         if self.is_default and (usual := USUAL_SHAPE.fullmatch(text)):
@@ -196,10 +190,10 @@ class SerialFormat:
                 f"gives the serial {counter!r}, which is not a number in base {self.base}. "
                 "Change the pattern or the base."
             )
-        digits = re.sub(self.separators, "", counter)
-        if not re.search(self.in_range, digits):
+        number = int(re.sub(self.separators, "", counter), self.base)
+        if number >= LIMIT:
             raise UnreadableError(TOO_LARGE)
-        return int(digits, self.base)
+        return number
 
     def _diagnose(self, text: str) -> str:
         if self.pattern is not None:

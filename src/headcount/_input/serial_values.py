@@ -2,14 +2,16 @@
 
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
 from headcount._common.arrays import Ints
 from headcount._common.errors import InputError
+from headcount._common.wording import listed
 from headcount._input.serial_format import (
     BLANK,
     FRACTION,
@@ -20,17 +22,25 @@ from headcount._input.serial_format import (
     SerialFormat,
     UnreadableError,
 )
-from headcount._input.wording import listing, shown
+from headcount._input.wording import one_or_several, shown
 
 _ROUNDED = "is a float too large to be exact. Read the serials as text or as integers."
 _SKIP = "To leave such values out, use skip_unreadable=True or --skip-unreadable."
+
+
+class Series(NamedTuple):
+    """The serials under each label, and the counts of the values that gave none."""
+
+    serials: dict[str, Ints]
+    blanks: int
+    skipped: int
 
 
 class ReadSerials(NamedTuple):
     """The number and the label of each value, in the order given.
 
     `serials` holds `BLANK` or `UNREADABLE` where a value gave none. `labels` is None if no value
-    has a label.
+    has a label. Serials beyond 64 bits make an array of Python integers.
     """
 
     serials: Ints
@@ -41,12 +51,19 @@ class ReadSerials(NamedTuple):
     def by_series(self) -> dict[str, Ints]:
         """Return the serials under each label, the labels in alphabetical order."""
         if self.labels is None:
-            return {"": self.serials[self.serials >= 0]}
+            serials = (
+                self.serials[self.serials >= 0] if self.blanks or self.skipped else self.serials
+            )
+            return {"": serials} if serials.size else {}
         series: dict[str, list[int]] = {}
         for label, serial in zip(self.labels, self.serials.tolist(), strict=True):
             if serial >= 0:
                 series.setdefault(label, []).append(serial)
-        return {label: np.array(series[label], dtype=np.int64) for label in sorted(series)}
+        return {label: _array(series[label]) for label in sorted(series)}
+
+    def split(self) -> Series:
+        """Return the series with the counts."""
+        return Series(self.by_series(), self.blanks, self.skipped)
 
     def one_series(self) -> Ints:
         """Return the serials, refusing to merge several series."""
@@ -54,11 +71,41 @@ class ReadSerials(NamedTuple):
         if len(series) > 1:
             sizes = [f"{label or 'no prefix'} ({len(seen)})" for label, seen in series.items()]
             raise InputError(
-                f"The serials belong to {len(series):,} series: {listing(sizes)}. Estimate each "
+                f"The serials belong to {len(series):,} series: {listed(sizes)}. Estimate each "
                 "on its own, as estimate_groups does. If they share one counter, pick it out "
                 r"with a pattern, such as '(?P<serial>\d+)'."
             )
-        return next(iter(series.values()))
+        return next(iter(series.values()), self.serials[:0])
+
+
+def are_plain_integers(values: object) -> TypeGuard[list[int]]:
+    """Tell, in about a microsecond for a short list, whether `values` need no reading at all."""
+    return (
+        type(values) is list
+        and set(map(type, values)) == {int}
+        and min(values) >= 0
+        and max(values) < LIMIT
+    )
+
+
+def split_lists(words: Sequence[str]) -> list[str]:
+    """Split the words that are several numbers, as typed on a command line.
+
+    >>> split_lists(["30,60,90", "1,204"])
+    ['30', '60', '90', '1,204']
+    """
+    if len(words) == 1 and re.fullmatch(r"\d{1,3}(,\d{3}){2,}", words[0]):
+        raise one_or_several(words[0], "the command")
+    if len(words) == 1 and re.fullmatch(r"[\d\s]+", words[0]):
+        return words[0].split()
+    several = re.compile(r"(?!\d{1,3}([, ]\d{3})+,?$)(?!\d+,\d\d?$)\d+([,;\s]+\d+)+,?").fullmatch
+    return [
+        each for word in words for each in (re.findall(r"\d+", word) if several(word) else [word])
+    ]
+
+
+def _array(serials: list[int]) -> Ints:
+    return np.array(serials, dtype=np.int64 if max(serials, default=0) < 2**63 else object)
 
 
 def _item(index: int) -> str:
@@ -93,7 +140,7 @@ def read_serials(
         labels.append(label)
         serials.append(serial)
     return ReadSerials(
-        np.array(serials, dtype=np.int64),
+        _array(serials),
         labels if any(labels) else None,
         serials.count(BLANK),
         serials.count(UNREADABLE),
@@ -145,10 +192,11 @@ def _whole(number: Any) -> int:
 
 def _cells(values: Any) -> Any:
     """Return `values` as a sequence or a flat array, with no integer turned into a float."""
-    if isinstance(values, str | numbers.Number):
-        return [values]
-    if isinstance(values, bytes | Mapping) or not isinstance(values, Iterable):
-        raise InputError(f"The serials are a {type(values).__name__}. Give a list or an array.")
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise InputError(
+            f"The serials are given as one {type(values).__name__}, {shown(values)}. "
+            "Give a list, an array or a column of them, such as [30, 60, 90]."
+        )
     if not hasattr(values, "__array__"):
         return values if isinstance(values, Sequence) else list(values)
     array = np.asanyarray(values)
@@ -176,7 +224,7 @@ def _plain_numbers(cells: Any, base: int) -> Ints | None:
         except (OverflowError, ValueError):
             return None
     floats = cells.dtype.kind == "f"
-    limit = exact_below(cells.dtype) if floats else LIMIT
+    limit = exact_below(cells.dtype) if floats else 2**63
     if not (cells.size and cells.min() >= 0 and cells.max() < limit):
         return None
     whole: Ints = cells.astype(np.int64, copy=False)

@@ -1,10 +1,13 @@
-"""Values and lists of names as they appear in messages about input."""
+"""How messages about input show values and names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-# Enough to recognise a value or a list, and still fit a line.
+from headcount._common.errors import InputError
+from headcount._common.wording import listed
+
+# Enough to recognise a value or find a name, and still fit a few lines.
 _MAX_CHARACTERS = 60
-_MAX_ITEMS = 12
+_MAX_NAMES = 20
 
 
 def shown(cell: object) -> str:
@@ -16,7 +19,14 @@ def shown(cell: object) -> str:
     return text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "..."
 
 
-def listing(items: Sequence[str]) -> str:
-    """Join the first of `items` with commas, and count the rest."""
-    rest = len(items) - _MAX_ITEMS
-    return ", ".join(items[:_MAX_ITEMS]) + (f" and {rest:,} more" if rest > 0 else "")
+def names_listed(names: Iterable[str]) -> str:
+    """Return the first of `names`, quoted, and count the rest."""
+    return listed(list(map(shown, names)), _MAX_NAMES)
+
+
+def one_or_several(text: str, where: str) -> InputError:
+    """Return the error for commas that could separate thousands or numbers."""
+    return InputError(
+        f"{shown(text)} in {where} could be one number or several. Remove the commas if it is "
+        "one, or put a space after each if it is several."
+    )

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from headcount._common.errors import InputError
-from headcount._input.wording import listing
+from headcount._input.sources.engine import count_rows
+from headcount._input.wording import names_listed
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
@@ -17,21 +18,12 @@ if TYPE_CHECKING:
 # Rows that are looked at to find the header and to judge what a column holds.
 SAMPLE_ROWS = 200
 # Rows that are brought into Python, at some hundred bytes each. A frame has no such limit.
-MAX_FETCHED_ROWS = 20_000_000
+MAX_FETCHED_ROWS = 5_000_000
 
 
 def name_key(name: str) -> str:
     """Return what is left of a column's name without case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", name).casefold() or name
-
-
-def check_fetchable(rows: int, name: str) -> None:
-    """Refuse to bring more rows into Python than the limit."""
-    if rows > MAX_FETCHED_ROWS:
-        raise InputError(
-            f"There are more than {MAX_FETCHED_ROWS:,} rows in {name}, the limit for this job. "
-            "Take a random sample of them, or use estimate_groups (--by), which has no limit."
-        )
 
 
 @dataclass(frozen=True)
@@ -63,6 +55,8 @@ class Source(ABC):
 
     name: str
     columns: list[str]
+    large: bool
+    """Whether there may be so many rows that an engine should do the work."""
 
     @property
     @abstractmethod
@@ -74,12 +68,24 @@ class Source(ABC):
         """Return all rows as a lazy frame."""
 
     @abstractmethod
-    def fetch(self, *columns: str) -> Rows:
-        """Bring `columns` into Python."""
+    def _fetch(self, columns: Sequence[str]) -> Rows: ...
 
     @abstractmethod
     def find(self, column: str, cell: Any) -> str:
         """Say where `column` first holds `cell`."""
+
+    def fetch(self, *columns: str) -> Rows:
+        """Bring `columns` into Python."""
+        self.check_size(MAX_FETCHED_ROWS)
+        return self._fetch(list(dict.fromkeys(columns)))
+
+    def check_size(self, limit: int) -> None:
+        """Refuse more rows than `limit`, without reading beyond it."""
+        if self.large and count_rows(self.frame().head(limit + 1)) > limit:
+            raise InputError(
+                f"There are more than {limit:,} rows in {self.name}, the limit for this job. Take "
+                "a random sample of them. Estimates by group (--by) have no limit."
+            )
 
     def column(self, name: str) -> str:
         """Return the column that `name` means, whatever its case and punctuation."""
@@ -89,5 +95,5 @@ class Source(ABC):
         if len(matches) == 1:
             return matches[0]
         problem = "several columns like" if matches else "no column"
-        choices = listing([repr(column) for column in matches or self.columns])
+        choices = names_listed(matches or self.columns)
         raise InputError(f"{self.name} has {problem} {name!r}. Choose from: {choices}.")

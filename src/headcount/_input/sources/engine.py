@@ -87,6 +87,13 @@ def to_arrays(frame: LazyFrame[Any]) -> dict[str, NDArray[Any]]:
     return {column.name: column.to_numpy() for column in frame.collect().iter_columns()}
 
 
+def count_rows(frame: LazyFrame[Any]) -> int:
+    """Return the number of rows in `frame`."""
+    import narwhals as nw
+
+    return int(to_arrays(frame.select(rows=nw.len()))["rows"][0])
+
+
 def to_lists(frame: LazyFrame[Any]) -> dict[str, list[Any]]:
     """Compute `frame` as Python values, with None for a null, so no integer becomes a float."""
     if frame.implementation.is_duckdb():

@@ -10,13 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from headcount._common.errors import InputError
-from headcount._input.sources.base import (
-    MAX_FETCHED_ROWS,
-    SAMPLE_ROWS,
-    Rows,
-    Source,
-    check_fetchable,
-)
+from headcount._input.sources.base import SAMPLE_ROWS, Rows, Source
 from headcount._input.sources.engine import connect, reading_errors, sql_path, to_arrays, to_lists
 
 if TYPE_CHECKING:
@@ -25,6 +19,8 @@ if TYPE_CHECKING:
 
 class FrameSource(Source):
     """A pandas, Polars, PyArrow, DuckDB or Spark table. Its rows are numbered from 1."""
+
+    large = True
 
     def __init__(self, table: Any, name: str = "the table") -> None:
         import narwhals as nw
@@ -51,21 +47,15 @@ class FrameSource(Source):
     def frame(self) -> LazyFrame[Any]:
         return self._frame
 
-    def fetch(self, *columns: str) -> Rows:
-        import narwhals as nw
-
-        chosen = self._frame.select(list(dict.fromkeys(columns)))
-        size = to_arrays(chosen.head(MAX_FETCHED_ROWS + 1).select(rows=nw.len()))["rows"][0]
-        check_fetchable(size, self.name)
-        cells = to_lists(chosen)
-        kept = np.flatnonzero(
-            np.any([[cell is not None for cell in column] for column in cells.values()], axis=0)
-        ).tolist()
+    def _fetch(self, columns: Sequence[str]) -> Rows:
+        cells = to_lists(self._frame.select(columns))
+        filled = np.any([[cell is not None for cell in each] for each in cells.values()], axis=0)
+        kept = np.flatnonzero(filled).tolist()
         return Rows(
             {name: [column[index] for index in kept] for name, column in cells.items()},
             [index + 1 for index in kept],
             [self.name] * len(kept),
-            int(size) - len(kept),
+            filled.size - len(kept),
         )
 
     def find(self, column: str, cell: Any) -> str:

@@ -98,23 +98,28 @@ def _sheet(path: Path, name: str, title: str | None, large: bool) -> Sheet:
 
 
 def _as_utf8(path: Path, name: str) -> Path:
+    """Return the file itself if it is UTF-8, or else a copy that is."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(_telling_part(path)).best()
-    if match is None:
-        raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
-    if match.encoding in ("ascii", "utf_8"):
+    if (part := _first_part_not_utf8(path)) is None:
         return path
+    # A few accents among numbers fit many encodings, of which Excel's Western one is the likeliest.
+    matches = from_bytes(part)
+    match = next((each for each in matches if "cp1252" in each.could_be_from_charset), None)
+    if match is None and (match := matches.best()) is None:
+        raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
     copy = scratch_path()
     with path.open(encoding=match.encoding) as old, copy.open("w", encoding="utf-8") as new:
         shutil.copyfileobj(old, new)
     return copy
 
 
-def _telling_part(path: Path) -> bytes:
-    """Return the first stretch of whole lines that is not ASCII, or else the last one."""
-    part = b""
+def _first_part_not_utf8(path: Path) -> bytes | None:
     with path.open("rb") as file:
-        while part.isascii() and (more := file.read(LARGE_BYTES)):
-            part = more if b"\0" in more else more + file.readline()
-    return part
+        while part := file.read(LARGE_BYTES):
+            if b"\0" in part:
+                return part
+            part += file.readline()
+            if not part.isascii() and part.decode(errors="ignore").encode() != part:
+                return part
+    return None

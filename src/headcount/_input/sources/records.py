@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from headcount._common.errors import InputError
-from headcount._input.sources.base import SAMPLE_ROWS, Rows, Source, check_fetchable
+from headcount._input.sources.base import SAMPLE_ROWS, Rows, Source
 from headcount._input.sources.engine import (
     connect,
     reading_errors,
@@ -21,7 +21,7 @@ from headcount._input.sources.engine import (
     sql_text,
 )
 from headcount._input.sources.header import Header, Record, find_header
-from headcount._input.wording import listing, shown
+from headcount._input.wording import names_listed, shown
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
@@ -77,12 +77,13 @@ class RecordSource(Source):
     def __init__(self, sheets: Sequence[Sheet], name: str) -> None:
         self.name = name
         self.columns = sheets[0].header.names
+        self.large = any(sheet.query for sheet in sheets)
         self._sheets = sheets
         for sheet in sheets:
             if {*map(str.casefold, sheet.header.names)} != {*map(str.casefold, self.columns)}:
                 raise InputError(
-                    f"{sheet.name} has the columns {listing(sheet.header.names)}, but "
-                    f"{sheets[0].name} has {listing(self.columns)}. Choose files that agree."
+                    f"{sheet.name} has the columns {names_listed(sheet.header.names)}, but "
+                    f"{sheets[0].name} has {names_listed(self.columns)}. Choose files that agree."
                 )
 
     def _rows(self, sheets: Iterable[Sheet], columns: Sequence[str]) -> Iterator[Any]:
@@ -97,14 +98,13 @@ class RecordSource(Source):
         rows = [cells for *_, cells in islice(self._rows(self._sheets, self.columns), SAMPLE_ROWS)]
         return {name: [row[at] or None for row in rows] for at, name in enumerate(self.columns)}
 
-    def fetch(self, *columns: str) -> Rows:
+    def _fetch(self, columns: Sequence[str]) -> Rows:
         files, numbers, flat, blank = [], [], [], 0
         for file, number, cells in self._rows(self._sheets, columns):
             if any(cells):
                 files.append(file)
                 numbers.append(number)
                 flat += cells
-                check_fetchable(len(numbers), self.name)
             else:
                 blank += 1
         filled = {

@@ -13,7 +13,7 @@ from headcount._input.sources.base import SAMPLE_ROWS
 from headcount._input.sources.engine import sql_path
 from headcount._input.sources.header import Header, Record, column_names
 from headcount._input.sources.records import Sheet, header_of, text_columns
-from headcount._input.wording import listing
+from headcount._input.wording import names_listed
 
 # These formats are read whole, and take some twenty times their size in memory.
 MAX_MEGABYTES = 100
@@ -40,9 +40,10 @@ def workbook_sheet(path: Path, name: str, title: str | None) -> Sheet:
         raise InputError(f"Cannot read {name} as a workbook: {error}. Save it as CSV.") from None
     if len(filled) > 1 or not titles:
         choices = [sheet.name for sheet in filled] or workbook.sheet_names
+        problem = "data on several sheets" if filled else f"no sheet {title!r}"
         raise InputError(
-            f"{name} {'has data on several sheets' if filled else 'has no such sheet'}. Name one of "
-            f"{listing(list(map(repr, choices)))} after a #, as in '{path.name}#{choices[0]}'."
+            f"{name} has {problem}. Name one of "
+            f"{names_listed(choices)} after a #, as in '{path.name}#{choices[0]}'."
         )
     rows = filled[0].to_python(skip_empty_area=False) if filled else []
     records = [(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]

@@ -19,7 +19,7 @@ from headcount._input.sources.engine import (
 )
 from headcount._input.sources.header import Header, Record, column_names
 from headcount._input.sources.records import TOTAL, Sheet, csv_options, header_of
-from headcount._input.wording import shown
+from headcount._input.wording import one_or_several, shown
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
@@ -51,10 +51,7 @@ def _is_list(lines: list[str], name: str) -> bool:
         grouped = all(re.fullmatch(r"\d{1,3}( \d{3})*|\d+", line) for line in lines)
         return spaced and not grouped and len(set(map(len, rows))) > 1
     if re.fullmatch(r"\d\d?(,\d{3})+", lines[0]):
-        raise InputError(
-            f"{shown(lines[0])} in {name} could be one number or several. Remove the commas "
-            "if it is one, or put a space after each if it is several."
-        )
+        raise one_or_several(lines[0], name)
     return len(rows[0]) > 1
 
 
