@@ -3,9 +3,9 @@
 import csv
 from collections import defaultdict
 
-import harness
 import numpy as np
 
+import harness
 import headcount as hc
 
 TRIALS = 1000

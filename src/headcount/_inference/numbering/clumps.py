@@ -30,7 +30,7 @@ def independent_draws(gaps: Floats, criteria: Criteria) -> int:
     unseen = span - len(gaps)
     if len(gaps) < FEWEST_GAPS or unseen <= 0:
         return seen
-    loose = _count_loose(gaps - 1, unseen)
+    loose = _count_loose(gaps - 1)
     draws = 1 + round(loose * span / (unseen + loose))
     if draws > _LARGE * seen:
         return seen
@@ -38,12 +38,11 @@ def independent_draws(gaps: Floats, criteria: Criteria) -> int:
     return draws if _chance_of_tight(tight, len(gaps), span) < criteria.chance else seen
 
 
-def _count_loose(unseen: Floats, total: float) -> int:
+def _count_loose(unseen: Floats) -> int:
     """Count the gaps that are not tight. Each one found tight raises the mean of the rest."""
-    loose = len(unseen)
-    while (fewer := int(np.count_nonzero(unseen > _TIGHT * total / loose))) < loose:
-        loose = fewer
-    return loose
+    while len(loose := unseen[unseen > _TIGHT * unseen.mean()]) < len(unseen):
+        unseen = loose
+    return len(loose)
 
 
 def _chance_of_tight(tight: Floats, gaps: int, span: float) -> float:

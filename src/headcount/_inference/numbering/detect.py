@@ -9,8 +9,8 @@ from headcount._inference.numbering.clumps import independent_draws, roominess
 from headcount._inference.numbering.criteria import Criteria
 from headcount._inference.numbering.layout import Block, First, Layout, Serials
 from headcount._inference.numbering.pieces import find_blocks
-from headcount._inference.numbering.spacing import FEWEST_GAPS, is_irregular
-from headcount._inference.numbering.start import first_on_step, round_start, starts_late
+from headcount._inference.numbering.spacing import FEWEST_GAPS, is_irregular, is_too_wide
+from headcount._inference.numbering.start import first_on_step, round_first, round_unit, starts_late
 from headcount._inference.numbering.stated import check_fit, stated_layout
 from headcount._inference.numbering.step import OFF_STEP_SHARE, find_step, may_have_step
 
@@ -31,10 +31,10 @@ def detect_layout(
         pieces[0] = serials[serials <= pieces[0][-1]]
     if step is None:
         step, pieces = _settle_step(pieces, first, criteria)
-    blocks = [_later_block(piece, step, criteria) for piece in pieces]
-    blocks[0] = _first_block(blocks[0], pieces[0], first, step, len(blocks) == 1, criteria)
+    lowest, *later = [_open_block(piece, step, criteria) for piece in pieces]
+    lowest = _first_block(lowest, pieces[0], first, step, not later, criteria)
     strays = np.delete(serials, np.searchsorted(serials, np.concatenate(pieces)))
-    return Layout(tuple(blocks), step, tuple(strays.tolist()))
+    return Layout((lowest, *_start_round(later, step)), step, tuple(strays.tolist()))
 
 
 def looks_as_stated(
@@ -60,13 +60,14 @@ def looks_as_stated(
     if step is None and may_have_step(head, criteria) and find_step(np.diff(serials), criteria) > 1:
         return False
     step = step or 1
-    lead = 0 if first == "unknown" else (lowest - _usual_first(first, lowest, step)) // step + 1
-    shape = gaps, span / step, widest / step, log_gaps - gaps * math.log(step)
-    # A far stray can hide a late start, which in turn hides the stray.
-    return lead < 0 or not (
-        is_irregular(*shape, lead, criteria)
-        or (first is None and is_irregular(*shape, 0, criteria))
+    lead = (
+        0 if first == "unknown" else max(lowest - _usual_first(first, lowest, step), 0) // step + 1
     )
+    # A far stray can hide a late start, which in turn hides the stray.
+    if first is None and is_too_wide(gaps, span, widest, criteria):
+        return False
+    log_gaps -= gaps * math.log(step)
+    return not is_irregular(gaps, span / step, widest / step, log_gaps, lead, criteria)
 
 
 def _usual_first(first: int | None, lowest: int, step: int) -> int:
@@ -92,14 +93,27 @@ def _settle_step(
     return step, on_step
 
 
-def _later_block(piece: Serials, step: int, criteria: Criteria) -> Block:
-    """Describe a block that starts far from 1: at a round number if one is evident."""
+def _open_block(piece: Serials, step: int, criteria: Criteria) -> Block:
+    """Describe a piece as a block whose start is unknown."""
     check_fit(piece, None, step)
-    lowest, highest = int(piece[0]), int(piece[-1])
     draws = independent_draws((np.diff(piece) // step).astype(np.float64), criteria)
-    start, _ = round_start(lowest, (highest - lowest) / (draws - 1))
-    first = None if start is None else first_on_step(start, lowest, step)
-    return Block(first, lowest, highest, len(piece), draws)
+    return Block(None, int(piece[0]), int(piece[-1]), len(piece), draws)
+
+
+def _start_round(blocks: list[Block], step: int) -> list[Block]:
+    """Start all of the `blocks` at round numbers if that is evident, or else none of them.
+
+    Block by block, those left unknown would be the ones with the most unseen below them.
+    """
+    spaced = [
+        (block.lowest, (block.highest - block.lowest) / (block.draws - 1)) for block in blocks
+    ]
+    if not blocks or (unit := round_unit(*spaced)[0]) is None:
+        return blocks
+    return [
+        block._replace(first=first_on_step(round_first(block.lowest, unit), block.lowest, step))
+        for block in blocks
+    ]
 
 
 def _first_block(
@@ -107,12 +121,13 @@ def _first_block(
 ) -> Block:
     """Give the lowest block its start: the stated one, or 1 unless the serials rule that out."""
     if first == "unknown":
-        return block._replace(first=None)
+        return block
     usual = block._replace(first=_usual_first(first, block.lowest, step))
     check_fit(piece, usual.first, step)
     span, widest = block.highest - block.lowest, int(np.diff(piece).max())
     if first is not None or not starts_late(block.lowest, span, block.draws, widest, criteria):
         return usual
+    (block,) = _start_round([block], step)
     # One run from no special number was bought together, not found to be the whole series.
     is_run = widest == step or roominess(block.seen, span / step) < criteria.roominess
     return usual._replace(draws=1) if is_run and alone and block.first is None else block

@@ -13,7 +13,7 @@ from headcount._common.arrays import Floats
 from headcount._inference.numbering.clumps import independent_draws, roominess
 from headcount._inference.numbering.criteria import Criteria
 from headcount._inference.numbering.spacing import FEWEST_GAPS
-from headcount._inference.numbering.start import round_start
+from headcount._inference.numbering.start import round_unit
 from headcount._inference.numbering.step import log_choose
 
 # The gap beside a block is this many times the widest within one, and more if little of the range
@@ -137,16 +137,12 @@ def _are_roomy(cut: _Cut, serials: NDArray[Any], step: int, criteria: Criteria) 
     serials with many more unseen between them, so the bar rises with the count of pieces. It does
     not if the pieces start at round numbers, which runs have no reason to do.
     """
-    weights, round_starts = [], 0
-    for (low, _), gaps in zip(cut.blocks, cut.inner, strict=True):
-        span = float(gaps.sum())
-        weights.append(roominess(len(gaps) + 1, span))
-        lowest, spacing = int(serials[low]), step * span / len(gaps)
-        from_one = lowest <= step * span
-        if from_one and len(cut.blocks) == 1:
-            return True
-        round_starts += from_one or round_start(lowest, spacing)[0] is not None
-    pieces = min(len(cut.blocks) + cut.strays / 2, _MANY_PIECES)
-    if 2 * round_starts > len(cut.blocks):
-        pieces = 1
-    return statistics.median_low(weights) >= criteria.roominess * pieces**2
+    lowest = [int(serials[low]) for low, _ in cut.blocks]
+    spans = [float(gaps.sum()) for gaps in cut.inner]
+    if len(spans) == 1 and lowest[0] <= step * spans[0]:
+        return True  # One block that may well start at 1: the textbook series, with strays.
+    seen = [high - low + 1 for low, high in cut.blocks]
+    spacings = [step * span / (count - 1) for span, count in zip(spans, seen, strict=True)]
+    unit, _ = round_unit(*zip(lowest, spacings, strict=True))
+    pieces = 1 if unit else min(len(spans) + cut.strays / 2, _MANY_PIECES)
+    return statistics.median_low(map(roominess, seen, spans)) >= criteria.roominess * pieces**2

@@ -16,7 +16,8 @@ from headcount._inference.numbering.start import (
     MOST_ROUND_ODDS,
     chance_of_start,
     first_on_step,
-    round_start,
+    round_first,
+    round_unit,
 )
 from headcount._inference.numbering.step import PROPOSERS, choose_step, propose_steps
 
@@ -24,6 +25,9 @@ from headcount._inference.numbering.step import PROPOSERS, choose_step, propose_
 # capped so that a few odd groups cannot speak for the rest, and must average well over 1 to count.
 _MOST_SURPRISE = 12
 _LARGE_SURPRISE = 1.3
+
+# Below this chance a start is in doubt, and a rounder one could displace it.
+_DOUBTFUL = DECISIVE.chance * MOST_ROUND_ODDS
 
 
 class SharedNumbering(NamedTuple):
@@ -127,15 +131,16 @@ def _shared_step(groups: Spacings, first: First | None) -> int:
 def _shared_first(groups: Spacings, usual: int, lowest: int, step: int) -> First:
     """Return the `usual` first number, else a round one below the `lowest` serial, else unknown."""
     chance = _chance_of_first(groups, usual, step)
-    if chance >= DECISIVE.chance * MOST_ROUND_ODDS:
+    if chance >= _DOUBTFUL:
         return usual
     spacing = np.median((groups.highest - groups.lowest) / (groups.seen - 1)) / len(groups.seen)
-    first, odds = round_start(lowest, max(float(spacing), step))
+    unit, odds = round_unit((lowest, max(float(spacing), step)))
     if chance >= DECISIVE.chance * odds:
         return usual
-    if first is None or _chance_of_first(groups, first, step) < DECISIVE.chance * MOST_ROUND_ODDS:
+    if unit is None:
         return "unknown"
-    return first
+    first = round_first(lowest, unit)
+    return first if _chance_of_first(groups, first, step) >= _DOUBTFUL else "unknown"
 
 
 def _chance_of_first(groups: Spacings, first: int, step: int) -> float:

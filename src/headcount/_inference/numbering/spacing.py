@@ -46,11 +46,11 @@ def is_irregular(
     Lengths are in steps. `lead` is the lowest serial's place in the series, which is one more gap,
     or 0 if the start is unknown.
     """
-    wide = _is_too_wide(gaps + (lead > 0), span + lead, widest, criteria)
+    wide = is_too_wide(gaps + (lead > 0), span + lead, widest, criteria)
     return (gaps >= FEWEST_GAPS) & (wide | _is_bunched(gaps, span, log_gaps))
 
 
-def _is_too_wide(gaps: Number, extent: Number, widest: Number, criteria: Criteria) -> Any:
+def is_too_wide(gaps: Number, extent: Number, widest: Number, criteria: Criteria) -> Any:
     """Tell whether `widest` is too wide for one of so many `gaps` that add up to `extent`.
 
     The chance that some gap takes a share s or more is at most ``gaps (1 - s)^(gaps - 1)``.

@@ -12,6 +12,7 @@ Whole = TypeVar("Whole", int, Ints)
 # A round number is taken as the start at these odds. One unround start in thirty reaches them by
 # luck, and is then misplaced by a gap or two, which is about the uncertainty that it had anyway.
 _ROUND_ODDS = 10
+_LEAST_UNIT = 100
 
 # Roundness may tip a doubtful case against a start at 1, but never make the case alone.
 MOST_ROUND_ODDS = 30
@@ -27,26 +28,35 @@ def chance_of_start(gaps: Number, span: Number, lead: Number) -> Any:
     return (span / (span + lead)) ** gaps
 
 
-def round_start(lowest: int, spacing: float) -> tuple[int | None, float]:
-    """Find a round number, such as 100001, just below the `lowest` of serials `spacing` apart.
+def round_unit(*blocks: tuple[int, float]) -> tuple[int | None, float]:
+    """Find a power of ten at whose multiples all `blocks` start, as at 100001 and 300001.
 
-    The lowest serial lies an exponential distance above the start. If starts were arbitrary, it
-    would lie anywhere between two multiples of a power of ten. The ratio of the two densities is
-    the odds on the multiple.
+    Each block is given as its lowest serial and the mean gap between its serials. The lowest lies
+    an exponential distance above the start. If starts were arbitrary, it would lie anywhere
+    between two multiples. The product of the ratios of those densities is the odds on the unit.
 
     Returns
     -------
-    start : int or None
-        One more than the multiple, unless that itself was seen. None if the odds are too low.
+    unit : int or None
+        None if the odds are too low to rely on.
     odds : float
     """
-    start, odds, unit = lowest, 1.0, 100
-    while unit <= lowest:
-        unseen = max(lowest % unit - 1, 0)
-        if (ratio := unit / spacing * math.exp(-unseen / spacing)) > odds:
-            start, odds = lowest - unseen, ratio
+    best, most, unit = 1, 0.0, _LEAST_UNIT
+    while unit <= blocks[-1][0]:
+        log_odds = sum(
+            math.log(unit / spacing) - (lowest - round_first(lowest, unit)) / spacing
+            for lowest, spacing in blocks
+        )
+        if log_odds > most:
+            best, most = unit, log_odds
         unit *= 10
-    return (start if odds >= _ROUND_ODDS else None), odds
+    odds = math.exp(min(most, math.log(MOST_ROUND_ODDS)))
+    return (best if odds >= _ROUND_ODDS else None), odds
+
+
+def round_first(lowest: int, unit: int) -> int:
+    """Return one more than the multiple of `unit` below `lowest`, unless that itself was seen."""
+    return lowest - max(lowest % unit - 1, 0)
 
 
 def starts_late(lowest: int, span: int, draws: int, widest: float, criteria: Criteria) -> bool:
@@ -57,4 +67,4 @@ def starts_late(lowest: int, span: int, draws: int, widest: float, criteria: Cri
     # The less there is to gain, the more evidence it takes.
     bar = criteria.chance if share > 0.5 else criteria.chance * (2 * share) ** 2
     excess: float = chance_of_start(draws - 1, span, lowest) / bar
-    return excess < MOST_ROUND_ODDS and excess < round_start(lowest, span / (draws - 1))[1]
+    return excess < MOST_ROUND_ODDS and excess < round_unit((lowest, span / (draws - 1)))[1]
