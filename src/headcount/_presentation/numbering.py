@@ -13,6 +13,7 @@ from headcount._inference.posterior import Posterior, combine
 from headcount._presentation.answer import Answer, Picture, Section
 from headcount._presentation.numbering_plot import draw_serials
 
+_TEXTBOOK = "--no-detect, or detect=False"
 _ISSUED = "The count is of numbers issued, which may be more than were built or sold."
 
 
@@ -94,7 +95,7 @@ def _how_numbered(numbering: Numbering) -> Iterator[str]:
         )
         yield "The sizes of the blocks are added up, and the gaps between them are not counted."
     elif first is None:
-        yield f"Numbers are taken to run from an unknown first number{_steps(step)}."
+        yield f"Numbers are taken to run on from an unknown first number{_steps(step)}."
     else:
         opening = ", ".join(str(first + place * step) for place in range(3))
         yield f"Numbers are taken to run {opening} and so on."
@@ -102,10 +103,10 @@ def _how_numbered(numbering: Numbering) -> Iterator[str]:
         if first == 0:
             yield "A serial 0 was seen, so the series starts there."
         elif first is None or first > step:
-            found = "" if first is None else ", and begin just above that round number"
-            yield f"The serials lie too far from 1 for the series to start there{found}."
+            found = "" if first is None else ", and just above a round number"
+            yield f"The serials lie too far from 1 for that to be the start{found}."
     if step > 1 and all(sample.step is None for sample in numbering.samples):
-        yield f"The serials differ by multiples of {number(step)}, so the rest are not counted."
+        yield f"The serials differ by multiples of {number(step)}, so the numbers between are not counted."
 
 
 def _steps(step: int) -> str:
@@ -123,7 +124,7 @@ def _set_aside(numbering: Numbering) -> Iterator[str]:
     off_step: list[str] = []
     for stray in numbering.strays:
         inside = any(block.lowest < stray < block.highest for block in numbering.blocks)
-        (off_step if inside else far).append(number(stray))
+        (off_step if inside else far).append(str(stray))
     if far:
         yield f"{listed(far)}: out of line with the rest, so mistyped or from another series."
     if off_step:
@@ -143,10 +144,11 @@ def _other_readings(
         if flags := _flags(numbering.rival, numbering):
             yield f"To choose that, {flags}."
     if textbook:
-        standing = "is also plausible, and gives" if rival == textbook else "would give"
-        yield f"The textbook reading, with nothing detected, {standing} {gives(textbook)}."
-    if numbering.textbook:
-        yield "For the textbook reading, give --no-detect (detect=False)."
+        yield f"The textbook reading ({_TEXTBOOK}) gives {gives(textbook)}."
+        if rival == textbook:
+            yield "With so little to go on, that is also plausible."
+    elif numbering.textbook:
+        yield f"The textbook reading ({_TEXTBOOK}) has no answer under this prior."
 
 
 def _contrast(other: Numbering, chosen: Numbering) -> str:
@@ -165,7 +167,7 @@ def _contrast(other: Numbering, chosen: Numbering) -> str:
         ("counting", set(chosen.strays) - set(other.strays)),
     ):
         if strays:
-            parts.append(f"{verb} {listed([number(stray) for stray in sorted(strays)])}")
+            parts.append(f"{verb} {listed(list(map(str, sorted(strays))))}")
     if other.layout.draws < other.layout.seen:
         parts.append(f"a clumped sample worth {counted(other.layout.draws, 'random serial')}")
     return ", with ".join(parts) or "a sample without clumps"

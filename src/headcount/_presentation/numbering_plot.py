@@ -27,13 +27,13 @@ def draw_serials(numbering: Numbering, ax: Axes) -> None:
     blocks, serials = numbering.blocks, numbering.serials
     serials = serials[~numbering.layout.is_stray(serials)]
     # Positions count from each block's start, as floats could not tell long serials apart.
-    lengths = [float(block.highest - _start(block)) for block in blocks]
+    lengths = [float(block.highest - block.start) for block in blocks]
     space = _BREAK * sum(lengths)
     lefts = [0.0, *accumulate(length + space for length in lengths[:-1])]
     below = 0
     for block, left, length in zip(blocks, lefts, lengths, strict=True):
         shown = np.unique(np.linspace(0, block.seen - 1, _MOST_POINTS // len(blocks), dtype=int))
-        places = left + (serials[below + shown] - _start(block)).astype(np.float64)
+        places = left + (serials[below + shown] - block.start).astype(np.float64)
         (even,) = ax.plot(
             [left, left + length],
             [below + (block.first is None), below + block.seen],
@@ -49,21 +49,17 @@ def draw_serials(numbering: Numbering, ax: Axes) -> None:
     else:
         every = -(-len(blocks) // _MOST_LABELS)
         centres = [left + length / 2 for left, length in zip(lefts, lengths, strict=True)]
-        labels = [f"{number(_start(block))} to\n{number(block.highest)}" for block in blocks]
+        labels = [f"{number(block.start)} to\n{number(block.highest)}" for block in blocks]
         ax.set_xticks(centres[::every], labels[::every], fontsize="small")
-    aside = f"\nSet aside: {listed([number(s) for s in numbering.strays], most=3)}"
+    aside = f"\nSet aside: {listed(list(map(str, numbering.strays)), most=3)}"
     ax.set_xlabel("Serial number" + (aside if numbering.strays else ""))
     ax.set_ylabel("Serials seen up to here")
     ax.locator_params(axis="y", integer=True)
     ax.legend([seen, even], ["Seen", "An even spread"], loc="upper left", frameon=False)
 
 
-def _start(block: Block) -> int:
-    return block.lowest if block.first is None else block.first
-
-
 def _label_round_serials(block: Block, ax: Axes) -> None:
-    start = _start(block)
+    start = block.start
     most = min(_MOST_LABELS, max(2, _LABEL_ROOM // (len(number(block.highest)) + 2)))
     least = max((block.highest - start) // most, 1)
     power = 10 ** (len(str(least)) - 1)

@@ -25,9 +25,14 @@ class Block(NamedTuple):
     draws: int
     """How many random serials they are worth: fewer than `seen` if they come in clumps."""
 
+    @property
+    def start(self) -> int:
+        """The lowest number that is known to have been issued."""
+        return self.lowest if self.first is None else self.first
+
     def covered(self, step: int) -> int:
         """Count the numbers that are known to have been issued."""
-        return (self.highest - (self.lowest if self.first is None else self.first)) // step + 1
+        return (self.highest - self.start) // step + 1
 
     @property
     def open_ends(self) -> int:

@@ -48,7 +48,9 @@ def _places(serials: Serials, layout: Layout) -> Floats:
     """Place each serial between 0 and 1 in its block, leaving out those that define the ends."""
     places = []
     for block in layout.blocks:
-        below = block.lowest if block.first is None else block.first - layout.step
-        inside = serials[(serials > below) & (serials < block.highest)]
-        places.append(((inside - below) / (block.highest - below)).astype(np.float64))
+        low, high = np.searchsorted(serials, np.array([block.lowest, block.highest], serials.dtype))
+        # With a known start, the range opens one step below it and the lowest serial is free too.
+        margin = 0.0 if block.first is None else float(layout.step)
+        inside = (serials[low + (not margin) : high] - block.start).astype(np.float64)
+        places.append((inside + margin) / (block.highest - block.start + margin))
     return np.sort(np.concatenate(places))

@@ -25,7 +25,8 @@ def check_fit(serials: Serials, first: int | None, step: int) -> None:
         )
     if step > 1:
         anchor = int(serials[0]) if first is None else first
-        if len(off := serials[(serials - anchor) % step != 0]):
+        exact = serials if step < 2**63 else serials.astype(object)
+        if len(off := serials[(exact - anchor) % step != 0]):
             raise InputError(
                 f"The serial {off[0]} is not a whole number of steps of {number(step)} from "
                 f"{anchor}. Correct the serial or the step."
