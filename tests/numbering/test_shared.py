@@ -12,7 +12,14 @@ from headcount._inference.numbering.spacing import Spacings
 
 def summarise(groups):
     rows = [
-        (len(serials), serials[0], serials[-1], math.gcd(*gaps), gaps.max(initial=0), np.log(gaps).sum())
+        (
+            len(serials),
+            serials[0],
+            serials[-1],
+            math.gcd(*gaps),
+            gaps.max(initial=0),
+            np.log(gaps).sum(),
+        )
         for serials, gaps in zip(groups, map(np.diff, groups), strict=True)
     ]
     return Spacings(*map(np.array, zip(*rows, strict=True)))
@@ -20,7 +27,9 @@ def summarise(groups):
 
 def draw(count, seen, seed=0):
     rng = np.random.default_rng(seed)
-    return [np.sort(rng.choice(rng.integers(200, 900), seen, replace=False)) + 1 for _ in range(count)]
+    return [
+        np.sort(rng.choice(rng.integers(200, 900), seen, replace=False)) + 1 for _ in range(count)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +75,8 @@ def test_a_group_that_is_not_suspect_needs_only_its_summary(first, step):
     rng = np.random.default_rng(3)
     # Powers of uniform numbers give every degree of unevenness, so that many lie near the bar.
     groups = [
-        step * np.unique((10**5 * rng.random(rng.integers(2, 25)) ** rng.uniform(1, 6)).astype(int) + 1)
+        step
+        * np.unique((10**5 * rng.random(rng.integers(2, 25)) ** rng.uniform(1, 6)).astype(int) + 1)
         for _ in range(400)
     ]
     groups = [serials for serials in groups if len(serials) > 1]

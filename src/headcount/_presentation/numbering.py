@@ -106,7 +106,7 @@ def _how_numbered(numbering: Numbering) -> Iterator[str]:
             found = "" if first is None else ", and just above a round number"
             yield f"The serials lie too far from 1 for that to be the start{found}."
     if step > 1 and all(sample.step is None for sample in numbering.samples):
-        yield f"The serials differ by multiples of {number(step)}, so the numbers between are not counted."
+        yield f"The serials differ by multiples of {number(step)}, so no others are counted."
 
 
 def _steps(step: int) -> str:

@@ -135,14 +135,15 @@ def _are_roomy(cut: _Cut, serials: NDArray[Any], step: int, criteria: Criteria) 
 
     Runs are many and short, and have few numbers missing. Blocks are few, and each has many
     serials with many more unseen between them, so the bar rises with the count of pieces. It does
-    not if the pieces start at round numbers, which runs have no reason to do.
+    not if the pieces start at 1 or at round numbers, which runs have no reason to do.
     """
     lowest = [int(serials[low]) for low, _ in cut.blocks]
     spans = [float(gaps.sum()) for gaps in cut.inner]
-    if len(spans) == 1 and lowest[0] <= step * spans[0]:
-        return True  # One block that may well start at 1: the textbook series, with strays.
+    from_one = lowest[0] <= step * spans[0]
+    if from_one and len(spans) == 1:
+        return True  # The textbook series, with strays.
     seen = [high - low + 1 for low, high in cut.blocks]
     spacings = [step * span / (count - 1) for span, count in zip(spans, seen, strict=True)]
     unit, _ = round_unit(*zip(lowest, spacings, strict=True))
-    pieces = 1 if unit else min(len(spans) + cut.strays / 2, _MANY_PIECES)
+    pieces = 1 if from_one or unit else min(len(spans) + cut.strays / 2, _MANY_PIECES)
     return statistics.median_low(map(roominess, seen, spans)) >= criteria.roominess * pieces**2

@@ -80,7 +80,9 @@ class Numbering:
         if self.layout.draws == 1 < self.layout.seen:  # The one run could be a whole series.
             block = self.blocks[0]._replace(first=None, draws=self.layout.seen)
             layout = self.layout._replace(blocks=(block,))
-            return Numbering(self.samples, self.serials, layout, likelihood_of(self.samples, layout))
+            return Numbering(
+                self.samples, self.serials, layout, likelihood_of(self.samples, layout)
+            )
         return self._other(RELUCTANT) or self._other(EAGER)
 
     def _other(self, criteria: Criteria | None) -> Numbering | None:
