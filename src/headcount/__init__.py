@@ -6,16 +6,20 @@
 """
 
 from headcount._api.estimate import estimate
+from headcount._api.priors import plot_priors, sensitivity
 from headcount._api.serials import Serials
 from headcount._common.errors import InputError
+from headcount._common.results import Result, Table
+from headcount._common.version import VERSION as __version__  # noqa: N811
 from headcount._distributions.base import Distribution, Interval
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import LogNormal, PowerLaw, Uniform
 from headcount._evidence.base import Evidence
 from headcount._evidence.likelihood import Likelihood
 from headcount._inference.posterior import Posterior
+from headcount._presentation import presenter
 
-__version__ = "0.1.0"
+Result._presenter = presenter
 
 __all__ = [
     "Discrete",
@@ -27,7 +31,12 @@ __all__ = [
     "LogNormal",
     "Posterior",
     "PowerLaw",
+    "Result",
     "Serials",
+    "Table",
     "Uniform",
+    "__version__",
     "estimate",
+    "plot_priors",
+    "sensitivity",
 ]

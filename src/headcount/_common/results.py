@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -73,3 +75,47 @@ class Table(Result, ABC):
     def write(self, path: FilePath) -> None:
         """Write the table as CSV, TSV, Parquet or JSON, by the ending of `path`, all or nothing."""
         self._presenter.write(self, path)
+
+    def to_pandas(self) -> Any:
+        """Return the table as a pandas DataFrame. Whole numbers stay whole beside missing ones."""
+        pandas = _optional("pandas")
+
+        def convert(column: NDArray[Any]) -> Any:
+            missing = np.ma.getmaskarray(column)
+            series = pandas.Series(np.ma.getdata(column))
+            if not missing.any():
+                return series
+            return (series.astype("Int64") if column.dtype.kind == "i" else series).mask(missing)
+
+        return pandas.DataFrame({name: convert(column) for name, column in self.columns.items()})
+
+    def to_polars(self) -> Any:
+        """Return the table as a Polars DataFrame."""
+        polars = _optional("polars")
+
+        def convert(name: str, column: NDArray[Any]) -> Any:
+            if column.dtype.kind == "O" or np.ma.is_masked(column):
+                series = polars.Series(name, column.tolist(), strict=False)
+                return series.cast(polars.String) if series.dtype == polars.Null else series
+            return polars.Series(name, np.ma.getdata(column))
+
+        return polars.DataFrame([convert(*item) for item in self.columns.items()])
+
+
+class Columns(Table):
+    """A table that is nothing but its columns."""
+
+    def __init__(self, columns: Mapping[str, ArrayLike]) -> None:
+        self._columns = {name: np.asanyarray(column) for name, column in columns.items()}
+
+    @property
+    def columns(self) -> Mapping[str, NDArray[Any]]:
+        return self._columns
+
+
+def _optional(library: str) -> Any:
+    try:
+        return import_module(library)
+    except ModuleNotFoundError as error:
+        error.add_note(f"headcount does not install {library}. Run: pip install {library}")
+        raise

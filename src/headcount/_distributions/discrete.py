@@ -37,6 +37,7 @@ class Discrete(DiscreteDistribution):
     values: NDArray[Any]
     """The distinct values that have any weight, in order."""
     log_probabilities: Floats
+    proper = True
 
     def __init__(
         self, values: ArrayLike | Mapping[Any, float], weights: ArrayLike | None = None

@@ -78,6 +78,11 @@ class Posterior(DiscreteDistribution):
         prior = as_prior(prior)
         return _kind_for(prior)(prior, self.evidence, self.numbering, self.factors)
 
+    def with_numbering(self, numbering: Numbering) -> Posterior:
+        """Return the posterior with the serials read another way, such as the textbook way."""
+        factors = (numbering.likelihood, *self.factors[1:])
+        return type(self)(self.prior, self.evidence, numbering, factors)
+
     def __repr__(self) -> str:
         return f"<Posterior: {Distribution.describe(self)}>"
 

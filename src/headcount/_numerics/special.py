@@ -5,6 +5,7 @@ of Stirling's formula are cancelled on paper instead, after Loader (2000).
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def log_rising(z: Real, length: Real | float) -> Real:
     return result
 
 
-def log_rising_growth(z: Real | float, length: int, shift: Real) -> Real:
+def log_rising_growth(z: Real | float, length: int, shift: Real) -> Any:
     """Return ``log_rising(z + shift, length) - log_rising(z, length)``, for shift >= 0.
 
     The error is relative to this difference, not to the far larger terms.

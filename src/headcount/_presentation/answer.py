@@ -20,7 +20,9 @@ class Section:
     title: str
     sentences: Sequence[str]
     table: Table | None = None
-    """Detail that only the report has room for."""
+    """Shown in the report alone."""
+    detail: bool = False
+    """Whether to leave the whole section to the report and the JSON."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,20 @@ class Answer:
     """The same content for programs: the object that ``--json`` prints, less the table's rows."""
     table: Table | None = None
     pictures: Sequence[Picture] = ()
+    """The main picture first."""
+    call: str = ""
+    """The Python call that gives the result again, where one can be written out."""
 
 
 @singledispatch
 def explain(result: Result, prob: float) -> Answer:
     """Put a result into words. Each kind of result registers its own."""
     raise NotImplementedError(f"no explanation is registered for {type(result).__name__}")
+
+
+@explain.register
+def _explain_table(table: Table, prob: float) -> Answer:
+    return Answer("", table=table)
 
 
 @singledispatch

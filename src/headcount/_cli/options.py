@@ -1,0 +1,98 @@
+"""Options that several commands have, and the reading of ``--prior``."""
+
+import re
+from dataclasses import replace
+from decimal import Context, Decimal
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from headcount._common.errors import InputError, real_number
+from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw, Uniform
+
+_MOST_DIGITS = 100
+
+
+def whole(text: str) -> int:
+    """Read a whole number as people type it: 1000000, 1,000,000, 1e6 or 2^64."""
+    base, _, exponent = str(text).replace("**", "^").partition("^")
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", base):
+        base = base.replace(",", "")
+    try:
+        value = Decimal(base)
+        if exponent:
+            value = Context(prec=_MOST_DIGITS).power(value, Decimal(exponent))
+        if value.adjusted() < _MOST_DIGITS and value == value.to_integral_value():
+            return int(value)
+    except ArithmeticError:
+        pass
+    raise typer.BadParameter(
+        f"{text!r} is not a whole number below 1e{_MOST_DIGITS}. Write one like 5000, 1e6 or 2^64."
+    )
+
+
+class IntervalChoice(StrEnum):
+    """The kinds of interval."""
+
+    EQUAL_TAILED = "equal-tailed"
+    HDI = "hdi"
+    UPPER = "upper"
+
+
+PriorOption = Annotated[
+    str,
+    typer.Option(
+        "--prior",
+        metavar="PRIOR",
+        help="power:EXPONENT, uniform, between:LOW:HIGH (90% sure of that range), or fit:FILE "
+        "(fitted to the sizes of similar populations).",
+    ),
+]
+UpperOption = Annotated[
+    int | None, typer.Option("--upper", parser=whole, metavar="N", help="Greatest possible count.")
+]
+IntervalOption = Annotated[
+    IntervalChoice, typer.Option("--interval", help="Kind of interval; hdi is the shortest.")
+]
+ColumnOption = Annotated[
+    str | None, typer.Option("--column", help="Column of serials, if several could be.")
+]
+PatternOption = Annotated[
+    str | None,
+    typer.Option(
+        "--pattern",
+        help="Regular expression with a group named serial, and perhaps one named group.",
+    ),
+]
+BaseOption = Annotated[int, typer.Option("--base", help="Base of the counter: 10, 16 or 36.")]
+StepOption = Annotated[
+    int | None,
+    typer.Option(
+        "--step", parser=whole, metavar="N", help="Difference between successive numbers."
+    ),
+]
+SkipOption = Annotated[
+    bool, typer.Option("--skip-unreadable", help="Count unreadable values and go on.")
+]
+ByOption = Annotated[
+    list[str] | None, typer.Option("--by", help="Column that names the group; may be repeated.")
+]
+
+
+def read_prior(text: str, upper: int | None) -> BoundedPrior:
+    """Return the prior that ``--prior`` and ``--upper`` name."""
+    prior: BoundedPrior
+    match text.split(":"):
+        case ["uniform"]:
+            prior = Uniform()
+        case ["power", alpha]:
+            prior = PowerLaw(real_number(alpha, "The exponent of --prior"))
+        case ["between", low, high]:
+            prior = LogNormal.between(whole(low), whole(high))
+        case _:
+            raise InputError(
+                f"--prior is {text!r}, which is unknown. Use power:1, uniform, between:LOW:HIGH or "
+                "fit:FILE."
+            )
+    return replace(prior, upper=upper)

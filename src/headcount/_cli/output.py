@@ -1,0 +1,97 @@
+"""What every command shares: the output options, and the way a result or an error comes out."""
+
+import glob
+import inspect
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from headcount._common.errors import InputError, probability
+from headcount._common.results import Columns, Result, Table
+from headcount._presentation import figures, report, tables
+from headcount._presentation.answer import Answer, explain
+from headcount._presentation.files import destination, replacing
+from headcount._presentation.strict_json import as_json
+from headcount._presentation.text import as_text, printable
+
+_MOST_ROWS = 1000
+
+
+def _shared_options(
+    *,
+    prob: Annotated[float, typer.Option(help="Probability of the interval.")] = 0.9,
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    output: Annotated[
+        Path | None, typer.Option(help="Write the figures: .csv, .tsv, .parquet or .json.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(help="Write a picture: .png, .svg or .pdf.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Write a self-contained .html page.")] = None,
+) -> None:
+    """Lend this signature to every command."""
+
+
+def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
+    """Give the shared options to a function that returns a result, and print what it returns.
+
+    The function receives `prob` if it has a parameter of that name.
+    """
+    own = inspect.signature(command, eval_str=True).parameters
+    shared = inspect.signature(_shared_options).parameters
+
+    def run(**arguments: Any) -> None:
+        prob, json, output, plot, page = (arguments.pop(name) for name in shared)
+        try:
+            prob = probability(prob, "--prob")
+            _check_destinations(output, plot, page, inputs=arguments.values())
+            result = command(**arguments, **({"prob": prob} if "prob" in own else {}))
+            answer = result if isinstance(result, Answer) else explain(result, prob)
+            _write_files(answer, output, plot, page)
+        except InputError as error:
+            typer.echo(f"Error: {printable(str(error))}", err=True)
+            raise typer.Exit(2) from None
+        typer.echo(as_json(answer) if json else as_text(answer, _MOST_ROWS))
+
+    parameters = [*(each for name, each in own.items() if name not in shared), *shared.values()]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _check_destinations(
+    output: Path | None, plot: Path | None, page: Path | None, inputs: Iterable[Any]
+) -> None:
+    """Refuse, before any work, a file that cannot be written or that the command reads."""
+    given = (each for value in inputs for each in (value if isinstance(value, list) else [value]))
+    names = [str(each).removeprefix("fit:") for each in given if isinstance(each, str | Path)]
+    endings = tables.TABLE_ENDINGS, figures.PICTURE_ENDINGS, report.REPORT_ENDINGS
+    for path, allowed in zip((output, plot, page), endings, strict=True):
+        if path and (target := destination(path, allowed)).exists():
+            read = (found for name in names for found in (name, *glob.glob(name, recursive=True)))  # noqa: PTH207
+            if any(os.path.isfile(name) and target.samefile(name) for name in read):  # noqa: PTH113
+                raise InputError(f"{path} is read by this command. Write to another name.")
+
+
+def _write_files(answer: Answer, output: Path | None, plot: Path | None, page: Path | None) -> None:
+    if plot and not answer.pictures:
+        raise InputError("This answer has no picture. Leave out --plot.")
+    if output:
+        tables.write(_figures_of(answer), output)
+    if plot:
+        with replacing(plot, figures.PICTURE_ENDINGS) as draft:
+            figures.save(answer.pictures[0], draft)
+    if page:
+        report.write_report(answer, page, shlex.join(["headcount", *sys.argv[1:]]))
+
+
+def _figures_of(answer: Answer) -> Table:
+    """Return the answer's table or, if it has none, its single figures as one row."""
+    if answer.table is not None:
+        return answer.table
+    facts = answer.facts.items()
+    return Columns({name: [fact] for name, fact in facts if isinstance(fact, int | float | str)})

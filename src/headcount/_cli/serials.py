@@ -1,0 +1,80 @@
+"""``headcount serials``."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from headcount._api.estimate import estimate
+from headcount._api.serials import read_series
+from headcount._cli import options
+from headcount._common.results import Result
+from headcount._input.sources import open_source
+from headcount._presentation.answer import Answer
+from headcount._presentation.posterior import explain_posterior
+
+_FILE_NAME = re.compile(r"^-$|\.(csv|tsv|txt|parquet|xls[xmb]?|ods|n?d?jsonl?|gz)(#.*)?$", re.I)
+
+
+def serials(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="SERIALS|FILE", help="Serials, a file, or - for standard input."),
+    ],
+    *,
+    column: options.ColumnOption = None,
+    pattern: options.PatternOption = None,
+    base: options.BaseOption = 10,
+    skip_unreadable: options.SkipOption = False,
+    first: Annotated[
+        str | None, typer.Option(metavar="N|unknown", help="First number of the series.")
+    ] = None,
+    step: options.StepOption = None,
+    detect: Annotated[
+        bool, typer.Option(help="Look for a late start, a step, stray values and blocks.")
+    ] = True,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Count a repeated serial as a fresh sighting.")
+    ] = False,
+    prior: options.PriorOption = "power:1",
+    upper: options.UpperOption = None,
+    interval: options.IntervalOption = options.IntervalChoice.EQUAL_TAILED,
+    prob: float,
+) -> Result | Answer:
+    """Estimate how many numbers were issued, from serial numbers that were seen.
+
+    \b
+    Examples:
+      headcount serials 30 60 90
+      headcount serials cameras.xlsx --column serial --report cameras.html
+      headcount serials orders.csv --column order --by month --trend month
+    """  # noqa: D301
+    belief = options.read_prior(prior, upper)
+    data = _data(words)
+    reading: dict[str, Any] = {
+        "first": _first(first),
+        "step": step,
+        "detect": detect,
+        "replace": replace,
+    }
+    reading |= {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
+    sample, *_ = read_series(data, column=column, **reading).values()
+    return explain_posterior(estimate(sample, prior=belief), prob, interval.value)
+
+
+def _data(words: list[str]) -> Any:
+    """Open the files that the words name or, if they name none, return them as serials."""
+    if any(_FILE_NAME.search(word) for word in words) or (len(words) == 1 and _is_path(words[0])):
+        return open_source(words[0])
+    return words
+
+
+def _is_path(word: str) -> bool:
+    return not re.search(r"\d", word) or Path(word).exists()
+
+
+def _first(text: str | None) -> int | Literal["unknown"] | None:
+    if text is None:
+        return None
+    return "unknown" if text.lower() == "unknown" else options.whole(text)

@@ -1,0 +1,142 @@
+"""The posterior of a count, in words and pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from headcount._common.errors import InputError, check_choice
+from headcount._common.wording import number, percent
+from headcount._distributions.base import IntervalKind
+from headcount._distributions.counts import CountDistribution
+from headcount._inference.posterior import Posterior
+from headcount._inference.sensitivity import sensitivity_of, share_cut_off
+from headcount._presentation.answer import Answer, Picture, Section, draw, explain
+from headcount._presentation.curves import draw_together, readable_range
+from headcount._presentation.distribution import (
+    DRAWINGS,
+    draw_distribution,
+    estimates,
+    likely_range,
+    main_picture,
+    summary_facts,
+)
+from headcount._presentation.numbering import explain_numbering
+from headcount._presentation.numbering_plot import draw_serials
+from headcount._presentation.sensitivity import explain_sensitivity
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NOTABLE_CUT = 0.01
+
+
+@explain.register(Posterior)
+def explain_posterior(
+    posterior: Posterior, prob: float, kind: IntervalKind = "equal-tailed"
+) -> Answer:
+    """Give the estimate, what was seen and assumed, and how much each assumption matters."""
+    interval = posterior.interval(prob, kind)
+    accounts = [observation.account() for observation in posterior.evidence]
+    numbering, prior = explain_numbering(posterior, prob), _explain_prior(posterior, prob)
+    assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
+    subject = " numbers were issued" if posterior.numbering else " in all" * _is_count(posterior)
+    return Answer(
+        f"About {number(posterior.median())}{subject}: {likely_range(interval)}.",
+        [
+            estimates(posterior),
+            Section("Seen", [sentence for each in accounts for sentence in each.seen]),
+            *numbering.sections,
+            Section("Assumed", [*assumed, f"The prior is {posterior.prior.describe()}."]),
+            *prior.sections,
+            Section("Classical", [sentence for each in accounts for sentence in each.classical]),
+        ],
+        {
+            **summary_facts(posterior, interval),
+            **(
+                accounts[0].facts
+                if len(accounts) == 1
+                else {"evidence": [a.facts for a in accounts]}
+            ),
+            **numbering.facts,
+            **prior.facts,
+        },
+        pictures=[
+            main_picture(posterior, interval, _label(posterior)),
+            *numbering.pictures,
+            *prior.pictures,
+        ],
+        call=f"estimate({', '.join(map(repr, posterior.evidence))}, prior={posterior.prior!r})",
+    )
+
+
+def _explain_prior(posterior: Posterior, prob: float) -> Answer:
+    facts: dict[str, Any] = {"prior": posterior.prior.describe()}
+    # A user's own function may be slow, or undefined outside the prior that came with it.
+    if not all(factor.smooth for factor in posterior.factors):
+        return Answer("", facts=facts)
+    table, cut_off = sensitivity_of(posterior, prob), share_cut_off(posterior)
+    answer = explain_sensitivity(table, prob)
+    return Answer(
+        "",
+        [
+            Section("Upper bound", list(_bound_warning(posterior, cut_off))),
+            Section("Sensitivity", [table.verdict], table),
+        ],
+        facts | {"cut_off": cut_off, "sensitivity": {**answer.facts, "rows": table}},
+        pictures=[
+            *answer.pictures,
+            Picture(
+                "The prior, and what the evidence made of it.",
+                partial(_draw, posterior, kind="prior"),
+            ),
+        ],
+    )
+
+
+def _bound_warning(posterior: Posterior, cut_off: float) -> Iterator[str]:
+    if cut_off >= _NOTABLE_CUT:
+        bound = number(posterior.prior.support()[1])
+        yield f"The upper bound of {bound} is cutting off the answer."
+        if cut_off < 1:
+            yield f"Without it, {percent(cut_off)} of the probability would lie above."
+        else:
+            yield "The evidence sets no limit of its own, so another bound gives another answer."
+
+
+def _is_count(posterior: Posterior) -> bool:
+    return isinstance(posterior, CountDistribution)
+
+
+def _label(posterior: Posterior) -> str:
+    return "Numbers issued" if posterior.numbering else "Count" if _is_count(posterior) else "Value"
+
+
+@draw.register(Posterior)
+def _draw(posterior: Posterior, ax: Axes, *, kind: str = "density", **options: Any) -> None:
+    check_choice(kind, "kind", [*DRAWINGS, "prior", "serials"])
+    options.setdefault("label", _label(posterior))
+    if kind == "prior":
+        _draw_with_prior(posterior, ax, **options)
+    elif kind != "serials":
+        draw_distribution(posterior, ax, kind=kind, **options)
+    elif posterior.numbering and all(each.complete for each in posterior.numbering.samples):
+        draw_serials(posterior.numbering, ax)
+    else:
+        raise InputError("There are no serials to draw. Use kind='density' for this evidence.")
+
+
+def _draw_with_prior(
+    posterior: Posterior, ax: Axes, *, label: str, log: bool | None = None
+) -> None:
+    first, last, _ = readable_range(posterior, posterior.interval())
+    prior = posterior.prior
+    if not prior.proper:
+        first = min(first, max(prior.support()[0], last / 100))
+    else:
+        first, last = min(first, prior.ppf(0.05)), max(last, prior.ppf(0.95))
+    if log is None:
+        log = first > 0 and last > 20 * (posterior.ppf(0.95) - posterior.ppf(0.05) + 1)
+    curves = {f"Prior: {prior.describe()}": prior, "Posterior": posterior}
+    draw_together(curves, ax, first, last, log, label)

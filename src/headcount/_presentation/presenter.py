@@ -1,0 +1,41 @@
+"""The services behind the methods of every result. This module is the `Presenter`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from headcount._common.errors import probability
+from headcount._common.results import FilePath, Result
+from headcount._presentation import distribution, posterior, sensitivity  # noqa: F401 (they register)
+from headcount._presentation.answer import draw, explain
+from headcount._presentation.figures import new_axes
+from headcount._presentation.report import as_fragment, write_report
+from headcount._presentation.tables import write
+from headcount._presentation.text import as_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["html", "plot", "report", "summary", "write"]
+
+
+def summary(result: Result, prob: float) -> str:
+    """Return the answer as plain lines."""
+    return as_text(explain(result, probability(prob)), most_rows=40)
+
+
+def html(result: Result) -> str:
+    """Return the answer for a notebook."""
+    return as_fragment(explain(result, 0.9))
+
+
+def plot(result: Result, ax: Axes | None, **options: Any) -> Axes:
+    """Draw the main picture."""
+    ax = new_axes() if ax is None else ax
+    draw(result, ax, **options)
+    return ax
+
+
+def report(result: Result, path: FilePath, prob: float) -> None:
+    """Write the answer as a page."""
+    write_report(explain(result, probability(prob)), path)
