@@ -69,6 +69,7 @@ class Design:
         proportion to the number seen is a coefficient of 1.
         """
         if self.span is None:
-            return np.array([[width, 1.0]]) ** 2
+            return np.array([[width**2, 1.0]])
         wave = np.arange(1.0, WAVES + 1)
-        return np.array([[width, 1, width, *(size / wave**power)] for size, power in BENDS]) ** 2
+        waves = [(size / wave**power) ** 2 for size, power in BENDS]
+        return np.array([[width**2, 1.0, width**2, *each] for each in waves])

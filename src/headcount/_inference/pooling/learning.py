@@ -50,7 +50,8 @@ class Learning:
             taught = self._teachers[place] == chosen
             for field, left_out in zip(ordinary, self._left_out, strict=True):
                 field[taught] = left_out[place[taught]]
-        return self._scatter.allow_for_odd(ordinary, (self.nodes.weight @ self.nodes.odd_share)[0])
+        odd_share = (self.nodes.weight @ self.nodes.odd_share).item()
+        return self._scatter.allow_for_odd(ordinary, odd_share, self._groups[chosen].gaps > 0)
 
     def trend(self, features: Floats, among: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
         """Return the mean and variance of the typical log size, over some nodes or all."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,6 +103,8 @@ class Pool:
 
     def curve(self, positions: Floats, prob: float = 0.9) -> tuple[Floats, Floats, Floats]:
         """Return the typical size at each position, and the ends of its interval."""
+        from statistics import NormalDist
+
         mean, variance = self._learning.trend(self._learning.design.features(positions))
         margin = NormalDist().inv_cdf((1 + prob) / 2) * np.sqrt(variance)
         return np.exp(mean), np.exp(mean - margin), np.exp(mean + margin)

@@ -68,11 +68,12 @@ class Posteriors:
 
     def _panel_ends(self) -> Floats:
         """Return the ends of the panels, as logs of N over its value at the seam."""
-        peaks = self._groups.sketch().overlap(self._priors.centre, self._priors.variance)
+        sketch = self._groups.sketch()._replace(edge=np.log(self._least - 0.5))
+        peaks = sketch.overlap(self._priors.centre, self._priors.variance)
         ends = peaks.mean[:, :, None] + np.sqrt(peaks.variance)[:, :, None] * BREAKS
         ends = ends.reshape(len(ends), -1) - np.log(self._seam)
         last = np.log1p(np.maximum(self._room + 1 - HEAD, 0) / self._seam)
-        return np.sort(np.hstack([np.zeros_like(last), np.clip(ends, 0, last)]))
+        return np.sort(np.hstack([last * [0, 0.5, 1], np.clip(ends, 0, last)]))
 
     def _excess(self, place: Floats) -> Floats:
         return HEAD - 0.5 + self._seam * np.expm1(place)

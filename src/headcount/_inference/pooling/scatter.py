@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount._common.arrays import Floats
+from headcount._common.arrays import Bools, Floats
 from headcount._distributions.mixture import Mixture
 from headcount._inference.pooling.summaries import Sketch
 
@@ -79,18 +79,21 @@ class Scatter:
             odd_share=np.maximum(odd, LEAST_ODD_SHARE),
         )
 
-    def allow_for_odd(self, ordinary: Mixture, odd_share: float) -> Mixture:
-        """Add the wayward and the unrelated to the priors that groups have if they are ordinary."""
+    def allow_for_odd(self, ordinary: Mixture, odd_share: float, measured: Bools) -> Mixture:
+        """Add the wayward and the unrelated to the priors that groups have if they are ordinary.
+
+        A group that is not `measured` could never rule out the widest prior, whose tail would then
+        be all of its mean. So it is taken to be wayward at worst.
+        """
         weight, centre, variance = ordinary
-        middle = (weight * centre).sum(axis=1, keepdims=True)
-        overall = (weight * (variance + (centre - middle) ** 2)).sum(axis=1, keepdims=True)
-        each = np.ones_like(middle)
+        middle = np.vecdot(weight, centre)
+        wayward = np.vecdot(weight, variance + (centre - middle[:, None]) ** 2) + WAYWARD_SPREAD**2
         shares = odd_share * np.array([WAYWARD_PART, 1 - WAYWARD_PART])
         return Mixture(
-            np.hstack([weight * (1 - odd_share), each * shares]),
-            np.hstack([centre, middle, each * self.origin]),
-            np.hstack(
-                [variance + _grain(centre), overall + WAYWARD_SPREAD**2, each * self.width**2]
+            np.column_stack([weight * (1 - odd_share), np.tile(shares, (len(weight), 1))]),
+            np.column_stack([centre, middle, np.where(measured, self.origin, middle)]),
+            np.column_stack(
+                [variance + _grain(centre), wayward, np.where(measured, self.width**2, wayward)]
             ),
         )
 

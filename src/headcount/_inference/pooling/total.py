@@ -7,6 +7,8 @@ which is measured against the unbiased estimate of the total. With few groups th
 With many, it makes the total right for any distribution of sizes.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import numpy as np
@@ -64,44 +66,63 @@ def _simulate_excess(
     groups: Summaries, least: Ints, posteriors_of: PosteriorsOf, correlation: float
 ) -> Floats:
     """Draw the amount by which the total exceeds the sum of the groups' least counts."""
-    from scipy.special import ndtr, ndtri
-
-    chosen, copies = _representatives(groups)
-    posteriors = posteriors_of(chosen)
-    means = posteriors.mean_excess
     rng = np.random.default_rng(0)
-    strata = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
-
-    tables = posteriors.excess_quantiles(ndtr(SCORES))
-    unbiased = _unbiased_excess(groups, least)
-    misses = np.where(groups.gaps[chosen] > 0, unbiased[chosen] - means, 0)
-    noise = copies @ misses**2
-    doubt = (SHAPE_ERROR * copies @ means) ** 2
-    trust = doubt / (doubt + noise) if doubt else 0.0
-
-    # What the unbiased estimate has measured is no longer uncertain on account of the trend.
-    shared = correlation * (1 - trust)
-    draws = np.full(DRAWS, (copies - np.sqrt(copies)) @ means)
-    for table, count in zip(tables, copies, strict=True):
-        scores = np.sqrt(shared) * strata + np.sqrt(1 - shared) * rng.permutation(strata)
-        draws += np.sqrt(count) * np.interp(scores, SCORES, table)
-    middle = np.median(draws)
-    if middle == 0:
-        return draws
-    target = unbiased.sum() + (copies * means)[groups.gaps[chosen] == 0].sum()
-    error = np.sqrt(trust * noise) / (copies @ means) * rng.permutation(strata)
-    draws *= (1 + trust * (target / middle - 1)) * np.exp(error)
+    draws = np.zeros(DRAWS)
+    for measured in (True, False):
+        members = np.flatnonzero((groups.gaps > 0) == measured)
+        if not len(members):
+            continue
+        part = groups[members]
+        chosen, copies = _representatives(part)
+        posteriors = posteriors_of(members[chosen])
+        if measured:
+            unbiased = np.maximum(part.unbiased_slack() - (least[members] - part.covered), 0)
+            draws += _checked_sum(posteriors, copies, correlation, unbiased, chosen, rng)
+        else:
+            draws += _sum(posteriors, copies, correlation, rng)
     return draws
 
 
-def _unbiased_excess(groups: Summaries, least: Ints) -> Floats:
-    """Estimate each group's excess without a prior; zero where it has no gap to go by."""
-    measured = np.flatnonzero(groups.gaps > 0)
-    excess = np.zeros(len(groups))
-    excess[measured] = np.maximum(
-        groups[measured].unbiased_slack() - (least - groups.covered)[measured], 0
-    )
-    return excess
+def _sum(
+    posteriors: Posteriors, copies: Floats, correlation: float, rng: np.random.Generator
+) -> Floats:
+    """Draw sums of excesses, whose normal scores have one factor in common."""
+    from scipy.special import ndtr
+
+    strata = _strata()
+    draws = np.full(DRAWS, (copies - np.sqrt(copies)) @ posteriors.mean_excess)
+    for table, count in zip(posteriors.excess_quantiles(ndtr(SCORES)), copies, strict=True):
+        scores = np.sqrt(correlation) * strata + np.sqrt(1 - correlation) * rng.permutation(strata)
+        draws += np.sqrt(count) * np.interp(scores, SCORES, table)
+    return draws
+
+
+def _checked_sum(
+    posteriors: Posteriors,
+    copies: Floats,
+    correlation: float,
+    unbiased: Floats,
+    chosen: Ints,
+    rng: np.random.Generator,
+) -> Floats:
+    """Draw sums with a common error, given how far the unbiased estimates' sum is from theirs."""
+    expected = copies @ posteriors.mean_excess
+    noise = copies @ (unbiased[chosen] - posteriors.mean_excess) ** 2
+    doubt = (SHAPE_ERROR * expected) ** 2
+    trust = float(doubt / (doubt + noise)) if doubt else 0.0
+    # What the unbiased estimate has measured is no longer uncertain on account of the trend.
+    draws = _sum(posteriors, copies, correlation * (1 - trust), rng)
+    if middle := np.median(draws):
+        error = np.sqrt(trust * noise) / expected * rng.permutation(_strata())
+        draws *= (1 + trust * (unbiased.sum() / middle - 1)) * np.exp(error)
+    return draws
+
+
+def _strata() -> Floats:
+    """Return normal scores at evenly spaced probabilities, which are shuffled instead of drawn."""
+    from scipy.special import ndtri
+
+    return ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
 
 
 def _representatives(groups: Summaries) -> tuple[Ints, Floats]:
