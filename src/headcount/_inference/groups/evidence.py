@@ -1,0 +1,156 @@
+"""What each group's serials say about its size, under the numbering that the groups share."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from headcount._common.arrays import Bools, Ints
+from headcount._common.errors import InputError
+from headcount._common.progress import progress
+from headcount._common.wording import counted, listed
+from headcount._evidence.serial_likelihood import SerialLikelihood
+from headcount._evidence.serials import SerialSample
+from headcount._inference.numbering import Numbering, read_numbering
+from headcount._inference.numbering.layout import First
+from headcount._inference.numbering.shared import SharedNumbering, read_shared_numbering
+from headcount._inference.numbering.spacing import Spacings
+from headcount._inference.pooling import Summaries
+
+
+class Tally(NamedTuple):
+    """How many rows of the data held a serial, a blank, or an unreadable value that was skipped."""
+
+    listed: int
+    blanks: int
+    skipped: int
+
+
+class GroupedSerials(Protocol):
+    """Groups that are known by their summaries, and whose rows cost a pass over the data."""
+
+    spacings: Spacings
+    listed: Ints
+    tally: Tally
+
+    def check_step(self, step: int) -> None: ...
+    def serials(self, groups: Ints) -> list[Ints]: ...
+
+
+class GroupEvidence:
+    """The likelihood of every group. Only those whose summaries look suspect are read in full.
+
+    Attributes
+    ----------
+    seen, highest
+        As for one sample, with an entry for each group.
+    summaries
+        Each group's likelihood. It means nothing where `usable` is False.
+    notes
+        By group: why it is not usable, or how it departs from the shared numbering.
+    """
+
+    def __init__(
+        self,
+        groups: GroupedSerials,
+        *,
+        replace: bool,
+        first: First | None,
+        step: int | None,
+        detect: bool,
+    ) -> None:
+        self.numbering = _settle_numbering(groups, first, step, detect)
+        spacings = groups.spacings
+        self.tally = groups.tally
+        self.repeats = self.tally.listed - int(spacings.seen.sum())
+        self.seen = groups.listed if replace else spacings.seen
+        self.lowest, self.highest = spacings.lowest, spacings.highest
+        self.usable: Bools = self.seen > 0
+        self.notes = dict.fromkeys(np.flatnonzero(~self.usable).tolist(), "It has no serials.")
+        self.replace = replace
+        draws, covered = self.seen.copy(), self.numbering.covered(spacings)
+        open_ends, blocks = np.full_like(draws, self.numbering.open_ends), np.ones_like(draws)
+        self._samples: dict[int, SerialSample] = {}
+        suspects = np.flatnonzero(self.numbering.suspect(spacings) & self.usable)
+        if len(suspects):
+            progress.info("Looking for strays and blocks in %s", counted(len(suspects), "group"))
+            for index, serials in zip(suspects.tolist(), groups.serials(suspects), strict=True):
+                if found := self._read_in_full(index, serials):
+                    draws[index], covered[index] = sum(found.draws) + found.redraws, found.covered
+                    open_ends[index], blocks[index] = found.open_ends, found.blocks
+        self.summaries = Summaries(draws, covered, open_ends, blocks, replace)
+
+    def sample(self, index: int) -> SerialSample:
+        """Return one usable group as evidence for a single estimate."""
+        if index in self._samples:
+            return self._samples[index]
+        lowest, highest = int(self.lowest[index]), int(self.highest[index])
+        step = self.numbering.step
+        counted_from = highest - step * (int(self.summaries.covered[index]) - 1)
+        return _Extent(
+            lowest,
+            highest,
+            int(self.seen[index]),
+            replace=self.replace,
+            first="unknown" if self.numbering.first == "unknown" else counted_from,
+            step=step,
+        )
+
+    def _read_in_full(self, index: int, serials: Ints) -> SerialLikelihood | None:
+        shared = self.numbering
+        try:
+            sample = SerialSample(
+                serials,
+                replace=self.replace,
+                first=shared.first_of(np.unique(serials)),
+                step=shared.step,
+                detect=shared.detect,
+            )
+            numbering = read_numbering([sample])
+        except InputError as error:
+            self.usable[index], self.notes[index] = False, str(error)
+            return None
+        self._samples[index] = sample
+        if note := _departures(numbering, shared):
+            self.notes[index] = note
+        return numbering.likelihood
+
+
+class _Extent(SerialSample):
+    """A sample of which only the size and the two ends are kept, as they decide its likelihood."""
+
+    def __init__(
+        self, lowest: int, highest: int, seen: int, *, replace: bool, first: First, step: int
+    ) -> None:
+        ends = sorted({lowest, highest})
+        super().__init__(ends, replace=replace, first=first, step=step, detect=False)
+        vars(self).update(seen=seen, complete=False)
+
+
+def _settle_numbering(
+    groups: GroupedSerials, first: First | None, step: int | None, detect: bool
+) -> SharedNumbering:
+    """Read the shared numbering, checking every gap against any step that the summaries suggest."""
+    checked = {1, step}
+    while True:
+        spacings = groups.spacings.take(groups.spacings.seen > 0)
+        shared = read_shared_numbering(spacings, first, step, detect=detect)
+        if shared.step in checked:
+            return shared
+        groups.check_step(shared.step)
+        checked.add(shared.step)
+
+
+def _departures(numbering: Numbering, shared: SharedNumbering) -> str:
+    """Say briefly how a group was read differently from the rest, if it was."""
+    layout, notes = numbering.layout, []
+    if numbering.strays:
+        notes.append(f"Set aside: {listed([str(stray) for stray in numbering.strays])}.")
+    if len(numbering.blocks) > 1:
+        notes.append(f"The sum of {len(numbering.blocks)} separate blocks.")
+    elif numbering.first is None and shared.first != "unknown":
+        notes.append("Starts later than the other groups.")
+    if layout.draws < layout.seen:
+        notes.append(f"Clumped, so worth {counted(layout.draws, 'random serial')}.")
+    return " ".join(notes)

@@ -1,0 +1,88 @@
+"""The median, mean and interval of each group on its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.arrays import Floats, Ints
+from headcount._common.errors import InputError
+from headcount._common.progress import progress
+from headcount._distributions.priors import PowerLaw
+from headcount._evidence.serial_likelihood import SerialLikelihood
+from headcount._inference.pooling import Summaries
+from headcount._inference.posterior import _LEAST_SHORTCUT, Prior, combine
+
+_REPORT_EVERY = 200
+
+
+def separate_rows(
+    groups: Summaries, prior: Prior, prob: float
+) -> tuple[tuple[NDArray[Any], ...], dict[int, str]]:
+    """Return the columns median, mean, low and high, and the reason for each row that has none.
+
+    Groups that differ only in how many numbers they cover share one call of the closed form. The
+    rest need the general posterior, once for each distinct summary.
+    """
+    levels = 0.5, (1 - prob) / 2, (1 + prob) / 2
+    # Counts are held as excesses over `covered`, which floats do not round however large that is.
+    excess = np.zeros((4, len(groups)))
+    general = np.ones(len(groups), dtype=bool)
+    if isinstance(prior, PowerLaw) and levels[1] >= _LEAST_SHORTCUT:
+        for alike in _classes(groups.draws, groups.open_ends, groups.blocks):
+            alike = alike[groups.covered[alike] >= prior.lower]
+            if len(alike) and (tail := _likelihood(groups, alike[0]).closed_form(prior)):
+                covered = groups.covered[alike].astype(np.float64)
+                for row, level in zip(excess[:3], levels, strict=True):
+                    row[alike] = tail.quantile(covered, level)
+                excess[3, alike], general[alike] = tail.mean(covered), False
+
+    reasons: dict[int, str] = {}
+    places = np.flatnonzero(general)
+    rest = groups[places]
+    distinct = list(_classes(rest.draws, rest.open_ends, rest.blocks, rest.covered))
+    for done, members in enumerate(distinct):
+        if done % _REPORT_EVERY == 0:
+            progress.info("Estimating: %s of %s distinct groups", f"{done:,}", f"{len(distinct):,}")
+        alike = places[members]
+        try:
+            excess[:, alike] = _excesses(_likelihood(groups, alike[0]), prior, levels)[:, None]
+        except InputError as error:
+            reasons |= dict.fromkeys(alike.tolist(), str(error))
+    median, low, high = (_counts(groups.covered, row) for row in excess[:3])
+    return (median, groups.covered + excess[3], low, high), reasons
+
+
+def _classes(*columns: Ints) -> Iterator[Ints]:
+    """Yield the indices of each set of entries that agree in all `columns`."""
+    if len(columns[0]):
+        order = np.lexsort(columns)
+        changes = np.any([np.diff(column[order]) != 0 for column in columns], axis=0)
+        yield from np.split(order, np.flatnonzero(changes) + 1)
+
+
+def _likelihood(groups: Summaries, index: int) -> SerialLikelihood:
+    draws = int(groups.draws[index])
+    return SerialLikelihood(
+        () if groups.replace else (draws,),
+        int(groups.covered[index]),
+        redraws=draws if groups.replace else 0,
+        open_ends=int(groups.open_ends[index]),
+        blocks=int(groups.blocks[index]),
+    )
+
+
+def _excesses(likelihood: SerialLikelihood, prior: Prior, levels: tuple[float, ...]) -> Floats:
+    posterior = combine(prior, (likelihood,))
+    counts = [*map(posterior.ppf, levels), posterior.mean()]
+    return np.array([count - likelihood.covered for count in counts], dtype=np.float64)
+
+
+def _counts(covered: Ints, excess: Floats) -> NDArray[Any]:
+    """Add as 64-bit integers, unless a sum is too large for that or is no whole number."""
+    total = covered + excess
+    whole = total.max(initial=0) < 2.0**63 and np.all(excess == np.floor(excess))
+    return covered + excess.astype(np.int64) if whole else total

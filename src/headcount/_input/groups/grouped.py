@@ -1,0 +1,149 @@
+"""A table of serials seen as groups: their labels, their summaries, and the way back to rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.arrays import Bools, Ints
+from headcount._common.errors import InputError
+from headcount._common.progress import progress
+from headcount._inference.groups import Tally
+from headcount._inference.numbering.spacing import Spacings
+from headcount._input.groups.labels import comparable, ranks, typed
+from headcount._input.groups.reduction import Reduction
+from headcount._input.serial_format import SerialFormat
+from headcount._input.serial_frames import refuse_unreadable, serial_frame
+from headcount._input.sources import Source
+from headcount._input.sources.frames import FrameSource
+
+
+class GroupedTable:
+    """The serials in `column`, grouped by the columns `by` and by the series they belong to.
+
+    Attributes
+    ----------
+    labels
+        The groups' values in each column of `by`, in rising order with a blank last.
+    series
+        Each group's prefix, or what the pattern's ``group`` matched.
+    is_split
+        Whether some groups differ in their series alone.
+    extent
+        Each group's least and greatest value in the column `along`, if one is named.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        column: str,
+        form: SerialFormat,
+        by: Sequence[str],
+        *,
+        along: str | None,
+        step: int,
+        skip_unreadable: bool,
+    ) -> None:
+        progress.info("Reading %s", source.name)
+        self._name = source.name
+        kinds = source.frame().collect_schema()
+        keys = {f"key{place}": name for place, name in enumerate(by)}
+        kept = keys | ({"along": along} if along else {})
+        rows = serial_frame(source, column, form, kept).with_columns(
+            comparable(new, kinds[old], old).alias(new) for new, old in kept.items()
+        )
+        # Numbers have no prefixes, and sorting is quicker without a column of empty text.
+        has_series = not (by and kinds[column].is_numeric() and form.pattern is None)
+        self._reduction = Reduction(
+            rows, [*keys, "series"] if has_series else [*keys], ["along"] if along else []
+        )
+        found = self._found = self._reduction.summarise(step)
+
+        skipped, listed = int(found["unreadable"].sum()), int(found["listed"].sum())
+        if skipped and not skip_unreadable:
+            refuse_unreadable(source, column, form)
+        if not listed:
+            only = f", only {skipped:,} unreadable" if skipped else ""
+            raise InputError(
+                f"There are no serials in column {column!r} of {source.name}{only}. "
+                "Check the column and the data."
+            )
+
+        untyped = not isinstance(source, FrameSource)
+        labels = [
+            typed(found[key], kinds[name], guess=untyped or kinds[name].is_numeric())
+            for key, name in keys.items()
+        ]
+        repeats = _repeats_next([found[key] for key in keys], len(found["rows"]))
+        self._places = np.flatnonzero(_are_groups(found["listed"], labels, repeats))
+        if untyped and by:  # The engine sorted text, in which 10 comes before 2.
+            order = np.lexsort([ranks(cells[self._places]) for cells in reversed(labels)])
+            self._places = self._places[order]
+
+        self.labels = {name: cells[self._places] for name, cells in zip(by, labels, strict=True)}
+        self.series = self._of("series") if has_series else np.full(len(self._places), "")
+        self.is_split = bool(repeats[self._places].any())
+        self.extent = (self._of("least_along"), self._of("most_along")) if along else None
+        self.listed: Ints = self._of("listed")
+        self.tally = Tally(listed, int(found["rows"].sum()) - listed - skipped, skipped)
+        self.spacings = self._spacings()
+
+    def check_step(self, step: int) -> None:
+        """Make the groups' divisors tell exactly whether all their gaps are multiples of `step`."""
+        progress.info("Checking for steps of %s", step)
+        off_step = self._reduction.summarise(step)["off_step"]
+        self._check_unchanged(len(off_step) == len(self._found["rows"]))
+        divisor = np.gcd(self.spacings.divisor, off_step[self._places])
+        self.spacings = self.spacings._replace(divisor=divisor)
+
+    def serials(self, groups: Ints) -> list[Ints]:
+        """Fetch every serial that is listed in each of `groups`."""
+        places = self._places[groups]
+        fetched, serials = self._reduction.serials(self._found, places)
+        counts = np.where(fetched, self._found["listed"], 0)
+        ends = counts.cumsum()
+        self._check_unchanged(len(serials) == ends[-1])
+        return [serials[ends[place] - counts[place] : ends[place]] for place in places]
+
+    def _of(self, name: str) -> NDArray[Any]:
+        return self._found[name][self._places]
+
+    def _spacings(self) -> Spacings:
+        lowest, highest, widest = map(self._of, ("lowest", "highest", "widest"))
+        # No engine has the gcd as an aggregate. That of these gaps is exact for up to four serials.
+        lengths = self._of("narrowest"), widest, highest - lowest, self._of("off_step")
+        return Spacings(
+            seen=self._of("gaps") + (self.listed > 0),
+            lowest=lowest,
+            highest=highest,
+            divisor=np.gcd.reduce(lengths),
+            widest=widest,
+            log_gaps=self._of("log_gaps"),
+        )
+
+    def _check_unchanged(self, unchanged: bool) -> None:
+        if not unchanged:
+            raise InputError(
+                f"The rows of {self._name} changed between two readings. If it is a query that "
+                "samples, or a file that is being written, save a copy and use that."
+            )
+
+
+def _repeats_next(keys: Sequence[NDArray[Any]], count: int) -> Bools:
+    """Mark the summaries that share their `keys` with the next, and differ only in series."""
+    same = np.arange(count) < count - 1
+    for cells in keys:
+        blank, values = np.ma.getmaskarray(cells), np.ma.getdata(cells)
+        same[:-1] &= np.where(blank[1:], blank[:-1], values[1:] == values[:-1])
+    return same
+
+
+def _are_groups(listed: Ints, labels: Sequence[NDArray[Any]], repeats: Bools) -> Bools:
+    """Mark the summaries that get a row. One of blanks alone does if it is all that a label has."""
+    named = np.zeros(len(listed), dtype=bool)
+    for cells in labels:
+        named |= ~np.ma.getmaskarray(cells)
+    return (listed > 0) | (named & ~repeats)

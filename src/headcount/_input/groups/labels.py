@@ -1,0 +1,65 @@
+"""The values that name the groups, in one form whichever engine held them."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.arrays import Ints
+from headcount._common.errors import InputError
+
+if TYPE_CHECKING:
+    from narwhals import Expr
+    from narwhals.dtypes import DType
+
+_PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
+
+
+def comparable(column: str, kind: DType, name: str) -> Expr:
+    """Return `column`, which the user calls `name`, as values that all engines compare alike."""
+    import narwhals as nw
+
+    cell = nw.col(column)
+    if kind.is_nested() or kind == nw.Binary:
+        raise InputError(
+            f"Column {name!r} holds {kind} values, which cannot name or place a group. "
+            "Choose a column of text, numbers or dates."
+        )
+    if kind.is_float():
+        return cell.fill_nan(None)
+    if isinstance(kind, nw.Datetime):
+        return cell.dt.replace_time_zone(None) if kind.time_zone else cell
+    if kind.is_integer() or kind in (nw.String, nw.Boolean, nw.Date):
+        return cell
+    return nw.when(~cell.is_null()).then(cell.cast(nw.String))
+
+
+def typed(cells: NDArray[Any], kind: DType, *, guess: bool) -> NDArray[Any]:
+    """Give labels their natural type. With `guess`, text that spells integers becomes them.
+
+    Only plain integers are converted, so that no two labels merge and ``0704`` keeps its zero.
+    """
+    import narwhals as nw
+
+    if cells.dtype.kind == "M":
+        return cells.astype("datetime64[D]" if kind == nw.Date else "datetime64[us]")
+    filled = np.ma.compressed(cells)
+    if cells.dtype.kind == "f":  # pandas makes floats of integers once a cell is blank.
+        whole = bool(np.all((np.abs(filled) < 2**53) & (filled == np.floor(filled))))
+    else:
+        whole = guess and cells.dtype == object and all(map(_PLAIN_INTEGER.fullmatch, filled))
+    if not whole:
+        return cells
+    numbers = np.ma.filled(cells, 0).astype(np.int64)
+    return np.ma.masked_array(numbers, np.ma.getmask(cells)) if np.ma.is_masked(cells) else numbers
+
+
+def ranks(cells: NDArray[Any]) -> Ints:
+    """Return each label's rank among the distinct ones, with a blank last."""
+    blank = np.ma.getmaskarray(cells)
+    rank = np.full(len(cells), len(cells))
+    rank[~blank] = np.unique(np.ma.compressed(cells), return_inverse=True)[1]
+    return rank

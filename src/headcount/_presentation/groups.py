@@ -1,0 +1,126 @@
+"""A table of groups in words."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+from math import exp
+from statistics import NormalDist
+
+import numpy as np
+
+from headcount._common.errors import InputError
+from headcount._common.wording import counted, listed, number, percent
+from headcount._inference.groups import Groups
+from headcount._presentation.answer import Answer, Picture, Section, explain
+from headcount._presentation.distribution import likely_range, summary_facts
+from headcount._presentation.groups_plot import draw_groups
+from headcount._presentation.numbering import _ISSUED, describe_shared
+
+# Smaller changes along a trend are not worth a sentence.
+_NOTABLE_GROWTH = 1.1
+
+
+@explain.register
+def explain_groups(groups: Groups, prob: float) -> Answer:
+    """Give the rows, their total, and what was seen, assumed and learnt, at the table's `prob`."""
+    total, evidence = _explain_total(groups), groups.evidence
+    return Answer(
+        f"Numbers issued in {counted(len(groups), 'group')}. The best estimate is the median, and "
+        f"each count lies from low to high with probability {percent(groups.prob)}.",
+        [
+            *total.sections,
+            Section("Seen", list(_seen(groups))),
+            Section("Numbering", [describe_shared(groups.numbering), _ISSUED]),
+            Section("Notes", list(_notes(groups))),
+            Section("Assumed", list(_assumed(groups))),
+            Section("Learnt", list(_learnt(groups))),
+        ],
+        {
+            "prob": groups.prob,
+            "groups": len(groups),
+            "total": total.facts or None,
+            "numbering": {"first": groups.numbering.first, "step": groups.numbering.step},
+            "prior": groups.prior.describe(),
+            "pooling": asdict(groups.pool.lesson) if groups.pooled else None,
+            "repeats": evidence.repeats,
+            "blanks": evidence.tally.blanks,
+            "skipped": evidence.tally.skipped,
+        },
+        groups,
+        [Picture("Each group's estimate and interval", partial(draw_groups, groups))],
+    )
+
+
+def _explain_total(groups: Groups) -> Answer:
+    try:
+        total = groups.total
+    except InputError as error:
+        return Answer("", [Section("Total", ["There is none.", str(error)])])
+    interval, count = total.interval(groups.prob), groups.groups_in_total
+    where = "in all" if count == len(groups) else f"in {count:,} of the groups"
+    sentences = [f"About {number(total.median())} {where}: {likely_range(interval)}."]
+    if not groups.pooled and count > 1:
+        sentences.append("It pools the groups, as a plain sum of the rows would run high.")
+    return Answer("", [Section("Total", sentences)], summary_facts(total, interval))
+
+
+def _seen(groups: Groups) -> Iterator[str]:
+    evidence = groups.evidence
+    yield f"{counted(int(evidence.seen.sum()), 'serial')}."
+    left_out = {
+        "repeat": 0 if evidence.replace else evidence.repeats,
+        "blank": evidence.tally.blanks,
+        "unreadable value": evidence.tally.skipped,
+    }
+    if parts := [counted(count, noun) for noun, count in left_out.items() if count]:
+        yield f"Not counted: {listed(parts)}."
+    for name, cells in groups.labels.items():
+        if np.ma.is_masked(cells):
+            yield f"Rows with a blank {name} are taken as a group of their own."
+
+
+def _notes(groups: Groups) -> Iterator[str]:
+    missing = len(groups) - int(groups.estimated.sum())
+    if missing:
+        yield f"There is no estimate for {counted(missing, 'group')}."
+    if departing := len(groups.notes) - missing:
+        yield f"The serials depart from that numbering in {counted(departing, 'group')}."
+    if groups.notes:
+        yield "The column note has the details."
+
+
+def _assumed(groups: Groups) -> Iterator[str]:
+    replace = groups.evidence.replace
+    drawn = "repeats are fresh sightings" if replace else "a repeat counts once"
+    yield f"Within a group every number was equally likely to be seen, and {drawn}."
+    if groups.pooled:
+        yield "Each group's prior is learnt from the others. A prior that is given sets its bounds."
+    else:
+        yield f"Each group is estimated alone, and the prior is {groups.prior.describe()}."
+        if groups.groups_in_total > 1:
+            yield "If the groups are alike, --pool (pool=True) narrows the intervals."
+
+
+def _learnt(groups: Groups) -> Iterator[str]:
+    if not groups.pooled:
+        return
+    lesson = groups.pool.lesson
+    factor = exp(NormalDist().inv_cdf(0.95) * lesson.spread)
+    where, centre = (" midway along the trend", "the trend") if groups.trend else ("", "that")
+    yield (
+        f"A typical group{where} has about {number(round(lesson.typical))}, and nine in ten "
+        f"ordinary groups lie within a factor of {number(round(factor, 2))} of {centre}."
+    )
+    change = max(lesson.growth, 1 / lesson.growth)
+    if groups.trend and change >= _NOTABLE_GROWTH:
+        yield (
+            f"From the first {groups.trend.name} to the last, sizes "
+            f"{'rise' if lesson.growth > 1 else 'fall'} by a factor of {number(round(change, 1))}."
+        )
+    if lesson.follows_seen:
+        yield "Size goes with the number of serials seen, and the estimates allow for that."
+    if lesson.odd:
+        yield (
+            f"Unlike the rest, and so left to their own serials: {lesson.odd:,} of the "
+            f"{lesson.learnt_from:,} groups learnt from."
+        )

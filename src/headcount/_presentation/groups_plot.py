@@ -1,0 +1,115 @@
+"""The groups with their intervals: by name, by rank, or along their trend."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.arrays import Floats, Ints
+from headcount._common.errors import InputError
+from headcount._common.wording import counted, percent
+from headcount._inference.groups import Groups, Trend
+from headcount._presentation.answer import draw
+from headcount._presentation.figures import BLUE, ORANGE, SKY, label_numbers, plain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# As many names as fit beside an axis, and as many intervals as can be told apart along one.
+_MOST_NAMED = 24
+_MOST_DRAWN = 300
+_LONGEST_NAME = 28
+# Counts that range more widely than this are drawn on a logarithmic axis.
+_WIDE_RANGE = 20
+_COUNT = "Numbers issued"
+
+
+@draw.register(Groups)
+def draw_groups(groups: Groups, ax: Axes) -> None:
+    """Draw each group's median and interval or, if they are many, an evenly spread choice."""
+    rows = np.flatnonzero(groups.estimated)
+    if not len(rows):
+        raise InputError("No group has an estimate to draw. The column note says why.")
+    if groups.trend:
+        drawn = _draw_along(groups, groups.trend, rows, ax)
+    elif len(rows) <= _MOST_NAMED:
+        drawn = _draw_named(groups, rows, ax)
+    else:
+        drawn = _draw_ranked(groups, rows, ax)
+    share = f"{drawn:,} of " if drawn < len(groups) else ""
+    ax.set_title(
+        f"Median and {percent(groups.prob)} interval of {share}{counted(len(groups), 'group')}",
+        loc="left",
+    )
+
+
+def _draw_named(groups: Groups, rows: Ints, ax: Axes) -> int:
+    median, low, high = _figures(groups, rows)
+    places = np.arange(len(rows))
+    ax.hlines(places, low, high, color=SKY, linewidth=3)
+    ax.plot(median, places, "o", color=BLUE, markersize=4)
+    labels = zip(*(cells[rows].tolist() for cells in groups.labels.values()), strict=True)
+    ax.set_yticks(places, [_name(label) for label in labels], fontsize="small")
+    ax.set(xlabel=_COUNT, xscale=_scale(low, high), ylim=(len(rows) - 0.5, -0.5))
+    ax.set_ylabel(plain(", ".join(groups.labels)))
+    label_numbers(ax.xaxis)
+    return len(rows)
+
+
+def _draw_ranked(groups: Groups, rows: Ints, ax: Axes) -> int:
+    ranked = rows[np.argsort(groups["median"][rows], kind="stable")]
+    ranks = _spread(len(ranked))
+    _draw_upright(groups, ranked[ranks], ranks + 1, ax)
+    ax.set_xlabel("Groups, from smallest to largest")
+    label_numbers(ax.xaxis)
+    return len(ranks)
+
+
+def _draw_along(groups: Groups, trend: Trend, rows: Ints, ax: Axes) -> int:
+    from matplotlib import rc_context
+
+    def placed(positions: Floats) -> NDArray[Any]:
+        return (positions * 86_400).astype("datetime64[s]") if trend.dated else positions
+
+    rows = rows[np.argsort(trend.positions[rows], kind="stable")][_spread(len(rows))]
+    positions = trend.positions[rows]
+    with rc_context({"date.converter": "concise"}):
+        _draw_upright(groups, rows, placed(positions), ax)
+    if groups.pooled:
+        grid = np.linspace(positions[0], positions[-1], 200)
+        ax.plot(placed(grid), groups.pool.curve(grid)[0], color=ORANGE, label="Trend", zorder=1.5)
+        ax.legend(frameon=False)
+    ax.set_xlabel(plain(trend.name))
+    if not trend.dated:
+        ax.ticklabel_format(axis="x", useOffset=False)
+        ax.locator_params(axis="x", integer=bool(np.all(positions % 1 == 0)), nbins=7)
+    return len(rows)
+
+
+def _draw_upright(groups: Groups, rows: Ints, places: NDArray[Any], ax: Axes) -> None:
+    median, low, high = _figures(groups, rows)
+    width = float(np.clip(200 / len(rows), 0.7, 3))
+    ax.vlines(places, low, high, color=SKY, linewidth=width, zorder=1)
+    ax.plot(places, median, "o", color=BLUE, markersize=1 + width)
+    ax.set(ylabel=_COUNT, yscale=_scale(low, high))
+    label_numbers(ax.yaxis)
+
+
+def _figures(groups: Groups, rows: Ints) -> list[Floats]:
+    return [np.asarray(groups[name][rows], dtype=np.float64) for name in ("median", "low", "high")]
+
+
+def _spread(count: int) -> Ints:
+    """Choose evenly among `count` things, the first and the last included."""
+    return np.linspace(0, count - 1, min(count, _MOST_DRAWN)).round().astype(np.int64)
+
+
+def _scale(low: Floats, high: Floats) -> str:
+    return "log" if high.max() > _WIDE_RANGE * low.min() else "linear"
+
+
+def _name(label: tuple[object, ...]) -> str:
+    text = ", ".join("(blank)" if cell in (None, "") else str(cell) for cell in label)
+    return plain(text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…")
