@@ -1,5 +1,6 @@
 """How the serials were read, in words: the numbering, its rivals, and the check on the sample."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -122,9 +123,9 @@ def _set_aside(numbering: Numbering) -> Iterator[str]:
     """List the strays by their reason. One within a block can only be off the step."""
     far: list[str] = []
     off_step: list[str] = []
+    ends = [end for block in numbering.blocks for end in (block.lowest, block.highest)]
     for stray in numbering.strays:
-        inside = any(block.lowest < stray < block.highest for block in numbering.blocks)
-        (off_step if inside else far).append(str(stray))
+        (off_step if bisect(ends, stray) % 2 else far).append(str(stray))
     if far:
         yield f"{listed(far)}: out of line with the rest, so mistyped or from another series."
     if off_step:

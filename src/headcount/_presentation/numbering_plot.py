@@ -30,9 +30,9 @@ def draw_serials(numbering: Numbering, ax: Axes) -> None:
     lengths = [float(block.highest - block.start) for block in blocks]
     space = _BREAK * sum(lengths)
     lefts = [0.0, *accumulate(length + space for length in lengths[:-1])]
-    below = 0
+    points, below = max(_MOST_POINTS // len(blocks), 2), 0
     for block, left, length in zip(blocks, lefts, lengths, strict=True):
-        shown = np.unique(np.linspace(0, block.seen - 1, _MOST_POINTS // len(blocks), dtype=int))
+        shown = np.unique(np.linspace(0, block.seen - 1, points, dtype=int))
         places = left + (serials[below + shown] - block.start).astype(np.float64)
         (even,) = ax.plot(
             [left, left + length],

@@ -7,7 +7,7 @@ import numpy as np
 
 from headcount._inference.numbering.clumps import independent_draws, roominess
 from headcount._inference.numbering.criteria import Criteria
-from headcount._inference.numbering.layout import Block, First, Layout, Serials
+from headcount._inference.numbering.layout import Block, First, Layout, SerialArray
 from headcount._inference.numbering.pieces import find_blocks
 from headcount._inference.numbering.spacing import FEWEST_GAPS, is_irregular, is_too_wide
 from headcount._inference.numbering.start import first_on_step, round_first, round_unit, starts_late
@@ -19,7 +19,7 @@ _SHORT = 100
 
 
 def detect_layout(
-    serials: Serials, first: First | None, step: int | None, criteria: Criteria
+    serials: SerialArray, first: First | None, step: int | None, criteria: Criteria
 ) -> Layout:
     """Read the `serials`, finding strays, blocks, clumps, and `first` and `step` if not given."""
     if looks_as_stated(serials, first, step, criteria):
@@ -38,7 +38,7 @@ def detect_layout(
 
 
 def looks_as_stated(
-    serials: Serials, first: First | None, step: int | None, criteria: Criteria
+    serials: SerialArray, first: First | None, step: int | None, criteria: Criteria
 ) -> bool:
     """Pass nearly every clean sample, in a few microseconds if it is short."""
     gaps = len(serials) - 1
@@ -59,13 +59,13 @@ def looks_as_stated(
         return True
     if step is None and may_have_step(head, criteria) and find_step(np.diff(serials), criteria) > 1:
         return False
-    step = step or 1
-    lead = (
-        0 if first == "unknown" else max(lowest - _usual_first(first, lowest, step), 0) // step + 1
-    )
     # A far stray can hide a late start, which in turn hides the stray.
     if first is None and is_too_wide(gaps, span, widest, criteria):
         return False
+    step = step or 1
+    lead = 0
+    if first != "unknown":
+        lead = max(lowest - _usual_first(first, lowest, step), 0) // step + 1
     log_gaps -= gaps * math.log(step)
     return not is_irregular(gaps, span / step, widest / step, log_gaps, lead, criteria)
 
@@ -76,8 +76,8 @@ def _usual_first(first: int | None, lowest: int, step: int) -> int:
 
 
 def _settle_step(
-    pieces: list[Serials], first: First | None, criteria: Criteria
-) -> tuple[int, list[Serials]]:
+    pieces: list[SerialArray], first: First | None, criteria: Criteria
+) -> tuple[int, list[SerialArray]]:
     """Find the step within the pieces, each on its own offset, and drop serials off the step."""
     step = find_step(np.concatenate([np.diff(piece) for piece in pieces]), criteria)
     if step == 1:
@@ -93,7 +93,7 @@ def _settle_step(
     return step, on_step
 
 
-def _open_block(piece: Serials, step: int, criteria: Criteria) -> Block:
+def _open_block(piece: SerialArray, step: int, criteria: Criteria) -> Block:
     """Describe a piece as a block whose start is unknown."""
     check_fit(piece, None, step)
     draws = independent_draws((np.diff(piece) // step).astype(np.float64), criteria)
@@ -117,7 +117,12 @@ def _start_round(blocks: list[Block], step: int) -> list[Block]:
 
 
 def _first_block(
-    block: Block, piece: Serials, first: First | None, step: int, alone: bool, criteria: Criteria
+    block: Block,
+    piece: SerialArray,
+    first: First | None,
+    step: int,
+    alone: bool,
+    criteria: Criteria,
 ) -> Block:
     """Give the lowest block its start: the stated one, or 1 unless the serials rule that out."""
     if first == "unknown":

@@ -9,7 +9,7 @@ from headcount._common.arrays import Bools
 
 First = int | Literal["unknown"]
 
-Serials = NDArray[Any]
+SerialArray = NDArray[Any]
 """Distinct serials in order, as int64 or, beyond that, as Python integers."""
 
 
@@ -57,7 +57,7 @@ class Layout(NamedTuple):
         """How many random serials they are worth."""
         return sum(block.draws for block in self.blocks)
 
-    def is_stray(self, serials: Serials) -> Bools:
+    def is_stray(self, serials: SerialArray) -> Bools:
         """Mark those of the sorted `serials` that were set aside."""
         strays = [stray for stray in self.strays if stray <= int(serials[-1])]
         return np.isin(serials, np.array(strays, dtype=serials.dtype))

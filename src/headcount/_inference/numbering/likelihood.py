@@ -37,8 +37,13 @@ def likelihood_of(samples: Sequence[SerialSample], layout: Layout) -> SerialLike
 
 def _count_draws(sample: SerialSample, layout: Layout, open_ends: int) -> int:
     """Count a sample's draws, less its strays."""
-    # A summary's other serials could lie anywhere, unless the top is the only open end.
-    seen = sample.seen if sample.complete or open_ends == 1 else 1
+    # A summary's other serials could lie beyond any open end that it does not show.
+    shown = len(sample.values)
+    seen = (
+        sample.seen
+        if sample.complete or (len(layout.blocks) == 1 and shown >= open_ends)
+        else shown
+    )
     if not layout.strays:
         return seen
     stray = layout.is_stray(sample.values)

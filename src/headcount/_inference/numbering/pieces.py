@@ -4,14 +4,14 @@ import math
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from headcount._common.arrays import Floats
+from headcount._common.arrays import Floats, Ints
 from headcount._inference.numbering.clumps import independent_draws, roominess
 from headcount._inference.numbering.criteria import Criteria
+from headcount._inference.numbering.layout import SerialArray
 from headcount._inference.numbering.spacing import FEWEST_GAPS
 from headcount._inference.numbering.start import round_unit
 from headcount._inference.numbering.step import log_choose
@@ -38,8 +38,8 @@ _MOST_BLOCKS = 1000
 
 
 def find_blocks(
-    serials: NDArray[Any], origin: int | None, step: int, criteria: Criteria
-) -> list[NDArray[Any]]:
+    serials: SerialArray, origin: int | None, step: int, criteria: Criteria
+) -> list[SerialArray]:
     """Split sorted distinct `serials` into blocks. A serial that is in none of them is a stray.
 
     The widest gaps are tried first, and each block is searched again, since a typo may dwarf the
@@ -50,13 +50,15 @@ def find_blocks(
     gaps = (np.diff(serials) / step).astype(np.float64)
     lead = math.inf if origin is None else (int(serials[0]) - origin) // step + 1
     for cut in _cuts(gaps, lead):
-        if (
-            cut.is_clean(criteria)
-            and cut.is_decisive(criteria)
-            and _are_roomy(cut, serials, step, criteria)
-        ):
-            pieces = (serials[low : high + 1] for low, high in cut.blocks)
-            return [part for piece in pieces for part in find_blocks(piece, origin, step, criteria)]
+        if not (cut.is_clean(criteria) and cut.is_decisive(criteria)):
+            continue
+        pieces = [serials[low : high + 1] for low, high in cut.blocks]
+        if _are_roomy(pieces, cut.strays, step, criteria):
+            blocks = [part for each in pieces for part in find_blocks(each, origin, step, criteria)]
+            # Many runs can pass for blocks when they are taken a few at a time.
+            if len(blocks) == len(pieces) or _are_roomy(blocks, cut.strays, step, criteria):
+                return blocks
+            break
     return [serials]
 
 
@@ -70,16 +72,16 @@ class _Cut:
     lead: float
     """The gap below the first block, if it is an ordinary one that adds to the evidence, or 0."""
 
-    @property
-    def inner(self) -> list[Floats]:
-        return [self.gaps[low:high] for low, high in self.blocks]
+    @cached_property
+    def inner(self) -> Floats:
+        return np.concatenate([self.gaps[low:high] for low, high in self.blocks])
 
-    @property
+    @cached_property
     def borders(self) -> Floats:
         beside = {index for low, high in self.blocks for index in (low - 1, high)}
         return self.gaps[sorted(beside - {-1, len(self.gaps)})]
 
-    @property
+    @cached_property
     def strays(self) -> int:
         return len(self.gaps) + 1 - sum(high - low + 1 for low, high in self.blocks)
 
@@ -87,7 +89,7 @@ class _Cut:
         """Tell whether the blocks stand well apart, hold most serials and leave much unused."""
         if self.strays > _MOST_STRAYS * (len(self.gaps) + 1):
             return False
-        inner = np.concatenate(self.inner)
+        inner = self.inner
         unused = self.gaps.sum() - inner.sum()
         share = unused / (self.gaps.sum() + self.lead)
         return bool(
@@ -102,7 +104,7 @@ class _Cut:
         Of n + j exponential gaps, some j are each r times the sum of the other n, or more, with
         chance at most ``C(n + j, j) (1 + j r)^-n``. Gaps within a clump do not count towards n.
         """
-        inner, borders = np.concatenate(self.inner), self.borders
+        inner, borders = self.inner, self.borders
         ordinary = independent_draws(inner, criteria) - 1 + (self.lead > 0)
         ratio = borders.min() / (inner.sum() + self.lead)
         ways = log_choose(ordinary + len(borders), len(borders))
@@ -119,7 +121,7 @@ def _cuts(gaps: Floats, lead: float) -> Iterator[_Cut]:
         limit = gaps.max(where=gaps <= limit, initial=0) / 2
 
 
-def _select_blocks(gaps: Floats, lows: NDArray[Any], highs: NDArray[Any]) -> list[tuple[int, int]]:
+def _select_blocks(gaps: Floats, lows: Ints, highs: Ints) -> list[tuple[int, int]]:
     """Of the pieces from `lows` to `highs`, keep those that are blocks and not strays."""
     seen = highs - lows + 1
     inner = np.append(gaps, 0)
@@ -130,20 +132,20 @@ def _select_blocks(gaps: Floats, lows: NDArray[Any], highs: NDArray[Any]) -> lis
     return list(zip(lows[kept].tolist(), highs[kept].tolist(), strict=True))
 
 
-def _are_roomy(cut: _Cut, serials: NDArray[Any], step: int, criteria: Criteria) -> bool:
+def _are_roomy(blocks: list[SerialArray], strays: int, step: int, criteria: Criteria) -> bool:
     """Tell blocks from runs bought together, which look alike but for their proportions.
 
     Runs are many and short, and have few numbers missing. Blocks are few, and each has many
     serials with many more unseen between them, so the bar rises with the count of pieces. It does
     not if the pieces start at 1 or at round numbers, which runs have no reason to do.
     """
-    lowest = [int(serials[low]) for low, _ in cut.blocks]
-    spans = [float(gaps.sum()) for gaps in cut.inner]
-    from_one = lowest[0] <= step * spans[0]
-    if from_one and len(spans) == 1:
+    lowest, seen = [int(block[0]) for block in blocks], [len(block) for block in blocks]
+    spans = [int(block[-1] - block[0]) for block in blocks]
+    from_one = lowest[0] <= spans[0]
+    if from_one and len(blocks) == 1:
         return True  # The textbook series, with strays.
-    seen = [high - low + 1 for low, high in cut.blocks]
-    spacings = [step * span / (count - 1) for span, count in zip(spans, seen, strict=True)]
+    spacings = [span / (count - 1) for span, count in zip(spans, seen, strict=True)]
     unit, _ = round_unit(*zip(lowest, spacings, strict=True))
-    pieces = 1 if from_one or unit else min(len(spans) + cut.strays / 2, _MANY_PIECES)
-    return statistics.median_low(map(roominess, seen, spans)) >= criteria.roominess * pieces**2
+    pieces = 1 if from_one or unit else min(len(blocks) + strays / 2, _MANY_PIECES)
+    typical = statistics.median_low(map(roominess, seen, [span / step for span in spans]))
+    return typical >= criteria.roominess * pieces**2

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from headcount._common.arrays import Floats
-from headcount._inference.numbering.layout import Layout, Serials
+from headcount._inference.numbering.layout import Layout, SerialArray
 
 # With fewer serials, only absurd samples could fail the check.
 _FEWEST = 6
@@ -25,7 +25,7 @@ class Randomness(NamedTuple):
     p_value: float
 
 
-def check_randomness(serials: Serials, layout: Layout) -> Randomness:
+def check_randomness(serials: SerialArray, layout: Layout) -> Randomness:
     """Test the sorted distinct `serials`, less the layout's strays, for an even spread."""
     places = _places(serials[~layout.is_stray(serials)], layout)
     count = len(places)
@@ -44,7 +44,7 @@ def check_randomness(serials: Serials, layout: Layout) -> Randomness:
     return Randomness("uneven" if uneven else "even", distance, p_value)
 
 
-def _places(serials: Serials, layout: Layout) -> Floats:
+def _places(serials: SerialArray, layout: Layout) -> Floats:
     """Place each serial between 0 and 1 in its block, leaving out those that define the ends."""
     places = []
     for block in layout.blocks:

@@ -14,7 +14,7 @@ from headcount._evidence.serial_likelihood import SerialLikelihood
 from headcount._evidence.serials import SerialSample
 from headcount._inference.numbering.criteria import DECISIVE, EAGER, RELUCTANT, Criteria
 from headcount._inference.numbering.detect import detect_layout, looks_as_stated
-from headcount._inference.numbering.layout import Block, First, Layout, Serials
+from headcount._inference.numbering.layout import Block, First, Layout, SerialArray
 from headcount._inference.numbering.likelihood import likelihood_of
 from headcount._inference.numbering.randomness import Randomness, check_randomness
 from headcount._inference.numbering.stated import stated_layout
@@ -35,7 +35,7 @@ class Numbering:
     """
 
     samples: Sequence[SerialSample]
-    serials: Serials
+    serials: SerialArray
     """The distinct serials of all samples in order, strays included."""
     layout: Layout
     likelihood: SerialLikelihood
@@ -127,7 +127,7 @@ def _may_detect(samples: Sequence[SerialSample]) -> bool:
     return bool(wishes) and all(wishes)
 
 
-def _pool(samples: Sequence[SerialSample]) -> Serials:
+def _pool(samples: Sequence[SerialSample]) -> SerialArray:
     return np.unique(np.concatenate([sample.values for sample in samples]))
 
 

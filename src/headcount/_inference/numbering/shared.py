@@ -10,7 +10,7 @@ from headcount._common.arrays import Bools, Floats, Ints
 from headcount._inference.numbering.clumps import roominess
 from headcount._inference.numbering.criteria import DECISIVE
 from headcount._inference.numbering.detect import detect_layout
-from headcount._inference.numbering.layout import First, Serials
+from headcount._inference.numbering.layout import First, SerialArray
 from headcount._inference.numbering.spacing import FEWEST_GAPS, Spacings, is_irregular
 from headcount._inference.numbering.start import (
     MOST_ROUND_ODDS,
@@ -46,7 +46,7 @@ class SharedNumbering(NamedTuple):
         """At how many ends of a group there may be further numbers."""
         return 2 if self.first == "unknown" else 1
 
-    def first_of(self, serials: Serials) -> First:
+    def first_of(self, serials: SerialArray) -> First:
         """Return the first number of the group with these sorted distinct `serials`."""
         if self.first == "unknown" or self.first_stated:
             return self.first

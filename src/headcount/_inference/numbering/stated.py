@@ -2,11 +2,11 @@
 
 from headcount._common.errors import InputError
 from headcount._common.wording import number
-from headcount._inference.numbering.layout import Block, First, Layout, Serials
+from headcount._inference.numbering.layout import Block, First, Layout, SerialArray
 from headcount._inference.numbering.start import first_on_step
 
 
-def stated_layout(serials: Serials, first: First | None, step: int | None) -> Layout:
+def stated_layout(serials: SerialArray, first: First | None, step: int | None) -> Layout:
     """Read sorted distinct `serials` as one series with the given start and step, or 1 and 1."""
     step, lowest, seen = step or 1, int(serials[0]), len(serials)
     if first is None:
@@ -16,7 +16,7 @@ def stated_layout(serials: Serials, first: First | None, step: int | None) -> La
     return Layout((Block(start, lowest, int(serials[-1]), seen, seen),), step)
 
 
-def check_fit(serials: Serials, first: int | None, step: int) -> None:
+def check_fit(serials: SerialArray, first: int | None, step: int) -> None:
     """Refuse sorted `serials` that a series with this first number and step cannot have."""
     if first is not None and serials[0] < first:
         raise InputError(
