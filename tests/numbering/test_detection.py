@@ -159,6 +159,7 @@ def test_what_is_stated_overrides_that_aspect_alone():
         ([hc.Serials([5, 12, 15, 40], first=10)], "5 is below the first number, 10"),
         ([hc.Serials([0, 12], detect=False)], "0 is below the first number, 1"),
         ([hc.Serials([9], first=1), hc.Serials([9], first=2)], "first numbers, 1 and 2"),
+        ([hc.Serials(["AB-12"]), hc.Serials(["CD-40"])], "different series, AB"),
     ],
 )
 def test_serials_that_contradict_what_is_stated_are_refused(samples, message):

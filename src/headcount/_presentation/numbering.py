@@ -10,7 +10,7 @@ from headcount._common.wording import counted, listed, number, percent
 from headcount._inference.numbering import Numbering
 from headcount._inference.numbering.layout import Block
 from headcount._inference.numbering.shared import SharedNumbering
-from headcount._inference.posterior import Posterior, combine
+from headcount._inference.posterior import Posterior
 from headcount._presentation.answer import Answer, Picture, Section
 from headcount._presentation.numbering_plot import draw_serials
 
@@ -38,7 +38,7 @@ def explain_numbering(posterior: Posterior, prob: float) -> Answer:
         "textbook": textbook,
         "rival": rival,
     }
-    picture = Picture("The serials along their range", partial(draw_serials, numbering))
+    picture = Picture("The serials along their range.", partial(draw_serials, numbering))
     return Answer(
         "",
         [section for section in sections if section.sentences],
@@ -72,7 +72,7 @@ def _figures(posterior: Posterior, other: Numbering | None, prob: float) -> dict
     if other is None:
         return None
     try:
-        answer = combine(posterior.prior, (other.likelihood, *posterior.factors[1:]))
+        answer = posterior.with_numbering(other)
         low, high = answer.interval(prob)
     except InputError:
         return None

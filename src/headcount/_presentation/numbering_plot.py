@@ -10,6 +10,7 @@ import numpy as np
 from headcount._common.wording import listed, number
 from headcount._inference.numbering import Numbering
 from headcount._inference.numbering.layout import Block
+from headcount._presentation.figures import BLUE, GREY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,10 +38,10 @@ def draw_serials(numbering: Numbering, ax: Axes) -> None:
         (even,) = ax.plot(
             [left, left + length],
             [below + (block.first is None), below + block.seen],
-            color="0.55",
+            color=GREY,
             linestyle="--",
         )
-        (seen,) = ax.plot(places, below + shown + 1, "o", color="C0", markersize=4, alpha=0.8)
+        (seen,) = ax.plot(places, below + shown + 1, "o", color=BLUE, markersize=4, alpha=0.8)
         if len(blocks) > 1:
             ax.axvspan(left, left + length, color="0.94", zorder=0)
         below += block.seen

@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from headcount._common.errors import InputError
+from headcount._common.wording import listed
 from headcount._evidence.serial_likelihood import SerialLikelihood
 from headcount._evidence.serials import SerialSample
 from headcount._inference.numbering.criteria import DECISIVE, EAGER, RELUCTANT, Criteria
@@ -109,6 +110,7 @@ def _read(samples: Sequence[SerialSample], criteria: Criteria | None) -> Numberi
     if len(samples) == 1:
         serials, first, step = samples[0].values, samples[0].first, samples[0].step
     else:
+        _agreed({sample.label or None for sample in samples}, "series")
         serials = _pool(samples)
         first = _agreed({sample.first for sample in samples}, "first numbers")
         step = _agreed({sample.step for sample in samples}, "steps")
@@ -136,8 +138,8 @@ def _agreed(stated: set[Stated | None], what: str) -> Stated | None:
     stated.discard(None)
     if len(stated) > 1:
         raise InputError(
-            f"The samples state different {what}, {' and '.join(sorted(map(str, stated)))}, but "
-            "they share one numbering. State one, or estimate each series separately."
+            f"The samples have different {what}, {listed(sorted(map(str, stated)))}, but the "
+            "samples of one estimate share a numbering. Estimate each series separately."
         )
     return next(iter(stated), None)
 
