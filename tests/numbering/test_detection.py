@@ -84,6 +84,10 @@ def test_a_start_a_step_and_strays_of_every_kind_are_found_together():
     assert figures(posterior) == stated(sample(900, 30))
 
 
+def test_a_late_start_does_not_hide_a_stray():
+    assert hc.estimate([100_090, 100_412, 100_655, 100_871, 400_234]).numbering.strays == (400_234,)
+
+
 def test_many_typos_are_all_found_in_a_large_sample():
     serials = sample(50_000, 5000)
     typos = sorted(10 * serial + 3 for serial in serials[:40] if serial > 7000)

@@ -25,7 +25,7 @@ def words(answer):
     [
         ([30, 60, 90], ["1, 2, 3 and so on", "numbers issued"]),
         ([100_234, 100_871], ["100001, 100002", "--no-detect", "also plausible"]),
-        ([30, 60, 90, 900], ["leaving out 900, which gives 113 (90% interval 91 to 242)"]),
+        ([30, 60, 90, 900], ["with 900 set aside, the estimate is 113 (90% interval 91 to 242)"]),
         ([5, 10, 15, 20, 25, 30], ["steps of 5", "--step 5"]),
         ([*SPREAD, 87_100], ["87100: out of line", "as a random sample would be"]),
         ([1234, *(25 * serial + 3 for serial in SPREAD)], ["3, 28, 53", "1234: off the step"]),

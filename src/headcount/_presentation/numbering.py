@@ -141,7 +141,7 @@ def _other_readings(
 
     if rival and rival != textbook and numbering.rival:
         contrast = _contrast(numbering.rival, numbering)
-        yield f"Also plausible: {contrast}, which gives {gives(rival)}."
+        yield f"Also plausible: with {contrast}, the estimate is {gives(rival)}."
         if flags := _flags(numbering.rival, numbering):
             yield f"To choose that, {flags}."
     if textbook:
@@ -163,15 +163,15 @@ def _contrast(other: Numbering, chosen: Numbering) -> str:
         parts.append(
             "an unknown start" if other.first is None else f"a start at {number(other.first)}"
         )
-    for verb, strays in (
-        ("leaving out", set(other.strays) - set(chosen.strays)),
-        ("counting", set(chosen.strays) - set(other.strays)),
+    for role, strays in (
+        ("set aside", set(other.strays) - set(chosen.strays)),
+        ("counted", set(chosen.strays) - set(other.strays)),
     ):
         if strays:
-            parts.append(f"{verb} {listed(list(map(str, sorted(strays))))}")
+            parts.append(f"{listed(list(map(str, sorted(strays))))} {role}")
     if other.layout.draws < other.layout.seen:
         parts.append(f"a clumped sample worth {counted(other.layout.draws, 'random serial')}")
-    return ", with ".join(parts) or "a sample without clumps"
+    return listed(parts) or "a sample without clumps"
 
 
 def _flags(other: Numbering, chosen: Numbering) -> str:

@@ -70,7 +70,7 @@ class _Cut:
     blocks: list[tuple[int, int]]
     """The indices of each block's lowest and highest serial."""
     lead: float
-    """The gap below the first block, if it is an ordinary one that adds to the evidence, or 0."""
+    """The gap below the first block, if the start is known and the gap was not cut, or 0."""
 
     @cached_property
     def inner(self) -> Floats:
@@ -104,11 +104,15 @@ class _Cut:
         Of n + j exponential gaps, some j are each r times the sum of the other n, or more, with
         chance at most ``C(n + j, j) (1 + j r)^-n``. Gaps within a clump do not count towards n.
         """
-        inner, borders = self.inner, self.borders
-        ordinary = independent_draws(inner, criteria) - 1 + (self.lead > 0)
-        ratio = borders.min() / (inner.sum() + self.lead)
-        ways = log_choose(ordinary + len(borders), len(borders))
-        return ways - ordinary * math.log1p(len(borders) * ratio) < math.log(criteria.chance)
+        ordinary, total = independent_draws(self.inner, criteria) - 1, self.inner.sum()
+        log_chance = self._log_chance(ordinary, total)
+        if self.lead:  # It adds to the evidence if the series does start there, and not otherwise.
+            log_chance = min(log_chance, self._log_chance(ordinary + 1, total + self.lead))
+        return log_chance < math.log(criteria.chance)
+
+    def _log_chance(self, ordinary: int, total: float) -> float:
+        count, ratio = len(self.borders), self.borders.min() / total
+        return log_choose(ordinary + count, count) - ordinary * math.log1p(count * ratio)
 
 
 def _cuts(gaps: Floats, lead: float) -> Iterator[_Cut]:
