@@ -38,6 +38,7 @@ def draw(count, seen, seed=0):
         (lambda serials, group: serials, 1, 1),
         (lambda serials, group: serials + 100_000, 100_001, 1),
         (lambda serials, group: serials + 7919 * (group + 1), "unknown", 1),
+        (lambda serials, group: serials + 10 ** (4 + group % 3), "power of ten", 1),
         (lambda serials, group: 5 * serials - group % 5, 1, 5),
         (lambda serials, group: 10 * serials + 71_993 * (group + 1), "unknown", 10),
     ],
@@ -61,6 +62,14 @@ def test_a_group_that_refutes_the_common_start_keeps_its_own():
     shared = read_shared_numbering(spacings)
     assert (shared.first, shared.first_of(odd), shared.first_of(zero)) == (1, "unknown", 0)
     assert shared.suspect(spacings)[:2].all()
+
+
+def test_groups_of_different_widths_count_from_their_own_power_of_ten():
+    plain = draw(30, 3)
+    groups = [serials + 10 ** (4 + group % 3) for group, serials in enumerate(plain)]
+    shared = read_shared_numbering(summarise(groups))
+    assert [shared.first_of(serials) for serials in groups[:3]] == [10_001, 100_001, 1_000_001]
+    assert shared.covered(summarise(groups)).tolist() == [serials[-1] for serials in plain]
 
 
 def test_nothing_is_detected_unless_asked():

@@ -14,7 +14,7 @@ from headcount._inference.groups import Groups
 from headcount._presentation.answer import Answer, Picture, Section, explain
 from headcount._presentation.distribution import likely_range, summary_facts
 from headcount._presentation.groups_plot import draw_groups
-from headcount._presentation.numbering import _ISSUED, describe_shared
+from headcount._presentation.numbering import describe_shared
 
 # Smaller changes along a trend are not worth a sentence.
 _NOTABLE_GROWTH = 1.1
@@ -30,7 +30,7 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
         [
             *total.sections,
             Section("Seen", list(_seen(groups))),
-            Section("Numbering", [describe_shared(groups.numbering), _ISSUED]),
+            Section("Numbering", describe_shared(groups.numbering)),
             Section("Notes", list(_notes(groups))),
             Section("Assumed", list(_assumed(groups))),
             Section("Learnt", list(_learnt(groups))),

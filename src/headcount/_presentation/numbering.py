@@ -47,15 +47,17 @@ def explain_numbering(posterior: Posterior, prob: float) -> Answer:
     )
 
 
-def describe_shared(shared: SharedNumbering) -> str:
-    """Say in one sentence how all groups are taken to be numbered."""
+def describe_shared(shared: SharedNumbering) -> list[str]:
+    """Say how all groups are taken to be numbered."""
     if shared.first == "unknown":
         start = "from an unknown first number of its own"
+    elif shared.first == "power of ten":
+        start = "from the power of ten below its serials, such as 10001 for 12345"
     elif shared.step > 1 and not shared.first_stated:
         start = f"from its first number at or above {number(shared.first)}"
     else:
         start = f"from {number(shared.first)}"
-    return f"Each group is taken to be numbered {start}{_steps(shared.step)}."
+    return [f"Each group is taken to be numbered {start}{_steps(shared.step)}.", _ISSUED]
 
 
 def _facts(numbering: Numbering) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -29,11 +29,16 @@ _LARGE_SURPRISE = 1.3
 # Below this chance a start is in doubt, and a rounder one could displace it.
 _DOUBTFUL = DECISIVE.chance * MOST_ROUND_ODDS
 
+_POWERS_OF_TEN = 10 ** np.arange(19)
+
+SharedFirst = First | Literal["power of ten"]
+"""With "power of ten", each group starts at 101, or 1001, or 10001..., by its count of digits."""
+
 
 class SharedNumbering(NamedTuple):
     """The start and the step that all groups share."""
 
-    first: First
+    first: SharedFirst
     """Unless it was stated, each group starts at the first number from here on that is in step
     with its own serials."""
     step: int
@@ -48,14 +53,17 @@ class SharedNumbering(NamedTuple):
 
     def first_of(self, serials: SerialArray) -> First:
         """Return the first number of the group with these sorted distinct `serials`."""
-        if self.first == "unknown" or self.first_stated:
+        if self.first == "unknown":
             return self.first
-        if not self.detect:
-            return first_on_step(self.first, int(serials[0]), self.step)
+        if self.first_stated or not self.detect:
+            return int(np.max(self._starts(serials[:1])))
         block = detect_layout(serials, "unknown", self.step, DECISIVE).blocks[0]
         if self._start_apart(*np.array([[block.draws], [block.lowest], [block.highest]]))[0]:
             return "unknown"
-        return first_on_step(min(self.first, int(serials[0])), block.lowest, self.step)
+        first = int(np.max(self._starts(np.array([block.lowest]))))
+        if serials[0] >= first:
+            return first
+        return 0 if block.lowest == 0 else "unknown"
 
     def covered(self, spacings: Spacings) -> Ints:
         """Count the numbers known to have been issued in each group that is not suspect."""
@@ -84,19 +92,18 @@ class SharedNumbering(NamedTuple):
         return misfit | irregular | self._start_apart(seen, lowest, highest)
 
     def _starts(self, lowest: Ints) -> Ints | int:
-        """Return where counting starts in each group: at the lowest serial, if that is unknown."""
-        if self.first == "unknown":
-            return lowest
+        """Return each group's origin, moved into step with its serials unless it was stated."""
+        origins = _origins(self.first, lowest)
         if self.first_stated or self.step == 1:
-            return self.first
-        return first_on_step(self.first, lowest, self.step)
+            return origins
+        return first_on_step(origins, lowest, self.step)
 
     def _start_apart(self, seen: Ints, lowest: Ints, highest: Ints) -> Bools:
         """Mark the groups that refute the others' start, even allowing for how many were tried."""
         if self.first == "unknown" or self.first_stated:
             return np.zeros(len(seen), dtype=bool)
-        span = highest - lowest
-        apart = _surprise(seen, span, lowest - self.first) > math.log(self.groups / DECISIVE.chance)
+        span, lead = highest - lowest, lowest - _origins(self.first, lowest)
+        apart = _surprise(seen, span, lead) > math.log(self.groups / DECISIVE.chance)
         apart[apart] = (seen[apart] > FEWEST_GAPS) & _are_roomy(seen[apart], span[apart], self.step)
         return apart
 
@@ -109,14 +116,14 @@ def read_shared_numbering(
     informed = detect and len(several.seen) > 0
     if step is None:
         step = _shared_step(several, first) if informed else 1
-    stated = first is not None
-    if first is None:
-        # A rare 0 is its own group's affair: a series that starts there shows it as often as a 1.
-        zeros, ones = (np.count_nonzero(spacings.lowest == number) for number in (0, 1))
-        first = 0 if detect and 4 * zeros > ones else 1
-        if informed:
-            first = _shared_first(several, first, int(spacings.lowest.min()), step)
-    return SharedNumbering(first, step, stated, detect, max(len(spacings.seen), 1))
+    groups = max(len(spacings.seen), 1)
+    if first is not None:
+        return SharedNumbering(first, step, True, detect, groups)
+    # A rare 0 is its own group's affair: a series that starts there shows it as often as a 1.
+    zeros, ones = (np.count_nonzero(spacings.lowest == number) for number in (0, 1))
+    usual = 0 if detect and 4 * zeros > ones else 1
+    found = _shared_first(several, usual, int(spacings.lowest.min()), step) if informed else usual
+    return SharedNumbering(found, step, False, detect, groups)
 
 
 def _shared_step(groups: Spacings, first: First | None) -> int:
@@ -128,8 +135,8 @@ def _shared_step(groups: Spacings, first: First | None) -> int:
     return choose_step(fits, int(gaps.sum()), DECISIVE)
 
 
-def _shared_first(groups: Spacings, usual: int, lowest: int, step: int) -> First:
-    """Return the `usual` first number, else a round one below the `lowest` serial, else unknown."""
+def _shared_first(groups: Spacings, usual: int, lowest: int, step: int) -> SharedFirst:
+    """Return the `usual` first number, or else the most definite start that the groups allow."""
     chance = _chance_of_first(groups, usual, step)
     if chance >= _DOUBTFUL:
         return usual
@@ -137,16 +144,43 @@ def _shared_first(groups: Spacings, usual: int, lowest: int, step: int) -> First
     unit, odds = round_unit((lowest, max(float(spacing), step)))
     if chance >= DECISIVE.chance * odds:
         return usual
-    if unit is None:
-        return "unknown"
-    first = round_first(lowest, unit)
-    return first if _chance_of_first(groups, first, step) >= _DOUBTFUL else "unknown"
+    if unit and _chance_of_first(groups, first := round_first(lowest, unit), step) >= _DOUBTFUL:
+        return first
+    return "power of ten" if _start_at_powers(groups, step) else "unknown"
 
 
-def _chance_of_first(groups: Spacings, first: int, step: int) -> float:
+def _start_at_powers(groups: Spacings, step: int) -> bool:
+    """Tell whether the groups start at powers of ten, rather than anywhere between two.
+
+    As in `round_unit`, the odds are a ratio of densities of the lowest serials. Arbitrary starts
+    are even on a log scale.
+    """
+    span = groups.highest - groups.lowest
+    lead = groups.lowest - _origins("power of ten", groups.lowest)
+    log_density = np.log((groups.seen - 1) / span) - groups.seen * np.log1p(lead / span)
+    log_odds = float((log_density + np.log((groups.lowest + 1.0) * math.log(10))).sum())
+    return (
+        log_odds > -math.log(DECISIVE.chance)
+        and _chance_of_first(groups, "power of ten", step) >= _DOUBTFUL
+    )
+
+
+def _origins(first: SharedFirst, lowest: Ints) -> Ints | int:
+    """Return the number from which each group counts: its `lowest` serial, if that is unknown."""
+    if isinstance(first, int):
+        return first
+    if first == "unknown":
+        return lowest
+    power = _POWERS_OF_TEN[np.searchsorted(_POWERS_OF_TEN[1:], lowest, side="right")]
+    return np.minimum(np.where(power > 1, power + 1, 1), lowest)
+
+
+def _chance_of_first(groups: Spacings, first: SharedFirst, step: int) -> float:
     """Return how often groups that start at `first` seem to start so much later, or 1 if little."""
     span = groups.highest - groups.lowest
-    surprise = np.minimum(_surprise(groups.seen, span, groups.lowest - first), _MOST_SURPRISE)
+    surprise = np.minimum(
+        _surprise(groups.seen, span, groups.lowest - _origins(first, groups.lowest)), _MOST_SURPRISE
+    )
     # A few neighbouring serials were bought together. Only if most groups look so are they series.
     roomy = _are_roomy(groups.seen, span, step)
     if 2 * np.count_nonzero(roomy) >= len(roomy):

@@ -18,7 +18,7 @@ _LEAST_UNIT = 100
 MOST_ROUND_ODDS = 30
 
 
-def first_on_step(origin: int, serial: Whole, step: int) -> Whole:
+def first_on_step(origin: Whole | int, serial: Whole, step: int) -> Whole:
     """Return the first number from `origin` on that is a whole number of steps below `serial`."""
     return origin + (serial - origin) % step
 
