@@ -15,7 +15,6 @@ from headcount._input.columns import serial_column
 from headcount._input.groups import GroupedTable, read_trend
 from headcount._input.serial_format import LIMIT, SerialFormat
 from headcount._input.sources import open_source
-from headcount._presentation import groups as _registered  # noqa: F401
 
 _GROUP = "group"
 

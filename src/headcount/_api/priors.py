@@ -9,7 +9,7 @@ from headcount._api.estimate import observations
 from headcount._common.errors import InputError, probability, whole_number
 from headcount._inference.posterior import Observation, Posterior, as_prior
 from headcount._inference.sensitivity import Sensitivity, compare_priors, sensitivity_of
-from headcount._presentation.curves import draw_together
+from headcount._presentation.curves import Span, draw_together
 from headcount._presentation.figures import new_axes
 
 if TYPE_CHECKING:
@@ -74,5 +74,5 @@ def plot_priors(
         last = whole_number(upper, "upper", least=1)
     ax = new_axes() if ax is None else ax
     curves = {prior.describe(): prior for prior in chosen}
-    draw_together(curves, ax, first or int(log), last, log, "Count")
+    draw_together(curves, ax, Span(first or int(log), last, log), "Count")
     return ax

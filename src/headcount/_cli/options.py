@@ -8,10 +8,8 @@ from typing import Annotated
 
 import typer
 
-from headcount._common.errors import InputError, real_number
+from headcount._common.errors import LARGEST, InputError, real_number
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw, Uniform
-
-_MOST_DIGITS = 100
 
 
 def whole(text: str) -> int:
@@ -22,13 +20,13 @@ def whole(text: str) -> int:
     try:
         value = Decimal(base)
         if exponent:
-            value = Context(prec=_MOST_DIGITS).power(value, Decimal(exponent))
-        if value.adjusted() < _MOST_DIGITS and value == value.to_integral_value():
+            value = Context(prec=len(str(LARGEST))).power(value, Decimal(exponent))
+        if abs(value) <= LARGEST and value == value.to_integral_value():
             return int(value)
     except ArithmeticError:
         pass
     raise typer.BadParameter(
-        f"{text!r} is not a whole number below 1e{_MOST_DIGITS}. Write one like 5000, 1e6 or 2^64."
+        f"{text!r} is not a whole number up to {LARGEST:.0e}. Write one like 5000 or 2^64."
     )
 
 

@@ -5,6 +5,9 @@ import operator
 from collections.abc import Collection
 from typing import Any
 
+LARGEST = 10**100
+"""The limit on whole numbers. Sums run on far beyond it, and their squares still fit a float."""
+
 
 class InputError(ValueError):
     """Input that cannot give an answer. The message names the value, the cause and the remedy."""
@@ -29,6 +32,8 @@ def whole_number(value: Any, name: str, *, least: int = 0) -> int:
         if not real_number(value, name).is_integer():
             raise InputError(f"{name} is {value}, a fraction. Give a whole number.") from None
         number = int(float(value))
+    if abs(number) > LARGEST:
+        raise InputError(f"{name} is beyond {LARGEST:.0e}, which is the limit. Give less.")
     if number < least:
         raise InputError(f"{name} is {number}, which is too small. Give {least} or more.")
     return number

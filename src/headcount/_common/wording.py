@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from numbers import Integral
 
-_PLAIN_BELOW = 1e21
+_LONG_WHOLE, _LONG_FLOAT = 1e21, 2.0**53
+"""From here on, digits cannot be read or are not there."""
 
 
 def number(value: float) -> str:
@@ -15,9 +16,10 @@ def number(value: float) -> str:
     """
     if math.isinf(value):
         return "infinite" if value > 0 else "-infinite"
-    if abs(value) < _PLAIN_BELOW and (isinstance(value, Integral) or abs(value) >= 1000):
+    is_whole = isinstance(value, Integral)
+    if abs(value) < _LONG_WHOLE if is_whole else 1000 <= abs(value) < _LONG_FLOAT:
         return f"{round(value):,}"
-    return f"{value:,.4g}"
+    return f"{float(value):,.4g}"
 
 
 def percent(share: float) -> str:

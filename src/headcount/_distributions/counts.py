@@ -185,9 +185,10 @@ class CountDistribution(DiscreteDistribution):
         starts = np.unique(np.append(0.0, self._sums.quantile(spread)))
         low, high = 0.0, starts[-1] + 1
         if high > _FEW_STARTS:
-            best = int((ends(starts) - starts).argmin())
-            low, high = starts[max(best - 1, 0)], starts[min(best + 1, starts.size - 1)]
-            falls = best == 0 and self._sums.peak() == 0
+            widths = ends(starts) - starts
+            near = np.flatnonzero(widths <= widths.min() + 1)
+            low, high = starts[max(near[0] - 1, 0)], starts[min(near[-1] + 1, starts.size - 1)]
+            falls = near[0] == 0 and self._sums.peak() == 0
             middle = 0.0 if falls else first_true(should_move_left, max(low, 1), high, whole=True)
             low, high = max(middle - 3, 0), middle + 3 * (not falls)
         starts = low + np.arange(min(high, self._last) - low + 1)

@@ -23,6 +23,7 @@ class BoundedPrior(CountDistribution):
     upper: int | None = None
 
     _least_lower: ClassVar[int] = 1
+    _unbounded: ClassVar[str] = ""
 
     def __post_init__(self) -> None:
         lower = whole_number(self.lower, "lower", least=self._least_lower)
@@ -34,9 +35,9 @@ class BoundedPrior(CountDistribution):
         vars(self).update(lower=lower, upper=upper)
 
     def describe(self) -> str:
-        start = f"from {number(self.lower)}, " if self.lower > 1 else ""
-        end = "with no upper bound" if self.upper is None else f"up to {number(self.upper)}"
-        return f"{self._describe_shape()}, {start}{end}"
+        start = f", from {number(self.lower)}" if self.lower > 1 else ""
+        end = self._unbounded if self.upper is None else f", up to {number(self.upper)}"
+        return self._describe_shape() + start + end
 
     def _describe_shape(self) -> str:
         return type(self).__name__
@@ -65,6 +66,8 @@ class PowerLaw(BoundedPrior):
     """
 
     alpha: float = 1
+
+    _unbounded = ", with no upper bound"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -155,10 +158,14 @@ class SciPyPrior(CountDistribution):
     frozen: Any
 
     def __init__(self, frozen: Any) -> None:
-        low, high = frozen.support()
+        try:
+            low, high = frozen.support()
+        except TypeError:
+            low = high = math.nan
         if np.ndim(low) or np.isnan(low):
             raise InputError(
-                "The SciPy prior has invalid parameters, or arrays of them. Give one valid set."
+                "The SciPy prior has missing or invalid parameters, or arrays of them. "
+                "Give one frozen distribution, such as scipy.stats.poisson(300)."
             )
         lower, upper = math.ceil(max(low, 0)), None if high == math.inf else math.floor(high)
         if lower == 0 and not self._log_density(frozen, np.zeros(1))[0] < math.inf:

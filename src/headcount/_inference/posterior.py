@@ -25,7 +25,7 @@ from headcount._numerics.tail import PowerTail
 Observation = Evidence | SerialSample
 Prior = CountDistribution | Discrete
 
-_LEAST_SHORTCUT = 1e-6
+LEAST_SHORTCUT = 1e-6
 """The closed form works from the upper tail, so smaller probabilities have too few digits in it."""
 
 
@@ -141,7 +141,7 @@ class CountPosterior(Posterior, CountDistribution):
 
     def ppf(self, p: ArrayLike) -> Values:
         # Without arrays, the closed form answers in a few microseconds.
-        if self._closed_form and type(p) is float and _LEAST_SHORTCUT <= p < 1:
+        if self._closed_form and type(p) is float and LEAST_SHORTCUT <= p < 1:
             return self.lower + int(self._closed_form.quantile(float(self.lower), p))
         return super().ppf(p)
 
@@ -149,7 +149,7 @@ class CountPosterior(Posterior, CountDistribution):
         if not self._closed_form:
             return super()._quantile_offsets(p)
         offsets: Floats = self._closed_form.quantile(float(self.lower), p)
-        if (small := p < _LEAST_SHORTCUT).any():
+        if (small := p < LEAST_SHORTCUT).any():
             offsets[small] = super()._quantile_offsets(p[small])
         return offsets
 

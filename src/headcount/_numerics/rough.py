@@ -12,16 +12,20 @@ LogWeight = Callable[[Floats], Floats]
 """The logarithm of a weight, on a flat array of offsets from the start of its range."""
 
 TOLERABLE_NOISE = 1e-3
-_PROBE = np.arange(9)
+_DIED_OUT = 100.0
+_PROBE = np.arange(13)
 _OCTAVES = np.exp2(np.arange(22, 1000, dtype=np.float64))
 """Where to look for the end of a function's accuracy. Plain summation can reach the first."""
 
 
 def noise_level(log_weight: LogWeight, x: Floats, spacing: Floats) -> Floats:
-    """Measure the rounding error near each x, by fourth differences on closely spaced integers."""
+    """Measure the rounding error near each x, on closely spaced integers.
+
+    Eighth differences leave nothing of a smooth function, and magnify its noise a hundredfold.
+    """
     nodes = x[:, None] + np.ceil(spacing)[:, None] * _PROBE
     values = log_weight(nodes.ravel()).reshape(nodes.shape)
-    noise = np.abs(np.diff(values, 4)).max(axis=1)
+    noise = np.abs(np.diff(values, 8)).max(axis=1) / 10
     return np.where(np.isneginf(values).any(axis=1), 0.0, noise)
 
 
@@ -42,19 +46,21 @@ def tame(log_weight: LogWeight, last: float) -> LogWeight:
             return log_weight
         slopes = np.diff(values[:end]) / np.log(2)
         bends = np.nan_to_num(np.abs(np.diff(slopes)) + noise[2:end], nan=np.inf)
-    if values[end - 1] < values[:end].max() - 100 or np.isneginf(values[end - 1]):
-        return partial(_continued, log_weight, x[end - 1], -np.inf, 0.0)
     # The slope is best known where the true bend has died down and the noise has not yet grown.
     calmest = max(end - 22, 0) + int(bends[-20:].argmin())
     slope, bend = slopes[calmest + 1], bends[calmest]
-    if bend > 10 * TOLERABLE_NOISE:
-        raise InputError(
-            f"The log likelihood or prior has lost its accuracy by N = {x[end]:.0e}, where it "
-            "still matters. Give the prior an upper bound, or avoid differences of large numbers."
-        )
-    if abs(slope - round(slope)) < 10 * bend:  # Whole powers decide which moments exist.
-        slope = round(slope)
-    return partial(_continued, log_weight, x[calmest + 2], values[calmest + 2], slope)
+    if bend < 10 * TOLERABLE_NOISE:
+        if abs(slope - round(slope)) < 10 * bend:  # Whole powers decide which moments exist.
+            slope = round(slope)
+        return partial(_continued, log_weight, x[calmest + 2], values[calmest + 2], slope)
+    if values[end - 1] <= values[:end].max() - _DIED_OUT:
+        return partial(_continued, log_weight, x[end - 1], -np.inf, 0.0)
+    if np.isposinf(values[end:]).any():
+        return log_weight  # It overflows because it grows, and the summation will say so.
+    raise InputError(
+        f"The function has lost its accuracy by N = {x[end]:.0e}, where it still matters. "
+        "Give the prior an upper bound, or avoid differences of large numbers."
+    )
 
 
 def _continued(log_weight: LogWeight, end: float, value: float, slope: float, x: Floats) -> Floats:

@@ -31,7 +31,7 @@ def _stirling_error_by_series(z: Real) -> Real:
     return inverse * polynomial(_STIRLING_SERIES, inverse * inverse)
 
 
-def _stirling_error(z: Real) -> Real:
+def stirling_error(z: Real) -> Real:
     """Return log Gamma(z) less Stirling's formula for it."""
     error: Real = piecewise(z, _STIRLING_FROM, _stirling_error_directly, _stirling_error_by_series)
     return error
@@ -52,7 +52,7 @@ def log_rising_excess(z: Real, length: Real | float) -> Real:
     """Return log(z (z+1) ... (z+length-1) / z**length), for z > 0 and any real length >= 0."""
     u = length / z
     mean_log1p = piecewise(u, _ARCTANH_BELOW, _mean_log1p_by_series, _mean_log1p_directly)
-    errors = _stirling_error(z + length) - _stirling_error(z)
+    errors = stirling_error(z + length) - stirling_error(z)
     result: Real = length * mean_log1p - 0.5 * functions_for(u).log1p(u) + errors
     return result
 

@@ -11,7 +11,7 @@ from headcount._common.wording import number, percent
 from headcount._distributions.base import Distribution, Interval, IntervalKind
 from headcount._distributions.counts import CountDistribution
 from headcount._presentation.answer import Answer, Picture, Section, draw, explain
-from headcount._presentation.curves import draw_cdf, draw_density, draw_together
+from headcount._presentation.curves import Span, draw_cdf, draw_density, draw_together
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -87,7 +87,8 @@ def draw_distribution(
     check_choice(kind, "kind", DRAWINGS)
     if _is_improper(distribution):
         first = max(distribution.support()[0], 1)
-        draw_together({distribution.describe(): distribution}, ax, first, 1e3 * first, True, label)
+        span = Span(first, 1000 * first, log=True)
+        draw_together({distribution.describe(): distribution}, ax, span, label)
     else:
         DRAWINGS[kind](distribution, ax, distribution.interval(prob, interval), label)
 

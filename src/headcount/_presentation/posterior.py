@@ -13,7 +13,7 @@ from headcount._distributions.counts import CountDistribution
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._presentation.answer import Answer, Picture, Section, draw, explain
-from headcount._presentation.curves import draw_together, readable_range
+from headcount._presentation.curves import Span, draw_together, readable_span
 from headcount._presentation.distribution import (
     DRAWINGS,
     draw_distribution,
@@ -130,13 +130,13 @@ def _draw(posterior: Posterior, ax: Axes, *, kind: str = "density", **options: A
 def _draw_with_prior(
     posterior: Posterior, ax: Axes, *, label: str, log: bool | None = None
 ) -> None:
-    first, last, _ = readable_range(posterior, posterior.interval())
+    first, last, _ = readable_span(posterior, posterior.interval())
     prior = posterior.prior
     if not prior.proper:
-        first = min(first, max(prior.support()[0], last / 100))
+        first = min(first, max(prior.support()[0], last // 100))
     else:
         first, last = min(first, prior.ppf(0.05)), max(last, prior.ppf(0.95))
     if log is None:
-        log = first > 0 and last > 20 * (posterior.ppf(0.95) - posterior.ppf(0.05) + 1)
+        log = _is_count(posterior) and last > 10 * posterior.ppf(0.75)
     curves = {f"Prior: {prior.describe()}": prior, "Posterior": posterior}
-    draw_together(curves, ax, first, last, log, label)
+    draw_together(curves, ax, Span(max(first, log), last, log), label)

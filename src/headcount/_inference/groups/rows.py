@@ -14,7 +14,7 @@ from headcount._common.progress import progress
 from headcount._distributions.priors import PowerLaw
 from headcount._evidence.serial_likelihood import SerialLikelihood
 from headcount._inference.pooling import Summaries
-from headcount._inference.posterior import _LEAST_SHORTCUT, Prior, combine
+from headcount._inference.posterior import LEAST_SHORTCUT, Prior, combine
 
 _REPORT_EVERY = 200
 
@@ -31,7 +31,7 @@ def separate_rows(
     # Counts are held as excesses over `covered`, which floats do not round however large that is.
     excess = np.zeros((4, len(groups)))
     general = np.ones(len(groups), dtype=bool)
-    if isinstance(prior, PowerLaw) and levels[1] >= _LEAST_SHORTCUT:
+    if isinstance(prior, PowerLaw) and levels[1] >= LEAST_SHORTCUT:
         for alike in _classes(groups.draws, groups.open_ends, groups.blocks):
             alike = alike[groups.covered[alike] >= prior.lower]
             if len(alike) and (tail := _likelihood(groups, alike[0]).closed_form(prior)):
