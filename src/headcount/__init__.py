@@ -6,6 +6,7 @@
 """
 
 from headcount._api.estimate import estimate
+from headcount._api.groups import estimate_groups
 from headcount._api.priors import plot_priors, sensitivity
 from headcount._api.serials import Serials
 from headcount._common.errors import InputError
@@ -16,7 +17,10 @@ from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import LogNormal, PowerLaw, Uniform
 from headcount._evidence.base import Evidence
 from headcount._evidence.likelihood import Likelihood
+from headcount._inference.groups import Groups
+from headcount._inference.numbering import Numbering
 from headcount._inference.posterior import Posterior
+from headcount._inference.sensitivity import Sensitivity
 from headcount._presentation import presenter
 
 Result._presenter = presenter
@@ -25,18 +29,22 @@ __all__ = [
     "Discrete",
     "Distribution",
     "Evidence",
+    "Groups",
     "InputError",
     "Interval",
     "Likelihood",
     "LogNormal",
+    "Numbering",
     "Posterior",
     "PowerLaw",
     "Result",
+    "Sensitivity",
     "Serials",
     "Table",
     "Uniform",
     "__version__",
     "estimate",
+    "estimate_groups",
     "plot_priors",
     "sensitivity",
 ]

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from headcount._cli.progress import showing_progress
 from headcount._common.errors import InputError, probability
 from headcount._common.results import Columns, Result, Table
 from headcount._presentation import figures, report, tables
@@ -48,9 +49,10 @@ def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
         try:
             prob = probability(prob, "--prob")
             _check_destinations(output, plot, page, inputs=arguments.values())
-            result = command(**arguments, **({"prob": prob} if "prob" in own else {}))
-            answer = result if isinstance(result, Answer) else explain(result, prob)
-            _write_files(answer, output, plot, page)
+            with showing_progress():
+                result = command(**arguments, **({"prob": prob} if "prob" in own else {}))
+                answer = result if isinstance(result, Answer) else explain(result, prob)
+                _write_files(answer, output, plot, page)
         except InputError as error:
             typer.echo(f"Error: {printable(str(error))}", err=True)
             raise typer.Exit(2) from None

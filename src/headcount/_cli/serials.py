@@ -7,9 +7,12 @@ from typing import Annotated, Any, Literal
 import typer
 
 from headcount._api.estimate import estimate
+from headcount._api.groups import estimate_groups
 from headcount._api.serials import read_series
 from headcount._cli import options
+from headcount._common.errors import InputError
 from headcount._common.results import Result
+from headcount._input.serial_values import split_lists
 from headcount._input.sources import open_source
 from headcount._presentation.answer import Answer
 from headcount._presentation.posterior import explain_posterior
@@ -40,6 +43,11 @@ def serials(
     prior: options.PriorOption = "power:1",
     upper: options.UpperOption = None,
     interval: options.IntervalOption = options.IntervalChoice.EQUAL_TAILED,
+    by: options.ByOption = None,
+    pool: Annotated[bool, typer.Option("--pool", help="Learn the prior from the groups.")] = False,
+    trend: Annotated[
+        str | None, typer.Option(help="Column along which sizes drift smoothly; implies --pool.")
+    ] = None,
     prob: float,
 ) -> Result | Answer:
     """Estimate how many numbers were issued, from serial numbers that were seen.
@@ -59,8 +67,16 @@ def serials(
         "replace": replace,
     }
     reading |= {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
-    sample, *_ = read_series(data, column=column, **reading).values()
-    return explain_posterior(estimate(sample, prior=belief), prob, interval.value)
+    if not (by or pool or trend):
+        sample, *other_series = read_series(data, column=column, **reading).values()
+        if not other_series:
+            return explain_posterior(estimate(sample, prior=belief), prob, interval.value)
+    if interval != options.IntervalChoice.EQUAL_TAILED:
+        raise InputError("A table of groups has equal-tailed intervals. Leave out --interval.")
+    table = {"serial": split_lists(data)} if isinstance(data, list) else data
+    return estimate_groups(
+        table, serial=column, by=by, prior=belief, pool=pool, trend=trend, prob=prob, **reading
+    )
 
 
 def _data(words: list[str]) -> Any:

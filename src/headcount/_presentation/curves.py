@@ -122,7 +122,8 @@ def _points(distribution: Distribution, span: Span, *marks: Values) -> NDArray[A
     """Return possible values that trace the curve along the span, and the `marks`."""
     if span.first > span.last:
         return np.empty(0)
-    x = (np.geomspace if span.log else np.linspace)(*map(span.place, span[:2]), _POINTS)
+    spread = np.geomspace if span.log else np.linspace
+    x = spread(span.place(span.first), span.place(span.last), _POINTS)
     if isinstance(distribution, Discrete):
         x = distribution.values
     elif isinstance(distribution, CountDistribution):
