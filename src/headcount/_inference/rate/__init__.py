@@ -1,0 +1,1 @@
+"""Production over time: the path of a counter, from serial numbers with dates."""

@@ -1,0 +1,118 @@
+"""Draws of a counter's path: its clock, tied down at the anchors."""
+
+import numpy as np
+
+from headcount._common.arrays import Floats, Ints
+from headcount._inference.rate.anchors import Anchors
+from headcount._inference.rate.gaps import Gaps
+from headcount._inference.rate.pace import fit_clock
+
+# Enough to place the ends of a 90% interval within about 1% of its width.
+DRAWS = 4000
+# Leaves ten draws beyond each end of an interval.
+HIGHEST_PROB = 0.995
+# The clock is learned from this many gaps at most. Every anchor still ties the path down.
+_MOST_GAPS = 120
+# Real bursts have heavy tails, so their size is matched where intervals usually end.
+_CALIBRATED_SHARE = 0.9
+# How many anchors on either side of a time may, once their own times are drawn, be next to it.
+_REACH = 4
+# A date with this many rows shows a pace of its own.
+_WELL_FILLED = 3
+# Keeps a shape positive where a time coincides with an anchor.
+_LEAST_SHAPE = 1e-9
+# Keeps a wild extrapolation within 64-bit integers.
+_MOST_ISSUED = 1e18
+
+
+class Counter:
+    """The position of a counter through time, as seeded draws from its posterior.
+
+    Measured on its clock, the counter is a negative binomial process. So the numbers between two
+    anchors are shared out by a beta-binomial draw, and a path is whole, never falls, and passes
+    through every anchor.
+    """
+
+    def __init__(self, anchors: Anchors) -> None:
+        self._anchors = anchors
+        outline = Gaps(anchors.outline(_MOST_GAPS))
+        self._clock = fit_clock(outline, DRAWS, np.random.default_rng(0))
+        gaps = Gaps(anchors, self._clock.profile.mean(axis=0))
+        self._time, self._surprise = gaps.time, gaps.surprise() * gaps.length
+        # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
+        filled = np.minimum(anchors.ties[:-1], anchors.ties[1:]) >= _WELL_FILLED
+        self._surprise += anchors.width[1:] * (filled & (anchors.rank[1:] == 1))
+        self._burst = self._clock.burst
+        if len(gaps) > _MOST_GAPS:
+            # An outline says little about what happens within its gaps, so measure that apart.
+            # The longer a gap, the likelier that a question is about it.
+            roughness = gaps.roughness(_CALIBRATED_SHARE, weights=gaps.time[2:] - gaps.time[:-2])
+            self._burst = gaps.burst_days(np.full(DRAWS, roughness))
+
+    def positions(self, times: Floats) -> Ints:
+        """Draw the last position issued before each of the sorted `times`: one row for each."""
+        rng = np.random.default_rng(1)
+        near = np.searchsorted(self._time, times)[:, None] + np.arange(-_REACH, _REACH)
+        anchors = self._anchors[np.unique(near.clip(0, len(self._anchors) - 1))]
+        asked, reached = self._on_the_clock(times, anchors, rng)
+        # Anchors at infinity stand for the open ends.
+        reached = np.pad(reached, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
+        position = np.pad(anchors.position, 1)
+
+        draws = np.arange(DRAWS)
+        drawn = np.zeros((times.size + 1, DRAWS), np.int64)
+        previous = np.full(DRAWS, -np.inf)
+        for index, now in enumerate(asked.T):
+            after = (reached < now[:, None]).sum(axis=1)
+            # What was drawn for the previous time is an anchor too, if it is the nearer one.
+            start = np.maximum(reached[draws, after - 1], previous)
+            least = np.where(start == previous, drawn[index], position[after - 1])
+            since, until = now - start, reached[draws, after] - now
+            size = self._burst_size(times[index])
+            drawn[index + 1] = _between(least, position[after] - 1, since, until, size, rng)
+            previous = now
+        return drawn[1:]
+
+    def _on_the_clock(
+        self, times: Floats, anchors: Anchors, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        """Read the clock at `times`, and draw its reading as each anchor was issued."""
+        moments = np.concatenate([times, anchors.opens, anchors.opens + anchors.width])
+        readings = self._clock.expected(moments)
+        asked, opens, closes = np.split(readings, [times.size, times.size + len(anchors)], axis=1)
+        reached = opens.copy()
+        if anchors.width.any():
+            later = anchors.ties + 1 - anchors.rank
+            reached += (closes - opens) * rng.beta(anchors.rank, later, opens.shape)
+        if anchors.lag.any():
+            reached -= self._clock.rate(anchors.time) * rng.exponential(anchors.lag, opens.shape)
+        return asked, np.sort(reached, axis=1)
+
+    def _burst_size(self, time: float) -> Floats:
+        """Return, by draw, how many numbers come in a typical burst around `time`."""
+        gap = int(np.searchsorted(self._time, time)) - 1
+        inside = 0 <= gap < self._surprise.size
+        days = self._burst + self._surprise[gap] if inside else self._clock.burst
+        return np.maximum(days * self._clock.rate(np.array([time]))[:, 0], _LEAST_SHAPE)
+
+
+def _between(
+    least: Ints, most: Ints, since: Floats, until: Floats, size: Floats, rng: np.random.Generator
+) -> Ints:
+    """Draw a position that is `since` on the clock past `least`, and `until` short of `most`."""
+
+    def issued(expected: Floats, size: Floats) -> Ints:
+        return rng.poisson(np.minimum(rng.gamma(expected / size, size), _MOST_ISSUED))
+
+    drawn = np.empty_like(least)
+    early, late = np.isinf(since), np.isinf(until)
+    drawn[early] = most[early] - issued(until[early], size[early])
+    drawn[late] = least[late] + issued(since[late], size[late])
+
+    inside = ~(early | late)
+    unseen, expected = (most - least)[inside], np.array([since, until])[:, inside]
+    # Where the clock leaves room for the whole count on both sides, there was a pause, and it is
+    # as likely to have come at one number as another: the second term tends to that uniform split.
+    shapes = expected / size[inside] - np.expm1(-expected / (unseen + 1)) + _LEAST_SHAPE
+    drawn[inside] = least[inside] + rng.binomial(unseen, rng.beta(*shapes))
+    return drawn

@@ -1,0 +1,67 @@
+"""The ways in which a rate may drift: Matérn processes, level within the cells of a grid."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from headcount._common.arrays import Floats
+
+_CELLS = 48
+# Beyond the data the cells grow, to reach some twenty times the span in either direction.
+_OUTER_CELLS, _OUTER_GROWTH = 16, 1.45
+# How long the rate remembers its past, as a share of the span of the data.
+_MEMORIES = (0.6, 2.5, 0.15, 0.04)
+_JITTER = 1e-9
+
+Correlation = Callable[[Floats], Floats]
+
+
+def _rough(distance: Floats) -> Floats:
+    return np.exp(-distance)
+
+
+def _smooth(distance: Floats) -> Floats:
+    return np.asarray((1 + np.sqrt(3) * distance) * np.exp(-np.sqrt(3) * distance))
+
+
+class Drift:
+    """A stationary drift of the log rate, scaled to a semivariance of 1 across the mean gap.
+
+    Attributes
+    ----------
+    variance, root
+        The variance in any cell, and the Cholesky factor of the covariance of all the cells.
+    average
+        The matrix that takes the cells to their mean over each gap.
+    with_cells, between_gaps
+        The covariance of those means with the cells, and with each other.
+    """
+
+    def __init__(
+        self, correlation: Correlation, memory: float, edges: Floats, times: Floats
+    ) -> None:
+        lengths, middles = np.diff(times), (edges[1:] + edges[:-1]) / 2
+        self.variance = 1 / (1 - float(correlation(lengths.mean() / memory)))
+        correlations = correlation(np.abs(middles[:, None] - middles) / memory)
+        covariance = self.variance * (correlations + _JITTER * np.eye(middles.size))
+        self.root = np.linalg.cholesky(covariance)
+        self.average = np.diff(np.clip(edges, times[:-1, None], times[1:, None])) / lengths[:, None]
+        self.with_cells = self.average @ covariance
+        self.between_gaps = self.with_cells @ self.average.T
+
+
+def cell_edges(times: Floats) -> Floats:
+    """Cut time into cells: even ones across the sorted `times`, and growing ones beyond."""
+    inner = np.linspace(times[0], times[-1], _CELLS + 1)
+    outer = (inner[1] - inner[0]) * np.cumsum(_OUTER_GROWTH ** np.arange(_OUTER_CELLS))
+    return np.concatenate([times[0] - outer[::-1], inner, times[-1] + outer])
+
+
+def drifts(edges: Floats, times: Floats) -> list[Drift]:
+    """Return the drifts to average over, all equally likely, with an ordinary one first."""
+    span = times[-1] - times[0]
+    return [
+        Drift(correlation, memory * span, edges, times)
+        for correlation in (_rough, _smooth)
+        for memory in _MEMORIES
+    ]

@@ -1,0 +1,83 @@
+"""The gaps between anchors: the mean rate over each, and how noisy a measure of it that is."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from headcount._common.arrays import Floats
+from headcount._inference.rate.anchors import Anchors
+from headcount._inference.rate.cycle import busy_days
+
+# A running median of five follows a change of pace, but not one or two odd gaps.
+_WINDOW = 5
+# A gap this many standard deviations from its neighbours holds a jump or a pause.
+_SURPRISE = 3.5
+# Bursts are not instantaneous, so their noise levels off in gaps this short, beside the mean gap.
+_SHORTEST = 0.05
+# At this variance a gap's count already comes all at once.
+_WILDEST_BURSTS = 2.0
+
+
+class Gaps:
+    """The stretches between consecutive anchors, with a known weekly `profile` taken out.
+
+    Attributes
+    ----------
+    length
+        In days.
+    log_rate
+        The log of the numbers issued a day. Half a count is taken off, which makes it unbiased
+        for the wait between Poisson arrivals.
+    level
+        The same, over all the gaps together.
+    poisson
+        The variance of `log_rate` if numbers are issued independently at a steady rate.
+    burstiness
+        The variance of `log_rate` that bursts add, relative to a gap of the mean length.
+    """
+
+    def __init__(self, anchors: Anchors, profile: Floats | None = None) -> None:
+        self.time, self.time_variance = anchors.time, anchors.time_variance
+        self.length = np.diff(self.time)
+        self.mean_length = float(self.length.mean())
+        count = np.diff(anchors.position) - 0.5
+        busy = self.length if profile is None else busy_days(profile[None], self.time)[0]
+        self.log_rate = np.log(count / busy)
+        self.level = float(np.log(count.sum() / self.length.sum()))
+        self.poisson = 1 / count
+        self.burstiness = 1 / (self.length / self.mean_length + _SHORTEST)
+
+    def __len__(self) -> int:
+        return self.length.size
+
+    @property
+    def _chance(self) -> Floats:
+        return self.poisson + (self.time_variance[1:] + self.time_variance[:-1]) / self.length**2
+
+    def burst_days(self, variance: Floats) -> Floats:
+        """Turn the variance that bursts add to a mean gap's log rate into a `Clock.burst`."""
+        return np.expm1(np.minimum(variance, _WILDEST_BURSTS)) * self.mean_length
+
+    def roughness(self, share: float, weights: Floats | None = None) -> float:
+        """Estimate the variance that bursts add to a gap of mean length.
+
+        It is the variance under which the central `share` of a Gaussian would hold that same
+        share of the steps from one gap's rate to the next.
+        """
+        chance, steps = self._chance, np.diff(self.log_rate)
+        excess = (steps / NormalDist().inv_cdf((1 + share) / 2)) ** 2 - (chance[1:] + chance[:-1])
+        needed = excess / (self.burstiness[1:] + self.burstiness[:-1])
+        return max(float(np.quantile(needed, share, method="inverted_cdf", weights=weights)), 0)
+
+    def surprise(self) -> Floats:
+        """Return the variance that a jump or a pause adds to each gap: for most, zero.
+
+        Charging it to that gap alone keeps one event from widening every other interval.
+        """
+        if len(self) < _WINDOW:
+            return np.zeros(len(self))
+        padded = np.pad(self.log_rate, _WINDOW // 2, mode="reflect")
+        departure = self.log_rate - np.median(sliding_window_view(padded, _WINDOW), axis=1)
+        usual = self._chance + self.roughness(0.5) * self.burstiness
+        return np.asarray(np.maximum(departure**2 - _SURPRISE**2 * usual, 0))

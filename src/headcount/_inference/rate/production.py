@@ -1,0 +1,182 @@
+"""What one counter issued: between two dates, by a date, and period by period."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._common.arrays import Floats, Ints
+from headcount._common.errors import InputError
+from headcount._common.results import Table
+from headcount._distributions.discrete import Discrete
+from headcount._inference.rate.calendar import Period, days, period_number, period_starts, written
+from headcount._inference.rate.counter import Counter
+from headcount._inference.rate.sightings import Sightings
+
+# Each takes a millisecond or two. This is 55 years of days.
+MOST_PERIODS = 20_000
+# Long enough to tell two times apart in floating point, and far less than a second.
+_MOMENT = 1e-8
+
+DateReader = Callable[[Any], np.datetime64]
+
+
+class Rate(Table):
+    """The numbers that one counter issued in each period.
+
+    Attributes
+    ----------
+    columns
+        ``period`` (its first day), ``median``, ``low``, ``high``, ``seen`` (the serials dated in
+        it) and ``basis``. That is ``"spanned"`` if the data reach both ends of the period,
+        ``"partial"`` if they do not, and ``"forecast"`` after them. The figures are always for the
+        whole period, so in a partial one the rest is extrapolated.
+    sightings
+        The serials with their dates, and what was made of them.
+    left_out
+        How many rows had a blank or skipped serial or date.
+    """
+
+    def __init__(
+        self,
+        sightings: Sightings,
+        *,
+        every: Period,
+        prob: float,
+        forecast: int,
+        read_date: DateReader,
+        left_out: int = 0,
+    ) -> None:
+        self.sightings, self.every, self.prob, self.left_out = sightings, every, prob, left_out
+        self._read_date = read_date
+        self._first, self._last = sightings.dates[sightings.kept[[0, -1]]]
+        first = period_number(self._first, every)
+        last = period_number((self._last + 1).astype("datetime64[s]") - 1, every) + forecast
+        if last - first >= MOST_PERIODS:
+            raise InputError(
+                f"From {written(self._first)} the table would have {last - first + 1:,} {every}s, "
+                f"and the limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
+            )
+        self.edges = period_starts(first, last + 1, every)
+        self._counter = Counter(sightings.anchors())
+
+    @cached_property
+    def columns(self) -> Mapping[str, NDArray[Any]]:
+        times = days(self.edges)
+        levels = [0.5, (1 - self.prob) / 2, (1 + self.prob) / 2]
+        counts = (
+            np.diff(self.positions(times[at : at + 2]), axis=0) for at in range(times.size - 1)
+        )
+        median, low, high = np.transpose([Discrete(each[0]).ppf(levels) for each in counts])
+        opens, closes = days(self._first), days(self._last + 1)
+        spanned = (times[:-1] >= opens) & (times[1:] <= closes)
+        dated = days(np.delete(self.sightings.dates, self.sightings.slips))
+        return {
+            "period": self.edges[:-1],
+            "median": median,
+            "low": low,
+            "high": high,
+            "seen": np.diff(np.searchsorted(dated, times)),
+            "basis": np.select([spanned, times[:-1] < closes], ["spanned", "partial"], "forecast"),
+        }
+
+    @property
+    def issued(self) -> int:
+        """The exact count issued after the first serial that was kept, up to the last."""
+        first, last = self.sightings.serials[self.sightings.kept[[0, -1]]]
+        return int(last - first) // self.sightings.step
+
+    def between(self, start: Any, end: Any) -> Discrete:
+        """Return the distribution of the count issued from `start` up to `end`.
+
+        A date without a time means the midnight at its start, so a month runs from its first day
+        to the first day of the next.
+        """
+        times = self._times(start, end)
+        if times[0] > times[1]:
+            raise InputError(f"The start, {start}, is after the end, {end}. Swap them.")
+        return Discrete(np.diff(self.positions(times), axis=0)[0])
+
+    def at(self, date: Any) -> Discrete:
+        """Return the distribution of the last serial issued by `date`, or by its first moment."""
+        return Discrete(self.serials(self._times(date) + _MOMENT)[0])
+
+    def growth(self, earlier: Any, later: Any) -> Discrete:
+        """Return the distribution of the change from one period's count to another's.
+
+        Name each period by any date in it. A value of 0.25 means 25% more. The distribution is
+        conditional on something having been issued in the earlier period.
+        """
+        numbers = [period_number(self._read_date(date), self.every) for date in (earlier, later)]
+        spans = [days(period_starts(number, number + 1, self.every)) for number in numbers]
+        change = self._change(*spans)
+        if change is None:
+            raise InputError(
+                f"Probably nothing was issued in the {self.every} of {earlier}, so growth from it "
+                "has no meaning. Compare the two counts instead."
+            )
+        return change
+
+    @cached_property
+    def trend(self) -> Discrete | None:
+        """The growth from the first half of the time spanned to the second, if it has a meaning."""
+        times = np.linspace(days(self._first), days(self._last + 1), 3)
+        return self._change(times[:2], times[1:])
+
+    def positions(self, times: Floats) -> Ints:
+        """Draw the counter at sorted times, in days since 1970, as steps from the origin."""
+        lowest = self.sightings.serials[self.sightings.kept[0]]
+        # Looking back, the counter stops where the serials would turn negative.
+        floor = -(self.sightings.origin // self.sightings.step) - (lowest < self.sightings.step)
+        return np.maximum(self._counter.positions(times), max(floor, np.iinfo(np.int64).min))
+
+    def serials(self, times: Floats) -> NDArray[Any]:
+        """Draw the last serial issued at sorted times: as floats, if they outgrow 64 bits."""
+        positions, origin, step = self.positions(times), self.sightings.origin, self.sightings.step
+        if origin + step * int(np.abs(positions).max()) < 2**63:
+            return origin + step * positions
+        return float(origin) + float(step) * positions
+
+    def _times(self, *dates: Any) -> Floats:
+        return np.array([days(self._read_date(date)) for date in dates])
+
+    def _change(self, earlier: Floats, later: Floats) -> Discrete | None:
+        times, index = np.unique([*earlier, *later], return_inverse=True)
+        before, after = np.diff(self.positions(times)[index], axis=0)[::2]
+        some = before > 0
+        return Discrete(after[some] / before[some] - 1) if some.mean() >= 0.5 else None
+
+
+class Rates(Table):
+    """The rates of several counters, as one table with their labels in front.
+
+    Attributes
+    ----------
+    groups
+        The `Rate` of each counter, by its label, or by a tuple if it has several.
+    refused
+        Why each of the other counters has no rate.
+    """
+
+    def __init__(
+        self,
+        names: list[str],
+        groups: Mapping[Any, Rate],
+        refused: Mapping[Any, str],
+        left_out: int,
+    ) -> None:
+        self.names, self.groups, self.refused, self.left_out = names, groups, refused, left_out
+
+    @cached_property
+    def columns(self) -> Mapping[str, NDArray[Any]]:
+        rates = list(self.groups.values())
+        labels = np.array(list(self.groups), dtype=object).reshape(len(rates), -1)
+        labels = np.repeat(labels, list(map(len, rates)), axis=0)
+        figures = {
+            name: np.concatenate([rate[name] for rate in rates]) for name in rates[0].columns
+        }
+        # A label must not hide a figure of the same name.
+        names = [f"{name}_label" if name in figures else name for name in self.names]
+        return dict(zip(names, labels.T, strict=True)) | figures

@@ -1,0 +1,135 @@
+"""Production over time, in words."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from headcount._common.wording import counted, listed, number, percent
+from headcount._inference.rate.calendar import written
+from headcount._inference.rate.production import Rate, Rates
+from headcount._inference.rate.sightings import Sightings
+from headcount._presentation.answer import Answer, Picture, Section, draw, explain
+from headcount._presentation.rate_plot import label_text
+
+_CAPTION = "The counter with the serials that were seen, above the numbers issued in each period."
+_ASSUMED = "Every number was issued, in order. Skipped numbers and cancelled orders count too."
+_MOST_NAMED = 5
+
+
+@explain.register
+def _explain_rate(rate: Rate, prob: float) -> Answer:
+    sections = [
+        Section("Table", _about_the_table(rate, set(rate["basis"]))),
+        Section("Trend", _trend(rate)),
+        Section("Seen", [_seen(rate.sightings), *_left_out(rate.left_out)]),
+        Section("Noticed", _noticed(rate.sightings)),
+        Section("Assumed", [_ASSUMED]),
+    ]
+    facts = {"every": rate.every, "prob": rate.prob, **_facts(rate), "left_out": rate.left_out}
+    return Answer(_issued(rate), sections, facts, rate, [Picture(_CAPTION, partial(draw, rate))])
+
+
+@explain.register
+def _explain_rates(rates: Rates, prob: float) -> Answer:
+    first = next(iter(rates.groups.values()))
+    noticed = [
+        f"{label_text(label)}: {' '.join(sentences)}"
+        for label, rate in rates.groups.items()
+        if (sentences := _noticed(rate.sightings))
+    ]
+    refused = [f"{label_text(label)}: {reason}" for label, reason in rates.refused.items()]
+    seen = sum(rate.sightings.serials.size for rate in rates.groups.values())
+    sections = [
+        Section("Table", _about_the_table(first, set(rates["basis"]))),
+        Section("Seen", [f"{counted(seen, 'serial')}.", *_left_out(rates.left_out)]),
+        Section("Noticed", noticed),
+        Section("No rate", refused),
+        Section("Assumed", ["Each group has a counter of its own.", _ASSUMED]),
+    ]
+    facts = {
+        "every": first.every,
+        "prob": first.prob,
+        "groups": [{"label": label, **_facts(rate)} for label, rate in rates.groups.items()],
+        "refused": [{"label": label, "reason": reason} for label, reason in rates.refused.items()],
+        "left_out": rates.left_out,
+    }
+    headline = f"Numbers issued each {first.every}, for {counted(len(rates.groups), 'group')}."
+    return Answer(headline, sections, facts, rates, [Picture(_CAPTION, partial(draw, rates))])
+
+
+def _facts(rate: Rate) -> dict[str, Any]:
+    sightings = rate.sightings
+    return {
+        "issued": rate.issued,
+        "seen": sightings.serials.size,
+        "step": sightings.step,
+        "late": sightings.late,
+        "mistyped": sightings.serials[sightings.slips],
+    }
+
+
+def _issued(rate: Rate) -> str:
+    first, last = map(written, rate.sightings.dates[rate.sightings.kept[[0, -1]]])
+    when = f"between {first} and {last}"
+    if rate.sightings.late:
+        when = f"between the serials dated {first} and {last}"
+    return f"{counted(rate.issued, 'number was', 'numbers were')} issued {when}."
+
+
+def _about_the_table(rate: Rate, bases: set[str]) -> list[str]:
+    every = rate.every
+    sentences = [f"Each {every}'s count is {percent(rate.prob)} likely to lie from low to high."]
+    if "partial" in bases:
+        sentences.append(
+            f"The data span only part of a partial {every}, and its figures extend that part to "
+            f"the whole {every}."
+        )
+    if "forecast" in bases:
+        sentences.append("A forecast supposes that the pace changes no more than it has so far.")
+    return sentences
+
+
+def _trend(rate: Rate) -> list[str]:
+    if rate.trend is None:
+        return []
+    low, high = rate.trend.interval(rate.prob)
+    verdict = "Growing" if low > 0 else "Shrinking" if high < 0 else "No clear change"
+    return [
+        f"{verdict}: from the first half of this time to the second, the count changed by about "
+        f"{rate.trend.median():+,.0%} ({percent(rate.prob)} interval {low:+,.0%} to {high:+,.0%})."
+    ]
+
+
+def _seen(sightings: Sightings) -> str:
+    seen = f"{counted(sightings.serials.size, 'serial')}"
+    if sightings.repeats:
+        return f"{seen}, each at its earliest date ({counted(sightings.repeats, 'repeat')})."
+    return f"{seen}."
+
+
+def _left_out(rows: int) -> list[str]:
+    return [f"Left out, for want of a serial or a date: {counted(rows, 'row')}."] if rows else []
+
+
+def _noticed(sightings: Sightings) -> list[str]:
+    sentences = []
+    if sightings.step > 1:
+        sentences.append(f"The numbers go up in steps of {number(sightings.step)}.")
+    if np.datetime_data(sightings.dates.dtype)[0] == "M":
+        sentences.append("Some dates have no day, so only the months are used.")
+    if sightings.late:
+        sentences.append(
+            f"The dates are late ({counted(sightings.overtaken, 'serial')} out of order), so each "
+            "is taken as an upper bound on when its number was issued. A delay that all of them "
+            "share cannot be seen, and would move the whole table."
+        )
+    if sightings.slips.size:
+        slips = [
+            f"{sightings.serials[i]} on {written(sightings.dates[i])}" for i in sightings.slips
+        ]
+        sentences.append(
+            f"Set aside as probably mistyped, because the other rows disagree: "
+            f"{listed(slips, _MOST_NAMED)}."
+        )
+    return sentences
