@@ -47,7 +47,7 @@ class Serials(SerialSample):
     Examples
     --------
     >>> Serials(["INV-0030", "inv 60", "", "INV-1,204"])
-    <Serials: 3 serials of the series INV, from 30 to 1,204>
+    Serials([30, 60, 1204])
     >>> Serials(["5YJ3E1EA1HF000642", "5YJ3E1EA3HF003560"], pattern=r"(?P<serial>\d{6})$").highest
     3560
     """
@@ -95,7 +95,7 @@ def read_series(
     `Serials`. Blanks and skipped values belong to no series, so every sample reports them all.
 
     >>> read_series(["A30,", "a60", "B7"])["A"]
-    <SerialSample: 2 serials of the series A, from 30 to 60>
+    Serials([30, 60])
     """
     form = SerialFormat(pattern, base)
     if isinstance(data, list):

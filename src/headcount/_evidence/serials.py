@@ -13,6 +13,7 @@ from headcount._common.wording import counted, listed, number
 from headcount._evidence.base import Account
 
 First = int | Literal["unknown"] | None
+_MAX_SHOWN = 100
 
 
 class SerialSample:
@@ -159,7 +160,17 @@ class SerialSample:
         )
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.account().seen[0].rstrip('.')}>"
+        """Return the call that makes this sample, with a long list cut short."""
+        stated = {"replace": self.replace or None, "first": self.first, "step": self.step}
+        stated["detect"] = None if self.detect or not self.complete else False
+        options = "".join(
+            f", {name}={value!r}" for name, value in stated.items() if value is not None
+        )
+        if not self.complete:
+            return f"Serials.from_summary({self.seen}, {self.highest}{options})"
+        values = self._listed if self.replace else self.values
+        shown = values if values.size <= _MAX_SHOWN else [*values[:3], "...", *values[-3:]]
+        return f"Serials([{', '.join(map(str, shown))}]{options})"
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cannot set {name!r}: a sample is immutable")

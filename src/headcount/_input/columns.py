@@ -16,9 +16,13 @@ from headcount._input.wording import names_listed, shown
 
 _SERIAL_NAME = re.compile("serial(s|no|nr|num|numbers?)?|sn|vin")
 _DATE_OR_AMOUNT = re.compile(
-    r"\d{4}-\d\d(-\d\d|$)|\d\d?[./-]\w{1,3}[./-]\d\d|\d\d?:\d\d(:\d\d)?$"
-    r"|(\d\d? )?[A-Z][a-z]+,? (\d\d?, )?(19|20)\d\d$"
-    r"|\W?[\d,.]+[.,]([1-9]\d?|0[1-9])\W*$"
+    r"""(19|20)\d\d[./-]\d\d?([./-]\d\d?\b|-\d\dT|$)      # 2023-05-01, 2023-05
+      | \d\d?[./-](\d\d?|[A-Za-z]{3})[./-]\d\d(\d\d)?\b   # 1/5/23, 01-May-2023
+      | (\d\d?\ )?[A-Z][a-z]+,?\ (\d\d?,\ )?(19|20)\d\d$  # 1 May 2023, May 1, 2023
+      | \d\d?:\d\d(:\d\d)?$                               # 10:30
+      | \W?[\d,.\s]+[.,]([1-9]\d?|0[1-9])\W*$             # $1,204.50
+    """,
+    re.VERBOSE,
 )
 
 

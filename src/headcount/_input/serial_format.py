@@ -53,6 +53,7 @@ EXACT_EXPONENT = "^(?:[0-9]E[+]0[0-9]|{})$".format(
 
 NEGATIVE = "is negative. Serials count upwards from 0 or more: correct it."
 FRACTION = "is not a whole number. Correct it, or pick out the counter with a pattern."
+ROUNDED = "is a float too large to be exact. Read and save the serials as text or as integers."
 TOO_LARGE = "is too large. Pick out the part that counts with a pattern."
 _EXAMPLE = r"'(?P<group>[A-Z]+)(?P<serial>\d+)'"
 _DECIMAL_REFUSALS = {
@@ -65,6 +66,8 @@ _DECIMAL_REFUSALS = {
         "is ambiguous: its point may be a decimal point or separate the thousands. "
         "Write it without the point."
     ),
+    "[0-9]{17}[.]0+$": ROUNDED,
+    "^#DIV/0": "is a spreadsheet's error. Correct the cell.",
     "^0X[0-9A-F]+$": "is hexadecimal. Read it with base=16 or --base 16.",
     "^0?[.,][0-9]*[1-9]": FRACTION,
     f"^[^0-9]*[A-Z][0-9]{{1,3}}[{SPACES}][0-9]{{3}}[^0-9]*$": (

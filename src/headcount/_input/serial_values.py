@@ -17,6 +17,7 @@ from headcount._input.serial_format import (
     FRACTION,
     LIMIT,
     NEGATIVE,
+    ROUNDED,
     TOO_LARGE,
     UNREADABLE,
     SerialFormat,
@@ -24,7 +25,6 @@ from headcount._input.serial_format import (
 )
 from headcount._input.wording import one_or_several, shown
 
-_ROUNDED = "is a float too large to be exact. Read the serials as text or as integers."
 _SKIP = "To leave such values out, use skip_unreadable=True or --skip-unreadable."
 
 
@@ -186,7 +186,7 @@ def _whole(number: Any) -> int:
     if number == math.inf or number != int(number):
         raise UnreadableError(FRACTION)
     if isinstance(number, float | np.floating) and number >= exact_below(type(number)):
-        raise UnreadableError(_ROUNDED)
+        raise UnreadableError(ROUNDED)
     return int(number)
 
 
@@ -204,10 +204,10 @@ def _cells(values: Any) -> Any:
         raise InputError(f"The serials have the shape {array.shape}. Give one column of them.")
     if np.ma.is_masked(array):
         return list(array)
-    # A series of integers with a blank among them becomes floats, which round long ids.
-    if array.dtype.kind == "f" and np.isnan(array).any():
+    # A series of integers with a blank among them has become doubles, which round long ids.
+    if array.dtype == np.float64 and np.isnan(array).any():
         for export in ("to_pylist", "to_list"):
-            if "32" not in str(array.dtype) and hasattr(values, export):
+            if hasattr(values, export):
                 return getattr(values, export)()
     return np.asarray(array)
 

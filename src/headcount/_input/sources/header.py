@@ -16,6 +16,8 @@ _NAME_WORD = r"(?:serials?|numbers?|names?|ids?|identifiers?|no|nr|s/?n|vin|e-?m
 _USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECASE)
 # Text with a digit that is a name or a title all the same: occ1, sales_2023, Seen in 1944.
 _NUMBERED_NAME = re.compile(r"(?:[a-z]|[A-Za-z_ ]{3,})\d|[a-z_]+_(?:19|20)\d\d|\S+ +\S+ +\S.*")
+# A comment, a setting, a code fence or a sentence.
+_REMARK = re.compile(r"^[#`]|[:=]|\S+ +\S+ +\S")
 
 
 class Header(NamedTuple):
@@ -52,7 +54,9 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
 
     def merit(at: int) -> tuple[int, ...]:
         empty_rows_above = numbers[at] - at
-        return min(_filled(rows[at]), full), _has_usual_name(rows[at]), empty_rows_above, -at
+        row = rows[at]
+        plain = not any(map(_REMARK.search, row))
+        return min(_filled(row), full), _has_usual_name(row), empty_rows_above, plain, -at
 
     if not candidates:
         return Header(column_names([], max(map(_width, rows))), numbers[0] - 1)

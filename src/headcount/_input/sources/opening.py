@@ -9,9 +9,10 @@ import sys
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from headcount._common.errors import InputError
+from headcount._common.wording import listed
 from headcount._input.sources.base import Source
 from headcount._input.sources.engine import scratch_path
 from headcount._input.sources.frames import FrameSource, open_parquet
@@ -21,6 +22,7 @@ from headcount._input.sources.text import text_sheet
 
 # From this size, DuckDB's speed is worth more than Python's tolerance of odd files.
 LARGE_BYTES = 1 << 20
+_PART_BYTES = 1 << 20
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -28,8 +30,16 @@ _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
 _SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)
 
 
+class _File(NamedTuple):
+    """Where the plain bytes are, what the user calls them, and which sheet was asked for."""
+
+    path: Path
+    name: str
+    title: str | None = None
+
+
 def open_source(data: Any) -> Source:
-    """Open a path, a glob, ``-`` for standard input, a dict of columns or a table.
+    """Open one or more paths or globs, ``-`` for standard input, a dict of columns or a table.
 
     A file's format is told from its content, so that it does not matter what it is called.
     """
@@ -37,32 +47,34 @@ def open_source(data: Any) -> Source:
         return data
     if isinstance(data, Mapping):
         return RecordSource([dict_sheet(data)], "the table")
-    if not isinstance(data, str | os.PathLike):
+    paths = data if isinstance(data, list | tuple) and data else [data]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
         return FrameSource(data)
-    name = "standard input" if data == "-" else os.fspath(data)
-    target, title = sheet.groups() if (sheet := _SHEET.fullmatch(name)) else (name, None)
+    names = ["standard input" if path == "-" else os.fspath(path) for path in paths]
+    name = listed(names, most=2)
     try:
-        files = {name: _copy(sys.stdin.buffer)} if data == "-" else _matches(target)
-        files = {label: _unpacked(path) for label, path in files.items()}
-        if all(_start(path).startswith(_PARQUET) for path in files.values()):
-            return open_parquet(list(files.values()), name)
-        large = sum(path.stat().st_size for path in files.values()) >= LARGE_BYTES
-        sheets = [_sheet(path, label, title, large) for label, path in files.items()]
-        return RecordSource(sheets, name)
+        files = [file for path in paths for file in _files(os.fspath(path))]
+        if all(_start(file.path).startswith(_PARQUET) for file in files):
+            return open_parquet([file.path for file in files], name)
+        large = sum(file.path.stat().st_size for file in files) >= LARGE_BYTES
+        return RecordSource([_sheet(file, large) for file in files], name, large=large)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}. Check the file.") from None
 
 
-def _matches(name: str) -> dict[str, Path]:
-    path = Path(name).expanduser()
-    if path.is_dir():
-        raise InputError(f"{name} is a folder. Name a file, or several, as in '{path / '*.csv'}'.")
-    if path.exists():
-        return {name: path}
-    matches = sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207 (it may be absolute)
-    if files := {match: Path(match) for match in matches if Path(match).is_file()}:
-        return files
+def _files(name: str) -> list[_File]:
+    if name == "-":
+        return [_File(_unpacked(_copy(sys.stdin.buffer)), "standard input")]
+    name, title = sheet.groups() if (sheet := _SHEET.fullmatch(name)) else (name, None)
+    target = os.path.expanduser(name)  # noqa: PTH111 (Path raises for an unknown user)
+    if Path(target).is_dir():
+        raise InputError(f"{name} is a folder. Name a file, or several: '{Path(name, '*.csv')}'.")
+    if Path(target).exists():
+        return [_File(_unpacked(Path(target)), name, title)]
+    matches = sorted(glob.glob(target, recursive=True))  # noqa: PTH207 (it may be absolute)
+    if files := [match for match in matches if Path(match).is_file()]:
+        return [_File(_unpacked(Path(file)), file, title) for file in files]
     remedy = "Download it first" if "://" in name else "Check the name and the folder"
     raise InputError(f"There is no file {name!r}. {remedy}.")
 
@@ -90,7 +102,8 @@ def _unpacked(path: Path) -> Path:
     return path
 
 
-def _sheet(path: Path, name: str, title: str | None, large: bool) -> Sheet:
+def _sheet(file: _File, large: bool) -> Sheet:
+    path, name, title = file
     if _start(path).startswith(_WORKBOOKS):
         return workbook_sheet(path, name, title)
     path = _as_utf8(path, name)
@@ -104,9 +117,8 @@ def _as_utf8(path: Path, name: str) -> Path:
     if (part := _first_part_not_utf8(path)) is None:
         return path
     # A few accents among numbers fit many encodings, of which Excel's Western one is the likeliest.
-    matches = from_bytes(part)
-    match = next((each for each in matches if "cp1252" in each.could_be_from_charset), None)
-    if match is None and (match := matches.best()) is None:
+    match = max(from_bytes(part), key=lambda m: "cp1252" in m.could_be_from_charset, default=None)
+    if match is None:
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
     copy = scratch_path()
     with path.open(encoding=match.encoding) as old, copy.open("w", encoding="utf-8") as new:
@@ -116,7 +128,7 @@ def _as_utf8(path: Path, name: str) -> Path:
 
 def _first_part_not_utf8(path: Path) -> bytes | None:
     with path.open("rb") as file:
-        while part := file.read(LARGE_BYTES):
+        while part := file.read(_PART_BYTES):
             if b"\0" in part:
                 return part
             part += file.readline()

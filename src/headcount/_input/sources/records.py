@@ -37,7 +37,7 @@ class Sheet:
     name: str
     header: Header
     records: Callable[[], Iterable[Record]]
-    query: Callable[[], str] | None = None
+    query: str | None = None
 
     def body(self) -> Iterator[Record]:
         """Yield the rows below the header at its width, up to the last that holds data."""
@@ -74,10 +74,10 @@ def header_of(records: Iterable[Record], name: str, *, expected: bool = True) ->
 class RecordSource(Source):
     """One or more sheets with the same columns. Every cell is text, stripped of spaces."""
 
-    def __init__(self, sheets: Sequence[Sheet], name: str) -> None:
+    def __init__(self, sheets: Sequence[Sheet], name: str, *, large: bool = False) -> None:
         self.name = name
         self.columns = sheets[0].header.names
-        self.large = any(sheet.query for sheet in sheets)
+        self.large = large
         self._sheets = sheets
         for sheet in sheets:
             if {*map(str.casefold, sheet.header.names)} != {*map(str.casefold, self.columns)}:
@@ -127,7 +127,7 @@ class RecordSource(Source):
 
         connection = connect()
         names = ", ".join(map(sql_name, self.columns))
-        queries = [sheet.query() for sheet in self._sheets if sheet.query]
+        queries = [sheet.query for sheet in self._sheets if sheet.query]
         with reading_errors(self.name):
             if unscanned := [sheet for sheet in self._sheets if not sheet.query]:
                 copy = scratch_path()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -35,9 +34,11 @@ def workbook_sheet(path: Path, name: str, title: str | None) -> Sheet:
         titles = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == visible]
         if title is not None:
             titles = [each for each in workbook.sheet_names if each.casefold() == title.casefold()]
-        filled = [sheet for sheet in map(workbook.get_sheet_by_name, titles) if sheet.height]
+        sheets = [workbook.get_sheet_by_name(each, load_merged_cells=False) for each in titles]
     except calamine.CalamineError as error:
         raise InputError(f"Cannot read {name} as a workbook: {error}. Save it as CSV.") from None
+    filled = [sheet for sheet in sheets if sheet.height]
+    filled = [each for each in filled if not _is_notes(each.to_python(nrows=SAMPLE_ROWS))] or filled
     if len(filled) > 1 or not titles:
         choices = [sheet.name for sheet in filled] or workbook.sheet_names
         problem = "data on several sheets" if filled else f"no sheet {title!r}"
@@ -72,7 +73,7 @@ def json_sheet(path: Path, name: str, *, large: bool) -> Sheet:
     def records() -> Iterator[Record]:
         return ((at, [_text(row.get(key)) for key in keys]) for at, row in _objects(path, name))
 
-    query = partial("FROM read_json({}, {})".format, sql_path(path), text_columns(keys))
+    query = f"FROM read_json({sql_path(path)}, {text_columns(keys)}, hive_partitioning=false)"
     return Sheet(name, header, records, query if large and header.names == keys else None)
 
 
@@ -92,6 +93,14 @@ def _objects(path: Path, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
                 ) from None
             rows: Iterable[tuple[int, Any]] = enumerate(value, 1) if is_array else [(number, value)]
             yield from ((at, row if isinstance(row, dict) else {"value": row}) for at, row in rows)
+
+
+def _is_notes(rows: list[list[Any]]) -> bool:
+    """Tell whether a sheet is mostly sentences, and has no number."""
+    cells = [cell for row in rows for cell in row if cell != ""]
+    if not all(isinstance(cell, str) for cell in cells):
+        return False
+    return 2 * sum(len(cell.split()) > 2 for cell in cells) >= len(cells)
 
 
 def _check_size(path: Path, name: str) -> None:

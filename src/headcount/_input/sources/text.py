@@ -37,7 +37,7 @@ def text_sheet(path: Path, name: str, *, large: bool) -> Sheet:
     separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _sniff(lines, name)
     records = partial(_records, path, separator, name)
     header = header_of(records(), name, expected=name.lower().endswith((".csv", ".tsv")))
-    return Sheet(name, header, records, partial(_query, path, separator, header) if large else None)
+    return Sheet(name, header, records, _query(path, separator, header) if large else None)
 
 
 def _is_list(lines: list[str], name: str) -> bool:
@@ -105,12 +105,14 @@ def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
             ) from None
 
 
-def _query(path: Path, separator: str, header: Header) -> str:
-    """Return the query that reads the same cells as `Sheet.body`."""
+def _query(path: Path, separator: str, header: Header) -> str | None:
+    """Return the query that reads the same cells as `Sheet.body`, if DuckDB can be trusted to."""
     with path.open("rb") as file:
-        # Quotes may hide a line end, so that DuckDB cannot pad short rows in parallel, and one
-        # that is never closed would swallow rows unless the mode is strict.
-        quoted = any(b'"' in chunk for chunk in iter(partial(file.read, _CHUNK), b""))
+        quotes = sum(chunk.count(b'"') for chunk in iter(partial(file.read, _CHUNK), b""))
+    if quotes % 2:  # DuckDB would drop the rows after an unclosed quote without a word.
+        return None
+    # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
+    quoted = quotes > 0
     width = len(header.names)
     cells = ", ".join(
         f"nullif(trim(c{at}), '') AS {sql_name(name)}" for at, name in enumerate(header.names)

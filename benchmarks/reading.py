@@ -1,0 +1,44 @@
+"""Reading serials from lists, arrays and files, against a script that uses pandas."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import headcount as hc
+from harness import command, duration, seconds, show, show_speedup
+
+MILLION = 1_000_000
+# Only the reading: the script stops at the distinct count and the highest serial.
+PANDAS = """
+import sys, pandas as pd
+serials = pd.read_csv(sys.argv[1], dtype=str)["serial"].str.extract(r"(\\d+)")[0].astype("int64")
+print(serials.nunique(), serials.max())
+"""
+
+
+def main():
+    serials = np.random.default_rng(0).choice(10 * MILLION, MILLION, replace=False) + 1
+    texts = [f"AB-{serial:08}" for serial in serials.tolist()]
+
+    [short] = seconds(lambda: [hc.Serials([30, 60, 90]) for _ in range(1000)])
+    show("Serials from three integers", duration(short / 1000))
+    array, words = seconds(lambda: hc.Serials(serials), lambda: hc.Serials(texts), rounds=2)
+    show("Serials from an array of a million", duration(array))
+    show("Serials from a million strings like AB-00012345", duration(words))
+
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in (20, MILLION):
+            path = Path(folder, "seen.csv")
+            path.write_text("serial,town\n" + "".join(f"{text},Leeds\n" for text in texts[:rows]))
+            ours, theirs = seconds(
+                command(sys.executable, "-m", "headcount", "serials", path),
+                command(sys.executable, "-c", PANDAS, path),
+                rounds=3,
+            )
+            name = f"Whole command on {rows:,} rows of CSV, against pandas reading"
+            if rows == MILLION:
+                show_speedup(name, ours, theirs, 2)
+            else:
+                show(name, f"{duration(ours)} against {duration(theirs)}")
