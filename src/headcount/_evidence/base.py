@@ -5,10 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from headcount._common.arrays import Floats
 from headcount._distributions.counts import CountDistribution
+from headcount._evidence.bound import Bound
 from headcount._numerics.tail import PowerTail
 
 
@@ -38,6 +39,8 @@ class Evidence(ABC):
     smooth: bool = True
     """Whether the log likelihood is an analytic function of real N, accurate however large N is.
     If not, it is only ever evaluated on integers, and checked for rounding error."""
+    noun: ClassVar[str] = "the other observations"
+    """What to call it in a sentence, in the plural."""
 
     @abstractmethod
     def log_likelihood(self, n: Floats) -> Floats:
@@ -56,6 +59,17 @@ class Evidence(ABC):
 
     def closed_form(self, prior: CountDistribution) -> PowerTail | None:
         """Return a shortcut to the quantiles and mean under `prior`, if there is one."""
+        return None
+
+    def landmarks(self) -> Sequence[float]:
+        """Return a count near each peak, if the likelihood may have several narrow ones."""
+        return ()
+
+    def bound(self, prob: float = 0.9) -> Bound | None:
+        """Return a one-sided bound if nothing was found: no recaptures, or no hits.
+
+        Such evidence limits the count on that side only, and leaves the other to the prior.
+        """
         return None
 
     def account(self) -> Account:

@@ -1,0 +1,133 @@
+"""Planning a study."""
+
+from typing import Any, Literal, get_args
+
+import headcount._presentation.planning  # noqa: F401 (it registers)
+from headcount._common.errors import (
+    InputError,
+    check_choice,
+    probability,
+    real_number,
+    whole_number,
+)
+from headcount._distributions.discrete import Discrete
+from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._evidence.probes import Probes
+from headcount._evidence.recaptures import CaptureSample
+from headcount._inference import studies
+from headcount._inference.planning import Plan
+from headcount._inference.posterior import Posterior, as_prior, combine
+
+Method = Literal["serials", "recaptures", "probes"]
+
+_NARROWEST, _WIDEST = 1e-5, 10
+
+
+def plan(
+    width: float,
+    given: Any = None,
+    *,
+    using: Method | None = None,
+    about: int | None = None,
+    marked: int | None = None,
+    space: int | None = None,
+    unknown_first: bool = False,
+    prob: float = 0.9,
+    chance: float = 0.9,
+) -> Plan:
+    """Tell how many serials, recaptures or probes it takes for an interval of a given width.
+
+    Parameters
+    ----------
+    width
+        The wanted (high - low) / median. 0.2 is about 10% either way.
+    given
+        The posterior from what has been seen so far, or a prior. By default nothing is known.
+    using
+        The kind of evidence to gather. By default that of the last evidence given, or serials.
+    about
+        A guess at the count. Without one, and with nothing given, the plan is a number of
+        recaptures or of hits to wait for, not a number of individuals to catch or of ids to try.
+    marked
+        How many individuals already bear marks. By default all that were seen in the recaptures
+        given; if there are none, the plan is for two samples of equal size.
+    space
+        The number of possible ids. By default that of the probes given.
+    unknown_first
+        Whether the first serial number is unknown, if no serials are given.
+    prob
+        The probability of the interval.
+    chance
+        How sure to be that the interval turns out narrow enough.
+
+    Raises
+    ------
+    InputError
+        If no study of this kind can reach the width.
+
+    Examples
+    --------
+    >>> from headcount import estimate
+    >>> plan(0.2).size, plan(0.2, estimate([30, 60, 90])).size
+    (16, 13)
+    >>> plan(0.5, using="recaptures").size
+    46
+    """
+    width = real_number(width, "width")
+    if not _NARROWEST <= width < _WIDEST:
+        raise InputError(
+            f"width is {width:g}, outside {_NARROWEST:g} to {_WIDEST}. Give it as a share of the "
+            "estimate: 0.2 is 20%, or about 10% either way."
+        )
+    prob, chance = probability(prob), probability(chance, "chance")
+    if chance < 0.5:
+        raise InputError(f"chance is {chance:g}, so the plan would mostly fail. Give 0.5 or more.")
+    return Plan(_study(given, using, about, marked, space, unknown_first), width, prob, chance)
+
+
+def _study(
+    given: Any,
+    using: Method | None,
+    about: int | None,
+    marked: int | None,
+    space: int | None,
+    unknown_first: bool,
+) -> studies.Study:
+    prior = DEFAULT_PRIOR if given is None else as_prior(given)
+    now: Posterior | None = None
+    if isinstance(prior, Posterior):
+        now, prior = prior, prior.prior
+    elif prior.proper:
+        now = combine(prior, ())
+    belief = now if about is None else Discrete([whole_number(about, "about", least=1)])
+    shared: dict[str, Any] = {"prior": prior, "now": now, "belief": belief}
+
+    latest: Method = "serials"
+    old_marked = old_space = None
+    for evidence in now.evidence if now else ():
+        latest = "serials"
+        if isinstance(evidence, CaptureSample):
+            latest, old_marked = "recaptures", evidence.seen
+        elif isinstance(evidence, Probes):
+            latest, old_space = "probes", evidence.space
+    using = using or ("probes" if space else "recaptures" if marked else latest)
+    check_choice(using, "using", get_args(Method))
+    marked = old_marked if marked is None else whole_number(marked, "marked", least=1)
+    space = old_space if space is None else whole_number(space, "space", least=1)
+
+    if using == "serials":
+        return studies.SerialStudy(**shared, open_ends=2 if unknown_first else 1)
+    if using == "recaptures":
+        _check_at_most(marked, "marked", belief and belief.support()[1], "the count")
+        return (studies.CatchStudy if belief else studies.RecaptureQuota)(**shared, marked=marked)
+    if belief is None:
+        return studies.HitQuota(**shared)
+    if space is None:
+        raise InputError("The number of possible ids is missing. Give it as space (--space).")
+    _check_at_most(belief.median(), "The count", space, "the space")
+    return studies.ProbeStudy(**shared, space=space)
+
+
+def _check_at_most(value: int | None, name: str, limit: Any, limit_name: str) -> None:
+    if value and limit and value > limit:
+        raise InputError(f"{name} is {value:,}, more than {limit_name} of {limit:,}. Check both.")

@@ -1,0 +1,99 @@
+"""``headcount plan``."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from headcount._api import planning
+from headcount._api.estimate import estimate
+from headcount._api.serials import read_series
+from headcount._cli import options
+from headcount._cli.recaptures import read_recaptures, three_counts
+from headcount._cli.serials import _data
+from headcount._common.errors import InputError, real_number
+from headcount._common.results import Result
+from headcount._evidence.probes import Probes
+from headcount._inference.posterior import Observation
+from headcount._input.wording import names_listed
+
+
+class MethodChoice(StrEnum):
+    """The kinds of evidence that can be planned."""
+
+    SERIALS = "serials"
+    RECAPTURES = "recaptures"
+    PROBES = "probes"
+
+
+def plan(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SEEN]...",
+            help="What was seen so far, as for the command of that kind: serials, three counts "
+            "or files.",
+        ),
+    ] = None,
+    *,
+    width: Annotated[
+        str, typer.Option(metavar="SHARE", help="Wanted (high - low) / median: 0.2 or 20%.")
+    ],
+    using: Annotated[
+        MethodChoice | None, typer.Option(help="Kind of evidence; serials by default.")
+    ] = None,
+    about: Annotated[
+        int | None, typer.Option(parser=options.whole, metavar="N", help="A guess at the count.")
+    ] = None,
+    marked: Annotated[
+        int | None, typer.Option(parser=options.whole, metavar="N", help="Already marked.")
+    ] = None,
+    space: Annotated[
+        int | None, typer.Option(parser=options.whole, metavar="N", help="Possible ids.")
+    ] = None,
+    unknown_first: Annotated[
+        bool, typer.Option("--unknown-first", help="The first serial number is unknown.")
+    ] = False,
+    column: options.ColumnOption = None,
+    pattern: options.PatternOption = None,
+    chance: Annotated[float, typer.Option(help="How sure to be of reaching the width.")] = 0.9,
+    prior: options.PriorOption = "power:1",
+    upper: options.UpperOption = None,
+    prob: float,
+) -> Result:
+    """Tell how many serials, recaptures or probes it takes for an interval of a given width.
+
+    \b
+    Examples:
+      headcount plan --width 20%
+      headcount plan --width 20% 30 60 90
+      headcount plan --width 50% --using recaptures --about 2000
+      headcount plan --width 10% --using probes 12 1e6 2^32
+    """  # noqa: D301
+    belief = options.read_prior(prior, upper)
+    seen: list[Observation] = []
+    if words and (using is MethodChoice.RECAPTURES or marked):
+        seen.append(read_recaptures(words))
+    elif words and (using is MethodChoice.PROBES or space):
+        seen.append(Probes(*three_counts(words, "hits, tries and space")))
+    elif words:
+        first = "unknown" if unknown_first else None
+        series = read_series(_data(words), column=column, pattern=pattern, first=first)
+        if len(series) > 1:
+            raise InputError(f"There are several series: {names_listed(series)}. Give just one.")
+        seen += series.values()
+    return planning.plan(
+        _share(width),
+        estimate(*seen, prior=belief) if seen else belief,
+        using=using.value if using else None,
+        about=about,
+        marked=marked,
+        space=space,
+        unknown_first=unknown_first,
+        prob=prob,
+        chance=chance,
+    )
+
+
+def _share(text: str) -> float:
+    return real_number(text.removesuffix("%"), "--width") / (100 if text.endswith("%") else 1)

@@ -1,0 +1,1 @@
+"""Capture histories, patterns and lists of identifiers, reduced to a tally."""

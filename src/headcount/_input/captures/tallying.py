@@ -1,0 +1,91 @@
+"""From marks or identifiers to the tally that the models need."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from headcount._common.arrays import Bools, Ints
+from headcount._common.errors import InputError
+from headcount._common.wording import counted
+from headcount._evidence.recaptures import CaptureTally
+from headcount._input.serial_values import is_blank
+from headcount._input.wording import shown
+
+_CAUGHT = ("1", "true", "t", "yes", "y", "x", "✓", "✔")
+_MISSED = ("0", "false", "f", "no", "n", "-")
+_MARKS = dict.fromkeys(_CAUGHT, True) | dict.fromkeys(_MISSED, False)
+_MOST_INDIVIDUALS = 10**15
+"""Counts are added up as floats, which are exact below this."""
+
+
+def read_mark(cell: object) -> bool | None:
+    """Return whether `cell` says caught, or None if it is no such mark."""
+    text = str(cell).strip().casefold()
+    whole, point, fraction = text.replace(",", ".").partition(".")
+    return _MARKS.get(whole if point and not fraction.strip("0") else text)
+
+
+def read_marks(cells: Sequence[Any], place: Callable[[int], str]) -> Bools:
+    """Read one occasion's marks. Blanks mean missed only where nothing else does."""
+    texts = ["" if is_blank(cell) else str(cell).strip() for cell in cells]
+    meaning = {text: read_mark(text) for text in dict.fromkeys(texts)}
+    if False not in meaning.values():
+        meaning[""] = False
+    for text, mark in meaning.items():
+        if mark is None:
+            raise InputError(
+                f"There is {shown(text) if text else 'a blank'} in {place(texts.index(text))}. "
+                "Write 1 where an individual was caught and 0 where it was not."
+            )
+    return np.array([meaning[text] for text in texts], dtype=bool)
+
+
+def read_patterns(patterns: Sequence[Any], place: Callable[[int], str]) -> Bools:
+    """Read histories that are each one text, such as 0101, or one row of marks."""
+    rows = [list(each.strip() if isinstance(each, str) else each) for each in patterns]
+    for index, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"There are {counted(len(row), 'mark')} in {place(index)}, but {len(rows[0])} in "
+                f"{place(0)}. Give each history one 0 or 1 for every occasion, leading zeros too."
+            )
+    return np.array([read_marks(cells, place) for cells in zip(*rows, strict=True)]).T
+
+
+def tally_histories(marks: Bools, counts: Ints | None = None, *notes: str) -> CaptureTally:
+    """Tally a row of marks for each individual, or for each pattern that `counts` share."""
+    weights = np.ones(len(marks)) if counts is None else counts.astype(float)
+    if not marks.size:
+        raise InputError("There are no capture histories. Give one for each individual caught.")
+    if weights.sum() > _MOST_INDIVIDUALS:
+        raise InputError(f"The counts add up to more than {_MOST_INDIVIDUALS:.0e}. Check them.")
+    times = marks.sum(axis=1)
+    never, *frequencies = map(int, np.bincount(times, weights))
+    fresh = np.bincount(marks.argmax(axis=1), weights * (times > 0), marks.shape[1])
+    if never:
+        notes = (*notes, f"Not counted: {counted(never, 'history', 'histories')} with no capture.")
+    return CaptureTally(
+        tuple(int(weights[column].sum()) for column in marks.T),
+        tuple(map(int, fresh)),
+        {times: count for times, count in enumerate(frequencies, 1) if count},
+        notes,
+    )
+
+
+def tally_lists(lists: Iterable[Iterable[Hashable]], *notes: str) -> CaptureTally:
+    """Tally one list of identifiers for each occasion. A repeat within a list counts once."""
+    times: Counter[Hashable] = Counter()
+    catches, fresh, repeats = [], [], 0
+    for identifiers in lists:
+        filled = [each for each in identifiers if not is_blank(each) and each != ""]
+        caught, before = set(filled), len(times)
+        times.update(caught)
+        catches.append(len(caught))
+        fresh.append(len(times) - before)
+        repeats += len(filled) - len(caught)
+    if repeats:
+        notes = (*notes, f"Not counted: {counted(repeats, 'repeat')} within one occasion.")
+    frequencies = dict(sorted(Counter(times.values()).items()))
+    return CaptureTally(tuple(catches), tuple(fresh), frequencies, notes)
