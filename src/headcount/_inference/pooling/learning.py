@@ -112,5 +112,10 @@ def _even_sample(groups: Summaries, positions: Floats) -> Ints:
             "Every group has one serial and an unknown first number, which says nothing about its "
             "size. Give the first number, or more serials."
         )
+    return np.sort(evenly(order))
+
+
+def evenly(order: Ints) -> Ints:
+    """Return all of `order`, or `MOST_TEACHERS` entries at even intervals."""
     count = min(len(order), MOST_TEACHERS)
-    return np.sort(order[(2 * np.arange(count) + 1) * len(order) // (2 * count)])
+    return order[(2 * np.arange(count) + 1) * len(order) // (2 * count)]
