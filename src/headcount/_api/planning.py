@@ -2,7 +2,6 @@
 
 from typing import Any, Literal, get_args
 
-import headcount._presentation.planning  # noqa: F401 (it registers)
 from headcount._common.errors import (
     InputError,
     check_choice,

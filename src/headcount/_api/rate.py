@@ -8,7 +8,6 @@ from typing import Any, get_args
 
 import numpy as np
 
-import headcount._presentation.rate  # noqa: F401 (it registers)
 from headcount._common.errors import InputError, check_choice, probability, whole_number
 from headcount._inference.rate.calendar import Period
 from headcount._inference.rate.counter import HIGHEST_PROB

@@ -4,7 +4,6 @@ import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
-import headcount._presentation.bound  # noqa: F401 (it registers)
 from headcount._evidence.recaptures import CaptureSample, CaptureTally
 from headcount._input.captures.tables import tally_files, tally_table
 from headcount._input.captures.values import is_table, tally_identifiers, tally_values

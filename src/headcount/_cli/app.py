@@ -5,6 +5,9 @@ from typing import Annotated
 import typer
 
 from headcount._cli.output import with_output
+from headcount._cli.planning import plan
+from headcount._cli.rate import rate
+from headcount._cli.recaptures import probes, recapture
 from headcount._cli.serials import serials
 from headcount._common.version import VERSION
 
@@ -35,7 +38,7 @@ def _headcount(
     """
 
 
-for _command in (serials,):
+for _command in (serials, rate, recapture, probes, plan):
     app.command(no_args_is_help=True)(with_output(_command))
 
 

@@ -1,5 +1,6 @@
 """Options that several commands have, and the reading of ``--prior``."""
 
+import os
 import re
 from dataclasses import replace
 from decimal import Context, Decimal
@@ -8,8 +9,13 @@ from typing import Annotated
 
 import typer
 
+from headcount._api.fitting import fit_prior
 from headcount._common.errors import LARGEST, InputError, real_number
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw, Uniform
+from headcount._input.sizes import read_sizes
+from headcount._input.sources import Source, open_source
+
+_FILE_NAME = re.compile(r"^-$|\.(csv|tsv|txt|parquet|xls[xmb]?|ods|n?d?jsonl?|gz)(#.*)?$", re.I)
 
 
 def whole(text: str) -> int:
@@ -43,8 +49,8 @@ PriorOption = Annotated[
     typer.Option(
         "--prior",
         metavar="PRIOR",
-        help="power:EXPONENT, uniform, between:LOW:HIGH (90% sure of that range), or fit:FILE "
-        "(fitted to the sizes of similar populations).",
+        help="power:EXPONENT, uniform, between:LOW:HIGH (90% sure of that range), or "
+        "fit:FILE[:COLUMN] (fitted to the sizes of similar populations).",
     ),
 ]
 UpperOption = Annotated[
@@ -78,6 +84,14 @@ ByOption = Annotated[
 ]
 
 
+def read_data(words: list[str]) -> Source | list[str]:
+    """Open the files that the words name or, if they name none, return them as typed serials."""
+    lone_name = len(words) == 1 and (not re.search(r"\d", words[0]) or os.path.exists(words[0]))  # noqa: PTH110
+    if lone_name or any(map(_FILE_NAME.search, words)):
+        return open_source(words if len(words) > 1 else words[0])
+    return words
+
+
 def read_prior(text: str, upper: int | None) -> BoundedPrior:
     """Return the prior that ``--prior`` and ``--upper`` name."""
     prior: BoundedPrior
@@ -88,6 +102,11 @@ def read_prior(text: str, upper: int | None) -> BoundedPrior:
             prior = PowerLaw(real_number(alpha, "The exponent of --prior"))
         case ["between", low, high]:
             prior = LogNormal.between(whole(low), whole(high))
+        case ["fit", *parts] if parts:
+            # The colon of a Windows drive belongs to the name of the file.
+            named = len(parts) > 1 and not re.search(r"[/\\]", parts[-1])
+            file, column = ":".join(parts[: len(parts) - named]), parts[-1] if named else None
+            prior = fit_prior(read_sizes(file, column))
         case _:
             raise InputError(
                 f"--prior is {text!r}, which is unknown. Use power:1, uniform, between:LOW:HIGH or "

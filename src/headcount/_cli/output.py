@@ -3,6 +3,7 @@
 import glob
 import inspect
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable
@@ -70,7 +71,7 @@ def _check_destinations(
 ) -> None:
     """Refuse, before any work, a file that cannot be written or that the command reads."""
     given = (each for value in inputs for each in (value if isinstance(value, list) else [value]))
-    names = [str(each).removeprefix("fit:") for each in given if isinstance(each, str | Path)]
+    names = [part for each in given for part in (str(each), *re.split("[:#]", str(each)))]
     endings = tables.TABLE_ENDINGS, figures.PICTURE_ENDINGS, report.REPORT_ENDINGS
     for path, allowed in zip((output, plot, page), endings, strict=True):
         if path and (target := destination(path, allowed)).exists():

@@ -10,7 +10,6 @@ from headcount._api.estimate import estimate
 from headcount._api.serials import read_series
 from headcount._cli import options
 from headcount._cli.recaptures import read_recaptures, three_counts
-from headcount._cli.serials import _data
 from headcount._common.errors import InputError, real_number
 from headcount._common.results import Result
 from headcount._evidence.probes import Probes
@@ -78,7 +77,7 @@ def plan(
         seen.append(Probes(*three_counts(words, "hits, tries and space")))
     elif words:
         first = "unknown" if unknown_first else None
-        series = read_series(_data(words), column=column, pattern=pattern, first=first)
+        series = read_series(options.read_data(words), column=column, pattern=pattern, first=first)
         if len(series) > 1:
             raise InputError(f"There are several series: {names_listed(series)}. Give just one.")
         seen += series.values()

@@ -1,7 +1,5 @@
 """``headcount serials``."""
 
-import re
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -13,11 +11,8 @@ from headcount._cli import options
 from headcount._common.errors import InputError
 from headcount._common.results import Result
 from headcount._input.serial_values import split_lists
-from headcount._input.sources import open_source
 from headcount._presentation.answer import Answer
 from headcount._presentation.posterior import explain_posterior
-
-_FILE_NAME = re.compile(r"^-$|\.(csv|tsv|txt|parquet|xls[xmb]?|ods|n?d?jsonl?|gz)(#.*)?$", re.I)
 
 
 def serials(
@@ -59,7 +54,9 @@ def serials(
       headcount serials orders.csv --column order --by month --trend month
     """  # noqa: D301
     belief = options.read_prior(prior, upper)
-    data = _data(words)
+    data = options.read_data(words)
+    if isinstance(data, list) and (column or by or trend):
+        raise InputError("--column, --by and --trend name columns of a file. Give a file, or -.")
     reading: dict[str, Any] = {
         "first": _first(first),
         "step": step,
@@ -77,17 +74,6 @@ def serials(
     return estimate_groups(
         table, serial=column, by=by, prior=belief, pool=pool, trend=trend, prob=prob, **reading
     )
-
-
-def _data(words: list[str]) -> Any:
-    """Open the files that the words name or, if they name none, return them as serials."""
-    if any(_FILE_NAME.search(word) for word in words) or (len(words) == 1 and _is_path(words[0])):
-        return open_source(words[0])
-    return words
-
-
-def _is_path(word: str) -> bool:
-    return not re.search(r"\d", word) or Path(word).exists()
 
 
 def _first(text: str | None) -> int | Literal["unknown"] | None:

@@ -33,12 +33,14 @@ class CountDistribution(DiscreteDistribution):
     upper: int | None
     smooth: bool = True
     """Whether `log_shape` is an analytic function, valid between the integers too."""
-    landmarks: Sequence[float] = ()
-    """Counts near narrow peaks, for a weight that has more than one peak."""
 
     @abstractmethod
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         """Return log P(N = origin + offset) within the bounds, up to a constant for each origin."""
+
+    def landmarks(self) -> Sequence[float]:
+        """Return a count near each peak, if the weight may have several narrow ones."""
+        return ()
 
     @property
     def proper(self) -> bool:
@@ -102,7 +104,7 @@ class CountDistribution(DiscreteDistribution):
 
     def _sum(self, log_term: LogWeight, first: float, last: float, smooth: bool) -> Summation:
         """Sum over the offsets first..last, which `log_term` knows as 0..last - first."""
-        landmarks = np.asarray(self.landmarks, dtype=float) - (self.lower + first)
+        landmarks = np.asarray(self.landmarks(), dtype=float) - (self.lower + first)
         try:
             return Summation(log_term, last - first, smooth=smooth, landmarks=landmarks)
         except NotANumberError as error:

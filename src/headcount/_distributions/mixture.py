@@ -38,9 +38,10 @@ class LogNormalMixture(CountDistribution):
     def __init__(
         self, mixture: Mixture, lower: int, upper: int, *, shift: int = 0, name: str | None = None
     ) -> None:
-        landmarks = (shift + np.exp(mixture.centre)).tolist()
-        vars(self).update(lower=lower, upper=upper, landmarks=landmarks)
-        vars(self).update(_mixture=mixture, _shift=shift, _name=name)
+        vars(self).update(lower=lower, upper=upper, _mixture=mixture, _shift=shift, _name=name)
+
+    def landmarks(self) -> list[float]:
+        return list(self._shift + np.exp(self._mixture.centre))
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         count = float(origin - self._shift) + offset.ravel()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -105,7 +106,6 @@ class CountPosterior(Posterior, CountDistribution):
             lower=lower,
             upper=upper,
             smooth=smooth,
-            landmarks=self.prior.landmarks,
             _closed_form=closed_form,
         )
         if closed_form:
@@ -113,11 +113,19 @@ class CountPosterior(Posterior, CountDistribution):
         if (upper is not None and upper < lower) or self._summation.log_total == -math.inf:
             raise _impossible(self)
         if not self.proper:
+            known = "".join(
+                f"With no {bound.missing}, all that is known is that there are {bound.describe()}. "
+                for factor in self.factors
+                if (bound := factor.bound())
+            )
             raise InputError(
-                f"The posterior is improper: under the prior ({self.prior.describe()}) this "
+                f"{known}The posterior is improper: under the prior ({self.prior.describe()}) this "
                 "evidence cannot rule out ever larger counts. Add evidence, give an upper bound "
                 "(--upper), or state a likely range as the prior (--prior between:LOW:HIGH)."
             )
+
+    def landmarks(self) -> Sequence[float]:
+        return [n for part in (self.prior, *self.factors) for n in part.landmarks()]
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         total = self.prior.log_shape(origin, offset)

@@ -10,6 +10,7 @@ from headcount._common.errors import InputError, check_choice
 from headcount._common.wording import number, percent
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.counts import CountDistribution
+from headcount._inference.conflict import conflict
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._presentation.answer import Answer, Picture, Section, draw, explain
@@ -40,11 +41,13 @@ def explain_posterior(
     interval = posterior.interval(prob, kind)
     accounts = [observation.account() for observation in posterior.evidence]
     numbering, prior = explain_numbering(posterior, prob), _explain_prior(posterior, prob)
+    contradiction = conflict(posterior)
     assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
     subject = " numbers were issued" if posterior.numbering else " in all" * _is_count(posterior)
     return Answer(
         f"About {number(posterior.median())}{subject}: {likely_range(interval)}.",
         [
+            Section("Warning", list(_warnings(posterior, contradiction, prob))),
             estimates(posterior),
             Section("Seen", [sentence for each in accounts for sentence in each.seen]),
             *numbering.sections,
@@ -61,6 +64,7 @@ def explain_posterior(
             ),
             **numbering.facts,
             **prior.facts,
+            "conflict": contradiction,
         },
         pictures=[
             main_picture(posterior, interval, _label(posterior)),
@@ -69,6 +73,14 @@ def explain_posterior(
         ],
         call=f"estimate({', '.join(map(repr, posterior.evidence))}, prior={posterior.prior!r})",
     )
+
+
+def _warnings(posterior: Posterior, contradiction: str | None, prob: float) -> Iterator[str]:
+    if contradiction:
+        yield contradiction
+    if len(posterior.factors) == 1 and (bound := posterior.factors[0].bound(prob)):
+        yield f"With no {bound.missing}, the prior sets this estimate."
+        yield f"The data say only that there are {bound.describe()}."
 
 
 def _explain_prior(posterior: Posterior, prob: float) -> Answer:

@@ -8,7 +8,15 @@ from headcount._common.errors import probability
 from headcount._common.results import FilePath, Result
 
 # These are imported for the explanations and drawings that they register.
-from headcount._presentation import distribution, groups, posterior, sensitivity  # noqa: F401
+from headcount._presentation import (  # noqa: F401
+    bound,
+    distribution,
+    groups,
+    planning,
+    posterior,
+    rate,
+    sensitivity,
+)
 from headcount._presentation.answer import draw, explain
 from headcount._presentation.figures import new_axes
 from headcount._presentation.report import as_fragment, write_report
