@@ -125,7 +125,7 @@ class CountPosterior(Posterior, CountDistribution):
             )
 
     def landmarks(self) -> Sequence[float]:
-        return [n for part in (self.prior, *self.factors) for n in part.landmarks()]
+        return [*self.prior.landmarks(), *(n for each in self.factors for n in each.landmarks())]
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         total = self.prior.log_shape(origin, offset)
