@@ -6,15 +6,20 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Literal, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._common.arrays import Floats, Values, numbers, unwrap
-from headcount._common.errors import check_choice, probability, whole_number
+from headcount._common.errors import InputError, check_choice, probability, whole_number
 from headcount._common.results import Result
 from headcount._common.wording import number
+from headcount._distributions.decisions import Decision, Loss
+from headcount._numerics.ties import TIE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 IntervalKind = Literal["equal-tailed", "hdi", "upper"]
 INTERVAL_KINDS = get_args(IntervalKind)
@@ -108,6 +113,10 @@ class Distribution(Result, ABC):
             probability(array[outside].flat[0], "p")
         return self._ppf(array)
 
+    def _ppf_past(self, p: Floats) -> Values:
+        """Return the smallest x with ``cdf(x) > p``, where a tie does not count."""
+        return self.ppf(np.minimum(p + 4 * TIE * np.minimum(p, 1 - p) + 2.0**-51, 1.0))
+
     def logcdf(self, x: ArrayLike) -> Values:
         """Return log P(X <= x)."""
         return _log_share(self.cdf(x), self.sf(x))
@@ -122,7 +131,7 @@ class Distribution(Result, ABC):
 
     def mean(self) -> Values:
         """Return the mean (the MMSE estimate)."""
-        middle = self.median()
+        middle = median if math.isfinite(median := self.median()) else 0.0
         above = self.expect(lambda x: x - middle, low=middle)
         below = self.expect(lambda x: middle - x, high=middle)
         return math.inf if above == math.inf else middle + above - below
@@ -160,8 +169,80 @@ class Distribution(Result, ABC):
         self, size: int | tuple[int, ...], *, rng: np.random.Generator | int | None = None
     ) -> Values:
         """Draw an array of random values. `rng` is a NumPy generator or a seed."""
-        shape = [whole_number(length, "size") for length in np.atleast_1d(size)]
-        return self.ppf(np.random.default_rng(rng).random(shape))
+        return self.ppf(np.random.default_rng(rng).random(sample_shape(size)))
+
+    def decide(self, loss: Loss = "absolute", *, too_high: float = 1, too_low: float = 1) -> Values:
+        """Return the guess with the least expected loss; the smallest, if several tie.
+
+        Parameters
+        ----------
+        loss
+            ``"squared"`` gives the mean, ``"absolute"`` the median and ``"zero-one"`` the mode. Or
+            a function ``loss(guess, n)`` of one guess and an array of true values; the best guess
+            is then sought between the least and the greatest possible value.
+        too_high, too_low
+            What the loss is multiplied by when the guess is above, and below, the truth. With the
+            absolute loss, the best guess is the quantile at too_low / (too_low + too_high).
+
+        Raises
+        ------
+        InputError
+            If every guess has an infinite expected loss.
+
+        Examples
+        --------
+        >>> from headcount import estimate
+        >>> n = estimate([30, 60, 90])
+        >>> n.decide("absolute", too_low=19), n.ppf(0.95)
+        (242, 242)
+        """
+        return Decision(self, loss, too_high, too_low).best_guess()
+
+    def expected_loss(
+        self, guess: ArrayLike, loss: Loss = "absolute", *, too_high: float = 1, too_low: float = 1
+    ) -> Values:
+        """Return the expected loss of a guess, or of each in an array. See `decide`."""
+        guesses = numbers(guess, "guess")
+        if np.isinf(guesses).any():
+            raise InputError("The guess is infinite. Give a finite number.")
+        return unwrap(Decision(self, loss, too_high, too_low).expected_loss(guesses))
+
+    def plot_loss(
+        self,
+        loss: Loss = "absolute",
+        *,
+        too_high: float = 1,
+        too_low: float = 1,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """Draw the expected loss of each guess, with the best one marked. See `decide`."""
+        return Decision(self, loss, too_high, too_low).plot(ax)
+
+    def transform(self, function: Callable[[Any], ArrayLike]) -> Distribution:
+        """Return the distribution of ``function(X)``, for a function that only rises or only falls.
+
+        No inverse or derivative is needed. Quantiles carry over through the function. The mode,
+        the shortest interval and the moments do not, and are found afresh.
+
+        Raises
+        ------
+        InputError
+            If the function is not monotone, or is undefined at a possible value.
+
+        Examples
+        --------
+        >>> from headcount._distributions.beta import Beta
+        >>> wait = Beta(1, 11).transform(lambda p: 1 / p)
+        >>> round(wait.median(), 2), round(wait.mode(), 6), wait.mean()
+        (16.37, 6.0, inf)
+        """
+        from headcount._distributions.transformed import transform  # It subclasses this class.
+
+        self._require_single()
+        return transform(self, function)
+
+    def _require_single(self) -> None:
+        """Refuse to go on if this is an array of distributions."""
 
     def describe(self) -> str:
         """Name the distribution in a phrase."""
@@ -188,6 +269,11 @@ class DiscreteDistribution(Distribution):
 
     def _mass_between(self, low: Values, high: Values) -> Values:
         return min(self.cdf(high) - self.cdf(low) + self.pmf(low), 1.0)
+
+
+def sample_shape(size: int | tuple[int, ...]) -> tuple[int, ...]:
+    """Return the checked shape of a sample."""
+    return tuple(whole_number(length, "size") for length in np.atleast_1d(size))
 
 
 def _log_share(share: Values, rest: Values) -> Values:

@@ -1,4 +1,8 @@
-"""What distributions with a density have in common."""
+"""What distributions with a density have in common.
+
+The general forms here work on the log odds z of the cumulative probability. On that scale every
+distribution looks alike, whatever its location, spread and tails, and a pole is just a long tail.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +14,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._common.arrays import Floats, Values, apply, unwrap
+from headcount._common.errors import InputError
 from headcount._distributions.base import Distribution
+from headcount._numerics.bisection import least_float
+from headcount._numerics.minimum import lowest
+from headcount._numerics.quadrature import integrate, tail_mean
 from headcount._numerics.search import POINTS, first_true
+
+_DEEPEST = 650.0
+"""The depth, or minus log probability, to which a tail is followed: nearly as far as floats go."""
+_DEPTHS = np.geomspace(1e-3, _DEEPEST, 60)
+_EDGES = np.outer([-1, 1], 2.0 ** np.arange(10)).ravel()
+_MODE_GRID = np.sinh(np.linspace(-4, 4, 401))
+_MARGIN, _LEAST_MARGIN = 2.0**-32, 2.0**-46
+"""How near to a pole at a finite end, relative to that end, floats still have digits to spare."""
+_FLAT = 1e-10
+"""Log densities that differ by less are tied."""
 
 
 class ContinuousDistribution(Distribution):
@@ -27,15 +45,26 @@ class ContinuousDistribution(Distribution):
 
     def pdf(self, x: ArrayLike) -> Values:
         """Return the density."""
-        return unwrap(np.exp(self.logpdf(x)))
+        with np.errstate(over="ignore"):
+            return unwrap(np.exp(self.logpdf(x)))
+
+    def _isf(self, q: Floats) -> Values:
+        """Return the quantiles at 1 - q, with their digits intact however small q is."""
+        low, high = self.support()
+        x = least_float(lambda x: np.asarray(self.sf(x) <= q), np.full(q.shape, low), high)
+        return unwrap(np.where(q > 0, x, high))
 
     def mode(self) -> Values:
-        low, high = 0.0, 1.0
-        for _ in range(7):
-            p = np.linspace(low, high, POINTS)
-            best = int(np.argmax(self.logpdf(self.ppf(p))))
-            low, high = p[max(best - 1, 0)], p[min(best + 1, POINTS - 1)]
-        return self.ppf(p[best])
+        x = np.unique(self._at_log_odds(_MODE_GRID))
+        x = x[np.isfinite(x)]
+        logs = self.logpdf(x)
+        peak = logs.max()
+        for end, log in zip(self.support(), logs[[0, -1]], strict=True):
+            if log >= peak - _FLAT and math.isfinite(end):
+                return float(end)
+        if peak == math.inf:
+            return float(x[logs.argmax()])
+        return lowest(lambda x: -np.exp(np.minimum(self.logpdf(x) - peak, _DEEPEST)), x)
 
     def expect(
         self,
@@ -43,25 +72,90 @@ class ContinuousDistribution(Distribution):
         low: float = -math.inf,
         high: float = math.inf,
     ) -> float:
-        first, last = self.cdf(low), self.cdf(high)
-        t = np.arange(-96, 97) / 32
-        u = 1 / (1 + np.exp(-np.pi * np.sinh(t)))
-        weights = (last - first) * np.pi * np.cosh(t) * u * (1 - u) / 32
-        p = np.clip(first + (last - first) * u, 1e-300, 1 - 2.0**-53)
-        return float(weights @ apply(function, self.ppf(p)))
+        def weighted(z: Floats) -> Floats:
+            x = np.clip(self._at_log_odds(z), low, high)
+            if (undefined := np.isnan(values := apply(function, x))).any():
+                raise InputError(
+                    f"The function is NaN at {x[undefined][0]:g}. "
+                    "Define it for every possible value."
+                )
+            return np.asarray(values / (2 + 2 * np.cosh(z)))
+
+        first, last = self._log_odds(np.nextafter(low, -math.inf)), self._log_odds(high)
+        below = above = 0.0
+        if first >= last:
+            return 0.0
+        if first < -_DEEPEST:
+            first, below = self._tail(function, -1, last)
+        if last > _DEEPEST:
+            last, above = self._tail(function, 1, first)
+        if math.isinf(below) or math.isinf(above):
+            return math.inf if math.inf in (below, above) else -math.inf
+        edges = np.unique(np.clip([first, *_EDGES, last], first, last))
+        return below + above + (integrate(weighted, edges) if first < last else 0.0)
+
+    def _log_odds(self, x: float) -> float:
+        return float(self.logcdf(x) - self.logsf(x))
+
+    def _at_log_odds(self, z: Floats) -> Floats:
+        tail, x = np.exp(-np.logaddexp(0, np.abs(z))), np.empty(z.shape)
+        for side, quantile in ((z <= 0, self._ppf), (z > 0, self._isf)):
+            if side.any():
+                x[side] = quantile(tail[side])
+        return x
+
+    def _tail(
+        self, function: Callable[[Floats], ArrayLike], side: int, start: float
+    ) -> tuple[float, float]:
+        """Return the log odds from which floats cannot follow a tail, and its integral from there.
+
+        `side` is -1 or 1 for the lower or the upper tail, and the range begins at log odds `start`.
+        """
+
+        def at_depth(depth: Floats) -> Floats:
+            return self._at_log_odds(side * np.log(np.expm1(depth)))
+
+        def depth_at(z: float) -> float:
+            return float(np.logaddexp(0, side * z))
+
+        x, end = at_depth(_DEPTHS), float(self.support()[side > 0])
+        depth = _DEPTHS[np.isfinite(apply(function, x)) & np.isfinite(x)].max(initial=_DEPTHS[0])
+        spacing, blur = math.inf, 1e-9
+        if math.isfinite(end) and not np.isfinite(apply(function, np.array([end]))).all():
+            # Stop short of the pole, where floats are still dense but the power law has set in.
+            extent = abs(end - x[0])
+            margin = min(_MARGIN * abs(end), math.sqrt(math.ulp(end) * extent))
+            margin = max(margin, _LEAST_MARGIN * abs(end), 1e-290)
+            near, far = (depth_at(self._log_odds(end - side * margin * k)) for k in (1, 8))
+            if _DEPTHS[0] < near < depth:
+                depth, spacing = near, (near - far if end else math.inf)
+                blur += 100 * max(math.ulp(end) / margin, margin / max(extent, margin))
+        depth = min(max(depth, depth_at(start)), _DEEPEST)
+        spacing = min(spacing, depth / 10)
+        values = apply(function, at_depth(depth - spacing * np.arange(3.0)[::-1]))
+        if np.isfinite(values).all():
+            mean = tail_mean(values, spacing, min(blur, 0.1))
+        else:
+            mean = -math.inf if values[-1] == -math.inf else math.inf
+        return side * math.log(math.expm1(depth)), mean * math.exp(-depth)
 
     def _hdi(self, prob: float) -> tuple[Values, Values]:
-        def ends(before: Floats) -> tuple[Floats, Floats]:
-            return self.ppf(before), self.ppf(np.minimum(before + prob, 1.0))
+        def ends(before: Floats) -> tuple[Values, Values]:
+            return self._ppf(before), self._isf(np.asarray(1 - prob - before))
 
         grid = np.linspace(0, 1 - prob, POINTS)
-        best = int(np.argmin(-np.subtract(*ends(grid))))
+        lows, highs = ends(grid)
+        with np.errstate(invalid="ignore"):
+            best = int(np.nan_to_num(highs - lows, nan=np.inf, posinf=np.inf).argmin())
+        # The width falls for as long as the interval's start is less dense than its end.
         before = first_true(
             lambda p: np.greater_equal(*map(self.logpdf, ends(p))),
             grid[max(best - 1, 0)],
             grid[min(best + 1, POINTS - 1)],
         )
-        return self.ppf(before), self.ppf(min(before + prob, 1.0))
+        low, high = ends(np.array(before))
+        shorter = high - low <= (highs[best].item() - lows[best].item()) * (1 + _FLAT)
+        return (low, high) if shorter else ends(np.array(grid[best]))
 
     def _mass_between(self, low: Values, high: Values) -> Values:
         return self.cdf(high) - self.cdf(low)

@@ -1,0 +1,250 @@
+"""The distribution of a monotone function of another distribution's values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headcount._common.arrays import Floats, Values, apply, numbers, unwrap
+from headcount._common.errors import InputError
+from headcount._common.wording import number
+from headcount._distributions.base import DiscreteDistribution, Distribution
+from headcount._distributions.continuous import ContinuousDistribution
+from headcount._distributions.discrete import Discrete
+from headcount._distributions.monotone import Function, Monotone, name_of
+from headcount._numerics.elementwise import blockwise
+from headcount._numerics.minimum import first_lowest
+
+_BODY = np.union1d(np.linspace(0, 1, 1025)[1:-1], 1 / (1 + np.exp(np.linspace(-27, 27, 257))))
+"""The probabilities at whose quantiles a function is examined."""
+_FRINGE = np.logspace(-300, 300, 2401)
+"""And the distances from each end, and from the median, at which it is."""
+_NEAR_END = 1e-18
+"""The density at an end is a limit, for which the density this far into the tail stands."""
+_ATOM = 1e-4
+"""One float with more probability than this is a flat stretch of the function, not rounding."""
+_SAME = 4e-16
+"""Values this close are one: two ways of writing a function may differ in the last digit."""
+_WINDOW = 2049
+"""How many whole numbers a search compares at a time."""
+
+
+def transform(base: Distribution, function: Function) -> Distribution:
+    """Return the distribution of ``function(X)``."""
+    name = name_of(function)
+    if isinstance(base, Discrete):
+        return _transform_list(base, function)
+    if isinstance(base, Transformed):
+        # Composing keeps one inversion and one derivative, however long the chain.
+        inner = base.function
+        name = f"{name} of {inner.name}"
+        base, function = base.base, _composed(function, inner)
+    body, fringe = _probes(base)
+    if isinstance(base, DiscreteDistribution):
+        return TransformedCounts(base, Monotone(function, name, body, fringe))
+    return TransformedDensity(base, Monotone(function, name, body, fringe))
+
+
+def _composed(outer: Function, inner: Monotone) -> Function:
+    return lambda x: outer(inner(x)[()])
+
+
+def _transform_list(base: Discrete, function: Function) -> Discrete:
+    x = base.values.astype(float)
+    y = Monotone(function, name_of(function), x, x)(x)
+    if np.isinf(y).any():
+        raise InputError(
+            f"The function {name_of(function)} is infinite at {number(x[np.isinf(y)][0])}, which "
+            "is a possible value. Give one that is finite for all of them."
+        )
+    return Discrete(y, np.exp(base.log_probabilities))
+
+
+def _probes(base: Distribution) -> tuple[Floats, Floats]:
+    """Return the points at which a function must be defined, and the others to examine."""
+    low, high = map(float, base.support())
+    body = np.asarray(base.ppf(_BODY), dtype=float)
+    spans = np.linspace(0, 1, _WINDOW) * (high - low if high - low < math.inf else 0)
+    distances = np.concatenate([[0.0], _FRINGE, spans, np.arange(_WINDOW)])
+    middle = float(base.median())
+    fringe = np.concatenate(
+        [low + distances, high - distances, middle + distances, middle - distances]
+    )
+    fringe = fringe.clip(low, high)
+    if isinstance(base, DiscreteDistribution):
+        return np.unique(body[np.isfinite(body)]), np.floor(fringe)
+    inside = (body > low) & (body < high)
+    return np.unique(body[inside] if inside.any() else body), fringe
+
+
+class Transformed(Distribution):
+    """The distribution of ``function(X)``, where X follows `base`. `transform` makes one."""
+
+    base: Distribution
+    function: Monotone
+
+    def __init__(self, base: Distribution, function: Monotone) -> None:
+        vars(self).update(base=base, function=function)
+
+    def support(self) -> tuple[Values, Values]:
+        low, high = sorted(self.function(self.function.domain).tolist())
+        return low, high
+
+    def _share(self, y: Floats, *, above: bool, strict: bool = False) -> Values:
+        """Return P(Y > y) if `above`, else P(Y <= y). If `strict`, y itself counts as above."""
+        cut = self.function.boundary(y, strict=strict)
+        return self.base.sf(cut) if above == (self.function.sign > 0) else self.base.cdf(cut)
+
+    def cdf(self, x: ArrayLike) -> Values:
+        return self._share(self._widened(numbers(x, "x"), 1), above=False)
+
+    def sf(self, x: ArrayLike) -> Values:
+        return self._share(self._widened(numbers(x, "x"), 1), above=True)
+
+    def _widened(self, y: Floats, direction: int) -> Floats:
+        """Return the greatest value that counts as y or, with a direction of -1, the least."""
+        return y
+
+    def _preimage(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """Return the x for which low <= function(x) <= high, as `before` < x <= `last`."""
+        cuts = self.function.boundary(low, strict=True), self.function.boundary(high, strict=False)
+        return cuts if self.function.sign > 0 else (cuts[1], cuts[0])
+
+    def _base_mass(self, before: Floats, last: Floats) -> Floats:
+        head, base = np.asarray(self.base.cdf(last)), self.base
+        mass = np.where(head < 0.5, head - base.cdf(before), base.sf(before) - base.sf(last))
+        return np.asarray(np.maximum(mass, 0.0))
+
+    def _mass_between(self, low: Values, high: Values) -> Values:
+        ends = self._widened(np.asarray(low), -1), self._widened(np.asarray(high), 1)
+        return unwrap(self._base_mass(*self._preimage(*ends)))
+
+    def expect(
+        self,
+        function: Callable[[Floats], ArrayLike],
+        low: float = -math.inf,
+        high: float = math.inf,
+    ) -> float:
+        before, last = map(float, self._preimage(np.asarray(low), np.asarray(high)))
+        if before >= last:
+            return 0.0
+        first = math.nextafter(before, math.inf) if before > -math.inf else before
+        return self.base.expect(lambda x: apply(function, self.function(x)), first, last)
+
+    def __repr__(self) -> str:
+        return f"<Transformed: {self.describe()}>"
+
+
+class TransformedDensity(Transformed, ContinuousDistribution):
+    """A function f of a continuous X. The density at f(x) is that of X at x over |f'(x)|."""
+
+    base: ContinuousDistribution
+
+    def logpdf(self, x: ArrayLike) -> Values:
+        return unwrap(blockwise(self._logpdf, numbers(x, "x")))
+
+    def _logpdf(self, y: Floats) -> Floats:
+        logs = np.full(y.shape, -np.inf)
+        least, most = self.support()
+        if not (inside := (y >= least) & (y <= most) & np.isfinite(y)).any():
+            return logs
+        y, function = y[inside], self.function
+        before, last = self._preimage(y, y)
+        # Rounding makes every function flat over a few floats, so take the middle of those.
+        x = before.clip(*self._interior) / 2 + last.clip(*self._interior) / 2
+        at_end = np.isin(y, (least, most))
+        x[at_end] = x[at_end].clip(*self._near_ends)
+        log_slope = function.log_slope(x)
+        with np.errstate(over="ignore", invalid="ignore"):
+            last_digits = 1e3 * np.exp(log_slope + np.log(np.spacing(np.abs(x))))
+            jumped_over = (np.abs(function(x) - y) > function.slack(y) + last_digits) & ~at_end
+            found = np.fmax(self.base.logpdf(x) - log_slope, -np.inf)
+        found[jumped_over] = -np.inf
+        logs[inside] = np.where(self._base_mass(before, last) > _ATOM, np.inf, found)
+        return logs
+
+    @cached_property
+    def _interior(self) -> tuple[float, float]:
+        low, high = self.function.domain
+        return math.nextafter(low + 1e-300, high), math.nextafter(high - 1e-300, low)
+
+    @cached_property
+    def _near_ends(self) -> Floats:
+        tail = np.array(_NEAR_END)
+        return np.array([self.base._ppf(tail), self.base._isf(tail)]).clip(*self._interior)
+
+    def _ppf(self, p: Floats) -> Values:
+        rising = self.function.sign > 0
+        return unwrap(self.function(self.base._ppf(p) if rising else self.base._isf(p)))
+
+    def _isf(self, q: Floats) -> Values:
+        rising = self.function.sign > 0
+        return unwrap(self.function(self.base._isf(q) if rising else self.base._ppf(q)))
+
+
+class TransformedCounts(Transformed, DiscreteDistribution):
+    """A function of a count. Each value keeps its probability, and equal values add theirs up."""
+
+    base: DiscreteDistribution
+
+    def _widened(self, y: Floats, direction: int) -> Floats:
+        return np.asarray(y * (1 + _SAME * direction * np.sign(y)))
+
+    def logpmf(self, x: ArrayLike) -> Values:
+        y = numbers(x, "x")
+        before, last = map(np.floor, self._preimage(self._widened(y, -1), self._widened(y, 1)))
+        low, high = self.function.domain
+        before, last = np.maximum(before, low - 1), np.minimum(last, high)
+        logs = np.array(np.where(last == before + 1, self.base.logpmf(last), -np.inf))
+        if (merged := last > before + 1).any():
+            with np.errstate(divide="ignore"):
+                logs[merged] = np.log(self._base_mass(before[merged], last[merged]))
+        return unwrap(logs)
+
+    def _ppf(self, p: Floats) -> Values:
+        if self.function.sign > 0:
+            return unwrap(self.function(self.base.ppf(p)))
+        # The least Y that reaches p comes from the first X that is strictly past 1 - p.
+        return unwrap(np.where(p < 1, self.function(self.base._ppf_past(1 - p)), self.support()[1]))
+
+    def mode(self) -> Values:
+        def rank(n: Floats) -> Floats:
+            return -np.asarray(self.pmf(self.function(n)))
+
+        peak = float(self.base.mode())
+        return unwrap(self.function(self._best(rank, np.append(self.base.ppf(_BODY), peak))))
+
+    def _hdi(self, prob: float) -> tuple[Values, Values]:
+        def stops(starts: Floats) -> Floats:
+            reach = self.base.cdf(np.minimum(starts - 1, np.nextafter(starts, -np.inf))) + prob
+            return np.asarray(self.base.ppf(np.minimum(reach, 1 - 2.0**-53)), dtype=float)
+
+        def width(starts: Floats) -> Floats:
+            ends = stops(starts)
+            with np.errstate(invalid="ignore"):
+                widths = np.abs(self.function(ends) - self.function(starts))
+            # Of equally short intervals, the one that holds the most is best.
+            held = self._base_mass(np.nextafter(starts, -np.inf), ends)
+            return np.where(
+                (held < prob - 1e-12) | np.isnan(widths), np.inf, widths * (1 - 1e-9 * held)
+            )
+
+        start = self._best(width, self.base.ppf(np.linspace(0, 1 - prob, _WINDOW)))
+        low, high = sorted(self.function(np.append(start, stops(np.array([start])))).tolist())
+        return low, high
+
+    def _best(self, rank: Callable[[Floats], Floats], counts: ArrayLike) -> float:
+        """Return the count of lowest rank, near the best of `counts`; of ties, the least value."""
+        sign, n = self.function.sign, np.unique(np.asarray(counts, dtype=float))
+        n = n[np.isfinite(n)]
+        while True:
+            best = np.arange(n.size)[::sign][first_lowest(rank(n)[::sign])]
+            low, high = n[max(best - _WINDOW // 64, 0)], n[min(best + _WINDOW // 64, n.size - 1)]
+            finer = np.union1d(np.linspace(low, high, _WINDOW).round(), n[best])
+            if np.isin(finer, n).all():
+                return float(n[best])
+            n = finer
