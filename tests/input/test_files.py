@@ -75,7 +75,10 @@ FILES = {
     "thousands": "tank\n30\n1,204\n600\n",
     "thousands first": "1,204\n30\n600\n",
     "one line": "30 1204  600\n",
-    "one line with commas": "30,1204, 600",
+    "one line with commas": "30,1204,600",
+    "one line with thousands": "30 1,204 600",
+    "one line with prefixes": "INV 30, INV 1,204, INV 600,",
+    "details with a number": "Rows,3\n\n" + TABLE.replace("tank", "serial"),
     "wrapped line": "30 1204\n600\n",
     "JSON Lines": '{"tank": 30}\n\n{"tank": "1,204", "town": "Köln"}\n{"tank": 600.0}\n',
     "JSON objects": '[\n{"tank": 30},\n{"tank": 1204},\n{"tank": 600}\n]',
@@ -106,7 +109,9 @@ def test_text_keeps_its_accents(save, encoding):
         ("id,count\n30,1\n60,2\n", "Several columns .* 'id' and 'count'"),
         ("name,town\nA,B\n", "No column"),
         ("1,204\n2,317\n", "one number or a row of several"),
-        ("1,204\n", "one number or several"),
+        ("120,450\n", "one number or several"),
+        ("serials\n30, 60, 90\n", "Row 2 .* more cells"),
+        ("count,tank\n1,lost\n2,lost\n1,30\n", "Several columns"),
         ("tank,town\n30,A\n60,B\n1,204,C\n", "Row 4 .* more cells"),
         ('tank,town\n30,"A\n60,B\n', "quotes"),
         ("tank,count\n1.23457E+17,1\n1.23458E+17,2\n", "Several columns"),
@@ -116,7 +121,7 @@ def test_text_keeps_its_accents(save, encoding):
         (gzip.compress(TABLE.encode())[:20], "Cannot read"),
         (bytes(range(256)) * 4, "not text"),
     ],
-    ids=range(17),
+    ids=lambda value: ascii(value)[:30],
 )
 def test_messages(save, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -14,6 +14,8 @@ from headcount._input.sources import Rows, Source
 from headcount._input.sources.base import name_key
 from headcount._input.wording import names_listed, shown
 
+# A column is a candidate if this share of its cells look like serials.
+_SHARE = 0.25
 _SERIAL_NAME = re.compile("serial(s|no|nr|num|numbers?)?|sn|vin")
 _DATE_OR_AMOUNT = re.compile(
     r"""(19|20)\d\d[./-]\d\d?([./-]\d\d?\b|-\d\dT|$)      # 2023-05-01, 2023-05
@@ -82,7 +84,7 @@ def serial_column(
         name,
         what="serials",
         option="--column",
-        plausible=lambda cells: 2 * sum(map(resembles_serial, cells)) >= len(cells),
+        plausible=lambda cells: sum(map(resembles_serial, cells)) >= _SHARE * len(cells),
         exclude=exclude,
     )
 

@@ -9,12 +9,7 @@ import numpy as np
 
 from headcount._common.errors import InputError
 from headcount._input.serial_expressions import is_portable, with_serials
-from headcount._input.serial_format import (
-    BLANK,
-    UNREADABLE,
-    SerialFormat,
-    UnreadableError,
-)
+from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat, UnreadableError
 from headcount._input.serial_values import (
     ReadSerials,
     Series,
@@ -23,7 +18,6 @@ from headcount._input.serial_values import (
     unreadable,
 )
 from headcount._input.sources import Source
-from headcount._input.sources.base import MAX_FETCHED_ROWS
 from headcount._input.sources.engine import to_arrays
 from headcount._input.wording import shown
 
@@ -32,6 +26,8 @@ if TYPE_CHECKING:
 
 # Serials that one estimate may bring into memory, at 8 bytes each and a few copies.
 MAX_SERIALS = 50_000_000
+# Rows that Python reads in a second or two.
+_MAX_REREAD = 500_000
 
 
 def serial_frame(
@@ -76,7 +72,7 @@ def fetch_series(source: Source, column: str, form: SerialFormat, skip_unreadabl
             return series
         # Only Python reads serials beyond 64 bits, so it has the last word unless the rows are
         # too many for it.
-        if sum(map(len, series.serials.values())) > MAX_FETCHED_ROWS // 10:
+        if sum(map(len, series.serials.values())) > _MAX_REREAD:
             return series if skip_unreadable else refuse_unreadable(source, column, form)
     rows = source.fetch(column)
     read = read_serials(rows[column], form, skip_unreadable=skip_unreadable, place=rows.place)

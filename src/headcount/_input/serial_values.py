@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeGuard
@@ -12,6 +11,7 @@ import numpy as np
 from headcount._common.arrays import Ints
 from headcount._common.errors import InputError
 from headcount._common.wording import listed
+from headcount._input.lists import split_line
 from headcount._input.serial_format import (
     BLANK,
     FRACTION,
@@ -23,7 +23,7 @@ from headcount._input.serial_format import (
     SerialFormat,
     UnreadableError,
 )
-from headcount._input.wording import one_or_several, shown
+from headcount._input.wording import shown
 
 _SKIP = "To leave such values out, use skip_unreadable=True or --skip-unreadable."
 
@@ -89,19 +89,8 @@ def are_plain_integers(values: object) -> TypeGuard[list[int]]:
 
 
 def split_lists(words: Sequence[str]) -> list[str]:
-    """Split the words that are several numbers, as typed on a command line.
-
-    >>> split_lists(["30,60,90", "1,204"])
-    ['30', '60', '90', '1,204']
-    """
-    if len(words) == 1 and re.fullmatch(r"\d{1,3}(,\d{3}){2,}", words[0]):
-        raise one_or_several(words[0], "the command")
-    if len(words) == 1 and re.fullmatch(r"[\d\s]+", words[0]):
-        return words[0].split()
-    several = re.compile(r"(?!\d{1,3}([, ]\d{3})+,?$)(?!\d+,\d\d?$)\d+([,;\s]+\d+)+,?").fullmatch
-    return [
-        each for word in words for each in (re.findall(r"\d+", word) if several(word) else [word])
-    ]
+    """Split the words that are several serials, as typed on a command line."""
+    return split_line("\t".join(words), "the list")
 
 
 def _array(serials: list[int]) -> Ints:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from headcount._common.errors import InputError
 from headcount._common.wording import listed
 
 # Enough to recognise a value or find a name, and still fit a few lines.
@@ -22,11 +21,3 @@ def shown(cell: object) -> str:
 def names_listed(names: Iterable[str]) -> str:
     """Return the first of `names`, quoted, and count the rest."""
     return listed(list(map(shown, names)), _MAX_NAMES)
-
-
-def one_or_several(text: str, where: str) -> InputError:
-    """Return the error for commas that could separate thousands or numbers."""
-    return InputError(
-        f"{shown(text)} in {where} could be one number or several. Remove the commas if it is "
-        "one, or put a space after each if it is several."
-    )

@@ -7,6 +7,7 @@ looks like them, and the header is the most convincing row of words above it.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 Record = tuple[int, list[str]]
@@ -17,7 +18,7 @@ _USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECA
 # Text with a digit that is a name or a title all the same: occ1, sales_2023, Seen in 1944.
 _NUMBERED_NAME = re.compile(r"(?:[a-z]|[A-Za-z_ ]{3,})\d|[a-z_]+_(?:19|20)\d\d|\S+ +\S+ +\S.*")
 # A comment, a setting, a code fence or a sentence.
-_REMARK = re.compile(r"^[#`]|[:=]|\S+ +\S+ +\S")
+_REMARK = re.compile(r"^[#`]|[:=]|\S +\S+ +\S")
 
 
 class Header(NamedTuple):
@@ -48,6 +49,9 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
             len(rows),
         )
         candidates = [at for at in range(start) if _is_labels(rows[at], values)]
+        # Details such as "Rows,3" pass for data, unless a gap and an evident header follow.
+        after_gap = (at for at in range(1, len(rows)) if numbers[at] > numbers[at - 1] + 1)
+        candidates = candidates or [at for at in islice(after_gap, 1) if _is_evident(rows[at])]
     else:
         first = next(at for at, row in enumerate(rows) if _filled(row) >= full)
         candidates = [first] if expected or full > 1 or _has_usual_name(rows[first]) else []
@@ -63,7 +67,8 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
     best = max(candidates, key=merit)
     # A column without a name has to be filled in most rows. Otherwise a stray separator made it.
     widths = sorted(map(_width, rows[best + 1 :] or [[]]))
-    return Header(column_names(rows[best], widths[len(widths) // 2]), numbers[best])
+    width = min(widths[len(widths) // 2], len(rows[best]))
+    return Header(column_names(rows[best], width), numbers[best])
 
 
 def _filled(cells: list[str]) -> int:
@@ -84,6 +89,10 @@ def _has_letter(cell: str) -> bool:
 
 def _has_usual_name(cells: list[str]) -> bool:
     return any(map(_USUAL_NAME.fullmatch, cells))
+
+
+def _is_evident(cells: list[str]) -> bool:
+    return _has_usual_name(cells) and not any(map(_has_digit, cells))
 
 
 def _value_columns(rows: Sequence[list[str]]) -> dict[int, list[str]]:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from narwhals import LazyFrame
 
 # The first cell of a row that sums up the others, and so holds no observation.
-TOTAL = "(?i)^(?:(?:grand |sub-?)?totals?|sum):?$"
+TOTAL = "(?i)^(?:grand |sub-?)?totals?:?$"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from headcount._common.errors import InputError
+from headcount._input.lists import WITH_THOUSANDS, split_line
 from headcount._input.sources.base import SAMPLE_ROWS
 from headcount._input.sources.engine import (
     connect,
@@ -19,12 +20,11 @@ from headcount._input.sources.engine import (
 )
 from headcount._input.sources.header import Header, Record, column_names
 from headcount._input.sources.records import TOTAL, Sheet, csv_options, header_of
-from headcount._input.wording import one_or_several, shown
+from headcount._input.wording import shown
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
-_THOUSANDS = re.compile(r"[^\d,;\t|]*\d{1,3}(,\d{3})+(\.0+)?[^\d,;\t|]*")
-_LIST_ITEM = re.compile(r"[^\s,;|\"\[\]]+")
+_SEPARATOR = re.compile("[,;\t|]")
 _CHUNK = 1 << 20
 
 
@@ -33,7 +33,7 @@ def text_sheet(path: Path, name: str, *, large: bool) -> Sheet:
     with path.open(encoding="utf-8-sig") as file:
         lines = list(islice(filter(None, map(str.strip, file)), SAMPLE_ROWS))
     if _is_list(lines, name):
-        return Sheet(name, Header(column_names([], 1), 0), partial(_list_records, path))
+        return Sheet(name, Header(column_names([], 1), 0), partial(_list_records, path, name))
     separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _sniff(lines, name)
     records = partial(_records, path, separator, name)
     header = header_of(records(), name, expected=name.lower().endswith((".csv", ".tsv")))
@@ -42,23 +42,18 @@ def text_sheet(path: Path, name: str, *, large: bool) -> Sheet:
 
 def _is_list(lines: list[str], name: str) -> bool:
     """Tell whether the file is serials side by side, with no header: 30 60 90, or 30, 60, 90."""
-    rows = [_LIST_ITEM.findall(line) for line in lines]
-    if not all(re.search(r"\d", item) for row in rows for item in row):
-        return False
-    if len(lines) != 1:
-        # Lines of equal length would be a table, and so might any lines with a separator.
-        spaced = all(re.fullmatch(r"[\d ]+", line) for line in lines)
-        grouped = all(re.fullmatch(r"\d{1,3}( \d{3})*|\d+", line) for line in lines)
-        return spaced and not grouped and len(set(map(len, rows))) > 1
-    if re.fullmatch(r"\d\d?(,\d{3})+", lines[0]):
-        raise one_or_several(lines[0], name)
-    return len(rows[0]) > 1
+    if len(lines) == 1:
+        return all(re.search(r"\d", item) for item in split_line(lines[0], name))
+    # Lines of equal length would be a table, and so might any lines with a separator.
+    spaced = all(re.fullmatch(r"[\d ]+", line) for line in lines)
+    grouped = all(re.fullmatch(r"\d{1,3}( \d{3})*|\d+", line) for line in lines)
+    return spaced and not grouped and len({len(line.split()) for line in lines}) > 1
 
 
 def _is_lone_column(lines: list[str], name: str) -> bool:
     """Tell whether each line is one value, its commas, if any, separating thousands."""
-    separated = [line for line in lines if re.search("[,;\t|]", line)]
-    if not all(map(_THOUSANDS.fullmatch, separated)):
+    separated = [line for line in lines if _SEPARATOR.search(line)]
+    if not all(map(WITH_THOUSANDS.fullmatch, separated)):
         return False
     # A line without commas, or a group such as 045, shows that these are not cells.
     alike = len({line.count(",") for line in lines}) == 1
@@ -71,6 +66,8 @@ def _is_lone_column(lines: list[str], name: str) -> bool:
 
 
 def _sniff(lines: list[str], name: str) -> str:
+    if len(present := set(_SEPARATOR.findall("".join(lines)))) == 1:
+        return str(present.pop())  # This spares a small file the time that DuckDB takes to load.
     sample = scratch_path()
     sample.write_text("\n".join(lines) + "\n", encoding="utf-8")
     with reading_errors(name):
@@ -86,10 +83,10 @@ def _sniff(lines: list[str], name: str) -> str:
     return str(separator)
 
 
-def _list_records(path: Path) -> Iterator[Record]:
+def _list_records(path: Path, name: str) -> Iterator[Record]:
     with path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(file, 1):
-            yield from ((number, [item]) for item in _LIST_ITEM.findall(line))
+            yield from ((number, [item.strip()]) for item in split_line(line.strip(), name))
 
 
 def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
