@@ -130,7 +130,7 @@ def test_messages(save, content, cause):
 
 @pytest.mark.parametrize("last", ["1,204,C\n", '60,"B\n90,C\n'])
 def test_damage_far_below_the_header_loses_no_row(save, last):
-    with pytest.raises(InputError, match=r"more cells|quote"):
+    with pytest.raises(InputError, match=r"[Rr]ow 302 of"):
         read_series(save("tank,town\n" + "30,A\n" * 300 + last))
 
 

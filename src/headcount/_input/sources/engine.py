@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 MEMORY_LIMIT = "1200MB"
 
 
+class EngineError(InputError):
+    """Data that DuckDB could not read."""
+
+
 @cache
 def _scratch() -> Path:
     folder = tempfile.mkdtemp(prefix="headcount-")
@@ -76,7 +80,7 @@ def reading_errors(name: str = "the data") -> Iterator[None]:
         yield
     except duckdb.Error as error:
         cause = " ".join(str(error).split("Possible ")[0].splitlines()[:3]).strip(" .")
-        raise InputError(f"Cannot read {name}: {cause}. Correct it, or export it again.") from None
+        raise EngineError(f"Cannot read {name}: {cause}. Correct it, or export it again.") from None
 
 
 def to_arrays(frame: LazyFrame[Any]) -> dict[str, NDArray[Any]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from headcount._common.errors import InputError
 from headcount._input.sources.base import SAMPLE_ROWS, Rows, Source
 from headcount._input.sources.engine import (
+    EngineError,
     connect,
     reading_errors,
     scratch_path,
@@ -97,6 +99,14 @@ class RecordSource(Source):
     def sample(self) -> dict[str, list[Any]]:
         rows = [cells for *_, cells in islice(self._rows(self._sheets, self.columns), SAMPLE_ROWS)]
         return {name: [row[at] or None for row in rows] for at, name in enumerate(self.columns)}
+
+    def check_size(self, limit: int) -> None:
+        try:
+            super().check_size(limit)
+        except EngineError:
+            # DuckDB does not say which row is damaged, so Python reads on to it.
+            deque(self._rows(self._sheets, []), maxlen=0)
+            raise
 
     def _fetch(self, columns: Sequence[str]) -> Rows:
         files, numbers, flat, blank = [], [], [], 0
