@@ -199,6 +199,7 @@ def test_expectations_of_any_function():
     assert posterior.expect(math.log, 100, 200.5) == pytest.approx(np.log(n[10:111]) @ pmf[10:111])
     assert hc.estimate([60]).expect(lambda n: n) == math.inf
     assert hc.estimate([30, 60]).expect(lambda n: n * n) == math.inf
+    assert hc.estimate([30, 60, 90]).expect(lambda n: n**3) == math.inf
     assert hc.estimate([30, 60, 90]).expect(np.exp) == math.inf
 
 

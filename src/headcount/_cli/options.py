@@ -59,6 +59,12 @@ UpperOption = Annotated[
 IntervalOption = Annotated[
     IntervalChoice, typer.Option("--interval", help="Kind of interval; hdi is the shortest.")
 ]
+CostsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--costs", metavar="HIGH:LOW", help="What each unit too high, and each too low, would cost."
+    ),
+]
 ColumnOption = Annotated[
     str | None, typer.Option("--column", help="Column of serials, if several could be.")
 ]
@@ -90,6 +96,16 @@ def read_data(words: list[str]) -> Source | list[str]:
     if lone_name or any(map(_FILE_NAME.search, words)):
         return open_source(words if len(words) > 1 else words[0])
     return words
+
+
+def read_costs(text: str | None) -> tuple[float, float] | None:
+    """Return the costs of a unit too high and of a unit too low."""
+    if text is None:
+        return None
+    if text.count(":") != 1:
+        raise InputError(f"--costs is {text!r}. Give two costs as HIGH:LOW, such as 1:19.")
+    high, low = (real_number(cost, "A cost in --costs") for cost in text.split(":"))
+    return high, low
 
 
 def read_prior(text: str, upper: int | None) -> BoundedPrior:

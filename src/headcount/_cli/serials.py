@@ -43,6 +43,7 @@ def serials(
     trend: Annotated[
         str | None, typer.Option(help="Column along which sizes drift smoothly; implies --pool.")
     ] = None,
+    costs: options.CostsOption = None,
     prob: float,
 ) -> Result | Answer:
     """Estimate how many numbers were issued, from serial numbers that were seen.
@@ -67,9 +68,10 @@ def serials(
     if not (by or pool or trend):
         sample, *other_series = read_series(data, column=column, **reading).values()
         if not other_series:
-            return explain_posterior(estimate(sample, prior=belief), prob, interval.value)
-    if interval != options.IntervalChoice.EQUAL_TAILED:
-        raise InputError("A table of groups has equal-tailed intervals. Leave out --interval.")
+            posterior = estimate(sample, prior=belief)
+            return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
+    if costs or interval != options.IntervalChoice.EQUAL_TAILED:
+        raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
     table = {"serial": split_lists(data)} if isinstance(data, list) else data
     return estimate_groups(
         table, serial=column, by=by, prior=belief, pool=pool, trend=trend, prob=prob, **reading

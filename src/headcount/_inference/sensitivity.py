@@ -30,7 +30,7 @@ _BOUNDS = (10, 1000)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sensitivity(Table):
-    """The answer under several priors: columns ``prior, upper, median, mean, low, high, note``.
+    """The answer under several priors: columns ``prior, median, mean, low, high, note``.
 
     Attributes
     ----------
@@ -49,11 +49,9 @@ class Sensitivity(Table):
             (0, 0.0, 0, 0) if isinstance(n, str) else (n.median(), n.mean(), *n.interval(self.prob))
             for n in self.posteriors
         ]
-        uppers = [prior.support()[1] for prior in self.priors]
         by_name = zip(("median", "mean", "low", "high"), zip(*figures, strict=True), strict=True)
         return {
             "prior": np.array([prior.describe() for prior in self.priors], dtype=object),
-            "upper": np.array(uppers, dtype=float),
             **{name: np.ma.array(column, mask=missing) for name, column in by_name},
             "note": np.array([n if isinstance(n, str) else "" for n in self.posteriors], object),
         }

@@ -31,7 +31,7 @@ _ROUGH_WHOLE, _ROUGH_REACH = 2.0**21, 2.0**40
 """A rough weight is summed plainly if it ends before the first. Otherwise it is searched up to the
 second, even where a first look finds nothing."""
 _SMOOTH_EDGES = np.exp2(np.arange(8, 1001, dtype=np.float64))
-_ROUGH_EDGES = np.floor(np.exp2(np.arange(16, 1000.1, 1 / 8, dtype=np.float64)))
+_ROUGH_EDGES = np.union1d(np.exp2(np.arange(16, 64, 1 / 8)).round(), _SMOOTH_EDGES[8:])
 _QUARTERS = np.linspace(0, 1, 5)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
 
@@ -133,11 +133,12 @@ def _fit(log_weight: LogWeight, start: Floats, stop: Floats, smooth: bool) -> tu
     logs = log_weight((start[:, None] + offsets).ravel()).reshape(offsets.shape)
     log_scale = logs.max(axis=1)
     values = np.exp(logs - np.where(np.isfinite(log_scale), log_scale, 0.0)[:, None])
-    if smooth:
-        series = values @ _TO_SERIES
-    else:
-        basis = chebyshev.chebvander(2 * offsets / width[:, None] - 1, DEGREE)
-        series = np.linalg.solve(basis, values[..., None])[..., 0]
+    series = values @ _TO_SERIES
+    if not smooth:
+        # Fit again where rounding has moved the nodes noticeably, unless the weight is all zero.
+        moved = (width < 2.0**50) & np.isfinite(log_scale)
+        basis = chebyshev.chebvander(2 * offsets[moved] / width[moved, None] - 1, DEGREE)
+        series[moved] = np.linalg.solve(basis, values[moved, :, None])[..., 0]
 
     error = np.abs(series[:, -3:]).max(axis=1)
     # Floats cannot place nodes within a range that is very narrow for its distance from 0.
@@ -178,15 +179,27 @@ def _euler_maclaurin() -> tuple[Floats, Floats]:
     for matrix, (order, factor) in zip(matrices[1:], bernoulli.items(), strict=True):
         matrix[:, : DEGREE + 1 - order] = factor * chebyshev.chebder(identity, order, axis=1)
     matrices[..., 0] -= matrices @ (-1.0) ** np.arange(DEGREE + 2)  # Start each sum at 0.
-    return matrices, np.array([0.0, *(-1 - order for order in bernoulli)])
+    return matrices, np.array([1.0, *(-order for order in bernoulli)])
 
 
 _SUM_MATRICES, _SUM_POWERS = _euler_maclaurin()
+_WHOLE_SUMS = _SUM_MATRICES.sum(axis=2).T
+
+
+def _factors(panels: Panels, log_unit: float) -> Floats:
+    """Return what each of the Euler-Maclaurin matrices is multiplied by, a row for each panel."""
+    log_half = np.log((panels.stop - panels.start) / 2)[:, None]
+    return np.exp((panels.log_scale - log_unit)[:, None] + log_half * _SUM_POWERS)
+
+
+def panel_sums(panels: Panels, log_unit: float) -> Floats:
+    """Return the sum over each panel, in units of ``exp(log_unit)``."""
+    sums: Floats = np.vecdot(_factors(panels, log_unit), panels.series @ _WHOLE_SUMS)
+    return sums
 
 
 def running_sums(panels: Panels, log_unit: float) -> Floats:
     """Return, for each panel, the Chebyshev series in y of the sum over ``start <= x < y``."""
-    half = (panels.stop - panels.start) / 2
-    factors = np.exp(panels.log_scale - log_unit + np.log(half)) * half ** _SUM_POWERS[:, None]
-    sums: Floats = (factors[..., None] * (panels.series @ _SUM_MATRICES)).sum(axis=0)
+    terms = _factors(panels, log_unit).T[..., None] * (panels.series @ _SUM_MATRICES)
+    sums: Floats = terms.sum(axis=0)
     return sums

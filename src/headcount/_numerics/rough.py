@@ -53,7 +53,8 @@ def tame(log_weight: LogWeight, last: float) -> LogWeight:
         if abs(slope - round(slope)) < 10 * bend:  # Whole powers decide which moments exist.
             slope = round(slope)
         return partial(_continued, log_weight, x[calmest + 2], values[calmest + 2], slope)
-    if values[end - 1] <= values[:end].max() - _DIED_OUT:
+    log_masses = values[:end] + np.log(x[:end])
+    if log_masses[-1] <= log_masses.max() - _DIED_OUT:
         return partial(_continued, log_weight, x[end - 1], -np.inf, 0.0)
     if np.isposinf(values[end:]).any():
         return log_weight  # It overflows because it grows, and the summation will say so.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from headcount._common.arrays import Floats, Ints
 from headcount._numerics.elementwise import blockwise
-from headcount._numerics.panels import DEGREE, HORIZON, NODES, cover, running_sums
+from headcount._numerics.panels import DEGREE, HORIZON, NODES, cover, panel_sums, running_sums
 from headcount._numerics.rough import LogWeight
 from headcount._numerics.search import highest_integer
 from headcount._numerics.ties import head_needed, tail_allowed
@@ -67,17 +67,20 @@ class Summation:
         self.log_total = float(log_unit)
         if not math.isfinite(log_unit):
             return
-        sums = running_sums(panels, log_unit)
-        masses = sums.sum(axis=1), np.exp(log_terms - log_unit), [math.exp(log_beyond - log_unit)]
-        mass = np.concatenate(masses)
+        singles = np.exp(np.append(log_terms, log_beyond) - log_unit)
+        mass = np.append(panel_sums(panels, log_unit), singles)
         total = mass.sum()
+        self._log_unit, self._total = log_unit, total
         self.log_total += math.log(total)
 
         # Panels, single terms and what lies beyond the horizon, in one row of cells.
         starts = np.concatenate([panels.start, terms, [math.inf]])
         self._panel_of = np.argsort(starts, kind="stable")
         self._start, self._mass = starts[self._panel_of], mass[self._panel_of] / total
-        self._sums = sums / total
+
+    @cached_property
+    def _sums(self) -> Floats:
+        return running_sums(self._cover.panels, self._log_unit) / self._total
 
     @cached_property
     def _before(self) -> Floats:

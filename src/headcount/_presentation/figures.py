@@ -26,7 +26,7 @@ COLOURS = BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER = (
 )
 GREY = "#555555"
 
-_SIZE = (6.4, 3.8)
+_SIZE, _NARROW_SIZE = (6.4, 3.8), (4.4, 3.8)
 _DOTS_PER_INCH = 180
 
 
@@ -61,11 +61,11 @@ def new_axes() -> Axes:
     return _axes_on(plt.figure(figsize=_SIZE, layout="constrained"))
 
 
-def save(picture: Picture, file: Path | BinaryIO) -> None:
+def save(picture: Picture, file: Path | BinaryIO, *, narrow: bool = False) -> None:
     """Draw a picture into a file, as PNG unless its ending says otherwise. No window is opened."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=_SIZE, layout="constrained")
+    figure = Figure(figsize=_NARROW_SIZE if narrow else _SIZE, layout="constrained")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         picture.draw(_axes_on(figure))

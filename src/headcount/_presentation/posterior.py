@@ -35,9 +35,16 @@ _NOTABLE_CUT = 0.01
 
 @explain.register(Posterior)
 def explain_posterior(
-    posterior: Posterior, prob: float, kind: IntervalKind = "equal-tailed"
+    posterior: Posterior,
+    prob: float,
+    kind: IntervalKind = "equal-tailed",
+    costs: tuple[float, float] | None = None,
 ) -> Answer:
-    """Give the estimate, what was seen and assumed, and how much each assumption matters."""
+    """Give the estimate, what was seen and assumed, and how much each assumption matters.
+
+    With the `costs` of a unit too high and of a unit too low, give the best guess too.
+    """
+    decision = _explain_decision(posterior, *costs) if costs else Answer("")
     interval = posterior.interval(prob, kind)
     accounts = [observation.account() for observation in posterior.evidence]
     numbering, prior = explain_numbering(posterior, prob), _explain_prior(posterior, prob)
@@ -49,6 +56,7 @@ def explain_posterior(
         [
             Section("Warning", list(_warnings(posterior, contradiction, prob))),
             estimates(posterior),
+            *decision.sections,
             Section("Seen", [sentence for each in accounts for sentence in each.seen]),
             *numbering.sections,
             Section("Assumed", [*assumed, f"The prior is {posterior.prior.describe()}."]),
@@ -62,6 +70,7 @@ def explain_posterior(
                 if len(accounts) == 1
                 else {"evidence": [a.facts for a in accounts]}
             ),
+            **decision.facts,
             **numbering.facts,
             **prior.facts,
             "conflict": contradiction,
@@ -81,6 +90,16 @@ def _warnings(posterior: Posterior, contradiction: str | None, prob: float) -> I
     if len(posterior.factors) == 1 and (bound := posterior.factors[0].bound(prob)):
         yield f"With no {bound.missing}, the prior sets this estimate."
         yield f"The data say only that there are {bound.describe()}."
+
+
+def _explain_decision(posterior: Posterior, too_high: float, too_low: float) -> Answer:
+    guess = posterior.decide("absolute", too_high=too_high, too_low=too_low)
+    loss = posterior.expected_loss(guess, "absolute", too_high=too_high, too_low=too_low)
+    sentence = (
+        f"If each unit too high costs {number(too_high)} and each too low {number(too_low)}, guess "
+        f"{number(guess)}. The expected cost is {number(loss)}."
+    )
+    return Answer("", [Section("Decision", [sentence])], {"guess": guess, "expected_loss": loss})
 
 
 def _explain_prior(posterior: Posterior, prob: float) -> Answer:

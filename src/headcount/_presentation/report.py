@@ -33,10 +33,10 @@ def write_report(answer: Answer, path: FilePath, command: str = "") -> None:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _data_address(picture: Picture) -> str:
+def _data_address(picture: Picture, narrow: bool = False) -> str:
     # PNG rather than SVG, whose size would grow with the number of groups.
     file = io.BytesIO()
-    save(picture, file)
+    save(picture, file, narrow=narrow)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 

@@ -1,0 +1,52 @@
+site_name: headcount
+site_description: How many are there? Exact Bayesian estimates from a few observations.
+theme:
+  name: material
+  font: false
+  features: [navigation.sections, content.code.copy]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            heading_level: 3
+            merge_init_into_class: true
+            show_bases: false
+            show_root_full_path: false
+            show_root_heading: true
+            show_source: false
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - tables
+validation:
+  anchors: warn
+  omitted_files: warn
+nav:
+  - Which method?: index.md
+  - Tutorials:
+      - The locomotive problem: tutorials/locomotive.md
+      - From taxis to cells: tutorials/taxis.md
+  - Jobs:
+      - Serial numbers: serials.md
+      - Odd numberings: numbering.md
+      - Many groups: groups.md
+      - Pooling: pooling.md
+      - Production over time: rate.md
+      - Recaptures and probes: recaptures.md
+      - Planning: planning.md
+      - Proportions: proportions.md
+  - Working with an answer:
+      - Priors and sensitivity: priors.md
+      - Decisions: decisions.md
+      - Transformations: transformations.md
+      - Output, plots and reports: output.md
+  - Look-up:
+      - Files and serial text: input.md
+      - Mathematics and limits: mathematics.md
+      - Speed and calibration: performance.md
+      - Python reference: reference.md
+      - Contributing: contributing.md

@@ -1,0 +1,96 @@
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+import headcount as hc
+
+HOSTILE = "<img src=x onerror=document.title=1>$\\frac{$ & {{7*7}}"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reports")
+    commands = {"serials": "serials 30 60 90"}
+    for name, words in commands.items():
+        arguments = [sys.executable, "-m", "headcount", *words.split(), "--report", f"{name}.html"]
+        subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+    hostile = {HOSTILE: [HOSTILE, HOSTILE, "b", "b"], "serial": [30, 90, 20, 70]}
+    hc.estimate_groups(hostile, serial="serial", by=HOSTILE).report(folder / "hostile.html")
+    serials = np.random.default_rng(0).integers(1, 1000, 300_000)
+    many = {"shop": np.arange(300_000) // 3, "serial": serials}
+    hc.estimate_groups(pl.DataFrame(many), serial="serial", by="shop").report(folder / "many.html")
+    return folder
+
+
+def test_the_answer_comes_first_and_the_command_last(reports):
+    page = (reports / "serials.html").read_text()
+    parts = [
+        "<h1>About 113 numbers were issued: 90% likely between 91 and 242.",
+        "<img",
+        "<h2>Seen",
+        "<h2>Assumed",
+        "<h2>Sensitivity",
+        "<h2>Classical",
+        f"headcount {hc.__version__}",
+        "headcount serials 30 60 90 --report serials.html",
+    ]
+    places = [page.index(part) for part in parts]
+    assert places == sorted(places)
+
+
+def test_from_python_the_page_gives_the_call(tmp_path):
+    n = hc.estimate(hc.Serials([30, 60, 90], replace=True), prior=hc.PowerLaw(1, upper=2000))
+    n.report(tmp_path / "report.html")
+    call = re.search("<pre>(.*)</pre>", (tmp_path / "report.html").read_text())[1]
+    assert eval(call, vars(hc)).mean() == n.mean()
+
+
+def test_it_stays_small_with_100_000_groups(reports):
+    assert (reports / "many.html").stat().st_size < 1_000_000
+    assert "of 100,000 rows" in (reports / "many.html").read_text()
+
+
+def test_a_notebook_gets_escaped_text():
+    html = hc.estimate_groups({"g": [HOSTILE], "n": [60]}, serial="n", by="g")._repr_html_()
+    assert "&lt;img" in html
+    assert "<img" not in html
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_every_page_opens_offline_and_fits(browser, reports, width):
+    for path in reports.glob("*.html"):
+        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
+        requests = []
+        page.on("request", lambda request, requests=requests: requests.append(request.url))
+        page.goto(path.as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path.name
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")[0]
+        page.close()
+
+
+def test_users_text_stays_text(browser, reports):
+    page = browser.new_page()
+    page.goto((reports / "hostile.html").as_uri())
+    assert page.locator("th").first.inner_text() == page.locator("td").first.inner_text() == HOSTILE
+    assert page.evaluate("[...document.images].every(image => image.src.startsWith('data:'))")
+
+
+def test_it_prints_on_a_few_pages(browser, reports):
+    page = browser.new_page()
+    page.goto((reports / "serials.html").as_uri())
+    assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 3
