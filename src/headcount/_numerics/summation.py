@@ -80,7 +80,7 @@ class Summation:
 
     @cached_property
     def _sums(self) -> Floats:
-        return running_sums(self._cover.panels, self._log_unit) / self._total
+        return running_sums(self._cover.panels, self._log_unit) / float(self._total)
 
     @cached_property
     def _before(self) -> Floats:
