@@ -19,6 +19,7 @@ CASES = {
     "dense": lambda: hc.estimate(hc.Serials.from_summary(10**6, 2 * 10**6)),
     "18 digits": lambda: hc.estimate(hc.Serials.from_summary(8, 987654321987654321)),
     "log-normal prior": lambda: hc.estimate(TRAINS, prior=hc.LogNormal.between(200, 5000)),
+    "prior far below": lambda: hc.estimate([10**20], prior=hc.LogNormal(43, 0.001)),
     "SciPy prior": lambda: hc.estimate([203], prior=stats.geom(0.01)),
     "listed prior": lambda: hc.estimate([108], prior=hc.Discrete([100, 200, 500, 2000])),
     "own likelihood": lambda: hc.estimate(hc.Likelihood(lambda n: -4 * np.log(n), lower=90)),

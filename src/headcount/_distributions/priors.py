@@ -142,8 +142,10 @@ class LogNormal(BoundedPrior):
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         growth = np.log1p(offset / float(origin))
-        score = (math.log(origin) - self.mu + growth) / self.sigma
-        return -growth - score * score / 2
+        # Beyond the peak, drop the origin's own square: it would swamp the change from it.
+        start = math.log(origin) - self.mu
+        square = (growth + min(start, 0.0)) * (growth + start + max(start, 0.0))
+        return -growth - square / (2 * self.sigma**2)
 
     def _describe_shape(self) -> str:
         with np.errstate(over="ignore"):

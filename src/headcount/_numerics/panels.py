@@ -142,7 +142,7 @@ def _fit(log_weight: LogWeight, start: Floats, stop: Floats, smooth: bool) -> tu
 
     error = np.abs(series[:, -3:]).max(axis=1)
     # Floats cannot place nodes within a range that is very narrow for its distance from 0.
-    fits = (error < _TOLERANCE) | (width < start * 2.0**-42)
+    fits = (error < _TOLERANCE + 1e-15 * np.abs(log_scale)) | (width < start * 2.0**-42)
     if (close := ~fits & (error < TOLERABLE_NOISE)).any():
         # Splitting cannot beat the weight's own rounding. A jump could fool one probe, not both.
         probes = (np.floor(start[close] + at * width[close]) for at in (0.3, 0.7))
