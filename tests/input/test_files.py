@@ -13,6 +13,7 @@ from headcount import InputError, estimate
 from headcount._api.serials import read_series
 from headcount._input import serial_frames
 from headcount._input.sources import base, open_source, opening
+from headcount._input.sources.engine import to_lists
 
 SERIALS = [30, 600, 1204]
 TABLE = "tank,town\n30,Zürich\n1204,Köln\n600,Genève\n"
@@ -132,6 +133,16 @@ def test_messages(save, content, cause):
 def test_damage_far_below_the_header_loses_no_row(save, last):
     with pytest.raises(InputError, match=r"[Rr]ow 302 of"):
         read_series(save("tank,town\n" + "30,A\n" * 300 + last))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("head", ["", "tank,note|", '"Tanks\nseen",||tank,note|'])
+def test_line_breaks_within_cells(save, head, end):
+    path = save((head + '30,"two\nlines"|600,a|1204,b|').replace("|", end))
+    assert list(to_lists(open_source(path).frame()).values()) == [
+        ["30", "600", "1204"],
+        ["two\nlines", "a", "b"],
+    ]
 
 
 def test_a_first_value_of_another_series_is_not_taken_for_a_header(save):

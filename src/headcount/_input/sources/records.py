@@ -146,7 +146,8 @@ class RecordSource(Source):
                     csv.writer(file).writerows(cells for *_, cells in rows)
                 connection.execute(
                     f"CREATE TABLE cells AS FROM read_csv({sql_path(copy)}, "
-                    f"{csv_options(self.columns, ',')})"
+                    f"{csv_options(self.columns, ',')}, "
+                    r"new_line='\r\n')"
                 )
                 copy.unlink()
                 queries.append("FROM cells")

@@ -105,8 +105,12 @@ def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
 def _query(path: Path, separator: str, header: Header) -> str | None:
     """Return the query that reads the same cells as `Sheet.body`, if DuckDB can be trusted to."""
     with path.open("rb") as file:
+        first_line = file.read(_CHUNK).splitlines()[0]
+        file.seek(0)
         quotes = sum(chunk.count(b'"') for chunk in iter(partial(file.read, _CHUNK), b""))
-    if quotes % 2:  # DuckDB would drop the rows after an unclosed quote without a word.
+    # DuckDB drops the rows after an unclosed quote without a word, and takes the first line end
+    # for the file's kind even if it is in quotes.
+    if quotes % 2 or first_line.count(b'"') % 2:
         return None
     # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
     quoted = quotes > 0
