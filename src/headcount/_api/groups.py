@@ -13,7 +13,8 @@ from headcount._inference.groups import GroupEvidence, Groups
 from headcount._inference.posterior import as_prior
 from headcount._input.columns import serial_column
 from headcount._input.groups import GroupedTable, read_trend
-from headcount._input.serial_format import LIMIT, SerialFormat
+from headcount._input.serial_expressions import LIMIT
+from headcount._input.serial_format import SerialFormat
 from headcount._input.sources import open_source
 
 _GROUP = "group"
@@ -35,6 +36,7 @@ def estimate_groups(
     detect: bool = True,
     base: int = 10,
     skip_unreadable: bool = False,
+    day_first: bool | None = None,
 ) -> Groups:
     """Estimate how many numbers were issued in each group of a table.
 
@@ -61,6 +63,8 @@ def estimate_groups(
         The probability of each equal-tailed interval.
     pattern, replace, first, step, detect, base, skip_unreadable
         As for `Serials`, and the same for every group.
+    day_first
+        Whether the trend's 1/2/2024 is in February. It is needed only if no date settles that.
 
     Examples
     --------
@@ -92,16 +96,11 @@ def estimate_groups(
     table = GroupedTable(
         source, column, form, keys, along=along, step=step or 1, skip_unreadable=skip_unreadable
     )
-    return Groups(
-        _labels(table, matched),
-        GroupEvidence(table, replace=replace, first=first, step=step, detect=detect),
-        prior,
-        pool=pool or trend is not None,
-        trend=None
-        if trend is None
-        else read_trend(along or _GROUP, table.extent or [table.series]),
-        prob=prob,
-    )
+    extent = table.extent or [table.series]
+    places = None if trend is None else read_trend(along or _GROUP, extent, day_first)
+    evidence = GroupEvidence(table, replace=replace, first=first, step=step, detect=detect)
+    pool = pool or trend is not None
+    return Groups(_labels(table, matched), evidence, prior, pool=pool, trend=places, prob=prob)
 
 
 def _stated(first: First, step: int | None) -> tuple[First, int | None]:

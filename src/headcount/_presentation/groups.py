@@ -24,10 +24,11 @@ _NOTABLE_GROWTH = 1.1
 def explain_groups(groups: Groups, prob: float) -> Answer:
     """Give the rows, their total, and what was seen, assumed and learnt, at the table's `prob`."""
     total, evidence = _explain_total(groups), groups.evidence
+    within = f"{percent(groups.prob)} likely between low and high"
     return Answer(
-        f"Numbers issued in {counted(len(groups), 'group')}. The best estimate is the median, and "
-        f"each count lies from low to high with probability {percent(groups.prob)}.",
+        total.headline,
         [
+            Section("Rows", [f"Each count is about the median, and {within}."]),
             *total.sections,
             Section("Seen", list(_seen(groups))),
             Section("Numbering", describe_shared(groups.numbering)),
@@ -47,21 +48,26 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
             "skipped": evidence.tally.skipped,
         },
         groups,
-        [Picture("Each group's estimate and interval", partial(draw_groups, groups))],
+        [Picture("Each group's estimate and interval.", partial(draw_groups, groups))],
     )
 
 
 def _explain_total(groups: Groups) -> Answer:
+    """Return the headline, the total's figures, and what else there is to say about it."""
+    where = counted(len(groups), "group")
     try:
         total = groups.total
     except InputError as error:
-        return Answer("", [Section("Total", ["There is none.", str(error)])])
+        return Answer(f"There is no total for {where}.", [Section("Total", [str(error)])])
     interval, count = total.interval(groups.prob), groups.groups_in_total
-    where = "in all" if count == len(groups) else f"in {count:,} of the groups"
-    sentences = [f"About {number(total.median())} {where}: {likely_range(interval)}."]
-    if not groups.pooled and count > 1:
-        sentences.append("It pools the groups, as a plain sum of the rows would run high.")
-    return Answer("", [Section("Total", sentences)], summary_facts(total, interval))
+    if count < len(groups):
+        where = f"{count:,} of {where}"
+    remark = "It pools the groups, because a plain sum of the rows would run high."
+    return Answer(
+        f"About {number(total.median())} numbers were issued in {where}: {likely_range(interval)}.",
+        [Section("Total", [remark] if count > 1 and not groups.pooled else [])],
+        summary_facts(total, interval),
+    )
 
 
 def _seen(groups: Groups) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from headcount._common.arrays import Floats, Ints
 from headcount._common.errors import InputError
+from headcount._common.results import Table
 from headcount._common.wording import counted, percent
 from headcount._inference.groups import Groups, Trend
 from headcount._presentation.answer import draw
@@ -16,6 +18,8 @@ from headcount._presentation.figures import BLUE, ORANGE, SKY, label_numbers, pl
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+Labels = Mapping[str, NDArray[Any]]
 
 # As many names as fit beside an axis, and as many intervals as can be told apart along one.
 _MOST_NAMED = 24
@@ -34,37 +38,42 @@ def draw_groups(groups: Groups, ax: Axes) -> None:
         raise InputError("No group has an estimate to draw. The column note says why.")
     if groups.trend:
         drawn = _draw_along(groups, groups.trend, rows, ax)
-    elif len(rows) <= _MOST_NAMED:
-        drawn = _draw_named(groups, rows, ax)
+        _entitle(ax, drawn, len(groups), groups.prob)
     else:
-        drawn = _draw_ranked(groups, rows, ax)
-    share = f"{drawn:,} of " if drawn < len(groups) else ""
-    ax.set_title(
-        f"Median and {percent(groups.prob)} interval of {share}{counted(len(groups), 'group')}",
-        loc="left",
-    )
+        draw_rows(groups, groups.labels, rows, groups.prob, ax, _COUNT)
 
 
-def _draw_named(groups: Groups, rows: Ints, ax: Axes) -> int:
-    median, low, high = _figures(groups, rows)
+def draw_rows(
+    table: Table, labels: Labels, rows: Ints, prob: float, ax: Axes, quantity: str
+) -> None:
+    """Draw the columns median, low and high of `rows`: by name, or by rank if they are many."""
+    if len(rows) <= _MOST_NAMED:
+        _draw_named(table, labels, rows, ax, quantity)
+    else:
+        ranks = _spread(len(rows))
+        rows = rows[np.argsort(table["median"][rows], kind="stable")][ranks]
+        _draw_upright(table, rows, ranks + 1, ax, quantity)
+        ax.set_xlabel("Groups, from lowest to highest")
+        label_numbers(ax.xaxis)
+    _entitle(ax, len(rows), len(table), prob)
+
+
+def _entitle(ax: Axes, drawn: int, groups: int, prob: float) -> None:
+    share = f"{drawn:,} of " if drawn < groups else ""
+    title = f"Median and {percent(prob)} interval, for {share}{counted(groups, 'group')}"
+    ax.set_title(title, loc="left")
+
+
+def _draw_named(table: Table, labels: Labels, rows: Ints, ax: Axes, quantity: str) -> None:
+    median, low, high = _figures(table, rows)
     places = np.arange(len(rows))
     ax.hlines(places, low, high, color=SKY, linewidth=3)
     ax.plot(median, places, "o", color=BLUE, markersize=4)
-    labels = zip(*(cells[rows].tolist() for cells in groups.labels.values()), strict=True)
-    ax.set_yticks(places, [_name(label) for label in labels], fontsize="small")
-    ax.set(xlabel=_COUNT, xscale=_scale(low, high), ylim=(len(rows) - 0.5, -0.5))
-    ax.set_ylabel(plain(", ".join(groups.labels)))
+    names = zip(*(cells[rows].tolist() for cells in labels.values()), strict=True)
+    ax.set_yticks(places, list(map(_name, names)), fontsize="small")
+    ax.set(xlabel=quantity, xscale=_scale(low, high), ylim=(len(rows) - 0.5, -0.5))
+    ax.set_ylabel(plain(", ".join(labels)))
     label_numbers(ax.xaxis)
-    return len(rows)
-
-
-def _draw_ranked(groups: Groups, rows: Ints, ax: Axes) -> int:
-    ranked = rows[np.argsort(groups["median"][rows], kind="stable")]
-    ranks = _spread(len(ranked))
-    _draw_upright(groups, ranked[ranks], ranks + 1, ax)
-    ax.set_xlabel("Groups, from smallest to largest")
-    label_numbers(ax.xaxis)
-    return len(ranks)
 
 
 def _draw_along(groups: Groups, trend: Trend, rows: Ints, ax: Axes) -> int:
@@ -76,7 +85,7 @@ def _draw_along(groups: Groups, trend: Trend, rows: Ints, ax: Axes) -> int:
     rows = rows[np.argsort(trend.positions[rows], kind="stable")][_spread(len(rows))]
     positions = trend.positions[rows]
     with rc_context({"date.converter": "concise"}):
-        _draw_upright(groups, rows, placed(positions), ax)
+        _draw_upright(groups, rows, placed(positions), ax, _COUNT)
     if groups.pooled:
         grid = np.linspace(positions[0], positions[-1], 200)
         ax.plot(placed(grid), groups.pool.curve(grid)[0], color=ORANGE, label="Trend", zorder=1.5)
@@ -88,17 +97,17 @@ def _draw_along(groups: Groups, trend: Trend, rows: Ints, ax: Axes) -> int:
     return len(rows)
 
 
-def _draw_upright(groups: Groups, rows: Ints, places: NDArray[Any], ax: Axes) -> None:
-    median, low, high = _figures(groups, rows)
+def _draw_upright(table: Table, rows: Ints, places: NDArray[Any], ax: Axes, quantity: str) -> None:
+    median, low, high = _figures(table, rows)
     width = float(np.clip(200 / len(rows), 0.7, 3))
     ax.vlines(places, low, high, color=SKY, linewidth=width, zorder=1)
     ax.plot(places, median, "o", color=BLUE, markersize=1 + width)
-    ax.set(ylabel=_COUNT, yscale=_scale(low, high))
+    ax.set(ylabel=quantity, yscale=_scale(low, high))
     label_numbers(ax.yaxis)
 
 
-def _figures(groups: Groups, rows: Ints) -> list[Floats]:
-    return [np.asarray(groups[name][rows], dtype=np.float64) for name in ("median", "low", "high")]
+def _figures(table: Table, rows: Ints) -> list[Floats]:
+    return [np.asarray(table[name][rows], dtype=np.float64) for name in ("median", "low", "high")]
 
 
 def _spread(count: int) -> Ints:
@@ -107,7 +116,7 @@ def _spread(count: int) -> Ints:
 
 
 def _scale(low: Floats, high: Floats) -> str:
-    return "log" if high.max() > _WIDE_RANGE * low.min() else "linear"
+    return "log" if 0 < _WIDE_RANGE * low.min() < high.max() else "linear"
 
 
 def _name(label: tuple[object, ...]) -> str:

@@ -13,9 +13,11 @@ from headcount._common.wording import counted, listed
 from headcount._evidence.serial_likelihood import SerialLikelihood
 from headcount._evidence.serials import SerialSample
 from headcount._inference.numbering import Numbering, read_numbering
+from headcount._inference.numbering.criteria import DECISIVE
 from headcount._inference.numbering.layout import First
 from headcount._inference.numbering.shared import SharedNumbering, read_shared_numbering
 from headcount._inference.numbering.spacing import Spacings
+from headcount._inference.numbering.step import choose_step
 from headcount._inference.pooling import Summaries
 
 
@@ -34,7 +36,7 @@ class GroupedSerials(Protocol):
     listed: Ints
     tally: Tally
 
-    def check_step(self, step: int) -> None: ...
+    def check_step(self, step: int) -> int: ...
     def serials(self, groups: Ints) -> list[Ints]: ...
 
 
@@ -67,8 +69,10 @@ class GroupEvidence:
         self.seen = groups.listed if replace else spacings.seen
         self.lowest, self.highest = spacings.lowest, spacings.highest
         self.usable: Bools = self.seen > 0
-        self.notes = dict.fromkeys(np.flatnonzero(~self.usable).tolist(), "It has no serials.")
-        self.replace = replace
+        self.notes = dict.fromkeys(
+            np.flatnonzero(~self.usable).tolist(), "It has no readable serials."
+        )
+        self.replace, self._step_stated = replace, step is not None
         draws, covered = self.seen.copy(), self.numbering.covered(spacings)
         open_ends, blocks = np.full_like(draws, self.numbering.open_ends), np.ones_like(draws)
         self._samples: dict[int, SerialSample] = {}
@@ -93,12 +97,14 @@ class GroupEvidence:
             highest,
             int(self.seen[index]),
             replace=self.replace,
-            first="unknown" if self.numbering.first == "unknown" else counted_from,
+            first="unknown" if self.numbering.open_ends == 2 else counted_from,
             step=step,
         )
 
     def _read_in_full(self, index: int, serials: Ints) -> SerialLikelihood | None:
         shared = self.numbering
+        mistyped = _off_step(serials, 1 if self._step_stated else shared.step)
+        serials, strays = serials[~mistyped], serials[mistyped].tolist()
         try:
             sample = SerialSample(
                 serials,
@@ -112,7 +118,7 @@ class GroupEvidence:
             self.usable[index], self.notes[index] = False, str(error)
             return None
         self._samples[index] = sample
-        if note := _departures(numbering, shared):
+        if note := _departures(numbering, shared, strays):
             self.notes[index] = note
         return numbering.likelihood
 
@@ -138,15 +144,25 @@ def _settle_numbering(
         shared = read_shared_numbering(spacings, first, step, detect=detect)
         if shared.step in checked:
             return shared
-        groups.check_step(shared.step)
+        gaps = int((spacings.seen - 1).sum())
+        fitting = gaps - groups.check_step(shared.step)
+        if choose_step({shared.step: fitting}, gaps, DECISIVE) > 1:
+            return shared
         checked.add(shared.step)
 
 
-def _departures(numbering: Numbering, shared: SharedNumbering) -> str:
+def _off_step(serials: Ints, step: int) -> Bools:
+    """Mark the serials that are out of step with a majority of their group."""
+    offsets = serials % step
+    off: Bools = offsets != np.sort(offsets)[len(offsets) // 2]  # A majority holds the middle.
+    return off & (2 * np.count_nonzero(off) < len(off))
+
+
+def _departures(numbering: Numbering, shared: SharedNumbering, off_step: list[int]) -> str:
     """Say briefly how a group was read differently from the rest, if it was."""
     layout, notes = numbering.layout, []
-    if numbering.strays:
-        notes.append(f"Set aside: {listed([str(stray) for stray in numbering.strays])}.")
+    if strays := sorted({*numbering.strays, *off_step}):
+        notes.append(f"Set aside: {listed([str(stray) for stray in strays])}.")
     if len(numbering.blocks) > 1:
         notes.append(f"The sum of {len(numbering.blocks)} separate blocks.")
     elif numbering.first is None and shared.first != "unknown":

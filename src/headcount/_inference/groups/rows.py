@@ -35,10 +35,11 @@ def separate_rows(
         for alike in _classes(groups.draws, groups.open_ends, groups.blocks):
             alike = alike[groups.covered[alike] >= prior.lower]
             if len(alike) and (tail := _likelihood(groups, alike[0]).closed_form(prior)):
-                covered = groups.covered[alike].astype(np.float64)
-                for row, level in zip(excess[:3], levels, strict=True):
-                    row[alike] = tail.quantile(covered, level)
-                excess[3, alike], general[alike] = tail.mean(covered), False
+                covered, spots = _without_many_repeats(groups.covered[alike])
+                figures = *(tail.quantile(covered, level) for level in levels), tail.mean(covered)
+                for row, figure in zip(excess, figures, strict=True):
+                    row[alike] = figure[spots]
+                general[alike] = False
 
     reasons: dict[int, str] = {}
     places = np.flatnonzero(general)
@@ -62,6 +63,14 @@ def _classes(*columns: Ints) -> Iterator[Ints]:
         order = np.lexsort(columns)
         changes = np.any([np.diff(column[order]) != 0 for column in columns], axis=0)
         yield from np.split(order, np.flatnonzero(changes) + 1)
+
+
+def _without_many_repeats(values: Ints) -> tuple[Floats, Ints]:
+    """Return `values` as floats, and where to find each. Repeats go if that needs no sorting."""
+    if values.max() > 4 * len(values):
+        return values.astype(np.float64), np.arange(len(values))
+    present = np.bincount(values) > 0
+    return np.flatnonzero(present).astype(np.float64), (present.cumsum() - 1)[values]
 
 
 def _likelihood(groups: Summaries, index: int) -> SerialLikelihood:

@@ -15,7 +15,7 @@ from headcount._inference.groups import Tally
 from headcount._inference.numbering.spacing import Spacings
 from headcount._input.groups.labels import comparable, ranks, typed
 from headcount._input.groups.reduction import Reduction
-from headcount._input.serial_format import SerialFormat
+from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat
 from headcount._input.serial_frames import refuse_unreadable, serial_frame
 from headcount._input.sources import Source
 from headcount._input.sources.frames import FrameSource
@@ -62,7 +62,10 @@ class GroupedTable:
         )
         found = self._found = self._reduction.summarise(step)
 
-        skipped, listed = int(found["unreadable"].sum()), int(found["listed"].sum())
+        marker = found["marker"]
+        listed, blanks, skipped = (
+            int(found["rows"].sum(where=marker == mark)) for mark in (0, BLANK, UNREADABLE)
+        )
         if skipped and not skip_unreadable:
             refuse_unreadable(source, column, form)
         if not listed:
@@ -78,7 +81,7 @@ class GroupedTable:
             for key, name in keys.items()
         ]
         repeats = _repeats_next([found[key] for key in keys], len(found["rows"]))
-        self._places = np.flatnonzero(_are_groups(found["listed"], labels, repeats))
+        self._places = np.flatnonzero(_are_groups(marker, labels, repeats))
         if untyped and by:  # The engine sorted text, in which 10 comes before 2.
             order = np.lexsort([ranks(cells[self._places]) for cells in reversed(labels)])
             self._places = self._places[order]
@@ -87,23 +90,24 @@ class GroupedTable:
         self.series = self._of("series") if has_series else np.full(len(self._places), "")
         self.is_split = bool(repeats[self._places].any())
         self.extent = (self._of("least_along"), self._of("most_along")) if along else None
-        self.listed: Ints = self._of("listed")
-        self.tally = Tally(listed, int(found["rows"].sum()) - listed - skipped, skipped)
+        self.listed: Ints = self._of("rows") * (self._of("marker") == 0)
+        self.tally = Tally(listed, blanks, skipped)
         self.spacings = self._spacings()
 
-    def check_step(self, step: int) -> None:
-        """Make the groups' divisors tell exactly whether all their gaps are multiples of `step`."""
+    def check_step(self, step: int) -> int:
+        """Count the gaps that are no multiple of `step`, and let their groups' divisors show it."""
         progress.info("Checking for steps of %s", step)
-        off_step = self._reduction.summarise(step)["off_step"]
-        self._check_unchanged(len(off_step) == len(self._found["rows"]))
-        divisor = np.gcd(self.spacings.divisor, off_step[self._places])
+        found = self._reduction.summarise(step)
+        self._check_unchanged(np.array_equal(found["rows"], self._found["rows"]))
+        divisor = np.gcd(self.spacings.divisor, found["off_step"][self._places])
         self.spacings = self.spacings._replace(divisor=divisor)
+        return int(found["off_steps"].sum())
 
     def serials(self, groups: Ints) -> list[Ints]:
         """Fetch every serial that is listed in each of `groups`."""
         places = self._places[groups]
         fetched, serials = self._reduction.serials(self._found, places)
-        counts = np.where(fetched, self._found["listed"], 0)
+        counts = np.where(fetched, self._found["rows"], 0)
         ends = counts.cumsum()
         self._check_unchanged(len(serials) == ends[-1])
         return [serials[ends[place] - counts[place] : ends[place]] for place in places]
@@ -113,13 +117,15 @@ class GroupedTable:
 
     def _spacings(self) -> Spacings:
         lowest, highest, widest = map(self._of, ("lowest", "highest", "widest"))
-        # No engine has the gcd as an aggregate. That of these gaps is exact for up to four serials.
-        lengths = self._of("narrowest"), widest, highest - lowest, self._of("off_step")
+        # No engine has the gcd as an aggregate. This multiple of it serves to propose a step.
+        divisor = np.gcd(highest - lowest, widest)
+        if "off_step" in self._found:
+            divisor = np.gcd(self._of("off_step"), divisor)
         return Spacings(
             seen=self._of("gaps") + (self.listed > 0),
             lowest=lowest,
             highest=highest,
-            divisor=np.gcd.reduce(lengths),
+            divisor=divisor,
             widest=widest,
             log_gaps=self._of("log_gaps"),
         )
@@ -133,7 +139,7 @@ class GroupedTable:
 
 
 def _repeats_next(keys: Sequence[NDArray[Any]], count: int) -> Bools:
-    """Mark the summaries that share their `keys` with the next, and differ only in series."""
+    """Mark the summaries that share their `keys` with the next."""
     same = np.arange(count) < count - 1
     for cells in keys:
         blank, values = np.ma.getmaskarray(cells), np.ma.getdata(cells)
@@ -141,9 +147,9 @@ def _repeats_next(keys: Sequence[NDArray[Any]], count: int) -> Bools:
     return same
 
 
-def _are_groups(listed: Ints, labels: Sequence[NDArray[Any]], repeats: Bools) -> Bools:
-    """Mark the summaries that get a row. One of blanks alone does if it is all that a label has."""
-    named = np.zeros(len(listed), dtype=bool)
+def _are_groups(marker: Ints, labels: Sequence[NDArray[Any]], repeats: Bools) -> Bools:
+    """Mark the summaries that get a row. One of markers does if it is all that a label has."""
+    named = np.zeros(len(marker), dtype=bool)
     for cells in labels:
         named |= ~np.ma.getmaskarray(cells)
-    return (listed > 0) | (named & ~repeats)
+    return np.where(marker == 0, True, named & ~repeats)

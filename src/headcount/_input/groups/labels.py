@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from narwhals import Expr
     from narwhals.dtypes import DType
 
-_PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
+_PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}|[1-8][0-9]{18}")  # All fit 64 bits.
 
 
 def comparable(column: str, kind: DType, name: str) -> Expr:

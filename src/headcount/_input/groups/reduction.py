@@ -11,14 +11,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headcount._common.arrays import Bools, Ints
-from headcount._input.serial_format import UNREADABLE
 from headcount._input.sources.engine import connect, reading_errors, to_arrays
 
 if TYPE_CHECKING:
-    from narwhals import Expr, LazyFrame
-    from numpy.typing import NDArray
+    from narwhals import LazyFrame
+
+Arrays = dict[str, NDArray[Any]]
 
 
 class Reduction:
@@ -28,78 +29,81 @@ class Reduction:
     """
 
     def __init__(self, rows: LazyFrame[Any], keys: Sequence[str], extremes: Sequence[str]) -> None:
+        import narwhals as nw
+
         engine, rows = rows.implementation, rows.select("serial", *keys, *extremes)
         self._rows = rows if engine.is_duckdb() or engine.is_spark_like() else _scanned(rows)
         self._keys, self._extremes = list(keys), extremes
-        self._handle = _handle(self._rows, [key for key in keys if key != "series"] or keys)
+        # To ask for a group takes one value that survives the trip to Python and back. It leaves
+        # out the series, so that the engine need not read the serials of the other groups.
+        naming = [key for key in keys if key != "series"] or keys
+        kind = self._rows.collect_schema()[naming[0]]
+        if len(naming) == 1 and (kind.is_integer() or kind == nw.String):
+            self._handle_name, self._handle = naming[0], nw.col(naming[0])
+        else:
+            spelled = (nw.col(key).cast(nw.String).fill_null("") for key in naming)
+            self._handle_name, self._handle = "handle", nw.concat_str(spelled, separator="|")
 
-    def summarise(self, step: int) -> dict[str, NDArray[Any]]:
-        """Return each group's keys and these aggregates.
+    def summarise(self, step: int) -> Arrays:
+        """Return a summary of each group's serials, after one for each kind of marker in it.
 
-        ``rows``, ``listed``, ``unreadable``
-            How many rows there are, and how many of them hold a serial or an unreadable value.
-        ``lowest``, ``highest``
-            Of the serials.
-        ``gaps``, ``widest``, ``narrowest``, ``log_gaps``
-            The count, extremes and summed logarithms of the gaps between distinct neighbours.
-        ``off_step``
-            A gap that is no multiple of `step`, if there is one.
+        ``marker``
+            The negative serial that the summary counts, or 0.
+        ``rows``, ``lowest``, ``highest``
+            The count and extremes of the serials.
+        ``gaps``, ``widest``, ``log_gaps``
+            The count, maximum and summed logarithms of the gaps between distinct neighbours.
+        ``off_steps``, ``off_step``
+            If `step` is above 1, how many gaps are no multiple of it, and one of those or 0.
         ``least_x``, ``most_x``
             For each column x in `extremes`.
-        ``handle``
-            What `serials` asks for the group by.
         """
         import narwhals as nw
 
-        serial, gap = nw.col("serial"), nw.col("gap")
+        serial, previous, gap = nw.col("serial"), nw.col("previous"), nw.col("gap")
+        figures = {
+            "rows": nw.len(),
+            "lowest": serial.min(),
+            "highest": serial.max(),
+            "gaps": gap.count(),
+            "widest": gap.max().fill_null(0),
+            "log_gaps": gap.log().sum(),
+        }
+        if step > 1:
+            off_step = nw.when(gap % step != 0).then(gap)
+            figures |= {"off_steps": off_step.count(), "off_step": off_step.max().fill_null(0)}
+        for name in self._extremes:
+            figures |= {f"least_{name}": nw.col(name).min(), f"most_{name}": nw.col(name).max()}
         summaries = (
             self._rows.with_columns(previous=serial.shift(1).over(self._keys, order_by="serial"))
             .with_columns(
-                gap=nw.when(nw.col("previous").is_between(0, serial, closed="left")).then(
-                    serial - nw.col("previous")
-                )
+                gap=nw.when(previous >= 0, previous < serial).then(serial - previous),
+                marker=serial.clip(upper_bound=0).cast(nw.Int8),
             )
-            .group_by(self._keys)
-            .agg(
-                *(nw.col(name).min().alias(f"least_{name}") for name in self._extremes),
-                *(nw.col(name).max().alias(f"most_{name}") for name in self._extremes),
-                rows=nw.len(),
-                listed=nw.when(serial >= 0).then(serial).count(),
-                unreadable=nw.when(serial == UNREADABLE).then(serial).count(),
-                lowest=nw.when(serial >= 0).then(serial).min().fill_null(0),
-                highest=serial.max().clip(0),
-                gaps=gap.count(),
-                widest=gap.max().fill_null(0),
-                narrowest=gap.min().fill_null(0),
-                log_gaps=gap.log().sum().fill_null(0),
-                off_step=nw.when(gap % step != 0).then(gap).max().fill_null(0),
-            )
+            .group_by(*self._keys, "marker")
+            .agg(**figures)
+            .with_columns(self._handle.alias(self._handle_name))
         )
-        return _collected(
-            summaries.with_columns(handle=self._handle).sort(self._keys, nulls_last=True)
-        )
+        return _collected(summaries.sort(*self._keys, "marker", nulls_last=True))
 
-    def serials(self, summaries: dict[str, NDArray[Any]], places: Ints) -> tuple[Bools, Ints]:
-        """Fetch the serials behind the `summaries` at `places`, and any others with their handles.
+    def serials(self, summaries: Arrays, places: Ints) -> tuple[Bools, Ints]:
+        """Fetch the serials behind the `summaries` at `places`, and any that share their handles.
 
         Return which summaries those are, and their serials, one group after another.
         """
         import narwhals as nw
 
-        handles = summaries["handle"].tolist()
-        wanted = {handles[place] for place in places}
-        rows = self._rows.filter(self._handle.is_in(list(wanted)), nw.col("serial") >= 0)
-        serials = _collected(rows.sort(self._keys, nulls_last=True).select("serial"))["serial"]
-        return np.fromiter(map(wanted.__contains__, handles), bool, len(handles)), serials
-
-
-def _handle(rows: LazyFrame[Any], keys: Sequence[str]) -> Expr:
-    """Return one value for `keys` that is never null, and survives the trip to Python and back."""
-    import narwhals as nw
-
-    if len(keys) == 1 and rows.collect_schema()[keys[0]].is_integer():
-        return nw.col(keys[0]).fill_null(0)
-    return nw.concat_str([nw.col(key).cast(nw.String).fill_null("") for key in keys], separator="|")
+        handles = summaries[self._handle_name]
+        wanted = set(handles[places].tolist())
+        chosen = self._handle.is_in(list(wanted - {None}))
+        if None in wanted:
+            chosen |= self._handle.is_null()
+        rows = self._rows.filter(chosen, nw.col("serial") >= 0).sort(self._keys, nulls_last=True)
+        if handles.dtype == object or np.ma.is_masked(handles):
+            fetched = np.array([handle in wanted for handle in handles.tolist()])
+        else:
+            fetched = np.isin(handles, handles[places])
+        return fetched & (summaries["marker"] == 0), _collected(rows.select("serial"))["serial"]
 
 
 def _scanned(frame: LazyFrame[Any]) -> LazyFrame[Any]:
@@ -108,11 +112,11 @@ def _scanned(frame: LazyFrame[Any]) -> LazyFrame[Any]:
 
     table, connection = frame.collect(), connect()
     with reading_errors():
-        if table.implementation.is_pandas():
+        if table.implementation.is_pandas():  # It has no Arrow stream without PyArrow.
             return nw.from_native(connection.from_df(table.to_native()))
         return nw.from_native(connection.from_arrow(table))
 
 
-def _collected(frame: LazyFrame[Any]) -> dict[str, NDArray[Any]]:
+def _collected(frame: LazyFrame[Any]) -> Arrays:
     """Return arrays whose types and nulls do not depend on the engine."""
     return to_arrays(frame if frame.implementation.is_duckdb() else _scanned(frame))

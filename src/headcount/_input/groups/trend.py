@@ -10,30 +10,34 @@ from numpy.typing import NDArray
 from headcount._common.arrays import Floats
 from headcount._common.errors import InputError
 from headcount._inference.groups import Trend
+from headcount._input.dates import read_dates
+from headcount._input.serial_values import is_blank
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 
 
-def read_trend(name: str, extent: Sequence[NDArray[Any]]) -> Trend:
+def read_trend(name: str, extent: Sequence[NDArray[Any]], day_first: bool | None) -> Trend:
     """Place each group midway between its values in `extent`, which come from the column `name`."""
     filled = ~np.concatenate([np.ma.getmaskarray(cells) for cells in extent])
     values = np.concatenate([np.ma.compressed(cells) for cells in extent])
-    if not len(values):
-        raise InputError(f"Column {name!r} is blank, so it gives no trend. Choose another.")
     if values.dtype.kind in "OU":
         distinct, places = np.unique(values, return_inverse=True)
-        values = _from_text(distinct.tolist(), name)[places]
+        values = _from_text(distinct.tolist(), name, day_first)[places]
     positions = np.full(len(filled), np.nan)
     positions[filled] = _as_numbers(values)
+    if np.isnan(positions).all():
+        raise InputError(f"Column {name!r} is blank, so it gives no trend. Choose another.")
     if np.isinf(positions).any():
         raise InputError(f"Column {name!r} holds an infinite value, which has no place. Remove it.")
-    return Trend(name, positions.reshape(len(extent), -1).mean(axis=0), values.dtype.kind == "M")
+    ends = positions.reshape(len(extent), -1)
+    middle = (np.fmin.reduce(ends) + np.fmax.reduce(ends)) / 2
+    return Trend(name, middle, values.dtype.kind == "M")
 
 
-def _from_text(cells: list[str], name: str) -> NDArray[Any]:
-    if all(map(_NUMBER.fullmatch, cells)):
-        return np.array(cells, dtype=np.float64)
-    return np.array(cells, dtype="datetime64[us]")
+def _from_text(cells: list[str], name: str, day_first: bool | None) -> NDArray[Any]:
+    if all(is_blank(cell) or _NUMBER.fullmatch(cell) for cell in cells):
+        return np.array([np.nan if is_blank(cell) else float(cell) for cell in cells])
+    return read_dates(cells, day_first=day_first, place=lambda _: f"in the trend column {name!r}")
 
 
 def _as_numbers(values: NDArray[Any]) -> Floats:

@@ -1,0 +1,89 @@
+"""Real PySpark on the loopback address, in one process and with separate executors."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+import headcount as hc
+from headcount._input.groups import reduction
+
+pyspark = pytest.importorskip("pyspark")
+
+pytestmark = [
+    pytest.mark.skipif(
+        not (shutil.which("java") or os.environ.get("JAVA_HOME")), reason="Spark needs Java"
+    ),
+    pytest.mark.xdist_group("spark"),
+    # PySpark leaves its sockets to the garbage collector, and warns about versions of pandas.
+    pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning"),
+    pytest.mark.filterwarnings("ignore:::pyspark"),
+]
+
+
+def session(master, folder):
+    with pytest.MonkeyPatch.context() as environment:
+        environment.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        environment.setenv("SPARK_LOCAL_HOSTNAME", "localhost")
+        environment.setenv("SPARK_HOME", str(folder / "home"))
+        environment.setenv("SPARK_SCALA_VERSION", "2.13")
+        environment.setenv("PYSPARK_PYTHON", sys.executable)
+        # A worker writes its executors' logs under SPARK_HOME, which should not be the package.
+        (folder / "home").mkdir()
+        for name in "bin", "jars":
+            (folder / "home" / name).symlink_to(f"{pyspark.__path__[0]}/{name}")
+        (folder / "home" / "RELEASE").touch()
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.sql.shuffle.partitions": "3",
+            "spark.sql.warehouse.dir": str(folder / "warehouse"),
+            "spark.executor.memory": "512m",
+        }
+        return pyspark.sql.SparkSession.builder.master(master).config(map=settings).getOrCreate()
+
+
+@pytest.fixture(scope="class")
+def spark(request, tmp_path_factory):
+    started = session(request.cls.master, tmp_path_factory.mktemp("spark"))
+    yield started
+    started.stop()
+
+
+class TestInOneProcess:
+    master = "local[2]"
+
+    def test_the_table_is_the_same(self, spark, untidy, job):
+        frame = spark.createDataFrame(untidy).repartition(3)
+        assert list(hc.estimate_groups(frame, **job)) == list(hc.estimate_groups(untidy, **job))
+
+    def test_an_unreadable_value_is_named(self, spark):
+        frame = spark.sql("VALUES ('a', '12'), ('a', 'torn') AS rows(shop, serial)")
+        with pytest.raises(hc.InputError, match="'torn'"):
+            hc.estimate_groups(frame, serial="serial", by="shop")
+
+
+class TestWithExecutors:
+    master = "local-cluster[2,1,512]"
+
+    def test_only_summaries_and_suspects_come_back(self, spark, monkeypatch):
+        frame = spark.sql("""
+            SELECT id % 50 AS shop, 1 + pmod(xxhash64(id), 100000) AS serial
+            FROM range(0, 50000, 1, 4)
+            UNION ALL SELECT 7, 90000000""")
+        expected = list(hc.estimate_groups(frame.toArrow(), serial="serial", by="shop"))
+        collected, collect = [], reduction._collected
+
+        def counting(query):
+            arrays = collect(query)
+            collected.append(len(next(iter(arrays.values()))))
+            return arrays
+
+        monkeypatch.setattr(reduction, "_collected", counting)
+        result = hc.estimate_groups(frame, serial="serial", by="shop")
+        assert list(result) == expected
+        assert result.notes == {7: "Set aside: 90000000."}
+        assert collected == [50, 1001]
+        assert len(spark.sparkContext._jsc.sc().statusTracker().getExecutorInfos()) > 1

@@ -1,0 +1,169 @@
+"""Labels, counts, trends, words, pictures and the command."""
+
+import json
+import time
+
+import numpy as np
+import polars as pl
+import pytest
+
+import headcount as hc
+from headcount._cli.progress import showing_progress
+from headcount._common.progress import progress
+
+
+@pytest.fixture
+def csv(tmp_path):
+    def write(text):
+        path = tmp_path / "serials.csv"
+        path.write_text(text)
+        return path
+
+    return write
+
+
+def growing(months=24, seed=0):
+    rng = np.random.default_rng(seed)
+    month = np.repeat(np.arange(months), 3)
+    sizes = (1000 * 8 ** (month / months)).astype(int)
+    day = (np.datetime64("2020-01") + month % 1200).astype("datetime64[D]")
+    return pl.DataFrame({"month": month, "day": day, "serial": rng.integers(1, sizes + 1)})
+
+
+def test_the_columns_are_the_labels_and_the_figures(csv):
+    result = hc.estimate_groups(csv("Plant,Serial\nA,30\nA,60\nA,90\nB,7\n"), by="plant")
+    assert list(result.columns) == ["Plant", "seen", "highest", "median", "mean", "low", "high"]
+
+
+def test_prefixes_are_never_merged(csv):
+    path = csv("shop,serial\n1,A-30\n1,a-60\n1,B-900\n2,A-40\n")
+    rows = [
+        (row["shop"], row["series"], row["seen"]) for row in hc.estimate_groups(path, by="shop")
+    ]
+    assert rows == [(1, "A", 2), (1, "B", 1), (2, "A", 1)]
+    rows = [(row["group"], row["seen"]) for row in hc.estimate_groups(path)]
+    assert rows == [("A", 3), ("B", 1)]
+
+
+@pytest.mark.parametrize("by", [None, "group"])
+def test_the_patterns_group_names_the_rows(csv, by):
+    path = csv("id\narXiv:0704.0031\n0704.0900\n2010.01230\n")
+    result = hc.estimate_groups(path, by=by, pattern=r"(?P<group>\d{4})\.(?P<serial>\d+)")
+    assert [(row["group"], row["highest"]) for row in result] == [("0704", 900), ("2010", 1230)]
+
+
+def test_a_files_labels_sort_as_numbers_only_if_none_is_changed_by_that(csv):
+    assert hc.estimate_groups(csv("g,serial\n10,5\n2,6\n"), by="g")["g"].tolist() == [2, 10]
+    assert hc.estimate_groups(csv("g,serial\n02,5\n2,6\n"), by="g")["g"].tolist() == ["02", "2"]
+
+
+def test_a_label_cannot_hide_a_figure():
+    result = hc.estimate_groups({"median": ["a", "b"], "serial": [5, 6]}, by="median")
+    assert result["median (group)"].tolist() == ["a", "b"]
+    assert result["highest"].tolist() == [5, 6]
+
+
+def test_no_row_vanishes(csv, run):
+    path = csv("g,serial\na,X30\na,X30\na,\nb,torn\nb,\n,X7\n,\nc,X9\n")
+    with pytest.raises(hc.InputError, match=r"'torn' \(row 5 of"):
+        hc.estimate_groups(path, by="g")
+    answer = json.loads(run("serials", path, "--by", "g", "--skip-unreadable", "--json").stdout)
+    assert (answer["repeats"], answer["blanks"], answer["skipped"]) == (1, 3, 1)
+    seen = {row["g"]: row["seen"] for row in answer["rows"]}
+    assert seen == {"a": 1, "b": 0, "c": 1, None: 1}
+    assert answer["rows"][1]["note"] == "It has no readable serials."
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "shop"}, "no column 'shop'"),
+        ({"by": "serial", "serial": "serial"}, "both as the serials and as the groups"),
+        ({"by": "g", "serial": "empty"}, "no serials in column 'empty'"),
+        ({"by": "g", "trend": "g"}, r"'a' \(in the trend column 'g'\)"),
+        ({"by": "g", "trend": "empty"}, "'empty' is blank"),
+        ({"by": "g", "prob": 90}, "prob is 90"),
+        ({"by": "g", "step": 0}, "step is 0"),
+        ({"by": "g", "first": 10**30}, "first is 1000"),
+        ({"by": "g", "prior": "flat"}, "not a distribution"),
+    ],
+)
+def test_bad_input_is_named(csv, options, message):
+    with pytest.raises(hc.InputError, match=message):
+        hc.estimate_groups(csv("g,serial,empty\na,30,\nb,60,\n"), **options)
+
+
+def test_a_missing_group_is_named():
+    with pytest.raises(hc.InputError, match=r"no group 'z'.*posterior\('a'\)"):
+        hc.estimate_groups({"g": ["a"], "serial": [5]}, by="g").posterior("z")
+
+
+def test_a_table_without_any_estimate_still_explains_itself():
+    data = {"g": ["a", "b"], "serial": [500, 600]}
+    result = hc.estimate_groups(data, by="g", prior=hc.Uniform(upper=100), pool=True)
+    assert "no estimate for 2 groups" in result.summary()
+    with pytest.raises(hc.InputError, match="upper bound"):
+        result.total  # noqa: B018
+    with pytest.raises(hc.InputError, match="No group"):
+        result.plot()
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m", "%b %Y", "%d/%m/%Y"])
+def test_a_trend_does_not_depend_on_how_dates_are_written(spelling):
+    frame = growing()
+    expected = hc.estimate_groups(frame, serial="serial", by="month", trend="day")
+    written = frame.with_columns(pl.col("day").dt.strftime(spelling))
+    result = hc.estimate_groups(written, serial="serial", by="month", trend="day", day_first=True)
+    assert list(result) == list(expected)
+
+
+def test_a_trend_implies_pooling_and_beats_estimating_alone():
+    frame, truth = growing(60), 1000 * 8 ** (np.arange(60) / 60)
+    alone = hc.estimate_groups(frame, serial="serial", by="month")
+    along = hc.estimate_groups(frame, serial="serial", trend="month")
+    errors = [np.abs(np.log(each["median"] / truth)).mean() for each in (along, alone)]
+    assert errors[0] < errors[1] / 2
+    assert "sizes rise" in " ".join(along.summary().split())
+
+
+def test_a_group_lies_midway_between_its_dates_and_needs_one():
+    data = {"g": list("aabbc"), "year": [1, 3, 4, None, None], "serial": [5, 9, 7, 12, 4]}
+    result = hc.estimate_groups(data, by="g", trend="year")
+    assert result.trend.positions[:2].tolist() == [2, 4]
+    assert result.notes == {2: "Its year is blank. Fill it in."}
+
+
+@pytest.mark.parametrize(("count", "trend"), [(5, None), (400, None), (30, "day"), (400, "month")])
+def test_the_picture_shows_the_rows(count, trend):
+    result = hc.estimate_groups(growing(count), serial="serial", by="month", trend=trend)
+    ax = result.plot()
+    medians = ax.lines[0].get_xdata() if count == 5 else ax.lines[0].get_ydata()
+    assert len(medians) == min(count, 300)
+    assert set(medians) <= set(result["median"].tolist())
+    assert f"{count} groups" in ax.get_title(loc="left")
+
+
+def test_labels_stay_text(csv, run, tmp_path):
+    path = csv("$\\bad{$,serial\n=1+1,30\n$\\frac{$,60\n<script>,90\n")
+    files = {option: tmp_path / name for option, name in FILES.items()}
+    done = run("serials", path, "--by", "$\\bad{$", *(x for item in files.items() for x in item))
+    assert done.exit_code == 0
+    assert "\n'=1+1," in files["--output"].read_text()
+    assert "<script>" not in files["--report"].read_text()
+    assert files["--plot"].read_bytes().startswith(b"\x89PNG")
+
+
+FILES = {"--output": "out.csv", "--plot": "out.png", "--report": "out.html"}
+
+
+def test_only_long_work_shows_progress(capsys):
+    with showing_progress():
+        progress.info("Reading quickly")
+    assert capsys.readouterr().err == ""
+    shown = ""
+    with showing_progress(after=0.01):
+        while not shown:
+            progress.info("Reading slowly")
+            time.sleep(0.01)
+            out, shown = capsys.readouterr()
+    assert (out, shown[:16]) == ("", "Reading slowly (")
