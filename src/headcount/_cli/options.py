@@ -85,6 +85,9 @@ StepOption = Annotated[
 SkipOption = Annotated[
     bool, typer.Option("--skip-unreadable", help="Count unreadable values and go on.")
 ]
+DayFirstOption = Annotated[
+    bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2024.")
+]
 ByOption = Annotated[
     list[str] | None, typer.Option("--by", help="Column that names the group; may be repeated.")
 ]

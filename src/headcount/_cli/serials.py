@@ -43,6 +43,7 @@ def serials(
     trend: Annotated[
         str | None, typer.Option(help="Column along which sizes drift smoothly; implies --pool.")
     ] = None,
+    day_first: options.DayFirstOption = None,
     costs: options.CostsOption = None,
     prob: float,
 ) -> Result | Answer:
@@ -74,7 +75,15 @@ def serials(
         raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
     table = {"serial": split_lists(data)} if isinstance(data, list) else data
     return estimate_groups(
-        table, serial=column, by=by, prior=belief, pool=pool, trend=trend, prob=prob, **reading
+        table,
+        serial=column,
+        by=by,
+        prior=belief,
+        pool=pool,
+        trend=trend,
+        day_first=day_first,
+        prob=prob,
+        **reading,
     )
 
 

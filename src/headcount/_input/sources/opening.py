@@ -1,15 +1,19 @@
 """From whatever the user gave as data to a source."""
 
+from __future__ import annotations
+
 import glob
 import gzip
+import math
 import os
 import re
 import shutil
 import sys
 import zlib
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from headcount._common.errors import InputError
 from headcount._common.wording import listed
@@ -19,6 +23,9 @@ from headcount._input.sources.frames import FrameSource, open_parquet
 from headcount._input.sources.records import RecordSource, Sheet
 from headcount._input.sources.structured import dict_sheet, json_sheet, workbook_sheet
 from headcount._input.sources.text import text_sheet
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 # From this size, DuckDB's speed is worth more than Python's tolerance of odd files.
 LARGE_BYTES = 1 << 20
@@ -114,24 +121,27 @@ def _as_utf8(path: Path, name: str) -> Path:
     """Return the file itself if it is UTF-8, or else a copy that is."""
     from charset_normalizer import from_bytes
 
-    if (part := _first_part_not_utf8(path)) is None:
-        return path
-    # A few accents among numbers fit many encodings, of which Excel's Western one is the likeliest.
-    match = max(from_bytes(part), key=lambda m: "cp1252" in m.could_be_from_charset, default=None)
-    if match is None:
+    # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
+    match = max(from_bytes(_telling_part(path), threshold=math.inf), key=_usual, default=None)
+    if match is None or "\0" in str(match):
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
+    if match.encoding in ("ascii", "utf_8"):
+        return path
     copy = scratch_path()
     with path.open(encoding=match.encoding) as old, copy.open("w", encoding="utf-8") as new:
         shutil.copyfileobj(old, new)
     return copy
 
 
-def _first_part_not_utf8(path: Path) -> bytes | None:
+def _usual(match: CharsetMatch) -> tuple[bool, ...]:
+    """Prefer UTF-8, and then what Excel writes in the West, among the encodings that fit."""
+    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
+    return "\0" not in str(match), match.encoding == "utf_8", western
+
+
+def _telling_part(path: Path) -> bytes:
+    """Return whole lines from the first stretch that is more than ASCII, or else the start."""
     with path.open("rb") as file:
-        while part := file.read(_PART_BYTES):
-            if b"\0" in part:
-                return part
-            part += file.readline()
-            if not part.isascii() and part.decode(errors="ignore").encode() != part:
-                return part
-    return None
+        parts = iter(partial(file.read, _PART_BYTES), b"")
+        part = next((part for part in parts if not part.isascii()), b"")
+        return part + file.readline() if part and b"\0" not in part else part or _start(path)

@@ -66,8 +66,6 @@ def _is_lone_column(lines: list[str], name: str) -> bool:
 
 
 def _sniff(lines: list[str], name: str) -> str:
-    if len(present := set(_SEPARATOR.findall("".join(lines)))) == 1:
-        return str(present.pop())  # This spares a small file the time that DuckDB takes to load.
     sample = scratch_path()
     sample.write_text("\n".join(lines) + "\n", encoding="utf-8")
     with reading_errors(name):
@@ -100,6 +98,8 @@ def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
             raise InputError(
                 f"Cannot read row {number + 1} of {name}: {error}. Check the quotes there."
             ) from None
+        except UnicodeError:
+            raise InputError(f"{name} mixes encodings. Save it again, in UTF-8.") from None
 
 
 def _query(path: Path, separator: str, header: Header) -> str | None:
