@@ -1,4 +1,4 @@
-"""How much better capture histories fit a count once individuals may differ in catchability.
+"""The likelihood of capture histories when individuals differ in catchability.
 
 Individual i is caught on occasion j with log odds b_j + s z_i: the model known as M_th. If f_k
 individuals were caught k times, with f_0 = N - seen, and n_j on occasion j, the histories have a
@@ -27,8 +27,12 @@ SPREAD_SCALE = 1.0
 shyest of twenty individuals differ about fortyfold."""
 GREATEST_SPREAD = 4.0
 
-_HIGHEST_Z = 9.0
+_UPPER_DEPTH = 45.0
 """In a vast population, those who are seen come from far up the curve."""
+_QUADRATURE_ERROR = 1e-4
+"""What the integrals over z may add to the log likelihood in all."""
+_PLAIN_ACCURACY = 14.0
+"""Minus the log of the trapezoid rule's error when its step equals the integrand's width."""
 _LEAST_SPREAD = 1e-6
 _BLOCK_CELLS = 16_000
 """Cells of the largest temporary array, so that it stays in the processor's cache."""
@@ -42,20 +46,30 @@ class Shape(NamedTuple):
 
     log_density: Callable[[Floats, Floats], Floats]
     """Of z and s, up to a constant."""
-    lowest: Callable[[float], float]
-    """The z below which the mass is negligible, given s."""
+    extent: Callable[[float, float], tuple[float, float]]
+    """Given s and a depth, the z on either side by which the log density has fallen that far."""
 
 
-def _log_gamma_odds(z: Floats, spread: Floats) -> Floats:
+def _log_normal(z: Floats, spread: Floats) -> Floats:
+    return np.broadcast_to(-z * z / 2, (spread.size, z.size))
+
+
+def _normal_extent(spread: float, depth: float) -> tuple[float, float]:
+    return -math.sqrt(2 * depth), math.sqrt(2 * depth)
+
+
+def _log_gamma(z: Floats, spread: Floats) -> Floats:
     spread = np.maximum(spread, _LEAST_SPREAD)
-    # The floor keeps the top nodes from weighing exactly nothing.
-    return np.maximum((spread * z - np.expm1(spread * z)) / spread**2, -500.0)
+    return (spread * z - np.expm1(spread * z)) / spread**2
 
 
-SHAPES = (
-    Shape(lambda z, spread: 0 * spread - z * z / 2, lambda spread: -6.5),
-    Shape(_log_gamma_odds, lambda spread: -6.5 - 12 * spread),
-)
+def _gamma_extent(spread: float, depth: float) -> tuple[float, float]:
+    spread = max(spread, _LEAST_SPREAD)
+    reach = math.sqrt(2 * depth) + spread * depth
+    return -reach, math.log1p(spread * reach) / spread
+
+
+SHAPES = Shape(_log_normal, _normal_extent), Shape(_log_gamma, _gamma_extent)
 """Odds of capture that are log-normal, and odds that are gamma with coefficient of variation s.
 The second has far more individuals who are almost never caught. Data can seldom tell the two
 apart, so an interval from either alone is too narrow."""
@@ -89,31 +103,41 @@ class Catchability:
         self._times = np.array([0, *frequencies], dtype=float)
         self._frequencies = np.array([0, *frequencies.values()], dtype=float)
 
-    def log_ratio(self, unseen: Floats) -> Floats:
-        """Return the log of the likelihood over that for equal catchability, at each f_0."""
-
-        def log_joint(which: Ints, spread: Floats) -> Floats:
-            return self.log_fit(unseen[which], spread) - (spread / SPREAD_SCALE) ** 2 / 2
-
+    def log_likelihood(self, unseen: Floats, log_equal: Floats) -> Floats:
+        """Return the log likelihood at each f_0, given that for equal catchability."""
         prior_total = math.erf(GREATEST_SPREAD / SPREAD_SCALE / math.sqrt(2))
         prior_total *= SPREAD_SCALE * math.sqrt(math.pi / 2)
-        unequal = log_integrals(log_joint, unseen.size, GREATEST_SPREAD) - math.log(prior_total)
-        return unequal - self.log_fit(unseen, np.zeros(unseen.size))
+        level = log_equal - self._log_fit(unseen, np.zeros(unseen.size)) - math.log(prior_total)
 
-    def log_fit(self, unseen: Floats, spread: Floats) -> Floats:
+        def log_joint(which: Ints, spread: Floats) -> Floats:
+            log_prior = -((spread / SPREAD_SCALE) ** 2) / 2
+            return level[which] + self._log_fit(unseen[which], spread) + log_prior
+
+        return log_integrals(log_joint, unseen.size, GREATEST_SPREAD)
+
+    def _log_fit(self, unseen: Floats, spread: Floats) -> Floats:
         """Return the log likelihood at each f_0 and s, up to a term that is the same for all s."""
         result, order = np.empty(unseen.size), np.argsort(-spread, kind="stable")
         while order.size:
             z = self._nodes(spread[order[0]])
             size = 1 + _BLOCK_CELLS // (z.size * max(self._catches.size, self._times.size))
+            size = min(size, np.count_nonzero(spread[order] >= spread[order[0]] / 2))
             block, order = order[:size], order[size:]
             result[block] = self._laplace(unseen[block], spread[block], z)
         return result
 
     def _nodes(self, spread: float) -> Floats:
-        """Space the z about as closely as the narrowest integrand is wide."""
+        """Space the z about as closely as the narrowest integrand is wide.
+
+        Each individual adds the error of an integral to the log likelihood, so more of them need
+        closer nodes and a longer tail.
+        """
+        accuracy = math.log(self._frequencies.sum() / _QUADRATURE_ERROR)
+        lowest = self._shape.extent(spread, accuracy)[0]
+        # A block holds s down to half of its greatest, and those reach further up.
+        highest = self._shape.extent(spread / 2, _UPPER_DEPTH)[1]
         width = 1 / math.sqrt(1 + spread**2 * (1 + self._alike.sum() / 4))
-        return np.arange(self._shape.lowest(spread), _HIGHEST_Z, width)
+        return np.arange(lowest, highest, width * min(_PLAIN_ACCURACY / accuracy, 1))
 
     def _laplace(self, unseen: Floats, spread: Floats, z: Floats) -> Floats:
         # One more unseen individual stands in for the prior while the peak is sought. At s = 0
@@ -121,12 +145,12 @@ class Catchability:
         counts = np.tile(self._frequencies, (unseen.size, 1))
         counts[:, 0] = unseen + 1
         levels = self._first_guess(counts.sum(axis=1), spread)
-        boldness, mass = spread[:, None] * z, np.exp(self._shape.log_density(z, spread[:, None]))
-        mass /= mass.sum(axis=1, keepdims=True)
+        boldness, log_mass = spread[:, None] * z, self._shape.log_density(z, spread[:, None])
+        log_mass = log_mass - np.log(np.exp(log_mass).sum(axis=1, keepdims=True))
         result, pending = np.empty(unseen.size), np.arange(unseen.size)
         reach, last = 1 + spread, np.zeros(levels.shape)
         for _ in range(_MOST_STEPS):
-            step = self._step(levels[pending], boldness[pending], mass[pending], counts[pending])
+            step = self._step(levels[pending], boldness[pending], log_mass[pending], counts[pending])
             result[pending] = step.log_integral
             # Far from the peak the surface is nearly flat, and a full step would overshoot.
             reach[pending] /= np.where(np.vecdot(step.change, last[pending]) < 0, 1.5, 1)
@@ -145,18 +169,19 @@ class Catchability:
         guess: Floats = log_odds + np.sign(log_odds) * np.minimum(stretch, variance / 2)
         return guess
 
-    def _step(self, levels: Floats, boldness: Floats, mass: Floats, counts: Floats) -> _Step:
+    def _step(self, levels: Floats, boldness: Floats, log_mass: Floats, counts: Floats) -> _Step:
         """Return Laplace's estimate from these b, and Newton's step towards the peak.
 
         The axes of the large arrays are the problem, then the occasion or k, then z.
         """
+        mass = np.exp(log_mass)
         odds = np.exp(levels)[:, :, None] * np.exp(boldness)[:, None, :]
         missed = 1 / (1 + odds)
         caught = odds * missed
         variance = caught * missed
         log_never = -self._alike @ np.log1p(odds)
 
-        terms = self._times[:, None] * boldness[:, None, :] + (log_never + np.log(mass))[:, None]
+        terms = self._times[:, None] * boldness[:, None, :] + (log_never + log_mass)[:, None]
         peaks = terms.max(axis=2)
         weights = np.exp(terms - peaks[:, :, None])
         sums = weights.sum(axis=2)

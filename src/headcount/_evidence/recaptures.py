@@ -24,7 +24,7 @@ from headcount._numerics.tabulation import tabulate
 if TYPE_CHECKING:
     from scipy.interpolate import CubicSpline
 
-MOST_OCCASIONS = 1000
+MOST_OCCASIONS = 400
 MOST_SEEN = 10**9
 """The limits of the model for unequal catchability: for time, and for rounding error."""
 _LARGEST_COUNT = 10**100
@@ -166,7 +166,7 @@ class CaptureSample(Evidence):
 
         def log_unequal(model: Catchability, place: Floats) -> Floats:
             unseen = np.expm1(place)
-            return self._log_equal(unseen) + model.log_ratio(unseen)
+            return model.log_likelihood(unseen, self._log_equal(unseen))
 
         models = (Catchability(catches, self.tally.frequencies, shape) for shape in SHAPES)
         return [tabulate(partial(log_unequal, model), knots) for model in models]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.polynomial import chebyshev
+from numpy.polynomial import chebyshev, legendre
 
 from headcount._common.arrays import Floats, Ints
 
@@ -18,13 +19,12 @@ _TOLERANCE = 2e-3
 _MOST_HALVINGS = 16
 
 _NODES = chebyshev.chebpts2(13)
-_FINE = np.linspace(-1, 1, 129)
-_TO_FINE = chebyshev.chebvander(_FINE, _NODES.size - 1) @ np.linalg.inv(
-    chebyshev.chebvander(_NODES, _NODES.size - 1)
-)
-_SIMPSON = np.array([1, *[4, 2] * (_FINE.size // 2 - 1), 4, 1]) / (3 * (_FINE.size - 1))
+_SHARES = (_NODES + 1) / 2
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, _NODES.size - 1)).T
 _NEGLIGIBLE = 16.0
-_MOST_ZOOMS = 8
+_WORTH_ZOOMING = 0.1
+"""The share of a range that has to be negligible for another round on the rest."""
+_MOST_ZOOMS = 12
 
 
 def tabulate(log_density: Callable[[Floats], Floats], knots: Floats) -> CubicSpline:
@@ -54,24 +54,41 @@ def log_integrals(log_density: Callable[[Ints, Floats], Floats], size: int, end:
     """Integrate `size` smooth densities from 0 to `end`, closing in on each one's peak.
 
     ``log_density(which, x)`` takes flat arrays: the density's position, and where to evaluate it.
+    As in `tabulate`, the error allowed grows with the depth below the highest of them.
     """
     result, which = np.empty(size), np.arange(size)
-    start, width = np.zeros(size), np.full(size, end)
+    start, width, highest = np.zeros(size), np.full(size, end), -np.inf
     for _ in range(_MOST_ZOOMS):
-        x = start[:, None] + width[:, None] * (_NODES + 1) / 2
-        logs = log_density(which.repeat(_NODES.size), x.ravel()).reshape(x.shape) @ _TO_FINE.T
-        peak = logs.max(axis=1)
-        result[which] = peak + np.log(width * (np.exp(logs - peak[:, None]) @ _SIMPSON))
+        x = start[:, None] + width[:, None] * _SHARES
+        logs = log_density(which.repeat(_NODES.size), x.ravel()).reshape(x.shape)
+        log_mean, error = _log_mean(logs)
+        result[which] = log_mean + np.log(width)
+        best = logs.max(axis=1)
+        highest = max(highest, best.max())
 
-        # The margin of two steps allows for the error of the interpolation.
-        matters = logs > peak[:, None] - _NEGLIGIBLE
+        # Interpolation cannot be trusted to place a narrow peak, so the nodes bracket it.
+        matters = logs > best[:, None] - _NEGLIGIBLE
         before, after = (
-            np.maximum(side.argmax(axis=1) - 2, 0) / (_FINE.size - 1)
-            for side in (matters, matters[:, ::-1])
+            _SHARES[np.maximum(side.argmax(axis=1) - 1, 0)] for side in (matters, matters[:, ::-1])
         )
-        narrow = before + after > 2 / 3
+        narrow = (before + after > _WORTH_ZOOMING) & (error > _TOLERANCE * (1 + highest - best))
         if not narrow.any():
             break
         start, width = (start + before * width)[narrow], ((1 - before - after) * width)[narrow]
         which = which[narrow]
     return result
+
+
+@cache
+def _gauss_rules() -> list[tuple[Floats, Floats]]:
+    return [legendre.leggauss(size) for size in (48, 64)]
+
+
+def _log_mean(logs: Floats) -> tuple[Floats, Floats]:
+    """Return the log of each density's mean, from its logs at the nodes, and the likely error."""
+    series = logs @ _TO_SERIES
+    coarse, fine = (
+        np.logaddexp.reduce(chebyshev.chebval(nodes, series.T) + np.log(weights / 2), axis=1)
+        for nodes, weights in _gauss_rules()
+    )
+    return fine, np.abs(fine - coarse) + np.abs(series[:, -2:]).max(axis=1)
