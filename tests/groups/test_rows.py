@@ -159,6 +159,15 @@ def test_a_groups_posterior_updates_under_the_shared_numbering(first):
     )
 
 
+def test_redraws_of_one_serial_and_of_a_clump_equal_single_estimates():
+    clumps = [start + offset for start in (1000, 4000, 9000, 12_000) for offset in range(6)]
+    groups = {"one": [5000] * 4, "clumps": clumps * 2}
+    model = {"first": "unknown", "step": 1, "replace": True}
+    result = hc.estimate_groups(table(groups), by="group", **model)
+    assert "Clumped" in result.notes[0]
+    assert_rows_are_single_estimates(result, groups, **model)
+
+
 def test_strays_and_blocks_are_found_within_a_group():
     rng = np.random.default_rng(3)
     groups = simulated(seen=(10, 20))

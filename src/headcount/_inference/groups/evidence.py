@@ -20,6 +20,9 @@ from headcount._inference.numbering.spacing import Spacings
 from headcount._inference.numbering.step import choose_step
 from headcount._inference.pooling import Summaries
 
+# The screen is twice as fast while its intermediate arrays stay in the cache.
+_BLOCK = 16_384
+
 
 class Tally(NamedTuple):
     """How many rows of the data held a serial, a blank, or an unreadable value that was skipped."""
@@ -49,6 +52,8 @@ class GroupEvidence:
         As for one sample, with an entry for each group.
     summaries
         Each group's likelihood. It means nothing where `usable` is False.
+    redrawn
+        Whose draws are with replacement. The repeats in a clumped group never are.
     notes
         By group: why it is not usable, or how it departs from the shared numbering.
     """
@@ -75,14 +80,16 @@ class GroupEvidence:
         self.replace, self._step_stated = replace, step is not None
         draws, covered = self.seen.copy(), self.numbering.covered(spacings)
         open_ends, blocks = np.full_like(draws, self.numbering.open_ends), np.ones_like(draws)
+        self.redrawn: Bools = np.full(len(draws), replace)
         self._samples: dict[int, SerialSample] = {}
-        suspects = np.flatnonzero(self.numbering.suspect(spacings) & self.usable)
+        suspects = np.flatnonzero(_screen(self.numbering, spacings) & self.usable)
         if len(suspects):
             progress.info("Looking for strays and blocks in %s", counted(len(suspects), "group"))
             for index, serials in zip(suspects.tolist(), groups.serials(suspects), strict=True):
                 if found := self._read_in_full(index, serials):
                     draws[index], covered[index] = sum(found.draws) + found.redraws, found.covered
                     open_ends[index], blocks[index] = found.open_ends, found.blocks
+                    self.redrawn[index] = found.redraws > 0
         self.summaries = Summaries(draws, covered, open_ends, blocks, replace)
 
     def sample(self, index: int) -> SerialSample:
@@ -131,7 +138,7 @@ class _Extent(SerialSample):
     ) -> None:
         ends = sorted({lowest, highest})
         super().__init__(ends, replace=replace, first=first, step=step, detect=False)
-        vars(self).update(seen=seen, complete=False)
+        vars(self).update(seen=seen, complete=lowest == highest)
 
 
 def _settle_numbering(
@@ -149,6 +156,13 @@ def _settle_numbering(
         if choose_step({shared.step: fitting}, gaps, DECISIVE) > 1:
             return shared
         checked.add(shared.step)
+
+
+def _screen(shared: SharedNumbering, spacings: Spacings) -> Bools:
+    """Mark the suspect groups, a block at a time."""
+    blocks = (slice(start, start + _BLOCK) for start in range(0, len(spacings.seen), _BLOCK))
+    parts = (Spacings._make(column[block] for column in spacings) for block in blocks)
+    return np.concatenate([shared.suspect(part) for part in parts])
 
 
 def _off_step(serials: Ints, step: int) -> Bools:

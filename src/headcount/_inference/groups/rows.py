@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._common.arrays import Floats, Ints
+from headcount._common.arrays import Bools, Floats, Ints
 from headcount._common.errors import InputError
 from headcount._common.progress import progress
 from headcount._distributions.priors import PowerLaw
@@ -20,7 +20,7 @@ _REPORT_EVERY = 200
 
 
 def separate_rows(
-    groups: Summaries, prior: Prior, prob: float
+    groups: Summaries, redrawn: Bools, prior: Prior, prob: float
 ) -> tuple[tuple[NDArray[Any], ...], dict[int, str]]:
     """Return the columns median, mean, low and high, and the reason for each row that has none.
 
@@ -31,10 +31,22 @@ def separate_rows(
     # Counts are held as excesses over `covered`, which floats do not round however large that is.
     excess = np.zeros((4, len(groups)))
     general = np.ones(len(groups), dtype=bool)
+    shapes = groups.draws, groups.open_ends, groups.blocks, redrawn
+
+    def likelihood(index: int) -> SerialLikelihood:
+        draws, open_ends, blocks, again = (int(column[index]) for column in shapes)
+        return SerialLikelihood(
+            () if again else (draws,),
+            int(groups.covered[index]),
+            redraws=draws if again else 0,
+            open_ends=open_ends,
+            blocks=blocks,
+        )
+
     if isinstance(prior, PowerLaw) and levels[1] >= LEAST_SHORTCUT:
-        for alike in _classes(groups.draws, groups.open_ends, groups.blocks):
+        for alike in _classes(*shapes):
             alike = alike[groups.covered[alike] >= prior.lower]
-            if len(alike) and (tail := _likelihood(groups, alike[0]).closed_form(prior)):
+            if len(alike) and (tail := likelihood(alike[0]).closed_form(prior)):
                 covered, spots = _without_many_repeats(groups.covered[alike])
                 figures = *(tail.quantile(covered, level) for level in levels), tail.mean(covered)
                 for row, figure in zip(excess, figures, strict=True):
@@ -43,23 +55,24 @@ def separate_rows(
 
     reasons: dict[int, str] = {}
     places = np.flatnonzero(general)
-    rest = groups[places]
-    distinct = list(_classes(rest.draws, rest.open_ends, rest.blocks, rest.covered))
+    distinct = list(_classes(*(column[places] for column in (*shapes, groups.covered))))
     for done, members in enumerate(distinct):
         if done % _REPORT_EVERY == 0:
             progress.info("Estimating: %s of %s distinct groups", f"{done:,}", f"{len(distinct):,}")
         alike = places[members]
         try:
-            excess[:, alike] = _excesses(_likelihood(groups, alike[0]), prior, levels)[:, None]
+            excess[:, alike] = _excesses(likelihood(alike[0]), prior, levels)[:, None]
         except InputError as error:
             reasons |= dict.fromkeys(alike.tolist(), str(error))
     median, low, high = (_counts(groups.covered, row) for row in excess[:3])
     return (median, groups.covered + excess[3], low, high), reasons
 
 
-def _classes(*columns: Ints) -> Iterator[Ints]:
+def _classes(*columns: NDArray[Any]) -> Iterator[Ints]:
     """Yield the indices of each set of entries that agree in all `columns`."""
     if len(columns[0]):
+        # Most columns are constant, and sorting by those would take most of the time.
+        columns = tuple(each for each in columns if each.min() < each.max()) or columns[:1]
         order = np.lexsort(columns)
         changes = np.any([np.diff(column[order]) != 0 for column in columns], axis=0)
         yield from np.split(order, np.flatnonzero(changes) + 1)
@@ -71,17 +84,6 @@ def _without_many_repeats(values: Ints) -> tuple[Floats, Ints]:
         return values.astype(np.float64), np.arange(len(values))
     present = np.bincount(values) > 0
     return np.flatnonzero(present).astype(np.float64), (present.cumsum() - 1)[values]
-
-
-def _likelihood(groups: Summaries, index: int) -> SerialLikelihood:
-    draws = int(groups.draws[index])
-    return SerialLikelihood(
-        () if groups.replace else (draws,),
-        int(groups.covered[index]),
-        redraws=draws if groups.replace else 0,
-        open_ends=int(groups.open_ends[index]),
-        blocks=int(groups.blocks[index]),
-    )
 
 
 def _excesses(likelihood: SerialLikelihood, prior: Prior, levels: tuple[float, ...]) -> Floats:

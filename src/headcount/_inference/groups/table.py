@@ -152,10 +152,12 @@ class Groups(Table):
         progress.info("Estimating %s", counted(len(self._members), "group"))
         if self.pooled:
             return self.pool.rows(self.prob)
-        summaries = self.evidence.summaries[self._members]
-        estimates, reasons = separate_rows(summaries, self.prior, self.prob)
+        evidence, members = self.evidence, self._members
+        estimates, reasons = separate_rows(
+            evidence.summaries[members], evidence.redrawn[members], self.prior, self.prob
+        )
         for member, reason in reasons.items():
-            index = int(self._members[member])
+            index = int(members[member])
             self.estimated[index], self.notes[index] = False, reason
         return estimates
 
