@@ -113,8 +113,11 @@ class _Sample:
             slope, sigma = point[0] / self._spread, self._spread * math.exp(point[1])
             return FittedLogNormal(self._centre + slope * sigma**2, sigma, **self._source)
 
+        def loss(point: Floats) -> float:
+            return -self.score(prior(point))
+
         best = minimize(
-            lambda point: -self.score(prior(point)),
+            loss,
             np.zeros(2),
             method="Nelder-Mead",
             bounds=[(-np.inf, np.inf), _LOG_WIDENING_RANGE],
