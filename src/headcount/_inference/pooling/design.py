@@ -16,8 +16,9 @@ Power 2 makes a cubic smoothing spline, the first of which is all but straight. 
 random walk, which can follow a jump.
 """
 
-CLEAR_LINK = 3.0
-"""Standard errors by which size must follow the number seen before the prior relies on that."""
+CLEAR_LINK, FEWEST_FOR_LINK = 3.0, 10
+"""Size must follow the number seen by this many standard errors, among at least this many groups,
+before the prior relies on that."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,15 @@ class Design:
     ) -> "Design":
         """Use the number seen only if larger groups clearly show more, or fewer, serials."""
         plain = cls(span if span[0] < span[1] else None, None)
+        if len(draws) < FEWEST_FOR_LINK or np.ptp(draws) == 0:
+            return plain
         line = np.column_stack([np.ones(len(draws)), plain.progress(positions)])
         both = np.column_stack([np.log(draws), log_size])
         fitted = np.linalg.lstsq(line, both)[0]
         seen, size = (both - line @ fitted).T
         explained = (seen @ size) ** 2
         unexplained = (seen @ seen) * (size @ size) - explained
-        if np.ptp(draws) == 0 or explained * (len(draws) - 3) <= CLEAR_LINK**2 * unexplained:
+        if explained * (len(draws) - 3) <= CLEAR_LINK**2 * unexplained:
             return plain
         return cls(plain.span, (fitted[0, 0], fitted[1, 0]))
 

@@ -10,8 +10,8 @@ from headcount._inference.pooling.propagation import Fit, Regression
 LEAST_SPREAD = 0.01
 """Groups are never taken to be more alike than this, as a standard deviation of log N."""
 
-USUAL_SPREAD = 0.5
-"""The median of the spread's own prior, which is log-logistic and so has wide tails."""
+SPREAD_SCALE = 0.2
+"""The spread over this has a beta prime (2, 1) prior: zero at zero, median 2.4, a long tail."""
 
 STEP, REFINEMENTS = 0.35, 3
 """The grid's spacing in log spread, and how often it is halved around the best node."""
@@ -49,8 +49,8 @@ def weigh_nodes(regression: Regression) -> Nodes:
     """Fit every spread and kind of trend, and keep those that have any posterior weight."""
     log_spreads, fits = zip(*sorted(_explore(regression).items()), strict=True)
     grid = np.array(log_spreads)
-    ratio = np.exp(grid) / USUAL_SPREAD
-    prior = np.gradient(grid) * ratio / (1 + ratio) ** 2
+    ratio = np.exp(grid) / SPREAD_SCALE
+    prior = np.gradient(grid) * ratio**2 / (1 + ratio) ** 3
     log_evidence = np.array([fit.log_evidence for fit in fits])
     weight = prior[:, None] * np.exp(log_evidence - log_evidence.max())
     kept = weight > NEGLIGIBLE * weight.sum()

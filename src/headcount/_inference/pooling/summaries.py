@@ -96,14 +96,16 @@ class Summaries:
         """How many gaps between serials were measured. The likelihood falls as N to this power."""
         return self.draws + self.blocks - self.open_ends
 
-    def unbiased_slack(self) -> Floats:
-        """Estimate N - covered without bias, as the mean gap at each open end. Needs a gap."""
-        if not self.replace:
-            return self.open_ends * (self.covered - self.draws) / self.gaps
-        # With replacement the gap is q / (1 - q), for q = (1 - 1 / covered) ** gaps.
-        log_q = self.gaps * np.log1p(-1 / np.maximum(self.covered, 2))
-        gap: Floats = np.exp(log_q) / -np.expm1(log_q) * (self.covered > 1)
-        return self.open_ends * gap
+    def unbiased_slack(self) -> tuple[Floats, Floats]:
+        """Estimate N - covered as the mean gap at each open end, and that estimate's variance."""
+        if self.replace:
+            # The gap is then q / (1 - q), for q = (1 - 1 / covered) ** gaps.
+            log_q = self.gaps * np.log1p(-1 / np.maximum(self.covered, 2))
+            gap = np.exp(log_q) / -np.expm1(log_q) * (self.covered > 1)
+        else:
+            gap = (self.covered - self.draws) / self.gaps
+        slack = self.open_ends * gap
+        return slack, slack * (gap + 1) * (self.gaps + self.open_ends) / (self.gaps + 1)
 
     def sketch(self) -> Sketch:
         """Approximate each likelihood in log N.

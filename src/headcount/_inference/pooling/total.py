@@ -31,6 +31,12 @@ SCORES = np.linspace(-4.5, 4.5, 73)
 SHAPE_ERROR = 0.1
 """The prior standard deviation of the common error, as a part of the numbers not seen."""
 
+ENOUGH_CONTRIBUTORS = 20
+"""With this many groups' worth of variance, the unbiased estimate's own counts for half."""
+
+WILD = 0.01
+"""The highest draws are capped when their mean is taken, as an odd group can make one huge."""
+
 FEW_TOTALS = 100
 """If no draw's excess is above this, the draws are the distribution; else they are smoothed."""
 
@@ -67,29 +73,31 @@ def _simulate_excess(
 ) -> Floats:
     """Draw the amount by which the total exceeds the sum of the groups' least counts."""
     rng = np.random.default_rng(0)
-    draws = np.zeros(DRAWS)
-    for measured in (True, False):
+    total = np.zeros(DRAWS)
+    for measured in np.unique(groups.gaps > 0):
         members = np.flatnonzero((groups.gaps > 0) == measured)
-        if not len(members):
-            continue
         part = groups[members]
         chosen, copies = _representatives(part)
         posteriors = posteriors_of(members[chosen])
+        draws = _add_up(posteriors, copies, correlation, rng)
         if measured:
-            unbiased = np.maximum(part.unbiased_slack() - (least[members] - part.covered), 0)
-            draws += _checked_sum(posteriors, copies, correlation, unbiased, chosen, rng)
-        else:
-            draws += _sum(posteriors, copies, correlation, rng)
-    return draws
+            slack, variance = part.unbiased_slack()
+            unbiased = np.maximum(slack - (least[members] - part.covered), 0)
+            doubt = (SHAPE_ERROR * copies @ posteriors.mean_excess) ** 2
+            noise = copies @ (unbiased[chosen] - posteriors.mean_excess) ** 2
+            draws = _correct(draws, unbiased, variance, float(doubt), float(noise))
+        total += draws
+    return total
 
 
-def _sum(
+def _add_up(
     posteriors: Posteriors, copies: Floats, correlation: float, rng: np.random.Generator
 ) -> Floats:
     """Draw sums of excesses, whose normal scores have one factor in common."""
-    from scipy.special import ndtr
+    from scipy.special import ndtr, ndtri
 
-    strata = _strata()
+    # Shuffling evenly spaced probabilities is less noisy than drawing them.
+    strata = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
     draws = np.full(DRAWS, (copies - np.sqrt(copies)) @ posteriors.mean_excess)
     for table, count in zip(posteriors.excess_quantiles(ndtr(SCORES)), copies, strict=True):
         scores = np.sqrt(correlation) * strata + np.sqrt(1 - correlation) * rng.permutation(strata)
@@ -97,32 +105,26 @@ def _sum(
     return draws
 
 
-def _checked_sum(
-    posteriors: Posteriors,
-    copies: Floats,
-    correlation: float,
-    unbiased: Floats,
-    chosen: Ints,
-    rng: np.random.Generator,
+def _correct(
+    draws: Floats, unbiased: Floats, variance: Floats, doubt: float, noise: float
 ) -> Floats:
-    """Draw sums with a common error, given how far the unbiased estimates' sum is from theirs."""
-    expected = copies @ posteriors.mean_excess
-    noise = copies @ (unbiased[chosen] - posteriors.mean_excess) ** 2
-    doubt = (SHAPE_ERROR * expected) ** 2
-    trust = float(doubt / (doubt + noise)) if doubt else 0.0
-    # What the unbiased estimate has measured is no longer uncertain on account of the trend.
-    draws = _sum(posteriors, copies, correlation * (1 - trust), rng)
-    if middle := np.median(draws):
-        error = np.sqrt(trust * noise) / expected * rng.permutation(_strata())
-        draws *= (1 + trust * (unbiased.sum() / middle - 1)) * np.exp(error)
-    return draws
+    """Move the draws' mean and variance towards those that the unbiased estimates give.
 
-
-def _strata() -> Floats:
-    """Return normal scores at evenly spaced probabilities, which are shuffled instead of drawn."""
-    from scipy.special import ndtri
-
-    return ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
+    `doubt` is the variance of the common error, and `noise` that with which those estimates
+    measure it. Their own variance is believed only as far as many groups contribute to it.
+    """
+    tamed = np.minimum(draws, np.quantile(draws, 1 - WILD))
+    if not (np.ptp(tamed) and variance.any()):
+        return draws
+    trust = doubt / (doubt + noise)
+    mean = (1 - trust) * tamed.mean() + trust * unbiased.sum()
+    contributors = variance.sum() ** 2 / (variance @ variance)
+    belief = trust * contributors / (contributors + ENOUGH_CONTRIBUTORS)
+    spread = np.sqrt((1 - belief) * tamed.var() + belief * variance.sum())
+    # A power, unlike a linear stretch, keeps the draws positive.
+    power = (spread / mean) / (tamed.std() / tamed.mean())
+    corrected: Floats = mean * (draws / tamed.mean()) ** power
+    return corrected
 
 
 def _representatives(groups: Summaries) -> tuple[Ints, Floats]:
