@@ -7,7 +7,6 @@ import numpy as np
 
 import harness
 import headcount as hc
-from headcount._api.fitting import fit_prior
 from headcount._inference.pooling import Pool, Summaries
 from headcount._inference.pooling.proportions import pooled_posterior
 
@@ -101,7 +100,7 @@ def show_arxiv():
 
 def show_fleets():
     sizes = rng.permutation([int(row["vehicles"]) for row in rows("fleet_sizes.csv")])
-    prior = fit_prior(sizes[::2])
+    prior = hc.fit_prior(sizes[::2])
     for seen in (1, 2):
         scores = []
         for size in sizes[1::2][sizes[1::2] >= seen]:

@@ -8,7 +8,6 @@ import pytest
 from scipy import optimize, special
 
 import headcount as hc
-from headcount._api.fitting import fit_prior
 
 
 @pytest.mark.parametrize("lower", [1, 4])
@@ -18,7 +17,7 @@ def test_a_power_law_is_recognised_and_maximises_the_zeta_likelihood(lower):
     best = optimize.minimize_scalar(
         lambda alpha: alpha * logs.mean() + np.log(special.zeta(alpha, lower)), bounds=(1.1, 4)
     )
-    prior = fit_prior(sizes, lower=lower)
+    prior = hc.fit_prior(sizes, lower=lower)
     assert isinstance(prior, hc.PowerLaw)
     assert (prior.alpha, prior.lower) == (pytest.approx(best.x, abs=1e-4), lower)
 
@@ -31,24 +30,26 @@ def test_a_log_normal_of_small_sizes_maximises_the_discrete_likelihood():
         weights = -logs - ((logs - point[0]) / point[1]) ** 2 / 2
         return special.logsumexp(weights) - weights[sizes - 1].mean()
 
-    prior = fit_prior(sizes)
+    prior = hc.fit_prior(sizes)
     assert isinstance(prior, hc.LogNormal)
     assert (prior.mu, prior.sigma) == pytest.approx(optimize.minimize(loss, [1, 1]).x, abs=1e-4)
 
 
 def test_a_log_normal_of_huge_sizes_has_their_log_moments():
     sizes = np.random.default_rng(3).lognormal(38, 1.5, 50).round()
-    prior = fit_prior(sizes)
+    prior = hc.fit_prior(sizes)
     assert (prior.mu, prior.sigma) == pytest.approx((np.log(sizes).mean(), np.log(sizes).std()))
 
 
 def test_a_family_can_be_demanded():
-    assert isinstance(fit_prior([900, 1000, 1200], "power"), hc.PowerLaw)
-    assert isinstance(fit_prior(np.random.default_rng(4).zipf(2, 500), "lognormal"), hc.LogNormal)
+    assert isinstance(hc.fit_prior([900, 1000, 1200], "power"), hc.PowerLaw)
+    assert isinstance(
+        hc.fit_prior(np.random.default_rng(4).zipf(2, 500), "lognormal"), hc.LogNormal
+    )
 
 
 def test_zeros_are_left_out_and_counted():
-    prior, clean = fit_prior([0, 0, 20, 35, 90]), fit_prior([20, 35, 90])
+    prior, clean = hc.fit_prior([0, 0, 20, 35, 90]), hc.fit_prior([20, 35, 90])
     assert (prior.mu, prior.sigma) == (clean.mu, clean.sigma)
     assert "fitted to 3 sizes, leaving out 2 below 1" in replace(prior, upper=500).describe()
 
@@ -68,7 +69,7 @@ def test_zeros_are_left_out_and_counted():
 )
 def test_bad_input_is_refused(arguments, message):
     with pytest.raises(hc.InputError, match=message):
-        fit_prior(*arguments)
+        hc.fit_prior(*arguments)
 
 
 def test_a_prior_from_half_of_the_fleets_serves_the_others(shared):
@@ -76,7 +77,7 @@ def test_a_prior_from_half_of_the_fleets_serves_the_others(shared):
         sizes = [int(row["vehicles"]) for row in csv.DictReader(file)]
     rng = np.random.default_rng(5)
     known, unknown = np.array_split(rng.permutation(sizes), 2)
-    prior, figures = fit_prior(known), []
+    prior, figures = hc.fit_prior(known), []
     for size in unknown[unknown > 0][:400]:
         serials = hc.Serials.from_summary(1, rng.integers(1, size + 1))
         fitted = hc.estimate(serials, prior=prior)

@@ -150,7 +150,9 @@ class Catchability:
         result, pending = np.empty(unseen.size), np.arange(unseen.size)
         reach, last = 1 + spread, np.zeros(levels.shape)
         for _ in range(_MOST_STEPS):
-            step = self._step(levels[pending], boldness[pending], log_mass[pending], counts[pending])
+            step = self._step(
+                levels[pending], boldness[pending], log_mass[pending], counts[pending]
+            )
             result[pending] = step.log_integral
             # Far from the peak the surface is nearly flat, and a full step would overshoot.
             reach[pending] /= np.where(np.vecdot(step.change, last[pending]) < 0, 1.5, 1)

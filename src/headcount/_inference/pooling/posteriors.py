@@ -24,6 +24,7 @@ TO_SERIES = np.linalg.inv(legendre.legvander(NODES, ORDER - 1))
 """Turns a panel's values into the coefficients of the Legendre series through them."""
 
 NEWTON_STEPS = 12
+"""Enough for a few bisections of a steep panel before Newton's method takes hold."""
 
 
 class Posteriors:
@@ -32,16 +33,17 @@ class Posteriors:
     def __init__(self, groups: Summaries, priors: Mixture, lower: int, upper: int) -> None:
         self._groups, self._priors = groups[:, None], priors
         self._least = np.maximum(self._groups.covered, lower)
-        exact = upper <= np.iinfo(np.int64).max
+        exact = upper <= np.iinfo(np.int64).max  # A near bound must be subtracted before rounding.
         self._room = ((upper if exact else float(upper)) - self._least).astype(float)
         self._seam = self._least + (HEAD - 0.5)
         self._ends = self._panel_ends()
 
+        # Each row holds the head, one more count for the slope at the seam, and the panels' nodes.
         half = np.diff(self._ends)[:, :, None] / 2
         places = (self._ends[:, :-1, None] + half * (NODES + 1)).reshape(len(groups), -1)
         counts, excess = np.arange(HEAD + 1.0), self._excess(places)
         logs = self._log_weight(np.hstack([np.tile(counts, (len(groups), 1)), excess]))
-        logs[:, HEAD + 1 :] += places + np.log(self._seam)
+        logs[:, HEAD + 1 :] += places + np.log(self._seam)  # dN = N d(log N)
         allowed = np.minimum(np.arange(logs.shape[1]), HEAD) <= self._room
         logs[~allowed] = -np.inf
         head, tail = np.hsplit(np.exp(logs - logs.max(axis=1, keepdims=True)), [HEAD + 1])
@@ -61,6 +63,7 @@ class Posteriors:
         series = np.moveaxis(self._density[row, panel] @ TO_SERIES.T, -1, 0)
         share = (_invert_integral(series, target - before[row, panel]) + 1) / 2
         excess = self._excess(self._ends[row, panel] + share * np.diff(self._ends)[row, panel])
+        # The sum up to n is the integral up to n + 1/2 less f'/24, which shifts n by f'/24f.
         log_slope = self._log_weight(excess + 0.5) - self._log_weight(excess - 0.5)
         in_tail = np.maximum(np.ceil(excess - 0.5 + np.tanh(log_slope / 2) / 12), HEAD)
         quantiles: Floats = np.where(in_head < HEAD, in_head, np.minimum(in_tail, self._room))

@@ -24,6 +24,7 @@ TOLERANCE = 0.02
 """Sites have settled when the trend moves by less than this part of its own uncertainty."""
 
 MOST_ROUNDS = 30
+"""A spread that suits the data settles in a few. Others may not, but have no weight."""
 
 
 class Sites(NamedTuple):

@@ -21,6 +21,7 @@ from headcount._inference.pooling.posteriors import Posteriors
 from headcount._inference.pooling.summaries import Summaries
 
 DRAWS = 4096
+"""Enough to place the ends of a 90% interval to about 1% of its width."""
 
 MOST_SIMULATED = 512
 """Beyond this, the most uncertain groups are simulated, and a sample stands for the others."""
@@ -46,6 +47,10 @@ BANDWIDTH = 0.25
 PosteriorsOf = Callable[[Ints], Posteriors]
 
 
+class Total(LogNormalMixture):
+    """The distribution of the sum of the groups' sizes."""
+
+
 def total_of(
     groups: Summaries, bounds: tuple[int, int], posteriors_of: PosteriorsOf, correlation: float
 ) -> DiscreteDistribution:
@@ -56,7 +61,7 @@ def total_of(
     draws = np.minimum(draws.round(), float(upper - lower))
     if draws.max() <= FEW_TOTALS:
         return Discrete(np.array([lower + int(draw) for draw in draws]))
-    return LogNormalMixture(_smooth(np.log1p(draws)), lower, upper, shift=lower - 1)
+    return Total(_smooth(np.log1p(draws)), lower, upper, shift=lower - 1)
 
 
 def _smooth(logs: Floats) -> Mixture:
