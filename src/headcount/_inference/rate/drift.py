@@ -10,7 +10,7 @@ _CELLS = 48
 # Beyond the data the cells grow, to reach some twenty times the span in either direction.
 _OUTER_CELLS, _OUTER_GROWTH = 16, 1.45
 # How long the rate remembers its past, as a share of the span of the data.
-_MEMORIES = (0.6, 2.5, 0.15, 0.04)
+_MEMORIES = (0.6, 2.5, 0.15)
 _JITTER = 1e-9
 
 Correlation = Callable[[Floats], Floats]

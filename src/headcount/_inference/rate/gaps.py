@@ -13,6 +13,8 @@ from headcount._inference.rate.cycle import busy_days
 _WINDOW = 5
 # A gap this many standard deviations from its neighbours holds a jump or a pause.
 _SURPRISE = 3.5
+# The deviation is measured on this share of the gaps, which leaves room for odd ones.
+_ORDINARY_SHARE = 0.7
 # Bursts are not instantaneous, so their noise levels off in gaps this short, beside the mean gap.
 _SHORTEST = 0.05
 # At this variance a gap's count already comes all at once.
@@ -79,5 +81,5 @@ class Gaps:
             return np.zeros(len(self))
         padded = np.pad(self.log_rate, _WINDOW // 2, mode="reflect")
         departure = self.log_rate - np.median(sliding_window_view(padded, _WINDOW), axis=1)
-        usual = self._chance + self.roughness(0.5) * self.burstiness
+        usual = self._chance + self.roughness(_ORDINARY_SHARE) * self.burstiness
         return np.asarray(np.maximum(departure**2 - _SURPRISE**2 * usual, 0))

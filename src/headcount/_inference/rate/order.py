@@ -52,7 +52,9 @@ def _main_chain(position: Ints, time: Floats) -> Ints:
     rows = np.flatnonzero(level >= 0)
     certain = rows[np.bincount(level[rows])[level[rows]] == 1]
     guide = certain if certain.size else rows
-    miss = np.abs(position[rows] - np.interp(time[rows], time[guide], position[guide]))
+    # Taking the trend out first lets the guide reach beyond its own ends.
+    excess = position - time * np.ptp(position[guide]) / (np.ptp(time[guide]) or np.inf)
+    miss = np.abs(excess[rows] - np.interp(time[rows], time[guide], excess[guide]))
     rows = rows[np.lexsort((miss, level[rows]))]
     return np.sort(rows[np.unique(level[rows], return_index=True)[1]])
 

@@ -23,11 +23,12 @@ from headcount._numerics.gaussian import ScaledGaussian
 
 # The grid: the variance that drift adds from one gap to the next, and that of bursts beside it.
 _SCALES = np.geomspace(1e-7, 10, 48)
-_BURST_RATIOS = np.geomspace(1 / 300, 100, 6)
+_BURST_RATIOS = np.geomspace(1 / 300, 1000, 7)
 # No weekly cycle, a usual one, or that of a shop which closes: each with its prior probability.
-_CYCLE_STRENGTHS = {0.0: 0.8, 1.0: 0.16, 3.0: 0.04}
+# The prior is sceptical, because bursts cover for a cycle that the data cannot pin down.
+_CYCLE_STRENGTHS = {0.0: 0.93, 1.0: 0.05, 3.0: 0.02}
 # Wide log-normal priors, as median and log standard deviation, which matter below a dozen rows.
-_DRIFT_PRIOR = (0.15, 1.5)  # The standard deviation of the log rate.
+_DRIFT_PRIOR = (0.25, 1.5)  # The standard deviation of the log rate.
 _BURST_PRIOR = (0.08, 2.5)  # In days, as in Clock.burst.
 # A smooth drift can have any variance and still fit, so its prior tail is cut off near this size.
 _WILDEST_DRIFT = 3.0
