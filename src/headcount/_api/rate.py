@@ -93,6 +93,11 @@ def rate(
     form = SerialFormat(pattern, base)
 
     source = open_source(data)
+    if len(source.columns) < 2:
+        raise InputError(
+            f"{source.name} has only the column {source.columns[0]!r}. A rate needs one column of "
+            "serials and one of dates."
+        )
     names = list(dict.fromkeys(map(source.column, [by] if isinstance(by, str) else by or [])))
     serial = None if serial is None else source.column(serial)
     date = date_column(source, date, exclude=[*names, serial or ""])

@@ -24,9 +24,7 @@ def rate(
         bool | None,
         typer.Option("--late/--exact-dates", help="Whether dates may be later than the issue."),
     ] = None,
-    day_first: Annotated[
-        bool | None, typer.Option("--day-first/--month-first", help="How to read 03/04/2024.")
-    ] = None,
+    day_first: options.DayFirstOption = None,
     pattern: options.PatternOption = None,
     step: options.StepOption = None,
     base: options.BaseOption = 10,

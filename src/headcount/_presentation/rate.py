@@ -95,9 +95,12 @@ def _trend(rate: Rate) -> list[str]:
         return []
     low, high = rate.trend.interval(rate.prob)
     verdict = "Growing" if low > 0 else "Shrinking" if high < 0 else "No clear change"
+    shares = (rate.trend.median(), low, high)
+    median, least, most = (f"{share:+z,.{0 if high - low > 0.05 else 1}%}" for share in shares)
+    interval = f" ({percent(rate.prob)} interval {least} to {most})" if least != most else ""
     return [
         f"{verdict}: from the first half of this time to the second, the count changed by about "
-        f"{rate.trend.median():+,.0%} ({percent(rate.prob)} interval {low:+,.0%} to {high:+,.0%})."
+        f"{median}{interval}."
     ]
 
 

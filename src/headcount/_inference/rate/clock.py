@@ -28,6 +28,7 @@ class Clock:
         """Return the count expected between the earliest of `times` and each, by draw."""
         inside = (self.breaks > times.min()) & (self.breaks < times.max())
         cuts = np.union1d(times, self.breaks[inside])
-        counts = self.rate(cuts[:-1]) * busy_days(self.profile, cuts)
+        in_each_slot = busy_days(np.eye(self.profile.shape[1]), cuts)
+        counts = self.rate(cuts[:-1]) * (self.profile @ in_each_slot)
         running = np.pad(np.cumsum(counts, axis=1), ((0, 0), (1, 0)))
         return running[:, np.searchsorted(cuts, times)]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from headcount._common.arrays import Floats, Ints
+from headcount._common.errors import InputError
 from headcount._inference.rate.anchors import Anchors
 from headcount._inference.rate.gaps import Gaps
 from headcount._inference.rate.pace import fit_clock
@@ -16,12 +17,12 @@ _MOST_GAPS = 120
 # Real bursts have heavy tails, so their size is matched where intervals usually end.
 _CALIBRATED_SHARE = 0.9
 # How many anchors on either side of a time may, once their own times are drawn, be next to it.
-_REACH = 4
+_REACH, _LATE_REACH = 2, 4
 # A date with this many rows shows a pace of its own.
 _WELL_FILLED = 3
 # Keeps a shape positive where a time coincides with an anchor.
 _LEAST_SHAPE = 1e-9
-# Keeps a wild extrapolation within 64-bit integers.
+# Keeps the wildest draws of an extrapolation within 64-bit integers.
 _MOST_ISSUED = 1e18
 
 
@@ -34,7 +35,12 @@ class Counter:
     """
 
     def __init__(self, anchors: Anchors) -> None:
-        self._anchors = anchors
+        # Of the rows that share a date, only the first and the last bound the counter.
+        self._anchors = anchors[
+            np.flatnonzero((anchors.rank == 1) | (anchors.rank == anchors.ties))
+        ]
+        self._anchor_time = self._anchors.time
+        self._reach = _LATE_REACH if anchors.lag.any() else _REACH
         outline = Gaps(anchors.outline(_MOST_GAPS))
         self._clock = fit_clock(outline, DRAWS, np.random.default_rng(0))
         gaps = Gaps(anchors, self._clock.profile.mean(axis=0))
@@ -52,7 +58,9 @@ class Counter:
     def positions(self, times: Floats) -> Ints:
         """Draw the last position issued before each of the sorted `times`: one row for each."""
         rng = np.random.default_rng(1)
-        near = np.searchsorted(self._time, times)[:, None] + np.arange(-_REACH, _REACH)
+        near = np.searchsorted(self._anchor_time, times)[:, None] + np.arange(
+            -self._reach, self._reach
+        )
         anchors = self._anchors[np.unique(near.clip(0, len(self._anchors) - 1))]
         asked, reached = self._on_the_clock(times, anchors, rng)
         # Anchors at infinity stand for the open ends.
@@ -102,6 +110,11 @@ def _between(
     """Draw a position that is `since` on the clock past `least`, and `until` short of `most`."""
 
     def issued(expected: Floats, size: Floats) -> Ints:
+        if (expected > _MOST_ISSUED).sum() > DRAWS * (1 - HIGHEST_PROB) / 2:
+            raise InputError(
+                f"That far from the data the count could pass {_MOST_ISSUED:g}, the limit. Choose "
+                "a shorter period, a shorter forecast or a nearer date."
+            )
         return rng.poisson(np.minimum(rng.gamma(expected / size, size), _MOST_ISSUED))
 
     drawn = np.empty_like(least)

@@ -15,7 +15,7 @@ from headcount._inference.rate.calendar import Period, days, period_number, peri
 from headcount._inference.rate.counter import Counter
 from headcount._inference.rate.sightings import Sightings
 
-# Each takes a millisecond or two. This is 55 years of days.
+# Each takes a few milliseconds. This is 55 years of days.
 MOST_PERIODS = 20_000
 # Long enough to tell two times apart in floating point, and far less than a second.
 _MOMENT = 1e-8

@@ -76,6 +76,8 @@ def screen(
     _check_enough(dates, f"There {'is' if rows.size == 1 else 'are'}")
 
     step = step or (find_step(np.diff(distinct)) if detect else 1)
+    if step > distinct[-1] - distinct[0]:
+        raise InputError(f"The step is {step:,}, more than the serials differ. Correct the step.")
     origin, usable = _on_step(serials, step)
     rows = np.flatnonzero(usable)
     position, time = ((serials[rows] - origin) // step).astype(np.int64), days(dates[rows])
@@ -90,7 +92,9 @@ def screen(
     if detect:
         wild = wild_ends(position[kept], time[kept], float(days(dates[0] + 1) - days(dates[0])))
         kept, slips = kept[~wild], np.append(slips, kept[wild])
-    _check_enough(dates[rows[kept]], "In order of both date and serial, there remain")
+    _check_enough(
+        dates[rows[kept]], "Once the rows that are out of order are set aside, that leaves"
+    )
     slips = np.union1d(rows[slips], np.flatnonzero(~usable))
     return Sightings(
         serials, dates, rows[kept], slips, order.late, origin, step, given - dates.size
@@ -107,7 +111,13 @@ def _on_step(serials: NDArray[Any], step: int) -> tuple[int, Bools]:
             "a whole number of steps apart. Correct the step, or leave it out."
         )
     origin = int(np.sort(serials[fitting])[counts.max() // 2])
-    return origin, fitting & (np.abs(serials - origin) // step < _FARTHEST)
+    far = np.abs(serials - origin) // step >= _FARTHEST
+    if np.count_nonzero(far) > OFF_STEP_SHARE * serials.size:
+        raise InputError(
+            f"{origin} and {serials[far][0]} are more than {_FARTHEST:.0e} apart, too far for a "
+            "counter. If only part of each serial counts, pick it out with a pattern."
+        )
+    return origin, fitting & ~far
 
 
 def _check_enough(dates: Dates, there_are: str) -> None:

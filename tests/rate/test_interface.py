@@ -1,0 +1,118 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import headcount as hc
+
+RECEIPTS = Path(__file__).parents[2] / "examples" / "receipts_simulated.csv"
+PAIR = {"order": [100, 700], "placed": ["2024-02-14", "2024-04-02"]}
+SHOPS = {
+    "shop": ["shop 10", "shop 10", "$x^$", "shop 2", "shop 2"],
+    "order": [100, 700, 5, 40, 90],
+    "placed": ["2024-02-14", "2024-04-02", "2024-02-14", "2024-02-14", "2024-03-02"],
+}
+
+
+@pytest.fixture(scope="module")
+def receipts():
+    return hc.rate(RECEIPTS)
+
+
+def test_frames_and_shuffled_rows_give_the_same_table(receipts):
+    for frame in (pd.read_csv(RECEIPTS, parse_dates=["date"])[::-1], pl.read_csv(RECEIPTS)):
+        assert list(hc.rate(frame, serial="order", date="date")) == list(receipts)
+
+
+@pytest.mark.parametrize(
+    ("every", "first", "rows"),
+    [
+        ("day", "2024-02-14", 49),
+        ("week", "2024-02-12", 8),
+        ("quarter", "2024-01-01", 2),
+        ("year", "2024-01-01", 1),
+    ],
+)
+def test_periods_are_named_by_their_first_day(every, first, rows):
+    table = hc.rate(PAIR, every=every)
+    assert (str(table["period"][0]), len(table)) == (first, rows)
+
+
+def test_a_step_divides_the_counts_but_not_the_serials():
+    table = hc.rate(PAIR, step=50)
+    assert table.issued == 12
+    assert (table.at("2024-03-10").values % 50 == 0).all()
+
+
+def test_serials_beyond_64_bits_are_counted_exactly():
+    assert hc.rate({**PAIR, "order": [10**25 + 100, 10**25 + 700]}).issued == 600
+
+
+def test_groups_are_fitted_apart_and_a_lone_row_is_reported():
+    shops = hc.rate(SHOPS, by="shop")
+    assert shops["shop"].tolist() == ["shop 2"] * 2 + ["shop 10"] * 3
+    assert list(shops.groups["shop 10"]) == list(hc.rate(PAIR))
+    assert "needs two serials" in shops.refused["$x^$"]
+    assert "$x^$" in shops.summary()
+
+
+def test_a_pattern_separates_a_counter_that_restarts_each_year():
+    invoices = {
+        "invoice": ["2023/10", "2023/500", "2024/20", "2024/800"],
+        "date": ["2023-01-15", "2023-12-01", "2024-01-20", "2024-11-01"],
+    }
+    years = hc.rate(invoices, pattern=r"(?P<group>\d+)/(?P<serial>\d+)", every="year")
+    assert {label: each.issued for label, each in years.groups.items()} == {
+        "2023": 490,
+        "2024": 780,
+    }
+
+
+def test_a_slip_changes_nothing_but_the_notes(receipts, run):
+    result = run(
+        "rate", "-", "--json", stdin=RECEIPTS.read_text() + "#150000,2025-05-02\n,2025-01-01\n"
+    )
+    answer = json.loads(result.stdout)
+    assert [row["median"] for row in answer["rows"]] == receipts["median"].tolist()
+    assert (answer["mistyped"], answer["left_out"]) == ([150000], 1)
+    assert "150000 on 2025-05-02" in answer["notes"]["Noticed"][0]
+
+
+def test_the_command_says_that_dates_are_late(run):
+    assert "upper bound" in " ".join(run("rate", RECEIPTS, "--late").stdout.split())
+
+
+def test_the_picture_has_the_counter_above_the_counts(receipts):
+    counts, counter = receipts.plot().child_axes
+    assert counter.get_position().y0 > counts.get_position().y1
+    seen = next(line for line in counter.lines if line.get_label() == "seen")
+    assert seen.get_ydata().tolist() == receipts.sightings.serials.tolist()
+    assert "month" in counts.get_ylabel()
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "cause"),
+    [
+        (PAIR, {"every": "fortnight"}, "every is 'fortnight'"),
+        (PAIR, {"forecast": -1}, "forecast is -1"),
+        (PAIR, {"forecast": 10**30}, "the limit is 20,000"),
+        (PAIR, {"prob": 0.9999}, "too far out"),
+        (PAIR, {"step": 10**30}, "more than the serials differ"),
+        ({"order": [1, 2]}, {}, "only the column 'order'"),
+        ({**PAIR, "order": [700, 100]}, {}, "do not rise"),
+        ({**PAIR, "order": [700, 100]}, {"late": True}, "needs two serials"),
+        ({**PAIR, "placed": ["2024-02-14"] * 2}, {}, "needs two serials with different dates"),
+        ({**PAIR, "placed": ["2024-02-14", "soon"]}, {}, r"'soon' \(row 2"),
+        ({**PAIR, "paid": PAIR["placed"]}, {}, "Several columns .* --date"),
+    ],
+)
+def test_bad_input_is_refused_by_name(data, options, cause):
+    with pytest.raises(hc.InputError, match=cause):
+        hc.rate(data, **options)
+
+
+def test_a_span_that_runs_backwards_is_refused(receipts):
+    with pytest.raises(hc.InputError, match="Swap them"):
+        receipts.between("2025-06-01", "2025-05-01")

@@ -1,0 +1,158 @@
+import csv
+
+import numpy as np
+import pytest
+
+import headcount as hc
+from contract import Contract
+
+START = np.datetime64("2024-01-01", "s")
+HOUR = np.arange(366 * 24)
+
+
+def simulate(hourly, rows, rng):
+    """Return some serials of a Poisson counter, their times, and the counter at any dates."""
+    hours = np.repeat(HOUR, rng.poisson(hourly, HOUR.size))
+    issued = np.sort(START + (3600 * hours + rng.integers(3600, size=hours.size)))
+    serials = np.sort(rng.choice(issued.size, rows, replace=False))
+    return serials + 5000, issued[serials], lambda dates: np.searchsorted(issued, dates) + 4999
+
+
+def fit(serials, dates, **options):
+    return hc.rate({"serial": serials, "date": dates}, **options)
+
+
+def covered(table, counter):
+    truth = np.diff(counter(table.edges))
+    return ((table["low"] <= truth) & (truth <= table["high"]))[table["basis"] == "spanned"]
+
+
+def noisy_days(rng):
+    return np.repeat(rng.gamma(5, 0.2, 366), 24)
+
+
+@pytest.fixture(scope="module")
+def shop():
+    serials, dates, _ = simulate(4, 20, np.random.default_rng(0))
+    return fit(serials, dates, forecast=3)
+
+
+class TestDistributions(Contract):
+    @pytest.fixture(params=["between", "at", "growth"])
+    def distribution(self, request, shop):
+        dates = ["2024-03-10", "2024-08-01"][: 1 if request.param == "at" else 2]
+        return getattr(shop, request.param)(*dates)
+
+
+def test_two_serials_give_the_count_between_them():
+    pair = fit([1000, 51_000], ["2024-01-01 09:30", "2024-03-01 17:10"])
+    assert pair.issued == 50_000
+    assert pair.between("2024-01-01 09:30", "2024-03-01 17:10").support() == (50_000, 50_000)
+    assert pair.at("2024-01-01 09:30").support() == (1000, 1000)
+    assert pair["median"][1] == pytest.approx(50_000 * 29 / 60.32, rel=0.02)
+    assert pair["basis"].tolist() == ["partial", "spanned", "partial"]
+
+
+def test_a_census_gives_exact_counts():
+    dates = np.sort(np.datetime64("2024-01-01") + np.random.default_rng(0).integers(182, size=900))
+    table = fit(np.arange(900), dates)
+    counts = np.unique(dates.astype("datetime64[M]"), return_counts=True)[1].tolist()
+    for column in ("low", "high", "seen"):
+        assert table[column][1:-1].tolist() == counts[1:-1]
+
+
+def test_paths_never_fall_and_stop_at_zero(shop):
+    serials = shop.serials(np.linspace(19_000, 21_000, 60))
+    assert (np.diff(serials, axis=0) >= 0).all()
+    assert serials.min() == 0
+
+
+def test_the_table_and_the_distributions_agree(shop):
+    may = shop.between("2024-05-01", "1 June 2024")
+    row = next(row for row in shop if row["period"].month == 5)
+    assert (row["median"], row["low"], row["high"]) == (may.median(), *may.interval())
+
+
+def test_forecasts_are_marked_and_widen(shop):
+    assert shop["basis"][-4:].tolist() == ["partial", "forecast", "forecast", "forecast"]
+    months = (("2025-01-01", "2025-01-29"), ("2025-04-01", "2025-04-29"), ("2026-01", "2026-01-29"))
+    widths = [np.ptp(shop.between(*month).interval()) for month in months]
+    assert widths == sorted(widths)
+
+
+def test_growth_finds_a_doubling():
+    serials, dates, counter = simulate(4 * 2 ** (HOUR / 24 / 182), 60, np.random.default_rng(1))
+    table = fit(serials, dates)
+    march, _, september = np.diff(
+        counter(np.array(["2024-03", "2024-04", "2024-09", "2024-10"], "M8"))
+    )
+    growth = table.growth("March 2024", "2024-09-17")
+    assert growth.median() == pytest.approx(september / march - 1, abs=0.1)
+    assert table.trend.ppf(0.01) > 0.5
+
+
+def test_growth_from_nothing_is_refused():
+    with pytest.raises(hc.InputError, match="nothing was issued in the month of 2024-02"):
+        fit([7, 8], ["2024-01-10", "2024-03-10"]).growth("2024-02", "2024-03")
+
+
+def test_a_closed_weekend_is_learnt():
+    serials, dates, _ = simulate(10 * (HOUR // 24 % 7 < 5), 100, np.random.default_rng(2))
+    table = fit(serials, dates)
+    assert table.between("2024-06-08", "2024-06-10").median() < 48
+    assert table.between("2024-06-10", "2024-06-12").median() == pytest.approx(480, rel=0.2)
+
+
+def test_one_jump_does_not_widen_the_other_months():
+    serials, dates, _ = simulate(4, 40, np.random.default_rng(3))
+    jumped = serials + 20_000 * (dates > np.datetime64("2024-10-15"))
+    plain, wide = (
+        np.ptp(fit(each, dates).between("2024-04", "2024-05").interval())
+        for each in (serials, jumped)
+    )
+    assert wide < 1.5 * plain
+
+
+def test_dates_stated_to_be_late_move_the_counter_ahead():
+    serials, dates, _ = simulate(4, 10, np.random.default_rng(4))
+    counter = fit(serials, dates, late=True).at(dates[5])
+    assert counter.support()[0] >= serials[5]
+    assert counter.median() > serials[5]
+
+
+@pytest.mark.parametrize(
+    ("hourly", "rows", "unit", "lag"),
+    [
+        (lambda rng: 0.05, 30, "s", 0),
+        (lambda rng: 4 * noisy_days(rng), 12, "D", 0),
+        (lambda rng: 10 ** (HOUR / HOUR.size) * noisy_days(rng), 30, "m", 0),
+        (lambda rng: 4 * noisy_days(rng), 40, "D", 10),
+    ],
+    ids=["tiny", "a dozen receipts", "growing tenfold", "late"],
+)
+def test_intervals_hold_the_truth_about_nine_times_in_ten(hourly, rows, unit, lag):
+    rng, hits = np.random.default_rng(5), []
+    for _ in range(12):
+        serials, dates, counter = simulate(hourly(rng), rows, rng)
+        dates += rng.exponential(lag * 86400, rows).astype(int)
+        hits.extend(covered(fit(serials, dates.astype(f"datetime64[{unit}]")), counter))
+    assert 0.82 <= np.mean(hits) <= 0.98
+
+
+def test_many_rows_a_day_are_covered_too():
+    rng = np.random.default_rng(6)
+    serials, dates, counter = simulate(40 * noisy_days(rng), 5000, rng)
+    assert covered(fit(serials, dates.astype("datetime64[D]"), every="week"), counter).mean() > 0.82
+
+
+def test_hacker_news_from_thirty_rows(shared):
+    with (shared / "data" / "hn_ids.csv").open(newline="") as file:
+        ids, times, typed = np.transpose(list(csv.reader(file))[1:])
+    ids, times = ids.astype(int), times.astype("datetime64[s]").astype(float)
+    rng, errors = np.random.default_rng(0), []
+    for _ in range(6):
+        rows = rng.choice(ids.size, 30, replace=False)
+        table = fit(ids[rows], typed[rows])
+        truth = np.diff(np.interp(table.edges.astype("datetime64[s]").astype(float), times, ids))
+        errors.extend(np.abs(table["median"] / truth - 1, where=truth > 0, out=0 * truth)[1:-1])
+    assert np.mean(errors) < 0.02

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+from headcount import InputError
+from headcount._inference.rate.sightings import screen
+
+START = np.datetime64("2024-01-01")
+
+
+def orders(rows, seed=0):
+    """A shop that takes about 100 orders a day, seen on some days of a year."""
+    rng = np.random.default_rng(seed)
+    counter = 50_000 + np.cumsum(rng.poisson(100 * rng.gamma(10, 0.1, 365)))
+    days = np.sort(rng.choice(365, rows, replace=False))
+    return counter[days], START + days
+
+
+def screened(serials, dates, step=None, late=None, detect=True):
+    return screen(np.asarray(serials), dates, step=step, late=late, detect=detect)
+
+
+@pytest.mark.parametrize("rows", [2, 3, 12, 200])
+def test_clean_rows_are_all_kept_in_any_order(rows):
+    for seed in range(20):
+        serials, dates = orders(rows, seed)
+        sightings = screened(serials[::-1], dates[::-1])
+        assert sightings.serials[sightings.kept].tolist() == serials.tolist()
+        assert not sightings.late
+
+
+@pytest.mark.parametrize("row", [0, 1, 10, -2, -1])
+@pytest.mark.parametrize(("factor", "shift"), [(10, 0), (0.1, 0), (1, 365), (1, -365)])
+def test_a_slip_is_set_aside_wherever_it_is(row, factor, shift):
+    serials, dates = orders(20)
+    serials[row] *= factor
+    dates[row] += shift
+    sightings = screened(serials, dates)
+    assert sightings.serials[sightings.slips].tolist() == [serials[row]]
+    assert (sightings.kept.size, sightings.late) == (19, False)
+
+
+def test_late_dates_are_noticed_and_a_slip_among_them_still_is():
+    serials, dates = orders(100)
+    dates += np.random.default_rng(1).exponential(15, 100).astype(int)
+    serials[40] += 10_000
+    sightings = screened(serials, dates)
+    assert sightings.late
+    assert sightings.serials[sightings.slips].tolist() == [serials[40]]
+    others = np.delete(np.arange(100), 40)
+    prompt = [
+        serials[i]
+        for i in others
+        if not any((serials[others] > serials[i]) & (dates[others] < dates[i]))
+    ]
+    assert sightings.serials[sightings.kept].tolist() == prompt
+
+
+def test_a_repeated_serial_keeps_its_earliest_date():
+    sightings = screened([5, 9, 5], START + np.array([20, 10, 0]))
+    assert (sightings.dates - START).astype(int).tolist() == [0, 10]
+    assert sightings.repeats == 1
+
+
+@pytest.mark.parametrize(("rows", "lag"), [(6, 0), (30, 0), (300, 0), (300, 3)])
+def test_a_restart_is_refused_by_name(rows, lag):
+    serials, dates = orders(rows)
+    serials[rows // 2 :] -= serials[rows // 2] - 1
+    dates += np.random.default_rng(1).exponential(lag, rows).astype(int)
+    with pytest.raises(InputError, match="The counter restarts: it falls from"):
+        screened(serials, dates)
+
+
+def test_a_restart_that_issues_the_same_numbers_again_is_refused():
+    with pytest.raises(InputError, match="from 50 on 2024-02-19 to 1 on 2024-02-20"):
+        screened(np.arange(100) % 50 + 1, START + np.arange(100))
+
+
+def test_serials_that_ignore_their_dates_are_refused():
+    serials, dates = orders(200)
+    with pytest.raises(InputError, match="do not rise"):
+        screened(np.random.default_rng(0).permutation(serials), dates)
+
+
+def test_a_step_is_found_and_a_serial_off_it_is_a_slip():
+    serials, dates = orders(20)
+    serials = 3 + 10 * serials
+    serials[7] += 4
+    sightings = screened(serials, dates)
+    assert (sightings.step, sightings.slips.tolist()) == (10, [7])
+    assert screened(serials, dates, detect=False).step == 1
+    with pytest.raises(InputError, match="not a whole number of steps apart"):
+        screened(serials, dates, step=7)
+
+
+def test_a_far_first_row_is_trusted_on_request():
+    serials, dates = orders(20)
+    dates[0] -= 1000
+    assert screened(serials, dates, detect=False).kept.size == 20
