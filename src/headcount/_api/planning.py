@@ -1,7 +1,9 @@
 """Planning a study."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, get_args
 
+from headcount._api.estimate import estimate
 from headcount._common.errors import (
     InputError,
     check_choice,
@@ -15,7 +17,7 @@ from headcount._evidence.probes import Probes
 from headcount._evidence.recaptures import CaptureSample
 from headcount._inference import studies
 from headcount._inference.planning import Plan
-from headcount._inference.posterior import Posterior, as_prior, combine
+from headcount._inference.posterior import Observation, Posterior, as_prior, combine
 
 Method = Literal["serials", "recaptures", "probes"]
 
@@ -41,7 +43,7 @@ def plan(
     width
         The wanted (high - low) / median. 0.2 is about 10% either way.
     given
-        The posterior from what has been seen so far, or a prior. By default nothing is known.
+        What has been seen so far, or its posterior, or a prior. By default nothing is known.
     using
         The kind of evidence to gather. By default that of the last evidence given, or serials.
     about
@@ -92,6 +94,8 @@ def _study(
     space: int | None,
     unknown_first: bool,
 ) -> studies.Study:
+    if isinstance(given, Observation | Iterable):
+        given = estimate(given)
     prior = DEFAULT_PRIOR if given is None else as_prior(given)
     now: Posterior | None = None
     if isinstance(prior, Posterior):

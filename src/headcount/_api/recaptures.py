@@ -81,7 +81,7 @@ def _tally(
     if isinstance(data, Mapping) and all(isinstance(each, Iterable) for each in data.values()):
         if not (occasions or identifier or is_table(data)):
             return tally_identifiers(data.values())
-    elif not (isinstance(data, str | os.PathLike) or hasattr(data, "columns")):
+    elif not (isinstance(data, str | os.PathLike) or hasattr(type(data), "columns")):
         return tally_values(data)
     return tally_table(open_source(data), occasions, identifier, count)
 

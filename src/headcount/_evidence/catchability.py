@@ -121,7 +121,7 @@ class Catchability:
         while order.size:
             z = self._nodes(spread[order[0]])
             size = 1 + _BLOCK_CELLS // (z.size * max(self._catches.size, self._times.size))
-            size = min(size, np.count_nonzero(spread[order] >= spread[order[0]] / 2))
+            size = min(size, int(np.count_nonzero(spread[order] >= spread[order[0]] / 2)))
             block, order = order[:size], order[size:]
             result[block] = self._laplace(unseen[block], spread[block], z)
         return result

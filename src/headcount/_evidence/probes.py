@@ -11,9 +11,6 @@ from headcount._evidence.base import Account, Evidence
 from headcount._evidence.bound import Bound
 from headcount._numerics.sampling import log_binomial, log_hypergeometric
 
-SPACE_BITS = 512
-"""Enough for the longest hashes in use, and well within the range of floats."""
-
 
 @dataclass(frozen=True)
 class Probes(Evidence):
@@ -27,7 +24,7 @@ class Probes(Evidence):
     hits, tries
         How many of the ids tried were in use, and how many were tried.
     space
-        The number of possible ids, up to 2**512.
+        The number of possible ids, up to 1e100.
     replace
         False if no id was tried twice, which makes the hits hypergeometric. That matters only
         when the tries cover a good part of the space.
@@ -52,8 +49,6 @@ class Probes(Evidence):
     def __post_init__(self) -> None:
         hits, tries = whole_number(self.hits, "hits"), whole_number(self.tries, "tries", least=1)
         space = whole_number(self.space, "space", least=1)
-        if max(hits, tries, space) > 2**SPACE_BITS:
-            raise InputError(f"A count is above 2^{SPACE_BITS}, the limit. Check the three counts.")
         if hits > tries:
             raise InputError(
                 f"{number(hits)} hits cannot come from {counted(tries, 'try', 'tries')}. "

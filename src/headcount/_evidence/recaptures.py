@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 MOST_OCCASIONS = 400
 MOST_SEEN = 10**9
 """The limits of the model for unequal catchability: for time, and for rounding error."""
-_LARGEST_COUNT = 10**100
 
 _FAR_KNOTS = np.array([2.0, 5, 10, 18, 28])
 """In log(unseen / seen). Beyond the last, the likelihood follows its limiting power law."""
@@ -115,8 +114,6 @@ class CaptureSample(Evidence):
         marked = whole_number(marked, "marked", least=1)
         caught = whole_number(caught, "caught", least=1)
         recaptured = whole_number(recaptured, "recaptured")
-        if max(marked, caught) > _LARGEST_COUNT:
-            raise InputError(f"A sample is larger than {_LARGEST_COUNT:.0e}. Check the counts.")
         if recaptured > min(marked, caught):
             raise InputError(
                 f"recaptured is {number(recaptured)}, more than a sample of "

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from headcount._common.errors import InputError
@@ -19,8 +19,6 @@ _OCCASION_NAME = re.compile(r"occasion|session|visit|sample|day|night|date|list|
 _HISTORY_NAME = re.compile(r"ch|(capture)?history|pattern")
 _TRAIT_NAME = re.compile(r"sex|gender|(fe)?male|adult|juvenile|age|group|total|sum")
 _NUMBERED = re.compile(r"(\D+)\d+")
-_STRAY_SHARE = 0.2
-"""A column of marks may have so many other values, so that a typo is refused and drops nothing."""
 
 Excluded = Collection[str | None]
 
@@ -32,6 +30,9 @@ def occasion_columns(source: Source, exclude: Excluded) -> list[str]:
         raise InputError(f"There are no captures in {source.name}. Check the data.")
     marks = [name for name in columns if not names_a_role(name) and holds_marks(source, name)]
     if len(marks) > 1:
+        # Whatever day3 holds, it is an occasion if day1 and day2 are.
+        stems = set(map(_stem, marks)) - {None}
+        marks = [name for name in columns if name in marks or _stem(name) in stems]
         _refuse_traits(source, marks)
         return marks
     for names in (_HISTORY_NAME, _OCCASION_NAME):
@@ -47,6 +48,8 @@ def occasion_columns(source: Source, exclude: Excluded) -> list[str]:
 
 def identifier_column(source: Source, name: str | None, exclude: Collection[str] = ()) -> str:
     """Return the column called `name`, or else the one that evidently names the individuals."""
+    if set(source.columns) <= set(exclude):
+        raise InputError(f"{source.name} has no column of identifiers. Add one.")
     return choose_column(
         source,
         name or named_identifier(source, exclude),
@@ -64,7 +67,7 @@ def named_identifier(source: Source, exclude: Excluded) -> str | None:
 
 def count_column(source: Source, occasions: Sequence[str], identifier: str | None) -> str | None:
     """Return the column that says how many share each history, or None if each row is one."""
-    others = _filled_columns(source, [*occasions, identifier])
+    others = [name for name in source.columns if name not in (*occasions, identifier)]
     rows = list(zip(*(map(str, source.sample[name]) for name in occasions), strict=True))
     captures = [str(sum(map(bool, map(read_mark, row)))) for row in rows]
     # A column called n or count may well add up each individual's captures instead.
@@ -88,15 +91,20 @@ def names_a_role(column: object) -> bool:
 
 
 def holds_marks(source: Source, column: str) -> bool:
-    """Tell whether a column holds 0s and 1s, or other ways to say missed and caught."""
-    return _mostly(source, column, lambda cell: read_mark(cell) is not None)
+    """Tell whether a column holds 0s and 1s, or their like, even if among other values.
+
+    A typo, or a 2 for two captures, is then refused and does not silently drop an occasion.
+    """
+    marks = [read_mark(cell) for cell in _cells(source, column)]
+    return marks.count(None) <= len(marks) / 3 or (marks.count(False) > 1 and True in marks)
 
 
 def holds_patterns(source: Source, column: str) -> bool:
     """Tell whether a column holds whole histories, such as 0101."""
-    return bool(_HISTORY_NAME.fullmatch(name_key(column))) or _mostly(
-        source, column, lambda cell: re.fullmatch("[01]{2,}", str(cell))
-    )
+    key, cells = name_key(column), _cells(source, column)
+    if _HISTORY_NAME.fullmatch(key) or _OCCASION_NAME.fullmatch(key):
+        return bool(_HISTORY_NAME.fullmatch(key))
+    return all(re.fullmatch("[01]+", str(cell)) for cell in cells) and len(set(cells)) > 2
 
 
 def _cells(source: Source, column: str) -> list[Any]:
@@ -112,23 +120,21 @@ def _filled_columns(source: Source, exclude: Excluded) -> list[str]:
     return columns
 
 
-def _mostly(source: Source, column: str, holds: Callable[[Any], object]) -> bool:
-    cells = _cells(source, column)
-    strays = sum(not holds(cell) for cell in cells)
-    return not strays or (strays < len(cells) / 2 and strays <= max(_STRAY_SHARE * len(cells), 1))
-
-
 def _only_named(columns: Iterable[str], names: re.Pattern[str]) -> str | None:
     found = [column for column in columns if names.fullmatch(name_key(column))]
     return found[0] if len(found) == 1 else None
 
 
+def _stem(column: str) -> str | None:
+    """Return the name without its final number, if it has one."""
+    return match[1] if (match := _NUMBERED.fullmatch(name_key(column))) else None
+
+
 def _refuse_traits(source: Source, marks: Sequence[str]) -> None:
     """Beside day1, day2 and day3, a column of 0s and 1s called pregnant is hardly a fourth day."""
-    stems = {name: match[1] for name in marks if (match := _NUMBERED.fullmatch(name_key(name)))}
-    is_series = max(Counter(stems.values()).values(), default=0) > 1
+    is_series = max(Counter(filter(None, map(_stem, marks))).values(), default=0) > 1
     for name in marks:
-        if _TRAIT_NAME.fullmatch(name_key(name)) or (is_series and name not in stems):
+        if _TRAIT_NAME.fullmatch(name_key(name)) or (is_series and not _stem(name)):
             raise InputError(
                 f"Column {name!r} of {source.name} may be an occasion or a trait of the "
                 f"individuals. Name each occasion with --occasion, from: {names_listed(marks)}."

@@ -6,13 +6,11 @@ identifiers for each occasion.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from headcount._common.arrays import Bools
 from headcount._common.errors import InputError
 from headcount._evidence.recaptures import CaptureTally
 from headcount._input.captures import roles
@@ -27,6 +25,7 @@ from headcount._input.serial_values import is_blank
 from headcount._input.sources import Rows, Source
 from headcount._input.wording import names_listed, shown
 
+_INCIDENTAL = re.compile(r"^0+(?=\d+$)|(?<=\d)\.0+$|[.,;]$")
 _DIGITS = re.compile(r"(\d{1,100})")
 
 
@@ -65,15 +64,14 @@ def _tally_wide(
     if len(occasions) == 1:
         marks = read_patterns([_text(cell) for cell in rows[occasions[0]]], rows.place)
     else:
-        marks = np.array([_column_marks(rows, name) for name in occasions]).T
+        marks = read_marks(
+            (rows[name] for name in occasions),
+            lambda column, row: f"column {occasions[column]!r}, {rows.place(row)}",
+        )
     note = f"Occasions: {names_listed(occasions)}" + (
         f"; counts: {shown(count)}." if count else "."
     )
     return tally_histories(marks, whole_numbers(rows, count) if count else None, note)
-
-
-def _column_marks(rows: Rows, column: str) -> Bools:
-    return read_marks(rows[column], lambda at: f"column {column!r}, {rows.place(at)}")
 
 
 def _refuse_repeats(rows: Rows, identifier: str) -> None:
@@ -106,7 +104,7 @@ def _in_number_order(text: str) -> list[Any]:
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if is_blank(cell) else " ".join(str(cell).split())
+    return "" if is_blank(cell) else " ".join(unicodedata.normalize("NFKC", str(cell)).split())
 
 
 def _tally_texts(lists: Sequence[Sequence[Any]], *notes: str) -> CaptureTally:
@@ -123,5 +121,5 @@ def _tally_texts(lists: Sequence[Sequence[Any]], *notes: str) -> CaptureTally:
 
 
 def _loosely(text: str) -> str:
-    """Drop what typing and spreadsheets change: case, leading zeros and a final .0."""
-    return re.sub(r"^0+(?=\d+$)", "", re.sub(r"(?<=\d)\.0+$", "", text)).casefold()
+    """Drop what typing and spreadsheets change: case, leading zeros, a final .0 or full stop."""
+    return _INCIDENTAL.sub("", text).casefold()

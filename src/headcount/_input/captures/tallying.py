@@ -13,8 +13,8 @@ from headcount._evidence.recaptures import CaptureTally
 from headcount._input.serial_values import is_blank
 from headcount._input.wording import shown
 
-_CAUGHT = ("1", "true", "t", "yes", "y", "x", "✓", "✔")
-_MISSED = ("0", "false", "f", "no", "n", "-")
+_CAUGHT = ("true", "t", "yes", "y", "x", "✓", "✔")
+_MISSED = ("false", "f", "no", "n", "-")
 _MARKS = dict.fromkeys(_CAUGHT, True) | dict.fromkeys(_MISSED, False)
 _MOST_INDIVIDUALS = 10**15
 """Counts are added up as floats, which are exact below this."""
@@ -23,23 +23,29 @@ _MOST_INDIVIDUALS = 10**15
 def read_mark(cell: object) -> bool | None:
     """Return whether `cell` says caught, or None if it is no such mark."""
     text = str(cell).strip().casefold()
-    whole, point, fraction = text.replace(",", ".").partition(".")
-    return _MARKS.get(whole if point and not fraction.strip("0") else text)
+    try:
+        return {0.0: False, 1.0: True}.get(float(text.replace(",", ".")))
+    except ValueError:
+        return _MARKS.get(text)
 
 
-def read_marks(cells: Sequence[Any], place: Callable[[int], str]) -> Bools:
-    """Read one occasion's marks. Blanks mean missed only where nothing else does."""
-    texts = ["" if is_blank(cell) else str(cell).strip() for cell in cells]
-    meaning = {text: read_mark(text) for text in dict.fromkeys(texts)}
+def read_marks(columns: Iterable[Sequence[Any]], place: Callable[[int, int], str]) -> Bools:
+    """Read a column of marks for each occasion. Blanks mean missed only if nothing else does.
+
+    `place` says where a cell stands, given its column and its row.
+    """
+    texts = [["" if is_blank(cell) else str(cell).strip() for cell in cells] for cells in columns]
+    meaning = {text: read_mark(text) for text in set().union(*texts)}
     if False not in meaning.values():
         meaning[""] = False
-    for text, mark in meaning.items():
-        if mark is None:
-            raise InputError(
-                f"There is {shown(text) if text else 'a blank'} in {place(texts.index(text))}. "
-                "Write 1 where an individual was caught and 0 where it was not."
-            )
-    return np.array([meaning[text] for text in texts], dtype=bool)
+    for column, cells in enumerate(texts if None in meaning.values() else ()):
+        for row, text in enumerate(cells):
+            if meaning[text] is None:
+                raise InputError(
+                    f"There is {shown(text) if text else 'a blank'} in {place(column, row)}. "
+                    "Write 1 where an individual was caught and 0 where it was not."
+                )
+    return np.array([[meaning[text] for text in cells] for cells in texts], dtype=bool).T
 
 
 def read_patterns(patterns: Sequence[Any], place: Callable[[int], str]) -> Bools:
@@ -51,7 +57,7 @@ def read_patterns(patterns: Sequence[Any], place: Callable[[int], str]) -> Bools
                 f"There are {counted(len(row), 'mark')} in {place(index)}, but {len(rows[0])} in "
                 f"{place(0)}. Give each history one 0 or 1 for every occasion, leading zeros too."
             )
-    return np.array([read_marks(cells, place) for cells in zip(*rows, strict=True)]).T
+    return read_marks(zip(*rows, strict=True), lambda column, row: place(row))
 
 
 def tally_histories(marks: Bools, counts: Ints | None = None, *notes: str) -> CaptureTally:

@@ -24,12 +24,15 @@ _FORMS = (
 
 def tally_values(values: Any) -> CaptureTally:
     """Tally rows of marks, a mapping from patterns to counts, or lists of identifiers."""
-    if isinstance(values, np.ndarray) and values.ndim == 2 and np.isin(values, (0, 1)).all():
-        return tally_histories(values.astype(bool))
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        is_plain = np.isin(values, (0, 1)).all()
+        return tally_histories(
+            values == 1 if is_plain else read_patterns(values.tolist(), _history)
+        )
     if isinstance(values, Mapping):
         counts = [whole_number(count, f"The count of {key!r}") for key, count in values.items()]
         marks = read_patterns(_rows(values), _history)
-        return tally_histories(marks, np.array(counts))
+        return tally_histories(marks, np.array(counts, dtype=object))
     rows = _rows(values)
     if _are_histories(rows):
         return tally_histories(read_patterns(rows, _history))

@@ -1,0 +1,98 @@
+"""Plans against closed forms, and against carrying them out."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import headcount as hc
+
+ENDS = np.array([0.05, 0.5, 0.95])
+RUNS = 150
+
+
+def relative(quantiles):
+    low, median, high = quantiles
+    return (high - low) / median
+
+
+@pytest.mark.parametrize("width", [0.05, 0.2, 1.0])
+@pytest.mark.parametrize(
+    ("options", "limit"),
+    [
+        ({}, lambda size: stats.pareto.ppf(ENDS, size)),
+        ({"unknown_first": True}, lambda size: 1 / stats.beta.isf(ENDS, size - 1, 2)),
+        ({"using": "recaptures"}, lambda size: stats.invgamma.ppf(ENDS, size)),
+        ({"using": "probes"}, lambda size: stats.gamma.ppf(ENDS, size)),
+    ],
+)
+def test_from_nothing_the_size_is_the_least_that_is_enough(width, options, limit):
+    size = hc.plan(width, **options).size
+    assert relative(limit(size)) <= width < relative(limit(size - 1))
+
+
+def serials(rng, count, size):
+    return hc.Serials(rng.choice(count, size, replace=False) + 1, detect=False)
+
+
+def two_samples(rng, count, size):
+    return hc.Recaptures.from_counts(size, size, rng.hypergeometric(size, count - size, size))
+
+
+def one_catch(rng, count, size):
+    return hc.Recaptures.from_counts(280, size, rng.hypergeometric(280, count - 280, size))
+
+
+def probes(rng, count, size):
+    return hc.Probes(rng.binomial(size, count / 2**32), size, 2**32)
+
+
+@pytest.mark.parametrize(
+    ("so_far", "options", "study"),
+    [
+        (None, {"about": 300}, serials),
+        (None, {"about": 5000, "using": "recaptures"}, two_samples),
+        (None, {"about": 10**6, "space": 2**32}, probes),
+        (hc.Serials([300, 600, 900]), {}, serials),
+        (hc.Recaptures.from_counts(150, 150, 20), {}, one_catch),
+        (hc.Probes(12, 10**6, 2**32), {}, probes),
+        (hc.Serials([300, 600, 900]), {"space": 2**32}, probes),
+    ],
+)
+def test_a_plan_reaches_its_width_without_much_to_spare(so_far, options, study):
+    rng, now = np.random.default_rng(2), so_far and hc.estimate(so_far)
+    size = hc.plan(0.3, now, **options).size
+    counts = now.sample(RUNS, rng=rng) if now else [options["about"]] * RUNS
+    outcomes = (study(rng, count, size) for count in counts)
+    posteriors = (now.update(each) if now else hc.estimate(each) for each in outcomes)
+    widths = np.array([relative(posterior.ppf(ENDS)) for posterior in posteriors])
+    assert (widths <= 0.3).mean() >= 0.85
+    assert np.quantile(widths, 0.9) > 0.25
+
+
+def test_nothing_more_is_needed_when_the_interval_is_narrow_enough():
+    plan = hc.plan(0.5, hc.estimate(hc.Serials.from_summary(50, 1000)))
+    assert plan.size == 0
+    assert plan.summary().startswith("Nothing more is needed")
+
+
+def test_evidence_stands_for_its_posterior():
+    assert hc.plan(0.2, [30, 60, 90]).size == hc.plan(0.2, hc.estimate([30, 60, 90])).size
+
+
+@pytest.mark.parametrize(
+    ("width", "options", "message"),
+    [
+        (20, {}, "0.2 is 20%"),
+        (0, {}, "width is 0"),
+        (0.2, {"using": "guesses"}, "using is 'guesses'"),
+        (0.2, {"using": "probes", "about": 100}, "--space"),
+        (0.2, {"space": 50, "about": 100}, "more than the space"),
+        (0.2, {"marked": 500, "about": 100}, "more than the count"),
+        (0.1, {"marked": 5, "about": 1000}, "out of reach.*Mark more"),
+        (0.1, {"marked": 5}, "out of reach"),
+        (0.2, {"chance": 0.1}, "mostly fail"),
+    ],
+)
+def test_bad_plans_are_refused(width, options, message):
+    with pytest.raises(hc.InputError, match=message):
+        hc.plan(width, **options)

@@ -1,0 +1,148 @@
+"""Every layout of one study gives one tally, and what is ambiguous is refused."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import headcount as hc
+
+PATTERNS = ["100", "100", "010", "001", "001", "110", "011", "111"]
+ROWS = [list(map(int, pattern)) for pattern in PATTERNS]
+NAMES = ["ann", "bo", "cy", "di", "ed", "flo", "gus", "hal"]
+DAYS = ["day1", "day2", "day3"]
+LISTS = [[name for name, row in zip(NAMES, ROWS, strict=True) if row[at]] for at in range(3)]
+WIDE = {"name": NAMES, **dict(zip(DAYS, zip(*ROWS, strict=True), strict=True))}
+LONG = [(name, day) for day, names in zip(DAYS, LISTS, strict=True) for name in names]
+
+
+def assert_is_the_study(evidence):
+    tally = evidence.tally
+    assert (tally.catches, tally.fresh) == ((4, 4, 4), (4, 2, 2))
+    assert tally.frequencies == {1: 5, 2: 2, 3: 1}
+
+
+def table(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
+
+
+def wide(extra="", cell=lambda row: [], marks=(0, 1)):
+    rows = (
+        [name, *(marks[at] for at in row), *cell(row)]
+        for name, row in zip(NAMES, ROWS, strict=True)
+    )
+    return table("name,day1,day2,day3" + extra, rows)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="study.csv"):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        ROWS,
+        [*ROWS, [0, 0, 0]],
+        np.array(ROWS),
+        np.array(ROWS, dtype=bool),
+        np.array(ROWS, dtype=float),
+        PATTERNS,
+        Counter(PATTERNS),
+        Counter(map(tuple, ROWS)),
+        LISTS,
+        list(map(set, LISTS)),
+        [[*names, names[0], None] for names in LISTS],
+        dict(zip(DAYS, LISTS, strict=True)),
+        WIDE,
+        pd.DataFrame(WIDE),
+        pd.DataFrame(ROWS),
+        pl.DataFrame(WIDE).lazy(),
+        pd.DataFrame(LONG, columns=["name", "day"]),
+        pd.Series(PATTERNS),
+    ],
+)
+def test_python_values(data):
+    assert_is_the_study(hc.Recaptures(data))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        wide(),
+        wide(marks=("", "x")),
+        wide(marks=("FALSE", "TRUE")),
+        wide(marks=("no", "Yes")).replace(",", ";"),
+        wide(marks=("0.0", "1.00")),
+        wide(",n", lambda row: [sum(row)]),
+        wide(",weight", lambda row: [20 + row[0]]),
+        table("a,b,c,count", ([*key, count] for key, count in Counter(PATTERNS).items())),
+        table("ch,freq", Counter(PATTERNS).items()),
+        table("name,history", zip(NAMES, PATTERNS, strict=True)),
+        table("name,day", LONG[::-1]),
+        table("first,second,third", zip(*LISTS, strict=True)),
+    ],
+)
+def test_files(saved, text):
+    assert_is_the_study(hc.Recaptures(saved(text)))
+
+
+def test_one_file_for_each_occasion(saved, run):
+    files = [saved("\n".join(names), f"{day}.txt") for day, names in zip(DAYS, LISTS, strict=True)]
+    assert_is_the_study(hc.Recaptures(files))
+    assert json.loads(run("recapture", *files, "--json").stdout)["catches"] == [4, 4, 4]
+
+
+def test_columns_can_be_named(saved):
+    assert_is_the_study(hc.Recaptures(saved(wide(",sex", lambda row: row[:1])), occasions=DAYS))
+    long = saved(table("who,when,where", ((*row, "pond") for row in LONG)))
+    assert_is_the_study(hc.Recaptures(long, occasions="when", identifier="who"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (wide().replace("cy,0,1", "cy,0,2"), "'2' in column 'day2', row 4"),
+        (wide().replace("cy,0,1", "cy,0,"), "a blank in column 'day2', row 4"),
+        (wide(",tame", lambda row: row[:1]), "'tame' .* an occasion or a trait"),
+        (wide().replace("cy", "bo"), "'bo' has a history in row 3 .* another in row 4"),
+        ("a,b,patients\n1,0,20\n0,1,31\n1,1,9\n", "'patients' .* --count"),
+        ("a,b,c\n1,0,2\n0,1,3\n1,1,0\n1,0,0\n0,1,1\n", "'2' in column 'c', row 2"),
+        ("a,b,count\n1,0,\n0,1,\n1,1,\n", "'count' has a blank"),
+        ("ch\n101\n11\n110\n", "leading zeros"),
+        ("name,day\nann,1\nAnn,2\nbo,2\n", "'ann' and 'Ann'"),
+        ("tag,day\n007,1\n7,2\n8,2\n", "'007' and '7'"),
+        ("name,day\nann,1\nbo,1\n", "1 occasion"),
+        ("colour,size\nred,3\nred,4\n", "no columns of 0s and 1s"),
+    ],
+)
+def test_doubtful_files_are_refused(saved, text, message):
+    with pytest.raises(hc.InputError, match=message):
+        hc.Recaptures(saved(text))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ([23, 19, 4], "from_counts"),
+        (None, "from_counts"),
+        ([], "no capture histories"),
+        ([[1, 0, 1], [0, 2, 1]], "'2' in history 2"),
+        (np.array([[1, 0], [np.nan, 1], [0, 1]]), "a blank in history 2"),
+        (np.array([[2, 3, 0], [4, 2, 1], [3, 2, 5]]), "'2' in history 1"),
+        ([[1, 0, 1], [0, 1]], "2 marks in history 2"),
+        ({"10": 3, "11": -1}, "The count of '11'"),
+        ({"10": 10**30, "11": 1}, "add up to more"),
+        ([[[1], [2]], [[2], [3]]], "not lists of numbers or texts"),
+    ],
+)
+def test_bad_values_are_refused(data, message):
+    with pytest.raises(hc.InputError, match=message):
+        hc.Recaptures(data)
