@@ -16,7 +16,7 @@ from headcount._distributions.base import sample_shape
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._numerics import beta
 
-SMALLEST, LARGEST = 1e-100, 1e14
+SMALLEST, LARGEST = 1e-20, 1e14
 """The range of the parameters. Beyond 1e14, SciPy's incomplete beta function goes wrong."""
 
 
@@ -42,8 +42,8 @@ class Beta(ContinuousDistribution):
         for name, values in zip("ab", broadcast(a=a, b=b), strict=True):
             if (bad := (values < SMALLEST) | (values > LARGEST)).any():
                 raise InputError(
-                    f"{name} is {values[bad].flat[0]:g}, but a Beta's parameters are positive and "
-                    f"at most {LARGEST:g}. For a flat prior, give 1 and 1."
+                    f"{name} is {values[bad].flat[0]:g}, but a Beta's parameters are positive, "
+                    f"from {SMALLEST:g} to {LARGEST:g}. For a flat prior, give 1 and 1."
                 )
             vars(self)[name] = unwrap(values)
 

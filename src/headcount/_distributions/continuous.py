@@ -13,9 +13,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Values, apply, unwrap
+from headcount._common.arrays import Floats, Values, unwrap
 from headcount._common.errors import InputError
 from headcount._distributions.base import Distribution
+from headcount._distributions.monotone import Function, evaluate
 from headcount._numerics.bisection import least_float
 from headcount._numerics.minimum import lowest
 from headcount._numerics.quadrature import integrate, tail_mean
@@ -28,6 +29,12 @@ _EDGES = np.outer([-1, 1], 2.0 ** np.arange(10)).ravel()
 _MODE_GRID = np.sinh(np.linspace(-4, 4, 401))
 _MARGIN, _LEAST_MARGIN = 2.0**-32, 2.0**-46
 """How near to a pole at a finite end, relative to that end, floats still have digits to spare."""
+_LEAST_FLOAT = 1e-290
+_POLE = 100
+"""A function that grows by this factor within the margin has a pole, as tan has at pi / 2."""
+_LEAST_BLUR = 1e-9
+_RETREAT, _BLUR_AFTER_RETREAT = 0.6, 1e-5
+"""A function that breaks down at some depth is trusted to this share of it, and to five digits."""
 _FLAT = 1e-10
 """Log densities that differ by less are tied."""
 
@@ -74,7 +81,7 @@ class ContinuousDistribution(Distribution):
     ) -> float:
         def weighted(z: Floats) -> Floats:
             x = np.clip(self._at_log_odds(z), low, high)
-            if (undefined := np.isnan(values := apply(function, x))).any():
+            if (undefined := np.isnan(values := evaluate(function, x))).any():
                 raise InputError(
                     f"The function is NaN at {x[undefined][0]:g}. "
                     "Define it for every possible value."
@@ -104,9 +111,7 @@ class ContinuousDistribution(Distribution):
                 x[side] = quantile(tail[side])
         return x
 
-    def _tail(
-        self, function: Callable[[Floats], ArrayLike], side: int, start: float
-    ) -> tuple[float, float]:
+    def _tail(self, function: Function, side: int, start: float) -> tuple[float, float]:
         """Return the log odds from which floats cannot follow a tail, and its integral from there.
 
         `side` is -1 or 1 for the lower or the upper tail, and the range begins at log odds `start`.
@@ -115,29 +120,42 @@ class ContinuousDistribution(Distribution):
         def at_depth(depth: Floats) -> Floats:
             return self._at_log_odds(side * np.log(np.expm1(depth)))
 
-        def depth_at(z: float) -> float:
-            return float(np.logaddexp(0, side * z))
-
-        x, end = at_depth(_DEPTHS), float(self.support()[side > 0])
-        depth = _DEPTHS[np.isfinite(apply(function, x)) & np.isfinite(x)].max(initial=_DEPTHS[0])
-        spacing, blur = math.inf, 1e-9
-        if math.isfinite(end) and not np.isfinite(apply(function, np.array([end]))).all():
-            # Stop short of the pole, where floats are still dense but the power law has set in.
-            extent = abs(end - x[0])
-            margin = min(_MARGIN * abs(end), math.sqrt(math.ulp(end) * extent))
-            margin = max(margin, _LEAST_MARGIN * abs(end), 1e-290)
-            near, far = (depth_at(self._log_odds(end - side * margin * k)) for k in (1, 8))
-            if _DEPTHS[0] < near < depth:
-                depth, spacing = near, (near - far if end else math.inf)
-                blur += 100 * max(math.ulp(end) / margin, margin / max(extent, margin))
-        depth = min(max(depth, depth_at(start)), _DEEPEST)
+        x = at_depth(_DEPTHS)
+        finite = np.isfinite(evaluate(function, x)) & np.isfinite(x)
+        depth, spacing, blur = _DEPTHS[finite].max(initial=_DEPTHS[0]), math.inf, _LEAST_BLUR
+        if (pole := self._before_pole(function, side, x[0])) and _DEPTHS[0] < pole[0] < depth:
+            depth, spacing, blur = pole
+        elif not finite[-1]:
+            depth, blur = depth * _RETREAT, _BLUR_AFTER_RETREAT
+        depth = min(max(depth, _depth(side * start)), _DEEPEST)
         spacing = min(spacing, depth / 10)
-        values = apply(function, at_depth(depth - spacing * np.arange(3.0)[::-1]))
+        values = evaluate(function, at_depth(depth - spacing * np.arange(3.0)[::-1]))
         if np.isfinite(values).all():
-            mean = tail_mean(values, spacing, min(blur, 0.1))
+            mean = tail_mean(values, spacing, blur)
         else:
             mean = -math.inf if values[-1] == -math.inf else math.inf
         return side * math.log(math.expm1(depth)), mean * math.exp(-depth)
+
+    def _before_pole(
+        self, function: Function, side: int, farthest: float
+    ) -> tuple[float, float, float] | None:
+        """Return the depth, spacing and blur for `tail_mean`, if there is a pole at this end.
+
+        The place is where floats are still dense, but the power law has set in.
+        """
+        end = float(self.support()[side > 0])
+        if math.isinf(end):
+            return None
+        extent = abs(end - farthest)
+        margin = min(_MARGIN * abs(end), math.sqrt(math.ulp(end) * extent))
+        margin = max(margin, _LEAST_MARGIN * abs(end), _LEAST_FLOAT)
+        x = end - side * margin * np.array([0, 1, 8])
+        at_end, beside, _ = np.abs(evaluate(function, x)).tolist()
+        if at_end < math.inf and at_end <= _POLE * beside:
+            return None
+        near, far = (_depth(side * self._log_odds(each)) for each in x[1:])
+        blur = 100 * max(math.ulp(end) / margin, margin / max(extent, margin))
+        return near, (near - far if end else math.inf), min(_LEAST_BLUR + blur, 0.1)
 
     def _hdi(self, prob: float) -> tuple[Values, Values]:
         def ends(before: Floats) -> tuple[Values, Values]:
@@ -146,7 +164,10 @@ class ContinuousDistribution(Distribution):
         grid = np.linspace(0, 1 - prob, POINTS)
         lows, highs = ends(grid)
         with np.errstate(invalid="ignore"):
-            best = int(np.nan_to_num(highs - lows, nan=np.inf, posinf=np.inf).argmin())
+            widths = np.fmin(highs - lows, np.inf)
+        best = int(widths.argmin())
+        if widths.max() <= widths[best] * (1 + _FLAT):
+            return ends(np.array(0.0))
         # The width falls for as long as the interval's start is less dense than its end.
         before = first_true(
             lambda p: np.greater_equal(*map(self.logpdf, ends(p))),
@@ -154,8 +175,13 @@ class ContinuousDistribution(Distribution):
             grid[min(best + 1, POINTS - 1)],
         )
         low, high = ends(np.array(before))
-        shorter = high - low <= (highs[best].item() - lows[best].item()) * (1 + _FLAT)
+        shorter = high - low <= widths[best] * (1 + _FLAT)
         return (low, high) if shorter else ends(np.array(grid[best]))
 
     def _mass_between(self, low: Values, high: Values) -> Values:
         return self.cdf(high) - self.cdf(low)
+
+
+def _depth(log_odds: float) -> float:
+    """Return minus the log of the probability that lies above these log odds."""
+    return float(np.logaddexp(0, log_odds))

@@ -30,6 +30,8 @@ _NAMED: dict[str, LossFunction] = {
 }
 _FIRST_GUESSES = 1 / (1 + np.exp(-np.sinh(np.linspace(-3.2, 3.9, 15))))
 """The probabilities whose quantiles are tried first, from 5e-6 to within 2e-11 of 1."""
+_MOST_UNEQUAL = 1e12
+"""Beyond this ratio of costs, the probability that they give is lost in rounding."""
 _BETWEEN = np.array([1e-6, 0.5])
 """Where to look for a better guess than a possible value, as shares of the way to the next."""
 
@@ -54,6 +56,11 @@ class Decision(Result):
                     f"The cost of a guess that is {name.replace('_', ' ')} is {cost:g}, so the "
                     "most extreme guess would always win. Give a cost above 0."
                 )
+        if not 1 / _MOST_UNEQUAL <= self.too_low / self.too_high <= _MOST_UNEQUAL:
+            raise InputError(
+                f"The costs are {self.too_high:g} and {self.too_low:g}, too unequal to weigh "
+                f"against each other. Keep them within a factor of {_MOST_UNEQUAL:g}."
+            )
 
     def expected_loss(self, guesses: Floats) -> Floats:
         """Return the expected loss of each guess."""

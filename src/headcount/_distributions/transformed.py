@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Values, apply, numbers, unwrap
+from headcount._common.arrays import Floats, Values, numbers, unwrap
 from headcount._common.errors import InputError
 from headcount._common.wording import number
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.discrete import Discrete
-from headcount._distributions.monotone import Function, Monotone, name_of
+from headcount._distributions.monotone import Function, Monotone, evaluate, name_of
 from headcount._numerics.elementwise import blockwise
 from headcount._numerics.minimum import first_lowest
 
@@ -50,7 +50,7 @@ def transform(base: Distribution, function: Function) -> Distribution:
 
 
 def _composed(outer: Function, inner: Monotone) -> Function:
-    return lambda x: outer(inner(x)[()])
+    return lambda x: evaluate(outer, inner(x))
 
 
 def _transform_list(base: Discrete, function: Function) -> Discrete:
@@ -133,7 +133,7 @@ class Transformed(Distribution):
         if before >= last:
             return 0.0
         first = math.nextafter(before, math.inf) if before > -math.inf else before
-        return self.base.expect(lambda x: apply(function, self.function(x)), first, last)
+        return self.base.expect(lambda x: evaluate(function, self.function(x)), first, last)
 
     def __repr__(self) -> str:
         return f"<Transformed: {self.describe()}>"
@@ -210,6 +210,10 @@ class TransformedCounts(Transformed, DiscreteDistribution):
             return unwrap(self.function(self.base.ppf(p)))
         # The least Y that reaches p comes from the first X that is strictly past 1 - p.
         return unwrap(np.where(p < 1, self.function(self.base._ppf_past(1 - p)), self.support()[1]))
+
+    def mean(self) -> Values:
+        # Differences from the median would be mere rounding error beside an 18-digit count.
+        return self.base.expect(self.function)
 
     def mode(self) -> Values:
         def rank(n: Floats) -> Floats:

@@ -57,14 +57,17 @@ def quantile(a: Floats, b: Floats, tail: Floats, *, above: bool = False) -> Floa
     from scipy.special import betainccinv, betaincinv
 
     x = np.asarray((betainccinv if above else betaincinv)(a, b, tail), dtype=float)
-    error = np.abs(share(a, b, x, above=above) - tail)
-    if (doubted := np.flatnonzero(~(error <= _CHECKED_TO * tail))).size:
+    excess = (share(a, b, x, above=above) - tail) * (-1 if above else 1)
+    if (doubted := np.flatnonzero(~(np.abs(excess) <= _CHECKED_TO * tail))).size:
         a, b, tail, guess = a[doubted], b[doubted], tail[doubted], x[doubted]
+        with np.errstate(all="ignore"):
+            guess -= np.nan_to_num(excess[doubted] / np.exp(log_density(a, b, guess)))
+            guess = guess.clip(0, 1)
 
         def reached(x: Floats) -> Any:
             return share(a, b, x, above=True) <= tail if above else share(a, b, x) >= tail
 
-        # Most fail only because the distribution is so steep that a last digit matters.
+        # Most fail only in the last digits, and that one Newton step has all but mended them.
         low, high = guess * (1 - 2.0**-48), np.minimum(guess * (1 + 2.0**-48), 1.0)
         near = reached(high) & ~reached(low)
         x[doubted] = least_float(reached, np.where(near, low, 0.0), np.where(near, high, 1.0))

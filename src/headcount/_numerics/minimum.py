@@ -18,6 +18,8 @@ _DEGREE = 10
 """Two nodes are to spare, so that the fit can be judged."""
 _EXACT_FIT, _CLOSE_FIT = 1e-13, 1e-7
 """Misfits, relative to the values, that end the search and that may be mere rounding error."""
+_KINKED = 1e-4
+"""A kink leaves a misfit above this share of the values' range, however narrow the bracket."""
 _MOST_ROUNDS = 40
 
 Function = Callable[[Floats], Floats]
@@ -52,9 +54,11 @@ def lowest(function: Function, x: Floats, snap: Function | None = None) -> float
             return _vertex(curve, x)
         if misfit <= _CLOSE_FIT and not snap:
             # A narrower bracket helps until all that is left of the misfit is rounding error.
-            if (error := misfit / np.ptp(scaled) * np.ptp(x)) >= doubt:
+            roughness = misfit / np.ptp(scaled)
+            if roughness * np.ptp(x) >= doubt:
                 return vertex
-            vertex, doubt = _vertex(curve, x), error
+            if roughness < _KINKED:
+                vertex, doubt = _vertex(curve, x), roughness * np.ptp(x)
     return float(x[first_lowest(values)])
 
 
