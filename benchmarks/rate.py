@@ -76,6 +76,19 @@ def judge_real(name, serials, dates, count):
         show(f"{label}: error", errors, target, size < 30 or ours <= min(line / 2, 1.02 * points))
 
 
+def judge_shifted(name, serials, dates, count):
+    """Move the calendar at random, since a file has so few month ends that they may be lucky."""
+    rng = np.random.default_rng(0)
+    for size in SIZES:
+        scores = []
+        for some, when in subsamples(serials, dates, size, count):
+            shift = np.timedelta64(rng.integers(30), "D")
+            scores.append(months(some, when + shift, true_counter(serials, dates + shift)))
+        covered, ours, points, _ = np.vstack(scores).mean(0)
+        figure = f"covers {covered:.1%}, error {ours:.1%} (joined {points:.1%})"
+        show(f"{name}, {size} rows, dates shifted", figure)
+
+
 def judge_forecasts(name, serials, dates, count):
     counter = true_counter(serials, dates)
     cuts = np.arange(*np.sort(dates)[[0, -1]].astype("datetime64[M]"))[3:]
@@ -144,6 +157,7 @@ def main(count=60):
         for name, data in (("hn_ids", news), ("github_issues", issues)):
             judge_real(name, *data, 2 * count)
             judge_forecasts(name, *data, count // 20)
+        judge_shifted("github_issues", *issues, count)
         judge_late(issues, count // 3)
     judge_simulated(count // 3)
     judge_speed()
