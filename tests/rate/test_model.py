@@ -139,6 +139,19 @@ def test_intervals_hold_the_truth_about_nine_times_in_ten(hourly, rows, unit, la
     assert 0.82 <= np.mean(hits) <= 0.98
 
 
+def test_lags_are_smoothed_better_than_by_joining_the_promptest_rows():
+    rng, errors = np.random.default_rng(7), []
+    for _ in range(4):
+        serials, dates, counter = simulate(4, 100, rng)
+        table = fit(serials, dates + rng.exponential(5 * 86400, 100).astype(int))
+        seen, edges = table.sightings, table.edges[1:12].astype("datetime64[s]")
+        times = seen.dates[seen.kept].astype(float)
+        joined = np.diff(np.interp(edges.astype(float), times, seen.serials[seen.kept]))
+        errors.append(np.abs([table["median"][1:11], joined] - np.diff(counter(edges))).sum(axis=1))
+    ours, theirs = np.sum(errors, axis=0)
+    assert ours < 0.8 * theirs
+
+
 def test_many_rows_a_day_are_covered_too():
     rng = np.random.default_rng(6)
     serials, dates, counter = simulate(40 * noisy_days(rng), 5000, rng)

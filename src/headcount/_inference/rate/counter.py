@@ -6,6 +6,7 @@ from headcount._common.arrays import Floats, Ints
 from headcount._common.errors import InputError
 from headcount._inference.rate.anchors import Anchors
 from headcount._inference.rate.gaps import Gaps
+from headcount._inference.rate.lags import likely_lags
 from headcount._inference.rate.pace import fit_clock
 
 # Enough to place the ends of a 90% interval within about 1% of its width.
@@ -17,7 +18,7 @@ _MOST_GAPS = 120
 # Real bursts have heavy tails, so their size is matched where intervals usually end.
 _CALIBRATED_SHARE = 0.9
 # How many anchors on either side of a time may, once their own times are drawn, be next to it.
-_REACH, _LATE_REACH = 2, 4
+_REACH, _LATE_REACH = 2, 6
 # A date with this many rows shows a pace of its own.
 _WELL_FILLED = 3
 # Keeps a shape positive where a time coincides with an anchor.
@@ -43,6 +44,7 @@ class Counter:
         self._reach = _LATE_REACH if anchors.lag.any() else _REACH
         outline = Gaps(anchors.outline(_MOST_GAPS))
         self._clock = fit_clock(outline, DRAWS, np.random.default_rng(0))
+        self._lag = likely_lags(self._anchors, self._clock) if anchors.lag.any() else None
         gaps = Gaps(anchors, self._clock.profile.mean(axis=0))
         self._time, self._surprise = gaps.time, gaps.surprise() * gaps.length
         # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
@@ -61,11 +63,11 @@ class Counter:
         near = np.searchsorted(self._anchor_time, times)[:, None] + np.arange(
             -self._reach, self._reach
         )
-        anchors = self._anchors[np.unique(near.clip(0, len(self._anchors) - 1))]
-        asked, reached = self._on_the_clock(times, anchors, rng)
+        rows = np.unique(near.clip(0, len(self._anchors) - 1))
+        asked, reached = self._on_the_clock(times, rows, rng)
         # Anchors at infinity stand for the open ends.
         reached = np.pad(reached, ((0, 0), (1, 1)), constant_values=(-np.inf, np.inf))
-        position = np.pad(anchors.position, 1)
+        position = np.pad(self._anchors.position[rows], 1)
 
         draws = np.arange(DRAWS)
         drawn = np.zeros((times.size + 1, DRAWS), np.int64)
@@ -82,9 +84,10 @@ class Counter:
         return drawn[1:]
 
     def _on_the_clock(
-        self, times: Floats, anchors: Anchors, rng: np.random.Generator
+        self, times: Floats, rows: Ints, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        """Read the clock at `times`, and draw its reading as each anchor was issued."""
+        """Read the clock at `times`, and draw its reading as each of those anchors was issued."""
+        anchors = self._anchors[rows]
         moments = np.concatenate([times, anchors.opens, anchors.opens + anchors.width])
         readings = self._clock.expected(moments)
         asked, opens, closes = np.split(readings, [times.size, times.size + len(anchors)], axis=1)
@@ -92,8 +95,11 @@ class Counter:
         if anchors.width.any():
             later = anchors.ties + 1 - anchors.rank
             reached += (closes - opens) * rng.beta(anchors.rank, later, opens.shape)
-        if anchors.lag.any():
-            reached -= self._clock.rate(anchors.time) * rng.exponential(anchors.lag, opens.shape)
+        if self._lag is not None:
+            # The neighbours move a lag's mean, but its spread stays that of the exponential.
+            shape = (self._lag[rows] / anchors.lag) ** 2
+            lags = rng.gamma(shape, self._lag[rows] / shape, opens.shape)
+            reached -= self._clock.rate(anchors.time) * lags
         return asked, np.sort(reached, axis=1)
 
     def _burst_size(self, time: float) -> Floats:
