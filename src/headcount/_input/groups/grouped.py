@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat
 from headcount._input.serial_frames import refuse_unreadable, serial_frame
 from headcount._input.sources import Source
 from headcount._input.sources.frames import FrameSource
+
+if TYPE_CHECKING:
+    from narwhals import Schema
 
 
 class GroupedTable:
@@ -62,36 +65,21 @@ class GroupedTable:
         )
         found = self._found = self._reduction.summarise(step)
 
-        marker = found["marker"]
-        listed, blanks, skipped = (
-            int(found["rows"].sum(where=marker == mark)) for mark in (0, BLANK, UNREADABLE)
-        )
-        if skipped and not skip_unreadable:
+        markers = (found["marker"] == marker for marker in (0, BLANK, UNREADABLE))
+        self.tally = Tally._make(int(found["rows"].sum(where=marked)) for marked in markers)
+        if self.tally.skipped and not skip_unreadable:
             refuse_unreadable(source, column, form)
-        if not listed:
-            only = f", only {skipped:,} unreadable" if skipped else ""
+        if not self.tally.listed:
+            only = f", only {self.tally.skipped:,} unreadable" if self.tally.skipped else ""
             raise InputError(
                 f"There are no serials in column {column!r} of {source.name}{only}. "
                 "Check the column and the data."
             )
 
-        untyped = not isinstance(source, FrameSource)
-        labels = [
-            typed(found[key], kinds[name], guess=untyped or kinds[name].is_numeric())
-            for key, name in keys.items()
-        ]
-        repeats = _repeats_next([found[key] for key in keys], len(found["rows"]))
-        self._places = np.flatnonzero(_are_groups(marker, labels, repeats))
-        if untyped and by:  # The engine sorted text, in which 10 comes before 2.
-            order = np.lexsort([ranks(cells[self._places]) for cells in reversed(labels)])
-            self._places = self._places[order]
-
-        self.labels = {name: cells[self._places] for name, cells in zip(by, labels, strict=True)}
+        self._arrange(keys, kinds, untyped=not isinstance(source, FrameSource))
         self.series = self._of("series") if has_series else np.full(len(self._places), "")
-        self.is_split = bool(repeats[self._places].any())
         self.extent = (self._of("least_along"), self._of("most_along")) if along else None
         self.listed: Ints = self._of("rows") * (self._of("marker") == 0)
-        self.tally = Tally(listed, blanks, skipped)
         self.spacings = self._spacings()
 
     def check_step(self, step: int) -> int:
@@ -111,6 +99,20 @@ class GroupedTable:
         ends = counts.cumsum()
         self._check_unchanged(len(serials) == ends[-1])
         return [serials[ends[place] - counts[place] : ends[place]] for place in places]
+
+    def _arrange(self, keys: Mapping[str, str], kinds: Schema, *, untyped: bool) -> None:
+        """Choose the summaries that are groups, put them in order, and label them."""
+        marker, cells = self._found["marker"], [self._found[key] for key in keys]
+        labels = [
+            typed(each, kinds[name], guess=untyped or kinds[name].is_numeric())
+            for each, name in zip(cells, keys.values(), strict=True)
+        ]
+        repeats = _repeats_next(cells, len(marker))
+        places = np.flatnonzero(_are_groups(marker, labels, repeats))
+        if untyped and labels:  # The engine sorted text, in which 10 comes before 2.
+            places = places[np.lexsort([ranks(each[places]) for each in reversed(labels)])]
+        self._places, self.is_split = places, bool(repeats[places].any())
+        self.labels = {name: each[places] for name, each in zip(keys.values(), labels, strict=True)}
 
     def _of(self, name: str) -> NDArray[Any]:
         return self._found[name][self._places]
