@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,10 @@ import pytest
 
 import headcount as hc
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 HOSTILE = "<img src=x onerror=document.title=1>$\\frac{$ & {{7*7}}"
+
+pytestmark = pytest.mark.xdist_group("report")
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +28,16 @@ def browser():
 @pytest.fixture(scope="module")
 def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
-    commands = {"serials": "serials 30 60 90"}
+    commands = {
+        "serials": "serials 30 60 90",
+        "groups": f"serials {EXAMPLES / 'cameras_simulated.csv'}",
+        "rate": f"rate {EXAMPLES / 'receipts_simulated.csv'} --forecast 2",
+        "recapture": "recapture 23 19 4",
+        "bound": "recapture 23 19 0",
+        "probes": "probes 12 1e6 2^64",
+        "proportion": "proportion 140 250",
+        "plan": "plan --width 0.2",
+    }
     for name, words in commands.items():
         arguments = [sys.executable, "-m", "headcount", *words.split(), "--report", f"{name}.html"]
         subprocess.run(arguments, cwd=folder, check=True, capture_output=True)

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import headcount._presentation.classical
-import headcount._presentation.decisions  # noqa: F401 (they register)
 from headcount._api.estimate import observations
 from headcount._common.errors import InputError, probability
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw

@@ -5,7 +5,6 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-import headcount._presentation.proportion  # noqa: F401 (it registers)
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.beta import Beta
 from headcount._inference.proportion import FLAT, Proportion, Proportions

@@ -6,6 +6,7 @@ import typer
 
 from headcount._cli.output import with_output
 from headcount._cli.planning import plan
+from headcount._cli.proportion import proportion
 from headcount._cli.rate import rate
 from headcount._cli.recaptures import probes, recapture
 from headcount._cli.serials import serials
@@ -38,7 +39,7 @@ def _headcount(
     """
 
 
-for _command in (serials, rate, recapture, probes, plan):
+for _command in (serials, rate, recapture, probes, proportion, plan):
     app.command(no_args_is_help=True)(with_output(_command))
 
 

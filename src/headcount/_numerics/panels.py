@@ -25,6 +25,8 @@ MOST_TERMS = 10_000_000
 _TOLERANCE = 1e-13
 _NEGLIGIBLE = 75.0
 """A panel this far below the largest, in log mass, is left out."""
+_UNSEEN = 37.0
+"""An error this far below the largest panel, in log mass, is lost in the sum's last digit."""
 _NARROWEST = 256
 """Narrower panels are summed term by term; their nodes would not be distinct integers."""
 _ROUGH_WHOLE, _ROUGH_REACH = 2.0**21, 2.0**40
@@ -86,7 +88,7 @@ def cover(log_weight: LogWeight, last: float, smooth: bool, landmarks: Floats) -
     kept = [Panels(start[:0], stop[:0], start[:0], np.empty((0, DEGREE + 1)))]
     largest = -math.inf
     while start.size and log_beyond < math.inf:
-        panels, fits = _fit(log_weight, start, stop, smooth)
+        panels, fits = _fit(log_weight, start, stop, smooth, largest)
         log_masses = panels.log_scale + np.log(stop - start)
         if np.isposinf(log_masses).any():
             log_beyond = math.inf
@@ -124,7 +126,9 @@ def _log_beyond(edges: Floats, log_edges: Floats) -> float:
     return float(log_edges[-1] + math.log(HORIZON / decay)) if decay > 1e-7 else math.inf
 
 
-def _fit(log_weight: LogWeight, start: Floats, stop: Floats, smooth: bool) -> tuple[Panels, Bools]:
+def _fit(
+    log_weight: LogWeight, start: Floats, stop: Floats, smooth: bool, log_largest: float
+) -> tuple[Panels, Bools]:
     """Interpolate the weight on each range, and say where the series has converged."""
     width = stop - start
     offsets = width[:, None] * ((NODES + 1) / 2)
@@ -143,6 +147,8 @@ def _fit(log_weight: LogWeight, start: Floats, stop: Floats, smooth: bool) -> tu
     error = np.abs(series[:, -3:]).max(axis=1)
     # Floats cannot place nodes within a range that is very narrow for its distance from 0.
     fits = (error < _TOLERANCE + 1e-15 * np.abs(log_scale)) | (width < start * 2.0**-42)
+    if not smooth:  # A function of rounded counts is a staircase, whose steps cannot move the sum.
+        fits |= np.log(error * width) + log_scale < log_largest - _UNSEEN
     if (close := ~fits & (error < TOLERABLE_NOISE)).any():
         # Splitting cannot beat the weight's own rounding. A jump could fool one probe, not both.
         probes = (np.floor(start[close] + at * width[close]) for at in (0.3, 0.7))

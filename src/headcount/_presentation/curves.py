@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._common.arrays import Floats, Values
+from headcount._common.errors import InputError
 from headcount._common.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution, Interval
 from headcount._distributions.continuous import ContinuousDistribution
@@ -26,6 +28,7 @@ _FEW = 60
 """Up to this many values are drawn one by one rather than as a curve."""
 _SQUEEZED = 40
 """On a linear axis this many times longer than the way to the median, the body cannot be seen."""
+_LOG_TALLEST = 100.0
 _LEGEND_WIDTH = 44
 
 
@@ -49,6 +52,8 @@ class Span(NamedTuple):
 def readable_span(distribution: Distribution, interval: Interval) -> Span:
     """Return a span that shows the interval and the body, however heavy the tails are."""
     low, high = interval
+    if not math.isfinite(high - low):
+        raise InputError("The interval is infinite, so it cannot be drawn. Give a smaller prob.")
     first, last = distribution.ppf(0.0005), distribution.ppf(0.9995)
     margin = type(high)(0.6 * (high - low)) or last - first
     first, last = max(min(first, low), low - margin), min(max(last, high), high + margin)
@@ -80,7 +85,7 @@ def draw_density(distribution: Distribution, ax: Axes, interval: Interval, label
             ax.axvline(span.place(value).item(), **line)
         else:
             ax.plot([], [], **line)
-    ax.set_ylim(0, 1.35 * y.max())
+    ax.set_ylim(0, 1.35 * _top(distribution, y) or None)
     _finish(ax, span, label, _height_name(distribution))
 
 
@@ -107,7 +112,7 @@ def draw_together(curves: Mapping[str, Distribution], ax: Axes, span: Span, labe
         x, y = span.place(values), _heights(distribution, values)
         style = "o" if _is_sparse(distribution, x) else style
         ax.plot(x, y, style, color=colour, label=textwrap.fill(plain(name), _LEGEND_WIDTH))
-        peaks.append(y.max(initial=0.0))
+        peaks.append(_top(distribution, y))
     if span.log:
         ax.set_yscale("log")
         floor = 1e-3 * min(filter(None, peaks), default=1.0) * span.first / span.last
@@ -150,9 +155,18 @@ def _log_heights(distribution: Distribution, x: NDArray[Any]) -> Any:
 
 
 def _heights(distribution: Distribution, x: NDArray[Any]) -> Floats:
-    """Return the probability or density, with a pole cut down to the highest finite point."""
-    y: Floats = np.exp(_log_heights(distribution, x))
-    return y.clip(max=y[np.isfinite(y)].max(initial=0.0))
+    """Return the probability or density, with a pole cut down to a height that can be drawn."""
+    logs = np.minimum(_log_heights(distribution, x), _LOG_TALLEST)
+    y: Floats = np.exp(logs)
+    return y
+
+
+def _top(distribution: Distribution, y: Floats) -> float:
+    """Return the height to show, which a density's pole must not set."""
+    if isinstance(distribution, DiscreteDistribution):
+        return float(y.max(initial=0.0))
+    body = _heights(distribution, distribution.ppf(np.linspace(0.1, 0.9, 9)))
+    return float(min(y.max(initial=0.0), 4 * body.max()))
 
 
 def _is_sparse(distribution: Distribution, x: Floats) -> bool:

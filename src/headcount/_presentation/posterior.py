@@ -6,14 +6,19 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from headcount._common.errors import InputError, check_choice
 from headcount._common.wording import number, percent
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.counts import CountDistribution
+from headcount._distributions.decisions import Decision
+from headcount._inference.classical import classical_estimate
 from headcount._inference.conflict import conflict
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._presentation.answer import Answer, Picture, Section, draw, explain
+from headcount._presentation.classical import classical_facts, classical_sentences
 from headcount._presentation.curves import Span, draw_together, readable_span
 from headcount._presentation.distribution import (
     DRAWINGS,
@@ -44,7 +49,8 @@ def explain_posterior(
 
     With the `costs` of a unit too high and of a unit too low, give the best guess too.
     """
-    decision = _explain_decision(posterior, *costs) if costs else Answer("")
+    decision = _explain_decision(Decision(posterior, "absolute", *costs)) if costs else Answer("")
+    classical = _explain_classical(posterior, prob)
     interval = posterior.interval(prob, kind)
     accounts = [observation.account() for observation in posterior.evidence]
     numbering, prior = explain_numbering(posterior, prob), _explain_prior(posterior, prob)
@@ -61,7 +67,7 @@ def explain_posterior(
             *numbering.sections,
             Section("Assumed", [*assumed, f"The prior is {posterior.prior.describe()}."]),
             *prior.sections,
-            Section("Classical", [sentence for each in accounts for sentence in each.classical]),
+            *classical.sections,
         ],
         {
             **summary_facts(posterior, interval),
@@ -73,10 +79,12 @@ def explain_posterior(
             **decision.facts,
             **numbering.facts,
             **prior.facts,
+            **classical.facts,
             "conflict": contradiction,
         },
         pictures=[
             main_picture(posterior, interval, _label(posterior)),
+            *decision.pictures,
             *numbering.pictures,
             *prior.pictures,
         ],
@@ -92,14 +100,29 @@ def _warnings(posterior: Posterior, contradiction: str | None, prob: float) -> I
         yield f"The data say only that there are {bound.describe()}."
 
 
-def _explain_decision(posterior: Posterior, too_high: float, too_low: float) -> Answer:
-    guess = posterior.decide("absolute", too_high=too_high, too_low=too_low)
-    loss = posterior.expected_loss(guess, "absolute", too_high=too_high, too_low=too_low)
+def _explain_decision(decision: Decision) -> Answer:
+    guess = decision.best_guess()
+    loss = decision.expected_loss(np.array(float(guess))).item()
     sentence = (
-        f"If each unit too high costs {number(too_high)} and each too low {number(too_low)}, guess "
-        f"{number(guess)}. The expected cost is {number(loss)}."
+        f"If each unit too high costs {number(decision.too_high)} and each too low "
+        f"{number(decision.too_low)}, guess {number(guess)}. The expected cost is {number(loss)}."
     )
-    return Answer("", [Section("Decision", [sentence])], {"guess": guess, "expected_loss": loss})
+    return Answer(
+        "",
+        [Section("Decision", [sentence])],
+        {"guess": guess, "expected_loss": loss},
+        pictures=[Picture("What each guess is expected to cost.", partial(draw, decision))],
+    )
+
+
+def _explain_classical(posterior: Posterior, prob: float) -> Answer:
+    """Give the frequentist figures. Those for serials would only lengthen the plain answer."""
+    others = [sentence for each in posterior.evidence for sentence in each.account().classical]
+    serials = posterior.numbering and classical_estimate(posterior.numbering, prob)
+    if not serials:
+        return Answer("", [Section("Classical", others)])
+    section = Section("Classical", [*classical_sentences(serials), *others], detail=not others)
+    return Answer("", [section], {"classical": classical_facts(serials)})
 
 
 def _explain_prior(posterior: Posterior, prob: float) -> Answer:

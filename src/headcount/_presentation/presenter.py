@@ -10,10 +10,13 @@ from headcount._common.results import FilePath, Result
 # These are imported for the explanations and drawings that they register.
 from headcount._presentation import (  # noqa: F401
     bound,
+    classical,
+    decisions,
     distribution,
     groups,
     planning,
     posterior,
+    proportion,
     rate,
     sensitivity,
 )
