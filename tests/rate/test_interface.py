@@ -1,8 +1,10 @@
 import json
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import headcount as hc
@@ -24,6 +26,19 @@ def receipts():
 def test_frames_and_shuffled_rows_give_the_same_table(receipts):
     for frame in (pd.read_csv(RECEIPTS, parse_dates=["date"])[::-1], pl.read_csv(RECEIPTS)):
         assert list(hc.rate(frame, serial="order", date="date")) == list(receipts)
+
+
+@pytest.mark.parametrize("unit", ["ms", "us", "ns"])
+@pytest.mark.parametrize(("zone", "hour"), [(None, 10), ("America/New_York", 15)])
+def test_timestamps_are_found_in_every_kind_of_table(unit, zone, hour, tmp_path):
+    times = pd.to_datetime(["2024-01-05 10:20:01.123456789", "2024-02-29 10:30:02.0", None])
+    frame = pd.DataFrame({"order": [1, 500, 900], "at": times.as_unit(unit).tz_localize(zone)})
+    frame.to_parquet(path := tmp_path / "orders.parquet")
+    for data in (frame, pl.from_pandas(frame), pa.table(frame), duckdb.from_df(frame), path):
+        table = hc.rate(data)
+        dates = table.sightings.dates.astype(str).tolist()
+        assert dates == [f"2024-01-05T{hour}:20:01", f"2024-02-29T{hour}:30:02"]
+        assert table.left_out == 1
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def count_rows(frame: LazyFrame[Any]) -> int:
 def to_lists(frame: LazyFrame[Any]) -> dict[str, list[Any]]:
     """Compute `frame` as Python values, with None for a null, so no integer becomes a float."""
     if frame.implementation.is_duckdb():
-        return {name: array.tolist() for name, array in to_arrays(frame).items()}
+        return {name: _to_list(array) for name, array in to_arrays(frame).items()}
     return {
         column.name: [
             None if null else cell
@@ -109,3 +109,8 @@ def to_lists(frame: LazyFrame[Any]) -> dict[str, list[Any]]:
         ]
         for column in frame.collect().iter_columns()
     }
+
+
+def _to_list(array: NDArray[Any]) -> list[Any]:
+    # Python's times stop at microseconds, so NumPy would give finer ones as integers.
+    return list((array.astype("datetime64[us]") if array.dtype.kind == "M" else array).tolist())
