@@ -130,3 +130,45 @@ class Contract:
 
     def test_it_shows_itself(self, distribution):
         assert "object at" not in repr(distribution)
+        assert "<" in distribution._repr_html_()
+        assert "nan" not in distribution.summary().lower().split()
+
+    @pytest.mark.parametrize("kind", ["density", "cdf"])
+    def test_its_plot_shows_the_interval(self, distribution, kind):
+        ax = distribution.plot(kind=kind)
+        first, last = ax.get_xlim()
+        low, high = map(float, distribution.interval())
+        assert first <= low <= high <= last
+        assert all(np.isfinite(line.get_ydata()).all() for line in ax.lines)
+
+    def test_named_losses_give_the_named_estimates_or_are_refused(self, distribution):
+        assert distribution.decide("zero-one") == distribution.mode()
+        for loss, costs, moment, best in (
+            ("squared", {}, distribution.var(), distribution.mean()),
+            ("absolute", {}, distribution.mean(), distribution.median()),
+            ("absolute", {"too_low": 19}, distribution.mean(), distribution.ppf(0.95)),
+        ):
+            if math.isfinite(moment):
+                assert distribution.decide(loss, **costs) == best
+            else:
+                with pytest.raises(InputError, match="infinite expected loss"):
+                    distribution.decide(loss, **costs)
+
+    def test_expected_squared_loss_is_variance_plus_squared_bias(self, distribution):
+        guess = float(distribution.ppf(0.8))
+        expected = distribution.var() + (distribution.mean() - guess) ** 2
+        assert distribution.expected_loss(guess, "squared") == pytest.approx(expected, rel=1e-6)
+
+    def test_a_falling_transformation_mirrors_it(self, distribution):
+        mirrored = distribution.transform(lambda x: -2 * x)
+        x = np.array(distribution.ppf(PROBABILITIES), dtype=float)
+        # A function sees floats, and beyond 2**53 one float stands for many counts.
+        blur = 1e-15 * np.abs(x) * (np.abs(x) > 2**53)
+        least, most = below(distribution, x - blur), below(distribution, x + blur)
+        assert (least - 1e-9 <= mirrored.sf(-2 * x)).all()
+        assert (mirrored.sf(-2 * x) <= most + 1e-9).all()
+        stretch = 1 if is_discrete(distribution) else 2
+        assert density(mirrored, -2 * x) * stretch == pytest.approx(
+            density(distribution, x), rel=1e-8, abs=1e-12
+        )
+        assert mirrored.mean() == pytest.approx(-2 * distribution.mean(), rel=1e-8, abs=1e-12)
