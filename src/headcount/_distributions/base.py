@@ -115,7 +115,7 @@ class Distribution(Result, ABC):
 
     def _ppf_past(self, p: Floats) -> Values:
         """Return the smallest x with ``cdf(x) > p``, where a tie does not count."""
-        return self.ppf(np.minimum(p + 4 * TIE * np.minimum(p, 1 - p) + 2.0**-51, 1.0))
+        return self.ppf(np.minimum(p + 4 * TIE * (1 - p) + 2.0**-51, 1.0))
 
     def logcdf(self, x: ArrayLike) -> Values:
         """Return log P(X <= x)."""

@@ -23,7 +23,7 @@ _BODY = np.union1d(np.linspace(0, 1, 1025)[1:-1], 1 / (1 + np.exp(np.linspace(-2
 """The probabilities at whose quantiles a function is examined."""
 _FRINGE = np.logspace(-300, 300, 2401)
 """And the distances from each end, and from the median, at which it is."""
-_NEAR_END = 1e-18
+_NEAR_END = 1e-36
 """The density at an end is a limit, for which the density this far into the tail stands."""
 _ATOM = 1e-4
 """One float with more probability than this is a flat stretch of the function, not rounding."""
