@@ -45,6 +45,12 @@ def test_a_function_with_costs_of_19_to_1_gives_exactly_the_quantile(distributio
     assert (best, type(best)) == (quantile, type(quantile))
 
 
+def test_a_near_tie_in_the_lower_tail_is_decided():
+    n = hc.estimate(hc.Serials.from_summary(9, 4664))
+    p = n.cdf(4772) + 1e-5
+    assert n.decide(lambda g, n: np.where(g < n, p * (n - g), (1 - p) * (g - n))) == 4773
+
+
 def test_the_same_holds_for_a_density():
     assert hc.Beta(4, 1).decide(nineteen_to_one) == pytest.approx(0.95**0.25, rel=1e-11)
 

@@ -13,7 +13,7 @@ def close(expected, rel=1e-9):
     return pytest.approx(expected, rel=rel, abs=0)
 
 
-@pytest.mark.parametrize(("alive", "cells"), [(3, 10), (0, 10), (10, 10), (400, 1000)])
+@pytest.mark.parametrize(("alive", "cells"), [(3, 10), (9, 10), (0, 10), (10, 10), (400, 1000)])
 @pytest.mark.parametrize("log", [np.log, math.log])
 def test_time_since_infection_matches_its_closed_form(alive, cells, log):
     time = hc.proportion(alive, cells).transform(lambda p: -log(p) / RATE)
@@ -25,6 +25,7 @@ def test_time_since_infection_matches_its_closed_form(alive, cells, log):
     assert time.mean() == close((special.digamma(a + b) - special.digamma(a)) / RATE)
     assert time.var() == close((special.polygamma(1, a) - special.polygamma(1, a + b)) / RATE**2)
     assert time.mode() == close(math.log((cells + 1) / a) / RATE)
+    assert time.pdf(0) == pytest.approx(RATE * a * (b == 1), abs=1e-10)
     assert time.support() == (0, math.inf)
 
 
