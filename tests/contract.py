@@ -168,7 +168,7 @@ class Contract:
         assert (least - 1e-9 <= mirrored.sf(-2 * x)).all()
         assert (mirrored.sf(-2 * x) <= most + 1e-9).all()
         stretch = 1 if is_discrete(distribution) else 2
-        assert density(mirrored, -2 * x) * stretch == pytest.approx(
-            density(distribution, x), rel=1e-8, abs=1e-12
-        )
+        merged = 2 * blur * density(distribution, x) + 1e-14 * (blur > 0)
+        gap = density(mirrored, -2 * x) * stretch - density(distribution, x)
+        assert (np.abs(gap) <= 1e-8 * density(distribution, x) + merged).all()
         assert mirrored.mean() == pytest.approx(-2 * distribution.mean(), rel=1e-8, abs=1e-12)

@@ -150,6 +150,11 @@ def test_the_command_takes_a_table(run, tmp_path):
     assert rows("--pool")[1]["mean"] == pooled[1].mean() > 0.5 / 201
 
 
+def test_usual_column_names_are_found_unasked():
+    table = hc.proportion_groups({"Year": [1, 2], "Group": [7, 9], "Hits": [1, 2], "n": [8, 8]})
+    assert [(row["Group"], row["mean"]) for row in table] == [("7", 0.2), ("9", 0.3)]
+
+
 @pytest.mark.parametrize(
     ("words", "stdin", "message"),
     [

@@ -211,6 +211,11 @@ class TransformedCounts(Transformed, DiscreteDistribution):
         # The least Y that reaches p comes from the first X that is strictly past 1 - p.
         return unwrap(np.where(p < 1, self.function(self.base._ppf_past(1 - p)), self.support()[1]))
 
+    def _ppf_past(self, p: Floats) -> Values:
+        if self.function.sign > 0:
+            return unwrap(self.function(self.base._ppf_past(p)))
+        return unwrap(self.function(self.base.ppf(np.maximum(1 - p - 2.0**-51, 0.0))))
+
     def mean(self) -> Values:
         # Differences from the median would be mere rounding error beside an 18-digit count.
         return self.base.expect(self.function)

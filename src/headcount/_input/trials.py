@@ -68,10 +68,14 @@ def _are_numbers(cells: list[Any]) -> bool:
 
 
 def _name_column(source: Source, counts: Sequence[str]) -> list[str]:
-    """Return the first column of text or, failing that, the only other column."""
+    """Return the first column that holds text or is called group, or else the only other one."""
     others = [column for column in source.columns if column not in counts]
-    texts = [column for column in others if not _are_numbers(source.sample[column])]
-    return texts[:1] or (others if len(others) == 1 else [])
+    named = [
+        column
+        for column in others
+        if name_key(column) == "group" or not _are_numbers(source.sample[column])
+    ]
+    return named[:1] or (others if len(others) == 1 else [])
 
 
 def _added_up(table: Trials, rows: Rows) -> Trials:
