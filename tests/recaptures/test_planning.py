@@ -75,6 +75,20 @@ def test_nothing_more_is_needed_when_the_interval_is_narrow_enough():
     assert plan.summary().startswith("Nothing more is needed")
 
 
+def test_after_finding_nothing_the_plan_is_to_wait_for_finds():
+    assert (
+        hc.plan(0.5, hc.Recaptures.from_counts(200, 200, 0)).size == hc.plan(0.5, marked=400).size
+    )
+    assert hc.plan(0.5, hc.Probes(0, 1000, 2**64)).unit == "hits"
+
+
+@pytest.mark.parametrize("space", [2**64, 2**200])
+def test_tries_in_a_vast_space_yield_the_hits_needed_nine_times_in_ten(space):
+    expected_hits = hc.plan(0.3, about=10**10, space=space).size * 10**10 / space
+    needed = hc.plan(0.3, using="probes").size
+    assert stats.poisson.sf(needed - 1, expected_hits) == pytest.approx(0.9, abs=0.01)
+
+
 def test_evidence_stands_for_its_posterior():
     assert hc.plan(0.2, [30, 60, 90]).size == hc.plan(0.2, hc.estimate([30, 60, 90])).size
 

@@ -94,7 +94,12 @@ def _study(
     space: int | None,
     unknown_first: bool,
 ) -> studies.Study:
-    if isinstance(given, Observation | Iterable):
+    # A search that found nothing cannot predict the next, but it leaves marks or names a space.
+    if isinstance(given, CaptureSample) and not given.recaptures:
+        given, marked = None, marked or given.seen
+    elif isinstance(given, Probes) and not given.hits:
+        given, space = None, space or given.space
+    elif isinstance(given, Observation | Iterable):
         given = estimate(given)
     prior = DEFAULT_PRIOR if given is None else as_prior(given)
     now: Posterior | None = None

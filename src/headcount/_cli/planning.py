@@ -12,6 +12,7 @@ from headcount._cli import options
 from headcount._cli.recaptures import read_recaptures, three_counts
 from headcount._common.errors import InputError, real_number
 from headcount._common.results import Result
+from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._evidence.probes import Probes
 from headcount._inference.posterior import Observation
 from headcount._input.wording import names_listed
@@ -81,9 +82,12 @@ def plan(
         if len(series) > 1:
             raise InputError(f"There are several series: {names_listed(series)}. Give just one.")
         seen += series.values()
+    given: object = belief
+    if seen:
+        given = seen[0] if belief == DEFAULT_PRIOR else estimate(*seen, prior=belief)
     return planning.plan(
         _share(width),
-        estimate(*seen, prior=belief) if seen else belief,
+        given,
         using=using.value if using else None,
         about=about,
         marked=marked,

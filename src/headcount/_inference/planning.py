@@ -1,8 +1,8 @@
 """How much more evidence it takes to narrow an interval.
 
 The width after a study depends on its outcome. For each size, the posterior is therefore computed
-exactly for a low, a middling and a high outcome, which are quantiles of what the present belief
-predicts, and the widest interval counts. Nothing is simulated.
+exactly for outcomes from low to high, which are quantiles of what the present belief predicts, and
+the widest interval counts. Nothing is simulated.
 """
 
 from __future__ import annotations
@@ -22,6 +22,9 @@ from headcount._common.wording import counted, percent
 from headcount._distributions.base import Distribution
 from headcount._inference.studies import Study
 
+_OUTCOMES = 9
+"""The lowest is not always the worst: an earlier bound may cut its interval short."""
+_GROWTH = 8
 _RESOLUTION = 10_000
 """Sizes beyond this are found to one part in so many."""
 
@@ -70,7 +73,7 @@ class Plan(Table):
         """Return the relative width that a study of this size reaches with the planned chance."""
         if not size:
             return self.width_now
-        levels = np.array([1 - self.chance, 0.5, self.chance])
+        levels = np.linspace(1 - self.chance, self.chance, _OUTCOMES)
         outcomes = self.study.outcomes(size, levels)
         return max(
             math.inf if each is None else relative_width(each, self.prob) for each in outcomes
@@ -83,7 +86,7 @@ class Plan(Table):
         return {"size": np.array(sizes), "width": np.array(list(map(self.width_after, sizes)))}
 
     def _least_size(self) -> int:
-        """Square the size until it is enough, then bisect: first the exponent, then the size."""
+        """Multiply the size until it is enough, then bisect."""
         if self.width_now <= self.width:
             return 0
         short, enough = 0, 1
@@ -95,9 +98,9 @@ class Plan(Table):
                     f"{'no estimate' if reached == math.inf else percent(reached)}. "
                     f"{self.study.remedy}"
                 )
-            short, enough = enough, min(max(enough * enough, 2), self.study.largest)
+            short, enough = enough, min(enough * _GROWTH, self.study.largest)
         while enough - short > max(enough // _RESOLUTION, 1):
-            middle = math.isqrt(short * enough) if enough > 4 * short else (short + enough) // 2
+            middle = (short + enough) // 2
             if self.width_after(middle) > self.width:
                 short = middle
             else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
@@ -23,7 +23,29 @@ from headcount._numerics.search import first_true
 
 VAST = 10**24
 """Stands for an unknown count. Relative widths approach their limit from below as it grows."""
+_FAR_TAIL = 50
+"""A binomial count never exceeds twice its mean by so many."""
 _SCENARIOS = (np.arange(200) + 0.5) / 200
+
+
+def _successes(trials: int, rates: Floats, levels: Floats) -> set[int]:
+    """Return quantiles of a binomial count whose rate is equally likely any of `rates`.
+
+    P(X <= k) is close to Phi(2 sqrt((k + 1) q) - 2 sqrt((n - k) p)), which is Freeman and Tukey's
+    approximation. Unlike the incomplete beta function, it can be computed for any n.
+    """
+    from scipy.special import ndtr
+
+    size, p = float(trials), np.minimum(rates, 1)[:, None]
+    beyond_reach = min(size, np.ceil(2 * size * p.max()) + _FAR_TAIL)
+
+    def reaches(level: float, count: Floats) -> Bools:
+        score = 2 * (np.sqrt((count + 1) * (1 - p)) - np.sqrt((size - count) * p))
+        reached: Bools = ndtr(score).mean(axis=0) >= level
+        return reached
+
+    found = (first_true(partial(reaches, level), 0, beyond_reach, whole=True) for level in levels)
+    return {min(int(count), trials) for count in found}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,21 +100,6 @@ class Study(ABC):
         """Equally likely values of the count."""
         return np.asarray(self.belief.ppf(_SCENARIOS) if self.belief else [VAST], dtype=float)
 
-    def _successes(self, trials: int, rates: Floats, levels: Floats) -> set[int]:
-        """Return quantiles of a binomial count whose rate is equally likely any of `rates`."""
-        from scipy.special import betaincc
-
-        def quantile(level: float) -> int:
-            def reaches(count: Floats) -> Bools:
-                at_most = betaincc(count + 1, np.maximum(trials - count, 1), rates[:, None])
-                reached: Bools = at_most.mean(axis=0) >= level
-                return reached
-
-            return min(int(first_true(reaches, 0, float(trials), whole=True)), trials)
-
-        rates = np.minimum(rates[:1] if np.ptp(rates) == 0 else rates, 1)
-        return set(map(quantile, levels))
-
 
 @dataclass(frozen=True, kw_only=True)
 class SerialStudy(Study):
@@ -134,13 +141,13 @@ class CatchStudy(Study):
     marked: int | None
 
     unit = "individual"
-    remedy = "Mark more of them first, or ask for a wider interval."
+    remedy = "Mark more of them, ask for a wider interval, or guess at the count (--about)."
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         marked = self.marked or size
         fewer, more = sorted([marked, size])
         # The binomial varies more than the hypergeometric, so the plan errs on the safe side.
-        for recaptured in self._successes(fewer, more / np.maximum(self._counts, 1), levels):
+        for recaptured in _successes(fewer, more / np.maximum(self._counts, 1), levels):
             yield self._posterior(*self._known, CaptureSample.from_counts(marked, size, recaptured))
 
     def instruction(self, size: int) -> str:
@@ -158,7 +165,6 @@ class RecaptureQuota(CatchStudy):
     """Catching until enough marked individuals turn up, which needs no guess at the count."""
 
     unit = "recapture"
-    remedy = Study.remedy
 
     @property
     def largest(self) -> int:
@@ -184,7 +190,7 @@ class ProbeStudy(Study):
         return self.space
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
-        for hits in self._successes(size, self._counts / self.space, levels):
+        for hits in _successes(size, self._counts / self.space, levels):
             probes = Probes(hits, size, self.space)
             yield self._posterior(*self._known, probes) if hits or self.now else None
 
