@@ -126,8 +126,14 @@ def speed():
         return grid(lambda *counts: np.exp(stats.hypergeom.logpmf(*counts)))
 
     assert (ours() == by_logs()).all()
-    times = harness.seconds(ours, by_logs)
-    harness.show_speedup("Two samples against a hypergeom.logpmf grid to 1e6", *times, 100)
+    times = harness.seconds(ours, lambda: grid(stats.hypergeom.pmf), rounds=1)
+    harness.show_speedup("Two samples against a hypergeom.pmf grid to 1e6", *times, 100)
+
+    # The grid empties the processor's caches, which doubles the time of the next short call.
+    first, batch, theirs = harness.seconds(ours, lambda: [ours() for _ in range(20)], by_logs)
+    harness.show_speedup("The same against logpmf, mean of 20 calls", batch / 20, theirs, 100)
+    figure = f"{theirs / first:.1f}x ({harness.duration(first)})"
+    harness.show("The same against logpmf, one call straight after the grid", figure)
 
 
 def main():
