@@ -24,11 +24,14 @@ def shared():
 @pytest.fixture
 def run():
     """Run the command line in this process, and return its exit code and output."""
-    from headcount._cli.app import app
     from typer.testing import CliRunner
 
+    from headcount._cli.app import build_app
+
     def run(*arguments, stdin=None):
-        return CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+        return CliRunner().invoke(
+            build_app(), list(map(str, arguments)), stdin, catch_exceptions=False
+        )
 
     return run
 

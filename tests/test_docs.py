@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import headcount as hc
-from headcount._cli.app import app
+from headcount._cli.app import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -55,7 +55,7 @@ def test_command_examples(page):
         assert matches, f"$ {command}\n{printed}"
 
 
-@pytest.mark.parametrize("command", [each.callback.__name__ for each in app.registered_commands])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_an_example_and_each_option_is_in_the_manual(run, command):
     help_text = run(command, "--help").stdout
     assert re.search(rf"Examples?:\s+headcount {command} ", help_text)
@@ -67,4 +67,4 @@ def test_each_command_has_an_example_and_each_option_is_in_the_manual(run, comma
 
 def test_every_public_name_is_in_the_reference():
     listed = re.findall(r"^::: headcount\.(\w+)", (ROOT / "docs/reference.md").read_text(), re.M)
-    assert sorted(listed) == sorted(set(hc.__all__) - {"__version__"})
+    assert sorted(listed) == hc.__all__

@@ -1,24 +1,24 @@
 """The ``headcount`` command."""
 
+import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from headcount._cli.output import with_output
-from headcount._cli.planning import plan
-from headcount._cli.proportion import proportion
-from headcount._cli.rate import rate
-from headcount._cli.recaptures import probes, recapture
-from headcount._cli.serials import serials
 from headcount._common.version import VERSION
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+COMMANDS = {
+    "serials": "serials",
+    "rate": "rate",
+    "recapture": "recaptures",
+    "probes": "recaptures",
+    "proportion": "proportion",
+    "plan": "planning",
+}
+"""Each command, and the module of this folder that has a function of its name."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -27,7 +27,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _headcount(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
@@ -39,10 +38,22 @@ def _headcount(
     """
 
 
-for _command in (serials, rate, recapture, probes, proportion, plan):
-    app.command(no_args_is_help=True)(with_output(_command))
+def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Return the command line with the named commands."""
+    app = typer.Typer(
+        callback=_headcount,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in names:
+        command = getattr(import_module(f"headcount._cli.{COMMANDS[name]}"), name)
+        app.command(no_args_is_help=True)(with_output(command))
+    return app
 
 
 def main() -> None:
-    """Run the command line."""
-    app(prog_name="headcount")
+    """Run the command line, loading only the command that is asked for."""
+    build_app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)(prog_name="headcount")

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from headcount._api.fitting import fit_prior
+import headcount
 from headcount._common.errors import LARGEST, InputError, real_number
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw, Uniform
 from headcount._input.sizes import read_sizes
@@ -125,7 +125,7 @@ def read_prior(text: str, upper: int | None) -> BoundedPrior:
             # The colon of a Windows drive belongs to the name of the file.
             named = len(parts) > 1 and not re.search(r"[/\\]", parts[-1])
             file, column = ":".join(parts[: len(parts) - named]), parts[-1] if named else None
-            prior = fit_prior(read_sizes(file, column))
+            prior = headcount.fit_prior(read_sizes(file, column))
         case _:
             raise InputError(
                 f"--prior is {text!r}, which is unknown. Use power:1, uniform, between:LOW:HIGH or "

@@ -15,8 +15,8 @@ import typer
 from headcount._cli.progress import showing_progress
 from headcount._common.errors import InputError, probability
 from headcount._common.results import Columns, Result, Table
-from headcount._presentation import figures, report, tables
-from headcount._presentation.answer import Answer, explain
+from headcount._presentation import figures, presenter, report, tables
+from headcount._presentation.answer import Answer
 from headcount._presentation.files import destination, replacing
 from headcount._presentation.strict_json import as_json
 from headcount._presentation.text import as_text, printable
@@ -52,7 +52,7 @@ def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
             _check_destinations(output, plot, page, inputs=arguments.values())
             with showing_progress():
                 result = command(**arguments, **({"prob": prob} if "prob" in own else {}))
-                answer = result if isinstance(result, Answer) else explain(result, prob)
+                answer = result if isinstance(result, Answer) else presenter.answer(result, prob)
                 _write_files(answer, output, plot, page)
         except InputError as error:
             typer.echo(f"Error: {printable(str(error))}", err=True)

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from headcount._api.estimate import estimate
-from headcount._api.groups import estimate_groups
+import headcount
 from headcount._api.serials import read_series
 from headcount._cli import options
 from headcount._common.errors import InputError
@@ -69,12 +68,12 @@ def serials(
     if not (by or pool or trend):
         sample, *other_series = read_series(data, column=column, **reading).values()
         if not other_series:
-            posterior = estimate(sample, prior=belief)
+            posterior = headcount.estimate(sample, prior=belief)
             return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
     if costs or interval != options.IntervalChoice.EQUAL_TAILED:
         raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
     table = {"serial": split_lists(data)} if isinstance(data, list) else data
-    return estimate_groups(
+    return headcount.estimate_groups(
         table,
         serial=column,
         by=by,

@@ -13,6 +13,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+Function = Callable[[Any], ArrayLike]
+"""A user's function of an array, or of one number."""
+
 Values = Any
 """A Python number for scalar input, and an array of the same shape for array input."""
 
@@ -34,7 +37,7 @@ def numbers(values: ArrayLike, name: str) -> Floats:
     return array
 
 
-def apply(function: Callable[..., Any], values: NDArray[Any]) -> Floats:
+def apply(function: Function, values: NDArray[Any]) -> Floats:
     """Call a user's function on a flat array, one value at a time if it only takes numbers."""
     with np.errstate(all="ignore"):
         try:

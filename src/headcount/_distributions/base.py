@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Values, numbers, unwrap
+from headcount._common.arrays import Floats, Function, Values, numbers, unwrap
 from headcount._common.errors import InputError, check_choice, probability, whole_number
 from headcount._common.results import Result
 from headcount._common.wording import number
@@ -82,17 +81,8 @@ class Distribution(Result, ABC):
         """Return the most probable value (the MAP estimate); the smallest, if several tie."""
 
     @abstractmethod
-    def expect(
-        self,
-        function: Callable[[Floats], ArrayLike],
-        low: float = -math.inf,
-        high: float = math.inf,
-    ) -> float:
-        """Return the sum or integral of `function` against the distribution, from low to high.
-
-        Both ends are included. Split the range at a kink, and where the function changes sign if
-        it grows without limit. The result is infinite where the sum diverges.
-        """
+    def _expect(self, function: Function, low: float, high: float) -> float:
+        """Return the sum or integral that `expect` describes, for a single distribution."""
 
     @abstractmethod
     def _ppf(self, p: Floats) -> Values:
@@ -124,6 +114,16 @@ class Distribution(Result, ABC):
     def logsf(self, x: ArrayLike) -> Values:
         """Return log P(X > x)."""
         return _log_share(self.sf(x), self.cdf(x))
+
+    def expect(self, function: Function, low: float = -math.inf, high: float = math.inf) -> float:
+        """Return the sum or integral of `function` against the distribution, from low to high.
+
+        Both ends are included. Split the range at a kink, and where the function changes sign if
+        it grows without limit. The result is infinite where the sum diverges.
+        """
+        numbers([low, high], "The range")
+        self._require_single()
+        return self._expect(function, low, high)
 
     def median(self) -> Values:
         """Return the value that is as likely to be too high as too low."""
@@ -218,7 +218,7 @@ class Distribution(Result, ABC):
         """Draw the expected loss of each guess, with the best one marked. See `decide`."""
         return Decision(self, loss, too_high, too_low).plot(ax)
 
-    def transform(self, function: Callable[[Any], ArrayLike]) -> Distribution:
+    def transform(self, function: Function) -> Distribution:
         """Return the distribution of ``function(X)``, for a function that only rises or only falls.
 
         No inverse or derivative is needed. Quantiles carry over through the function. The mode,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -118,15 +117,6 @@ class Beta(ContinuousDistribution):
         high[from_zero] = self[from_zero].ppf(prob)
         low[to_one] = self[to_one]._isf(np.array(prob))
         return unwrap(low), unwrap(high)
-
-    def expect(
-        self,
-        function: Callable[[Floats], ArrayLike],
-        low: float = -math.inf,
-        high: float = math.inf,
-    ) -> float:
-        self._require_single()
-        return super().expect(function, low, high)
 
     def _require_single(self) -> None:
         if self.shape:

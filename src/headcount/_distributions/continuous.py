@@ -8,15 +8,14 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Values, unwrap
+from headcount._common.arrays import Floats, Function, Values, unwrap
 from headcount._common.errors import InputError
 from headcount._distributions.base import Distribution
-from headcount._distributions.monotone import Function, evaluate
+from headcount._distributions.monotone import evaluate
 from headcount._numerics.bisection import least_float
 from headcount._numerics.minimum import lowest
 from headcount._numerics.quadrature import integrate, tail_mean
@@ -73,12 +72,7 @@ class ContinuousDistribution(Distribution):
             return float(x[logs.argmax()])
         return lowest(lambda x: -np.exp(np.minimum(self.logpdf(x) - peak, _DEEPEST)), x)
 
-    def expect(
-        self,
-        function: Callable[[Floats], ArrayLike],
-        low: float = -math.inf,
-        high: float = math.inf,
-    ) -> float:
+    def _expect(self, function: Function, low: float, high: float) -> float:
         def weighted(z: Floats) -> Floats:
             x = np.clip(self._at_log_odds(z), low, high)
             if (undefined := np.isnan(values := evaluate(function, x))).any():

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Bools, Floats, Values, apply, numbers, unwrap
+from headcount._common.arrays import Bools, Floats, Function, Values, apply, numbers, unwrap
 from headcount._common.errors import InputError
 from headcount._distributions.base import DiscreteDistribution
 from headcount._numerics.panels import NotANumberError
@@ -74,12 +74,7 @@ class CountDistribution(DiscreteDistribution):
         mean = self._mean_offset
         return self._moment(lambda x: 2 * np.log(np.abs(x - mean))) if mean < math.inf else math.inf
 
-    def expect(
-        self,
-        function: Callable[[Floats], ArrayLike],
-        low: float = -math.inf,
-        high: float = math.inf,
-    ) -> float:
+    def _expect(self, function: Function, low: float, high: float) -> float:
         first = max(np.ceil(self._offsets(low)).item(), 0.0)
         last = min(np.floor(self._offsets(high)).item(), self._last)
         if first > last:

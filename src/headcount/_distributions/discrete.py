@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from headcount._common.arrays import Floats, Values, apply, numbers, unwrap
+from headcount._common.arrays import Floats, Function, Values, apply, numbers, unwrap
 from headcount._common.errors import InputError
 from headcount._common.wording import counted, number
 from headcount._distributions.base import DiscreteDistribution
@@ -105,12 +104,7 @@ class Discrete(DiscreteDistribution):
         tied = self.log_probabilities >= self.log_probabilities.max() - TIE
         return unwrap(self.values[tied.argmax()])
 
-    def expect(
-        self,
-        function: Callable[[Floats], ArrayLike],
-        low: float = -math.inf,
-        high: float = math.inf,
-    ) -> float:
+    def _expect(self, function: Function, low: float, high: float) -> float:
         inside = (self.values >= low) & (self.values <= high) & (self._probabilities > 0)
         values = numbers(apply(function, self.values[inside].astype(float)), "The function's value")
         return float(values @ self._probabilities[inside])

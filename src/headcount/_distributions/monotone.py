@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, apply
+from headcount._common.arrays import Floats, Function, apply
 from headcount._common.errors import InputError
 from headcount._common.wording import number
 from headcount._numerics.bisection import least_float
 from headcount._numerics.derivative import log_slope
-
-Function = Callable[[Any], ArrayLike]
 
 _ROUNDING = 1e-12
 """A turn this small, relative to the function's values, is rounding error."""

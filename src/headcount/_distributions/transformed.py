@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Values, numbers, unwrap
+from headcount._common.arrays import Floats, Function, Values, numbers, unwrap
 from headcount._common.errors import InputError
 from headcount._common.wording import number
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.discrete import Discrete
-from headcount._distributions.monotone import Function, Monotone, evaluate, name_of
+from headcount._distributions.monotone import Monotone, evaluate, name_of
 from headcount._numerics.elementwise import blockwise
 from headcount._numerics.minimum import first_lowest
 
@@ -123,12 +123,7 @@ class Transformed(Distribution):
         ends = self._widened(np.asarray(low), -1), self._widened(np.asarray(high), 1)
         return unwrap(self._base_mass(*self._preimage(*ends)))
 
-    def expect(
-        self,
-        function: Callable[[Floats], ArrayLike],
-        low: float = -math.inf,
-        high: float = math.inf,
-    ) -> float:
+    def _expect(self, function: Function, low: float, high: float) -> float:
         before, last = map(float, self._preimage(np.asarray(low), np.asarray(high)))
         if before >= last:
             return 0.0

@@ -20,6 +20,7 @@ from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._presentation.answer import Answer, Picture, Section, draw, explain
 from headcount._presentation.classical import classical_facts, classical_sentences
 from headcount._presentation.curves import Span, draw_together, readable_span
+from headcount._presentation.decisions import draw_loss
 from headcount._presentation.distribution import (
     DRAWINGS,
     draw_distribution,
@@ -111,7 +112,7 @@ def _explain_decision(decision: Decision) -> Answer:
         "",
         [Section("Decision", [sentence])],
         {"guess": guess, "expected_loss": loss},
-        pictures=[Picture("What each guess is expected to cost.", partial(draw, decision))],
+        pictures=[Picture("What each guess is expected to cost.", partial(draw_loss, decision))],
     )
 
 

@@ -6,21 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from headcount._common.errors import probability
 from headcount._common.results import FilePath, Result
-
-# These are imported for the explanations and drawings that they register.
-from headcount._presentation import (  # noqa: F401
-    bound,
-    classical,
-    decisions,
-    distribution,
-    groups,
-    planning,
-    posterior,
-    proportion,
-    rate,
-    sensitivity,
-)
-from headcount._presentation.answer import draw, explain
+from headcount._presentation.answer import Answer, draw, explain
 from headcount._presentation.figures import new_axes
 from headcount._presentation.report import as_fragment, write_report
 from headcount._presentation.tables import write
@@ -29,21 +15,44 @@ from headcount._presentation.text import as_text
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["html", "plot", "report", "summary", "write"]
+__all__ = ["answer", "html", "plot", "report", "summary", "write"]
+
+
+def _register_kinds() -> None:
+    """Import the modules that register explanations and drawings, which most runs never need."""
+    from headcount._presentation import (  # noqa: F401
+        bound,
+        classical,
+        decisions,
+        distribution,
+        groups,
+        planning,
+        posterior,
+        proportion,
+        rate,
+        sensitivity,
+    )
+
+
+def answer(result: Result, prob: float) -> Answer:
+    """Put any result into words, numbers and pictures."""
+    _register_kinds()
+    return explain(result, probability(prob))
 
 
 def summary(result: Result, prob: float) -> str:
     """Return the answer as plain lines."""
-    return as_text(explain(result, probability(prob)), most_rows=40)
+    return as_text(answer(result, prob), most_rows=40)
 
 
 def html(result: Result) -> str:
     """Return the answer for a notebook."""
-    return as_fragment(explain(result, 0.9))
+    return as_fragment(answer(result, 0.9))
 
 
 def plot(result: Result, ax: Axes | None, **options: Any) -> Axes:
     """Draw the main picture."""
+    _register_kinds()
     ax = new_axes() if ax is None else ax
     draw(result, ax, **options)
     return ax
@@ -51,4 +60,4 @@ def plot(result: Result, ax: Axes | None, **options: Any) -> Axes:
 
 def report(result: Result, path: FilePath, prob: float) -> None:
     """Write the answer as a page."""
-    write_report(explain(result, probability(prob)), path)
+    write_report(answer(result, prob), path)
