@@ -126,6 +126,12 @@ def test_factorial_ratios_against_mpmath(z, length, shift):
     assert log_rising_growth(z, length, np.array([shift]))[0] == pytest.approx(growth, **close)
 
 
+def test_a_peak_a_ten_millionth_as_wide_as_it_is_far():
+    # The posterior is a gamma density, whose mean and variance are both its shape.
+    n = hc.estimate(hc.Probes(10**13, 2**64, 2**64))
+    assert (n.mean(), n.var()) == pytest.approx((1e13, 1e13), rel=1e-6)
+
+
 def test_eighteen_digits_keep_their_last_one():
     # With nine tenths of the numbers seen, each further one is ten times less likely.
     highest = 999_999_999_999_999_989

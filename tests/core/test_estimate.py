@@ -57,6 +57,15 @@ def test_samples_share_an_unknown_start():
         assert posterior.mean() == pytest.approx(n @ weights / weights.sum(), rel=1e-12)
 
 
+def test_update_takes_a_plain_list():
+    assert figures(hc.estimate([60]).update([30, 90])) == figures(hc.estimate([60], [30, 90]))
+
+
+def test_a_prior_that_the_evidence_refutes_is_pointed_out():
+    assert "all but rules out" in hc.estimate([60], prior=stats.norm(20, 5)).summary()
+    assert "rules out" not in hc.estimate([60], prior=stats.norm(50, 20)).summary()
+
+
 def test_any_hypotheses():
     p = np.linspace(0, 1, 101)
     heads = hc.Likelihood(lambda p: 140 * np.log(p) + 110 * np.log(1 - p))
@@ -123,7 +132,14 @@ def test_intervals_hold_the_truth_as_often_as_they_say():
         (lambda: hc.estimate([60], prior=stats.poisson), "frozen"),
         (lambda: hc.estimate([60], prior=stats.poisson(-1)), "invalid parameters"),
         (lambda: hc.estimate([60]).interval(90), "90.*between 0 and 1"),
-        (lambda: hc.estimate([60]).update([70]), "Serials"),
+        (lambda: hc.estimate([60]).update(70), "Serials"),
+        (lambda: hc.estimate([60]).update([70.5]), "70.5"),
+        (lambda: hc.estimate([60], hc.Uniform(upper=99)), "prior="),
+        (lambda: hc.estimate([60], range(1, 1001)), "prior=Discrete"),
+        (lambda: hc.estimate([hc.Serials([60])]), "argument of its own"),
+        (lambda: hc.estimate([60], prior=stats.norm), "frozen"),
+        (lambda: hc.estimate(hc.Likelihood(lambda n: 1 / n, lower=60)), "np.log"),
+        (lambda: hc.estimate([60]).plot("cdf"), "kind='cdf'"),
         (lambda: hc.estimate(hc.Likelihood(lambda n: np.log(n - 5))), "NaN at 1.*lower="),
         (lambda: hc.estimate(hc.Likelihood(lambda n: -np.inf)), "No count"),
         (lambda: hc.estimate(hc.Likelihood(lambda n: np.log(n % 2))), "irregular|improper"),

@@ -45,7 +45,7 @@ def test_it_says_when_a_bound_is_cutting_off_the_answer(run):
     [
         ("30 60 90 --replace --upper 2000", {"median": 113, "low": 91, "high": 243}),
         ("15 14 3 --prior uniform --upper 35 --prob 0.8 --interval hdi", {"low": 15, "high": 25}),
-        ("33 125 246 --prior power:0 --interval upper --prob 0.95", {"low": 246, "high": 1094}),
+        ("33 125 246 --prior power:0 --interval upper --prob 95%", {"low": 246, "high": 1094}),
         ("33 125 246 --prior uniform --costs 1:19", {"guess": 1094}),
         ("1290 1590 1890 --first 1000 --step 10", {"median": 113}),
         ("999999999999999989 333333333333333331", {"mode": 999999999999999989}),

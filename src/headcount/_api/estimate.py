@@ -39,4 +39,18 @@ def observations(evidence: tuple[Any, ...]) -> tuple[Observation, ...]:
     """Take what is not yet evidence for a list of serials."""
     if not evidence:
         raise InputError("There is no evidence. Give serial numbers, as in estimate([30, 60, 90]).")
-    return tuple([each if isinstance(each, Observation) else Serials(each) for each in evidence])
+    return tuple([_observation(each, len(evidence) > 1) for each in evidence])
+
+
+def _observation(given: Any, among_others: bool) -> Observation:
+    if type(given) is list and given and isinstance(given[0], Observation):
+        raise InputError("The evidence is in a list. Give each piece as an argument of its own.")
+    if type(given) is not list:
+        if isinstance(given, Observation):
+            return given
+        if hasattr(given, "cdf") or (among_others and isinstance(given, range)):
+            raise InputError(
+                f"{given!r} stands where evidence belongs. Name a prior, as in prior=Uniform(...) "
+                "or prior=Discrete(values); a posterior has its serials in .evidence."
+            )
+    return Serials(given)

@@ -43,6 +43,7 @@ def sensitivity(
         if priors is None:
             return sensitivity_of(posterior, prob)
         evidence = posterior.evidence
+    priors = [priors] if hasattr(priors, "cdf") else priors
     chosen = None if priors is None else [as_prior(prior) for prior in priors]
     return compare_priors(observations(evidence), chosen, prob)
 

@@ -50,7 +50,8 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     for name in names:
         command = getattr(import_module(f"headcount._cli.{COMMANDS[name]}"), name)
-        app.command(no_args_is_help=True)(with_output(command))
+        summary = command.__doc__.partition("\n")[0]
+        app.command(no_args_is_help=True, short_help=summary)(with_output(command))
     return app
 
 

@@ -26,7 +26,7 @@ _MOST_ROWS = 1000
 
 def _shared_options(
     *,
-    prob: Annotated[float, typer.Option(help="Probability of the interval.")] = 0.9,
+    prob: Annotated[str, typer.Option(metavar="P", help="Probability of the interval.")] = "0.9",
     json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     output: Annotated[
         Path | None, typer.Option(help="Write the figures: .csv, .tsv, .parquet or .json.")

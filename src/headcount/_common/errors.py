@@ -40,7 +40,9 @@ def whole_number(value: Any, name: str, *, least: int = 0) -> int:
 
 
 def probability(value: Any, name: str = "prob") -> float:
-    """Return `value` as a float strictly between 0 and 1."""
+    """Return `value`, which may be text such as ``"95%"``, as a float between 0 and 1."""
+    if isinstance(value, str) and value.endswith("%"):
+        value = real_number(value[:-1], name) / 100
     number = real_number(value, name)
     if not 0 < number < 1:
         raise InputError(

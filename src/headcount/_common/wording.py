@@ -29,7 +29,7 @@ def percent(share: float) -> str:
     ['90%', '91.6%', '99.995%', '0.012%']
     """
     digits = -math.floor(math.log10(1 - share) + 1e-9) if 0 < share < 1 else 0
-    return f"{100 * share:.{max(digits, 3)}g}%"
+    return f"{100 * share:,.0f}%" if share >= 1 else f"{100 * share:.{max(digits, 3)}g}%"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

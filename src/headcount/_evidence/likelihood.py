@@ -10,6 +10,8 @@ from headcount._common.arrays import Floats, apply
 from headcount._common.errors import InputError, whole_number
 from headcount._evidence.base import Account, Evidence
 
+_ENOUGH_TO_TELL = 10
+
 
 class Likelihood(Evidence):
     """Any evidence, as the log probability of what was seen for each hypothesis.
@@ -34,6 +36,7 @@ class Likelihood(Evidence):
     """
 
     smooth = False
+    _seems_logarithmic = False
 
     def __init__(
         self, log_likelihood: Callable[[Floats], ArrayLike], *, lower: int | None = None
@@ -46,10 +49,21 @@ class Likelihood(Evidence):
         self.lower = 1 if lower is None else whole_number(lower, "lower")
 
     def log_likelihood(self, n: Floats) -> Floats:
-        return apply(self._function, n)
+        logs = apply(self._function, n)
+        self._seems_logarithmic |= not np.all((logs >= 0) & (logs <= 1))
+        if not self._seems_logarithmic and logs.size >= _ENOUGH_TO_TELL and np.ptp(logs):
+            raise InputError(
+                "The function's values all lie between 0 and 1, as a likelihood's do, but it must "
+                "give the log likelihood. Wrap it in np.log or, if it is a logarithm, subtract 1."
+            )
+        return logs
 
     def allows(self, n: Floats) -> Any:
         return super().allows(n) if self._bounded else np.ones(n.shape, dtype=bool)
+
+    def __repr__(self) -> str:
+        name = getattr(self._function, "__name__", "function")
+        return f"Likelihood({name}{f', lower={self.lower}' * self._bounded})"
 
     def account(self) -> Account:
         return Account(seen=["Evidence given as a likelihood function."])

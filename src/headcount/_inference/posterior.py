@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._common.arrays import Floats, Values
-from headcount._common.errors import InputError
+from headcount._common.errors import InputError, whole_number
 from headcount._common.wording import number
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.counts import CountDistribution
@@ -70,9 +70,18 @@ class Posterior(DiscreteDistribution):
         has an improper prior of its own, so such values compare only with each other.
         """
 
-    def update(self, *evidence: Observation) -> Posterior:
-        """Return the posterior after further independent evidence, exactly as if given at once."""
-        return combine(self.prior, (*self.evidence, *evidence))
+    def update(self, *evidence: Observation | Iterable[int]) -> Posterior:
+        """Return the posterior after further independent evidence, exactly as if given at once.
+
+        A plain list of whole numbers stands for ``Serials(list)``.
+        """
+        added = (
+            SerialSample([whole_number(serial, "A serial") for serial in each])
+            if isinstance(each, Iterable) and not isinstance(each, str)
+            else each
+            for each in evidence
+        )
+        return combine(self.prior, (*self.evidence, *added))
 
     def with_prior(self, prior: Any) -> Posterior:
         """Return the posterior from the same evidence and numbering under another prior."""
@@ -193,7 +202,8 @@ def as_prior(prior: Any) -> Prior:
     """Accept one of our priors as it is, and wrap a frozen SciPy distribution."""
     if isinstance(prior, CountDistribution | Discrete):
         return prior
-    if not isinstance(prior, type) and hasattr(prior, "support") and hasattr(prior, "cdf"):
+    is_family = isinstance(prior, type) or type(prior).__name__.endswith("_gen")
+    if not is_family and hasattr(prior, "support") and hasattr(prior, "cdf"):
         return SciPyPrior(prior)
     raise InputError(
         f"prior is {prior!r}, which is not a distribution. Use PowerLaw(1), Uniform(upper=...), "
@@ -201,7 +211,7 @@ def as_prior(prior: Any) -> Prior:
     )
 
 
-def combine(prior: Any, evidence: tuple[Observation, ...]) -> Posterior:
+def combine(prior: Any, evidence: tuple[Any, ...]) -> Posterior:
     """Return the posterior from a prior and independent observations of one population."""
     prior = as_prior(prior)
     if isinstance(
@@ -215,9 +225,7 @@ def combine(prior: Any, evidence: tuple[Observation, ...]) -> Posterior:
         elif isinstance(observation, Evidence):
             factors.append(observation)
         else:
-            raise InputError(
-                f"A {type(observation).__name__} is not evidence. Wrap serials in Serials(...)."
-            )
+            raise InputError(f"{observation!r} is not evidence. Give Serials([...]) or the like.")
     numbering = read_numbering(samples) if samples else None
     if numbering:
         factors.insert(0, numbering.likelihood)
@@ -234,7 +242,7 @@ def _impossible(posterior: Posterior) -> InputError:
     if least > most:
         return InputError(
             f"The evidence shows a count of at least {number(least)}, but the prior's upper bound "
-            f"is {number(most)}. Raise or remove the bound, or check the highest serial."
+            f"is {number(most)}. Raise or remove the bound, or check the evidence."
         )
     return InputError(
         f"No count that the prior allows ({posterior.prior.describe()}) could have given this "

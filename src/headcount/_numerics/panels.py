@@ -145,8 +145,10 @@ def _fit(
         series[moved] = np.linalg.solve(basis, values[moved, :, None])[..., 0]
 
     error = np.abs(series[:, -3:]).max(axis=1)
-    # Floats cannot place nodes within a range that is very narrow for its distance from 0.
-    fits = (error < _TOLERANCE + 1e-15 * np.abs(log_scale)) | (width < start * 2.0**-42)
+    # Rounding limits the fit where the logs are large, and where a range is so narrow for its
+    # distance from 0 that floats cannot place the nodes.
+    rounding = 1e-15 * (np.abs(log_scale) + start / width)
+    fits = (error < _TOLERANCE + rounding) | (width < start * 2.0**-42)
     if not smooth:  # A function of rounded counts is a staircase, whose steps cannot move the sum.
         fits |= np.log(error * width) + log_scale < log_largest - _UNSEEN
     if (close := ~fits & (error < TOLERABLE_NOISE)).any():

@@ -106,11 +106,11 @@ def _explain_approximation(result: Approximation, prob: float) -> Answer:
 @draw.register(Approximation)
 def _draw_both(result: Approximation, ax: Axes, *, kind: str = "exact", **options: Any) -> None:
     check_choice(kind, "kind", ["exact", *DRAWINGS])
-    options.setdefault("label", _COUNT)
+    options.setdefault("xlabel", _COUNT)
     if kind == "exact":
         span = readable_span(result.exact, result.exact.interval())
         span = Span(span.first, max(span.last, span.first + 1), options.get("log", span.log))
         curves = {"Exact": result.exact, f"Pareto (distance {number(result.distance)})": result}
-        draw_together(curves, ax, span, options["label"])
+        draw_together(curves, ax, span, options["xlabel"])
     else:
         draw_distribution(result, ax, kind=kind, **options)

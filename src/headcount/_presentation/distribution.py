@@ -23,7 +23,7 @@ _INTERVAL_NAMES = {"equal-tailed": "", "hdi": " (the shortest such range)", "upp
 def likely_range(interval: Interval) -> str:
     """Say where the truth lies, as in "90% likely between 91 and 242"."""
     low, high = map(number, interval)
-    where = f"exactly {low}" if interval.low == interval.high else f"between {low} and {high}"
+    where = f"to be exactly {low}" if interval.low == interval.high else f"between {low} and {high}"
     return f"{percent(interval.prob)} likely {where}{_INTERVAL_NAMES[interval.kind]}"
 
 
@@ -81,16 +81,16 @@ def draw_distribution(
     kind: str = "density",
     prob: float = 0.9,
     interval: IntervalKind = "equal-tailed",
-    label: str = "Value",
+    xlabel: str = "Value",
 ) -> None:
     """Draw the density or the CDF, with the interval of the given probability and kind."""
     check_choice(kind, "kind", DRAWINGS)
     if _is_improper(distribution):
         first = max(distribution.support()[0], 1)
         span = Span(first, 1000 * first, log=True)
-        draw_together({distribution.describe(): distribution}, ax, span, label)
+        draw_together({distribution.describe(): distribution}, ax, span, xlabel)
     else:
-        DRAWINGS[kind](distribution, ax, distribution.interval(prob, interval), label)
+        DRAWINGS[kind](distribution, ax, distribution.interval(prob, interval), xlabel)
 
 
 def _is_improper(distribution: Distribution) -> bool:

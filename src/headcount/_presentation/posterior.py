@@ -13,6 +13,7 @@ from headcount._common.wording import number, percent
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
+from headcount._distributions.priors import PowerLaw
 from headcount._inference.classical import classical_estimate
 from headcount._inference.conflict import conflict
 from headcount._inference.posterior import Posterior
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _NOTABLE_CUT = 0.01
+_SURPRISE = 0.001
 
 
 @explain.register(Posterior)
@@ -57,9 +59,11 @@ def explain_posterior(
     numbering, prior = explain_numbering(posterior, prob), _explain_prior(posterior, prob)
     contradiction = conflict(posterior)
     assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
-    subject = " numbers were issued" if posterior.numbering else " in all" * _is_count(posterior)
+    median = posterior.median()
+    issued = " number was issued" if median == 1 else " numbers were issued"
+    subject = issued if posterior.numbering else " in all" * _is_count(posterior)
     return Answer(
-        f"About {number(posterior.median())}{subject}: {likely_range(interval)}.",
+        f"About {number(median)}{subject}: {likely_range(interval)}.",
         [
             Section("Warning", list(_warnings(posterior, contradiction, prob))),
             estimates(posterior),
@@ -96,6 +100,13 @@ def explain_posterior(
 def _warnings(posterior: Posterior, contradiction: str | None, prob: float) -> Iterator[str]:
     if contradiction:
         yield contradiction
+    prior, least = posterior.prior, max(factor.lower for factor in posterior.factors)
+    # A power law says nothing of scale, so no count surprises it.
+    if not isinstance(prior, PowerLaw) and _is_count(posterior) and prior.sf(least - 1) < _SURPRISE:
+        yield (
+            f"The evidence shows at least {number(least)}, which the prior all but rules out. "
+            "One of them is wrong, and so is this estimate."
+        )
     if len(posterior.factors) == 1 and (bound := posterior.factors[0].bound(prob)):
         yield f"With no {bound.missing}, the prior sets this estimate."
         yield f"The data say only that there are {bound.describe()}."
@@ -171,7 +182,7 @@ def _label(posterior: Posterior) -> str:
 @draw.register(Posterior)
 def _draw(posterior: Posterior, ax: Axes, *, kind: str = "density", **options: Any) -> None:
     check_choice(kind, "kind", [*DRAWINGS, "prior", "serials"])
-    options.setdefault("label", _label(posterior))
+    options.setdefault("xlabel", _label(posterior))
     if kind == "prior":
         _draw_with_prior(posterior, ax, **options)
     elif kind != "serials":
@@ -183,7 +194,7 @@ def _draw(posterior: Posterior, ax: Axes, *, kind: str = "density", **options: A
 
 
 def _draw_with_prior(
-    posterior: Posterior, ax: Axes, *, label: str, log: bool | None = None
+    posterior: Posterior, ax: Axes, *, xlabel: str, log: bool | None = None
 ) -> None:
     first, last, _ = readable_span(posterior, posterior.interval())
     prior = posterior.prior
@@ -194,4 +205,4 @@ def _draw_with_prior(
     if log is None:
         log = _is_count(posterior) and last > 10 * posterior.ppf(0.75)
     curves = {f"Prior: {prior.describe()}": prior, "Posterior": posterior}
-    draw_together(curves, ax, Span(max(first, log), last, log), label)
+    draw_together(curves, ax, Span(max(first, log), last, log), xlabel)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from headcount._common.errors import probability
+from headcount._common.errors import InputError, probability
 from headcount._common.results import FilePath, Result
 from headcount._presentation.answer import Answer, draw, explain
 from headcount._presentation.figures import new_axes
@@ -52,6 +52,8 @@ def html(result: Result) -> str:
 
 def plot(result: Result, ax: Axes | None, **options: Any) -> Axes:
     """Draw the main picture."""
+    if ax is not None and not hasattr(ax, "figure"):
+        raise InputError(f"ax is {ax!r}. Give Matplotlib axes, or name an option: kind='cdf'.")
     _register_kinds()
     ax = new_axes() if ax is None else ax
     draw(result, ax, **options)

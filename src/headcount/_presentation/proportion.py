@@ -83,14 +83,14 @@ def _background(result: Proportion) -> list[Section]:
 @draw.register(Beta)
 def _draw(beta: Beta, ax: Axes, *, kind: str = "density", **options: Any) -> None:
     check_choice(kind, "kind", [*DRAWINGS, *["prior"] * isinstance(beta, Proportion)])
-    options.setdefault("label", _LABEL)
+    options.setdefault("xlabel", _LABEL)
     if beta.shape:
         prob, interval = options.get("prob", 0.9), options.get("interval", "equal-tailed")
         _draw_table(Proportions(beta, prob, interval), ax)
     elif kind == "prior" and isinstance(beta, Proportion) and beta.prior:
         curves = {f"Prior: {_prior(beta)}": beta.prior, f"Posterior: {beta.describe()}": beta}
         ends = [each.ppf([0.001, 0.999]) for each in curves.values()]
-        draw_together(curves, ax, Span(np.min(ends), np.max(ends), log=False), options["label"])
+        draw_together(curves, ax, Span(np.min(ends), np.max(ends), log=False), options["xlabel"])
     else:
         draw_distribution(beta, ax, kind=kind, **options)
 
