@@ -2,13 +2,14 @@
 
 import csv
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 import _counters as counters
 from harness import DATA, duration, seconds, show
-from headcount import rate
+from headcount import InputError, rate
 from headcount._input.dates import read_dates
 
 SIZES = (10, 30, 100)
@@ -53,6 +54,11 @@ def months(serials, dates, counter, **options):
     return np.column_stack([covered, *(np.abs(guess - truth) / scale for guess in guesses)])
 
 
+def show_scores(label, scores):
+    covered, ours, points, _ = np.vstack(scores).mean(0)
+    show(label, f"covers {covered:.1%}, error {ours:.1%} (joined {points:.1%})")
+
+
 def subsamples(serials, dates, size, count):
     rng = np.random.default_rng(size)
     for _ in range(count):
@@ -84,9 +90,7 @@ def judge_shifted(name, serials, dates, count):
         for some, when in subsamples(serials, dates, size, count):
             shift = np.timedelta64(rng.integers(30), "D")
             scores.append(months(some, when + shift, true_counter(serials, dates + shift)))
-        covered, ours, points, _ = np.vstack(scores).mean(0)
-        figure = f"covers {covered:.1%}, error {ours:.1%} (joined {points:.1%})"
-        show(f"{name}, {size} rows, dates shifted", figure)
+        show_scores(f"{name}, {size} rows, dates shifted", scores)
 
 
 def judge_forecasts(name, serials, dates, count):
@@ -133,8 +137,38 @@ def judge_simulated(count):
             scores.append(
                 months(serials, dates.astype("datetime64[D]") if index % 2 else dates, counter)
             )
-        covered, ours, points, _ = np.vstack(scores).mean(0)
-        show(f"simulated, {kind}", f"covers {covered:.0%}, error {ours:.1%} (joined {points:.1%})")
+        show_scores(f"simulated, {kind}", scores)
+
+
+def judge_deliveries(count):
+    """Date each serial when it is delivered, and see those delivered within the year."""
+    rng = np.random.default_rng(0)
+    for rows, lag in ((14, 60), (35, 60), (100, 10)):
+        scores = []
+        for index in range(count):
+            kind = ("steady", "seasonal", "growing tenfold")[index % 3]
+            serials, dates, counter = counters.simulate(kind, rows, rng)
+            dates += rng.exponential(lag * 86400, dates.size).astype(int)
+            seen = dates < counters.START + np.timedelta64(counters.DAYS, "D")
+            with suppress(InputError):
+                scores.append(months(serials[seen], dates[seen].astype("datetime64[D]"), counter))
+        show_scores(
+            f"simulated, {rows} rows {lag} days late, {count - len(scores)} refused", scores
+        )
+
+
+def judge_arxiv(count):
+    """Sample two years at a time from a counter with arXiv's monthly totals."""
+    totals, starts = load("arxiv_truth.csv", "true_n", "month")
+    running = np.cumsum(totals) - totals
+    rng = np.random.default_rng(0)
+    for size in SIZES:
+        scores = []
+        for first in rng.integers(totals.size - 24, size=count):
+            serials = np.unique(rng.integers(running[first], running[first + 24], size))
+            dates = np.interp(serials, running, starts.astype(float)).astype("datetime64[s]")
+            scores.append(months(serials, dates, joined(running, starts)))
+        show_scores(f"arxiv_truth, {size} rows", scores)
 
 
 def judge_speed():
@@ -159,5 +193,7 @@ def main(count=60):
             judge_forecasts(name, *data, count // 20)
         judge_shifted("github_issues", *issues, count)
         judge_late(issues, count // 3)
+        judge_arxiv(count // 4)
     judge_simulated(count // 3)
+    judge_deliveries(count // 3)
     judge_speed()

@@ -50,7 +50,7 @@ def test_two_serials_give_the_count_between_them():
     assert pair.between("2024-01-01 09:30", "2024-03-01 17:10").support() == (50_000, 50_000)
     assert pair.at("2024-01-01 09:30").support() == (1000, 1000)
     assert pair["median"][1] == pytest.approx(50_000 * 29 / 60.32, rel=0.02)
-    assert pair["basis"].tolist() == ["partial", "spanned", "partial"]
+    assert pair["basis"].tolist() == ["partly extrapolated", "spanned", "partly extrapolated"]
 
 
 def test_a_census_gives_exact_counts():
@@ -73,8 +73,40 @@ def test_the_table_and_the_distributions_agree(shop):
     assert (row["median"], row["low"], row["high"]) == (may.median(), *may.interval())
 
 
+def test_intervals_of_small_counts_hold_enough_and_have_no_end_to_spare():
+    table = fit(*simulate(0.03, 60, np.random.default_rng(0))[:2])
+    for start, end, row in zip(table.edges, table.edges[1:], table, strict=False):
+        count, low, high = table.between(start, end), row["low"], row["high"]
+        held = count.cdf(high) - count.cdf(low - 1)
+        assert 0.9 <= held < 0.901 + min(count.pmf([low, high]))
+
+
+def test_a_forecast_expects_the_jumps_of_the_past():
+    serials, dates, _ = simulate(4, 60, np.random.default_rng(3))
+    jumps = sum(dates > np.datetime64(day) for day in ("2024-03-10", "2024-06-10", "2024-08-20"))
+    calm, jumpy = (
+        np.ptp(fit(each, dates).between("2025-01", "2025-02").interval())
+        for each in (serials, serials + 3000 * jumps)
+    )
+    assert jumpy > calm + 1500
+
+
+def test_a_month_is_not_spanned_by_a_date_that_may_be_that_late():
+    serials, dates = (
+        [100, 3200, 6100, 9200],
+        ["2024-01-01", "2024-02-01", "2024-03-01", "2024-04-02"],
+    )
+    assert fit(serials, dates)["basis"][2] == "spanned"
+    assert fit(serials, dates, late=True)["basis"][2] == "partly extrapolated"
+
+
 def test_forecasts_are_marked_and_widen(shop):
-    assert shop["basis"][-4:].tolist() == ["partial", "forecast", "forecast", "forecast"]
+    assert shop["basis"][-4:].tolist() == [
+        "partly extrapolated",
+        "forecast",
+        "forecast",
+        "forecast",
+    ]
     months = (("2025-01-01", "2025-01-29"), ("2025-04-01", "2025-04-29"), ("2026-01", "2026-01-29"))
     widths = [np.ptp(shop.between(*month).interval()) for month in months]
     assert widths == sorted(widths)
@@ -127,15 +159,17 @@ def test_dates_stated_to_be_late_move_the_counter_ahead():
         (lambda rng: 4 * noisy_days(rng), 12, "D", 0),
         (lambda rng: 10 ** (HOUR / HOUR.size) * noisy_days(rng), 30, "m", 0),
         (lambda rng: 4 * noisy_days(rng), 40, "D", 10),
+        (lambda rng: 10 ** (HOUR / HOUR.size) * noisy_days(rng), 12, "D", 45),
     ],
-    ids=["tiny", "a dozen receipts", "growing tenfold", "late"],
+    ids=["tiny", "a dozen receipts", "growing tenfold", "late", "a dozen deliveries"],
 )
 def test_intervals_hold_the_truth_about_nine_times_in_ten(hourly, rows, unit, lag):
     rng, hits = np.random.default_rng(5), []
     for _ in range(12):
         serials, dates, counter = simulate(hourly(rng), rows, rng)
         dates += rng.exponential(lag * 86400, rows).astype(int)
-        hits.extend(covered(fit(serials, dates.astype(f"datetime64[{unit}]")), counter))
+        seen = dates < np.datetime64("2025")
+        hits.extend(covered(fit(serials[seen], dates[seen].astype(f"M8[{unit}]")), counter))
     assert 0.82 <= np.mean(hits) <= 0.98
 
 

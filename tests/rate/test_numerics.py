@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from headcount._inference.rate import cycle
+from headcount._inference.rate import cycle, lags
 from headcount._numerics.chains import chain_levels
 from headcount._numerics.gaussian import ScaledGaussian
 
@@ -38,6 +38,22 @@ def test_scaled_gaussian_matches_the_plain_formulas():
         assert ours == pytest.approx(density)
         solved = np.linalg.solve(covariance, vectors[row])
         assert gaussian.solve(vectors, scales)[row] == pytest.approx(solved)
+
+
+def test_issues_are_drawn_from_the_gaussian_chain():
+    dated, lag = np.array([0.0, 12, 19, 33]), np.array([2.0, 3, 1, 4])
+    count, noise = np.array([10.0, 10, 10]), np.array([1.0, 4, 2])
+    steps = np.diff(np.eye(4), axis=0)
+    weighted = steps.T / (noise + lags._HIDDEN_BURSTS * lag[1:] * lag[:-1])
+    covariance = np.linalg.inv(np.diag(lag**-2) + weighted @ steps)
+    mean = covariance @ ((dated - lag) / lag**2 + weighted @ count)
+    rng = np.random.default_rng(0)
+    expected = np.minimum(rng.multivariate_normal(mean, covariance, 50_000), dated).T
+
+    dated, lag, noise = (np.tile(each[:, None], 50_000) for each in (dated, lag, noise))
+    drawn = lags.draw_issues(dated, lag, count, noise, rng)
+    assert drawn.mean(axis=1) == pytest.approx(expected.mean(axis=1), abs=0.03)
+    assert np.cov(drawn) == pytest.approx(np.cov(expected), abs=0.06)
 
 
 def test_the_tangent_of_the_cycle_matches_finite_differences():

@@ -55,13 +55,32 @@ def test_late_dates_are_noticed_and_a_slip_among_them_still_is():
     assert sightings.serials[sightings.kept].tolist() == prompt
 
 
+@pytest.mark.parametrize(
+    ("lags", "late"), [([0, 25, 5, 70, 0, 20], True), ([0, 1, 0, 70, 1, 0], False)]
+)
+def test_one_row_out_of_order_is_late_only_if_the_others_scatter_too(lags, late):
+    issued = np.arange(6) * 50
+    sightings = screened(1000 + 101 * issued, START + issued + lags)
+    assert (sightings.late, sightings.slips.size) == (late, 0 if late else 1)
+
+
+def test_a_date_too_early_for_one_row_is_distrusted_for_the_others():
+    serials, dates = orders(100)
+    dates += np.random.default_rng(1).exponential(5, 100).astype(int)
+    dates[[43, 70]] = dates[38]
+    sightings = screened(serials, dates)
+    assert set(sightings.serials[sightings.slips]) == set(serials[[43, 70]])
+
+
 def test_a_repeated_serial_keeps_its_earliest_date():
     sightings = screened([5, 9, 5], START + np.array([20, 10, 0]))
     assert (sightings.dates - START).astype(int).tolist() == [0, 10]
     assert sightings.repeats == 1
 
 
-@pytest.mark.parametrize(("rows", "lag"), [(6, 0), (30, 0), (300, 0), (300, 3)])
+@pytest.mark.parametrize(
+    ("rows", "lag"), [(6, 0), (30, 0), (300, 0), (300, 3), (100, 20), (300, 20)]
+)
 def test_a_restart_is_refused_by_name(rows, lag):
     serials, dates = orders(rows)
     serials[rows // 2 :] -= serials[rows // 2] - 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from headcount._common.wording import counted, listed, number, percent
 from headcount._inference.rate.calendar import written
-from headcount._inference.rate.production import Rate, Rates
+from headcount._inference.rate.production import PARTLY, Rate, Rates
 from headcount._inference.rate.sightings import Sightings
 from headcount._presentation.answer import Answer, Picture, Section, draw, explain
 from headcount._presentation.rate_plot import label_text
@@ -80,10 +80,10 @@ def _issued(rate: Rate) -> str:
 def _about_the_table(rate: Rate, bases: set[str]) -> list[str]:
     every = rate.every
     sentences = [f"Each {every}'s count is {percent(rate.prob)} likely to lie from low to high."]
-    if "partial" in bases:
+    if PARTLY in bases:
         sentences.append(
-            f"The data span only part of a partial {every}, and its figures extend that part to "
-            f"the whole {every}."
+            f"A {PARTLY} {every} reaches beyond the data, and its figures are still for the whole "
+            f"{every}."
         )
     if "forecast" in bases:
         sentences.append("A forecast supposes that the pace changes no more than it has so far.")

@@ -98,7 +98,7 @@ def _draw_counts(rate: Rate, ax: Axes, style: Mapping[str, Any]) -> None:
     band = {"fill": True, "linewidth": 0, "color": style["color"]}
     for rows, alpha, line in (
         (spanned, 0.3, {}),
-        (~spanned, 0.12, {"linestyle": ":", "label": "partial or forecast"}),
+        (~spanned, 0.12, {"linestyle": ":", "label": "extrapolated"}),
     ):
         if rows.any():
             low, median, high = (np.where(rows, rate[n], np.nan) for n in ("low", "median", "high"))

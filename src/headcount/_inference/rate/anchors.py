@@ -8,8 +8,23 @@ import numpy as np
 
 from headcount._common.arrays import Floats, Ints
 
-# The spacing of rows near an anchor is measured over this many rows on either side.
+# What is usual near a row is measured over this many rows on either side.
 _NEIGHBOURS = 4
+
+
+def nearby_mean(values: Floats) -> Floats:
+    """Average each value with its neighbours."""
+    window = np.ones(2 * _NEIGHBOURS + 1)
+    total, terms = (np.convolve(each, window) for each in (values, np.ones(values.size)))
+    return np.asarray(total / terms)[_NEIGHBOURS:-_NEIGHBOURS]
+
+
+def behind_neighbours(position: Ints, time: Floats, reach: int = 1) -> Floats:
+    """Return how much later each row is than the line between those `reach` rows either side."""
+    rows = np.arange(time.size)
+    before, after = np.maximum(rows - reach, 0), np.minimum(rows + reach, rows[-1])
+    share = (position - position[before]) / (position[after] - position[before])
+    return np.asarray(time - time[before] - share * (time[after] - time[before]))
 
 
 @dataclass(frozen=True)
@@ -41,14 +56,15 @@ class Anchors:
         _, starts, window, sizes = np.unique(
             time, return_index=True, return_inverse=True, return_counts=True
         )
-        rows = np.arange(time.size)
-        rank, ties = rows - starts[window] + 1, sizes[window]
+        rank, ties = np.arange(time.size) - starts[window] + 1, sizes[window]
         # A time of day is as good as exact, unless the counter is seen to move within it.
         width = np.where((resolution < 1) & (ties == 1), 0.0, resolution)
         middle = time + width * rank / (ties + 1)
-        before = np.maximum(rows - _NEIGHBOURS, 0)
-        after = np.minimum(rows + _NEIGHBOURS, rows[-1])
-        lag = (1 - prompt**2) * (middle[after] - middle[before]) / (after - before)
+        # Within a date, only the highest serial tells how far the counter has come.
+        spacing = np.maximum(nearby_mean(np.gradient(middle)), width)
+        # Real lags have a long tail, so a row that trails its neighbours may be later still.
+        trailing = np.max([behind_neighbours(position, middle, reach) for reach in (1, 2)], axis=0)
+        lag = (1 - prompt**2) * np.maximum(spacing, trailing)
         return cls(position, time, width, rank, ties, lag)
 
     def __len__(self) -> int:
@@ -56,6 +72,11 @@ class Anchors:
 
     def __getitem__(self, rows: Ints) -> Anchors:
         return Anchors(*(column[rows] for column in vars(self).values()))
+
+    @property
+    def late(self) -> bool:
+        """Whether the dates may be later than the issue."""
+        return bool(self.lag.any())
 
     @property
     def time(self) -> Floats:

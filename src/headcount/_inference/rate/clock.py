@@ -24,11 +24,6 @@ class Clock:
         """Return the drift at each time, by draw."""
         return self.drift[:, np.searchsorted(self.breaks, times, side="right")]
 
-    def typical_rate(self, times: Floats) -> Floats:
-        """Return the median drift at each time."""
-        medians = np.median(self.drift, axis=0)
-        return np.asarray(medians[np.searchsorted(self.breaks, times, side="right")])
-
     def expected(self, times: Floats) -> Floats:
         """Return the count expected between the earliest of `times` and each, by draw."""
         inside = (self.breaks > times.min()) & (self.breaks < times.max())

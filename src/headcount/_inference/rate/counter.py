@@ -5,22 +5,16 @@ import numpy as np
 from headcount._common.arrays import Floats, Ints
 from headcount._common.errors import InputError
 from headcount._inference.rate.anchors import Anchors
-from headcount._inference.rate.gaps import Gaps
-from headcount._inference.rate.lags import likely_lags
+from headcount._inference.rate.bursts import Bursts
+from headcount._inference.rate.lags import draw_issues
 from headcount._inference.rate.pace import fit_clock
 
 # Enough to place the ends of a 90% interval within about 1% of its width.
 DRAWS = 4000
 # Leaves ten draws beyond each end of an interval.
 HIGHEST_PROB = 0.995
-# The clock is learned from this many gaps at most. Every anchor still ties the path down.
-_MOST_GAPS = 120
-# Real bursts have heavy tails, so their size is matched where intervals usually end.
-_CALIBRATED_SHARE = 0.9
 # How many anchors on either side of a time may, once their own times are drawn, be next to it.
 _REACH, _LATE_REACH = 2, 6
-# A date with this many rows shows a pace of its own.
-_WELL_FILLED = 3
 # Keeps a shape positive where a time coincides with an anchor.
 _LEAST_SHAPE = 1e-9
 # Keeps the wildest draws of an extrapolation within 64-bit integers.
@@ -41,28 +35,15 @@ class Counter:
             np.flatnonzero((anchors.rank == 1) | (anchors.rank == anchors.ties))
         ]
         self._anchor_time = self._anchors.time
-        self._reach = _LATE_REACH if anchors.lag.any() else _REACH
-        outline = Gaps(anchors.outline(_MOST_GAPS))
-        self._clock = fit_clock(outline, DRAWS, np.random.default_rng(0))
-        self._lag = likely_lags(self._anchors, self._clock) if anchors.lag.any() else None
-        gaps = Gaps(anchors, self._clock.profile.mean(axis=0))
-        self._time, self._surprise = gaps.time, gaps.surprise() * gaps.length
-        # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
-        filled = np.minimum(anchors.ties[:-1], anchors.ties[1:]) >= _WELL_FILLED
-        self._surprise += anchors.width[1:] * (filled & (anchors.rank[1:] == 1))
-        self._burst = self._clock.burst
-        if len(gaps) > _MOST_GAPS:
-            # An outline says little about what happens within its gaps, so measure that apart.
-            # The longer a gap, the likelier that a question is about it.
-            roughness = gaps.roughness(_CALIBRATED_SHARE, weights=gaps.time[2:] - gaps.time[:-2])
-            self._burst = gaps.burst_days(np.full(DRAWS, roughness))
+        self._reach = _LATE_REACH if anchors.late else _REACH
+        self._clock = fit_clock(anchors, DRAWS, np.random.default_rng(0))
+        self._bursts = Bursts(anchors, self._clock)
 
     def positions(self, times: Floats) -> Ints:
         """Draw the last position issued before each of the sorted `times`: one row for each."""
         rng = np.random.default_rng(1)
-        near = np.searchsorted(self._anchor_time, times)[:, None] + np.arange(
-            -self._reach, self._reach
-        )
+        following = np.searchsorted(self._anchor_time, times)
+        near = following[:, None] + np.arange(-self._reach, self._reach)
         rows = np.unique(near.clip(0, len(self._anchors) - 1))
         asked, reached = self._on_the_clock(times, rows, rng)
         # Anchors at infinity stand for the open ends.
@@ -72,13 +53,12 @@ class Counter:
         draws = np.arange(DRAWS)
         drawn = np.zeros((times.size + 1, DRAWS), np.int64)
         previous = np.full(DRAWS, -np.inf)
-        for index, now in enumerate(asked.T):
+        for index, (now, size) in enumerate(zip(asked.T, self._burst_sizes(times), strict=True)):
             after = (reached < now[:, None]).sum(axis=1)
             # What was drawn for the previous time is an anchor too, if it is the nearer one.
             start = np.maximum(reached[draws, after - 1], previous)
             least = np.where(start == previous, drawn[index], position[after - 1])
             since, until = now - start, reached[draws, after] - now
-            size = self._burst_size(times[index])
             drawn[index + 1] = _between(least, position[after] - 1, since, until, size, rng)
             previous = now
         return drawn[1:]
@@ -95,19 +75,16 @@ class Counter:
         if anchors.width.any():
             later = anchors.ties + 1 - anchors.rank
             reached += (closes - opens) * rng.beta(anchors.rank, later, opens.shape)
-        if self._lag is not None:
-            # The neighbours move a lag's mean, but its spread stays that of the exponential.
-            shape = (self._lag[rows] / anchors.lag) ** 2
-            lags = rng.gamma(shape, self._lag[rows] / shape, opens.shape)
-            reached -= self._clock.rate(anchors.time) * lags
+        if anchors.late:
+            time, count = anchors.time, np.diff(anchors.position).astype(float)
+            lag = (self._clock.rate(time) * anchors.lag).T
+            noise = count[:, None] * (1 + self._burst_sizes((time[1:] + time[:-1]) / 2))
+            reached = draw_issues(reached.T, lag, count, noise, rng).T
         return asked, np.sort(reached, axis=1)
 
-    def _burst_size(self, time: float) -> Floats:
-        """Return, by draw, how many numbers come in a typical burst around `time`."""
-        gap = int(np.searchsorted(self._time, time)) - 1
-        inside = 0 <= gap < self._surprise.size
-        days = self._burst + self._surprise[gap] if inside else self._clock.burst
-        return np.maximum(days * self._clock.rate(np.array([time]))[:, 0], _LEAST_SHAPE)
+    def _burst_sizes(self, times: Floats) -> Floats:
+        """Return how many numbers come in a typical burst, by time and draw."""
+        return np.maximum(self._bursts.days(times) * self._clock.rate(times), _LEAST_SHAPE).T
 
 
 def _between(

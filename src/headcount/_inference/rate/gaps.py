@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from headcount._common.arrays import Floats
-from headcount._inference.rate.anchors import Anchors
+from headcount._inference.rate.anchors import Anchors, nearby_mean
 from headcount._inference.rate.cycle import busy_days
 
 # A running median of five follows a change of pace, but not one or two odd gaps.
@@ -19,6 +19,8 @@ _ORDINARY_SHARE = 0.7
 _SHORTEST = 0.05
 # At this variance a gap's count already comes all at once.
 _WILDEST_BURSTS = 2.0
+# Only to guess its length, a gap's pace is taken to differ from its neighbours' by this share.
+_USUAL_CHANGE = 0.3
 
 
 class Gaps:
@@ -28,9 +30,13 @@ class Gaps:
     ----------
     length
         In days.
+    likely_length
+        In days at the mean rate of the week. Where the anchors' times are in doubt, it leans
+        towards the time that the count would take at the pace of the neighbouring gaps.
     log_rate
         The log of the numbers issued a day. Half a count is taken off, which makes it unbiased
-        for the wait between Poisson arrivals.
+        for the wait between Poisson arrivals. It is linearised around `likely_length`, because an
+        error in a time adds to a length and does not multiply it.
     level
         The same, over all the gaps together.
     poisson
@@ -45,7 +51,12 @@ class Gaps:
         self.mean_length = float(self.length.mean())
         count = np.diff(anchors.position) - 0.5
         busy = self.length if profile is None else busy_days(profile[None], self.time)[0]
-        self.log_rate = np.log(count / busy)
+        self._doubt = self.time_variance[1:] + self.time_variance[:-1]
+        usual = count * nearby_mean(busy) / nearby_mean(count)
+        leaning = self._doubt / (self._doubt + (_USUAL_CHANGE * np.maximum(busy, usual)) ** 2)
+        self.likely_length = busy + leaning * (usual - busy)
+        stretch = (busy - np.diff(anchors.lag)) / self.likely_length - 1
+        self.log_rate = np.log(count / self.likely_length) - stretch
         self.level = float(np.log(count.sum() / self.length.sum()))
         self.poisson = 1 / count
         self.burstiness = 1 / (self.length / self.mean_length + _SHORTEST)
@@ -55,7 +66,7 @@ class Gaps:
 
     @property
     def _chance(self) -> Floats:
-        return self.poisson + (self.time_variance[1:] + self.time_variance[:-1]) / self.length**2
+        return self.poisson + self._doubt / self.likely_length**2
 
     def burst_days(self, variance: Floats) -> Floats:
         """Turn the variance that bursts add to a mean gap's log rate into a `Clock.burst`."""

@@ -1,28 +1,35 @@
-"""How late each late date is, judged by how far its row lies behind the pace of its neighbours."""
+"""When numbers with late dates were issued, judged by the pace of their neighbours."""
 
 import numpy as np
 
 from headcount._common.arrays import Floats
-from headcount._inference.rate.anchors import Anchors
-from headcount._inference.rate.clock import Clock
 
-# However prompt a row looks, it keeps this share of the lag that was expected of it.
-_LEAST_SHARE = 0.05
+# Bursts that are small beside the lags cannot be seen, so each gap is allowed this share of a
+# lag's variance for them.
+_HIDDEN_BURSTS = 0.15
 
 
-def likely_lags(anchors: Anchors, clock: Clock) -> Floats:
-    """Return the mean lag of each anchor, given the clock.
+def draw_issues(
+    dated: Floats, lag: Floats, count: Floats, noise: Floats, rng: np.random.Generator
+) -> Floats:
+    """Draw the clock's reading as each anchor was issued, by anchor and draw.
 
-    Each gap should last as long as the clock needs to issue its count. What it lasts beyond that is
-    a difference of two lags plus noise, so the best linear estimate solves a tridiagonal system.
+    An anchor is `dated` later than that by an exponential with the mean `lag`. From one anchor to
+    the next the clock advances by their `count`, with the variance `noise`. Taking each lag at its
+    mean and variance makes that a Gaussian chain, which is filtered forwards and drawn backwards.
     """
-    from scipy.linalg import solveh_banded
+    noise = noise + _HIDDEN_BURSTS * lag[1:] * lag[:-1]
+    mean, variance = dated - lag, lag**2
+    for row in range(1, len(mean)):
+        foreseen, doubt = mean[row - 1] + count[row - 1], variance[row - 1] + noise[row - 1]
+        gain = doubt / (doubt + variance[row])
+        mean[row] = foreseen + gain * (mean[row] - foreseen)
+        variance[row] *= gain
 
-    time, count = anchors.time, np.diff(anchors.position)
-    needed = count / clock.typical_rate((time[1:] + time[:-1]) / 2)
-    weight = 1 / (needed * (clock.burst.mean() + needed / count))
-    pull = np.pad(weight * (np.diff(time) - needed), 1)
-    weight = np.pad(weight, 1)
-    diagonal = 1 / anchors.lag**2 + weight[:-1] + weight[1:]
-    excess = solveh_banded(np.array([-weight[:-1], diagonal]), -np.diff(pull))
-    return np.asarray(np.maximum(anchors.lag + excess, _LEAST_SHARE * anchors.lag))
+    issued = rng.standard_normal(mean.shape)
+    issued[-1] = mean[-1] + np.sqrt(variance[-1]) * issued[-1]
+    for row in reversed(range(len(count))):
+        gain = variance[row] / (variance[row] + noise[row])
+        likely = mean[row] + gain * (issued[row + 1] - count[row] - mean[row])
+        issued[row] = likely + np.sqrt(gain * noise[row]) * issued[row]
+    return np.minimum(issued, dated)

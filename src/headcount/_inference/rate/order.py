@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount._common.arrays import Bools, Floats, Ints
+from headcount._inference.rate.anchors import behind_neighbours
 from headcount._numerics.chains import chain_levels
 
 # Slips are rare. If at least two rows, and more than this share, are behind, the dates are late.
 _SLIP_SHARE = 0.03
+# A lone row out of order is no slip if it misses by less than these multiples of the scatter.
+_MOST_AHEAD, _MOST_BEHIND = 6, 12
 # A prompt row overtakes a few late ones. This quantile of that lead measures its usual size.
 _USUAL_LEAD_QUANTILE = 0.9
 # A slip in the first or last row breaks no order. It shows as a gap that is this much the largest,
@@ -36,12 +39,33 @@ def sort_out(position: Ints, time: Floats, late: bool | None) -> Order:
     # How many rows of the chain each row overtakes. It is negative for a row that is overtaken.
     lead = np.searchsorted(position[chain], position) - np.searchsorted(chain, rows)
     if late is None:
-        late = bool(np.count_nonzero(lead < 0) >= max(2, _SLIP_SHARE * rows.size))
+        behind = np.count_nonzero(lead < 0)
+        several = bool(behind >= max(2, _SLIP_SHARE * rows.size))
+        late = several or _all_scatter(position, time, chain)
     usual = np.quantile(np.maximum(lead, 0), _USUAL_LEAD_QUANTILE, method="lower")
     # The greatest of n exponential leads is about log n times the usual one.
-    credible = rows[lead <= (1 + usual) * np.log(rows.size)] if late else chain
+    ahead = lead > (1 + usual) * np.log(rows.size)
+    # A date that is too early for one row is too early for any other that it puts ahead.
+    ahead |= np.isin(time, time[ahead]) & (lead > 0)
+    credible = rows[~ahead] if late else chain
     kept = credible[position[credible] == np.maximum.accumulate(position[credible])]
     return Order(kept, np.setdiff1d(rows, credible, assume_unique=True), late)
+
+
+def _all_scatter(position: Ints, time: Floats, chain: Ints) -> bool:
+    """Tell whether the rows off the chain miss it by little more than its own rows scatter.
+
+    A slip stands alone, but a lag that is long enough to break the order shows in other rows too.
+    """
+    strays = np.delete(np.arange(time.size), chain)
+    if chain.size < 3 or strays.size < _SLIP_SHARE * time.size:
+        return False
+    at, when = position[chain].astype(float), time[chain]
+    scatter = np.abs(behind_neighbours(position[chain], when)[1:-1]).mean()
+    pace = (when[-1] - when[0]) / (at[-1] - at[0])
+    excess = time - pace * position
+    behind = excess[strays] - np.interp(position[strays], at, excess[chain])
+    return bool(np.all((behind > -_MOST_AHEAD * scatter) & (behind < _MOST_BEHIND * scatter)))
 
 
 def _main_chain(position: Ints, time: Floats) -> Ints:
@@ -77,9 +101,8 @@ def _most_wild(rows: int) -> int:
 
 def _starts_wild(counts: Floats, lengths: Floats) -> bool:
     """Tell whether the first gap is both far the largest and at odds with the rate after it."""
-    inner = slice(
-        1, -1 if counts.size > _FEWEST_TO_JUDGE_ENDS else None
-    )  # The far end may be wild.
+    # The far end may be wild too.
+    inner = slice(1, -1 if counts.size > _FEWEST_TO_JUDGE_ENDS else None)
     if all(each[0] < _END_GAP_FACTOR * each[inner].max() for each in (counts, lengths)):
         return False
     log_rates = np.log(counts / lengths)

@@ -16,11 +16,14 @@ import numpy as np
 
 from headcount._common.arrays import Floats
 from headcount._inference.rate import cycle
+from headcount._inference.rate.anchors import Anchors
 from headcount._inference.rate.clock import Clock
 from headcount._inference.rate.drift import Drift, cell_edges, drifts
 from headcount._inference.rate.gaps import Gaps
 from headcount._numerics.gaussian import ScaledGaussian
 
+# The time taken is cubic in the gaps, so the clock is learned from this many at most.
+MOST_GAPS = 120
 # The grid: the variance that drift adds from one gap to the next, and that of bursts beside it.
 _SCALES = np.geomspace(1e-7, 10, 48)
 _BURST_RATIOS = np.geomspace(1 / 300, 1000, 7)
@@ -109,8 +112,9 @@ class _Setting:
         return np.exp(model.gaps.level + log_rate), profile, burst
 
 
-def fit_clock(gaps: Gaps, draws: int, rng: np.random.Generator) -> Clock:
-    """Draw clocks from the posterior. The time taken is cubic in the number of gaps."""
+def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
+    """Draw clocks from the posterior."""
+    gaps = Gaps(anchors.outline(MOST_GAPS))
     edges = cell_edges(gaps.time)
     shapes = drifts(edges, gaps.time)
     regressions = [_linearise(gaps, strength, shapes[0]) for strength in _CYCLE_STRENGTHS]
@@ -126,7 +130,7 @@ def fit_clock(gaps: Gaps, draws: int, rng: np.random.Generator) -> Clock:
 
 def _linearise(gaps: Gaps, strength: float, drift: Drift) -> _Regression:
     # An anchor's time lengthens one gap by as much as it shortens the next.
-    stretch = np.diff(np.eye(len(gaps) + 1), axis=0) / gaps.length[:, None]
+    stretch = np.diff(np.eye(len(gaps) + 1), axis=0) / gaps.likely_length[:, None]
     chance = (stretch * gaps.time_variance) @ stretch.T
     chance += np.diag(gaps.poisson + gaps.surprise() + _VARIANCE_FLOOR)
 

@@ -19,6 +19,13 @@ from headcount._inference.rate.sightings import Sightings
 MOST_PERIODS = 20_000
 # Long enough to tell two times apart in floating point, and far less than a second.
 _MOMENT = 1e-8
+# A surplus of probability smaller than this is a matter of a few draws.
+_SPARE = 0.001
+# Nine exponential lags in ten are shorter than this many times their mean.
+_LONG_LAG = np.log(10)
+
+# Not "partial", which could be taken to mean that the count is for only part of the period.
+PARTLY = "partly extrapolated"
 
 DateReader = Callable[[Any], np.datetime64]
 
@@ -31,8 +38,8 @@ class Rate(Table):
     columns
         ``period`` (its first day), ``median``, ``low``, ``high``, ``seen`` (the serials dated in
         it) and ``basis``. That is ``"spanned"`` if the data reach both ends of the period,
-        ``"partial"`` if they do not, and ``"forecast"`` after them. The figures are always for the
-        whole period, so in a partial one the rest is extrapolated.
+        ``"partly extrapolated"`` if they do not, and ``"forecast"`` after them. The figures are
+        always for the whole period.
     sightings
         The serials with their dates, and what was made of them.
     left_out
@@ -60,18 +67,20 @@ class Rate(Table):
                 f"and the limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
             )
         self.edges = period_starts(first, last + 1, every)
-        self._counter = Counter(sightings.anchors())
+        anchors = sightings.anchors()
+        self._counter = Counter(anchors)
+        # A late date vouches for the counter only until its number was issued.
+        self._known_until = days(self._last + 1) - _LONG_LAG * anchors.lag[-1]
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
         times = days(self.edges)
-        levels = [0.5, (1 - self.prob) / 2, (1 + self.prob) / 2]
         counts = (
             np.diff(self.positions(times[at : at + 2]), axis=0) for at in range(times.size - 1)
         )
-        median, low, high = np.transpose([Discrete(each[0]).ppf(levels) for each in counts])
+        median, low, high = np.transpose([_summarise(each[0], self.prob) for each in counts])
         opens, closes = days(self._first), days(self._last + 1)
-        spanned = (times[:-1] >= opens) & (times[1:] <= closes)
+        spanned = (times[:-1] >= opens) & (times[1:] <= self._known_until)
         dated = days(np.delete(self.sightings.dates, self.sightings.slips))
         return {
             "period": self.edges[:-1],
@@ -79,7 +88,7 @@ class Rate(Table):
             "low": low,
             "high": high,
             "seen": np.diff(np.searchsorted(dated, times)),
-            "basis": np.select([spanned, times[:-1] < closes], ["spanned", "partial"], "forecast"),
+            "basis": np.select([spanned, times[:-1] < closes], ["spanned", PARTLY], "forecast"),
         }
 
     @property
@@ -147,6 +156,20 @@ class Rate(Table):
         before, after = np.diff(self.positions(times)[index], axis=0)[::2]
         some = before > 0
         return Discrete(after[some] / before[some] - 1) if some.mean() >= 0.5 else None
+
+
+def _summarise(counts: Ints, prob: float) -> tuple[int, int, int]:
+    """Return the median and the equal-tailed interval, less an end that it can spare.
+
+    Both ends are included, so an interval of a few whole numbers may hold far more than `prob`.
+    """
+    median, low, high = Discrete(counts).ppf([0.5, (1 - prob) / 2, (1 + prob) / 2])
+    held = {
+        (least, most): np.mean((least <= counts) & (counts <= most))
+        for least, most in ((low + 1, high), (low, high - 1))
+    }
+    narrower = max(held, key=held.__getitem__)
+    return (median, *narrower) if held[narrower] > max(prob, 0.5) + _SPARE else (median, low, high)
 
 
 class Rates(Table):

@@ -4,19 +4,17 @@ Everything here takes positions sorted by time and then by position.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from headcount._common.arrays import Floats, Ints
 
 # Slips and late dates also make the serials fall. A restart undoes this share of the count so far,
 # and this share of the whole range.
 _LEAST_FALL, _LEAST_OF_RANGE = 0.5, 0.1
-# Where the serials fall for other reasons too, it must also dwarf the usual step between dates,
-_FALL_IN_STEPS = 2
-# have this many dates after it, and this share of all the dates on either side.
-_FEWEST_DATES, _LEAST_SHARE = 3, 0.02
-# The serials must then rise in good order, and need this share of the old time to recover.
-_ORDERLY, _LEAST_RECOVERY = 0.8, 0.25
-_MOST_CANDIDATES = 50
+# The range leaves out this share of the serials at either end, which may be slips.
+_STRAY_SHARE = 0.02
+# After a restart, the serials' rank correlation with time is this many standard errors above zero.
+_CLEAR_RISE = 2
 # Sightings spread evenly over each item's life still have a rank correlation of a half.
 _WEAKEST_RISE = 0.3
 
@@ -25,12 +23,13 @@ def find_restart(position: Ints, time: Floats) -> tuple[int, int] | None:
     """Return the rows just before and after the counter starts again, if it does."""
     rows = np.flatnonzero(np.diff(time, append=np.inf))
     highest = position[rows].astype(float)
-    cut = _between_clean_runs(highest) or _amid_disorder(highest, time[rows])
-    return (int(rows[cut - 1]), int(rows[cut])) if cut else None
+    if cut := _between_clean_runs(highest):
+        return int(rows[cut - 1]), int(rows[cut])
+    return _amid_disorder(position.astype(float), time)
 
 
-def _least_fall(summit: Floats, highest: Floats) -> Floats:
-    bottom, top = np.quantile(highest, [_LEAST_SHARE, 1 - _LEAST_SHARE], method="nearest")
+def _least_fall(summit: Floats, position: Floats) -> Floats:
+    bottom, top = np.quantile(position, [_STRAY_SHARE, 1 - _STRAY_SHARE], method="nearest")
     return np.asarray(np.maximum(_LEAST_FALL * (summit - bottom), _LEAST_OF_RANGE * (top - bottom)))
 
 
@@ -44,28 +43,28 @@ def _between_clean_runs(highest: Floats) -> int | None:
     return int(cuts[0]) if (deep & (landing < before) & (after < summit)).all() else None
 
 
-def _amid_disorder(highest: Floats, time: Floats) -> int | None:
-    """Find a deep fall from which the serials climb back slowly and in order."""
-    margin = int(_LEAST_SHARE * highest.size)
-    cuts = np.arange(max(2, margin), highest.size + 1 - max(_FEWEST_DATES, margin))
-    if not cuts.size:
+def _amid_disorder(position: Floats, time: Floats) -> tuple[int, int] | None:
+    """Find a deep fall in the running median, from which the serials clearly rise again.
+
+    Stragglers can pull the median down too, but they come in no particular order.
+    """
+    # The median is of three rows, or of more in a long column, so that strays cannot move it.
+    half = max(1, int(np.sqrt(position.size) / 3))
+    if position.size <= 2 * half:
         return None
-    # A level counts as reached when two dates in a row are at it, so that one stray is no summit.
-    reached = np.minimum(highest[:-1], highest[1:])
-    summit = reached[cuts - 2]
-    fall = summit - highest[cuts]
-    usual_step = np.median(np.abs(np.diff(highest)))
-    deep = np.flatnonzero(
-        fall > np.maximum(_least_fall(summit, highest), _FALL_IN_STEPS * usual_step)
-    )
-    for cut in cuts[deep[np.argsort(-fall[deep])[:_MOST_CANDIDATES]]]:
-        back = np.flatnonzero(reached[cut:] >= reached[cut - 2])
-        run = slice(cut, cut + back[0] if back.size else None)
-        climb = time[cut - 1] - time[np.argmax(highest >= highest[cut])]
-        slow = not back.size or time[run.stop] - time[cut] >= _LEAST_RECOVERY * climb
-        if slow and time[run].size >= _FEWEST_DATES and _rise(highest[run], time[run]) > _ORDERLY:
-            return int(cut)
-    return None
+    windows = sliding_window_view(position, 2 * half + 1)[::half]
+    level = np.median(windows, axis=1)
+    summit = np.maximum.accumulate(level)
+    trough = int(np.argmax(summit - level))
+    if summit[trough] - level[trough] <= _least_fall(summit[trough], position):
+        return None
+    # The climb ends where it regains the summit, or else at its own highest.
+    end = trough + int(np.argmax(np.minimum(level[trough:], summit[trough])))
+    start = trough * half + int(np.argmin(windows[trough]))
+    run = slice(start, (end + 2) * half + 1)
+    if _rise(position[run], time[run]) * np.sqrt(run.stop - start) < _CLEAR_RISE:
+        return None
+    return int(np.argmax(position == summit[trough])), start
 
 
 def _rise(position: Floats | Ints, time: Floats) -> float:
