@@ -100,6 +100,90 @@ def test_one_file_for_each_occasion(saved, run):
     assert json.loads(run("recapture", *files, "--json").stdout)["catches"] == [4, 4, 4]
 
 
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "2025-05-0{day} 0{hour}:4{hour}",
+        "2025-05-0{day}T0{hour}:15:00+10:00",
+        "{day}/5/2025 {hour}:30 AM",
+        "May {day}, 2025, {hour}:30",
+        "4577{day}.{hour}5",
+    ],
+)
+def test_times_of_day_are_grouped_by_day(saved, moment):
+    rows = [(name, moment.format(day=day[-1], hour=at % 9)) for at, (name, day) in enumerate(LONG)]
+    frame = pd.DataFrame(rows, columns=["name", "date"])
+    evidence = hc.Recaptures(saved(frame.to_csv(index=False)))
+    assert_is_the_study(evidence)
+    assert "each day is one occasion" in evidence.tally.notes[0]
+
+
+def test_timestamps_in_a_frame_are_grouped_by_day():
+    rows = [(name, pd.Timestamp(2025, 5, int(day[-1]), at)) for at, (name, day) in enumerate(LONG)]
+    assert_is_the_study(hc.Recaptures(pd.DataFrame(rows, columns=["name", "date"])))
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("V00{}", "v-{}", " V 0{}."),
+        ("{}", "00{}", "{}.0"),
+        ("100{}", "1,00{}", "#100{}"),
+        ("555-123{}", "555123{}", "555 123{}"),
+        ("Mary Ann {}", "mary-ann {}", "MARYANN{}"),
+    ],
+)
+def test_identifiers_match_however_they_are_typed(saved, spellings):
+    lists = [
+        [spelling.format(NAMES.index(name)) for name in names]
+        for spelling, names in zip(spellings, LISTS, strict=True)
+    ]
+    columns = pd.DataFrame(dict(zip(["first", "second", "third"], lists, strict=True)))
+    for evidence in (
+        hc.Recaptures.from_lists(*lists),
+        hc.Recaptures(saved(columns.to_csv(index=False))),
+    ):
+        assert_is_the_study(evidence)
+        assert "Matched despite" in evidence.tally.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("1-11", "11-1"),
+        ("RG-B", "R-GB"),
+        ("01a2", "1a02"),
+        (1.05, 1.5),
+        (-5, 5),
+        ("C++", "C"),
+        ((1, -2), (1, 2)),
+        (2**63, 2**63 + 1),
+    ],
+)
+def test_different_identifiers_stay_apart(pair):
+    assert hc.Recaptures.from_lists(pair[:1], pair[1:]).recaptures == 0
+
+
+def test_numbers_match_their_text_and_padding_matches_nothing():
+    evidence = hc.Recaptures.from_lists([1, 2, 3.0, 4, "NA"], ["1", "2", "5", np.int8(3), "NA"])
+    assert repr(evidence) == "Recaptures.from_counts(4, 4, 3)"
+
+
+def test_a_tag_typed_twice_on_one_occasion_is_a_repeat():
+    assert hc.Recaptures.from_lists(["V002", "v2", "V003"], ["V-2"]).tally.catches == (2, 1)
+
+
+@pytest.mark.parametrize(("flag", "catches"), [("--exact-ids", [3, 2]), ("--loose-ids", [2, 2])])
+def test_doubtful_spellings_can_be_settled(saved, run, flag, catches):
+    files = saved("id\naXb\nAxb\nqRs\n", "one.csv"), saved("id\naXb\nzzZ\n", "two.csv")
+    assert json.loads(run("recapture", *files, flag, "--json").stdout)["catches"] == catches
+
+
+def test_three_bare_counts_point_to_from_counts():
+    with pytest.raises(hc.InputError, match="from_counts"):
+        hc.Recaptures(23, 19, 4)
+
+
 def test_columns_can_be_named(saved):
     assert_is_the_study(hc.Recaptures(saved(wide(",sex", lambda row: row[:1])), occasions=DAYS))
     long = saved(table("who,when,where", ((*row, "pond") for row in LONG)))
@@ -117,8 +201,11 @@ def test_columns_can_be_named(saved):
         ("a,b,c\n1,0,2\n0,1,3\n1,1,0\n1,0,0\n0,1,1\n", "'2' in column 'c', row 2"),
         ("a,b,count\n1,0,\n0,1,\n1,1,\n", "'count' has a blank"),
         ("ch\n101\n11\n110\n", "leading zeros"),
-        ("name,day\nann,1\nAnn,2\nbo,2\n", "'ann' and 'Ann'"),
-        ("tag,day\n007,1\n7,2\n8,2\n", "'007' and '7'"),
+        ("ch\n101\n1\n110\n", "Found 1 mark in row 3"),
+        ("code,day\naXb,1\nAxb,1\naXb,2\n", "'aXb' and 'Axb' .* --exact-ids or --loose-ids"),
+        ("tag,day\nV1,1\nV1,2\nuntagged,2\nuntagged,2\n", "'untagged' occurs 2 times"),
+        ("tag,day\n1-11,1\n111,1\n111,2\n", "'1-11' and '111'"),
+        ("name,day\nann,1\nbo,\n", "a blank in row 3"),
         ("name,day\nann,1\nbo,1\n", "1 occasion"),
         ("colour,size\nred,3\nred,4\n", "no columns of 0s and 1s"),
     ],

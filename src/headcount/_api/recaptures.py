@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Never, Self
 
+from headcount._common.errors import InputError
 from headcount._evidence.recaptures import CaptureSample, CaptureTally
 from headcount._input.captures.tables import tally_files, tally_table
 from headcount._input.captures.values import is_table, tally_identifiers, tally_values
@@ -36,6 +37,9 @@ class Recaptures(CaptureSample):
         patterns or names the occasion of each row.
     identifier, count
         The column that names the individual, and that of how many share a history.
+    exact_ids
+        Whether identifiers that differ only in case, punctuation or leading zeros are different
+        individuals. By default they are one, unless an occasion that has both casts doubt on it.
 
     Examples
     --------
@@ -49,18 +53,30 @@ class Recaptures(CaptureSample):
     def __init__(
         self,
         histories: Any,
-        *,
+        *misplaced: Never,
         equal_catchability: bool = False,
         occasions: str | Sequence[str] = (),
         identifier: str | None = None,
         count: str | None = None,
+        exact_ids: bool | None = None,
     ) -> None:
+        if misplaced:
+            raise InputError(
+                f"Recaptures takes all the captures as one argument, not {1 + len(misplaced)}. Use "
+                "Recaptures.from_counts(marked, caught, recaptured) for three counts, or "
+                "Recaptures.from_lists(first, second, ...) for lists of identifiers."
+            )
         names = [occasions] if isinstance(occasions, str) else list(occasions)
-        tally = _tally(histories, names, identifier, count)
+        tally = _tally(histories, names, identifier, count, exact_ids)
         super().__init__(tally, equal_catchability=equal_catchability)
 
     @classmethod
-    def from_lists(cls, *lists: Iterable[Hashable], equal_catchability: bool = False) -> Self:
+    def from_lists(
+        cls,
+        *lists: Iterable[Hashable],
+        equal_catchability: bool = False,
+        exact_ids: bool | None = None,
+    ) -> Self:
         """Take one list of identifiers for each occasion, even if they look like 0s and 1s.
 
         Examples
@@ -68,22 +84,23 @@ class Recaptures(CaptureSample):
         >>> Recaptures.from_lists([0, 1], [1, 2, 3]).seen
         4
         """
-        return cls._from_tally(tally_identifiers(lists), equal_catchability=equal_catchability)
+        tally = tally_identifiers(lists, exact_ids)
+        return cls._from_tally(tally, equal_catchability=equal_catchability)
 
 
 def _tally(
-    data: Any, occasions: list[str], identifier: str | None, count: str | None
+    data: Any, occasions: list[str], identifier: str | None, count: str | None, exact: bool | None
 ) -> CaptureTally:
     if isinstance(data, list | tuple) and data and all(map(_is_path, data)):
         if len(data) > 1:
-            return tally_files(list(map(open_source, data)), identifier)
+            return tally_files(list(map(open_source, data)), identifier, exact)
         data = data[0]
     if isinstance(data, Mapping) and all(isinstance(each, Iterable) for each in data.values()):
         if not (occasions or identifier or is_table(data)):
-            return tally_identifiers(data.values())
+            return tally_identifiers(data.values(), exact)
     elif not (isinstance(data, str | os.PathLike) or hasattr(type(data), "columns")):
-        return tally_values(data)
-    return tally_table(open_source(data), occasions, identifier, count)
+        return tally_values(data, exact)
+    return tally_table(open_source(data), occasions, identifier, count, exact)
 
 
 def _is_path(value: object) -> bool:

@@ -19,6 +19,13 @@ from headcount._presentation.posterior import explain_posterior
 
 _NUMBER = re.compile(r"-?\d[\d,.e^*+]*")
 
+ExactIdsOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--exact-ids/--loose-ids", help="Whether V-002 and v2 are two individuals or one."
+    ),
+]
+
 
 def recapture(
     words: Annotated[
@@ -42,6 +49,7 @@ def recapture(
     count: Annotated[
         str | None, typer.Option(help="Column of how many individuals share each history.")
     ] = None,
+    exact_ids: ExactIdsOption = None,
     equal_catchability: Annotated[
         bool, typer.Option("--equal-catchability", help="Assume all are equally easy to catch.")
     ] = False,
@@ -50,7 +58,7 @@ def recapture(
     interval: options.IntervalOption = options.IntervalChoice.EQUAL_TAILED,
     prob: float,
 ) -> Result | Answer:
-    """Estimate how many there are, from how often the same ones turn up again.
+    """Estimate how many there are, from how often the same ones turn up.
 
     \b
     Examples:
@@ -65,6 +73,7 @@ def recapture(
         occasions=occasion or (),
         identifier=identifier,
         count=count,
+        exact_ids=exact_ids,
     )
     return _answer(evidence, belief, prob, interval)
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from headcount._common.errors import InputError
+from headcount._input.captures.identifiers import as_text, unbroken
 from headcount._input.captures.tallying import read_mark
 from headcount._input.columns import choose_column
 from headcount._input.serial_values import is_blank
@@ -152,8 +153,8 @@ def _could_count(source: Source, column: str) -> bool:
 def _are_lists(source: Source, columns: Sequence[str]) -> bool:
     """Tell whether no column repeats a value, and each shares some with another."""
     rows = source.fetch(*columns)
-    lists = [[str(cell) for cell in rows[name] if cell is not None] for name in columns]
-    times = Counter(cell for cells in lists for cell in cells)
-    return all(
-        len(set(cells)) == len(cells) and any(times[cell] > 1 for cell in cells) for cells in lists
-    )
+    lists = [list(filter(None, map(as_text, rows[name]))) for name in columns]
+    keys = [set(map(unbroken, cells)) for cells in lists]
+    times = Counter(key for each in keys for key in each)
+    is_shared = all(any(times[key] > 1 for key in each) for each in keys)
+    return is_shared and all(len(set(cells)) == len(cells) for cells in lists)

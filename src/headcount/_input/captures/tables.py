@@ -6,7 +6,6 @@ identifiers for each occasion.
 """
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -14,43 +13,45 @@ from typing import Any
 from headcount._common.errors import InputError
 from headcount._evidence.recaptures import CaptureTally
 from headcount._input.captures import roles
-from headcount._input.captures.tallying import (
-    read_marks,
-    read_patterns,
-    tally_histories,
-    tally_lists,
-)
+from headcount._input.captures.identifiers import as_text, folded, tally_lists
+from headcount._input.captures.tallying import read_marks, read_patterns, tally_histories
 from headcount._input.columns import whole_numbers
-from headcount._input.serial_values import is_blank
 from headcount._input.sources import Rows, Source
 from headcount._input.wording import names_listed, shown
 
-_INCIDENTAL = re.compile(r"^0+(?=\d+$)|(?<=\d)\.0+$|[.,;]$")
+_TIME_OF_DAY = re.compile(r"(?<=\d)(?:T|,? |,? at )\d\d?:\d\d.*|(?<=^\d{5})[.,]\d+$")
+"""After a date as text, or as the fraction of a day that Excel counts."""
 _DIGITS = re.compile(r"(\d{1,100})")
 
 
 def tally_table(
     source: Source,
-    occasions: Sequence[str] = (),
-    identifier: str | None = None,
-    count: str | None = None,
+    occasions: Sequence[str],
+    identifier: str | None,
+    count: str | None,
+    exact: bool | None,
 ) -> CaptureTally:
     """Tally one table. Columns that are not named are told by their names and contents."""
     identifier, count = (name and source.column(name) for name in (identifier, count))
     chosen = list(dict.fromkeys(map(source.column, occasions)))
     chosen = chosen or roles.occasion_columns(source, exclude=(identifier, count))
     if len(chosen) == 1 and not roles.holds_patterns(source, chosen[0]):
-        return _tally_long(source, chosen[0], roles.identifier_column(source, identifier, chosen))
+        identifier = roles.identifier_column(source, identifier, chosen)
+        return _tally_long(source, chosen[0], identifier, exact)
     if len(chosen) > 1 and not any(roles.holds_marks(source, name) for name in chosen):
         rows = source.fetch(*chosen)
-        return _tally_texts([rows[name] for name in chosen], f"Lists: {names_listed(chosen)}.")
+        return tally_lists(
+            (rows[name] for name in chosen), exact, f"Lists: {names_listed(chosen)}."
+        )
     return _tally_wide(source, chosen, identifier, count)
 
 
-def tally_files(sources: Sequence[Source], identifier: str | None = None) -> CaptureTally:
+def tally_files(
+    sources: Sequence[Source], identifier: str | None, exact: bool | None
+) -> CaptureTally:
     """Tally one table of identifiers for each occasion."""
     columns = [(source, roles.identifier_column(source, identifier)) for source in sources]
-    return _tally_texts([source.fetch(column)[column] for source, column in columns])
+    return tally_lists((source.fetch(column)[column] for source, column in columns), exact)
 
 
 def _tally_wide(
@@ -62,15 +63,14 @@ def _tally_wide(
     if identifier and not count:
         _refuse_repeats(rows, identifier)
     if len(occasions) == 1:
-        marks = read_patterns([_text(cell) for cell in rows[occasions[0]]], rows.place)
+        marks = read_patterns(list(map(as_text, rows[occasions[0]])), rows.place)
     else:
         marks = read_marks(
             (rows[name] for name in occasions),
             lambda column, row: f"column {occasions[column]!r}, {rows.place(row)}",
         )
-    note = f"Occasions: {names_listed(occasions)}" + (
-        f"; counts: {shown(count)}." if count else "."
-    )
+    counts = f"; counts: {shown(count)}" if count else ""
+    note = f"Occasions: {names_listed(occasions)}{counts}."
     return tally_histories(marks, whole_numbers(rows, count) if count else None, note)
 
 
@@ -84,42 +84,24 @@ def _refuse_repeats(rows: Rows, identifier: str) -> None:
             )
 
 
-def _tally_long(source: Source, occasion: str, identifier: str) -> CaptureTally:
+def _tally_long(source: Source, occasion: str, identifier: str, exact: bool | None) -> CaptureTally:
     rows = source.fetch(occasion, identifier)
+    moments = list(map(as_text, rows[occasion]))
+    if "" in moments:
+        raise InputError(
+            f"Column {occasion!r} has a blank in {rows.place(moments.index(''))}. "
+            "Write the occasion there."
+        )
+    keys = {moment: _occasion_key(moment) for moment in set(moments)}
     lists = defaultdict(list)
-    for index, (when, who) in enumerate(zip(rows[occasion], rows[identifier], strict=True)):
-        if is_blank(when):
-            raise InputError(
-                f"Column {occasion!r} has a blank in {rows.place(index)}. Write the occasion there."
-            )
-        lists[_text(when).casefold()].append(who)
-    note = f"Each row is a capture of {shown(identifier)} on {shown(occasion)}."
-    return _tally_texts([lists[when] for when in sorted(lists, key=_in_number_order)], note)
+    for moment, individual in zip(moments, rows[identifier], strict=True):
+        lists[keys[moment]].append(individual)
+    by_day = ", and each day is one occasion" if any(map(_TIME_OF_DAY.search, keys)) else ""
+    note = f"Each row is a capture of {shown(identifier)} on {shown(occasion)}{by_day}."
+    return tally_lists((lists[key] for key in sorted(lists)), exact, note)
 
 
-def _in_number_order(text: str) -> list[Any]:
-    return [int(part) if at % 2 else part for at, part in enumerate(_DIGITS.split(text))]
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return "" if is_blank(cell) else " ".join(unicodedata.normalize("NFKC", str(cell)).split())
-
-
-def _tally_texts(lists: Sequence[Sequence[Any]], *notes: str) -> CaptureTally:
-    """Tally identifiers as text, since one missed match would inflate the estimate."""
-    texts = [list(map(_text, cells)) for cells in lists]
-    spellings: dict[str, str] = {}
-    for text in (text for each in texts for text in each):
-        if (other := spellings.setdefault(_loosely(text), text)) != text:
-            raise InputError(
-                f"The identifiers {shown(other)} and {shown(text)} may be one individual or two. "
-                "Spell each individual one way; if they are two, rename one."
-            )
-    return tally_lists(texts, *notes)
-
-
-def _loosely(text: str) -> str:
-    """Drop what typing and spreadsheets change: case, leading zeros, a final .0 or full stop."""
-    return _INCIDENTAL.sub("", text).casefold()
+def _occasion_key(moment: str) -> tuple[int | str, ...]:
+    """Return what all spellings of an occasion share, such that day 2 sorts before day 10."""
+    parts = _DIGITS.split(folded(_TIME_OF_DAY.sub("", moment)))
+    return tuple(int(part) if at % 2 else part for at, part in enumerate(parts))

@@ -1,7 +1,6 @@
-"""From marks or identifiers to the tally that the models need."""
+"""From marks to the tally that the models need."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,7 +53,7 @@ def read_patterns(patterns: Sequence[Any], place: Callable[[int], str]) -> Bools
     for index, row in enumerate(rows):
         if len(row) != len(rows[0]):
             raise InputError(
-                f"There are {counted(len(row), 'mark')} in {place(index)}, but {len(rows[0])} in "
+                f"Found {counted(len(row), 'mark')} in {place(index)}, but {len(rows[0])} in "
                 f"{place(0)}. Give each history one 0 or 1 for every occasion, leading zeros too."
             )
     return read_marks(zip(*rows, strict=True), lambda column, row: place(row))
@@ -78,20 +77,3 @@ def tally_histories(marks: Bools, counts: Ints | None = None, *notes: str) -> Ca
         {times: count for times, count in enumerate(frequencies, 1) if count},
         notes,
     )
-
-
-def tally_lists(lists: Iterable[Iterable[Hashable]], *notes: str) -> CaptureTally:
-    """Tally one list of identifiers for each occasion. A repeat within a list counts once."""
-    times: Counter[Hashable] = Counter()
-    catches, fresh, repeats = [], [], 0
-    for identifiers in lists:
-        filled = [each for each in identifiers if not is_blank(each) and each != ""]
-        caught, before = set(filled), len(times)
-        times.update(caught)
-        catches.append(len(caught))
-        fresh.append(len(times) - before)
-        repeats += len(filled) - len(caught)
-    if repeats:
-        notes = (*notes, f"Not counted: {counted(repeats, 'repeat')} within one occasion.")
-    frequencies = dict(sorted(Counter(times.values()).items()))
-    return CaptureTally(tuple(catches), tuple(fresh), frequencies, notes)

@@ -2,19 +2,16 @@
 
 import reprlib
 from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from headcount._common.errors import InputError, whole_number
 from headcount._evidence.recaptures import CaptureTally
+from headcount._input.captures.identifiers import tally_lists
 from headcount._input.captures.roles import names_a_role
-from headcount._input.captures.tallying import (
-    read_mark,
-    read_patterns,
-    tally_histories,
-    tally_lists,
-)
+from headcount._input.captures.tallying import read_mark, read_patterns, tally_histories
 
 _FORMS = (
     "Give a row of 0s and 1s for each individual, or a list of identifiers for each occasion. "
@@ -22,7 +19,7 @@ _FORMS = (
 )
 
 
-def tally_values(values: Any) -> CaptureTally:
+def tally_values(values: Any, exact: bool | None) -> CaptureTally:
     """Tally rows of marks, a mapping from patterns to counts, or lists of identifiers."""
     if isinstance(values, np.ndarray) and values.ndim == 2:
         is_plain = np.isin(values, (0, 1)).all()
@@ -36,17 +33,15 @@ def tally_values(values: Any) -> CaptureTally:
     rows = _rows(values)
     if _are_histories(rows):
         return tally_histories(read_patterns(rows, _history))
-    return tally_identifiers(rows)
+    return tally_identifiers(rows, exact)
 
 
-def tally_identifiers(lists: Iterable[Any]) -> CaptureTally:
+def tally_identifiers(lists: Iterable[Any], exact: bool | None) -> CaptureTally:
     """Tally one collection of identifiers for each occasion."""
     rows = _rows(lists)
-    try:
-        if not any(isinstance(row, str) for row in rows):
-            return tally_lists(rows)
-    except (TypeError, ValueError):
-        pass
+    if not any(isinstance(row, str) for row in rows):
+        with suppress(TypeError):  # Raised by identifiers that cannot be hashed.
+            return tally_lists(rows, exact)
     raise InputError(f"{reprlib.repr(rows)} are not lists of numbers or texts. {_FORMS}")
 
 
