@@ -210,6 +210,13 @@ def test_probes_in_a_vast_space_follow_the_beta_distribution(hits, tries, space)
     assert n.mean() == pytest.approx(space * hits / (tries + 1), rel=1e-10)
 
 
+@pytest.mark.parametrize("count", [0, 1, 17, 33, 34])
+@pytest.mark.parametrize("tries", [40, 1000, 10**9])
+def test_more_tries_than_ids_are_accepted_when_a_count_fits(count, tries):
+    for hits in np.random.default_rng(1).binomial(tries, count / 34, 30):
+        assert hc.Probes(hits, tries, 34).allows(count)
+
+
 def test_no_hits_give_an_upper_bound():
     evidence = hc.Probes(0, 10**6, 2**64)
     exact = -(2**64) * math.expm1(math.log(0.05) / 10**6)
@@ -226,6 +233,10 @@ def test_no_hits_give_an_upper_bound():
         (lambda: hc.Recaptures(np.eye(401)), "limited to"),
         (lambda: hc.Probes(5, 3, 100), "hits, tries, space"),
         (lambda: hc.Probes(1, 30, 10, replace=False), "too small"),
+        (lambda: hc.Probes(12, 2**32, 10**6), "no count would give 12 hits"),
+        (lambda: hc.Probes(12, 10**6, 34), "no count would give"),
+        (lambda: hc.Probes(450_000, 10**6, 10), "no count would give"),
+        (lambda: hc.Probes(10**6 - 1, 10**6, 10), "no count would give"),
         (lambda: hc.Probes(1, 3, 2**600), "limit"),
     ],
 )

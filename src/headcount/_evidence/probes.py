@@ -1,5 +1,6 @@
 """Random tries in a space of ids."""
 
+import math
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -10,6 +11,9 @@ from headcount._common.wording import counted, number
 from headcount._evidence.base import Account, Evidence
 from headcount._evidence.bound import Bound
 from headcount._numerics.sampling import log_binomial, log_hypergeometric
+
+_FALSE_REFUSALS = 1e-6
+_ORDER = "Give the counts in this order: hits, tries, space."
 
 
 @dataclass(frozen=True)
@@ -51,18 +55,26 @@ class Probes(Evidence):
         space = whole_number(self.space, "space", least=1)
         if hits > tries:
             raise InputError(
-                f"{number(hits)} hits cannot come from {counted(tries, 'try', 'tries')}. "
-                "Give the counts in this order: hits, tries, space."
+                f"hits is {number(hits)}, more than the {number(tries)} tried. {_ORDER}"
             )
         # With replacement, all of the hits may be one id, and all of the misses another.
         most_distinct = 1 if self.replace else tries
         lower, upper = min(hits, most_distinct), space - min(tries - hits, most_distinct)
-        if lower > upper:
-            raise InputError(
-                f"A space of {counted(space, 'id')} is too small for these "
-                f"{number(tries)} tries. Give the counts in this order: hits, tries, space."
-            )
         vars(self).update(hits=hits, tries=tries, space=space, lower=lower, upper=upper)
+        if lower > upper or (tries > space and not self._some_count_fits(lower, upper)):
+            raise InputError(
+                f"A space of {counted(space, 'id')} is too small: no count would give "
+                f"{counted(hits, 'hit')} in {counted(tries, 'try', 'tries')}. {_ORDER}"
+            )
+
+    def _some_count_fits(self, lower: int, upper: int) -> bool:
+        """Tell whether the hit rate is credibly a whole number of ids divided by the space.
+
+        Of the tries + 1 outcomes, those refused have a chance below `_FALSE_REFUSALS` together.
+        """
+        below = max(self.hits * self.space // self.tries, lower)
+        best = self.log_shape(below, np.array([0.0, min(upper - below, 1)])).max()
+        return bool(best >= math.log(_FALSE_REFUSALS / (self.tries + 1)))
 
     def log_likelihood(self, n: Floats) -> Floats:
         return self.log_shape(0, n)
