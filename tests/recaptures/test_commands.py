@@ -70,7 +70,9 @@ def test_plan(run, tmp_path, words, plan):
         ("recapture 4 19 23", "in this order"),
         ("recapture missing.csv", "no file"),
         ("probes 5 3 100", "in this order"),
-        ("plan --width wide", "--width is 'wide'"),
+        ("probes 12 2^32 1e6", "in this order"),
+        ("plan --width 5", "a percentage with its sign"),
+        ("plan --width wide", "width is 'wide'"),
     ],
 )
 def test_bad_input_exits_with_one_message(run, words, message):

@@ -80,6 +80,8 @@ def test_after_finding_nothing_the_plan_is_to_wait_for_finds():
         hc.plan(0.5, hc.Recaptures.from_counts(200, 200, 0)).size == hc.plan(0.5, marked=400).size
     )
     assert hc.plan(0.5, hc.Probes(0, 1000, 2**64)).unit == "hits"
+    bounded = hc.estimate(hc.Probes(0, 10**6, 2**32), prior=hc.PowerLaw(1, upper=10**9))
+    assert hc.plan(0.5, bounded).unit == "hits"
 
 
 @pytest.mark.parametrize("space", [2**64, 2**200])
@@ -87,6 +89,13 @@ def test_tries_in_a_vast_space_yield_the_hits_needed_nine_times_in_ten(space):
     expected_hits = hc.plan(0.3, about=10**10, space=space).size * 10**10 / space
     needed = hc.plan(0.3, using="probes").size
     assert stats.poisson.sf(needed - 1, expected_hits) == pytest.approx(0.9, abs=0.01)
+
+
+def test_widths_may_be_percentages_and_the_table_gives_them_so():
+    assert hc.plan("150%").width == 1.5
+    plan = hc.plan("20%")
+    widths = {row["size"]: row["width_percent"] for row in plan}
+    assert widths[16] == pytest.approx(100 * relative(stats.pareto.ppf(ENDS, 16)))
 
 
 def test_evidence_stands_for_its_posterior():
@@ -97,6 +106,9 @@ def test_evidence_stands_for_its_posterior():
     ("width", "options", "message"),
     [
         (20, {}, "0.2 is 20%"),
+        (5, {}, "a percentage with its sign"),
+        (0.2, {"given": [30, 60, 90], "about": 5000}, "about is 5,000, but .* between 90 and"),
+        (0.2, {"space": 1000, "about": 3}, "Try every id once"),
         (0, {}, "width is 0"),
         (0.2, {"using": "guesses"}, "using is 'guesses'"),
         (0.2, {"using": "probes", "about": 100}, "--space"),

@@ -11,21 +11,24 @@ from headcount._common.errors import (
     real_number,
     whole_number,
 )
+from headcount._common.wording import number, percent
 from headcount._distributions.discrete import Discrete
-from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._evidence.probes import Probes
 from headcount._evidence.recaptures import CaptureSample
 from headcount._inference import studies
 from headcount._inference.planning import Plan
-from headcount._inference.posterior import Observation, Posterior, as_prior, combine
+from headcount._inference.posterior import Observation, Posterior, Prior, as_prior, combine
 
 Method = Literal["serials", "recaptures", "probes"]
 
-_NARROWEST, _WIDEST = 1e-5, 10
+_NARROWEST = 1e-5
+_CREDIBLE = 0.999
+"""A guess outside the interval of this probability contradicts what is known."""
 
 
 def plan(
-    width: float,
+    width: float | str,
     given: Any = None,
     *,
     using: Method | None = None,
@@ -34,14 +37,14 @@ def plan(
     space: int | None = None,
     unknown_first: bool = False,
     prob: float = 0.9,
-    chance: float = 0.9,
+    chance: float | str = 0.9,
 ) -> Plan:
     """Tell how many serials, recaptures or probes it takes for an interval of a given width.
 
     Parameters
     ----------
     width
-        The wanted (high - low) / median. 0.2 is about 10% either way.
+        The wanted (high - low) / median. 0.2, or ``"20%"``, is about 10% either way.
     given
         What has been seen so far, or its posterior, or a prior. By default nothing is known.
     using
@@ -74,16 +77,45 @@ def plan(
     >>> plan(0.5, using="recaptures").size
     46
     """
-    width = real_number(width, "width")
-    if not _NARROWEST <= width < _WIDEST:
-        raise InputError(
-            f"width is {width:g}, outside {_NARROWEST:g} to {_WIDEST}. Give it as a share of the "
-            "estimate: 0.2 is 20%, or about 10% either way."
-        )
-    prob, chance = probability(prob), probability(chance, "chance")
+    width, prob, chance = _share(width), probability(prob), probability(chance, "chance")
     if chance < 0.5:
         raise InputError(f"chance is {chance:g}, so the plan would mostly fail. Give 0.5 or more.")
     return Plan(_study(given, using, about, marked, space, unknown_first), width, prob, chance)
+
+
+def _share(width: float | str) -> float:
+    """Read a width. A bare 5 is refused, because it more likely means 5% than 500%."""
+    is_percent = isinstance(width, str) and width.endswith("%")
+    share = (
+        real_number(str(width)[:-1], "width") / 100 if is_percent else real_number(width, "width")
+    )
+    if share < _NARROWEST or (share > 1 and not is_percent):
+        raise InputError(
+            f"width is {width}. Give a share of the estimate from {_NARROWEST:g} to 1, or a "
+            "percentage with its sign: 0.2 is 20%, or about 10% either way."
+        )
+    return share
+
+
+def _knowledge(given: Any) -> tuple[Prior, Posterior | None]:
+    """Return the prior, and what is known of the count so far, if anything."""
+    if isinstance(given, Observation | Iterable):
+        given = estimate(given)
+    prior = DEFAULT_PRIOR if given is None else as_prior(given)
+    if isinstance(prior, Posterior):
+        return prior.prior, prior
+    return prior, combine(prior, ()) if prior.proper else None
+
+
+def _guess(about: int, now: Posterior | None) -> Discrete:
+    about = whole_number(about, "about", least=1)
+    low, high = now.interval(_CREDIBLE) if now else (about, about)
+    if not low <= about <= high:
+        raise InputError(
+            f"about is {number(about)}, but what is known so far puts the count between "
+            f"{number(low)} and {number(high)}, {percent(_CREDIBLE)} surely. Leave out one of them."
+        )
+    return Discrete([about])
 
 
 def _study(
@@ -95,19 +127,16 @@ def _study(
     unknown_first: bool,
 ) -> studies.Study:
     # A search that found nothing cannot predict the next, but it leaves marks or names a space.
-    if isinstance(given, CaptureSample) and not given.recaptures:
-        given, marked = None, marked or given.seen
-    elif isinstance(given, Probes) and not given.hits:
-        given, space = None, space or given.space
-    elif isinstance(given, Observation | Iterable):
-        given = estimate(given)
-    prior = DEFAULT_PRIOR if given is None else as_prior(given)
-    now: Posterior | None = None
-    if isinstance(prior, Posterior):
-        now, prior = prior, prior.prior
-    elif prior.proper:
-        now = combine(prior, ())
-    belief = now if about is None else Discrete([whole_number(about, "about", least=1)])
+    match given:
+        case CaptureSample(recaptures=0, seen=seen):
+            given, marked = None, marked or seen
+        case (
+            Probes(hits=0, space=ids)
+            | Posterior(evidence=[Probes(hits=0, space=ids)], prior=PowerLaw())
+        ):
+            given, space = None, space or ids
+    prior, now = _knowledge(given)
+    belief = now if about is None else _guess(about, now)
     shared: dict[str, Any] = {"prior": prior, "now": now, "belief": belief}
 
     latest: Method = "serials"

@@ -9,8 +9,8 @@ from headcount._api import planning
 from headcount._api.estimate import estimate
 from headcount._api.serials import read_series
 from headcount._cli import options
-from headcount._cli.recaptures import read_recaptures, three_counts
-from headcount._common.errors import InputError, real_number
+from headcount._cli.recaptures import ExactIdsOption, read_recaptures, three_counts
+from headcount._common.errors import InputError
 from headcount._common.results import Result
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._evidence.probes import Probes
@@ -30,7 +30,7 @@ def plan(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SEEN]...",
+            metavar="SEEN",
             help="What was seen so far, as for the command of that kind: serials, three counts "
             "or files.",
         ),
@@ -56,12 +56,15 @@ def plan(
     ] = False,
     column: options.ColumnOption = None,
     pattern: options.PatternOption = None,
-    chance: Annotated[float, typer.Option(help="How sure to be of reaching the width.")] = 0.9,
+    exact_ids: ExactIdsOption = None,
+    chance: Annotated[
+        str, typer.Option(metavar="SHARE", help="How sure to be of reaching the width.")
+    ] = "0.9",
     prior: options.PriorOption = "power:1",
     upper: options.UpperOption = None,
     prob: float,
 ) -> Result:
-    """Tell how many serials, recaptures or probes it takes for an interval of a given width.
+    """Tell how much evidence it takes for an interval of a given width.
 
     \b
     Examples:
@@ -73,7 +76,7 @@ def plan(
     belief = options.read_prior(prior, upper)
     seen: list[Observation] = []
     if words and (using is MethodChoice.RECAPTURES or marked):
-        seen.append(read_recaptures(words))
+        seen.append(read_recaptures(words, exact_ids=exact_ids))
     elif words and (using is MethodChoice.PROBES or space):
         seen.append(Probes(*three_counts(words, "hits, tries and space")))
     elif words:
@@ -86,7 +89,7 @@ def plan(
     if seen:
         given = seen[0] if belief == DEFAULT_PRIOR else estimate(*seen, prior=belief)
     return planning.plan(
-        _share(width),
+        width,
         given,
         using=using.value if using else None,
         about=about,
@@ -96,7 +99,3 @@ def plan(
         prob=prob,
         chance=chance,
     )
-
-
-def _share(text: str) -> float:
-    return real_number(text.removesuffix("%"), "--width") / (100 if text.endswith("%") else 1)

@@ -39,7 +39,7 @@ def relative_width(distribution: Distribution, prob: float) -> float:
 class Plan(Table):
     """The size of a study that gives an interval of the wanted width. `plan` makes one.
 
-    Its rows give the `width` to expect for some smaller and larger values of `size`.
+    Its rows give the `width_percent` to expect for some smaller and larger values of `size`.
 
     Attributes
     ----------
@@ -83,7 +83,8 @@ class Plan(Table):
     def columns(self) -> Mapping[str, NDArray[Any]]:
         wanted = (-(-self.size * quarters // 4) for quarters in (1, 2, 4, 8, 16))
         sizes = sorted({min(size, self.study.largest) for size in wanted})
-        return {"size": np.array(sizes), "width": np.array(list(map(self.width_after, sizes)))}
+        widths = np.array(list(map(self.width_after, sizes)))
+        return {"size": np.array(sizes), "width_percent": 100 * widths}
 
     def _least_size(self) -> int:
         """Multiply the size until it is enough, then bisect."""

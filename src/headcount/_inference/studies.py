@@ -184,6 +184,7 @@ class ProbeStudy(Study):
     space: int
 
     unit = "probe"
+    remedy = "Try every id once, which gives the exact count, or ask for a wider interval."
 
     @property
     def largest(self) -> int:

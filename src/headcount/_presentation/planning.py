@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -27,7 +26,7 @@ def _explain(plan: Plan, prob: float) -> Answer:
             f"a width of {percent(plan.width_now)}."
         )
     if study.belief and study.belief is not study.now:
-        assumed.append(f"The count is about {number(study.belief.median())}.")
+        assumed.append(f"The count is near your guess of {number(study.belief.median())}.")
     if study.belief:
         assumed.append(
             f"The size allows for bad luck: it is enough {percent(plan.chance)} of the time."
@@ -56,8 +55,9 @@ def _explain(plan: Plan, prob: float) -> Answer:
 def _draw(plan: Plan, ax: Axes) -> None:
     from matplotlib.ticker import PercentFormatter
 
-    rows = [(float(row["size"]), row["width"]) for row in plan if row["width"] < math.inf]
-    ax.plot(*zip(*rows, strict=True), "o-", color=BLUE)
+    ax.plot(
+        plan.columns["size"].astype(float), plan.columns["width_percent"] / 100, "o-", color=BLUE
+    )
     ax.plot(float(plan.size), plan.width_after(plan.size), "o", color=ORANGE, markersize=9)
     ax.axhline(plan.width, color=GREY, linestyle=":")
     ax.set(xlabel=plan.unit.capitalize(), ylabel=f"Width of the {percent(plan.prob)} interval")
