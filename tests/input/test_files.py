@@ -72,6 +72,8 @@ FILES = {
     "list with prefixes": "INV-001204\nINV-000030\ninv 600\n",
     "list under a title": "Tanks we saw\nchassis\n30\n1204\n600\n",
     "list under a comment": "# Source: depot\ntank\n30\n1204\n600\n",
+    "list under a title with a year": "Register 2024\n30\n1204\n600\n",
+    "list that starts with a word": "Serial No. 1204\n30\n600\n",
     "numbered name": "col1\n30\n1204\n600\n",
     "thousands": "tank\n30\n1,204\n600\n",
     "thousands first": "1,204\n30\n600\n",
@@ -107,16 +109,17 @@ def test_text_keeps_its_accents(save, encoding):
         ("tank,town\n", "no rows"),
         ("Title\n\ntank,town\n30,A\n\nsixty,B\n", r"'sixty' \(row 6 of .*seen.csv\)"),
         ("tank\nunknown\n30\n60\n", r"'unknown' \(row 2"),
-        ("id,count\n30,1\n60,2\n", "Several columns .* 'id' and 'count'"),
+        ("id,hull\n30,7\n60,2\n", "Several columns .* 'id' and 'hull'"),
         ("name,town\nA,B\n", "No column"),
         ("1,204\n2,317\n", "one number or a row of several"),
         ("120,450\n", "one number or several"),
         ("serials\n30, 60, 90\n", "Row 2 .* more cells"),
-        ("count,tank\n1,lost\n2,lost\n1,30\n", "Several columns"),
+        ("crew,tank\n1,lost\n2,lost\n1,30\n", "Several columns"),
         ("tank,town\n30,A\n60,B\n1,204,C\n", "Row 4 .* more cells"),
         ('tank,town\n30,"A\n60,B\n', "quotes"),
-        ("tank,count\n1.23457E+17,1\n1.23458E+17,2\n", "Several columns"),
+        ("tank,crew\n1.23457E+17,5\n1.23458E+17,2\n", "Several columns"),
         ('{"tank": 30}\n{"tank": \n', "not JSON"),
+        ('// seen, "so far"\n{"tank": 30}\n', "Line 1 .* without comments"),
         (b"PAR1 cut short", "Cannot read"),
         (b"PK\x03\x04 cut short", "as a workbook"),
         (gzip.compress(TABLE.encode())[:20], "Cannot read"),
@@ -146,7 +149,9 @@ def test_line_breaks_within_cells(save, head, end):
 
 
 def test_a_first_value_of_another_series_is_not_taken_for_a_header(save):
-    assert list(read_series(save("A1204\n30\n60\n"))) == ["", "A"]
+    assert list(read_series(save("A1204\nA7\n30\n60\n90\n"))) == ["", "A"]
+    with pytest.raises(InputError, match=r"'A1204' \(row 1"):
+        read_series(save("A1204\n30\n60\n"))
 
 
 def test_a_first_value_without_digits_is_not_taken_for_a_header(save):

@@ -37,9 +37,12 @@ LONG = 123456789012345678
         ("1204b", "#B", 1204),
         ("B 12345678 A", "B#A", 12345678),
         ("INV-2023-0045", "INV-2023", 45),
-        ("5YJ3E1EA1HF000642", "5YJ3E1EA1HF", 642),
+        ("2023A000642", "2023A", 642),
         ("серия 17", "СЕРИЯ", 17),
-        ("12??", "#??", 12),
+        *[(text, "", 15) for text in ["No. 15", "no15", "Nr 15", "S/N: 15", "Serial No. 15"]],
+        ("No. a 967", "A", 967),
+        ("NOVA 15", "NOVA", 15),
+        ("B12345678*", "B#*", 12345678),
         (str(LONG), "", LONG),
         ("89014103211118510720", "", 89014103211118510720),
     ],
@@ -58,6 +61,11 @@ def test_spellings(text, label, serial):
         *[(value, "exponent") for value in ["1.23457E+17", "1.2E+03", "1E+17"]],
         *[(value, "too large to be exact") for value in [2.0**53, np.float32(2**24), f"{LONG}.0"]],
         *[(value, "no digit") for value in ["unknown", "n/a", "-"]],
+        *[(value, "in doubt") for value in ["A1400?", "1?04", "A12xx", "12__", "12**", "12..."]],
+        *[(value, "remark") for value in ["A1333 (approx)", "1333 (worn)", "~1300", "ca. 1300"]],
+        *[(value, "letter O") for value in ["12O", "A1O34"]],
+        ("1e30", "exponent"),
+        ("5YJ3E1EA1HF000642", "VIN"),
         (float("inf"), "not a whole number"),
         (True, "bool"),
         ([1, 2], "list"),
@@ -130,8 +138,8 @@ def test_what_is_not_a_list_of_serials(values):
 
 
 def test_series_are_never_merged():
-    with pytest.raises(InputError, match=re.escape("3 series: no prefix (1), A (2) and B (1)")):
-        Serials(["A30", "a60", "B90", "7"])
+    with pytest.raises(InputError, match=re.escape("3 series: no prefix (2), A (2) and B (1)")):
+        Serials(["A30", "a60", "B90", "7", "9"])
     assert Serials(["A30", "B90"], pattern=r"(?P<serial>\d+)").seen == 2
 
 

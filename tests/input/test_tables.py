@@ -13,9 +13,9 @@ import pytest
 from headcount import InputError
 from headcount._api.serials import read_series
 from headcount._input.columns import whole_numbers
-from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat
+from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat, UnreadableError
 from headcount._input.serial_frames import refuse_unreadable, serial_frame
-from headcount._input.serial_values import read_serials
+from headcount._input.serial_values import read_serial
 from headcount._input.sources import open_source
 from headcount._input.sources.engine import to_lists
 
@@ -36,7 +36,7 @@ FORMATS = [
 ]
 PIECES = [
     *["", " ", "\u00a0", "-", "#", ",", ".", "/", "?", "\n"],
-    *["AB", "ab", "é", "E+", "0x", "NA", "0", "7", "03", "204", "000", "1204"],
+    *["AB", "ab", "é", "E+", "0x", "NA", "No", "0", "7", "03", "204", "000", "1204"],
 ]
 
 
@@ -50,15 +50,23 @@ def jumble(size):
     return ["".join(rng.choices(PIECES, k=rng.randint(1, 4))) for _ in range(size)]
 
 
+def read_or_mark(value, form):
+    try:
+        label, serial = read_serial(value, form)
+    except UnreadableError:
+        return "", UNREADABLE
+    beyond_a_table = form.base == 36 and serial >= 36**12  # The documented limit.
+    return ("", UNREADABLE) if beyond_a_table else (label, serial)
+
+
 @pytest.mark.parametrize("form", FORMATS, ids=str)
 def test_engines_agree_with_python(table, form):
     values = [*["AB-0012345"] * 5, None, "1.204e+03", "1.2E+17", "A" * 300, *jumble(1500)]
-    expected = read_serials(values, form, skip_unreadable=True)
+    values += ["No. 15", "no-15", "NA-15", "Sn-15", "S/N a 15", "12O", "12xx", "15 (worn)"]
+    expected = [(value, *read_or_mark(value, form)) for value in values]
     found = to_lists(serial_frame(open_source(table(id=values)), "id", form, {"value": "id"}))
-    assert (expected.serials >= 0).sum() > 100
-    assert list(zip(found["value"], found["series"], found["serial"], strict=True)) == list(
-        zip(values, expected.labels or [""] * len(values), expected.serials.tolist(), strict=True)
-    )
+    assert sum(serial >= 0 for *_, serial in expected) > 100
+    assert list(zip(found["value"], found["series"], found["serial"], strict=True)) == expected
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 from headcount._common.errors import InputError
 from headcount._evidence.serials import First, SerialSample
-from headcount._input.columns import serial_column
+from headcount._input.columns import kind_column, serial_column
 from headcount._input.serial_format import SerialFormat
 from headcount._input.serial_frames import fetch_series
-from headcount._input.serial_values import are_plain_integers, read_serials, split_lists
-from headcount._input.sources import open_source
+from headcount._input.serial_values import Series, are_plain_integers, read_serials, split_lists
+from headcount._input.sources import Source, open_source
 
 Pattern = str | re.Pattern[str] | None
 
@@ -68,16 +68,65 @@ class Serials(SerialSample):
             super().__init__(values, replace=replace, first=first, step=step, detect=detect)
             return
         read = read_serials(values, SerialFormat(pattern, base), skip_unreadable=skip_unreadable)
+        label, serials = read.split().only()
         super().__init__(
-            read.one_series(),
+            serials,
             replace=replace,
             first=first,
             step=step,
             detect=detect,
-            label=max(read.labels or [""]),
+            label=label,
             blanks=read.blanks,
             skipped=read.skipped,
         )
+
+    @classmethod
+    def from_file(
+        cls,
+        data: Any,
+        *,
+        column: str | None = None,
+        replace: bool = False,
+        first: First = None,
+        step: int | None = None,
+        pattern: Pattern = None,
+        detect: bool = True,
+        base: int = 10,
+        skip_unreadable: bool = False,
+    ) -> Self:
+        """Read one series from a file, as the command line does.
+
+        Parameters
+        ----------
+        data
+            A path or glob, or any table that `estimate_groups` takes.
+        column
+            The column of serials. It may be left out if only one is plausible.
+        replace, first, step, pattern, detect, base, skip_unreadable
+            As for `Serials`.
+
+        Examples
+        --------
+        >>> Serials.from_file({"year": [1950, 1951], "body": ["No. 30", "60"]})
+        Serials([30, 60])
+        """
+        form = SerialFormat(pattern, base)
+        series, origin = _read_column(open_source(data), column, form, skip_unreadable)
+        label, serials = series.only()
+        sample = cls.__new__(cls)
+        SerialSample.__init__(
+            sample,
+            serials,
+            replace=replace,
+            first=first,
+            step=step,
+            detect=detect,
+            label=label,
+            blanks=series.blanks,
+            skipped=series.skipped,
+            **origin,
+        )
+        return sample
 
 
 def read_series(
@@ -99,18 +148,32 @@ def read_series(
     """
     form = SerialFormat(pattern, base)
     if isinstance(data, list):
-        words = split_lists(data) if form.is_default else data
-        series, blanks, skipped = read_serials(words, form, skip_unreadable=skip_unreadable).split()
-        where = "the list"
+        series = read_serials(
+            split_lists(data, form), form, skip_unreadable=skip_unreadable
+        ).split()
+        _check_any(series, "the list")
     else:
-        source = open_source(data)
-        column = serial_column(source, column, form)
-        series, blanks, skipped = fetch_series(source, column, form, skip_unreadable)
-        where = f"column {column!r} of {source.name}"
-    if not series:
-        found = f", only {skipped:,} unreadable" if skipped else ""
-        raise InputError(f"There are no serials in {where}{found}. Give at least one.")
+        series, origin = _read_column(open_source(data), column, form, skip_unreadable)
+        model |= origin
     return {
-        label: SerialSample(serials, label=label, blanks=blanks, skipped=skipped, **model)
-        for label, serials in series.items()
+        label: SerialSample(
+            serials, label=label, blanks=series.blanks, skipped=series.skipped, **model
+        )
+        for label, serials in series.serials.items()
     }
+
+
+def _read_column(
+    source: Source, name: str | None, form: SerialFormat, skip_unreadable: bool
+) -> tuple[Series, dict[str, Any]]:
+    """Return the serials, and the arguments with which a sample says where it came from."""
+    column = serial_column(source, name, form)
+    series = fetch_series(source, column, form, skip_unreadable)
+    _check_any(series, f"column {column!r} of {source.name}")
+    chosen = column if name is None and len(source.columns) > 1 else None
+    return series, {"column": chosen, "kinds": kind_column(source, column)}
+
+
+def _check_any(series: Series, where: str) -> None:
+    if not series.serials:
+        raise InputError(f"There are no serials in {where}. Give at least one.")

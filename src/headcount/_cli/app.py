@@ -1,11 +1,13 @@
 """The ``headcount`` command."""
 
+import re
 import sys
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from headcount._cli.output import with_output
 from headcount._common.version import VERSION
@@ -19,6 +21,20 @@ COMMANDS = {
     "plan": "planning",
 }
 """Each command, and the module of this folder that has a function of its name."""
+
+
+class _Command(TyperCommand):
+    """A command that reports -60 as a negative number, not as the unknown option -6."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words = list(args)
+        try:
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            if not re.fullmatch(r"-\d", option := getattr(error, "option_name", "")):
+                raise
+            word = next(word for word in words if word.startswith(option))
+            raise typer.BadParameter(f"{word!r} is negative. Give 0 or more.", ctx) from None
 
 
 def _show_version(wanted: bool) -> None:
@@ -51,7 +67,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     for name in names:
         command = getattr(import_module(f"headcount._cli.{COMMANDS[name]}"), name)
         summary = command.__doc__.partition("\n")[0]
-        app.command(no_args_is_help=True, short_help=summary)(with_output(command))
+        app.command(cls=_Command, no_args_is_help=True, short_help=summary)(with_output(command))
     return app
 
 

@@ -9,6 +9,7 @@ from headcount._api.serials import read_series
 from headcount._cli import options
 from headcount._common.errors import InputError
 from headcount._common.results import Result
+from headcount._input.serial_format import SerialFormat
 from headcount._input.serial_values import split_lists
 from headcount._presentation.answer import Answer
 from headcount._presentation.posterior import explain_posterior
@@ -72,7 +73,8 @@ def serials(
             return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
     if costs or interval != options.IntervalChoice.EQUAL_TAILED:
         raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
-    table = {"serial": split_lists(data)} if isinstance(data, list) else data
+    form = SerialFormat(pattern, base)
+    table = {"serial": split_lists(data, form)} if isinstance(data, list) else data
     return headcount.estimate_groups(
         table,
         serial=column,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from typing import Any, Literal, NoReturn, Self
 
@@ -33,6 +34,10 @@ class SerialSample:
         The series that the serials belong to, such as their prefix; empty if they have none.
     blanks, skipped
         The empty and the unreadable entries that came with them.
+    column
+        The column that was chosen for them from among several, if one was.
+    kinds
+        Another column whose few values might each be numbered separately, if there is one.
     """
 
     values: NDArray[Any]
@@ -45,6 +50,8 @@ class SerialSample:
     label: str
     blanks: int
     skipped: int
+    column: str | None
+    kinds: str | None
     _listed: NDArray[Any]
 
     def __init__(
@@ -58,6 +65,8 @@ class SerialSample:
         label: str = "",
         blanks: int = 0,
         skipped: int = 0,
+        column: str | None = None,
+        kinds: str | None = None,
     ) -> None:
         if not len(values):
             raise InputError("There are no serials. Give at least one.")
@@ -80,6 +89,8 @@ class SerialSample:
             label=label,
             blanks=blanks,
             skipped=skipped,
+            column=column,
+            kinds=kinds,
             _listed=ordered,
         )
 
@@ -129,6 +140,7 @@ class SerialSample:
     def account(self) -> Account:
         """Say what was seen and how it is taken to have been drawn."""
         series = f" of the series {self.label}" if self.label else ""
+        where = f" in column {self.column!r}" if self.column else ""
         if not self.complete:
             extent = f"the highest {number(self.highest)}"
         elif self.values.size > 1:
@@ -136,7 +148,7 @@ class SerialSample:
         else:
             extent = f"number {number(self.highest)}"
         noun = "distinct serial" if self.repeats and not self.replace else "serial"
-        seen = [f"{counted(self.seen, noun)}{series}, {extent}."]
+        seen = [f"{counted(self.seen, noun)}{series}{where}, {extent}."]
         left_out = {
             "repeat": 0 if self.replace else self.repeats,
             "blank": self.blanks,
@@ -144,6 +156,10 @@ class SerialSample:
         }
         if parts := [counted(count, noun) for noun, count in left_out.items() if count]:
             seen.append(f"Not counted: {listed(parts)}.")
+        if self.kinds:
+            seen.append(
+                f"If each {self.kinds} is numbered separately, give --by {shlex.quote(self.kinds)}."
+            )
         drawn = "repeats are fresh sightings" if self.replace else "a repeat counts once"
         return Account(
             seen=seen,

@@ -17,6 +17,15 @@ from headcount._input.wording import names_listed, shown
 # A column is a candidate if this share of its cells look like serials.
 _SHARE = 0.25
 _SERIAL_NAME = re.compile("serial(s|no|nr|num|numbers?)?|sn|vin")
+_NUMBER_NAME = re.compile(r"serial|number|(\b|_)(no|nr|id)\b|#|order|invoice", re.IGNORECASE)
+_OTHER_NAME = re.compile(
+    r"(.*[\W_])?(years?|qty|quantity|count|amount|price|cost|total|weight|age|notes|comments?)"
+    r"(\W*\(.*)?\W*",
+    re.IGNORECASE,
+)
+_YEAR = re.compile(r"(1[89]\d\d|20[0-4]\d)(\.0)?")
+# A column with more values than this is not a short list of models or sites.
+_MAX_KINDS = 12
 _DATE_OR_AMOUNT = re.compile(
     r"""(19|20)\d\d[./-]\d\d?([./-]\d\d?\b|-\d\dT|$)      # 2023-05-01, 2023-05
       | \d\d?[./-](\d\d?|[A-Za-z]{3})[./-]\d\d(\d\d)?\b   # 1/5/23, 01-May-2023
@@ -36,11 +45,13 @@ def choose_column(
     option: str,
     plausible: Callable[[list[Any]], bool],
     exclude: Collection[str] = (),
+    unlikely: Collection[str] = (),
 ) -> str:
     """Return the column called `name` or, without a name, the only one that could hold `what`.
 
     `plausible` judges the filled cells among a column's first rows. `option` is how the user
-    names the column, for the message that lists the candidates.
+    names the column, for the message that lists the candidates. An `unlikely` column is offered
+    there, but never chosen from among several.
     """
     if name is not None:
         return source.column(name)
@@ -50,9 +61,10 @@ def choose_column(
         for column in columns
         if (cells := [cell for cell in source.sample[column] if not is_blank(cell)])
     }
-    candidates = [column for column, cells in filled.items() if plausible(cells)]
+    unlikely = unlikely if len(source.columns) > 1 else ()
+    candidates = [each for each in filled if each not in unlikely and plausible(filled[each])]
     for choices in (columns, list(filled), candidates):
-        if len(choices) == 1:
+        if len(choices) == 1 and choices[0] not in unlikely:
             return choices[0]
     if not any(source.sample.values()):
         raise InputError(f"There are no rows in {source.name}, so no {what}. Check the data.")
@@ -75,8 +87,12 @@ def serial_column(
             return bool(form.shapes[0].search(text))
         return bool(re.search(r"\d", text)) and not _DATE_OR_AMOUNT.match(text)
 
-    if name is None and form.pattern is None:
+    if name is not None:
+        return source.column(name)
+    sample = source.sample
+    if form.pattern is None:
         named = [column for column in source.columns if _SERIAL_NAME.fullmatch(name_key(column))]
+        named = [column for column in named if not numbers_rows(sample[column])]
         if len(named) == 1 and named[0] not in exclude:
             return named[0]
     return choose_column(
@@ -86,7 +102,37 @@ def serial_column(
         option="--column",
         plausible=lambda cells: sum(map(resembles_serial, cells)) >= _SHARE * len(cells),
         exclude=exclude,
+        unlikely=[column for column in sample if _holds_other_numbers(column, sample[column])],
     )
+
+
+def numbers_rows(cells: list[Any]) -> bool:
+    """Tell whether the filled cells count up from 0 or 1."""
+    texts = [str(cell).removesuffix(".0") for cell in cells if not is_blank(cell)]
+    counting = ([str(start + row) for row in range(len(texts))] for start in (0, 1))
+    return len(texts) > 1 and texts in counting
+
+
+def _holds_other_numbers(name: str, cells: list[Any]) -> bool:
+    """Tell whether a column evidently holds quantities, notes, years or the numbers of the rows."""
+    if name_key(name).startswith("serial"):
+        return False
+    filled = [str(cell) for cell in cells if not is_blank(cell)]
+    years = all(map(_YEAR.fullmatch, filled)) and not _NUMBER_NAME.search(name)
+    return years or bool(_OTHER_NAME.fullmatch(name)) or numbers_rows(cells)
+
+
+def kind_column(source: Source, serials: str) -> str | None:
+    """Return the first other column that sorts the rows into a few named kinds, such as models."""
+    for column, cells in source.sample.items():
+        kinds = [str(cell) for cell in cells if not is_blank(cell)]
+        few = 1 < len(set(kinds)) <= min(_MAX_KINDS, len(kinds) / 2)
+        named = all(
+            re.search(r"[^\W\d]", kind) and not _DATE_OR_AMOUNT.match(kind) for kind in kinds
+        )
+        if column != serials and few and named and 2 * len(kinds) > len(cells):
+            return column
+    return None
 
 
 def whole_numbers(rows: Rows, column: str) -> Ints:

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Collection
+from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from headcount._input.serial_format import (
@@ -17,15 +19,14 @@ from headcount._input.serial_format import (
     EXACT_EXPONENT,
     MAX_DIGITS,
     MAX_LENGTH,
+    NAMING_WORDS,
     NUMBER_SIGN,
     SPACES,
     UNREADABLE,
     USUAL_SHAPE,
     SerialFormat,
 )
-from headcount._input.serial_values import (
-    exact_below,
-)
+from headcount._input.serial_values import exact_below
 
 if TYPE_CHECKING:
     from narwhals import Expr, LazyFrame
@@ -89,7 +90,7 @@ def _read_text(frame: LazyFrame[Any], form: SerialFormat, sample: list[Any]) -> 
         letters, mark = max(shapes, key=shapes.__getitem__, default=(0, ""))
         label = text.str.head(letters).str.to_uppercase()
         frame = frame.with_columns(
-            usual=text.str.contains(f"^[A-Za-z]{{{letters}}}{mark}[0-9]{{1,18}}$"),
+            usual=text.str.contains(f"^{_other_than(NAMING_WORDS, letters)}{mark}[0-9]{{1,18}}$"),
             usual_digits=text.str.slice(letters + len(mark)),
         )
     else:
@@ -108,6 +109,19 @@ def _read_text(frame: LazyFrame[Any], form: SerialFormat, sample: list[Any]) -> 
     )
     number = _integer(nw.col("digits"), form.base)
     return frame.with_columns(serial=_either(usual | valid, number, nw.col("otherwise")))
+
+
+def _other_than(words: Collection[str], length: int) -> str:
+    """Return an expression for `length` letters that spell none of `words`, without lookahead."""
+    initials = {word[0] for word in words if len(word) == length} & set(ascii_uppercase)
+    if not initials:
+        return f"[A-Za-z]{{{length}}}"
+    others = "".join(each + each.lower() for each in ascii_uppercase if each not in initials)
+    branches = [f"[{others}][A-Za-z]{{{length - 1}}}"]
+    for initial in sorted(initials) if length > 1 else []:
+        rests = [word[1:] for word in words if word.startswith(initial)]
+        branches.append(f"[{initial}{initial.lower()}]{_other_than(rests, length - 1)}")
+    return f"(?:{'|'.join(branches)})"
 
 
 def _apply_grammar(frame: LazyFrame[Any], form: SerialFormat) -> LazyFrame[Any]:

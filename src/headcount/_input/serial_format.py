@@ -26,20 +26,35 @@ NUMBER_SIGN = "#"
 SPACES = " \t\r\n\u00a0\u2009\u202f"
 
 _DASHES = "\\-\u2010-\u2015\u2212"
-# Punctuation that means nothing next to a serial. Not so * ? < > ~ %, which mark an obscured
-# digit or a guess, and so stay in the label and set the value apart.
+# Punctuation that means nothing next to a serial. Not so * ? < > ~ %, which set a value apart.
 _MARKS = rf"{SPACES}{_DASHES}!-$&-)+,./:;=@\[-`{{-}}" + "\u2018\u2019\u201c\u201d\u200b\ufeff"
 _GAP = f"[{_MARKS}]*"
 _WORDS = f"[^0-9{_MARKS}](?:[^0-9]*[^0-9{_MARKS}])?"
+# Words that announce a serial, and so are no prefix: No. 1500, S/N A120.
+NAMING_WORDS = (
+    "NO",
+    "NR",
+    "SN",
+    "S/N",
+    "NUM",
+    "NUMBER",
+    "SERIAL",
+    "ORDER",
+    "N\u00b0",
+    "N\u00ba",
+    "\u2116",
+)
+NAMING = f"(?:{'|'.join(NAMING_WORDS)})"
+_PREAMBLE = f"^{_GAP}(?:{NAMING}[{SPACES}.:#]+)*"
 _THOUSANDS = "[ ,'\u2019\u00a0\u2009\u202f]"
 _DECIMAL = f"[0-9]{{1,3}}(?:(?:{_THOUSANDS}[0-9]{{3}})+|(?:[.][0-9]{{3}})+)|[0-9]+"
 _SUFFIX = f"{_GAP}(?P<suffix>{_WORDS}|){_GAP}$"
 # Where a prefix holds digits (INV-2023-0045), a counter of one or two could be a check digit.
 _COUNTER = "(?P<serial>[0-9]{3,})"
 _DECIMAL_SHAPES = (
-    f"^{_GAP}(?P<group>{_WORDS}|){_GAP}(?P<serial>{_DECIMAL})(?:[.,]0+)?{_SUFFIX}",
-    f"^{_GAP}(?P<group>[^.,]*[^0-9{_MARKS}]){_COUNTER}{_SUFFIX}",
-    f"^{_GAP}(?P<group>[^.,]*[^{_MARKS}])[{SPACES}{_DASHES}/:_#]+{_COUNTER}{_SUFFIX}",
+    f"{_PREAMBLE}(?:{NAMING}|(?P<group>{_WORDS}|)){_GAP}(?P<serial>{_DECIMAL})(?:[.,]0+)?{_SUFFIX}",
+    f"{_PREAMBLE}(?P<group>[^.,]*[^0-9{_MARKS}]){_COUNTER}{_SUFFIX}",
+    f"{_PREAMBLE}(?P<group>[^.,]*[^{_MARKS}])[{SPACES}{_DASHES}/:_#]+{_COUNTER}{_SUFFIX}",
 )
 
 # Letters, a mark and digits: nearly every serial, and a shape that needs none of the other rules.
@@ -55,7 +70,9 @@ NEGATIVE = "is negative. Serials count upwards from 0 or more: correct it."
 FRACTION = "is not a whole number. Correct it, or pick out the counter with a pattern."
 ROUNDED = "is a float too large to be exact. Read and save the serials as text or as integers."
 TOO_LARGE = "is too large. Pick out the part that counts with a pattern."
-_EXAMPLE = r"'(?P<group>[A-Z]+)(?P<serial>\d+)'"
+_EXAMPLE = r"'(?P<group>[A-Z]+)\W*(?P<serial>\d+)'"
+# Seventeen characters, with a letter on each side of the check digit in ninth place.
+_VIN = r"^\w{3}(?:[A-Z]\w|\d[A-Z])\w{3}[0-9X](?:[A-Z]\w|\d[A-Z])\w{2}[0-9]{4}$"
 _DECIMAL_REFUSALS = {
     f"^[{_DASHES}][0-9]": NEGATIVE,
     "^[0-9](?:[.,][0-9]+E[+-]?|E[+-])[0-9]+$": (
@@ -67,9 +84,20 @@ _DECIMAL_REFUSALS = {
         "Write it without the point."
     ),
     "[0-9]{17}[.]0+$": ROUNDED,
+    _VIN: (
+        "is a VIN, whose check digit would split one series into eleven. Pick out the counter "
+        r"with a pattern, such as '^.{9}(?P<group>.).(?P<serial>\d{6})$' for each model year."
+    ),
     "^#DIV/0": "is a spreadsheet's error. Correct the cell.",
     "^0X[0-9A-F]+$": "is hexadecimal. Read it with base=16 or --base 16.",
     "^0?[.,][0-9]*[1-9]": FRACTION,
+    "[0-9](?:XX+|_+|#+|[.][.]+|\u2026)$|[0-9].*[?]|[?].*[0-9]|[0-9][*][*0-9]": (
+        "has a digit that is missing or in doubt. Correct it."
+    ),
+    "[0-9].*(?:[(][^)]{3}|APPROX)|^(?:[~<>\u2248]|APPROX|ABOUT|CIRCA|CA[.] ).*[0-9]": (
+        "has a remark beside its number. Remove the remark if the number is exact."
+    ),
+    "^[^0-9]*[0-9]+O+[0-9]{0,2}$": "has the letter O among its digits. Correct it.",
     f"^[^0-9]*[A-Z][0-9]{{1,3}}[{SPACES}][0-9]{{3}}[^0-9]*$": (
         "is ambiguous: the digits before the space may belong to the prefix or to the counter. "
         f"Pick out the counter with a pattern, such as {_EXAMPLE}."
@@ -79,7 +107,11 @@ _DECIMAL_REFUSALS = {
 _DIAGNOSES = {
     "^[^0-9]*$": "holds no digit from 0 to 9. Correct it.",
     "[0-9][.,][0-9]": FRACTION,
-    "": f"holds several numbers. Pick out the counter with a pattern, such as {_EXAMPLE}.",
+    "^[0-9]+E[0-9]+$": "is in exponent notation. Write out all its digits.",
+    "": (
+        "holds several numbers. Correct it or, if the serials are meant to be written like this, "
+        f"pick out the counter with a pattern, such as {_EXAMPLE}."
+    ),
 }
 
 
@@ -166,7 +198,8 @@ class SerialFormat:
     def read(self, text: str) -> tuple[str, int]:
         """Return the label and the number of `text`, or raise `UnreadableError`."""
         if self.is_default and (usual := USUAL_SHAPE.fullmatch(text)):
-            return usual[1].upper(), int(usual[3])
+            label = usual[1].upper()
+            return "" if label in NAMING_WORDS else label, int(usual[3])
         text = text.strip(SPACES)
         if len(text) > MAX_LENGTH:
             raise UnreadableError(f"is longer than {MAX_LENGTH} characters. Check the column.")

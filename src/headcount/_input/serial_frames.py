@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from headcount._common.errors import InputError
+from headcount._input.odd_labels import ODD, odd_labels
 from headcount._input.serial_expressions import is_portable, with_serials
 from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat, UnreadableError
 from headcount._input.serial_values import (
     ReadSerials,
     Series,
+    check_skipped,
     read_serial,
     read_serials,
     unreadable,
@@ -68,12 +70,18 @@ def fetch_series(source: Source, column: str, form: SerialFormat, skip_unreadabl
     if source.large and is_portable(form):
         source.check_size(MAX_SERIALS)
         series = _fetch_by_engine(serial_frame(source, column, form))
-        if not series.skipped:
+        counts = {label: len(serials) for label, serials in series.serials.items()}
+        odd = odd_labels(counts, form)
+        if not (series.skipped or odd):
             return series
         # Only Python reads serials beyond 64 bits, so it has the last word unless the rows are
         # too many for it.
-        if sum(map(len, series.serials.values())) > _MAX_REREAD:
-            return series if skip_unreadable else refuse_unreadable(source, column, form)
+        if (count := sum(counts.values())) > _MAX_REREAD:
+            if not skip_unreadable:
+                refuse_unreadable(source, column, form, odd)
+            check_skipped(skipped := series.skipped + len(odd), count - len(odd))
+            kept = {label: each for label, each in series.serials.items() if label not in odd}
+            return Series(kept, series.blanks, skipped)
     rows = source.fetch(column)
     read = read_serials(rows[column], form, skip_unreadable=skip_unreadable, place=rows.place)
     return Series(read.by_series(), read.blanks + rows.blank, read.skipped)
@@ -96,17 +104,34 @@ def _fetch_by_engine(frame: LazyFrame[Any]) -> Series:
     return Series(dict(sorted(series.items())), blanks, skipped)
 
 
-def refuse_unreadable(source: Source, column: str, form: SerialFormat) -> NoReturn:
-    """Raise the error for a value that `serial_frame` marked as unreadable."""
+def without_labels(frame: LazyFrame[Any], odd: Collection[str]) -> LazyFrame[Any]:
+    """Mark the serials of a `serial_frame` as unreadable where their label is among `odd`."""
+    import narwhals as nw
+
+    series, serial = nw.col("series"), nw.col("serial")
+    is_odd = series.is_in(list(odd)) & (serial >= 0)
+    return frame.with_columns(
+        series=nw.when(is_odd).then(nw.lit("")).otherwise(series),
+        serial=nw.when(is_odd).then(UNREADABLE).otherwise(serial).cast(nw.Int64),
+    )
+
+
+def refuse_unreadable(
+    source: Source, column: str, form: SerialFormat, odd: Collection[str] = ()
+) -> NoReturn:
+    """Raise the error for a value that `serial_frame` marked as unreadable, or has an odd label."""
     import narwhals as nw
 
     frame = serial_frame(source, column, form, {"cell": column})
+    frame = without_labels(frame, odd) if odd else frame
     cell = to_arrays(frame.filter(nw.col("serial") == UNREADABLE).select("cell").head(1))["cell"][0]
     place = source.find(column, cell)
     try:
-        read_serial(cell, form)
+        label, _ = read_serial(cell, form)
     except UnreadableError as reason:
         raise unreadable(cell, place, reason) from None
+    if label in odd:
+        raise unreadable(cell, place, ODD)
     raise InputError(
         f"{shown(cell)} ({place}) is too large for a table, where serials stay below 9e18. "
         "Pick out the part that counts with a pattern."

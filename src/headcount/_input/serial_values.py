@@ -2,6 +2,8 @@
 
 import math
 import numbers
+import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeGuard
@@ -12,6 +14,7 @@ from headcount._common.arrays import Ints
 from headcount._common.errors import InputError
 from headcount._common.wording import listed
 from headcount._input.lists import split_line
+from headcount._input.odd_labels import ODD, odd_labels
 from headcount._input.serial_format import (
     BLANK,
     FRACTION,
@@ -34,6 +37,19 @@ class Series(NamedTuple):
     serials: dict[str, Ints]
     blanks: int
     skipped: int
+
+    def only(self) -> tuple[str, Ints]:
+        """Return the label and the serials, refusing to merge several series."""
+        if len(self.serials) > 1:
+            sizes = [
+                f"{label or 'no prefix'} ({len(seen)})" for label, seen in self.serials.items()
+            ]
+            raise InputError(
+                f"The serials belong to {len(sizes):,} series: {listed(sizes)}. Estimate each "
+                "on its own, as estimate_groups does. If they share one counter, pick it out "
+                r"with a pattern, such as '(?P<serial>\d+)'."
+            )
+        return next(iter(self.serials.items()), ("", _array([])))
 
 
 class ReadSerials(NamedTuple):
@@ -65,18 +81,6 @@ class ReadSerials(NamedTuple):
         """Return the series with the counts."""
         return Series(self.by_series(), self.blanks, self.skipped)
 
-    def one_series(self) -> Ints:
-        """Return the serials, refusing to merge several series."""
-        series = self.by_series()
-        if len(series) > 1:
-            sizes = [f"{label or 'no prefix'} ({len(seen)})" for label, seen in series.items()]
-            raise InputError(
-                f"The serials belong to {len(series):,} series: {listed(sizes)}. Estimate each "
-                "on its own, as estimate_groups does. If they share one counter, pick it out "
-                r"with a pattern, such as '(?P<serial>\d+)'."
-            )
-        return next(iter(series.values()), self.serials[:0])
-
 
 def are_plain_integers(values: object) -> TypeGuard[list[int]]:
     """Tell, in about a microsecond for a short list, whether `values` need no reading at all."""
@@ -88,9 +92,9 @@ def are_plain_integers(values: object) -> TypeGuard[list[int]]:
     )
 
 
-def split_lists(words: Sequence[str]) -> list[str]:
-    """Split the words that are several serials, as typed on a command line."""
-    return split_line("\t".join(words), "the list")
+def split_lists(words: list[str], form: SerialFormat) -> list[str]:
+    """Split the typed words that are several serials. In other formats, each word is one."""
+    return split_line("\t".join(words), "the list") if form.is_default else words
 
 
 def _array(serials: list[int]) -> Ints:
@@ -118,22 +122,37 @@ def read_serials(
     cells = _cells(values)
     if form.pattern is None and (plain := _plain_numbers(cells, form.base)) is not None:
         return ReadSerials(plain)
-    labels, serials = [], []
+    labels, serials, first_skipped = [], [], ""
     for index, cell in enumerate(cells):
         try:
             label, serial = read_serial(cell, form)
         except UnreadableError as reason:
             if not skip_unreadable:
                 raise unreadable(cell, place(index), reason) from None
+            first_skipped = first_skipped or f" {shown(cell)} ({place(index)}) {reason}"
             label, serial = "", UNREADABLE
         labels.append(label)
         serials.append(serial)
-    return ReadSerials(
-        _array(serials),
-        labels if any(labels) else None,
-        serials.count(BLANK),
-        serials.count(UNREADABLE),
-    )
+    counts = Counter(labels)
+    counts[""] -= serials.count(BLANK) + serials.count(UNREADABLE)
+    if odd := odd_labels(counts, form):
+        for index, cell in enumerate(cells):
+            if labels[index] in odd and serials[index] >= 0:
+                if not skip_unreadable:
+                    raise unreadable(cell, place(index), ODD)
+                labels[index], serials[index] = "", UNREADABLE
+    blanks, skipped = serials.count(BLANK), serials.count(UNREADABLE)
+    check_skipped(skipped, len(serials) - blanks - skipped, first_skipped)
+    return ReadSerials(_array(serials), labels if any(labels) else None, blanks, skipped)
+
+
+def check_skipped(skipped: int, read: int, example: str = "") -> None:
+    """Refuse to leave out most of the values, since what is left is then no random sample."""
+    if skipped > read:
+        raise InputError(
+            f"{skipped:,} of the {skipped + read:,} values are unreadable, too many to skip. "
+            f"Check the column and the pattern.{example}"
+        )
 
 
 def read_serial(cell: object, form: SerialFormat) -> tuple[str, int]:
@@ -164,7 +183,7 @@ def exact_below(kind: Any) -> float:
     return 2.0 ** (np.finfo(kind).nmant + 1)
 
 
-def unreadable(cell: object, place: str, reason: UnreadableError) -> InputError:
+def unreadable(cell: object, place: str, reason: UnreadableError | str) -> InputError:
     """Return the error for a value that is no serial."""
     return InputError(f"{shown(cell)} ({place}) {reason} {_SKIP}")
 
@@ -182,9 +201,11 @@ def _whole(number: Any) -> int:
 def _cells(values: Any) -> Any:
     """Return `values` as a sequence or a flat array, with no integer turned into a float."""
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        reader = " To read a file, use Serials.from_file(path), or estimate_groups(path)."
         raise InputError(
             f"The serials are given as one {type(values).__name__}, {shown(values)}. "
             "Give a list, an array or a column of them, such as [30, 60, 90]."
+            + (reader if isinstance(values, str | os.PathLike) else "")
         )
     if not hasattr(values, "__array__"):
         return values if isinstance(values, Sequence) else list(values)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from headcount._common.arrays import Ints
-from headcount._input.columns import choose_column, whole_numbers
+from headcount._input.columns import choose_column, numbers_rows, whole_numbers
 from headcount._input.sources import open_source
 
 _COUNT = re.compile(r"\d[\d,.' ]*")
@@ -33,9 +33,9 @@ def _are_counts(cells: list[Any]) -> bool:
 
 def _are_identifiers(cells: list[Any]) -> bool:
     """Tell whether the cells number the rows, or are many distinct codes of much one length."""
-    texts = list(map(str, cells))
-    if any(texts == [str(start + row) for row in range(len(texts))] for start in (0, 1)):
+    if numbers_rows(cells):
         return True
+    texts = list(map(str, cells))
     lengths = [len(text) for text in texts]
     usual = max(map(lengths.count, set(lengths)))
     return len(set(texts)) == len(texts) >= 100 and usual >= 0.8 * len(texts)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,9 +15,11 @@ from headcount._common.progress import progress
 from headcount._inference.groups import Tally
 from headcount._inference.numbering.spacing import Spacings
 from headcount._input.groups.labels import comparable, ranks, typed
-from headcount._input.groups.reduction import Reduction
+from headcount._input.groups.reduction import Arrays, Reduction
+from headcount._input.odd_labels import odd_labels
 from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat
-from headcount._input.serial_frames import refuse_unreadable, serial_frame
+from headcount._input.serial_frames import refuse_unreadable, serial_frame, without_labels
+from headcount._input.serial_values import check_skipped
 from headcount._input.sources import Source
 from headcount._input.sources.frames import FrameSource
 
@@ -60,19 +63,23 @@ class GroupedTable:
         )
         # Numbers have no prefixes, and sorting is quicker without a column of empty text.
         has_series = not (by and kinds[column].is_numeric() and form.pattern is None)
-        self._reduction = Reduction(
-            rows, [*keys, "series"] if has_series else [*keys], ["along"] if along else []
-        )
+        layout = [*keys, "series"] if has_series else [*keys], ["along"] if along else []
+        self._reduction = Reduction(rows, *layout)
         found = self._found = self._reduction.summarise(step)
+        if odd := _odd_series(found, keys, form) if has_series else ():
+            if not skip_unreadable:
+                refuse_unreadable(source, column, form, odd)
+            self._reduction = Reduction(without_labels(rows, odd), *layout)
+            found = self._found = self._reduction.summarise(step)
 
         markers = (found["marker"] == marker for marker in (0, BLANK, UNREADABLE))
         self.tally = Tally._make(int(found["rows"].sum(where=marked)) for marked in markers)
         if self.tally.skipped and not skip_unreadable:
             refuse_unreadable(source, column, form)
+        check_skipped(self.tally.skipped, self.tally.listed)
         if not self.tally.listed:
-            only = f", only {self.tally.skipped:,} unreadable" if self.tally.skipped else ""
             raise InputError(
-                f"There are no serials in column {column!r} of {source.name}{only}. "
+                f"There are no serials in column {column!r} of {source.name}. "
                 "Check the column and the data."
             )
 
@@ -138,6 +145,20 @@ class GroupedTable:
                 f"The rows of {self._name} changed between two readings. If it is a query that "
                 "samples, or a file that is being written, save a copy and use that."
             )
+
+
+def _odd_series(found: Arrays, keys: Iterable[str], form: SerialFormat) -> set[str]:
+    """Return the odd labels, except those that have a named group to themselves."""
+    series, read = found["series"], found["marker"] == 0
+    if not (found["rows"][read] == 1).any():
+        return set()
+    counts: Counter[str] = Counter()
+    for label, rows in zip(series[read].tolist(), found["rows"][read].tolist(), strict=True):
+        counts[label] += rows
+    cells = [found[key] for key in keys]
+    shared = _repeats_next(cells, len(series))
+    unnamed = np.all([np.ma.getmaskarray(each) for each in cells], axis=0)
+    return odd_labels(counts, form) & set(series[shared | np.roll(shared, 1) | unnamed].tolist())
 
 
 def _repeats_next(keys: Sequence[NDArray[Any]], count: int) -> Bools:

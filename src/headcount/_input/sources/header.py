@@ -10,13 +10,18 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from headcount._input.serial_format import NAMING
+
 Record = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
 
 _NAME_WORD = r"(?:serials?|numbers?|names?|ids?|identifiers?|no|nr|s/?n|vin|e-?mails?)"
 _USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECASE)
-# Text with a digit that is a name or a title all the same: occ1, sales_2023, Seen in 1944.
-_NUMBERED_NAME = re.compile(r"(?:[a-z]|[A-Za-z_ ]{3,})\d|[a-z_]+_(?:19|20)\d\d|\S+ +\S+ +\S.*")
+# Text with a digit that is a name or a title all the same: occ1, sales_2023, Register 2024.
+_NUMBERED_NAME = re.compile(
+    rf"(?!(?i:{NAMING})\W.*\d\d)"
+    r"(?:(?:[a-z]|[A-Za-z_ ]{3,})\d|(?:[a-z_]+_|\D{3,}[a-z]\W* )(?:19|20)\d\d|\S+ +\S+ +\S.*)"
+)
 # A comment, a setting, a code fence or a sentence.
 _REMARK = re.compile(r"^[#`]|[:=]|\S +\S+ +\S")
 
@@ -135,7 +140,7 @@ def _is_labels(row: list[str], values: dict[int, list[str]]) -> bool:
     cells = [row[at] for at in values if at < len(row) and row[at]]
     if _is_data(row, values):
         return False
-    # Above plain numbers, a lone A1204 is a serial of another series, and must not be lost.
+    # Above plain numbers, a lone A1204 is a value, and must not be lost.
     return len(cells) != 1 or not _has_digit(cells[0]) or bool(_NUMBERED_NAME.fullmatch(cells[0]))
 
 

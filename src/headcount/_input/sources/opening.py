@@ -33,7 +33,7 @@ _PART_BYTES = 1 << 20
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
+_JSON = re.compile(rb'(\xef\xbb\xbf)?(\s*(#|//).*\n)*\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
 _SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)
 
 
@@ -86,7 +86,7 @@ def _files(name: str) -> list[_File]:
     raise InputError(f"There is no file {name!r}. {remedy}.")
 
 
-def _start(path: Path, size: int = 256) -> bytes:
+def _start(path: Path, size: int = 4096) -> bytes:
     with path.open("rb") as file:
         return file.read(size)
 

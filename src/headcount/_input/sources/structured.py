@@ -89,7 +89,7 @@ def _objects(path: Path, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
             except json.JSONDecodeError as error:
                 raise InputError(
                     f"Line {number + error.lineno - 1} of {name} is not JSON: {error.msg}. "
-                    "Write one object to a line, or one array of objects."
+                    "Write one object to a line, or one array of objects, without comments."
                 ) from None
             rows: Iterable[tuple[int, Any]] = enumerate(value, 1) if is_array else [(number, value)]
             yield from ((at, row if isinstance(row, dict) else {"value": row}) for at, row in rows)
