@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, NoReturn, Self
@@ -176,8 +176,8 @@ class CaptureSample(Evidence):
         if self.recaptures:
             return None
         # Unequal catchability only makes recaptures likelier, so this bound holds for it too.
-        bound = Bound.from_below(CaptureSample(self.tally, equal_catchability=True), prob)
-        return Bound(self, bound.low, bound.high, prob)
+        equal = CaptureSample(self.tally, equal_catchability=True)
+        return replace(Bound.from_below(equal, prob), evidence=self)
 
     @property
     def chapman(self) -> float:

@@ -6,12 +6,13 @@ A missed match inflates the estimate and a false one deflates it, so every merge
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Number
 
 from headcount._common.errors import InputError
 from headcount._common.wording import counted
 from headcount._evidence.recaptures import CaptureTally
+from headcount._input.captures.tallying import tally_sets
 from headcount._input.serial_format import USUAL_SHAPE
 from headcount._input.serial_values import is_blank
 from headcount._input.wording import shown
@@ -24,17 +25,19 @@ _PLACEHOLDER = re.compile(
 _MARKS = "\\s\\-\u2010-\u2015_.,:;/#'\"()\u2018\u2019\u201c\u201d\u200b"
 _GAPS = re.compile(f"(?!^-\\d)[{_MARKS}]")
 _PARTS = re.compile(f"(?:^-)?\\d+|[^\\d{_MARKS}]+")
-_ZERO_FRACTION = re.compile(r"^(-?\d+)\.00?$")
+_ZERO_FRACTION = re.compile(r"(-?\d+)\.00?")
 # Only the last number loses its zeros, or the codes 01a2 and 1a02 would be one; nor is 1.05 1.5.
 _PADDING = re.compile(r"(?<!\d)(?<!\d\.)0{1,40}(?=\d++\D*+$)")
 
 
 def as_text(cell: object) -> str:
     """Return a cell as it would be typed, or nothing if it stands for a missing value."""
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
+    if isinstance(cell, int | float) and cell % 1 == 0:
+        return str(int(cell))
     text = "" if is_blank(cell) else " ".join(unicodedata.normalize("NFKC", str(cell)).split())
-    return "" if text in _MISSING else _ZERO_FRACTION.sub(r"\1", text)
+    if whole := _ZERO_FRACTION.fullmatch(text):
+        return whole[1]
+    return "" if text in _MISSING else text
 
 
 def folded(text: str) -> str:
@@ -59,10 +62,7 @@ def tally_lists(
     Spellings are kept apart if `exact`, and else merged; if it is None, only where that is safe.
     """
     spelled = [[name for name in map(_spelling, cells) if name is not None] for cells in lists]
-    texts = dict.fromkeys(name for names in spelled for name in names if isinstance(name, str))
-    for text in filter(_PLACEHOLDER.fullmatch, () if exact else texts):
-        _refuse_shared(text, spelled)
-    usual = {} if exact else _other_spellings(texts)
+    usual = {} if exact else _other_spellings(spelled)
     if usual:
         if exact is None:
             _refuse_doubtful(spelled, usual)
@@ -71,17 +71,10 @@ def tally_lists(
             f"Matched despite case, punctuation or leading zeros: {counted(len(usual), 'spelling')}"
             f", such as {shown(other)} for {shown(first)}. --exact-ids keeps them apart.",
         )
-    times: Counter[Hashable] = Counter()
-    catches, fresh = [], []
-    for names in spelled:
-        caught, before = {usual.get(name, name) for name in names}, len(times)
-        times.update(caught)
-        catches.append(len(caught))
-        fresh.append(len(times) - before)
-    if repeats := sum(map(len, spelled)) - sum(catches):
+    catches = [set(map(usual.get, names, names)) for names in spelled]
+    if repeats := sum(map(len, spelled)) - sum(map(len, catches)):
         notes += (f"Not counted: {counted(repeats, 'repeat')} within one occasion.",)
-    frequencies = dict(sorted(Counter(times.values()).items()))
-    return CaptureTally(tuple(catches), tuple(fresh), frequencies, notes)
+    return tally_sets(catches, *notes)
 
 
 def _spelling(cell: Hashable) -> Hashable:
@@ -89,8 +82,10 @@ def _spelling(cell: Hashable) -> Hashable:
     return (as_text(cell) or None) if isinstance(cell, str | Number) or is_blank(cell) else cell
 
 
-def _other_spellings(texts: Collection[str]) -> dict[Hashable, str]:
+def _other_spellings(lists: Sequence[Sequence[Hashable]]) -> dict[Hashable, str]:
     """Map each further spelling of an identifier to the first."""
+    texts = Counter(name for names in lists for name in names if isinstance(name, str))
+    _refuse_placeholders(texts)
     keys = list(map(folded, texts))
     known = set(keys)
     first: dict[str, str] = {}
@@ -103,13 +98,14 @@ def _other_spellings(texts: Collection[str]) -> dict[Hashable, str]:
     return usual
 
 
-def _refuse_shared(placeholder: str, lists: Sequence[Sequence[Hashable]]) -> None:
+def _refuse_placeholders(texts: Counter[str]) -> None:
     """Thirty animals written down as "untagged" are not one that was caught thirty times."""
-    if (times := sum(names.count(placeholder) for names in lists)) > 1:
-        raise InputError(
-            f"{shown(placeholder)} occurs {times:,} times, and seems to stand for individuals "
-            "without an identifier. Give each its own or, if it does name one, use --exact-ids."
-        )
+    for text, times in texts.items():
+        if times > 1 and _PLACEHOLDER.fullmatch(text):
+            raise InputError(
+                f"{shown(text)} occurs {times:,} times, and seems to stand for individuals without "
+                "an identifier. Give each its own or, if it does name one, use --exact-ids."
+            )
 
 
 def _refuse_doubtful(lists: Sequence[Sequence[Hashable]], usual: dict[Hashable, str]) -> None:

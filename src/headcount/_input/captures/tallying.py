@@ -1,6 +1,7 @@
-"""From marks to the tally that the models need."""
+"""From marks, or sets of individuals, to the tally that the models need."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -77,3 +78,14 @@ def tally_histories(marks: Bools, counts: Ints | None = None, *notes: str) -> Ca
         {times: count for times, count in enumerate(frequencies, 1) if count},
         notes,
     )
+
+
+def tally_sets(catches: Sequence[Set[Hashable]], *notes: str) -> CaptureTally:
+    """Tally the individuals that were caught on each occasion."""
+    times: Counter[Hashable] = Counter()
+    fresh = []
+    for caught in catches:
+        fresh.append(sum(individual not in times for individual in caught))
+        times.update(caught)
+    frequencies = dict(sorted(Counter(times.values()).items()))
+    return CaptureTally(tuple(map(len, catches)), tuple(fresh), frequencies, notes)
