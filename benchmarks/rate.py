@@ -104,7 +104,7 @@ def judge_forecasts(name, serials, dates, count):
             whole = size >= past[0].size
             for sample in [past] if whole else subsamples(*past, size, count):
                 table = rate(dict(zip(("serial", "date"), sample, strict=True)))
-                low, high = table.between(cut, cut + 1).interval()
+                low, high = table.between(cut, cut).interval()
                 covered.append(low <= truth <= high)
         share = np.mean(covered)
         show(

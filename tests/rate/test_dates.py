@@ -76,3 +76,26 @@ def test_blanks_and_skipped_values_are_missing():
 def test_what_cannot_be_read_is_named(cells, options, cause):
     with pytest.raises(InputError, match=cause):
         read(*cells, **options)
+
+
+def test_months_as_excel_shows_them_and_plain_years():
+    assert read("Jan-25", "Sep-24") == ["2025-01", "2024-09"]
+    assert read("2019", None, 2021) == ["2019", "NaT", "2021"]
+    with pytest.raises(InputError, match="is only a year"):
+        read("2019", "2020-03-05")
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["1/15/2025", "03.02.2025"], "no date written like it"),
+        (["25-01-15", "25-03-20", "25-06-22"], "year first or last"),
+    ],
+)
+def test_an_order_that_the_column_does_not_settle_is_asked_for(cells, cause):
+    with pytest.raises(InputError, match=cause):
+        read(*cells)
+
+
+def test_two_digit_years_at_the_end_need_no_question():
+    assert read("15-01-25", "20-03-25") == ["2025-01-15", "2025-03-20"]

@@ -12,7 +12,7 @@ import headcount as hc
 RECEIPTS = Path(__file__).parents[2] / "examples" / "receipts_simulated.csv"
 PAIR = {"order": [100, 700], "placed": ["2024-02-14", "2024-04-02"]}
 SHOPS = {
-    "shop": ["shop 10", "shop 10", "$x^$", "shop 2", "shop 2"],
+    "shop": ["shop 10", "shop 10", "$x^$", "shop 2", "Shop  2"],
     "order": [100, 700, 5, 40, 90],
     "placed": ["2024-02-14", "2024-04-02", "2024-02-14", "2024-02-14", "2024-03-02"],
 }
@@ -71,6 +71,7 @@ def test_groups_are_fitted_apart_and_a_lone_row_is_reported():
     assert list(shops.groups["shop 10"]) == list(hc.rate(PAIR))
     assert "needs two serials" in shops.refused["$x^$"]
     assert "$x^$" in shops.summary()
+    assert "shop 10: Lately about" in " ".join(shops.summary().split())
 
 
 def test_a_pattern_separates_a_counter_that_restarts_each_year():

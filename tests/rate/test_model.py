@@ -85,7 +85,7 @@ def test_a_forecast_expects_the_jumps_of_the_past():
     serials, dates, _ = simulate(4, 60, np.random.default_rng(3))
     jumps = sum(dates > np.datetime64(day) for day in ("2024-03-10", "2024-06-10", "2024-08-20"))
     calm, jumpy = (
-        np.ptp(fit(each, dates).between("2025-01", "2025-02").interval())
+        np.ptp(fit(each, dates).between("2025-01", "2025-01").interval())
         for each in (serials, serials + 3000 * jumps)
     )
     assert jumpy > calm + 1500
@@ -120,7 +120,31 @@ def test_growth_finds_a_doubling():
     )
     growth = table.growth("March 2024", "2024-09-17")
     assert growth.median() == pytest.approx(september / march - 1, abs=0.1)
-    assert table.trend.ppf(0.01) > 0.5
+    assert table.trend.median() == pytest.approx(2 ** (30.44 / 182) - 1, abs=0.005)
+
+
+def test_steady_growth_is_stated_by_the_month_and_carried_forward():
+    serials, dates, _ = simulate(1.08 ** (HOUR / 730.5), 20, np.random.default_rng(1))
+    table = fit(serials, dates, forecast=4)
+    assert table.trend.median() == pytest.approx(0.08, abs=0.01)
+    assert table.lately.median() == pytest.approx(730.5 * 1.08**10.3, rel=0.07)
+    assert table["median"][-1] > 1.15 * table["median"][-5]
+    assert table.summary().startswith("Lately about 1,")
+
+
+def test_growth_is_not_compounded_beyond_the_data():
+    table = fit([100, 400, 900], ["2024-01-01", "2024-02-01", "2024-03-10"], every="year")
+    assert table.trend_every == "month"
+    assert fit([1, 90], ["2024-01-01 09:10", "2024-01-01 17:20"]).trend is None
+
+
+def test_a_month_or_a_year_is_included_whole(shop):
+    for named, days in [
+        (("2024-04", "June 2024"), ("2024-04-01", "2024-07-01")),
+        (("2024-04-10", "2024-04"), ("2024-04-10", "2024-05-01")),
+        ((2024, "2024"), ("2024-01-01", "2025-01-01")),
+    ]:
+        assert shop.between(*named).interval() == shop.between(*days).interval()
 
 
 def test_growth_from_nothing_is_refused():
@@ -139,7 +163,7 @@ def test_one_jump_does_not_widen_the_other_months():
     serials, dates, _ = simulate(4, 40, np.random.default_rng(3))
     jumped = serials + 20_000 * (dates > np.datetime64("2024-10-15"))
     plain, wide = (
-        np.ptp(fit(each, dates).between("2024-04", "2024-05").interval())
+        np.ptp(fit(each, dates).between("2024-04", "2024-04").interval())
         for each in (serials, jumped)
     )
     assert wide < 1.5 * plain

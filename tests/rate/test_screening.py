@@ -94,6 +94,14 @@ def test_a_restart_that_issues_the_same_numbers_again_is_refused():
         screened(np.arange(100) % 50 + 1, START + np.arange(100))
 
 
+def test_two_counters_at_once_are_refused_but_a_jump_among_late_dates_is_not():
+    serials, dates = orders(40)
+    with pytest.raises(InputError, match="several counters at once"):
+        screened(serials + 10**5 * (np.arange(40) % 2), dates)
+    dates += np.random.default_rng(1).exponential(20, 40).astype(int)
+    assert screened(serials + 10**5 * (np.arange(40) >= 20), dates).late
+
+
 def test_serials_that_ignore_their_dates_are_refused():
     serials, dates = orders(200)
     with pytest.raises(InputError, match="do not rise"):

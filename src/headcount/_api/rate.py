@@ -43,7 +43,7 @@ def rate(
     """Estimate how many numbers were issued in each period, from serial numbers with dates.
 
     The count between two serials is known exactly. What is estimated is how it was spread over
-    time, under a rate that drifts, follows the week, comes in bursts and sometimes jumps or pauses.
+    time, under a rate that grows, drifts, follows the week, comes in bursts, jumps and pauses.
     The rows need not be a random sample, but they must come from one rising counter for each group.
 
     Parameters
@@ -68,7 +68,7 @@ def rate(
     pattern, step, base, skip_unreadable
         As for `Serials`. Unreadable dates are skipped too.
     detect
-        Whether to look for a step, a restart, and a mistyped first or last row.
+        Whether to look for a step, a restart, a second counter, and a mistyped first or last row.
 
     Returns
     -------
@@ -125,10 +125,11 @@ def rate(
             prob=prob,
             forecast=forecast,
             read_date=partial(read_date, day_first=day_first),
+            column=serial,
             left_out=left_out,
         )
 
-    labels = {name: rows[name] for name in names}
+    labels = {name: _one_spelling(rows[name]) for name in names}
     if read.labels and len({read.labels[row] for row in usable}) > 1:
         labels["series" if "group" in labels else "group"] = read.labels
     if not labels:
@@ -143,6 +144,15 @@ def rate(
         label, reason = next(iter(refused.items()))
         raise InputError(f"No group has a rate. For {label!r}: {reason}")
     return Rates(list(labels), fitted, refused, left_out)
+
+
+def _one_spelling(cells: list[Any]) -> list[Any]:
+    """Write labels that differ only in case or spacing as the first of them is written."""
+    first: dict[str, str] = {}
+    return [
+        first.setdefault(" ".join(cell.casefold().split()), cell) if isinstance(cell, str) else cell
+        for cell in cells
+    ]
 
 
 def _split(labels: list[list[Any]], rows: list[int]) -> dict[Any, list[int]]:

@@ -29,7 +29,7 @@ def rate(
     step: options.StepOption = None,
     base: options.BaseOption = 10,
     detect: Annotated[
-        bool, typer.Option(help="Look for a step, a restart, and a mistyped first or last row.")
+        bool, typer.Option(help="Look for a step, a restart, a second counter and a wild end row.")
     ] = True,
     skip_unreadable: options.SkipOption = False,
     prob: float,

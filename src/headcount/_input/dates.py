@@ -1,6 +1,7 @@
 """A column of dates, as people and programs write them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -20,6 +21,9 @@ from headcount._input.wording import shown
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./ -]) ?(\d\d?)\2 ?(\d\d|\d{4})(?![\d:])")
 _MINUTES = re.compile(r"(?<=\d):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?")
+_SHORT_FIELDS = re.compile(r"(\d\d)([./-])(0[1-9]|1[0-2])\2([0-3]\d)\b")
+_EXCEL_MONTH = re.compile(r"[A-Za-z]{3,}-\d\d")
+_YEAR = re.compile(r"(19|20)\d\d")
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _EPOCH = datetime(1970, 1, 1)
 # Bare numbers, by their digits before any point: days as Excel counts them, then Unix time.
@@ -61,7 +65,7 @@ def read_dates(
 ) -> NDArray[np.datetime64]:
     """Read text, date objects or Excel's numbers. Times with a zone are converted to UTC.
 
-    The unit of the result, from months to seconds, is the precision of the column. Blanks and
+    The unit of the result, from years to seconds, is the precision of the column. Blanks and
     skipped values are NaT. Whether the day comes first is read from the column unless stated.
 
     Examples
@@ -74,6 +78,8 @@ def read_dates(
     """
     texts = ["" if is_blank(cell) else str(cell).strip() for cell in cells]
     seconds = dict.fromkeys(texts, np.iinfo(np.int64).min)  # The integer that stands for NaT.
+    if all(map(_YEAR.fullmatch, filter(None, seconds))):
+        return np.array(texts, dtype="datetime64[Y]")
     if day_first is None:
         day_first = _is_day_first(
             seconds, lambda text: f"{shown(text)} ({place(texts.index(text))})"
@@ -93,14 +99,18 @@ def read_dates(
 
 
 def read_date(cell: Any, day_first: bool | None = None) -> np.datetime64:
-    """Read one date that was given as an argument."""
+    """Read one date that was given as an argument, in years or months if it names no day."""
     if is_blank(cell) or not (text := str(cell).strip()):
         raise InputError(f"{cell!r} {_NO_DATE}")
+    if _YEAR.fullmatch(text):
+        return np.datetime64(text)
+    if day_first is None:
+        day_first = _is_day_first([text], shown)
     try:
-        moment, _ = _read(text, _is_day_first([text], shown) if day_first is None else day_first)
+        moment, has_day = _read(text, day_first)
     except UnreadableError as reason:
         raise InputError(f"{shown(cell)} {reason}") from None
-    return np.datetime64(moment, "s")
+    return np.datetime64(moment, "s" if has_day else "M")
 
 
 def _to_their_precision(dates: NDArray[np.datetime64]) -> NDArray[np.datetime64]:
@@ -112,23 +122,43 @@ def _to_their_precision(dates: NDArray[np.datetime64]) -> NDArray[np.datetime64]
 
 
 def _is_day_first(texts: Collection[str], quote: Callable[[str], str]) -> bool:
+    _check_year_last(texts, quote)
     examples: dict[bool | None, str] = {}
+    separators: dict[str, dict[bool | None, str]] = defaultdict(dict)
     for text in texts:
         if found := _DAY_AND_MONTH.search(text):
             first, second = int(found[1]), int(found[3])
             if first != second and min(first, second) <= 12:
-                examples.setdefault(first > 12 if max(first, second) > 12 else None, text)
+                day_first = first > 12 if max(first, second) > 12 else None
+                examples.setdefault(day_first, text)
+                separators[found[2]].setdefault(day_first, text)
     if True in examples and False in examples:
         raise InputError(
             f"{quote(examples[True])} has the day first, but {quote(examples[False])} has the "
             "month first. Write all the dates one way."
         )
-    if list(examples) == [None]:
+    # 1/15/2025 is American, which says nothing of a 03.02.2025 from someone else's hand.
+    unsettled = [each[None] for each in separators.values() if list(each) == [None]]
+    if unsettled and True not in examples:
         raise InputError(
-            f"{quote(examples[None])} could have the day or the month first, and no other date "
-            "settles it. Say which with --day-first or --month-first (day_first=True or False)."
+            f"{quote(unsettled[0])} could have the day or the month first, and no date written "
+            "like it settles that. Say which with --day-first or --month-first (day_first=True or "
+            "False)."
         )
     return True in examples
+
+
+def _check_year_last(texts: Collection[str], quote: Callable[[str], str]) -> None:
+    """Refuse dates like 25-01-15 if they would lie closer together with the year in front."""
+    found = [_SHORT_FIELDS.match(text) for text in texts if text]
+    ends = [(int(each[1]), int(each[4])) for each in found if each]
+    if ends and len(ends) == len(found):
+        front, back = np.ptp(ends, axis=0)
+        if front + 1 < back:
+            raise InputError(
+                f"{quote(next(filter(None, texts)))} could have the year first or last. Write "
+                "years with four digits, or use --day-first (day_first=True) if the year is last."
+            )
 
 
 def _resembles_date(text: str) -> bool:
@@ -153,11 +183,15 @@ def _moment(text: str, day_first: bool) -> tuple[datetime, bool]:
         whole = re.split("[.,]", text)[0]
         if len(whole) in (8, 14):
             return _written(whole, day_first=False)
+        if _YEAR.fullmatch(text):
+            raise UnreadableError("is only a year, unlike the other dates. Give its month too.")
         origin, unit = _COUNTS[len(whole)]
         # Half a second more, because Excel's fractions of a day fall just short of the second.
         return origin + unit * float(text.replace(",", ".")) + timedelta(seconds=0.499), True
     with suppress(ValueError):
         return datetime.fromisoformat(text), True
+    if _EXCEL_MONTH.fullmatch(text):
+        return _written(f"1-{text}", day_first=False)[0], False
     # Parsing is slow, and a long column repeats itself once minutes and seconds are set aside.
     clock = _MINUTES.search(text)
     moment, has_day = _written(_MINUTES.sub(":00", text, count=1), day_first)

@@ -3,9 +3,8 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from headcount._common.wording import counted, listed, number, percent
+from headcount._distributions.discrete import Discrete
 from headcount._inference.rate.calendar import written
 from headcount._inference.rate.production import PARTLY, Rate, Rates
 from headcount._inference.rate.sightings import Sightings
@@ -22,12 +21,12 @@ def _explain_rate(rate: Rate, prob: float) -> Answer:
     sections = [
         Section("Table", _about_the_table(rate, set(rate["basis"]))),
         Section("Trend", _trend(rate)),
-        Section("Seen", [_seen(rate.sightings), *_left_out(rate.left_out)]),
+        Section("Seen", [_seen(rate), _issued(rate), *_left_out(rate.left_out)]),
         Section("Noticed", _noticed(rate.sightings)),
         Section("Assumed", [_ASSUMED]),
     ]
     facts = {"every": rate.every, "prob": rate.prob, **_facts(rate), "left_out": rate.left_out}
-    return Answer(_issued(rate), sections, facts, rate, [Picture(_CAPTION, partial(draw, rate))])
+    return Answer(_lately(rate), sections, facts, rate, [Picture(_CAPTION, partial(draw, rate))])
 
 
 @explain.register
@@ -38,11 +37,16 @@ def _explain_rates(rates: Rates, prob: float) -> Answer:
         for label, rate in rates.groups.items()
         if (sentences := _noticed(rate.sightings))
     ]
+    paces = [
+        " ".join([f"{label_text(label)}: {_lately(rate)}", *_trend(rate)])
+        for label, rate in rates.groups.items()
+    ]
     refused = [f"{label_text(label)}: {reason}" for label, reason in rates.refused.items()]
-    seen = sum(rate.sightings.serials.size for rate in rates.groups.values())
+    seen = counted(sum(rate.sightings.serials.size for rate in rates.groups.values()), "serial")
     sections = [
         Section("Table", _about_the_table(first, set(rates["basis"]))),
-        Section("Seen", [f"{counted(seen, 'serial')}.", *_left_out(rates.left_out)]),
+        Section("Trend", paces),
+        Section("Seen", [f"{seen} in column {first.column!r}.", *_left_out(rates.left_out)]),
         Section("Noticed", noticed),
         Section("No rate", refused),
         Section("Assumed", ["Each group has a counter of its own.", _ASSUMED]),
@@ -62,11 +66,31 @@ def _facts(rate: Rate) -> dict[str, Any]:
     sightings = rate.sightings
     return {
         "issued": rate.issued,
+        "lately": _figures(rate.lately, rate.prob),
+        "trend": None if rate.trend is None else _figures(rate.trend, rate.prob),
+        "trend_every": rate.trend_every,
         "seen": sightings.serials.size,
         "step": sightings.step,
         "late": sightings.late,
         "mistyped": sightings.serials[sightings.slips],
     }
+
+
+def _figures(quantity: Discrete, prob: float) -> dict[str, float]:
+    low, high = quantity.interval(prob)
+    return {"median": quantity.median(), "low": low, "high": high}
+
+
+def _with_interval(figures: list[str], unit: str, prob: float) -> str:
+    median, low, high = figures
+    interval = f" ({percent(prob)} interval {low} to {high})" if low != high else ""
+    return f"{median} {unit}{interval}"
+
+
+def _lately(rate: Rate) -> str:
+    counts = _figures(rate.lately, rate.prob).values()
+    figures = [f"{count:.2g}" if count < 10 else number(round(count)) for count in counts]
+    return f"Lately about {_with_interval(figures, f'numbers a {rate.every}', rate.prob)}."
 
 
 def _issued(rate: Rate) -> str:
@@ -86,26 +110,24 @@ def _about_the_table(rate: Rate, bases: set[str]) -> list[str]:
             f"{every}."
         )
     if "forecast" in bases:
-        sentences.append("A forecast supposes that the pace changes no more than it has so far.")
+        sentences.append("A forecast lets any growth or decline fade, and foresees no season.")
     return sentences
 
 
 def _trend(rate: Rate) -> list[str]:
     if rate.trend is None:
         return []
-    low, high = rate.trend.interval(rate.prob)
+    median, low, high = _figures(rate.trend, rate.prob).values()
     verdict = "Growing" if low > 0 else "Shrinking" if high < 0 else "No clear change"
-    shares = (rate.trend.median(), low, high)
-    median, least, most = (f"{share:+z,.{0 if high - low > 0.05 else 1}%}" for share in shares)
-    interval = f" ({percent(rate.prob)} interval {least} to {most})" if least != most else ""
-    return [
-        f"{verdict}: from the first half of this time to the second, the count changed by about "
-        f"{median}{interval}."
-    ]
+    digits = 1 if abs(median) >= 0.01 else 2
+    figures = [f"{share:+z,.{digits}%}" for share in (median, low, high)]
+    growth = _with_interval(figures, f"a {rate.trend_every}", rate.prob)
+    return [f"{verdict}: on average {growth}."]
 
 
-def _seen(sightings: Sightings) -> str:
-    seen = f"{counted(sightings.serials.size, 'serial')}"
+def _seen(rate: Rate) -> str:
+    sightings = rate.sightings
+    seen = f"{counted(sightings.serials.size, 'serial')} in column {rate.column!r}"
     if sightings.repeats:
         return f"{seen}, each at its earliest date ({counted(sightings.repeats, 'repeat')})."
     return f"{seen}."
@@ -119,7 +141,7 @@ def _noticed(sightings: Sightings) -> list[str]:
     sentences = []
     if sightings.step > 1:
         sentences.append(f"The numbers go up in steps of {number(sightings.step)}.")
-    if np.datetime_data(sightings.dates.dtype)[0] == "M":
+    if sightings.dates.dtype == "datetime64[M]":
         sentences.append("Some dates have no day, so only the months are used.")
     if sightings.late:
         sentences.append(

@@ -25,7 +25,8 @@ class Bursts:
         # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
         filled = np.minimum(anchors.ties[:-1], anchors.ties[1:]) >= _WELL_FILLED
         new_date = anchors.width[1:] * (filled & (anchors.rank[1:] == 1))
-        self._time, self._extra = gaps.time, np.pad(gaps.surprise() * gaps.length + new_date, 1)
+        self._time = gaps.time
+        self._extra = np.pad((gaps.surprise() + gaps.bend()) * gaps.length + new_date, 1)
 
         self._within = clock.burst
         if len(gaps) > MOST_GAPS:

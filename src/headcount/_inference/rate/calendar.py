@@ -25,6 +25,17 @@ def days(dates: Any) -> Floats:
     return np.asarray(dates.astype("datetime64[s]").astype(np.int64) / 86400)
 
 
+def is_coarse(dates: Any) -> bool:
+    """Tell whether dates name only a month or a year."""
+    return np.datetime_data(dates.dtype)[0] in ("M", "Y")
+
+
+def mean_days(every: Period) -> float:
+    """Return the average length of a period."""
+    length, origin = _PERIODS[every]
+    return length * (365.25 / 12 if is_coarse(origin) else 1)
+
+
 def written(date: Any) -> str:
     """Write a date for a sentence, without any time of day."""
     return str(date).partition("T")[0]

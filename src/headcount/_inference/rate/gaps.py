@@ -1,5 +1,6 @@
 """The gaps between anchors: the mean rate over each, and how noisy a measure of it that is."""
 
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -13,6 +14,8 @@ from headcount._inference.rate.cycle import busy_days
 _WINDOW = 5
 # A gap this many standard deviations from its neighbours holds a jump or a pause.
 _SURPRISE = 3.5
+# The neighbours of a gap that differ by this many have a change of pace between them.
+_STEP = 2
 # The deviation is measured on this share of the gaps, which leaves room for odd ones.
 _ORDINARY_SHARE = 0.7
 # Bursts are not instantaneous, so their noise levels off in gaps this short, beside the mean gap.
@@ -68,6 +71,10 @@ class Gaps:
     def _chance(self) -> Floats:
         return self.poisson + self._doubt / self.likely_length**2
 
+    @cached_property
+    def _usual(self) -> Floats:
+        return self._chance + self.roughness(_ORDINARY_SHARE) * self.burstiness
+
     def burst_days(self, variance: Floats) -> Floats:
         """Turn the variance that bursts add to a mean gap's log rate into a `Clock.burst`."""
         return np.expm1(np.minimum(variance, _WILDEST_BURSTS)) * self.mean_length
@@ -83,6 +90,18 @@ class Gaps:
         needed = excess / (self.burstiness[1:] + self.burstiness[:-1])
         return max(float(np.quantile(needed, share, method="inverted_cdf", weights=weights)), 0)
 
+    def bend(self) -> Floats:
+        """Return the variance that each gap gains from a change of pace somewhere within it.
+
+        That shows as a step between its two neighbours. Placed anywhere in the gap alike, a step
+        moves the middle of the path as much as bursts with a twelfth of its square would.
+        """
+        if len(self) < 3:
+            return np.zeros(len(self))
+        usual = self._usual[2:] + self._usual[:-2]
+        excess = (self.log_rate[2:] - self.log_rate[:-2]) ** 2 - _STEP**2 * usual
+        return np.pad(np.maximum(excess, 0) / 12, 1)
+
     def surprise(self) -> Floats:
         """Return the variance that a jump or a pause adds to each gap: for most, zero.
 
@@ -92,5 +111,4 @@ class Gaps:
             return np.zeros(len(self))
         padded = np.pad(self.log_rate, _WINDOW // 2, mode="reflect")
         departure = self.log_rate - np.median(sliding_window_view(padded, _WINDOW), axis=1)
-        usual = self._chance + self.roughness(_ORDINARY_SHARE) * self.burstiness
-        return np.asarray(np.maximum(departure**2 - _SURPRISE**2 * usual, 0))
+        return np.asarray(np.maximum(departure**2 - _SURPRISE**2 * self._usual, 0))

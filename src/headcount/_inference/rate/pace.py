@@ -2,11 +2,12 @@
 
 The log of the mean rate over each gap is modelled as
 
-    level + drift + weekly cycle + bursts + chance,
+    level + trend + drift + weekly cycle + bursts + chance,
 
-where the drift is a Matérn process, the bursts are white noise, and chance is Poisson noise plus
-the doubt about the anchors' times. How large each part is, and how slow the drift, is unknown, so
-the clock is drawn from the posterior over a grid of those settings.
+where the trend is a line that fades beyond the data, the drift is a Matérn process, the bursts are
+white noise, and chance is Poisson noise plus the doubt about the anchors' times. How large each
+part is, and how slow the drift, is unknown, so the clock is drawn from the posterior over a grid of
+those settings.
 """
 
 import itertools
@@ -35,8 +36,7 @@ _DRIFT_PRIOR = (0.25, 1.5)  # The standard deviation of the log rate.
 _BURST_PRIOR = (0.08, 2.5)  # In days, as in Clock.burst.
 # A smooth drift can have any variance and still fit, so its prior tail is cut off near this size.
 _WILDEST_DRIFT = 3.0
-# The level is all but free, and the floor keeps the covariance of huge counts well conditioned.
-_LEVEL_VARIANCE = 25.0
+# Keeps the covariance of huge counts well conditioned.
 _VARIANCE_FLOOR = 1e-7
 # Damped Gauss-Newton steps towards the best cycle, around which the model is then linearised.
 _STEPS, _DAMPING = 4, 0.7
@@ -65,8 +65,9 @@ class _Setting:
     def __init__(self, regression: _Regression, drift: Drift, burst_ratio: float) -> None:
         self.regression, self.drift, self.burst_ratio = regression, drift, burst_ratio
         self.bursts = burst_ratio * regression.gaps.burstiness
+        steady = drift.average @ drift.steady
         self.gaussian = ScaledGaussian(
-            regression.chance + _LEVEL_VARIANCE + regression.slope @ regression.slope.T,
+            regression.chance + steady @ steady.T + regression.slope @ regression.slope.T,
             drift.between_gaps + np.diag(self.bursts),
         )
 
@@ -98,15 +99,17 @@ class _Setting:
         def normal(columns: int) -> Floats:
             return rng.standard_normal((scales.size, columns))
 
-        level = np.sqrt(_LEVEL_VARIANCE) * normal(1)
-        log_rate = level + np.sqrt(scale) * normal(len(drift.root)) @ drift.root.T
+        log_rate = (
+            normal(2) @ drift.steady.T + np.sqrt(scale) * normal(len(drift.root)) @ drift.root.T
+        )
         weights = normal(len(cycle.PATTERNS))
         noise = normal(len(model.gaps)) @ np.linalg.cholesky(model.chance).T
         noise += np.sqrt(scale * self.bursts) * normal(len(model.gaps))
 
         unexplained = model.response - log_rate @ drift.average.T - weights @ model.slope.T - noise
         pull = self.gaussian.solve(unexplained, scales)
-        log_rate += scale * (pull @ drift.with_cells) + _LEVEL_VARIANCE * pull.sum(1, keepdims=True)
+        log_rate += scale * (pull @ drift.with_cells)
+        log_rate += pull @ (drift.average @ drift.steady) @ drift.steady.T
         profile = cycle.profiles(model.strength * (weights + pull @ model.slope))
         burst = model.gaps.burst_days(scales * self.burst_ratio)
         return np.exp(model.gaps.level + log_rate), profile, burst

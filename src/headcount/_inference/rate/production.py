@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,15 @@ from headcount._common.arrays import Floats, Ints
 from headcount._common.errors import InputError
 from headcount._common.results import Table
 from headcount._distributions.discrete import Discrete
-from headcount._inference.rate.calendar import Period, days, period_number, period_starts, written
+from headcount._inference.rate.calendar import (
+    Period,
+    days,
+    is_coarse,
+    mean_days,
+    period_number,
+    period_starts,
+    written,
+)
 from headcount._inference.rate.counter import Counter
 from headcount._inference.rate.sightings import Sightings
 
@@ -42,6 +50,8 @@ class Rate(Table):
         always for the whole period.
     sightings
         The serials with their dates, and what was made of them.
+    column
+        The name of the column of serials.
     left_out
         How many rows had a blank or skipped serial or date.
     """
@@ -54,11 +64,13 @@ class Rate(Table):
         prob: float,
         forecast: int,
         read_date: DateReader,
+        column: str,
         left_out: int = 0,
     ) -> None:
         self.sightings, self.every, self.prob, self.left_out = sightings, every, prob, left_out
-        self._read_date = read_date
+        self.column, self._read_date = column, read_date
         self._first, self._last = sightings.dates[sightings.kept[[0, -1]]]
+        self._span = float(days(self._first)), float(days(self._last + 1))
         first = period_number(self._first, every)
         last = period_number((self._last + 1).astype("datetime64[s]") - 1, every) + forecast
         if last - first >= MOST_PERIODS:
@@ -70,7 +82,7 @@ class Rate(Table):
         anchors = sightings.anchors()
         self._counter = Counter(anchors)
         # A late date vouches for the counter only until its number was issued.
-        self._known_until = days(self._last + 1) - _LONG_LAG * anchors.lag[-1]
+        self._known_until = self._span[1] - _LONG_LAG * anchors.lag[-1]
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
@@ -79,7 +91,7 @@ class Rate(Table):
             np.diff(self.positions(times[at : at + 2]), axis=0) for at in range(times.size - 1)
         )
         median, low, high = np.transpose([_summarise(each[0], self.prob) for each in counts])
-        opens, closes = days(self._first), days(self._last + 1)
+        opens, closes = self._span
         spanned = (times[:-1] >= opens) & (times[1:] <= self._known_until)
         dated = days(np.delete(self.sightings.dates, self.sightings.slips))
         return {
@@ -100,17 +112,18 @@ class Rate(Table):
     def between(self, start: Any, end: Any) -> Discrete:
         """Return the distribution of the count issued from `start` up to `end`.
 
-        A date without a time means the midnight at its start, so a month runs from its first day
-        to the first day of the next.
+        A day without a time means the midnight at its start. A month or a year is included whole,
+        so April to June is a quarter.
         """
-        times = self._times(start, end)
-        if times[0] > times[1]:
+        first, last = map(self._read_date, (start, end))
+        times = np.array([days(first), days(last + int(is_coarse(last)))])
+        if days(first) > days(last) and times[0] >= times[1]:
             raise InputError(f"The start, {start}, is after the end, {end}. Swap them.")
         return Discrete(np.diff(self.positions(times), axis=0)[0])
 
     def at(self, date: Any) -> Discrete:
         """Return the distribution of the last serial issued by `date`, or by its first moment."""
-        return Discrete(self.serials(self._times(date) + _MOMENT)[0])
+        return Discrete(self.serials(days(self._read_date(date))[None] + _MOMENT)[0])
 
     def growth(self, earlier: Any, later: Any) -> Discrete:
         """Return the distribution of the change from one period's count to another's.
@@ -120,7 +133,7 @@ class Rate(Table):
         """
         numbers = [period_number(self._read_date(date), self.every) for date in (earlier, later)]
         spans = [days(period_starts(number, number + 1, self.every)) for number in numbers]
-        change = self._change(*spans)
+        change = self._change(spans[0], spans[1])
         if change is None:
             raise InputError(
                 f"Probably nothing was issued in the {self.every} of {earlier}, so growth from it "
@@ -129,10 +142,31 @@ class Rate(Table):
         return change
 
     @cached_property
+    def lately(self) -> Discrete:
+        """The count in a period of average length, at the pace of the last quarter of the data."""
+        start, end = self._span
+        window = max((end - start) / 4, min(mean_days(self.every), end - start))
+        count = np.diff(self.positions(np.array([end - window, end])), axis=0)[0]
+        return Discrete(count * (mean_days(self.every) / window))
+
+    @cached_property
     def trend(self) -> Discrete | None:
-        """The growth from the first half of the time spanned to the second, if it has a meaning."""
-        times = np.linspace(days(self._first), days(self._last + 1), 3)
-        return self._change(times[:2], times[1:])
+        """The growth in each `trend_every`, if it has a meaning. A value of 0.02 means 2%.
+
+        It is the steady growth that turns the count of the first half of the time spanned into
+        that of the second.
+        """
+        times = np.linspace(*self._span, 3)
+        power = mean_days(self.trend_every) / (times[1] - times[0])
+        # Less than two days of data cannot speak for growth from one day to the next.
+        return self._change(times[:2], times[1:], power) if power <= 1 else None
+
+    @property
+    def trend_every(self) -> Period:
+        """The table's period, or the longest that fits into half the time spanned, if shorter."""
+        half, periods = (self._span[1] - self._span[0]) / 2, get_args(Period)
+        shorter: tuple[Period, ...] = periods[: periods.index(self.every) + 1]
+        return next((each for each in shorter[::-1] if mean_days(each) <= half), "day")
 
     def positions(self, times: Floats) -> Ints:
         """Draw the counter at sorted times, in days since 1970, as steps from the origin."""
@@ -148,14 +182,11 @@ class Rate(Table):
             return origin + step * positions
         return float(origin) + float(step) * positions
 
-    def _times(self, *dates: Any) -> Floats:
-        return np.array([days(self._read_date(date)) for date in dates])
-
-    def _change(self, earlier: Floats, later: Floats) -> Discrete | None:
+    def _change(self, earlier: Floats, later: Floats, power: float = 1) -> Discrete | None:
         times, index = np.unique([*earlier, *later], return_inverse=True)
         before, after = np.diff(self.positions(times)[index], axis=0)[::2]
         some = before > 0
-        return Discrete(after[some] / before[some] - 1) if some.mean() >= 0.5 else None
+        return Discrete((after[some] / before[some]) ** power - 1) if some.mean() >= 0.5 else None
 
 
 def _summarise(counts: Ints, prob: float) -> tuple[int, int, int]:

@@ -17,6 +17,29 @@ _STRAY_SHARE = 0.02
 _CLEAR_RISE = 2
 # Sightings spread evenly over each item's life still have a rank correlation of a half.
 _WEAKEST_RISE = 0.3
+# Two counters leave a hole of this share of the range, and this many usual gaps, between them.
+_HOLE_SHARE, _HOLE_IN_GAPS = 0.25, 10
+# Slips lie far away too, but not this many of them, and this share of the rows.
+_FEWEST_IN_COUNTER, _LEAST_IN_COUNTER = 3, 0.2
+
+
+def find_two_counters(position: Ints, time: Floats) -> tuple[int, int] | None:
+    """Return the rows on either side of a hole in the serials, if both sides run at once."""
+    rising = np.argsort(position)
+    fewest = max(_FEWEST_IN_COUNTER, int(_LEAST_IN_COUNTER * position.size))
+    if position.size < 2 * fewest:
+        return None
+    gaps = np.diff(position[rising]).astype(float)
+    inner = gaps[fewest - 1 : position.size - fewest]
+    cut = fewest + int(inner.argmax())
+    if inner.max() <= max(_HOLE_SHARE * inner.sum(), _HOLE_IN_GAPS * np.median(gaps)):
+        return None
+    # Across a jump or a restart, one side soon gives way to the other, however late the dates.
+    starts, ends = np.transpose(
+        [np.quantile(side, [0.25, 0.75]) for side in np.split(time[rising], [cut])]
+    )
+    together = starts.max() < ends.min()
+    return (int(rising[cut - 1]), int(rising[cut])) if together else None
 
 
 def find_restart(position: Ints, time: Floats) -> tuple[int, int] | None:

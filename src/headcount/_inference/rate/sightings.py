@@ -13,7 +13,7 @@ from headcount._inference.numbering.step import OFF_STEP_SHARE, find_step
 from headcount._inference.rate.anchors import Anchors
 from headcount._inference.rate.calendar import Dates, days, written
 from headcount._inference.rate.order import sort_out, wild_ends
-from headcount._inference.rate.restarts import find_restart, is_shuffled
+from headcount._inference.rate.restarts import find_restart, find_two_counters, is_shuffled
 
 # Leaves room, within 64-bit integers, for a forecast.
 _FARTHEST = 10**17
@@ -65,12 +65,8 @@ def screen(
     given = serials.size
     distinct, rank = np.unique(serials, return_inverse=True)
     rows = np.lexsort((rank, dates))
-    if detect and (restart := find_restart(serials[rows] - distinct[0], days(dates[rows]))):
-        before, after = (f"{serials[row]} on {written(dates[row])}" for row in rows[list(restart)])
-        raise InputError(
-            f"The counter restarts: it falls from {before} to {after}, and rises again. Give each "
-            "run its own label, with --by or a pattern's group. If it is one run, use --no-detect."
-        )
+    if detect:
+        _check_one_counter(serials[rows], dates[rows])
     rows = rows[np.sort(np.unique(rank[rows], return_index=True)[1])]
     serials, dates = serials[rows], dates[rows]
     _check_enough(dates, f"There {'is' if rows.size == 1 else 'are'}")
@@ -99,6 +95,25 @@ def screen(
     return Sightings(
         serials, dates, rows[kept], slips, order.late, origin, step, given - dates.size
     )
+
+
+def _check_one_counter(serials: NDArray[Any], dates: Dates) -> None:
+    def named(rows: tuple[int, int]) -> list[str]:
+        return [f"{serials[row]} on {written(dates[row])}" for row in rows]
+
+    position, time = serials - serials.min(), days(dates)
+    if hole := find_two_counters(position, time):
+        raise InputError(
+            "The serials seem to come from several counters at once: none lies between "
+            f"{' and '.join(named(hole))}, yet those on both sides share the same dates. Name the "
+            "column that tells them apart with --by. If it is one counter, use --no-detect."
+        )
+    if restart := find_restart(position, time):
+        raise InputError(
+            f"The counter restarts: it falls from {' to '.join(named(restart))}, and rises again. "
+            "Give each run its own label, with --by or a pattern's group. If it is one run, use "
+            "--no-detect."
+        )
 
 
 def _on_step(serials: NDArray[Any], step: int) -> tuple[int, Bools]:
