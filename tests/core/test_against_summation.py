@@ -92,6 +92,17 @@ def test_closed_form_against_general_summation(draws, spare, power, open_ends):
     assert closed.mean(float(covered)) == pytest.approx(mean, rel=1e-10)
 
 
+@given(
+    seen=st.integers(1, 60) | st.integers(1, 10**5),
+    spare=st.integers(0, 5) | st.integers(0, 10**7),
+    alpha=st.sampled_from([0.5, 1, 2]),
+)
+def test_the_closed_form_inverts_the_summed_cdf(seen, spare, alpha):
+    n = hc.estimate(hc.Serials.from_summary(seen, seen + spare), prior=hc.PowerLaw(alpha))
+    counts = n.ppf(np.geomspace(1e-6, 0.9, 50))
+    assert n.ppf(n.cdf(counts)).tolist() == counts.tolist()
+
+
 @pytest.mark.parametrize("highest", [1, 7, 10**3, 4 * 10**9, 987654321987654321])
 @pytest.mark.parametrize(("seen", "alpha"), [(1, 0.01), (2, 0.05), (3, 1), (108, 1)])
 def test_draws_with_replacement_against_the_zeta_function(highest, seen, alpha):

@@ -69,7 +69,7 @@ def test_from_python_the_page_gives_the_call(tmp_path):
     n = hc.estimate(hc.Serials([30, 60, 90], replace=True), prior=hc.PowerLaw(1, upper=2000))
     n.report(tmp_path / "report.html")
     call = re.search("<pre>(.*)</pre>", (tmp_path / "report.html").read_text())[1]
-    assert eval(call, vars(hc)).mean() == n.mean()
+    assert eval(call, {name: getattr(hc, name) for name in hc.__all__}).mean() == n.mean()
 
 
 def test_it_stays_small_with_100_000_groups(reports):

@@ -39,6 +39,8 @@ def numbers(values: ArrayLike, name: str) -> Floats:
 
 def apply(function: Function, values: NDArray[Any]) -> Floats:
     """Call a user's function on a flat array, one value at a time if it only takes numbers."""
+    if values.shape == (1,):  # `math` would take it for a number, with a warning from NumPy.
+        return apply(function, values.repeat(2))[:1]
     with np.errstate(all="ignore"):
         try:
             return np.broadcast_to(np.asarray(function(values), dtype=float), values.shape)

@@ -35,7 +35,7 @@ second, even where a first look finds nothing."""
 _SMOOTH_EDGES = np.exp2(np.arange(8, 1001, dtype=np.float64))
 _ROUGH_EDGES = np.union1d(np.exp2(np.arange(16, 64, 1 / 8)).round(), _SMOOTH_EDGES[8:])
 _QUARTERS = np.linspace(0, 1, 5)
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
+TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
 
 
 class NotANumberError(ArithmeticError):
@@ -137,7 +137,7 @@ def _fit(
     logs = log_weight((start[:, None] + offsets).ravel()).reshape(offsets.shape)
     log_scale = logs.max(axis=1)
     values = np.exp(logs - np.where(np.isfinite(log_scale), log_scale, 0.0)[:, None])
-    series = values @ _TO_SERIES
+    series = values @ TO_SERIES
     if not smooth:
         # Fit again where rounding has moved the nodes noticeably, unless the weight is all zero.
         moved = (width < 2.0**50) & np.isfinite(log_scale)

@@ -4,12 +4,10 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
 from headcount._common.arrays import Floats
-from headcount._numerics.panels import DEGREE, NODES
+from headcount._numerics.panels import DEGREE, NODES, TO_SERIES
 
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
 _AREAS = np.array([0.0 if order % 2 else 1 / (1 - order**2) for order in range(DEGREE + 1)])
 """The mean of each Chebyshev polynomial over its range."""
 _TOLERANCE = 1e-14
@@ -28,7 +26,7 @@ def integrate(function: Callable[[Floats], Floats], edges: Floats) -> float:
         values = function(x.ravel()).reshape(x.shape)
         if np.isinf(values).any():
             return math.copysign(math.inf, values[np.isinf(values)].max())
-        series = values @ _TO_SERIES * width[:, None]
+        series = values @ TO_SERIES * width[:, None]
         areas, errors = series @ _AREAS, np.abs(series[:, -3:]).max(axis=1)
         rough = errors > _TOLERANCE * (size + np.abs(areas).sum())
         total, size = total + areas[~rough].sum(), size + np.abs(areas[~rough]).sum()

@@ -10,10 +10,8 @@ import math
 import numpy as np
 
 from headcount._common.arrays import Floats
-from headcount._numerics.elementwise import polynomial
-from headcount._numerics.special import stirling_error
+from headcount._numerics.special import mean_log1p_by_series, stirling_error
 
-_ARCTANH_SERIES = tuple(1 / power for power in range(17, 1, -2))
 _SERIES_BELOW = 0.1
 _TINY = 1e-300
 
@@ -68,6 +66,5 @@ def _deviance(count: Floats, expected: Floats, excess: Floats) -> Floats:
         # Where the ratio leaves the range of floats, its logarithm is too large to need digits.
         log_ratio = np.where(ratio < math.inf, np.log(ratio), np.log(count) - np.log(expected))
         direct = np.where(count > 0, count * log_ratio, 0.0) - excess
-        v = excess / (count + expected)  # The logarithm is 2 artanh(v), whose first term cancels.
-        series = v * (excess + 2 * count * v * v * polynomial(_ARCTANH_SERIES, v * v))
-    return np.where(np.abs(v) < _SERIES_BELOW, series, direct)
+        series = excess * mean_log1p_by_series(excess / expected)
+    return np.where(np.abs(excess) < _SERIES_BELOW * (count + expected), series, direct)

@@ -37,7 +37,8 @@ def stirling_error(z: Real) -> Real:
     return error
 
 
-def _mean_log1p_by_series(u: Real) -> Real:
+def mean_log1p_by_series(u: Real) -> Real:
+    """Return the mean of log1p from 0 to u, (1 + 1/u) log1p(u) - 1, for u near 0."""
     v = u / (2 + u)  # log1p(u) = 2 artanh(v), whose first term cancels exactly.
     return v + (1 + v) * v * v * polynomial(_ARCTANH_SERIES, v * v)
 
@@ -51,7 +52,7 @@ def _mean_log1p_directly(u: Real) -> Real:
 def log_rising_excess(z: Real, length: Real | float) -> Real:
     """Return log(z (z+1) ... (z+length-1) / z**length), for z > 0 and any real length >= 0."""
     u = length / z
-    mean_log1p = piecewise(u, _ARCTANH_BELOW, _mean_log1p_by_series, _mean_log1p_directly)
+    mean_log1p = piecewise(u, _ARCTANH_BELOW, mean_log1p_by_series, _mean_log1p_directly)
     errors = stirling_error(z + length) - stirling_error(z)
     result: Real = length * mean_log1p - 0.5 * functions_for(u).log1p(u) + errors
     return result

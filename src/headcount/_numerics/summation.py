@@ -126,7 +126,9 @@ class Summation:
         start, stop = self._cover.panels.start[panel], self._cover.panels.stop[panel]
         u = np.minimum(2 * (x[inside] + 1 - start) / (stop - start) - 1, 1.0)
         within[inside] = np.where(u < 1, np.vecdot(self._sums[panel], _basis(u)), mass[inside])
-        shares = self._after[cell] + (mass - within) if above else self._before[cell] + within
+        head, tail = self._before[cell] + within, self._after[cell] + (mass - within)
+        shares, rest = (tail, head) if above else (head, tail)
+        shares = np.where(shares > 0.5, 1 - rest, shares)  # The smaller one has more decimals.
         least = np.maximum(_SMALLEST_SHARE, _SMALLEST_PART * mass * (within != mass))
         return np.where(shares < least, np.nan, shares)
 

@@ -12,5 +12,8 @@ def head_needed(p: Real) -> Real:
 
 
 def tail_allowed(p: Real) -> Real:
-    """Return the greatest P(X > x) that counts as reaching p, which is itself rounded."""
-    return (1 - p) * (1 + TIE) + 2.0**-53
+    """Return the greatest P(X > x) that counts as reaching p, which is itself rounded.
+
+    For a small p the allowance shrinks with p, down to the rounding error of a tail near 1.
+    """
+    return (1 - p) * (1 + TIE * p + 4e-15) + 2.0**-53
