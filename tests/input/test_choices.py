@@ -99,7 +99,7 @@ def test_a_column_of_kinds_is_pointed_out():
         return " ".join(Serials.from_file({"Car type": models, "id": [9, 4, 7, 5]}).account().seen)
 
     assert "If each Car type is numbered separately, give --by 'Car type'." in seen(list("AABB"))
-    assert "--by" not in seen(list("AAAA")) + seen(list("ABCD"))
+    assert "--by" not in seen(list("AAaA")) + seen(list("ABCD"))
 
 
 def test_python_is_told_how_to_read_a_file(tmp_path):

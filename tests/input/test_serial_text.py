@@ -62,7 +62,10 @@ def test_spellings(text, label, serial):
         *[(value, "too large to be exact") for value in [2.0**53, np.float32(2**24), f"{LONG}.0"]],
         *[(value, "no digit") for value in ["unknown", "n/a", "-"]],
         *[(value, "in doubt") for value in ["A1400?", "1?04", "A12xx", "12__", "12**", "12..."]],
-        *[(value, "remark") for value in ["A1333 (approx)", "1333 (worn)", "~1300", "ca. 1300"]],
+        *[
+            (value, "remark")
+            for value in ["A1333 (approx)", "1333 (worn)", "~1300", "about 9", "ca. 1300"]
+        ],
         *[(value, "letter O") for value in ["12O", "A1O34"]],
         ("1e30", "exponent"),
         ("5YJ3E1EA1HF000642", "VIN"),

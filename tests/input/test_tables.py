@@ -62,7 +62,17 @@ def read_or_mark(value, form):
 @pytest.mark.parametrize("form", FORMATS, ids=str)
 def test_engines_agree_with_python(table, form):
     values = [*["AB-0012345"] * 5, None, "1.204e+03", "1.2E+17", "A" * 300, *jumble(1500)]
-    values += ["No. 15", "no-15", "NA-15", "Sn-15", "S/N a 15", "12O", "12xx", "15 (worn)"]
+    values += [
+        "No. 15",
+        "no-15",
+        "NA-15",
+        "Sn-15",
+        "S/N a 15",
+        "12O",
+        "circa 9",
+        "12xx",
+        "15 (worn)",
+    ]
     expected = [(value, *read_or_mark(value, form)) for value in values]
     found = to_lists(serial_frame(open_source(table(id=values)), "id", form, {"value": "id"}))
     assert sum(serial >= 0 for *_, serial in expected) > 100

@@ -126,7 +126,7 @@ def kind_column(source: Source, serials: str) -> str | None:
     """Return the first other column that sorts the rows into a few named kinds, such as models."""
     for column, cells in source.sample.items():
         kinds = [str(cell) for cell in cells if not is_blank(cell)]
-        few = 1 < len(set(kinds)) <= min(_MAX_KINDS, len(kinds) / 2)
+        few = 1 < len(set(map(name_key, kinds))) <= min(_MAX_KINDS, len(kinds) / 2)
         named = all(
             re.search(r"[^\W\d]", kind) and not _DATE_OR_AMOUNT.match(kind) for kind in kinds
         )

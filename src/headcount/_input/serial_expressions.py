@@ -19,8 +19,8 @@ from headcount._input.serial_format import (
     EXACT_EXPONENT,
     MAX_DIGITS,
     MAX_LENGTH,
-    NAMING_WORDS,
     NUMBER_SIGN,
+    RESERVED_WORDS,
     SPACES,
     UNREADABLE,
     USUAL_SHAPE,
@@ -90,7 +90,7 @@ def _read_text(frame: LazyFrame[Any], form: SerialFormat, sample: list[Any]) -> 
         letters, mark = max(shapes, key=shapes.__getitem__, default=(0, ""))
         label = text.str.head(letters).str.to_uppercase()
         frame = frame.with_columns(
-            usual=text.str.contains(f"^{_other_than(NAMING_WORDS, letters)}{mark}[0-9]{{1,18}}$"),
+            usual=text.str.contains(f"^{_other_than(RESERVED_WORDS, letters)}{mark}[0-9]{{1,18}}$"),
             usual_digits=text.str.slice(letters + len(mark)),
         )
     else:
@@ -113,7 +113,7 @@ def _read_text(frame: LazyFrame[Any], form: SerialFormat, sample: list[Any]) -> 
 
 def _other_than(words: Collection[str], length: int) -> str:
     """Return an expression for `length` letters that spell none of `words`, without lookahead."""
-    initials = {word[0] for word in words if len(word) == length} & set(ascii_uppercase)
+    initials = {word[0] for word in words if len(word) == length}
     if not initials:
         return f"[A-Za-z]{{{length}}}"
     others = "".join(each + each.lower() for each in ascii_uppercase if each not in initials)

@@ -31,20 +31,11 @@ _MARKS = rf"{SPACES}{_DASHES}!-$&-)+,./:;=@\[-`{{-}}" + "\u2018\u2019\u201c\u201
 _GAP = f"[{_MARKS}]*"
 _WORDS = f"[^0-9{_MARKS}](?:[^0-9]*[^0-9{_MARKS}])?"
 # Words that announce a serial, and so are no prefix: No. 1500, S/N A120.
-NAMING_WORDS = (
-    "NO",
-    "NR",
-    "SN",
-    "S/N",
-    "NUM",
-    "NUMBER",
-    "SERIAL",
-    "ORDER",
-    "N\u00b0",
-    "N\u00ba",
-    "\u2116",
-)
-NAMING = f"(?:{'|'.join(NAMING_WORDS)})"
+_NAMING_WORDS = ("NO", "NR", "SN", "NUM", "NUMBER", "SERIAL", "ORDER")
+_GUESSING_WORDS = ("ABOUT", "APPROX", "CIRCA")
+RESERVED_WORDS = _NAMING_WORDS + _GUESSING_WORDS
+NAMING = f"(?:{'|'.join(_NAMING_WORDS)}|S/N|N[\u00b0\u00ba]|\u2116)"
+_GUESS = f"{'|'.join(_GUESSING_WORDS)}|CA[.] |[~<>\u2248]"
 _PREAMBLE = f"^{_GAP}(?:{NAMING}[{SPACES}.:#]+)*"
 _THOUSANDS = "[ ,'\u2019\u00a0\u2009\u202f]"
 _DECIMAL = f"[0-9]{{1,3}}(?:(?:{_THOUSANDS}[0-9]{{3}})+|(?:[.][0-9]{{3}})+)|[0-9]+"
@@ -94,7 +85,7 @@ _DECIMAL_REFUSALS = {
     "[0-9](?:XX+|_+|#+|[.][.]+|\u2026)$|[0-9].*[?]|[?].*[0-9]|[0-9][*][*0-9]": (
         "has a digit that is missing or in doubt. Correct it."
     ),
-    "[0-9].*(?:[(][^)]{3}|APPROX)|^(?:[~<>\u2248]|APPROX|ABOUT|CIRCA|CA[.] ).*[0-9]": (
+    f"[0-9].*(?:[(][^)]{{3}}|{_GUESS})|^(?:{_GUESS})(?:[^A-Z].*)?[0-9]": (
         "has a remark beside its number. Remove the remark if the number is exact."
     ),
     "^[^0-9]*[0-9]+O+[0-9]{0,2}$": "has the letter O among its digits. Correct it.",
@@ -197,9 +188,9 @@ class SerialFormat:
 
     def read(self, text: str) -> tuple[str, int]:
         """Return the label and the number of `text`, or raise `UnreadableError`."""
-        if self.is_default and (usual := USUAL_SHAPE.fullmatch(text)):
-            label = usual[1].upper()
-            return "" if label in NAMING_WORDS else label, int(usual[3])
+        usual = self.is_default and USUAL_SHAPE.fullmatch(text)
+        if usual and (label := usual[1].upper()) not in RESERVED_WORDS:
+            return label, int(usual[3])
         text = text.strip(SPACES)
         if len(text) > MAX_LENGTH:
             raise UnreadableError(f"is longer than {MAX_LENGTH} characters. Check the column.")

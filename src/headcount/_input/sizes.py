@@ -7,7 +7,7 @@ from headcount._common.arrays import Ints
 from headcount._input.columns import choose_column, numbers_rows, whole_numbers
 from headcount._input.sources import open_source
 
-_COUNT = re.compile(r"\d[\d,.' ]*")
+_COUNT = re.compile(r"\d[\d,.' ]*([eE]\+\d+)?")
 
 
 def read_sizes(data: Any, column: str | None) -> Ints:
