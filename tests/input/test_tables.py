@@ -89,6 +89,7 @@ def test_engines_agree_with_python(table, form):
         (pa.array(["7", None]).dictionary_encode(), [7, BLANK]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning:pandas.core.dtypes.cast")
 def test_column_types(table, values, serials):
     frame = serial_frame(open_source(table(id=values)), "id", SerialFormat())
     assert to_lists(frame)["serial"] == serials

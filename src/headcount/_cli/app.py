@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
@@ -27,14 +28,10 @@ class _Command(TyperCommand):
     """A command that reports -60 as a negative number, not as the unknown option -6."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        words = list(args)
-        try:
-            return super().parse_args(ctx, args)
-        except typer.TyperException as error:
-            if not re.fullmatch(r"-\d", option := getattr(error, "option_name", "")):
-                raise
-            word = next(word for word in words if word.startswith(option))
-            raise typer.BadParameter(f"{word!r} is negative. Give 0 or more.", ctx) from None
+        for before, word in pairwise(["", *args]):
+            if re.match(r"-\d", word) and not before.startswith("--"):
+                raise typer.BadParameter(f"{word!r} is negative. Give 0 or more.", ctx)
+        return super().parse_args(ctx, args)
 
 
 def _show_version(wanted: bool) -> None:

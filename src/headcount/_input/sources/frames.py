@@ -35,7 +35,7 @@ class FrameSource(Source):
         except nw.exceptions.DuplicateError:
             raise InputError(f"Two columns of {name} have the same name. Rename one.") from None
         # pandas allows any label, such as 0.
-        labels = {label: str(label) for label in frame.columns if not isinstance(label, str)}
+        labels = {each: str(each) for each in frame.collect_schema() if not isinstance(each, str)}
         self._frame: LazyFrame[Any] = (frame.rename(labels) if labels else frame).lazy()
         self.name = name
         self.columns = self._frame.collect_schema().names()
