@@ -45,7 +45,8 @@ def separate_rows(
 
     if isinstance(prior, PowerLaw) and levels[1] >= LEAST_SHORTCUT:
         for alike in _classes(*shapes):
-            alike = alike[groups.covered[alike] >= prior.lower]
+            if prior.lower > 1:
+                alike = alike[groups.covered[alike] >= prior.lower]
             if len(alike) and (tail := likelihood(alike[0]).closed_form(prior)):
                 covered, spots = _without_many_repeats(groups.covered[alike])
                 figures = *(tail.quantile(covered, level) for level in levels), tail.mean(covered)

@@ -153,8 +153,9 @@ class Groups(Table):
         if self.pooled:
             return self.pool.rows(self.prob)
         evidence, members = self.evidence, self._members
+        chosen = slice(None) if self.estimated.all() else members  # A slice copies nothing.
         estimates, reasons = separate_rows(
-            evidence.summaries[members], evidence.redrawn[members], self.prior, self.prob
+            evidence.summaries[chosen], evidence.redrawn[chosen], self.prior, self.prob
         )
         for member, reason in reasons.items():
             index = int(members[member])

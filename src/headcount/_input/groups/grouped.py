@@ -119,10 +119,14 @@ class GroupedTable:
         if untyped and labels:  # The engine sorted text, in which 10 comes before 2.
             places = places[np.lexsort([ranks(each[places]) for each in reversed(labels)])]
         self._places, self.is_split = places, bool(repeats[places].any())
-        self.labels = {name: each[places] for name, each in zip(keys.values(), labels, strict=True)}
+        # Usually every summary is a group, and in order. A slice then saves copying each column.
+        self._kept = places if untyped or len(places) < len(marker) else slice(None)
+        self.labels = {
+            name: each[self._kept] for name, each in zip(keys.values(), labels, strict=True)
+        }
 
     def _of(self, name: str) -> NDArray[Any]:
-        return self._found[name][self._places]
+        return self._found[name][self._kept]
 
     def _spacings(self) -> Spacings:
         lowest, highest, widest = map(self._of, ("lowest", "highest", "widest"))
