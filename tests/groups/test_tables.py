@@ -35,6 +35,11 @@ def test_the_columns_are_the_labels_and_the_figures(csv):
     assert list(result.columns) == ["Plant", "seen", "highest", "median", "mean", "low", "high"]
 
 
+def test_a_guessed_column_is_named(csv):
+    path = csv("plant,buyer,Order no\nA,Ann,30\nB,Bo,60\n")
+    assert "2 serials in column 'Order no'." in hc.estimate_groups(path, by="plant").summary()
+
+
 def test_prefixes_are_never_merged(csv):
     path = csv("shop,serial\n1,A-30\n1,a-60\n1,B-900\n2,A-40\n")
     rows = [

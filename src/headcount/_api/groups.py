@@ -99,8 +99,16 @@ def estimate_groups(
     extent = table.extent or [table.series]
     places = None if trend is None else read_trend(along or _GROUP, extent, day_first)
     evidence = GroupEvidence(table, replace=replace, first=first, step=step, detect=detect)
-    pool = pool or trend is not None
-    return Groups(_labels(table, matched), evidence, prior, pool=pool, trend=places, prob=prob)
+    had_choice = serial is None and len({*source.columns} - {*keys, along}) > 1
+    return Groups(
+        _labels(table, matched),
+        evidence,
+        prior,
+        pool=pool or trend is not None,
+        trend=places,
+        prob=prob,
+        guessed_column=column if had_choice else None,
+    )
 
 
 def _stated(first: First, step: int | None) -> tuple[First, int | None]:

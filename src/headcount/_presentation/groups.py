@@ -72,7 +72,8 @@ def _explain_total(groups: Groups) -> Answer:
 
 def _seen(groups: Groups) -> Iterator[str]:
     evidence = groups.evidence
-    yield f"{counted(int(evidence.seen.sum()), 'serial')}."
+    where = f" in column {groups.guessed_column!r}" if groups.guessed_column else ""
+    yield f"{counted(int(evidence.seen.sum()), 'serial')}{where}."
     left_out = {
         "repeat": 0 if evidence.replace else evidence.repeats,
         "blank": evidence.tally.blanks,

@@ -46,6 +46,8 @@ class Groups(Table):
         The ``first`` number (or ``"unknown"``) and the ``step`` that the groups share.
     pooled
         Whether the rows use the prior that was learnt from the groups.
+    guessed_column
+        The column that was taken for the serials, if there was a choice and none was named.
     notes
         The column ``note`` by row number, for the rows that have one.
     """
@@ -59,6 +61,7 @@ class Groups(Table):
         pool: bool,
         trend: Trend | None,
         prob: float,
+        guessed_column: str | None,
     ) -> None:
         self.labels = {
             f"{name} (group)" if name in _OWN_COLUMNS else name: cells
@@ -66,6 +69,7 @@ class Groups(Table):
         }
         self.evidence, self.numbering = evidence, evidence.numbering
         self.prior, self.trend, self.prob = prior, trend, prob
+        self.guessed_column = guessed_column
         self.notes = dict(evidence.notes)
         least, most = prior.support()
         self._bounds = int(least), None if most == np.inf else int(most)
@@ -153,9 +157,8 @@ class Groups(Table):
         if self.pooled:
             return self.pool.rows(self.prob)
         evidence, members = self.evidence, self._members
-        chosen = slice(None) if self.estimated.all() else members  # A slice copies nothing.
         estimates, reasons = separate_rows(
-            evidence.summaries[chosen], evidence.redrawn[chosen], self.prior, self.prob
+            evidence.summaries[members], evidence.redrawn[members], self.prior, self.prob
         )
         for member, reason in reasons.items():
             index = int(members[member])
