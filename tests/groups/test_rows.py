@@ -140,9 +140,10 @@ def test_unknown_starts_are_found_and_a_lone_serial_gets_its_reason():
     assert result.numbering.first == "unknown"
     assert_rows_are_single_estimates(result, groups, first="unknown", step=1)
 
-    *others, lone = hc.estimate_groups(table(groups | {99: [777_777]}), by="group")
+    *others, lone = more = hc.estimate_groups(table(groups | {99: [777_777]}), by="group")
+    assert more.total.median() == result.total.median()
     assert (lone["seen"], lone["median"]) == (1, None)
-    assert "improper" in lone["note"]
+    assert "One serial with an unknown start" in lone["note"]
     assert [row["median"] for row in others] == result["median"].tolist()
 
 
@@ -166,6 +167,27 @@ def test_redraws_of_one_serial_and_of_a_clump_equal_single_estimates():
     result = hc.estimate_groups(table(groups), by="group", **model)
     assert "Clumped" in result.notes[0]
     assert_rows_are_single_estimates(result, groups, **model)
+
+
+def test_groups_that_plainly_start_at_one_keep_that_among_late_starts():
+    groups = {"A": [120, 455, 610, 899, 1010, 77], "C": [73551, 73711, 74044, 73608], "P": [13]}
+    result = hc.estimate_groups(table(groups), by="group")
+    for row, first in zip(result, [1, "unknown", 1], strict=True):
+        assert row["median"] == hc.estimate(hc.Serials(groups[row["group"]], first=first)).median()
+
+
+def test_one_running_counter_is_not_counted_several_times():
+    data = table({1: [100, 250], 2: [390, 560], 3: [700, 880], 4: [950, 1150]})
+    with pytest.raises(hc.InputError, match=r"running counter.*headcount rate"):
+        hc.estimate_groups(data, by="group")
+    assert len(hc.estimate_groups(data, by="group", first=1)) == 4
+
+
+def test_an_odd_group_is_named():
+    rng = np.random.default_rng(4)
+    groups = {name: rng.choice(60 if name == 9 else 5000, 8) + 1 for name in range(20)}
+    result = hc.estimate_groups(table(groups), by="group", pool=True)
+    assert result.notes == {9: "Its size is unlike the other groups'."}
 
 
 def test_strays_and_blocks_are_found_within_a_group():

@@ -40,6 +40,22 @@ def test_a_guessed_column_is_named(csv):
     assert "2 serials in column 'Order no'." in hc.estimate_groups(path, by="plant").summary()
 
 
+def test_one_label_in_two_spellings_is_refused(csv):
+    with pytest.raises(hc.InputError, match="both 'MK I' and 'Mk I'"):
+        hc.estimate_groups(csv("model,serial\nMk I,120\nMK I,530\n"), by="model")
+
+
+def test_written_months_are_in_the_order_of_time(csv):
+    path = csv("month,serial\nApr 2025,30\nDec 2024,60\nFeb 2025,20\n")
+    for data in path, pl.read_csv(path):
+        assert hc.estimate_groups(data, by="month")["highest"].tolist() == [60, 20, 30]
+
+
+def test_a_trend_of_lone_dates_names_no_groups(csv):
+    with pytest.raises(hc.InputError, match="Name the groups with --by"):
+        hc.estimate_groups(csv("day,serial\n2025-01-05,30\n2025-01-09,60\n"), trend="day")
+
+
 def test_prefixes_are_never_merged(csv):
     path = csv("shop,serial\n1,A-30\n1,a-60\n1,B-900\n2,A-40\n")
     rows = [

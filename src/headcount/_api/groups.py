@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from headcount._common.errors import InputError, probability
@@ -84,7 +85,8 @@ def estimate_groups(
     implied = [_GROUP] if matched and _GROUP not in source.columns else []
     keys = list(dict.fromkeys(source.column(name) for name in names if name not in implied))
     along = None if trend is None or trend in implied else source.column(trend)
-    if along and not (keys or matched):
+    by_trend = not (keys or matched)
+    if along and by_trend:
         keys = [along]
     column = serial_column(source, serial, form, exclude=[*keys, along or ""])
     if column in keys:
@@ -96,6 +98,12 @@ def estimate_groups(
     table = GroupedTable(
         source, column, form, keys, along=along, step=step or 1, skip_unreadable=skip_unreadable
     )
+    if along and by_trend and np.median(table.listed) <= 1:
+        raise InputError(
+            f"Most values of {along!r} have a single serial, so they hardly name series that each "
+            "start afresh. Name the groups with --by (by=), or use `headcount rate` (rate) for one "
+            "running counter."
+        )
     extent = table.extent or [table.series]
     places = None if trend is None else read_trend(along or _GROUP, extent, day_first)
     evidence = GroupEvidence(table, replace=replace, first=first, step=step, detect=detect)

@@ -62,7 +62,7 @@ def _explain_total(groups: Groups) -> Answer:
     interval, count = total.interval(groups.prob), groups.groups_in_total
     if count < len(groups):
         where = f"{count:,} of {where}"
-    remark = "It pools the groups, because a plain sum of the rows would run high."
+    remark = "It comes from pooling the groups, so it need not equal the sum of the rows."
     return Answer(
         f"About {number(total.median())} numbers were issued in {where}: {likely_range(interval)}.",
         [Section("Total", [remark] if count > 1 and not groups.pooled else [])],
@@ -89,11 +89,11 @@ def _seen(groups: Groups) -> Iterator[str]:
 def _notes(groups: Groups) -> Iterator[str]:
     missing = len(groups) - int(groups.estimated.sum())
     if missing:
-        yield f"There is no estimate for {counted(missing, 'group')}."
+        yield f"There is no estimate for {counted(missing, 'group')}, which the total leaves out."
     if departing := len(groups.notes) - missing:
-        yield f"The serials depart from that numbering in {counted(departing, 'group')}."
+        yield f"Something stands out in {counted(departing, 'group')}."
     if groups.notes:
-        yield "The column note has the details."
+        yield "See the last column of the table."
 
 
 def _assumed(groups: Groups) -> Iterator[str]:

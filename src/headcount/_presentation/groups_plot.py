@@ -35,7 +35,7 @@ def draw_groups(groups: Groups, ax: Axes) -> None:
     """Draw each group's median and interval or, if they are many, an evenly spread choice."""
     rows = np.flatnonzero(groups.estimated)
     if not len(rows):
-        raise InputError("No group has an estimate to draw. The column note says why.")
+        raise InputError("No group has an estimate to draw. The table's notes say why.")
     if groups.trend:
         drawn = _draw_along(groups, groups.trend, rows, ax)
         _entitle(ax, drawn, len(groups), groups.prob)
@@ -89,7 +89,7 @@ def _draw_along(groups: Groups, trend: Trend, rows: Ints, ax: Axes) -> int:
     if groups.pooled:
         grid = np.linspace(positions[0], positions[-1], 200)
         ax.plot(placed(grid), groups.pool.curve(grid)[0], color=ORANGE, label="Trend", zorder=1.5)
-        ax.legend(frameon=False)
+        ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
     ax.set_xlabel(plain(trend.name))
     if not trend.dated:
         ax.ticklabel_format(axis="x", useOffset=False)

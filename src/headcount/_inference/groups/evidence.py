@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -22,6 +23,9 @@ from headcount._inference.pooling import Summaries
 
 # The screen is twice as fast while its intermediate arrays stay in the cache.
 _BLOCK = 16_384
+# Two groups that do not overlap are commonly just a small one and a large one.
+_FEWEST_IN_A_RUN = 3
+_RUN_CHANCE = 1e-3
 
 
 class Tally(NamedTuple):
@@ -69,6 +73,8 @@ class GroupEvidence:
     ) -> None:
         self.numbering = _settle_numbering(groups, first, step, detect)
         spacings = groups.spacings
+        if detect and first is None and self.numbering.open_ends == 1:
+            _refuse_one_counter(spacings.take(spacings.seen > 0))
         self.tally = groups.tally
         self.repeats = self.tally.listed - int(spacings.seen.sum())
         self.seen = groups.listed if replace else spacings.seen
@@ -158,6 +164,22 @@ def _settle_numbering(
         checked.add(shared.step)
 
 
+def _refuse_one_counter(groups: Spacings) -> None:
+    """Refuse groups that continue each other, as each would count the earlier ones' numbers too."""
+    if len(groups.seen) < _FEWEST_IN_A_RUN or (groups.lowest[1:] <= groups.highest[:-1]).any():
+        return
+    # The chance that the serials of alike groups fall into this order.
+    seen = groups.seen.tolist()
+    log_chance = sum(math.lgamma(count + 1) for count in seen) - math.lgamma(sum(seen) + 1)
+    if log_chance < math.log(_RUN_CHANCE):
+        raise InputError(
+            "Each group's serials lie above those of the one before, so they look like one running "
+            "counter, whose numbers would be counted several times over. For the count in each "
+            "period use `headcount rate` (rate), and for the whole series do not group. If every "
+            "group does start afresh, give --first 1 (first=1)."
+        )
+
+
 def _screen(shared: SharedNumbering, spacings: Spacings) -> Bools:
     """Mark the suspect groups, a block at a time."""
     blocks = (slice(start, start + _BLOCK) for start in range(0, len(spacings.seen), _BLOCK))
@@ -181,6 +203,8 @@ def _departures(numbering: Numbering, shared: SharedNumbering, off_step: list[in
         notes.append(f"The sum of {len(numbering.blocks)} separate blocks.")
     elif numbering.first is None and shared.first != "unknown":
         notes.append("Starts later than the other groups.")
+    elif numbering.first is not None and shared.first == "unknown":
+        notes.append(f"Taken to start at {numbering.first}.")
     if layout.draws < layout.seen:
         notes.append(f"Clumped, so worth {counted(layout.draws, 'random serial')}.")
     return " ".join(notes)

@@ -22,6 +22,8 @@ from headcount._inference.posterior import Posterior, Prior, combine
 
 _ESTIMATES = ("median", "mean", "low", "high")
 _OWN_COLUMNS = ("seen", "highest", *_ESTIMATES, "note")
+_ODD = "Its size is unlike the other groups'."
+_LONE = "One serial with an unknown start shows no size. Give --first or --pool."
 
 
 class Trend(NamedTuple):
@@ -78,6 +80,8 @@ class Groups(Table):
         self.estimated: Bools = np.zeros(len(evidence.seen), dtype=bool)
         self.estimated[self._members] = True
         self._columns = self._tabulate(self._estimate())
+        # The total holds no group that the table shows without an estimate.
+        self._members = np.flatnonzero(self.estimated)
 
     @property
     def columns(self) -> Mapping[str, NDArray[Any]]:
@@ -113,8 +117,8 @@ class Groups(Table):
     def total(self) -> DiscreteDistribution:
         """The distribution of the sum of the groups' sizes, computed when first asked for.
 
-        It always comes from the pooled model, and so need not equal the sum of unpooled rows. Each
-        of those leans a little high, and in a long sum the lean does not average out.
+        It holds the groups that have an estimate. It always comes from the pooled model, and so
+        need not equal the sum of unpooled rows, whose errors do not average out.
         """
         if len(self._members) == 1:
             return combine(self.prior, (self.evidence.sample(int(self._members[0])),))
@@ -155,6 +159,8 @@ class Groups(Table):
     def _estimate(self) -> tuple[NDArray[Any], ...]:
         progress.info("Estimating %s", counted(len(self._members), "group"))
         if self.pooled:
+            for index in self._members[self.pool.odd_groups].tolist():
+                self.notes[index] = f"{self.notes.get(index, '')} {_ODD}".lstrip()
             return self.pool.rows(self.prob)
         evidence, members = self.evidence, self._members
         estimates, reasons = separate_rows(
@@ -162,7 +168,8 @@ class Groups(Table):
         )
         for member, reason in reasons.items():
             index = int(members[member])
-            self.estimated[index], self.notes[index] = False, reason
+            lone = evidence.summaries.open_ends[index] > evidence.summaries.draws[index]
+            self.estimated[index], self.notes[index] = False, _LONE if lone else reason
         return estimates
 
     def _tabulate(self, estimates: tuple[NDArray[Any], ...]) -> dict[str, NDArray[Any]]:

@@ -45,6 +45,8 @@ class SharedNumbering(NamedTuple):
     first_stated: bool
     detect: bool
     groups: int
+    usual_gap: float = 0
+    """The typical gap between serials, where the starts were found to be unknown."""
 
     @property
     def open_ends(self) -> int:
@@ -54,6 +56,9 @@ class SharedNumbering(NamedTuple):
     def first_of(self, serials: SerialArray) -> First:
         """Return the first number of the group with these sorted distinct `serials`."""
         if self.first == "unknown":
+            lowest = int(serials[0])
+            if self._start_early(np.array([len(serials)]), serials[:1], serials[-1:])[0]:
+                return first_on_step(min(lowest, 1), lowest, self.step)
             return self.first
         if self.first_stated or not self.detect:
             return int(np.max(self._starts(serials[:1])))
@@ -89,7 +94,8 @@ class SharedNumbering(NamedTuple):
                 lead / self.step + (self.first != "unknown"),
                 DECISIVE,
             )
-        return misfit | irregular | self._start_apart(seen, lowest, highest)
+        odd_start = self._start_early if self.first == "unknown" else self._start_apart
+        return misfit | irregular | odd_start(seen, lowest, highest)
 
     def _starts(self, lowest: Ints) -> Ints | int:
         """Return each group's origin, moved into step with its serials unless it was stated."""
@@ -97,6 +103,16 @@ class SharedNumbering(NamedTuple):
         if self.first_stated or self.step == 1:
             return origins
         return first_on_step(origins, lowest, self.step)
+
+    def _start_early(self, seen: Ints, lowest: Ints, highest: Ints) -> Bools:
+        """Mark the groups that plainly start at 1, though the others' starts are unknown.
+
+        An unknown start lies about one gap below the lowest serial, so the two readings are close.
+        """
+        if self.first_stated:
+            return np.zeros(len(seen), dtype=bool)
+        gap = np.where(seen > 1, (highest - lowest) / np.maximum(seen - 1, 1), self.usual_gap)
+        return np.less_equal(lowest, np.where(seen > 2, 2 * gap, gap))
 
     def _start_apart(self, seen: Ints, lowest: Ints, highest: Ints) -> Bools:
         """Mark the groups that refute the others' start, even allowing for how many were tried."""
@@ -123,7 +139,10 @@ def read_shared_numbering(
     zeros, ones = (np.count_nonzero(spacings.lowest == number) for number in (0, 1))
     usual = 0 if detect and 4 * zeros > ones else 1
     found = _shared_first(several, usual, int(spacings.lowest.min()), step) if informed else usual
-    return SharedNumbering(found, step, False, detect, groups)
+    if found != "unknown":
+        return SharedNumbering(found, step, False, detect, groups)
+    gap = np.median((several.highest - several.lowest) / (several.seen - 1))
+    return SharedNumbering(found, step, False, detect, groups, float(gap))
 
 
 def _shared_step(groups: Spacings, first: First | None) -> int:

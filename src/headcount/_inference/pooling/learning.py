@@ -28,9 +28,9 @@ class Learning:
 
     def __init__(self, groups: Summaries, positions: Floats) -> None:
         self._groups, self._positions = groups, positions
-        self._teachers = _even_sample(groups, positions)
-        draws, places = groups.draws[self._teachers], positions[self._teachers]
-        sketch = groups[self._teachers].sketch()
+        self.teachers = _even_sample(groups, positions)
+        draws, places = groups.draws[self.teachers], positions[self.teachers]
+        sketch = groups[self.teachers].sketch()
         width = max(LEAST_WIDTH, float(np.ptp(np.log(groups.covered))) / 2)
         span = float(positions.min()), float(positions.max())
         self.design = Design.choose(sketch.log_size, draws, places, span)
@@ -44,10 +44,10 @@ class Learning:
     def priors(self, chosen: Ints) -> Mixture:
         """Return the priors of the chosen groups, one to a row."""
         ordinary = self._predict(chosen)
-        if len(self._teachers) < MOST_TEACHERS:
+        if len(self.teachers) < MOST_TEACHERS:
             # Among few groups, one's own serials would noticeably sway its prior and count twice.
-            place = np.minimum(np.searchsorted(self._teachers, chosen), len(self._teachers) - 1)
-            taught = self._teachers[place] == chosen
+            place = np.minimum(np.searchsorted(self.teachers, chosen), len(self.teachers) - 1)
+            taught = self.teachers[place] == chosen
             for field, left_out in zip(ordinary, self._left_out, strict=True):
                 field[taught] = left_out[place[taught]]
         odd_share = (self.nodes.weight @ self.nodes.odd_share).item()

@@ -109,6 +109,12 @@ class Pool:
         margin = NormalDist().inv_cdf((1 + prob) / 2) * np.sqrt(variance)
         return np.exp(mean), np.exp(mean - margin), np.exp(mean + margin)
 
+    @property
+    def odd_groups(self) -> Ints:
+        """Those of the groups learnt from that are probably unlike the rest."""
+        nodes = self._learning.nodes
+        return self._learning.teachers[np.flatnonzero(nodes.weight @ nodes.ordinary < 0.5)]
+
     @cached_property
     def lesson(self) -> Lesson:
         """What was learnt, for the explanation."""
@@ -121,7 +127,7 @@ class Pool:
             growth=last / first,
             follows_seen=design.usual_seen is not None,
             learnt_from=nodes.ordinary.shape[1],
-            odd=int((nodes.weight @ nodes.ordinary < 0.5).sum()),
+            odd=len(self.odd_groups),
         )
 
     def _posteriors(self, chosen: Ints) -> Posteriors:

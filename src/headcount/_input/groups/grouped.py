@@ -14,7 +14,7 @@ from headcount._common.errors import InputError
 from headcount._common.progress import progress
 from headcount._inference.groups import Tally
 from headcount._inference.numbering.spacing import Spacings
-from headcount._input.groups.labels import comparable, ranks, typed
+from headcount._input.groups.labels import MOST_TYPED, comparable, ranks, refuse_respellings, typed
 from headcount._input.groups.reduction import Arrays, Reduction
 from headcount._input.odd_labels import odd_labels
 from headcount._input.serial_format import BLANK, UNREADABLE, SerialFormat
@@ -116,11 +116,15 @@ class GroupedTable:
         ]
         repeats = _repeats_next(cells, len(marker))
         places = np.flatnonzero(_are_groups(marker, labels, repeats))
-        if untyped and labels:  # The engine sorted text, in which 10 comes before 2.
+        for each, name in zip(labels, keys.values(), strict=True):
+            refuse_respellings(each, name)
+        # The engine sorted text, in which 10 comes before 2, and April before January.
+        reordered = bool(labels) and (untyped or len(places) <= MOST_TYPED)
+        if reordered:
             places = places[np.lexsort([ranks(each[places]) for each in reversed(labels)])]
         self._places, self.is_split = places, bool(repeats[places].any())
         # Usually every summary is a group, and in order. A slice then saves copying each column.
-        self._kept = places if untyped or len(places) < len(marker) else slice(None)
+        self._kept = places if reordered or len(places) < len(marker) else slice(None)
         self.labels = {
             name: each[self._kept] for name, each in zip(keys.values(), labels, strict=True)
         }

@@ -12,6 +12,7 @@ from headcount._common.errors import InputError
 from headcount._inference.groups import Trend
 from headcount._input.dates import read_dates
 from headcount._input.serial_values import is_blank
+from headcount._input.wording import shown
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 
@@ -37,7 +38,15 @@ def read_trend(name: str, extent: Sequence[NDArray[Any]], day_first: bool | None
 def _from_text(cells: list[str], name: str, day_first: bool | None) -> NDArray[Any]:
     if all(is_blank(cell) or _NUMBER.fullmatch(cell) for cell in cells):
         return np.array([np.nan if is_blank(cell) else float(cell) for cell in cells])
-    return read_dates(cells, day_first=day_first, place=lambda _: f"in the trend column {name!r}")
+    place = f"in the trend column {name!r}"
+    dates = read_dates(cells, day_first=day_first, skip_unreadable=True, place=lambda _: place)
+    for cell, unread in zip(cells, np.isnat(dates), strict=True):
+        if unread and not is_blank(cell):
+            raise InputError(
+                f"{shown(cell)} ({place}) is no number, and no date with a year. Write a trend "
+                "as 1, 2, 3, or like 2024-03 or Mar 2024."
+            )
+    return dates
 
 
 def _as_numbers(values: NDArray[Any]) -> Floats:
