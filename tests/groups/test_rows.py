@@ -176,6 +176,14 @@ def test_groups_that_plainly_start_at_one_keep_that_among_late_starts():
         assert row["median"] == hc.estimate(hc.Serials(groups[row["group"]], first=first)).median()
 
 
+def test_the_lowest_of_scattered_starts_are_not_taken_for_one():
+    rng = np.random.default_rng(6)
+    sizes, group = rng.integers(500, 5000, 1000), np.repeat(np.arange(1000), 3)
+    serial = rng.integers(1, sizes)[group] + rng.integers(sizes[group])
+    result = hc.estimate_groups(pl.DataFrame({"group": group, "serial": serial}), by="group")
+    assert ((result["low"] <= sizes) & (sizes <= result["high"])).mean() > 0.87
+
+
 def test_one_running_counter_is_not_counted_several_times():
     data = table({1: [100, 250], 2: [390, 560], 3: [700, 880], 4: [950, 1150]})
     with pytest.raises(hc.InputError, match=r"running counter.*headcount rate"):

@@ -73,7 +73,7 @@ class GroupEvidence:
     ) -> None:
         self.numbering = _settle_numbering(groups, first, step, detect)
         spacings = groups.spacings
-        if detect and first is None and self.numbering.open_ends == 1:
+        if detect and first is None and isinstance(self.numbering.first, int):
             _refuse_one_counter(spacings.take(spacings.seen > 0))
         self.tally = groups.tally
         self.repeats = self.tally.listed - int(spacings.seen.sum())

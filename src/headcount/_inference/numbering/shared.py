@@ -25,6 +25,8 @@ from headcount._inference.numbering.step import PROPOSERS, choose_step, propose_
 # capped so that a few odd groups cannot speak for the rest, and must average well over 1 to count.
 _MOST_SURPRISE = 12
 _LARGE_SURPRISE = 1.3
+# A start within this many of its group's spans from 1 is neither early nor clearly late.
+_NEAR_SPANS = 10
 
 # Below this chance a start is in doubt, and a rounder one could displace it.
 _DOUBTFUL = DECISIVE.chance * MOST_ROUND_ODDS
@@ -45,8 +47,8 @@ class SharedNumbering(NamedTuple):
     first_stated: bool
     detect: bool
     groups: int
-    usual_gap: float = 0
-    """The typical gap between serials, where the starts were found to be unknown."""
+    mixed_gap: float | None = None
+    """The typical gap between serials, if some groups start at 1 and the rest far from it."""
 
     @property
     def open_ends(self) -> int:
@@ -109,9 +111,9 @@ class SharedNumbering(NamedTuple):
 
         An unknown start lies about one gap below the lowest serial, so the two readings are close.
         """
-        if self.first_stated:
+        if self.mixed_gap is None:
             return np.zeros(len(seen), dtype=bool)
-        gap = np.where(seen > 1, (highest - lowest) / np.maximum(seen - 1, 1), self.usual_gap)
+        gap = np.where(seen > 1, (highest - lowest) / np.maximum(seen - 1, 1), self.mixed_gap)
         return np.less_equal(lowest, np.where(seen > 2, 2 * gap, gap))
 
     def _start_apart(self, seen: Ints, lowest: Ints, highest: Ints) -> Bools:
@@ -139,10 +141,17 @@ def read_shared_numbering(
     zeros, ones = (np.count_nonzero(spacings.lowest == number) for number in (0, 1))
     usual = 0 if detect and 4 * zeros > ones else 1
     found = _shared_first(several, usual, int(spacings.lowest.min()), step) if informed else usual
-    if found != "unknown":
-        return SharedNumbering(found, step, False, detect, groups)
-    gap = np.median((several.highest - several.lowest) / (several.seen - 1))
-    return SharedNumbering(found, step, False, detect, groups, float(gap))
+    shared = SharedNumbering(found, step, False, detect, groups)
+    return _allow_early_starts(shared, several) if found == "unknown" else shared
+
+
+def _allow_early_starts(shared: SharedNumbering, groups: Spacings) -> SharedNumbering:
+    """Let groups start at 1, unless those that could are just the lowest of scattered starts."""
+    span = groups.highest - groups.lowest
+    mixed = shared._replace(mixed_gap=float(np.median(span / (groups.seen - 1))))
+    early = mixed._start_early(groups.seen, groups.lowest, groups.highest)
+    between = ~early & (groups.lowest / _NEAR_SPANS <= span)
+    return mixed if np.count_nonzero(early) >= 2 * np.count_nonzero(between) else shared
 
 
 def _shared_step(groups: Spacings, first: First | None) -> int:
