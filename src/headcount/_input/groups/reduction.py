@@ -17,7 +17,7 @@ from headcount._common.arrays import Bools, Ints
 from headcount._input.sources.engine import connect, reading_errors, to_arrays
 
 if TYPE_CHECKING:
-    from narwhals import LazyFrame
+    from narwhals import Expr, LazyFrame
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -74,17 +74,30 @@ class Reduction:
             figures |= {"off_steps": off_step.count(), "off_step": off_step.max().fill_null(0)}
         for name in self._extremes:
             figures |= {f"least_{name}": nw.col(name).min(), f"most_{name}": nw.col(name).max()}
+        rows, finish = self._rows, {self._handle_name: self._handle}
+        if self._keys[-1] == "series" != self._handle_name:
+            # Most tables have one series, and sorting by null is a quarter quicker than by text.
+            series, usual = nw.col("series"), self._usual_series()
+            rows = rows.with_columns(series=nw.when(series != usual).then(series))
+            finish["series"] = series.fill_null(usual)
         summaries = (
-            self._rows.with_columns(previous=serial.shift(1).over(self._keys, order_by="serial"))
+            rows.with_columns(previous=serial.shift(1).over(self._keys, order_by="serial"))
             .with_columns(
                 gap=nw.when(previous >= 0, previous < serial).then(serial - previous),
                 marker=serial.clip(upper_bound=0).cast(nw.Int8),
             )
             .group_by(*self._keys, "marker")
             .agg(**figures)
-            .with_columns(self._handle.alias(self._handle_name))
+            .with_columns(**finish)
         )
         return _collected(summaries.sort(*self._keys, "marker", nulls_last=True))
+
+    def _usual_series(self) -> Expr:
+        """Return the series of the first serial."""
+        import narwhals as nw
+
+        first = _collected(self._rows.filter(nw.col("serial") >= 0).select("series").head(1))
+        return nw.lit(next(iter(first["series"]), ""))
 
     def serials(self, summaries: Arrays, places: Ints) -> tuple[Bools, Ints]:
         """Fetch the serials behind the `summaries` at `places`, and any that share their handles.
