@@ -94,10 +94,15 @@ class Table(Result, ABC):
         polars = _optional("polars")
 
         def convert(name: str, column: NDArray[Any]) -> Any:
-            if column.dtype.kind == "O" or np.ma.is_masked(column):
-                series = polars.Series(name, column.tolist(), strict=False)
-                return series.cast(polars.String) if series.dtype == polars.Null else series
-            return polars.Series(name, np.ma.getdata(column))
+            cells = np.ma.compressed(column)
+            series = polars.Series(
+                name, cells.tolist() if cells.dtype == object else cells, strict=False
+            )
+            if series.dtype == polars.Null:
+                series = series.cast(polars.String)
+            if len(cells) == len(column):
+                return series
+            return series.clear(len(column)).scatter(np.flatnonzero(~np.ma.getmask(column)), series)
 
         return polars.DataFrame([convert(*item) for item in self.columns.items()])
 

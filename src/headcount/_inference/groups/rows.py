@@ -95,6 +95,8 @@ def _excesses(likelihood: SerialLikelihood, prior: Prior, levels: tuple[float, .
 
 def _counts(covered: Ints, excess: Floats) -> NDArray[Any]:
     """Add as 64-bit integers, unless a sum is too large for that or is no whole number."""
-    total = covered + excess
-    whole = total.max(initial=0) < 2.0**63 and np.all(excess == np.floor(excess))
-    return covered + excess.astype(np.int64) if whole else total
+    if covered.max(initial=0) + excess.max(initial=0) < 2.0**63:
+        counts = excess.astype(np.int64)
+        if np.array_equal(counts, excess):
+            return np.add(counts, covered, out=counts)
+    return covered + excess

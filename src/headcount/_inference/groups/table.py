@@ -163,9 +163,10 @@ class Groups(Table):
                 self.notes[index] = f"{self.notes.get(index, '')} {_ODD}".lstrip()
             return self.pool.rows(self.prob)
         evidence, members = self.evidence, self._members
-        estimates, reasons = separate_rows(
-            evidence.summaries[members], evidence.redrawn[members], self.prior, self.prob
-        )
+        summaries, redrawn = evidence.summaries, evidence.redrawn
+        if len(members) < len(summaries):
+            summaries, redrawn = summaries[members], redrawn[members]
+        estimates, reasons = separate_rows(summaries, redrawn, self.prior, self.prob)
         for member, reason in reasons.items():
             index = int(members[member])
             lone = evidence.summaries.open_ends[index] > evidence.summaries.draws[index]
@@ -176,8 +177,10 @@ class Groups(Table):
         seen = self.evidence.seen
         columns = self.labels | {"seen": seen, "highest": _only(self.evidence.highest, seen > 0)}
         for name, values in zip(_ESTIMATES, estimates, strict=True):
-            column = np.zeros(len(seen), dtype=values.dtype)
-            column[self._members] = values
+            column = values
+            if len(values) < len(seen):
+                column = np.zeros(len(seen), dtype=values.dtype)
+                column[self._members] = values
             columns[name] = _only(column, self.estimated)
         if self.notes:
             columns["note"] = np.ma.masked_array(np.full(len(seen), "", dtype=object), True)

@@ -64,6 +64,8 @@ class SharedNumbering(NamedTuple):
             return self.first
         if self.first_stated or not self.detect:
             return int(np.max(self._starts(serials[:1])))
+        if isinstance(self.first, int) and self.step == 1 and self._all_fit(serials, self.first):
+            return self.first
         block = detect_layout(serials, "unknown", self.step, DECISIVE).blocks[0]
         if self._start_apart(*np.array([[block.draws], [block.lowest], [block.highest]]))[0]:
             return "unknown"
@@ -105,6 +107,15 @@ class SharedNumbering(NamedTuple):
         if self.first_stated or self.step == 1:
             return origins
         return first_on_step(origins, lowest, self.step)
+
+    def _all_fit(self, serials: SerialArray, first: int) -> bool:
+        """Tell, without looking for blocks, that none among the `serials` could start apart."""
+        if len(serials) <= FEWEST_GAPS or serials[0] < first:
+            return bool(serials[0] >= first)
+        shortest = int((serials[FEWEST_GAPS:] - serials[:-FEWEST_GAPS]).min())
+        lead = int(serials[-1 - FEWEST_GAPS]) - first
+        chance: float = chance_of_start(len(serials) - 1, shortest, lead)
+        return chance > DECISIVE.chance / self.groups
 
     def _start_early(self, seen: Ints, lowest: Ints, highest: Ints) -> Bools:
         """Mark the groups that plainly start at 1, though the others' starts are unknown.
