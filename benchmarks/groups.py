@@ -126,10 +126,13 @@ def measured(program, path):
 
 
 def many_rows(rows):
+    rounds = 3 if rows <= 20_000_000 else 1
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "serials.csv"
         write_rows(path, rows)
-        (ours, peak), (bare, _) = measured(OUR_CALL, path), measured(BARE_QUERY, path)
+        runs = [(measured(OUR_CALL, path), measured(BARE_QUERY, path)) for _ in range(rounds)]
+    ours, bare = (min(time for time, _ in side) for side in zip(*runs, strict=True))
+    peak = max(peak or 0 for (_, peak), _ in runs)
     name = f"{rows:,} rows in {FILE_GROUPS:,} groups, over the bare query"
     figure = f"{ours / bare:.2f}x ({duration(ours)} against {duration(bare)})"
     show(name, figure, "2x", ours <= 2 * bare)

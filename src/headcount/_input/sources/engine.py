@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Beyond this DuckDB spills to disk, which keeps the whole process under 2 GB.
-MEMORY_LIMIT = "1200MB"
+MEMORY_LIMIT = "1500MB"
 
 
 class EngineError(InputError):
