@@ -257,3 +257,9 @@ def test_a_month_of_arxiv_ids(shared):
     pattern = r"(?P<group>\d{4})\.(?P<serial>\d{4,5})"
     month = read_series(shared / "data/arxiv_citations.csv", pattern=pattern)["2305"]
     assert (month.seen, estimate(month).median()) == (23, 19_100)
+
+
+@pytest.mark.parametrize("note", ["a\0b", "\x1b[31mred\x1b[0m", "\x1b[31mred!\x1b[0m"])
+def test_control_characters_do_not_change_the_encoding(save, note):
+    source = open_source(save(f"serial,note\n30,{note}\n60,c\n"))
+    assert source.fetch("serial")["serial"] == ["30", "60"]

@@ -34,6 +34,7 @@ _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(rb'(\xef\xbb\xbf)?(\s*(#|//).*\n)*\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
+_CONTROL = re.compile("[\0-\x08]")
 _SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)
 
 
@@ -123,9 +124,9 @@ def _as_utf8(path: Path, name: str) -> Path:
 
     # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
     match = max(from_bytes(_telling_part(path), threshold=math.inf), key=_usual, default=None)
-    if match is None or "\0" in str(match):
+    if match is None or not _is_text(match):
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
-    if match.encoding in ("ascii", "utf_8"):
+    if {"ascii", "utf_8"} & set(match.could_be_from_charset):
         return path
     copy = scratch_path()
     with path.open(encoding=match.encoding) as old, copy.open("w", encoding="utf-8") as new:
@@ -133,10 +134,16 @@ def _as_utf8(path: Path, name: str) -> Path:
     return copy
 
 
+def _is_text(match: CharsetMatch) -> bool:
+    """Tell text, which may hold a stray NUL, from binary data and from UTF-16 read as bytes."""
+    text = str(match)
+    return len(_CONTROL.findall(text)) <= max(2, len(text) // 100)
+
+
 def _usual(match: CharsetMatch) -> tuple[bool, ...]:
     """Prefer UTF-8, and then what Excel writes in the West, among the encodings that fit."""
     western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
-    return "\0" not in str(match), match.encoding == "utf_8", western
+    return _is_text(match), "utf_8" in match.could_be_from_charset, western
 
 
 def _telling_part(path: Path) -> bytes:
