@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 import headcount as hc
 
@@ -63,6 +64,19 @@ def test_the_answer_comes_first_and_the_command_last(reports):
     ]
     places = [page.index(part) for part in parts]
     assert places == sorted(places)
+
+
+def test_groups_are_compared_with_the_classical_total(tmp_path):
+    seen = {"plant": ["A", "A", "A", "B", "B"], "serial": [30, 60, 90, 7, 400]}
+    hc.estimate_groups(seen, serial="serial", by="plant").report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert f"add up to {(90 + 90 // 3 - 1) + (400 + 400 // 2 - 1)}." in page
+    assert "row 2, which has the fewest serials" in page
+
+
+def test_a_proportion_is_compared_with_clopper_and_pearson(reports):
+    low, high = stats.binomtest(140, 250).proportion_ci(0.9)
+    assert f"interval of {low:.4g} to {high:.4g}." in (reports / "proportion.html").read_text()
 
 
 def test_from_python_the_page_gives_the_call(tmp_path):

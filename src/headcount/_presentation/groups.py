@@ -11,6 +11,7 @@ import numpy as np
 from headcount._common.errors import InputError
 from headcount._common.wording import counted, listed, number, percent
 from headcount._inference.groups import Groups
+from headcount._inference.sensitivity import sensitivity_of
 from headcount._presentation.answer import Answer, Picture, Section, explain
 from headcount._presentation.distribution import likely_range, summary_facts
 from headcount._presentation.groups_plot import draw_groups
@@ -35,6 +36,8 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
             Section("Notes", list(_notes(groups))),
             Section("Assumed", list(_assumed(groups))),
             Section("Learnt", list(_learnt(groups))),
+            _sensitivity(groups),
+            Section("Classical", list(_classical(groups)), detail=True),
         ],
         {
             "prob": groups.prob,
@@ -106,6 +109,24 @@ def _assumed(groups: Groups) -> Iterator[str]:
         yield f"Each group is estimated alone, and the prior is {groups.prior.describe()}."
         if groups.groups_in_total > 1:
             yield "If the groups are alike, --pool (pool=True) narrows the intervals."
+
+
+def _sensitivity(groups: Groups) -> Section:
+    """Compare priors where they matter most: in the group with the fewest serials."""
+    rows = np.flatnonzero(groups.estimated)
+    if not rows.size:
+        return Section("Sensitivity", [])
+    index = int(rows[groups["seen"][rows].argmin()])
+    table = sensitivity_of(groups.posterior_of_row(index), groups.prob)
+    which = f"This is for row {index + 1:,}, which has the fewest serials."
+    return Section("Sensitivity", [which, table.verdict], table, detail=True)
+
+
+def _classical(groups: Groups) -> Iterator[str]:
+    summaries = groups.evidence.summaries[np.flatnonzero(groups.estimated)]
+    if len(summaries) and (summaries.gaps > 0).all():
+        total = (summaries.covered + summaries.unbiased_slack()[0]).sum()
+        yield f"The groups' unbiased estimates add up to {number(total)}."
 
 
 def _learnt(groups: Groups) -> Iterator[str]:

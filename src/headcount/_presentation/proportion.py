@@ -39,7 +39,7 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
     sections, facts = [estimates(beta)], summary_facts(beta, interval) | {"a": beta.a, "b": beta.b}
     pictures, call = [main_picture(beta, interval, _LABEL)], repr(beta)
     if isinstance(beta, Proportion):
-        sections += _background(beta)
+        sections += [*_background(beta), *_comparisons(beta, prob)]
         facts |= {"successes": beta.successes, "trials": beta.trials, "prior": _prior(beta)}
         caption = "The prior, and what the trials made of it."
         pictures.append(Picture(caption, partial(_draw, beta, kind="prior")))
@@ -58,12 +58,31 @@ def _explain_table(table: Proportions, prob: float) -> Answer:
         {"prob": table.prob, "interval": table.kind, "groups": len(table)}
         | ({"prior": _prior(seen)} if seen else {}),
         table,
-        [Picture("Each group's estimate and interval", partial(_draw_table, table))],
+        [Picture("Each group's estimate and interval.", partial(_draw_table, table))],
     )
 
 
 def _prior(result: Proportion) -> str:
     return result.prior.describe() if result.prior else "learnt from the groups"
+
+
+def _comparisons(result: Proportion, prob: float) -> list[Section]:
+    """Set other priors, and the interval of Clopper and Pearson, beside one proportion."""
+    hits, misses = result.successes, result.trials - result.successes
+    if not result.trials:
+        return []
+    flat, jeffreys = (number(Beta(hits + each, misses + each).median()) for each in (1, 0.5))
+    low = Beta(hits, misses + 1).ppf((1 - prob) / 2) if hits else 0
+    high = Beta(hits + 1, misses).ppf((1 + prob) / 2) if misses else 1
+    medians = f"The estimate is {flat} under a flat prior, and {jeffreys} under Jeffreys's."
+    classical = (
+        f"The share of successes is {number(hits / result.trials)}, with an exact {percent(prob)} "
+        f"confidence interval of {number(low)} to {number(high)}."
+    )
+    return [
+        Section("Sensitivity", [medians], detail=True),
+        Section("Classical", [classical], detail=True),
+    ]
 
 
 def _background(result: Proportion) -> list[Section]:

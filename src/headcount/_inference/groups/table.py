@@ -107,6 +107,10 @@ class Groups(Table):
                 f"There is no group {', '.join(map(repr, label))}. Give its "
                 f"{listed(list(self.labels))}, as in posterior({example})."
             )
+        return self.posterior_of_row(index)
+
+    def posterior_of_row(self, index: int) -> Posterior:
+        """Return the full posterior behind the row with this number, counting from 0."""
         if not self.estimated[index]:
             raise InputError(self.notes[index])
         member = int(np.searchsorted(self._members, index))
