@@ -28,7 +28,7 @@ def groups(rows):
 def receipts(rows):
     seconds_in = np.sort(rng.integers(0, 3 * 365 * 86_400, rows))
     orders = rng.poisson(np.diff(seconds_in, prepend=0) * (1 + seconds_in / 5e7)).cumsum()
-    dates = (np.datetime64("2021-01-01T00:00:00") + seconds_in).astype(str)
+    dates = (np.datetime64("2021-01-01T00:00:00") + seconds_in.astype("m8[s]")).astype(str)
     return {"order": orders + np.arange(rows), "date": dates}
 
 

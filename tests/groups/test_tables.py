@@ -26,7 +26,7 @@ def growing(months=24, seed=0):
     rng = np.random.default_rng(seed)
     month = np.repeat(np.arange(months), 3)
     sizes = (1000 * 8 ** (month / months)).astype(int)
-    day = (np.datetime64("2020-01") + month % 1200).astype("datetime64[D]")
+    day = (np.datetime64("2020-01") + (month % 1200).astype("m8[M]")).astype("datetime64[D]")
     return pl.DataFrame({"month": month, "day": day, "serial": rng.integers(1, sizes + 1)})
 
 

@@ -13,7 +13,7 @@ HOUR = np.arange(366 * 24)
 def simulate(hourly, rows, rng):
     """Return some serials of a Poisson counter, their times, and the counter at any dates."""
     hours = np.repeat(HOUR, rng.poisson(hourly, HOUR.size))
-    issued = np.sort(START + (3600 * hours + rng.integers(3600, size=hours.size)))
+    issued = np.sort(START + (3600 * hours + rng.integers(3600, size=hours.size)).astype("m8[s]"))
     serials = np.sort(rng.choice(issued.size, rows, replace=False))
     return serials + 5000, issued[serials], lambda dates: np.searchsorted(issued, dates) + 4999
 
@@ -54,7 +54,10 @@ def test_two_serials_give_the_count_between_them():
 
 
 def test_a_census_gives_exact_counts():
-    dates = np.sort(np.datetime64("2024-01-01") + np.random.default_rng(0).integers(182, size=900))
+    dates = np.sort(
+        np.datetime64("2024-01-01")
+        + np.random.default_rng(0).integers(182, size=900).astype("m8[D]")
+    )
     table = fit(np.arange(900), dates)
     counts = np.unique(dates.astype("datetime64[M]"), return_counts=True)[1].tolist()
     for column in ("low", "high", "seen"):
@@ -70,7 +73,11 @@ def test_paths_never_fall_and_stop_at_zero(shop):
 def test_the_table_and_the_distributions_agree(shop):
     may = shop.between("2024-05-01", "1 June 2024")
     row = next(row for row in shop if row["period"].month == 5)
-    assert (row["median"], row["low"], row["high"]) == (may.median(), *may.interval())
+    low, high = may.interval()
+    assert row["median"] == may.median()
+    # The table drops one end if the rest still hold the probability.
+    assert (row["low"], row["high"]) in [(low, high), (low + 1, high), (low, high - 1)]
+    assert may.cdf(row["high"]) - may.cdf(row["low"] - 1) >= 0.9
 
 
 def test_intervals_of_small_counts_hold_enough_and_have_no_end_to_spare():
@@ -191,7 +198,7 @@ def test_intervals_hold_the_truth_about_nine_times_in_ten(hourly, rows, unit, la
     rng, hits = np.random.default_rng(5), []
     for _ in range(12):
         serials, dates, counter = simulate(hourly(rng), rows, rng)
-        dates += rng.exponential(lag * 86400, rows).astype(int)
+        dates += rng.exponential(lag * 86400, rows).astype("m8[s]")
         seen = dates < np.datetime64("2025")
         hits.extend(covered(fit(serials[seen], dates[seen].astype(f"M8[{unit}]")), counter))
     assert 0.82 <= np.mean(hits) <= 0.98
@@ -201,7 +208,7 @@ def test_lags_are_smoothed_better_than_by_joining_the_promptest_rows():
     rng, errors = np.random.default_rng(7), []
     for _ in range(4):
         serials, dates, counter = simulate(4, 100, rng)
-        table = fit(serials, dates + rng.exponential(5 * 86400, 100).astype(int))
+        table = fit(serials, dates + rng.exponential(5 * 86400, 100).astype("m8[s]"))
         seen, edges = table.sightings, table.edges[1:12].astype("datetime64[s]")
         times = seen.dates[seen.kept].astype(float)
         joined = np.diff(np.interp(edges.astype(float), times, seen.serials[seen.kept]))

@@ -4,7 +4,7 @@ import pytest
 from headcount import InputError
 from headcount._inference.rate.sightings import screen
 
-START = np.datetime64("2024-01-01")
+START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
 
 
 def orders(rows, seed=0):
@@ -12,7 +12,7 @@ def orders(rows, seed=0):
     rng = np.random.default_rng(seed)
     counter = 50_000 + np.cumsum(rng.poisson(100 * rng.gamma(10, 0.1, 365)))
     days = np.sort(rng.choice(365, rows, replace=False))
-    return counter[days], START + days
+    return counter[days], START + days * DAY
 
 
 def screened(serials, dates, step=None, late=None, detect=True):
@@ -33,7 +33,7 @@ def test_clean_rows_are_all_kept_in_any_order(rows):
 def test_a_slip_is_set_aside_wherever_it_is(row, factor, shift):
     serials, dates = orders(20)
     serials[row] *= factor
-    dates[row] += shift
+    dates[row] += shift * DAY
     sightings = screened(serials, dates)
     assert sightings.serials[sightings.slips].tolist() == [serials[row]]
     assert (sightings.kept.size, sightings.late) == (19, False)
@@ -41,7 +41,7 @@ def test_a_slip_is_set_aside_wherever_it_is(row, factor, shift):
 
 def test_late_dates_are_noticed_and_a_slip_among_them_still_is():
     serials, dates = orders(100)
-    dates += np.random.default_rng(1).exponential(15, 100).astype(int)
+    dates += np.random.default_rng(1).exponential(15, 100).astype(int) * DAY
     serials[40] += 10_000
     sightings = screened(serials, dates)
     assert sightings.late
@@ -60,20 +60,20 @@ def test_late_dates_are_noticed_and_a_slip_among_them_still_is():
 )
 def test_one_row_out_of_order_is_late_only_if_the_others_scatter_too(lags, late):
     issued = np.arange(6) * 50
-    sightings = screened(1000 + 101 * issued, START + issued + lags)
+    sightings = screened(1000 + 101 * issued, START + (issued + lags) * DAY)
     assert (sightings.late, sightings.slips.size) == (late, 0 if late else 1)
 
 
 def test_a_date_too_early_for_one_row_is_distrusted_for_the_others():
     serials, dates = orders(100)
-    dates += np.random.default_rng(1).exponential(5, 100).astype(int)
+    dates += np.random.default_rng(1).exponential(5, 100).astype(int) * DAY
     dates[[43, 70]] = dates[38]
     sightings = screened(serials, dates)
     assert set(sightings.serials[sightings.slips]) == set(serials[[43, 70]])
 
 
 def test_a_repeated_serial_keeps_its_earliest_date():
-    sightings = screened([5, 9, 5], START + np.array([20, 10, 0]))
+    sightings = screened([5, 9, 5], START + np.array([20, 10, 0]) * DAY)
     assert (sightings.dates - START).astype(int).tolist() == [0, 10]
     assert sightings.repeats == 1
 
@@ -84,21 +84,21 @@ def test_a_repeated_serial_keeps_its_earliest_date():
 def test_a_restart_is_refused_by_name(rows, lag):
     serials, dates = orders(rows)
     serials[rows // 2 :] -= serials[rows // 2] - 1
-    dates += np.random.default_rng(1).exponential(lag, rows).astype(int)
+    dates += np.random.default_rng(1).exponential(lag, rows).astype(int) * DAY
     with pytest.raises(InputError, match="The counter restarts: it falls from"):
         screened(serials, dates)
 
 
 def test_a_restart_that_issues_the_same_numbers_again_is_refused():
     with pytest.raises(InputError, match="from 50 on 2024-02-19 to 1 on 2024-02-20"):
-        screened(np.arange(100) % 50 + 1, START + np.arange(100))
+        screened(np.arange(100) % 50 + 1, START + np.arange(100) * DAY)
 
 
 def test_two_counters_at_once_are_refused_but_a_jump_among_late_dates_is_not():
     serials, dates = orders(40)
     with pytest.raises(InputError, match="several counters at once"):
         screened(serials + 10**5 * (np.arange(40) % 2), dates)
-    dates += np.random.default_rng(1).exponential(20, 40).astype(int)
+    dates += np.random.default_rng(1).exponential(20, 40).astype(int) * DAY
     assert screened(serials + 10**5 * (np.arange(40) >= 20), dates).late
 
 
@@ -121,5 +121,5 @@ def test_a_step_is_found_and_a_serial_off_it_is_a_slip():
 
 def test_a_far_first_row_is_trusted_on_request():
     serials, dates = orders(20)
-    dates[0] -= 1000
+    dates[0] -= 1000 * DAY
     assert screened(serials, dates, detect=False).kept.size == 20

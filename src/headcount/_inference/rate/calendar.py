@@ -25,6 +25,11 @@ def days(dates: Any) -> Floats:
     return np.asarray(dates.astype("datetime64[s]").astype(np.int64) / 86400)
 
 
+def shifted(dates: Any, steps: Any) -> Any:
+    """Move dates on by whole `steps` of their own unit: seconds, days, months or years."""
+    return dates + np.asarray(steps, dtype=f"timedelta64[{np.datetime_data(dates.dtype)[0]}]")
+
+
 def is_coarse(dates: Any) -> bool:
     """Tell whether dates name only a month or a year."""
     return np.datetime_data(dates.dtype)[0] in ("M", "Y")
@@ -55,4 +60,4 @@ def period_starts(first: int, last: int, every: Period) -> Dates:
     array(['2024-04-01', '2024-07-01'], dtype='datetime64[D]')
     """
     length, origin = _PERIODS[every]
-    return np.asarray(origin + length * np.arange(first, last + 1), dtype="datetime64[D]")
+    return np.asarray(shifted(origin, length * np.arange(first, last + 1)), dtype="datetime64[D]")

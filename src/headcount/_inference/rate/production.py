@@ -18,6 +18,7 @@ from headcount._inference.rate.calendar import (
     mean_days,
     period_number,
     period_starts,
+    shifted,
     written,
 )
 from headcount._inference.rate.counter import Counter
@@ -70,9 +71,10 @@ class Rate(Table):
         self.sightings, self.every, self.prob, self.left_out = sightings, every, prob, left_out
         self.column, self._read_date = column, read_date
         self._first, self._last = sightings.dates[sightings.kept[[0, -1]]]
-        self._span = float(days(self._first)), float(days(self._last + 1))
+        end = shifted(self._last, 1).astype("datetime64[s]")
+        self._span = float(days(self._first)), float(days(end))
         first = period_number(self._first, every)
-        last = period_number((self._last + 1).astype("datetime64[s]") - 1, every) + forecast
+        last = period_number(shifted(end, -1), every) + forecast
         if last - first >= MOST_PERIODS:
             raise InputError(
                 f"From {written(self._first)} the table would have {last - first + 1:,} {every}s, "
@@ -116,7 +118,7 @@ class Rate(Table):
         so April to June is a quarter.
         """
         first, last = map(self._read_date, (start, end))
-        times = np.array([days(first), days(last + int(is_coarse(last)))])
+        times = np.array([days(first), days(shifted(last, int(is_coarse(last))))])
         if days(first) > days(last) and times[0] >= times[1]:
             raise InputError(f"The start, {start}, is after the end, {end}. Swap them.")
         return Discrete(np.diff(self.positions(times), axis=0)[0])

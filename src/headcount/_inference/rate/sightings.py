@@ -11,7 +11,7 @@ from headcount._common.errors import InputError
 from headcount._common.wording import counted
 from headcount._inference.numbering.step import OFF_STEP_SHARE, find_step
 from headcount._inference.rate.anchors import Anchors
-from headcount._inference.rate.calendar import Dates, days, written
+from headcount._inference.rate.calendar import Dates, days, shifted, written
 from headcount._inference.rate.order import sort_out, wild_ends
 from headcount._inference.rate.restarts import find_restart, find_two_counters, is_shuffled
 
@@ -55,7 +55,7 @@ class Sightings:
         position = ((self.serials[self.kept] - self.origin) // self.step).astype(np.int64)
         # One more row counts as overtaken, so that dates stated to be late get some lag.
         prompt = self.kept.size / (self.kept.size + self.overtaken + 1) if self.late else 1.0
-        return Anchors.of(position, days(dates), days(dates + 1) - days(dates), prompt)
+        return Anchors.of(position, days(dates), days(shifted(dates, 1)) - days(dates), prompt)
 
 
 def screen(
@@ -86,7 +86,9 @@ def screen(
         )
     kept, slips = order.kept, order.slips
     if detect:
-        wild = wild_ends(position[kept], time[kept], float(days(dates[0] + 1) - days(dates[0])))
+        wild = wild_ends(
+            position[kept], time[kept], float(days(shifted(dates[0], 1)) - days(dates[0]))
+        )
         kept, slips = kept[~wild], np.append(slips, kept[wild])
     _check_enough(
         dates[rows[kept]], "Once the rows that are out of order are set aside, that leaves"
