@@ -6,11 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._common.arrays import numbers
-from headcount._common.errors import InputError, check_choice, whole_number
+from headcount._common.errors import LARGEST, InputError, check_choice, whole_number
 from headcount._distributions.priors import LogNormal, PowerLaw
 from headcount._inference.fitting import FAMILIES, fit_sizes
-
-_LARGEST = 1e100
 
 
 def fit_prior(
@@ -41,9 +39,9 @@ def fit_prior(
     if family is not None:
         check_choice(family, "family", FAMILIES)
     values = numbers(sizes, "sizes").ravel()
-    if (bad := (values < 0) | (values > _LARGEST) | (values != np.floor(values))).any():
+    if (bad := (values < 0) | (values > LARGEST) | (values != np.floor(values))).any():
         raise InputError(
             f"One of the sizes is {values[bad][0]:g}, which is no count. "
-            f"Give whole numbers from 0 to {_LARGEST:g}."
+            f"Give whole numbers from 0 to {LARGEST:g}."
         )
     return fit_sizes(values, family, whole_number(lower, "lower", least=1))

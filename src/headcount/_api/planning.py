@@ -8,7 +8,7 @@ from headcount._common.errors import (
     InputError,
     check_choice,
     probability,
-    real_number,
+    real_or_percent,
     whole_number,
 )
 from headcount._common.wording import number, percent
@@ -85,11 +85,8 @@ def plan(
 
 def _share(width: float | str) -> float:
     """Read a width. A bare 5 is refused, because it more likely means 5% than 500%."""
-    is_percent = isinstance(width, str) and width.endswith("%")
-    share = (
-        real_number(str(width)[:-1], "width") / 100 if is_percent else real_number(width, "width")
-    )
-    if share < _NARROWEST or (share > 1 and not is_percent):
+    share = real_or_percent(width, "width")
+    if share < _NARROWEST or (share > 1 and not str(width).endswith("%")):
         raise InputError(
             f"width is {width}. Give a share of the estimate from {_NARROWEST:g} to 1, or a "
             "percentage with its sign: 0.2 is 20%, or about 10% either way."

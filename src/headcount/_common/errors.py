@@ -39,11 +39,16 @@ def whole_number(value: Any, name: str, *, least: int = 0) -> int:
     return number
 
 
+def real_or_percent(value: Any, name: str) -> float:
+    """Return `value` as a finite float, with text such as ``"95%"`` read as 0.95."""
+    if isinstance(value, str) and value.endswith("%"):
+        return real_number(value[:-1], name) / 100
+    return real_number(value, name)
+
+
 def probability(value: Any, name: str = "prob") -> float:
     """Return `value`, which may be text such as ``"95%"``, as a float between 0 and 1."""
-    if isinstance(value, str) and value.endswith("%"):
-        value = real_number(value[:-1], name) / 100
-    number = real_number(value, name)
+    number = real_or_percent(value, name)
     if not 0 < number < 1:
         raise InputError(
             f"{name} is {number:g}, but a probability lies between 0 and 1. For 90%, give 0.9."

@@ -12,6 +12,7 @@ from headcount._common.arrays import Floats
 from headcount._common.errors import InputError, probability, real_number, whole_number
 from headcount._common.wording import number
 from headcount._distributions.counts import CountDistribution
+from headcount._numerics.special import normal_reach
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,14 +131,12 @@ class LogNormal(BoundedPrior):
         >>> LogNormal.between(200, 5000).median()
         1000
         """
-        from statistics import NormalDist
-
         low, high = real_number(low, "low"), real_number(high, "high")
         if not 0 < low < high:
             raise InputError(
                 f"{number(low)} to {number(high)} is no range for a count. Give 0 < low < high."
             )
-        half_width = NormalDist().inv_cdf((1 + probability(prob)) / 2)
+        half_width = normal_reach(probability(prob))
         return cls((math.log(low) + math.log(high)) / 2, math.log(high / low) / 2 / half_width)
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
@@ -149,7 +148,7 @@ class LogNormal(BoundedPrior):
 
     def _describe_shape(self) -> str:
         with np.errstate(over="ignore"):
-            low, high = np.exp(self.mu + 1.6448536269514722 * self.sigma * np.array([-1, 1]))
+            low, high = np.exp(self.mu + normal_reach(0.9) * self.sigma * np.array([-1, 1]))
         return f"log-normal, 90% sure of {number(low)} to {number(high)}"
 
 

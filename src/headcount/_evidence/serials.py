@@ -149,21 +149,16 @@ class SerialSample:
             extent = f"number {number(self.highest)}"
         noun = "distinct serial" if self.repeats and not self.replace else "serial"
         seen = [f"{counted(self.seen, noun)}{series}{where}, {extent}."]
-        left_out = {
-            "repeat": 0 if self.replace else self.repeats,
-            "blank": self.blanks,
-            "unreadable value": self.skipped,
-        }
-        if parts := [counted(count, noun) for noun, count in left_out.items() if count]:
-            seen.append(f"Not counted: {listed(parts)}.")
+        seen += not_counted(0 if self.replace else self.repeats, self.blanks, self.skipped)
         if self.kinds:
             seen.append(
                 f"If each {self.kinds} is numbered separately, give --by {shlex.quote(self.kinds)}."
             )
-        drawn = "repeats are fresh sightings" if self.replace else "a repeat counts once"
         return Account(
             seen=seen,
-            assumed=[f"Every number was equally likely to be seen, and {drawn}."],
+            assumed=[
+                f"Every number was equally likely to be seen, and {repeat_rule(self.replace)}."
+            ],
             facts={
                 "seen": self.seen,
                 "lowest": self.lowest if self.complete else None,
@@ -190,6 +185,18 @@ class SerialSample:
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cannot set {name!r}: a sample is immutable")
+
+
+def not_counted(repeats: int, blanks: int, skipped: int) -> list[str]:
+    """Return a sentence on the entries that gave no draw, if there were any."""
+    left_out = {"repeat": repeats, "blank": blanks, "unreadable value": skipped}
+    parts = [counted(count, noun) for noun, count in left_out.items() if count]
+    return [f"Not counted: {listed(parts)}."] if parts else []
+
+
+def repeat_rule(replace: bool) -> str:
+    """Say in a clause what a serial listed twice is taken for."""
+    return "repeats are fresh sightings" if replace else "a repeat counts once"
 
 
 def _first_number(first: object) -> int:

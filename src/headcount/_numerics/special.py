@@ -5,6 +5,7 @@ of Stirling's formula are cancelled on paper instead, after Loader (2000).
 """
 
 import math
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,11 @@ _FEW_FACTORS = 24
 """Up to here, one logarithm for each factor is faster than Stirling's formula."""
 
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
+
+
+def normal_reach(prob: float) -> float:
+    """Return how many standard deviations to each side of a normal's mean hold `prob`."""
+    return NormalDist().inv_cdf((1 + prob) / 2)
 
 
 def _stirling_error_directly(z: Real) -> Real:

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 from math import exp
-from statistics import NormalDist
 
 import numpy as np
 
 from headcount._common.errors import InputError
-from headcount._common.wording import counted, listed, number, percent
+from headcount._common.wording import counted, number, percent
+from headcount._evidence.serials import not_counted, repeat_rule
 from headcount._inference.groups import Groups
 from headcount._inference.sensitivity import sensitivity_of
+from headcount._numerics.special import normal_reach
 from headcount._presentation.answer import Answer, Picture, Section, explain
 from headcount._presentation.distribution import likely_range, summary_facts
 from headcount._presentation.groups_plot import draw_groups
@@ -77,13 +78,8 @@ def _seen(groups: Groups) -> Iterator[str]:
     evidence = groups.evidence
     where = f" in column {groups.guessed_column!r}" if groups.guessed_column else ""
     yield f"{counted(int(evidence.seen.sum()), 'serial')}{where}."
-    left_out = {
-        "repeat": 0 if evidence.replace else evidence.repeats,
-        "blank": evidence.tally.blanks,
-        "unreadable value": evidence.tally.skipped,
-    }
-    if parts := [counted(count, noun) for noun, count in left_out.items() if count]:
-        yield f"Not counted: {listed(parts)}."
+    repeats = 0 if evidence.replace else evidence.repeats
+    yield from not_counted(repeats, evidence.tally.blanks, evidence.tally.skipped)
     for name, cells in groups.labels.items():
         if np.ma.is_masked(cells):
             yield f"Rows with a blank {name} are taken as a group of their own."
@@ -100,8 +96,7 @@ def _notes(groups: Groups) -> Iterator[str]:
 
 
 def _assumed(groups: Groups) -> Iterator[str]:
-    replace = groups.evidence.replace
-    drawn = "repeats are fresh sightings" if replace else "a repeat counts once"
+    drawn = repeat_rule(groups.evidence.replace)
     yield f"Within a group every number was equally likely to be seen, and {drawn}."
     if groups.pooled:
         yield "Each group's prior is learnt from the others. A prior that is given sets its bounds."
@@ -133,7 +128,7 @@ def _learnt(groups: Groups) -> Iterator[str]:
     if not groups.pooled:
         return
     lesson = groups.pool.lesson
-    factor = exp(NormalDist().inv_cdf(0.95) * lesson.spread)
+    factor = exp(normal_reach(0.9) * lesson.spread)
     where, centre = (" midway along the trend", "the trend") if groups.trend else ("", "that")
     yield (
         f"A typical group{where} has about {number(round(lesson.typical))}, and nine in ten "

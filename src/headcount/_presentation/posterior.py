@@ -14,6 +14,7 @@ from headcount._distributions.base import IntervalKind
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
 from headcount._distributions.priors import PowerLaw
+from headcount._evidence.base import Account
 from headcount._inference.classical import classical_estimate
 from headcount._inference.conflict import conflict
 from headcount._inference.posterior import Posterior
@@ -53,9 +54,9 @@ def explain_posterior(
     With the `costs` of a unit too high and of a unit too low, give the best guess too.
     """
     decision = _explain_decision(Decision(posterior, "absolute", *costs)) if costs else Answer("")
-    classical = _explain_classical(posterior, prob)
     interval = posterior.interval(prob, kind)
     accounts = [observation.account() for observation in posterior.evidence]
+    classical = _explain_classical(posterior, accounts, prob)
     numbering, prior = explain_numbering(posterior, prob), _explain_prior(posterior, prob)
     contradiction = conflict(posterior)
     assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
@@ -127,9 +128,9 @@ def _explain_decision(decision: Decision) -> Answer:
     )
 
 
-def _explain_classical(posterior: Posterior, prob: float) -> Answer:
+def _explain_classical(posterior: Posterior, accounts: list[Account], prob: float) -> Answer:
     """Give the frequentist figures. Those for serials would only lengthen the plain answer."""
-    others = [sentence for each in posterior.evidence for sentence in each.account().classical]
+    others = [sentence for each in accounts for sentence in each.classical]
     serials = posterior.numbering and classical_estimate(posterior.numbering, prob)
     if not serials:
         return Answer("", [Section("Classical", others)])

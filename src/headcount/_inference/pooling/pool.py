@@ -15,6 +15,7 @@ from headcount._inference.pooling.learning import Learning
 from headcount._inference.pooling.posteriors import Posteriors
 from headcount._inference.pooling.summaries import Summaries
 from headcount._inference.pooling.total import total_of
+from headcount._numerics.special import normal_reach
 
 HEADROOM = 10**6
 """No group is taken to be this many times the largest yet seen, so that every moment exists."""
@@ -103,10 +104,8 @@ class Pool:
 
     def curve(self, positions: Floats, prob: float = 0.9) -> tuple[Floats, Floats, Floats]:
         """Return the typical size at each position, and the ends of its interval."""
-        from statistics import NormalDist
-
         mean, variance = self._learning.trend(self._learning.design.features(positions))
-        margin = NormalDist().inv_cdf((1 + prob) / 2) * np.sqrt(variance)
+        margin = normal_reach(prob) * np.sqrt(variance)
         return np.exp(mean), np.exp(mean - margin), np.exp(mean + margin)
 
     @property

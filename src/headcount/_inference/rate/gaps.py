@@ -1,7 +1,6 @@
 """The gaps between anchors: the mean rate over each, and how noisy a measure of it that is."""
 
 from functools import cached_property
-from statistics import NormalDist
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from headcount._common.arrays import Floats
 from headcount._inference.rate.anchors import Anchors, nearby_mean
 from headcount._inference.rate.cycle import busy_days
+from headcount._numerics.special import normal_reach
 
 # A running median of five follows a change of pace, but not one or two odd gaps.
 _WINDOW = 5
@@ -86,7 +86,7 @@ class Gaps:
         share of the steps from one gap's rate to the next.
         """
         chance, steps = self._chance, np.diff(self.log_rate)
-        excess = (steps / NormalDist().inv_cdf((1 + share) / 2)) ** 2 - (chance[1:] + chance[:-1])
+        excess = (steps / normal_reach(share)) ** 2 - (chance[1:] + chance[:-1])
         needed = excess / (self.burstiness[1:] + self.burstiness[:-1])
         return max(float(np.quantile(needed, share, method="inverted_cdf", weights=weights)), 0)
 
