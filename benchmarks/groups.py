@@ -16,7 +16,7 @@ import polars as pl
 from scipy.special import zeta
 
 from harness import duration, seconds, show, show_speedup
-from headcount._api.groups import estimate_groups
+from headcount._groups.api import estimate_groups
 
 LEVELS = 0.05, 0.5, 0.95
 FILE_GROUPS = 100_000
@@ -31,7 +31,7 @@ duckdb.sql("SET enable_progress_bar = false")
 duckdb.sql(f"SET temp_directory = '{path}.spill'")
 """
 OUR_CALL = """
-from headcount._api.groups import estimate_groups
+from headcount._groups.api import estimate_groups
 job = lambda: estimate_groups(path, serial="serial", by="shop")
 """
 # The high-water mark in /proc is this program's own, whereas getrusage inherits its parent's.

@@ -7,8 +7,8 @@ import numpy as np
 
 import harness
 import headcount as hc
-from headcount._inference.pooling import Pool, Summaries
-from headcount._inference.pooling.proportions import pooled_posterior
+from headcount._groups.model.pooling import Pool, Summaries
+from headcount._proportion.model.pooling import pooled_posterior
 
 TABLES = 100
 SUBSAMPLES = 30

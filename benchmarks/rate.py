@@ -10,7 +10,7 @@ import numpy as np
 import _counters as counters
 from harness import DATA, duration, seconds, show
 from headcount import InputError, rate
-from headcount._input.dates import read_dates
+from headcount._tables.dates import read_dates
 
 SIZES = (10, 30, 100)
 

@@ -7,9 +7,9 @@
 
 import lazy_loader
 
-from headcount._common.results import Result
-from headcount._common.version import VERSION
-from headcount._presentation import presenter
+from headcount._core.results import Result
+from headcount._core.version import VERSION
+from headcount._output import presenter
 
 # The public names are listed in __init__.pyi.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,9 +14,9 @@ import pyarrow.parquet
 import pytest
 
 import headcount as hc
-from headcount._input.groups import GroupedTable
-from headcount._input.serial_format import SerialFormat
-from headcount._input.sources import open_source
+from headcount._groups.reader import GroupedTable
+from headcount._serials.reader.grammar import SerialFormat
+from headcount._tables.sources import open_source
 
 ENGINES = {
     "pandas": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),

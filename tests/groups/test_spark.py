@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import headcount as hc
-from headcount._input.groups import reduction
+from headcount._groups.reader import reduction
 
 pyspark = pytest.importorskip("pyspark")
 

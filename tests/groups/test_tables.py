@@ -9,7 +9,7 @@ import pytest
 
 import headcount as hc
 from headcount._cli.progress import showing_progress
-from headcount._common.progress import progress
+from headcount._core.progress import progress
 
 
 @pytest.fixture

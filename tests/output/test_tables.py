@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from headcount import InputError
-from headcount._common.results import Columns
-from headcount._presentation import tables
+from headcount._core.results import Columns
+from headcount._output import tables
 
 LABELS = ["=1+1", "@SUM(A1)", "-5", 'a,"b"\nc']
 TABLE = Columns(

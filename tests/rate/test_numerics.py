@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from headcount._inference.rate import cycle, lags
-from headcount._numerics.chains import chain_levels
-from headcount._numerics.gaussian import ScaledGaussian
+from headcount._rate.model import cycle, lags
+from headcount._rate.model.chains import chain_levels
+from headcount._rate.model.gaussian import ScaledGaussian
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=8, unique=True))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from headcount import InputError
-from headcount._inference.rate.sightings import screen
+from headcount._rate.model.sightings import screen
 
 START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
 

@@ -11,17 +11,10 @@ import typer
 from typer.core import TyperCommand
 
 from headcount._cli.output import with_output
-from headcount._common.version import VERSION
+from headcount._core.version import VERSION
 
-COMMANDS = {
-    "serials": "serials",
-    "rate": "rate",
-    "recapture": "recaptures",
-    "probes": "recaptures",
-    "proportion": "proportion",
-    "plan": "planning",
-}
-"""Each command, and the module of this folder that has a function of its name."""
+COMMANDS = ("serials", "rate", "recapture", "probes", "proportion", "plan")
+"""Each is a function in the module `command` of the feature with the same name."""
 
 
 class _Command(TyperCommand):
@@ -62,7 +55,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in names:
-        command = getattr(import_module(f"headcount._cli.{COMMANDS[name]}"), name)
+        command = getattr(import_module(f"headcount._{name}.command"), name)
         summary = command.__doc__.partition("\n")[0]
         app.command(cls=_Command, no_args_is_help=True, short_help=summary)(with_output(command))
     return app
@@ -70,4 +63,4 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     """Run the command line, loading only the command that is asked for."""
-    build_app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)(prog_name="headcount")
+    build_app({*COMMANDS} & {*sys.argv[1:2]} or COMMANDS)(prog_name="headcount")

@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 import headcount
-from headcount._common.errors import LARGEST, InputError, real_number
+from headcount._core.errors import LARGEST, InputError, real_number
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw, Uniform
-from headcount._input.sizes import read_sizes
-from headcount._input.sources import Source, open_source
+from headcount._tables.sizes import read_sizes
+from headcount._tables.sources import Source, open_source
 
 _FILE_NAME = re.compile(r"^-$|\.(csv|tsv|txt|parquet|xls[xmb]?|ods|n?d?jsonl?|gz)(#.*)?$", re.I)
 
@@ -34,6 +34,14 @@ def whole(text: str) -> int:
     raise typer.BadParameter(
         f"{text!r} is not a whole number up to {LARGEST:.0e}. Write one like 5000 or 2^64."
     )
+
+
+def three_counts(words: list[str], names: str) -> tuple[int, int, int]:
+    """Read exactly three whole numbers, which `names` lists."""
+    if len(words) != 3:
+        raise InputError(f"{' '.join(words)!r} is not three counts. Give {names}, in that order.")
+    first, second, third = map(whole, words)
+    return first, second, third
 
 
 class IntervalChoice(StrEnum):

@@ -13,13 +13,13 @@ from typing import Annotated, Any
 import typer
 
 from headcount._cli.progress import showing_progress
-from headcount._common.errors import InputError, probability
-from headcount._common.results import Columns, Result, Table
-from headcount._presentation import figures, presenter, report, tables
-from headcount._presentation.answer import Answer
-from headcount._presentation.files import destination, replacing
-from headcount._presentation.strict_json import as_json
-from headcount._presentation.text import as_text, printable
+from headcount._core.errors import InputError, probability
+from headcount._core.results import Columns, Result, Table
+from headcount._output import figures, presenter, report, tables
+from headcount._output.answer import Answer
+from headcount._output.files import destination, replacing
+from headcount._output.strict_json import as_json
+from headcount._output.text import as_text, printable
 
 _MOST_ROWS = 1000
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Function, Values, numbers, unwrap
-from headcount._common.errors import InputError, check_choice, probability, whole_number
-from headcount._common.results import Result
-from headcount._common.wording import number
+from headcount._core.arrays import Floats, Function, Values, numbers, unwrap
+from headcount._core.errors import InputError, check_choice, probability, whole_number
+from headcount._core.results import Result
+from headcount._core.wording import number
 from headcount._distributions.decisions import Decision, Loss
 from headcount._numerics.ties import TIE
 
@@ -231,7 +231,7 @@ class Distribution(Result, ABC):
 
         Examples
         --------
-        >>> from headcount._distributions.beta import Beta
+        >>> from headcount._proportion.model.beta import Beta
         >>> wait = Beta(1, 11).transform(lambda p: 1 / p)
         >>> round(wait.median(), 2), round(wait.mode(), 6), wait.mean()
         (16.37, 6.0, inf)

@@ -12,8 +12,8 @@ from abc import abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Function, Values, unwrap
-from headcount._common.errors import InputError
+from headcount._core.arrays import Floats, Function, Values, unwrap
+from headcount._core.errors import InputError
 from headcount._distributions.base import Distribution
 from headcount._distributions.monotone import evaluate
 from headcount._numerics.bisection import least_float

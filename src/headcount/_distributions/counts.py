@@ -10,8 +10,8 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Bools, Floats, Function, Values, apply, numbers, unwrap
-from headcount._common.errors import InputError
+from headcount._core.arrays import Bools, Floats, Function, Values, apply, numbers, unwrap
+from headcount._core.errors import InputError
 from headcount._distributions.base import DiscreteDistribution
 from headcount._numerics.panels import NotANumberError
 from headcount._numerics.rough import LogWeight, tame

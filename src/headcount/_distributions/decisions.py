@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Values
-from headcount._common.errors import InputError, check_choice, real_number
-from headcount._common.results import Result
-from headcount._common.wording import number
+from headcount._core.arrays import Floats, Values
+from headcount._core.errors import InputError, check_choice, real_number
+from headcount._core.results import Result
+from headcount._core.wording import number
 from headcount._numerics.minimum import first_lowest, lowest
 
 if TYPE_CHECKING:

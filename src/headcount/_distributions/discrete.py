@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from headcount._common.arrays import Floats, Function, Values, apply, numbers, unwrap
-from headcount._common.errors import InputError
-from headcount._common.wording import counted, number
+from headcount._core.arrays import Floats, Function, Values, apply, numbers, unwrap
+from headcount._core.errors import InputError
+from headcount._core.wording import counted, number
 from headcount._distributions.base import DiscreteDistribution
 from headcount._numerics.ties import TIE, head_needed, tail_allowed
 

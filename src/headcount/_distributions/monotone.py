@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Function, apply
-from headcount._common.errors import InputError
-from headcount._common.wording import number
+from headcount._core.arrays import Floats, Function, apply
+from headcount._core.errors import InputError
+from headcount._core.wording import number
 from headcount._numerics.bisection import least_float
 from headcount._numerics.derivative import log_slope
 

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from headcount._common.arrays import Floats
-from headcount._common.errors import InputError, probability, real_number, whole_number
-from headcount._common.wording import number
+from headcount._core.arrays import Floats
+from headcount._core.errors import InputError, probability, real_number, whole_number
+from headcount._core.wording import number
 from headcount._distributions.counts import CountDistribution
 from headcount._numerics.special import normal_reach
 

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Function, Values, numbers, unwrap
-from headcount._common.errors import InputError
-from headcount._common.wording import number
+from headcount._core.arrays import Floats, Function, Values, numbers, unwrap
+from headcount._core.errors import InputError
+from headcount._core.wording import number
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.discrete import Discrete

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from headcount._common.arrays import Floats
+from headcount._core.arrays import Floats
 from headcount._numerics.bisection import least_float
 from headcount._numerics.elementwise import settle
 from headcount._numerics.special import stirling_error

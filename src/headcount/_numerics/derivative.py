@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from headcount._common.arrays import Floats
+from headcount._core.arrays import Floats
 
 _STEPS = 2.0 ** -np.arange(1.0, 25.0)
 _ORDERS = 8

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from headcount._common.arrays import Floats
+from headcount._core.arrays import Floats
 
 Real = TypeVar("Real", float, Floats)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import Chebyshev
 
-from headcount._common.arrays import Floats
+from headcount._core.arrays import Floats
 from headcount._numerics.ties import TIE
 
 _NODES = (1 - np.cos(np.linspace(0, np.pi, 13))) / 2

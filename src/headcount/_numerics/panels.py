@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from headcount._common.arrays import Bools, Floats
-from headcount._common.errors import InputError
+from headcount._core.arrays import Bools, Floats
+from headcount._core.errors import InputError
 from headcount._numerics.rough import TOLERABLE_NOISE, LogWeight, noise_level
 
 DEGREE = 24

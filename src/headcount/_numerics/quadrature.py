@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from headcount._common.arrays import Floats
+from headcount._core.arrays import Floats
 from headcount._numerics.panels import DEGREE, NODES, TO_SERIES
 
 _AREAS = np.array([0.0 if order % 2 else 1 / (1 - order**2) for order in range(DEGREE + 1)])

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from headcount._common.arrays import Floats
-from headcount._common.errors import InputError
+from headcount._core.arrays import Floats
+from headcount._core.errors import InputError
 
 LogWeight = Callable[[Floats], Floats]
 """The logarithm of a weight, on a flat array of offsets from the start of its range."""

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from headcount._common.arrays import Floats
+from headcount._core.arrays import Floats
 from headcount._numerics.special import mean_log1p_by_series, stirling_error
 
 _SERIES_BELOW = 0.1

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from headcount._common.arrays import Bools, Floats
+from headcount._core.arrays import Bools, Floats
 
 POINTS = 65
 _FLAT = 1e-8

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike
 
-from headcount._common.arrays import Floats, Ints
+from headcount._core.arrays import Floats, Ints
 from headcount._numerics.elementwise import blockwise
 from headcount._numerics.panels import DEGREE, HORIZON, NODES, cover, panel_sums, running_sums
 from headcount._numerics.rough import LogWeight

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
-from headcount._common.arrays import Floats, Ints
+from headcount._core.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from scipy.interpolate import CubicSpline

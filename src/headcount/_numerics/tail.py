@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from headcount._common.arrays import Floats
+from headcount._core.arrays import Floats
 from headcount._numerics.elementwise import (
     Real,
     blockwise,

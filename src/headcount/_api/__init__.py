@@ -1,1 +1,0 @@
-"""The public functions, which join input, inference and presentation."""

@@ -1,0 +1,1 @@
+"""What every feature stands on: errors, results, evidence, the update, and checks on it."""

@@ -1,0 +1,48 @@
+"""The array types in use, and conversions between them and what users pass and get."""
+
+import reprlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from headcount._core.errors import InputError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+Function = Callable[[Any], ArrayLike]
+"""A user's function of an array, or of one number."""
+
+Values = Any
+"""A Python number for scalar input, and an array of the same shape for array input."""
+
+
+def unwrap(array: ArrayLike) -> Values:
+    """Return an array without dimensions as a Python number, and any other as it is."""
+    array = np.asarray(array)
+    return array if array.ndim else array.item()
+
+
+def numbers(values: ArrayLike, name: str) -> Floats:
+    """Return `values` as an array of floats, none of them NaN."""
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        array = np.array(np.nan)
+    if np.isnan(array).any():
+        raise InputError(f"{name} is {reprlib.repr(values)}. Give numbers, with none missing.")
+    return array
+
+
+def apply(function: Function, values: NDArray[Any]) -> Floats:
+    """Call a user's function on a flat array, one value at a time if it only takes numbers."""
+    if values.shape == (1,):  # `math` would take it for a number, with a warning from NumPy.
+        return apply(function, values.repeat(2))[:1]
+    with np.errstate(all="ignore"):
+        try:
+            return np.broadcast_to(np.asarray(function(values), dtype=float), values.shape)
+        except (TypeError, ValueError):
+            return np.array([function(value) for value in values], dtype=float)

@@ -1,0 +1,250 @@
+"""Prior times evidence."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headcount._core.arrays import Floats, Values
+from headcount._core.errors import InputError, whole_number
+from headcount._core.evidence import Evidence
+from headcount._core.wording import number
+from headcount._distributions.base import DiscreteDistribution, Distribution
+from headcount._distributions.counts import CountDistribution
+from headcount._distributions.discrete import Discrete
+from headcount._distributions.priors import SciPyPrior
+from headcount._numerics.tail import PowerTail
+from headcount._serials.model.numbering import Numbering, read_numbering
+from headcount._serials.model.sample import SerialSample
+
+Observation = Evidence | SerialSample
+Prior = CountDistribution | Discrete
+
+LEAST_SHORTCUT = 1e-6
+"""The closed form works from the upper tail, so smaller probabilities have too few digits in it."""
+
+
+class Posterior(DiscreteDistribution):
+    """What is known about a count after the evidence. `estimate` makes one.
+
+    Attributes
+    ----------
+    prior, evidence
+        What it was made from.
+    numbering
+        How the serials were read, or None if there are none.
+    """
+
+    prior: Prior
+    evidence: tuple[Observation, ...]
+    numbering: Numbering | None
+    factors: tuple[Evidence, ...]
+    """The independent likelihoods. All samples of serials make one, as they share a numbering."""
+
+    def __init__(
+        self,
+        prior: Prior,
+        evidence: tuple[Observation, ...],
+        numbering: Numbering | None,
+        factors: tuple[Evidence, ...],
+    ) -> None:
+        vars(self).update(prior=prior, evidence=evidence, numbering=numbering, factors=factors)
+        self._multiply()
+
+    @abstractmethod
+    def _multiply(self) -> None:
+        """Form the product of the prior and the factors, or say why there is none."""
+
+    @property
+    @abstractmethod
+    def log_evidence(self) -> float | None:
+        """The log probability of the evidence under the prior; None if the prior is improper.
+
+        For serials it is the probability of the draws in the order made. An unknown first number
+        has an improper prior of its own, so such values compare only with each other.
+        """
+
+    def update(self, *evidence: Observation | Iterable[int]) -> Posterior:
+        """Return the posterior after further independent evidence, exactly as if given at once.
+
+        A plain list of whole numbers stands for ``Serials(list)``.
+        """
+        added = (
+            SerialSample([whole_number(serial, "A serial") for serial in each])
+            if isinstance(each, Iterable) and not isinstance(each, str)
+            else each
+            for each in evidence
+        )
+        return combine(self.prior, (*self.evidence, *added))
+
+    def with_prior(self, prior: Any) -> Posterior:
+        """Return the posterior from the same evidence and numbering under another prior."""
+        prior = as_prior(prior)
+        return _kind_for(prior)(prior, self.evidence, self.numbering, self.factors)
+
+    def with_numbering(self, numbering: Numbering) -> Posterior:
+        """Return the posterior with the serials read another way, such as the textbook way."""
+        factors = (numbering.likelihood, *self.factors[1:])
+        return type(self)(self.prior, self.evidence, numbering, factors)
+
+    def __repr__(self) -> str:
+        return f"<Posterior: {Distribution.describe(self)}>"
+
+
+class CountPosterior(Posterior, CountDistribution):
+    """The posterior under a prior on whole numbers."""
+
+    prior: CountDistribution
+    _closed_form: PowerTail | None
+
+    def _multiply(self) -> None:
+        lower, upper = self.prior.lower, self.prior.upper
+        smooth = self.prior.smooth
+        for factor in self.factors:
+            lower, smooth = max(lower, factor.lower), smooth and factor.smooth
+            if factor.upper is not None:
+                upper = factor.upper if upper is None else min(upper, factor.upper)
+        closed_form = self.factors[0].closed_form(self.prior) if len(self.factors) == 1 else None
+        vars(self).update(
+            lower=lower,
+            upper=upper,
+            smooth=smooth,
+            _closed_form=closed_form,
+        )
+        if closed_form:
+            return
+        if (upper is not None and upper < lower) or self._summation.log_total == -math.inf:
+            raise _impossible(self)
+        if not self.proper:
+            known = "".join(
+                f"With no {bound.missing}, all that is known is that there are {bound.describe()}. "
+                for factor in self.factors
+                if (bound := factor.bound())
+            )
+            raise InputError(
+                f"{known}The posterior is improper: under the prior ({self.prior.describe()}) this "
+                "evidence cannot rule out ever larger counts. Add evidence, give an upper bound "
+                "(--upper), or state a likely range as the prior (--prior between:LOW:HIGH)."
+            )
+
+    def landmarks(self) -> Sequence[float]:
+        return [*self.prior.landmarks(), *(n for each in self.factors for n in each.landmarks())]
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        total = self.prior.log_shape(origin, offset)
+        for factor in self.factors:
+            total = total + factor.log_shape(origin, offset)
+        return total
+
+    @cached_property
+    def log_evidence(self) -> float | None:
+        if not self.prior.proper:
+            return None
+        # Bayes' theorem, solved for its denominator, holds at any count.
+        n = self.median()
+        at_n = (factor.log_likelihood(np.array([float(n)])).item() for factor in self.factors)
+        return float(self.prior.logpmf(n) + sum(at_n) - self.logpmf(n))
+
+    def mean(self) -> float:
+        if self._closed_form:
+            return self.lower + float(self._closed_form.mean(float(self.lower)))
+        return super().mean()
+
+    def ppf(self, p: ArrayLike) -> Values:
+        # Without arrays, the closed form answers in a few microseconds.
+        if self._closed_form and type(p) is float and LEAST_SHORTCUT <= p < 1:
+            return self.lower + int(self._closed_form.quantile(float(self.lower), p))
+        return super().ppf(p)
+
+    def _quantile_offsets(self, p: Floats) -> Floats:
+        if not self._closed_form:
+            return super()._quantile_offsets(p)
+        offsets: Floats = self._closed_form.quantile(float(self.lower), p)
+        if (small := p < LEAST_SHORTCUT).any():
+            offsets[small] = super()._quantile_offsets(p[small])
+        return offsets
+
+
+class ListPosterior(Posterior, Discrete):
+    """The posterior under a `Discrete` prior."""
+
+    prior: Discrete
+    _log_evidence: float
+
+    def _multiply(self) -> None:
+        values, logs = self.prior.values, self.prior.log_probabilities.copy()
+        for factor in self.factors:
+            allowed = factor.allows(values) & (logs > -np.inf)
+            logs[~allowed] = -np.inf
+            logs[allowed] += factor.log_likelihood(values[allowed].astype(float))
+        if (bad := np.isnan(logs) | np.isposinf(logs)).any():
+            raise InputError(
+                f"The log likelihood of {number(values[bad][0])} is {logs[bad][0]}. "
+                "Return -inf for a hypothesis that is impossible."
+            )
+        if logs.max() == -np.inf:
+            raise _impossible(self)
+        self._set_weights(values, logs)
+        vars(self).update(_log_evidence=float(logs.max() - self.log_probabilities.max()))
+
+    @property
+    def log_evidence(self) -> float:
+        return self._log_evidence
+
+
+def as_prior(prior: Any) -> Prior:
+    """Accept one of our priors as it is, and wrap a frozen SciPy distribution."""
+    if isinstance(prior, CountDistribution | Discrete):
+        return prior
+    is_family = isinstance(prior, type) or type(prior).__name__.endswith("_gen")
+    if not is_family and hasattr(prior, "support") and hasattr(prior, "cdf"):
+        return SciPyPrior(prior)
+    raise InputError(
+        f"prior is {prior!r}, which is not a distribution. Use PowerLaw(1), Uniform(upper=...), "
+        "LogNormal.between(low, high), Discrete(values) or a frozen SciPy distribution."
+    )
+
+
+def combine(prior: Any, evidence: tuple[Any, ...]) -> Posterior:
+    """Return the posterior from a prior and independent observations of one population."""
+    prior = as_prior(prior)
+    if isinstance(
+        prior, Posterior
+    ):  # Earlier serials must share their numbering with the new ones.
+        prior, evidence = prior.prior, (*prior.evidence, *evidence)
+    samples, factors = [], []
+    for observation in evidence:
+        if isinstance(observation, SerialSample):
+            samples.append(observation)
+        elif isinstance(observation, Evidence):
+            factors.append(observation)
+        else:
+            raise InputError(f"{observation!r} is not evidence. Give Serials([...]) or the like.")
+    numbering = read_numbering(samples) if samples else None
+    if numbering:
+        factors.insert(0, numbering.likelihood)
+    return _kind_for(prior)(prior, evidence, numbering, tuple(factors))
+
+
+def _kind_for(prior: Prior) -> type[CountPosterior | ListPosterior]:
+    return CountPosterior if isinstance(prior, CountDistribution) else ListPosterior
+
+
+def _impossible(posterior: Posterior) -> InputError:
+    least = max((factor.lower for factor in posterior.factors), default=0)
+    most = posterior.prior.support()[1]
+    if least > most:
+        return InputError(
+            f"The evidence shows a count of at least {number(least)}, but the prior's upper bound "
+            f"is {number(most)}. Raise or remove the bound, or check the evidence."
+        )
+    return InputError(
+        f"No count that the prior allows ({posterior.prior.describe()}) could have given this "
+        "evidence. Widen the prior, or check that all of the evidence is about one population."
+    )

@@ -1,0 +1,1 @@
+"""A count for each group of serials, with pooling, trends and totals."""

@@ -1,0 +1,149 @@
+"""A table of groups in words."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+from math import exp
+
+import numpy as np
+
+from headcount._core.errors import InputError
+from headcount._core.sensitivity import sensitivity_of
+from headcount._core.wording import counted, number, percent
+from headcount._groups.model import Groups
+from headcount._groups.pictures import draw_groups
+from headcount._numerics.special import normal_reach
+from headcount._output.answer import Answer, Picture, Section, explain
+from headcount._output.explanation.distribution import likely_range, summary_facts
+from headcount._serials.explanation.numbering import describe_shared
+from headcount._serials.model.sample import not_counted, repeat_rule
+
+# Smaller changes along a trend are not worth a sentence.
+_NOTABLE_GROWTH = 1.1
+
+
+@explain.register
+def explain_groups(groups: Groups, prob: float) -> Answer:
+    """Give the rows, their total, and what was seen, assumed and learnt, at the table's `prob`."""
+    total, evidence = _explain_total(groups), groups.evidence
+    within = f"{percent(groups.prob)} likely between low and high"
+    return Answer(
+        total.headline,
+        [
+            Section("Rows", [f"Each count is about the median, and {within}."]),
+            *total.sections,
+            Section("Seen", list(_seen(groups))),
+            Section("Numbering", describe_shared(groups.numbering)),
+            Section("Notes", list(_notes(groups))),
+            Section("Assumed", list(_assumed(groups))),
+            Section("Learnt", list(_learnt(groups))),
+            _sensitivity(groups),
+            Section("Classical", list(_classical(groups)), detail=True),
+        ],
+        {
+            "prob": groups.prob,
+            "groups": len(groups),
+            "total": total.facts or None,
+            "numbering": {"first": groups.numbering.first, "step": groups.numbering.step},
+            "prior": groups.prior.describe(),
+            "pooling": asdict(groups.pool.lesson) if groups.pooled else None,
+            "repeats": evidence.repeats,
+            "blanks": evidence.tally.blanks,
+            "skipped": evidence.tally.skipped,
+        },
+        groups,
+        [Picture("Each group's estimate and interval.", partial(draw_groups, groups))],
+    )
+
+
+def _explain_total(groups: Groups) -> Answer:
+    """Return the headline, the total's figures, and what else there is to say about it."""
+    where = counted(len(groups), "group")
+    try:
+        total = groups.total
+    except InputError as error:
+        return Answer(f"There is no total for {where}.", [Section("Total", [str(error)])])
+    interval, count = total.interval(groups.prob), groups.groups_in_total
+    if count < len(groups):
+        where = f"{count:,} of {where}"
+    remark = "It comes from pooling the groups, so it need not equal the sum of the rows."
+    return Answer(
+        f"About {number(total.median())} numbers were issued in {where}: {likely_range(interval)}.",
+        [Section("Total", [remark] if count > 1 and not groups.pooled else [])],
+        summary_facts(total, interval),
+    )
+
+
+def _seen(groups: Groups) -> Iterator[str]:
+    evidence = groups.evidence
+    where = f" in column {groups.guessed_column!r}" if groups.guessed_column else ""
+    yield f"{counted(int(evidence.seen.sum()), 'serial')}{where}."
+    repeats = 0 if evidence.replace else evidence.repeats
+    yield from not_counted(repeats, evidence.tally.blanks, evidence.tally.skipped)
+    for name, cells in groups.labels.items():
+        if np.ma.is_masked(cells):
+            yield f"Rows with a blank {name} are taken as a group of their own."
+
+
+def _notes(groups: Groups) -> Iterator[str]:
+    missing = len(groups) - int(groups.estimated.sum())
+    if missing:
+        yield f"There is no estimate for {counted(missing, 'group')}, which the total leaves out."
+    if departing := len(groups.notes) - missing:
+        yield f"Something stands out in {counted(departing, 'group')}."
+    if groups.notes:
+        yield "See the last column of the table."
+
+
+def _assumed(groups: Groups) -> Iterator[str]:
+    drawn = repeat_rule(groups.evidence.replace)
+    yield f"Within a group every number was equally likely to be seen, and {drawn}."
+    if groups.pooled:
+        yield "Each group's prior is learnt from the others. A prior that is given sets its bounds."
+    else:
+        yield f"Each group is estimated alone, and the prior is {groups.prior.describe()}."
+        if groups.groups_in_total > 1:
+            yield "If the groups are alike, --pool (pool=True) narrows the intervals."
+
+
+def _sensitivity(groups: Groups) -> Section:
+    """Compare priors where they matter most: in the group with the fewest serials."""
+    rows = np.flatnonzero(groups.estimated)
+    if not rows.size:
+        return Section("Sensitivity", [])
+    index = int(rows[groups["seen"][rows].argmin()])
+    table = sensitivity_of(groups.posterior_of_row(index), groups.prob)
+    which = f"This is for row {index + 1:,}, which has the fewest serials."
+    return Section("Sensitivity", [which, table.verdict], table, detail=True)
+
+
+def _classical(groups: Groups) -> Iterator[str]:
+    summaries = groups.evidence.summaries[np.flatnonzero(groups.estimated)]
+    if len(summaries) and (summaries.gaps > 0).all():
+        total = (summaries.covered + summaries.unbiased_slack()[0]).sum()
+        yield f"The groups' unbiased estimates add up to {number(total)}."
+
+
+def _learnt(groups: Groups) -> Iterator[str]:
+    if not groups.pooled:
+        return
+    lesson = groups.pool.lesson
+    factor = exp(normal_reach(0.9) * lesson.spread)
+    where, centre = (" midway along the trend", "the trend") if groups.trend else ("", "that")
+    yield (
+        f"A typical group{where} has about {number(round(lesson.typical))}, and nine in ten "
+        f"ordinary groups lie within a factor of {number(round(factor, 2))} of {centre}."
+    )
+    change = max(lesson.growth, 1 / lesson.growth)
+    if groups.trend and change >= _NOTABLE_GROWTH:
+        yield (
+            f"From the first {groups.trend.name} to the last, sizes "
+            f"{'rise' if lesson.growth > 1 else 'fall'} by a factor of {number(round(change, 1))}."
+        )
+    if lesson.follows_seen:
+        yield "Size goes with the number of serials seen, and the estimates allow for that."
+    if lesson.odd:
+        yield (
+            f"Unlike the rest, and so left to their own serials: {lesson.odd:,} of the "
+            f"{lesson.learnt_from:,} groups learnt from."
+        )

@@ -1,0 +1,51 @@
+"""A mixture of log-normal distributions on the whole numbers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount._core.arrays import Floats
+from headcount._distributions.counts import CountDistribution
+
+
+class Mixture(NamedTuple):
+    """Normal distributions of log N, along the last axis. Any axis before it is for groups."""
+
+    weight: Floats
+    centre: Floats
+    variance: Floats
+
+    def log_density(self, count: Floats) -> Floats:
+        """Return the log density of N, up to a constant. Groups are rows of `count`."""
+        log_count = np.log(count)
+        weight, centre, variance = (np.moveaxis(field, -1, 0)[..., None] for field in self)
+        logs = (log_count - centre) ** 2
+        logs *= -0.5 / variance
+        logs += np.log(weight) - np.log(variance) / 2
+        greatest = logs.max(axis=0)
+        logs -= greatest
+        density: Floats = np.log(np.exp(logs, out=logs).sum(axis=0)) + greatest - log_count
+        return density
+
+
+class LogNormalMixture(CountDistribution):
+    """The distribution on lower..upper whose weights are a mixture's density at N - shift."""
+
+    _mixture: Mixture
+    _shift: int
+    _name: str | None
+
+    def __init__(
+        self, mixture: Mixture, lower: int, upper: int, *, shift: int = 0, name: str | None = None
+    ) -> None:
+        vars(self).update(lower=lower, upper=upper, _mixture=mixture, _shift=shift, _name=name)
+
+    def landmarks(self) -> list[float]:
+        return list(self._shift + np.exp(self._mixture.centre))
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        count = float(origin - self._shift) + offset.ravel()
+        return self._mixture.log_density(count).reshape(offset.shape)
+
+    def describe(self) -> str:
+        return self._name or super().describe()

@@ -1,0 +1,134 @@
+"""The answers that pooling gives: each group's row and prior, the total, and what was learnt."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._core.arrays import Floats, Ints
+from headcount._distributions.base import DiscreteDistribution
+from headcount._distributions.counts import CountDistribution
+from headcount._groups.model.pooling.learning import Learning
+from headcount._groups.model.pooling.mixture import LogNormalMixture, Mixture
+from headcount._groups.model.pooling.posteriors import Posteriors
+from headcount._groups.model.pooling.summaries import Summaries
+from headcount._groups.model.pooling.total import total_of
+from headcount._numerics.special import normal_reach
+
+HEADROOM = 10**6
+"""No group is taken to be this many times the largest yet seen, so that every moment exists."""
+
+BLOCK = 256
+"""Groups worked on at a time, few enough for their quadrature nodes to stay in the cache."""
+
+
+class PooledRows(NamedTuple):
+    """Each group's answer. Quantiles are 64-bit integers, or floats if one is too large."""
+
+    median: NDArray[Any]
+    mean: Floats
+    low: NDArray[Any]
+    high: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What the groups showed about each other."""
+
+    typical: float
+    """The size of an ordinary group, midway along the trend."""
+    spread: float
+    """The standard deviation of an ordinary group's log size about the trend."""
+    growth: float
+    """The factor by which the trend changes from its first position to its last."""
+    follows_seen: bool
+    """Whether size clearly goes with the number of serials seen, and the prior allows for that."""
+    learnt_from: int
+    odd: int
+    """How many of the groups learnt from are probably unlike the rest."""
+
+
+class Pool:
+    """Groups whose log sizes scatter about one level, or about a smooth trend.
+
+    Parameters
+    ----------
+    groups
+        What each group's serials say.
+    trend
+        Each group's position along the trend, in any unit.
+    lower, upper
+        Bounds on every group's size.
+    """
+
+    def __init__(
+        self,
+        groups: Summaries,
+        trend: Floats | None = None,
+        lower: int = 1,
+        upper: int | None = None,
+    ) -> None:
+        self._groups = groups
+        self._lower = max(lower, 1)
+        self._upper = upper or HEADROOM * max(lower, int(groups.covered.max()))
+        self._learning = Learning(groups, np.zeros(len(groups)) if trend is None else trend)
+
+    def rows(self, prob: float) -> PooledRows:
+        """Return each group's median, mean and equal-tailed interval."""
+        probabilities = np.array([0.5, (1 - prob) / 2, (1 + prob) / 2])
+        least = np.maximum(self._groups.covered, self._lower)
+        quantiles, mean = np.empty((len(least), 3)), np.empty(len(least))
+        # Likelihoods are evaluated together for groups that have as many serials.
+        order = np.argsort(self._groups.draws, kind="stable")
+        for start in range(0, len(order), BLOCK):
+            block = order[start : start + BLOCK]
+            posteriors = self._posteriors(block)
+            quantiles[block] = posteriors.excess_quantiles(probabilities)
+            mean[block] = posteriors.mean_excess
+        fits = (least + quantiles[:, 2]).max() < 2.0**63
+        median, low, high = least + quantiles.T.astype(np.int64 if fits else float)
+        return PooledRows(median, least + mean, low, high)
+
+    def prior(self, index: int) -> CountDistribution:
+        """Return the prior that the other groups give to one. Its serials update it to its row."""
+        mixture = Mixture(*(field[0] for field in self._learning.priors(np.array([index]))))
+        name = "learnt from the other groups"
+        return LogNormalMixture(mixture, self._lower, self._upper, name=name)
+
+    def total(self) -> DiscreteDistribution:
+        """Return the distribution of the sum of all groups' sizes."""
+        bounds = self._lower, self._upper
+        return total_of(self._groups, bounds, self._posteriors, self._learning.correlation())
+
+    def curve(self, positions: Floats, prob: float = 0.9) -> tuple[Floats, Floats, Floats]:
+        """Return the typical size at each position, and the ends of its interval."""
+        mean, variance = self._learning.trend(self._learning.design.features(positions))
+        margin = normal_reach(prob) * np.sqrt(variance)
+        return np.exp(mean), np.exp(mean - margin), np.exp(mean + margin)
+
+    @property
+    def odd_groups(self) -> Ints:
+        """Those of the groups learnt from that are probably unlike the rest."""
+        nodes = self._learning.nodes
+        return self._learning.teachers[np.flatnonzero(nodes.weight @ nodes.ordinary < 0.5)]
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        """What was learnt, for the explanation."""
+        nodes, design = self._learning.nodes, self._learning.design
+        start, stop = design.span or (0.0, 0.0)
+        first, middle, last = self.curve(np.linspace(start, stop, 3))[0].tolist()
+        return Lesson(
+            typical=middle,
+            spread=float(np.exp(nodes.weight @ np.log(nodes.spread))),
+            growth=last / first,
+            follows_seen=design.usual_seen is not None,
+            learnt_from=nodes.ordinary.shape[1],
+            odd=len(self.odd_groups),
+        )
+
+    def _posteriors(self, chosen: Ints) -> Posteriors:
+        priors = self._learning.priors(chosen)
+        return Posteriors(self._groups[chosen], priors, self._lower, self._upper)

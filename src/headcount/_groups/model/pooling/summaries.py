@@ -1,0 +1,140 @@
+"""What each group's serials say about its size, for many groups at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from headcount._core.arrays import Floats, Ints
+from headcount._numerics.special import log_rising_growth
+
+
+class Overlap(NamedTuple):
+    """A normal prior on log N times a likelihood: the product's integral, mean and variance."""
+
+    log_mass: Floats
+    mean: Floats
+    variance: Floats
+
+
+class Sketch(NamedTuple):
+    """Likelihoods as gamma densities in log N, which rise from `edge` and decay at `rate`.
+
+    The form is exact for a known start and a large N. It serves to learn the prior and to place
+    quadrature nodes; a group's answer comes from its exact likelihood.
+    """
+
+    edge: Floats
+    shape: Floats
+    rate: Floats
+
+    @property
+    def log_size(self) -> Floats:
+        """An estimate of log N from each group alone."""
+        return self.edge + self.shape / self.rate
+
+    def overlap(self, centre: Floats | float, variance: Floats | float) -> Overlap:
+        """Multiply by normal priors on log N, up to a factor that is fixed for each group.
+
+        With d the distance from the edge in prior standard deviations, the integrand is
+        ``d**(shape - 1) * exp(-(d - pull)**2 / 2)``. This is Laplace's method in log d, to second
+        order for the mass; the moments are derivatives with respect to `pull`.
+        """
+        spread = np.sqrt(variance)
+        lead = (centre - self.edge) / spread
+        decay = self.rate * spread
+        pull = lead - decay
+        # The positive root of d^2 - pull d - shape, in the form that does not cancel.
+        larger = (np.abs(pull) + np.sqrt(pull**2 + 4 * self.shape)) / 2
+        peak = np.where(pull > 0, larger, self.shape / larger)
+        curvature = self.shape + peak**2
+        free = peak**2 / curvature
+        log_mass = (
+            (self.shape - 1) * np.log(spread)
+            + self.shape * np.log(peak)
+            - decay * peak
+            - ((peak - lead) ** 2 + np.log(curvature)) / 2
+            + (5 * (1 + 2 * free) ** 2 - 3 * (1 + 6 * free)) / (24 * curvature)
+        )
+        return Overlap(
+            log_mass,
+            self.edge + spread * peak * (1 - free / curvature),
+            variance * free * (1 - free * (3 - 4 * free) / curvature),
+        )
+
+
+@dataclass(frozen=True)
+class Summaries:
+    """The fields of `SerialLikelihood`, as arrays with an entry for each group."""
+
+    draws: Ints
+    covered: Ints
+    open_ends: Ints
+    blocks: Ints
+    replace: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("open_ends", "blocks"):
+            object.__setattr__(self, name, np.broadcast_to(getattr(self, name), self.draws.shape))
+
+    def __len__(self) -> int:
+        return len(self.draws)
+
+    def __getitem__(self, chosen: Ints | tuple[slice, None]) -> Summaries:
+        return Summaries(
+            self.draws[chosen],
+            self.covered[chosen],
+            self.open_ends[chosen],
+            self.blocks[chosen],
+            self.replace,
+        )
+
+    @property
+    def gaps(self) -> Ints:
+        """How many gaps between serials were measured. The likelihood falls as N to this power."""
+        return self.draws + self.blocks - self.open_ends
+
+    def unbiased_slack(self) -> tuple[Floats, Floats]:
+        """Estimate N - covered as the mean gap at each open end, and that estimate's variance."""
+        if self.replace:
+            # The gap is then q / (1 - q), for q = (1 - 1 / covered) ** gaps.
+            log_q = self.gaps * np.log1p(-1 / np.maximum(self.covered, 2))
+            gap = np.exp(log_q) / -np.expm1(log_q) * (self.covered > 1)
+        else:
+            gap = (self.covered - self.draws) / self.gaps
+        slack = self.open_ends * gap
+        return slack, slack * (gap + 1) * (self.gaps + self.open_ends) / (self.gaps + 1)
+
+    def sketch(self) -> Sketch:
+        """Approximate each likelihood in log N.
+
+        For large N, log(N / covered) is a sum of one exponential for each open end, with rates
+        gaps, gaps + 1 and so on. Drawing without replacement steepens that by `crowding`.
+        """
+        taken = self.draws / (self.covered + 1.0)
+        crowding = 1.0 if self.replace else -np.log1p(-taken) / taken
+        rate = np.sqrt(self.gaps * (self.gaps + self.open_ends - 1.0)) * crowding
+        return Sketch(np.log(self.covered - 0.5), self.open_ends.astype(float), rate)
+
+    def log_likelihood(self, slack: Floats) -> Floats:
+        """Return the log likelihoods of N = covered + slack, relative to those of N = covered.
+
+        Each group is a row of `slack`, so its fields must be columns.
+        """
+        covered, cuts = self.covered, self.blocks - 1
+        logs = _growth(np.ones_like(covered), self.open_ends - 1, slack)
+        logs -= _growth(covered - cuts, cuts, slack)
+        if self.replace:
+            return logs - self.draws * np.log1p(slack / covered)
+        return logs - _growth(covered - self.draws + 1, self.draws, slack)
+
+
+def _growth(start: Ints, length: Ints, shift: Floats) -> Floats:
+    """Apply `log_rising_growth` to rows whose lengths differ."""
+    growth = np.zeros(shift.shape)
+    for each in np.unique(length[length > 0]).tolist():
+        rows = length[:, 0] == each
+        growth[rows] = log_rising_growth(start[rows].astype(float), each, shift[rows])
+    return growth

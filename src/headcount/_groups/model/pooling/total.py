@@ -1,0 +1,144 @@
+"""The total of all groups.
+
+Groups' posteriors are added by seeded simulation, tied together by the trend that they share.
+That alone would trust the learnt prior's shape, and a small error in the shape, repeated in every
+group, soon outgrows the total's own uncertainty. So the sum is given an unknown common error,
+which is measured against the unbiased estimate of the total. With few groups that changes little.
+With many, it makes the total right for any distribution of sizes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from headcount._core.arrays import Floats, Ints
+from headcount._distributions.base import DiscreteDistribution
+from headcount._distributions.discrete import Discrete
+from headcount._groups.model.pooling.mixture import LogNormalMixture, Mixture
+from headcount._groups.model.pooling.posteriors import Posteriors
+from headcount._groups.model.pooling.summaries import Summaries
+
+DRAWS = 4096
+"""Enough to place the ends of a 90% interval to about 1% of its width."""
+
+MOST_SIMULATED = 512
+"""Beyond this, the most uncertain groups are simulated, and a sample stands for the others."""
+
+SCORES = np.linspace(-4.5, 4.5, 73)
+"""Normal scores at which each group's quantiles are tabulated."""
+
+SHAPE_ERROR = 0.1
+"""The prior standard deviation of the common error, as a part of the numbers not seen."""
+
+ENOUGH_CONTRIBUTORS = 20
+"""With this many groups' worth of variance, the unbiased estimate's own counts for half."""
+
+WILD = 0.01
+"""The highest draws are capped when their mean is taken, as an odd group can make one huge."""
+
+FEW_TOTALS = 100
+"""If no draw's excess is above this, the draws are the distribution; else they are smoothed."""
+
+BANDWIDTH = 0.25
+"""The smoothing kernel's standard deviation, as a part of that of the draws."""
+
+PosteriorsOf = Callable[[Ints], Posteriors]
+
+
+class Total(LogNormalMixture):
+    """The distribution of the sum of the groups' sizes."""
+
+
+def total_of(
+    groups: Summaries, bounds: tuple[int, int], posteriors_of: PosteriorsOf, correlation: float
+) -> DiscreteDistribution:
+    """Return the distribution of the sum of the groups' sizes, each of which is within `bounds`."""
+    least = np.maximum(groups.covered, bounds[0])
+    lower, upper = sum(least.tolist()), bounds[1] * len(groups)
+    draws = _simulate_excess(groups, least, posteriors_of, correlation)
+    draws = np.minimum(draws.round(), float(upper - lower))
+    if draws.max() <= FEW_TOTALS:
+        return Discrete(np.array([lower + int(draw) for draw in draws]))
+    return Total(_smooth(np.log1p(draws)), lower, upper, shift=lower - 1)
+
+
+def _smooth(logs: Floats) -> Mixture:
+    """Make a binned kernel estimate of the density, drawn in so that it is no wider than `logs`."""
+    low, middle, high = np.quantile(logs, [0.16, 0.5, 0.84])
+    width = max(BANDWIDTH * (high - low) / 2, np.exp(-middle) / 2)
+    _, bins, counts = np.unique(logs // width, return_inverse=True, return_counts=True)
+    centres = middle + (np.bincount(bins, logs) / counts - middle) * np.sqrt(1 - BANDWIDTH**2)
+    return Mixture(counts / len(logs), centres, np.full(len(counts), width**2))
+
+
+def _simulate_excess(
+    groups: Summaries, least: Ints, posteriors_of: PosteriorsOf, correlation: float
+) -> Floats:
+    """Draw the amount by which the total exceeds the sum of the groups' least counts."""
+    rng = np.random.default_rng(0)
+    total = np.zeros(DRAWS)
+    for measured in np.unique(groups.gaps > 0):
+        members = np.flatnonzero((groups.gaps > 0) == measured)
+        part = groups[members]
+        chosen, copies = _representatives(part)
+        posteriors = posteriors_of(members[chosen])
+        draws = _add_up(posteriors, copies, correlation, rng)
+        if measured:
+            slack, variance = part.unbiased_slack()
+            unbiased = np.maximum(slack - (least[members] - part.covered), 0)
+            doubt = (SHAPE_ERROR * copies @ posteriors.mean_excess) ** 2
+            noise = copies @ (unbiased[chosen] - posteriors.mean_excess) ** 2
+            draws = _correct(draws, unbiased, variance, float(doubt), float(noise))
+        total += draws
+    return total
+
+
+def _add_up(
+    posteriors: Posteriors, copies: Floats, correlation: float, rng: np.random.Generator
+) -> Floats:
+    """Draw sums of excesses, whose normal scores have one factor in common."""
+    from scipy.special import ndtr, ndtri
+
+    # Shuffling evenly spaced probabilities is less noisy than drawing them.
+    strata = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
+    draws = np.full(DRAWS, (copies - np.sqrt(copies)) @ posteriors.mean_excess)
+    for table, count in zip(posteriors.excess_quantiles(ndtr(SCORES)), copies, strict=True):
+        scores = np.sqrt(correlation) * strata + np.sqrt(1 - correlation) * rng.permutation(strata)
+        draws += np.sqrt(count) * np.interp(scores, SCORES, table)
+    return draws
+
+
+def _correct(
+    draws: Floats, unbiased: Floats, variance: Floats, doubt: float, noise: float
+) -> Floats:
+    """Move the draws' mean and variance towards those that the unbiased estimates give.
+
+    `doubt` is the variance of the common error, and `noise` that with which those estimates
+    measure it. Their own variance is believed only as far as many groups contribute to it.
+    """
+    tamed = np.minimum(draws, np.quantile(draws, 1 - WILD))
+    if not (np.ptp(tamed) and variance.any()):
+        return draws
+    trust = doubt / (doubt + noise)
+    mean = (1 - trust) * tamed.mean() + trust * unbiased.sum()
+    contributors = variance.sum() ** 2 / (variance @ variance)
+    belief = trust * contributors / (contributors + ENOUGH_CONTRIBUTORS)
+    spread = np.sqrt((1 - belief) * tamed.var() + belief * variance.sum())
+    # A power, unlike a linear stretch, keeps the draws positive.
+    power = (spread / mean) / (tamed.std() / tamed.mean())
+    corrected: Floats = mean * (draws / tamed.mean()) ** power
+    return corrected
+
+
+def _representatives(groups: Summaries) -> tuple[Ints, Floats]:
+    """Sample groups in proportion to their uncertainty, with how many each one stands for."""
+    scale = groups.covered / np.maximum(groups.gaps, 1)
+    order = np.lexsort((groups.covered, scale))
+    if len(groups) <= MOST_SIMULATED:
+        return order, np.ones(len(groups))
+    scale = scale[order] + scale.mean()
+    chance = np.minimum(scale * MOST_SIMULATED / scale.sum(), 1)
+    picked = np.diff(np.floor(chance.cumsum() + 0.5), prepend=0) > 0
+    return order[picked], 1 / chance[picked]

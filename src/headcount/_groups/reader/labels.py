@@ -1,0 +1,91 @@
+"""The values that name the groups, in one form whichever engine held them."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._core.arrays import Ints
+from headcount._core.errors import InputError
+from headcount._tables.dates import read_dates
+from headcount._tables.messages import shown
+
+if TYPE_CHECKING:
+    from narwhals import Expr
+    from narwhals.dtypes import DType
+
+MOST_TYPED = 10_000
+"""More labels than this are a program's ids, in which case matters and which are no dates."""
+
+_PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}|[1-8][0-9]{18}")  # All fit 64 bits.
+
+
+def comparable(column: str, kind: DType, name: str) -> Expr:
+    """Return `column`, which the user calls `name`, as values that all engines compare alike."""
+    import narwhals as nw
+
+    cell = nw.col(column)
+    if kind.is_nested() or kind == nw.Binary:
+        raise InputError(
+            f"Column {name!r} holds {kind} values, which cannot name or place a group. "
+            "Choose a column of text, numbers or dates."
+        )
+    if kind.is_float():
+        return cell.fill_nan(None)
+    if isinstance(kind, nw.Datetime):
+        return cell.dt.replace_time_zone(None) if kind.time_zone else cell
+    if kind.is_integer() or kind in (nw.String, nw.Boolean, nw.Date):
+        return cell
+    return nw.when(~cell.is_null()).then(cell.cast(nw.String))
+
+
+def typed(cells: NDArray[Any], kind: DType, *, guess: bool) -> NDArray[Any]:
+    """Give labels their natural type. With `guess`, text that spells integers becomes them.
+
+    Only plain integers are converted, so that no two labels merge and ``0704`` keeps its zero.
+    """
+    import narwhals as nw
+
+    if cells.dtype.kind == "M":
+        return cells.astype("datetime64[D]" if kind == nw.Date else "datetime64[us]")
+    filled = np.ma.compressed(cells)
+    if cells.dtype.kind == "f":  # pandas makes floats of integers once a cell is blank.
+        whole = bool(np.all((np.abs(filled) < 2**53) & (filled == np.floor(filled))))
+    else:
+        whole = guess and cells.dtype == object and all(map(_PLAIN_INTEGER.fullmatch, filled))
+    if not whole:
+        return cells
+    numbers = np.ma.filled(cells, 0).astype(np.int64)
+    return np.ma.masked_array(numbers, np.ma.getmask(cells)) if np.ma.is_masked(cells) else numbers
+
+
+def ranks(cells: NDArray[Any]) -> Ints:
+    """Return each label's rank among the distinct ones, with a blank last.
+
+    Text that is all dates, such as ``Apr 2025``, rises with time.
+    """
+    blank = np.ma.getmaskarray(cells)
+    rank = np.full(len(cells), len(cells))
+    distinct, places = np.unique(np.ma.compressed(cells), return_inverse=True)
+    if cells.dtype == object and len(distinct) <= MOST_TYPED:
+        with suppress(InputError):
+            places = read_dates(distinct.tolist()).argsort(kind="stable").argsort()[places]
+    rank[~blank] = places
+    return rank
+
+
+def refuse_respellings(cells: NDArray[Any], name: str) -> None:
+    """Refuse labels that differ only in case or spaces, which would count one group twice."""
+    if cells.dtype != object or len(cells) > MOST_TYPED:
+        return
+    spellings: dict[str, object] = {}
+    for label in np.ma.compressed(cells):
+        if (other := spellings.setdefault("".join(str(label).split()).casefold(), label)) != label:
+            raise InputError(
+                f"Column {name!r} has both {shown(other)} and {shown(label)}. If they are one "
+                "group, spell it one way. If not, give them names that differ in more than that."
+            )

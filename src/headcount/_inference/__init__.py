@@ -1,1 +1,0 @@
-"""Inference: the update, numbering detection, sensitivity, pooling and rates."""

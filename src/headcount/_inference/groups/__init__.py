@@ -1,6 +1,0 @@
-"""Many series at once: one numbering, a likelihood for each group, and a table of answers."""
-
-from headcount._inference.groups.evidence import GroupEvidence, Tally
-from headcount._inference.groups.table import Groups, Trend
-
-__all__ = ["GroupEvidence", "Groups", "Tally", "Trend"]

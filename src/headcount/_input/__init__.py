@@ -1,1 +1,0 @@
-"""Files, frames and serial text, reduced to what inference needs."""

@@ -1,0 +1,1 @@
+"""One answer as text, JSON, a table, a figure and a report."""

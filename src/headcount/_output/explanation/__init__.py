@@ -1,0 +1,1 @@
+"""The words and pictures of the results that belong to no feature."""

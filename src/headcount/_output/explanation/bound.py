@@ -1,0 +1,68 @@
+"""A one-sided bound, in words and as a picture."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from headcount._core.bound import Bound
+from headcount._core.wording import percent
+from headcount._output.answer import Answer, Picture, Section, draw, explain
+from headcount._output.figures import BLUE, GREY, label_numbers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_REACH = 30
+"""The picture runs from the bound divided by this to the bound times this."""
+
+
+@explain.register(Bound)
+def _explain(bound: Bound, prob: float) -> Answer:
+    account = bound.evidence.account()
+    open_side = "far larger" if bound.high == math.inf else "far smaller"
+    caption = (
+        f"The chance of no {bound.missing} at each count. Where it is below "
+        f"{percent(1 - bound.prob)}, the count is ruled out."
+    )
+    return Answer(
+        f"There are {bound.describe()}.",
+        [
+            Section(
+                "Estimate",
+                [
+                    f"None: with no {bound.missing}, the count could be {open_side}.",
+                    "Collect more, or state a likely range (--prior between:LOW:HIGH).",
+                ],
+            ),
+            Section("Seen", account.seen),
+            Section("Assumed", account.assumed),
+        ],
+        {
+            **dict.fromkeys(["median", "mean", "mode"]),
+            "low": bound.low,
+            "high": bound.high,
+            "prob": bound.prob,
+            "interval": "one-sided",
+            **account.facts,
+        },
+        pictures=[Picture(caption, partial(draw, bound))],
+        call=f"{bound.evidence!r}.bound({bound.prob})",
+    )
+
+
+@draw.register(Bound)
+def _draw(bound: Bound, ax: Axes) -> None:
+    edge = float(max(bound.low if bound.high == math.inf else bound.high, 1))
+    counts = np.geomspace(max(edge / _REACH, 1), edge * _REACH, 200)
+    possible, chance = bound.evidence.allows(counts), np.zeros(counts.size)
+    chance[possible] = np.exp(bound.evidence.log_likelihood(counts[possible]))
+    ax.plot(counts, chance, color=BLUE)
+    inside = (counts >= float(bound.low)) & (counts <= float(bound.high))
+    ax.fill_between(counts, chance, where=inside.tolist(), color=BLUE, alpha=0.25, linewidth=0)
+    ax.axhline(1 - bound.prob, color=GREY, linestyle=":")
+    ax.set(xscale="log", ylim=(0, 1.02), xlabel="Count", ylabel=f"Chance of no {bound.missing}")
+    label_numbers(ax.xaxis)

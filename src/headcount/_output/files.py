@@ -1,0 +1,41 @@
+"""Writing a file all or nothing."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from headcount._core.errors import InputError
+from headcount._core.results import FilePath
+
+
+def destination(path: FilePath, endings: Collection[str]) -> Path:
+    """Return `path`, having checked what can be known before any work is done."""
+    target = Path(path).expanduser()
+    if target.suffix.lower() not in endings:
+        raise InputError(
+            f"Cannot tell what format {target} should have. End its name in: {', '.join(endings)}."
+        )
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {target}: there is no folder {target.parent}. Create it.")
+    return target
+
+
+@contextmanager
+def replacing(path: FilePath, endings: Collection[str]) -> Iterator[Path]:
+    """Yield a draft to write, with the same ending, which then takes the place of `path`."""
+    named = destination(path, endings)
+    target = named.resolve()
+    draft = target.with_name(f".{os.urandom(8).hex()}{named.suffix.lower()}")
+    try:
+        draft.touch(exist_ok=False)
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"Cannot write {path}: {cause}. Choose another place.") from None
+    finally:
+        draft.unlink(missing_ok=True)

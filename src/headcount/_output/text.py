@@ -1,0 +1,52 @@
+"""An answer as plain lines."""
+
+import textwrap
+
+from headcount._output.answer import Answer
+from headcount._output.cells import Excerpt, excerpt
+
+_WIDTH = 100
+
+
+def as_text(answer: Answer, most_rows: int) -> str:
+    """Lay out the headline, the table and the labelled sections."""
+    parts = [_wrap(answer.headline, "")]
+    if answer.table is not None:
+        parts.append(_table(excerpt(answer.table, most_rows)))
+    sections = [each for each in answer.sections if each.sentences and not each.detail]
+    indent = max((len(section.title) for section in sections), default=0) + 2
+    lines = (_wrap(" ".join(each.sentences), each.title.ljust(indent)) for each in sections)
+    return "\n\n".join(filter(None, [*parts, "\n".join(lines)]))
+
+
+def printable(text: str) -> str:
+    r"""Spell out control characters, so that a label cannot steer the terminal.
+
+    >>> print(printable("red\x1b[31m"))
+    red\x1b[31m
+    """
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def _wrap(text: str, label: str) -> str:
+    return textwrap.fill(
+        printable(text),
+        _WIDTH,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def _table(table: Excerpt) -> str:
+    rows = [list(map(printable, row)) for row in (table.names, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(
+            cell.rjust(width) if numeric else cell.ljust(width)
+            for cell, width, numeric in zip(row, widths, table.numeric, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+    return "\n".join(filter(None, [*lines, table.note]))

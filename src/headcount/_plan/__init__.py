@@ -1,0 +1,1 @@
+"""How much more evidence a narrower interval takes."""

@@ -1,0 +1,66 @@
+"""A plan, in words and as a picture."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from headcount._core.wording import number, percent
+from headcount._output.answer import Answer, Picture, Section, draw, explain
+from headcount._output.explanation.distribution import likely_range
+from headcount._output.figures import BLUE, GREY, ORANGE, label_numbers
+from headcount._plan.model.plan import Plan
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@explain.register(Plan)
+def _explain(plan: Plan, prob: float) -> Answer:
+    study = plan.study
+    goal = f"{percent(plan.prob)} interval no wider than {percent(plan.width)} of the estimate"
+    so_far, assumed = [], [study.assumption]
+    if study.now:
+        so_far.append(
+            f"About {number(study.now.median())}: {likely_range(study.now.interval(plan.prob))}, "
+            f"a width of {percent(plan.width_now)}."
+        )
+    if study.belief and study.belief is not study.now:
+        assumed.append(f"The count is near your guess of {number(study.belief.median())}.")
+    if study.belief:
+        assumed.append(
+            f"The size allows for bad luck: it is enough {percent(plan.chance)} of the time."
+        )
+    else:
+        assumed.append("The count is large. With a guess at it (--about), the plan is more exact.")
+    return Answer(
+        f"{study.instruction(plan.size)} for a {goal}."
+        if plan.size
+        else f"Nothing more is needed for a {goal}.",
+        [Section("So far", so_far), Section("Assumed", assumed if plan.size else [])],
+        {
+            "size": plan.size,
+            "unit": plan.unit,
+            "width": plan.width,
+            "width_now": plan.width_now,
+            "prob": plan.prob,
+            "chance": plan.chance,
+        },
+        table=plan,
+        pictures=[Picture("The width to expect from a study of each size.", partial(draw, plan))],
+    )
+
+
+@draw.register(Plan)
+def _draw(plan: Plan, ax: Axes) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    ax.plot(
+        plan.columns["size"].astype(float), plan.columns["width_percent"] / 100, "o-", color=BLUE
+    )
+    ax.plot(float(plan.size), plan.width_after(plan.size), "o", color=ORANGE, markersize=9)
+    ax.axhline(plan.width, color=GREY, linestyle=":")
+    ax.set(xlabel=plan.unit.capitalize(), ylabel=f"Width of the {percent(plan.prob)} interval")
+    ax.set_ylim(bottom=0)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    label_numbers(ax.xaxis)

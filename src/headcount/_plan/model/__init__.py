@@ -1,0 +1,1 @@
+"""The studies that can be planned, and the search for their size."""

@@ -1,1 +1,0 @@
-"""Text, plots and the report: one result, rendered several ways."""

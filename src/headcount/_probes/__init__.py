@@ -1,0 +1,1 @@
+"""Counting from random tries in a space of ids."""

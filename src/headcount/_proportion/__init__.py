@@ -1,0 +1,1 @@
+"""Proportions, from successes in trials."""

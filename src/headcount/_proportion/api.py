@@ -1,0 +1,77 @@
+"""Proportions, one at a time or from a table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from headcount._distributions.base import IntervalKind
+from headcount._proportion.model.beta import Beta
+from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
+from headcount._proportion.reader import read_trials
+from headcount._tables.sources import open_source
+
+
+def proportion(
+    successes: ArrayLike, trials: ArrayLike, *, prior: Beta = FLAT, pool: bool = False
+) -> Proportion:
+    """Return the posterior of a proportion: Beta(a + successes, b + failures) under Beta(a, b).
+
+    The trials are taken to be independent, each with the same chance of success.
+
+    Parameters
+    ----------
+    successes, trials
+        Whole numbers, or arrays of them for many proportions at once.
+    prior
+        Flat by default. An earlier result may serve.
+    pool
+        Whether to learn the prior from the other groups, for arrays of groups that are alike.
+
+    Examples
+    --------
+    >>> coin = proportion(140, 250)
+    >>> coin, coin.mode()
+    (Beta(141, 111), 0.56)
+    >>> proportion([0, 3], [8, 8]).mean()
+    array([0.1, 0.4])
+    """
+    return Proportion(successes, trials, prior, pool=pool)
+
+
+def proportion_groups(
+    data: Any,
+    *,
+    successes: str | None = None,
+    trials: str | None = None,
+    by: str | Sequence[str] | None = None,
+    prior: Beta = FLAT,
+    pool: bool = False,
+    prob: float = 0.9,
+    kind: IntervalKind = "equal-tailed",
+) -> Proportions:
+    """Estimate a proportion for each group of a table.
+
+    Parameters
+    ----------
+    data
+        A path, a data frame or a dict of columns.
+    successes, trials
+        The columns of counts. Columns with these or other usual names are found unasked.
+    by
+        The columns that name a group, whose rows are added up. By default each row is a group.
+    prior, pool
+        As for `proportion`.
+    prob, kind
+        The probability and the kind of the intervals.
+
+    Examples
+    --------
+    >>> table = proportion_groups({"page": ["a", "b"], "successes": [0, 3], "trials": [8, 8]})
+    >>> table["mean"]
+    array([0.1, 0.4])
+    """
+    names = [by] if isinstance(by, str) else by or []
+    table = read_trials(open_source(data), successes, trials, names)
+    posterior = Proportion(table.successes, table.trials, prior, pool=pool)
+    return Proportions(posterior, prob, kind, table.labels)

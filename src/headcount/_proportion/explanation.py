@@ -1,0 +1,119 @@
+"""Proportions, in words and pictures."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from headcount._core.errors import check_choice
+from headcount._core.wording import counted, number, percent
+from headcount._distributions.base import IntervalKind
+from headcount._groups.pictures import draw_rows
+from headcount._output.answer import Answer, Picture, Section, draw, explain
+from headcount._output.curves import Span, draw_together
+from headcount._output.explanation.distribution import (
+    DRAWINGS,
+    draw_distribution,
+    estimates,
+    likely_range,
+    main_picture,
+    summary_facts,
+)
+from headcount._proportion.model.beta import Beta
+from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_LABEL = "Proportion"
+
+
+@explain.register(Beta)
+def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tailed") -> Answer:
+    """Give the estimate or, for an array, a table of them, with what was seen and assumed."""
+    if beta.shape:
+        return explain(Proportions(beta, prob, kind), prob)
+    interval = beta.interval(prob, kind)
+    sections, facts = [estimates(beta)], summary_facts(beta, interval) | {"a": beta.a, "b": beta.b}
+    pictures, call = [main_picture(beta, interval, _LABEL)], repr(beta)
+    if isinstance(beta, Proportion):
+        sections += [*_background(beta), *_comparisons(beta, prob)]
+        facts |= {"successes": beta.successes, "trials": beta.trials, "prior": _prior(beta)}
+        caption = "The prior, and what the trials made of it."
+        pictures.append(Picture(caption, partial(_draw, beta, kind="prior")))
+        call = f"proportion({beta.successes}, {beta.trials}, prior={beta.prior!r})"
+    headline = f"The proportion is about {number(beta.median())}: {likely_range(interval)}."
+    return Answer(headline, sections, facts, pictures=pictures, call=call)
+
+
+@explain.register
+def _explain_table(table: Proportions, prob: float) -> Answer:
+    seen = table.posterior if isinstance(table.posterior, Proportion) else None
+    return Answer(
+        f"Proportions in {counted(len(table), 'group')}. The best estimate is the median, and each "
+        f"proportion lies from low to high with probability {percent(table.prob)}.",
+        _background(seen) if seen else [],
+        {"prob": table.prob, "interval": table.kind, "groups": len(table)}
+        | ({"prior": _prior(seen)} if seen else {}),
+        table,
+        [Picture("Each group's estimate and interval.", partial(_draw_table, table))],
+    )
+
+
+def _prior(result: Proportion) -> str:
+    return result.prior.describe() if result.prior else "learnt from the groups"
+
+
+def _comparisons(result: Proportion, prob: float) -> list[Section]:
+    """Set other priors, and the interval of Clopper and Pearson, beside one proportion."""
+    hits, misses = result.successes, result.trials - result.successes
+    if not result.trials:
+        return []
+    flat, jeffreys = (number(Beta(hits + each, misses + each).median()) for each in (1, 0.5))
+    low = Beta(hits, misses + 1).ppf((1 - prob) / 2) if hits else 0
+    high = Beta(hits + 1, misses).ppf((1 + prob) / 2) if misses else 1
+    medians = f"The estimate is {flat} under a flat prior, and {jeffreys} under Jeffreys's."
+    classical = (
+        f"The share of successes is {number(hits / result.trials)}, with an exact {percent(prob)} "
+        f"confidence interval of {number(low)} to {number(high)}."
+    )
+    return [
+        Section("Sensitivity", [medians], detail=True),
+        Section("Classical", [classical], detail=True),
+    ]
+
+
+def _background(result: Proportion) -> list[Section]:
+    successes, trials = (
+        int(np.sum(each, dtype=object)) for each in (result.successes, result.trials)
+    )
+    where = "in a group " if result.shape else ""
+    flat = ", which makes every proportion equally likely" * (_prior(result) == FLAT.describe())
+    assumed = [
+        f"The trials {where}are independent, each with the same chance of success.",
+        f"The prior is {_prior(result)}{flat}.",
+    ]
+    seen = f"{counted(successes, 'success', 'successes')} in {counted(trials, 'trial')}."
+    return [Section("Seen", [seen]), Section("Assumed", assumed)]
+
+
+@draw.register(Beta)
+def _draw(beta: Beta, ax: Axes, *, kind: str = "density", **options: Any) -> None:
+    check_choice(kind, "kind", [*DRAWINGS, *["prior"] * isinstance(beta, Proportion)])
+    options.setdefault("xlabel", _LABEL)
+    if beta.shape:
+        prob, interval = options.get("prob", 0.9), options.get("interval", "equal-tailed")
+        _draw_table(Proportions(beta, prob, interval), ax)
+    elif kind == "prior" and isinstance(beta, Proportion) and beta.prior:
+        curves = {f"Prior: {_prior(beta)}": beta.prior, f"Posterior: {beta.describe()}": beta}
+        ends = [each.ppf([0.001, 0.999]) for each in curves.values()]
+        draw_together(curves, ax, Span(np.min(ends), np.max(ends), log=False), options["xlabel"])
+    else:
+        draw_distribution(beta, ax, kind=kind, **options)
+
+
+@draw.register(Proportions)
+def _draw_table(table: Proportions, ax: Axes) -> None:
+    draw_rows(table, table.labels, np.arange(len(table)), table.prob, ax, _LABEL)

@@ -1,0 +1,1 @@
+"""Beta posteriors, alone and pooled."""

@@ -1,0 +1,1 @@
+"""Production over time, from serial numbers with dates."""

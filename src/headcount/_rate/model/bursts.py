@@ -1,0 +1,51 @@
+"""How unevenly a counter runs around its clock: gap by gap, and beyond the data."""
+
+import numpy as np
+
+from headcount._core.arrays import Floats
+from headcount._rate.model.anchors import Anchors
+from headcount._rate.model.clock import Clock
+from headcount._rate.model.gaps import Gaps
+from headcount._rate.model.pace import MOST_GAPS
+
+# Real bursts have heavy tails, so their size is matched where intervals usually end.
+_CALIBRATED_SHARE = 0.9
+# A date with this many rows shows a pace of its own.
+_WELL_FILLED = 3
+# The past is cut into this many stretches, to see how much the pace changed from one to the next.
+_STRETCHES = 12
+
+
+class Bursts:
+    """The days over which bursts alone make a count vary by as much as its own size."""
+
+    def __init__(self, anchors: Anchors, clock: Clock) -> None:
+        profile = clock.profile.mean(axis=0)
+        gaps = Gaps(anchors, profile)
+        # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
+        filled = np.minimum(anchors.ties[:-1], anchors.ties[1:]) >= _WELL_FILLED
+        new_date = anchors.width[1:] * (filled & (anchors.rank[1:] == 1))
+        self._time = gaps.time
+        self._extra = np.pad((gaps.surprise() + gaps.bend()) * gaps.length + new_date, 1)
+
+        self._within = clock.burst
+        if len(gaps) > MOST_GAPS:
+            # The clock has not seen what happens within its gaps, so measure that apart, unless
+            # lags hide it. The longer a gap, the likelier that a question is about it.
+            measured = _measure(gaps, weights=gaps.time[2:] - gaps.time[:-2])
+            self._within = np.maximum(measured, clock.burst * anchors.late)
+        # The clock excuses past jumps and pauses, but a forecast must expect more of them.
+        self._beyond = np.maximum(clock.burst, _measure(Gaps(anchors.outline(_STRETCHES), profile)))
+
+    def days(self, times: Floats) -> Floats:
+        """Return the length of a burst around each time, by draw."""
+        gap = np.searchsorted(self._time, times)
+        inside = (gap > 0) & (gap < self._time.size)
+        usual = np.where(inside, self._within[:, None], self._beyond[:, None])
+        return np.asarray(usual + self._extra[gap])
+
+
+def _measure(gaps: Gaps, weights: Floats | None = None) -> float:
+    if len(gaps) < 2:
+        return 0.0
+    return float(gaps.burst_days(np.array(gaps.roughness(_CALIBRATED_SHARE, weights))))

@@ -1,0 +1,1 @@
+"""Counting from individuals that were caught more than once."""

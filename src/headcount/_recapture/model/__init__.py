@@ -1,0 +1,1 @@
+"""The likelihoods of capture histories."""

@@ -1,0 +1,94 @@
+"""``headcount serials``."""
+
+from typing import Annotated, Any, Literal
+
+import typer
+
+import headcount
+from headcount._cli import options
+from headcount._core.errors import InputError
+from headcount._core.results import Result
+from headcount._output.answer import Answer
+from headcount._output.explanation.posterior import explain_posterior
+from headcount._serials.api.serials import read_series
+from headcount._serials.reader.grammar import SerialFormat
+from headcount._serials.reader.values import split_lists
+
+
+def serials(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="SERIALS|FILE", help="Serials, a file, or - for standard input."),
+    ],
+    *,
+    column: options.ColumnOption = None,
+    pattern: options.PatternOption = None,
+    base: options.BaseOption = 10,
+    skip_unreadable: options.SkipOption = False,
+    first: Annotated[
+        str | None, typer.Option(metavar="N|unknown", help="First number of the series.")
+    ] = None,
+    step: options.StepOption = None,
+    detect: Annotated[
+        bool, typer.Option(help="Look for a late start, a step, stray values and blocks.")
+    ] = True,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Count a repeated serial as a fresh sighting.")
+    ] = False,
+    prior: options.PriorOption = "power:1",
+    upper: options.UpperOption = None,
+    interval: options.IntervalOption = options.IntervalChoice.EQUAL_TAILED,
+    by: options.ByOption = None,
+    pool: Annotated[bool, typer.Option("--pool", help="Learn the prior from the groups.")] = False,
+    trend: Annotated[
+        str | None, typer.Option(help="Column along which sizes drift smoothly; implies --pool.")
+    ] = None,
+    day_first: options.DayFirstOption = None,
+    costs: options.CostsOption = None,
+    prob: float,
+) -> Result | Answer:
+    """Estimate how many numbers were issued, from serial numbers that were seen.
+
+    \b
+    Examples:
+      headcount serials 30 60 90
+      headcount serials cameras.xlsx --column serial --report cameras.html
+      headcount serials orders.csv --column order --by month --trend month
+    """  # noqa: D301
+    belief = options.read_prior(prior, upper)
+    data = options.read_data(words)
+    if isinstance(data, list) and (column or by or trend):
+        raise InputError("--column, --by and --trend name columns of a file. Give a file, or -.")
+    reading: dict[str, Any] = {
+        "first": _first(first),
+        "step": step,
+        "detect": detect,
+        "replace": replace,
+    }
+    reading |= {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
+    if not (by or pool or trend):
+        sample, *other_series = read_series(data, column=column, **reading).values()
+        if not other_series:
+            posterior = headcount.estimate(sample, prior=belief)
+            return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
+    if costs or interval != options.IntervalChoice.EQUAL_TAILED:
+        raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
+    form = SerialFormat(pattern, base)
+    table = {"serial": split_lists(data, form)} if isinstance(data, list) else data
+    return headcount.estimate_groups(
+        table,
+        serial=column,
+        by=by,
+        prior=belief,
+        pool=pool,
+        trend=trend,
+        day_first=day_first,
+        prob=prob,
+        **reading,
+    )
+
+
+def _first(text: str | None) -> int | Literal["unknown"] | None:
+    if text is None:
+        return None
+    return "unknown" if text.lower() == "unknown" else options.whole(text)

@@ -1,0 +1,1 @@
+"""The words for serials and for their classical answers."""

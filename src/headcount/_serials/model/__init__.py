@@ -1,0 +1,1 @@
+"""What serials say about the count, and how they were numbered."""

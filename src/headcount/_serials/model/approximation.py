@@ -1,0 +1,68 @@
+"""The large-sample approximation to the serial-number posterior."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from headcount._core.arrays import Floats
+from headcount._core.errors import InputError
+from headcount._core.posterior import Posterior
+from headcount._distributions.priors import PowerLaw
+from headcount._numerics.search import highest_integer
+from headcount._serials.model.pareto import Pareto
+
+_COMPARED = np.linspace(0, 1, 201)[:-1]
+
+
+class Approximation(Pareto):
+    """The Pareto distribution that stands in for a posterior when the serials are large.
+
+    With k serials whose highest is m, N (N-1) ... (N-k+1) is close to N**k. Under the prior
+    N**-alpha the density is then proportional to N**-(k + alpha) from m on, so the `scale` is m and
+    the `shape` is k + alpha - 1. An upper bound on the prior is left out.
+
+    Attributes
+    ----------
+    exact
+        The posterior that it approximates.
+    """
+
+    exact: Posterior
+
+    def __init__(self, exact: Posterior) -> None:
+        prior, numbering = exact.prior, exact.numbering
+        assert numbering is not None
+        if not isinstance(prior, PowerLaw):
+            raise InputError(
+                f"The prior is {prior.describe()}, but only a power law gives a Pareto "
+                "distribution. Use PowerLaw or Uniform, or the exact estimate()."
+            )
+        if numbering.first is None or len(numbering.blocks) > 1:
+            raise InputError(
+                "The serials have an unknown first number or several blocks, so their posterior is "
+                "no Pareto distribution. State the first number, or use the exact estimate()."
+            )
+        likelihood = numbering.likelihood
+        shape = sum(likelihood.draws) + likelihood.redraws + prior.alpha - 1
+        if shape <= 0:
+            raise InputError(
+                f"The approximation has no upper bound, and under the prior ({prior.describe()}) "
+                "these serials are too few to do without one. Add serials, or use estimate()."
+            )
+        super().__init__(shape, exact.support()[0])
+        vars(self).update(exact=exact)
+
+    @cached_property
+    def distance(self) -> float:
+        """The most by which it misjudges any P(N <= x): the Kolmogorov distance from `exact`."""
+
+        def error(n: Floats) -> Floats:
+            # The exact probability stays level from n up to n + 1, while this one rises.
+            level = self.exact.cdf(n)
+            return np.asarray(np.maximum(level - self.cdf(n), self.cdf(n + 1) - level))
+
+        counts = np.append(self.exact.ppf(_COMPARED), np.floor(self.ppf(_COMPARED))).astype(float)
+        counts = np.unique(counts[np.isfinite(counts)])
+        return error(np.array(highest_integer(error, counts, error(counts)))).item()

@@ -1,0 +1,1 @@
+"""From text, values and columns to serials."""

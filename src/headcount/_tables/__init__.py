@@ -1,0 +1,1 @@
+"""Any file or frame as named columns, with its dates and labels."""

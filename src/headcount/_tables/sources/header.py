@@ -1,0 +1,156 @@
+"""Finding the header among the first rows of a sheet or a text file.
+
+The later rows show which columns hold numbers or codes. The data have begun by the first row that
+looks like them, and the header is the most convincing row of words above it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from headcount._serials.reader.grammar import NAMING
+
+Record = tuple[int, list[str]]
+"""A row's number, as a spreadsheet shows it, and its cells."""
+
+_NAME_WORD = r"(?:serials?|numbers?|names?|ids?|identifiers?|no|nr|s/?n|vin|e-?mails?)"
+_USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECASE)
+# Text with a digit that is a name or a title all the same: occ1, sales_2023, Register 2024.
+_NUMBERED_NAME = re.compile(
+    rf"(?!(?i:{NAMING})\W.*\d\d)"
+    r"(?:(?:[a-z]|[A-Za-z_ ]{3,})\d|(?:[a-z_]+_|\D{3,}[a-z]\W* )(?:19|20)\d\d|\S+ +\S+ +\S.*)"
+)
+# A comment, a setting, a code fence or a sentence.
+_REMARK = re.compile(r"^[#`]|[:=]|\S +\S+ +\S")
+
+
+class Header(NamedTuple):
+    """The names of the columns, and the number of the last row above the data."""
+
+    names: list[str]
+    above: int
+
+
+def find_header(head: Sequence[Record], *, expected: bool) -> Header:
+    """Find the header among `head`, whose cells are stripped and whose rows are not all empty.
+
+    `expected` settles a lone column of words, where nothing tells a name from a value.
+
+    Examples
+    --------
+    >>> find_header([(1, ["Tanks", ""]), (2, ["no", "seen"]), (3, ["60", "May"])], expected=True)
+    Header(names=['no', 'seen'], above=2)
+    >>> find_header([(1, ["INV-001204"]), (2, ["INV-000317"])], expected=True)
+    Header(names=['column 1'], above=0)
+    """
+    numbers, rows = zip(*((number, cells) for number, cells in head if any(cells)), strict=True)
+    later = rows[len(rows) // 2 :]
+    full = Counter(map(_filled, later)).most_common(1)[0][0]
+    if values := _value_columns(later):
+        start = next(
+            (at for at, row in enumerate(rows) if _filled(row) >= full and _is_data(row, values)),
+            len(rows),
+        )
+        candidates = [at for at in range(start) if _is_labels(rows[at], values)]
+        # Details such as "Rows,3" pass for data, unless a gap and an evident header follow.
+        after_gap = (at for at in range(1, len(rows)) if numbers[at] > numbers[at - 1] + 1)
+        candidates = candidates or [at for at in islice(after_gap, 1) if _is_evident(rows[at])]
+    else:
+        first = next(at for at, row in enumerate(rows) if _filled(row) >= full)
+        candidates = [first] if expected or full > 1 or _has_usual_name(rows[first]) else []
+
+    def merit(at: int) -> tuple[int, ...]:
+        empty_rows_above = numbers[at] - at
+        row = rows[at]
+        plain = not any(map(_REMARK.search, row))
+        return min(_filled(row), full), _has_usual_name(row), empty_rows_above, plain, -at
+
+    if not candidates:
+        return Header(column_names([], max(map(_width, rows))), numbers[0] - 1)
+    best = max(candidates, key=merit)
+    # A column without a name has to be filled in most rows. Otherwise a stray separator made it.
+    widths = sorted(map(_width, rows[best + 1 :] or [[]]))
+    width = min(widths[len(widths) // 2], len(rows[best]))
+    return Header(column_names(rows[best], width), numbers[best])
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _width(cells: list[str]) -> int:
+    return max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _has_letter(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
+
+
+def _has_usual_name(cells: list[str]) -> bool:
+    return any(map(_USUAL_NAME.fullmatch, cells))
+
+
+def _is_evident(cells: list[str]) -> bool:
+    return _has_usual_name(cells) and not any(map(_has_digit, cells))
+
+
+def _value_columns(rows: Sequence[list[str]]) -> dict[int, list[str]]:
+    """Return the cells with digits, for each column in which they are at least half."""
+    columns = {}
+    for at in range(max(map(len, rows))):
+        cells = [row[at] for row in rows if at < len(row) and row[at]]
+        values = list(filter(_has_digit, cells))
+        if values and 2 * len(values) >= len(cells):
+            columns[at] = values
+    return columns
+
+
+def _resembles(cell: str, values: list[str]) -> bool:
+    """Tell whether `cell` looks like the numbers or codes of its column."""
+    if not _has_letter(cell):
+        is_date = bool(re.match(r"\d+[-/.]\d+[-/.]\d", cell))
+        return _has_digit(cell) and not (is_date and all(map(str.isdigit, values)))
+    codes = list(filter(_has_letter, values))
+    if _has_digit(cell):
+        return any(len(cell.split()) <= len(code.split()) for code in codes)
+    # In base 16 or 36, a counter may happen to have no digit.
+    alike = all(len(code) == len(cell) and code.isupper() == cell.isupper() for code in codes)
+    hexadecimal = all(re.fullmatch("[0-9a-fA-F]+", text) for text in [cell, *codes])
+    return (
+        bool(codes) and (hexadecimal or (alike and cell.isupper())) and not _has_usual_name([cell])
+    )
+
+
+def _verdicts(row: list[str], values: dict[int, list[str]]) -> list[bool]:
+    return [_resembles(row[at], cells) for at, cells in values.items() if row[at : at + 1] > [""]]
+
+
+def _is_data(row: list[str], values: dict[int, list[str]]) -> bool:
+    # The first verdict decides, since later columns may be named by years or occasions.
+    return _verdicts(row, values)[:1] == [True]
+
+
+def _is_labels(row: list[str], values: dict[int, list[str]]) -> bool:
+    cells = [row[at] for at in values if at < len(row) and row[at]]
+    if _is_data(row, values):
+        return False
+    # Above plain numbers, a lone A1204 is a value, and must not be lost.
+    return len(cells) != 1 or not _has_digit(cells[0]) or bool(_NUMBERED_NAME.fullmatch(cells[0]))
+
+
+def column_names(labels: list[str], width: int) -> list[str]:
+    """Name every column once, whatever the case, as DuckDB requires."""
+    names: dict[str, str] = {}
+    for at in range(max(width, _width(labels))):
+        name = " ".join(labels[at].split()) if at < len(labels) else ""
+        name = name or f"column {at + 1}"
+        while name.casefold() in names:
+            name += f" ({at + 1})"
+        names[name.casefold()] = name
+    return list(names.values())

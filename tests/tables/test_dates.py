@@ -1,0 +1,101 @@
+import datetime as dt
+
+import numpy as np
+import pytest
+
+from headcount import InputError
+from headcount._tables.dates import read_dates
+
+
+def read(*cells, **options):
+    return read_dates(cells, **options).astype(str).tolist()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2024-03-25", "2024/3/25", "20240325", " 2024-03-25 00:00:00", "2024.03.25"),
+        *("25/03/2024", "3/25/24", "25.3.2024", "25. 3. 2024", "25-03-24", "3/25/2024 12:00 AM"),
+        *("25 March 2024", "Mar 25, 2024", "25-Mar-24", "Monday, March 25th 2024"),
+        *("45376", 45376, 45376.0, dt.date(2024, 3, 25), np.datetime64("2024-03-25T00", "ns")),
+    ],
+)
+def test_a_day_however_it_is_written(cell):
+    assert read(cell) == ["2024-03-25"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2024-03-25T14:30:15Z", "2024-03-25 16:30:15.25+02:00", "3/25/2024 2:30:15 PM"),
+        *(
+            "Mon, 25 Mar 2024 20:00:15 +0530",
+            "25 March 2024 9:30:15 EST",
+            "Mon Mar 25 14:30:15 2024",
+        ),
+        *("25/03/2024 16:30:15 UTC+2", "25/03/2024 14:30:15 GMT", "20240325143015"),
+        *("45376.60434027", "45376,60434027", 1711377015, "1711377015000"),
+        dt.datetime(2024, 3, 25, 6, 30, 15, tzinfo=dt.timezone(dt.timedelta(hours=-8))),
+    ],
+)
+def test_a_moment_however_it_is_written(cell):
+    assert read(cell) == ["2024-03-25T14:30:15"]
+
+
+def test_one_date_settles_the_order_of_the_whole_column():
+    assert read("3/4/2024", "13/4/2024", "2024/3/4") == ["2024-04-03", "2024-04-13", "2024-03-04"]
+    assert read("3/4/2024", "4/13/2024") == ["2024-03-04", "2024-04-13"]
+    assert read("3/4/2024", day_first=True) == ["2024-04-03"]
+    assert read("4/4/2024") == ["2024-04-04"]
+
+
+def test_the_unit_is_the_precision_of_the_column():
+    assert read("2024-03-25", "April 2024") == ["2024-03", "2024-04"]
+    assert read("2024-03-25", "2024-03-26 10:15") == ["2024-03-25", "2024-03-26"]
+    assert read("2024-03-01", "2024-04-01") == ["2024-03-01", "2024-04-01"]
+    assert read("2024-03-25 09:00", "2024-03-26 10:15") == ["2024-03-25T09:00", "2024-03-26T10:15"]
+
+
+def test_blanks_and_skipped_values_are_missing():
+    assert read(None, "", float("nan"), "soon", skip_unreadable=True) == ["NaT"] * 4
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "cause"),
+    [
+        (["3/4/2024", "5/6/2024"], {}, r"'3/4/2024' \(item 1\) could have the day or the month"),
+        (["13/4/2024", "4/13/2024"], {}, r"\(item 1\) has the day first, but .*\(item 2\)"),
+        (["13/4/2024"], {"day_first": False}, "not a date with the month first"),
+        (["2024-01-01", "31/2/2024"], {}, r"\(item 2\) is not a date"),
+        (["2024-13-05", "25/3/2024"], {}, r"\(item 1\) is not a date"),
+        (["March 5"], {}, "lacks a year"),
+        (["202403"], {}, "is not a date"),
+        (["2024-03-25 10:00 IST"], {}, "unknown time zone IST"),
+    ],
+)
+def test_what_cannot_be_read_is_named(cells, options, cause):
+    with pytest.raises(InputError, match=cause):
+        read(*cells, **options)
+
+
+def test_months_as_excel_shows_them_and_plain_years():
+    assert read("Jan-25", "Sep-24") == ["2025-01", "2024-09"]
+    assert read("2019", None, 2021) == ["2019", "NaT", "2021"]
+    with pytest.raises(InputError, match="is only a year"):
+        read("2019", "2020-03-05")
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["1/15/2025", "03.02.2025"], "no date written like it"),
+        (["25-01-15", "25-03-20", "25-06-22"], "year first or last"),
+    ],
+)
+def test_an_order_that_the_column_does_not_settle_is_asked_for(cells, cause):
+    with pytest.raises(InputError, match=cause):
+        read(*cells)
+
+
+def test_two_digit_years_at_the_end_need_no_question():
+    assert read("15-01-25", "20-03-25") == ["2025-01-15", "2025-03-20"]
