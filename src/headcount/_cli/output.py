@@ -15,6 +15,7 @@ import typer
 from headcount._cli.progress import showing_progress
 from headcount._core.errors import InputError, probability
 from headcount._core.results import Columns, Result, Table
+from headcount._core.spelling import as_command
 from headcount._output import figures, presenter, report, tables
 from headcount._output.answer import Answer
 from headcount._output.files import destination, replacing
@@ -47,6 +48,7 @@ def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
 
     def run(**arguments: Any) -> None:
         prob, json, output, plot, page = (arguments.pop(name) for name in shared)
+        outside = as_command.set(True)
         try:
             prob = probability(prob, "--prob")
             _check_destinations(output, plot, page, inputs=arguments.values())
@@ -57,6 +59,8 @@ def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
         except InputError as error:
             typer.echo(f"Error: {printable(str(error))}", err=True)
             raise typer.Exit(2) from None
+        finally:
+            as_command.reset(outside)
         typer.echo(as_json(answer) if json else as_text(answer, _MOST_ROWS))
 
     parameters = [*(each for name, each in own.items() if name not in shared), *shared.values()]
