@@ -13,9 +13,9 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model import GroupEvidence, Groups
 from headcount._groups.reader import GroupedTable, read_trend
 from headcount._serials.model.sample import First, SerialSample
+from headcount._serials.reader.columns import serial_column
 from headcount._serials.reader.expressions import LIMIT
 from headcount._serials.reader.grammar import SerialFormat
-from headcount._tables.columns import serial_column
 from headcount._tables.sources import open_source
 
 _GROUP = "group"

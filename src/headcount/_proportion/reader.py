@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
 from headcount._proportion.model.posterior import too_many
-from headcount._tables.columns import choose_column, whole_numbers
+from headcount._tables.cells import whole_numbers
+from headcount._tables.columns import choose_column
 from headcount._tables.sources import Rows, Source
 from headcount._tables.sources.base import name_key
 

@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
-from headcount._serials.reader.grammar import UnreadableError
-from headcount._serials.reader.values import is_blank, unreadable
+from headcount._tables.cells import UnreadableError, is_blank, unreadable
 from headcount._tables.columns import choose_column
 from headcount._tables.messages import shown
 from headcount._tables.sources import Source

@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from headcount._core.arrays import Ints
-from headcount._tables.columns import choose_column, numbers_rows, whole_numbers
+from headcount._tables.cells import whole_numbers
+from headcount._tables.columns import choose_column, numbers_rows
 from headcount._tables.sources import open_source
 
 _COUNT = re.compile(r"\d[\d,.' ]*([eE]\+\d+)?")

@@ -19,7 +19,7 @@ from headcount._serials.model.numbering.spacing import Spacings
 from headcount._serials.reader.frames import refuse_unreadable, serial_frame, without_labels
 from headcount._serials.reader.grammar import BLANK, UNREADABLE, SerialFormat
 from headcount._serials.reader.odd_labels import odd_labels
-from headcount._serials.reader.values import check_skipped
+from headcount._tables.cells import check_skipped
 from headcount._tables.sources import Source
 from headcount._tables.sources.frames import FrameSource
 

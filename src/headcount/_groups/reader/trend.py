@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._groups.model import Trend
-from headcount._serials.reader.values import is_blank
+from headcount._tables.cells import is_blank
 from headcount._tables.dates import read_dates
 from headcount._tables.messages import shown
 

@@ -14,7 +14,7 @@ from headcount._core.wording import counted
 from headcount._recapture.model.sample import CaptureTally
 from headcount._recapture.reader.tallying import tally_sets
 from headcount._serials.reader.grammar import USUAL_SHAPE
-from headcount._serials.reader.values import is_blank
+from headcount._tables.cells import is_blank
 from headcount._tables.messages import shown
 
 _MISSING = frozenset({"", "-", "NA", "N/A", "#N/A", "NaN", "nan", "NULL"})

@@ -8,7 +8,7 @@ from typing import Any
 from headcount._core.errors import InputError
 from headcount._recapture.reader.identifiers import as_text, unbroken
 from headcount._recapture.reader.tallying import read_mark
-from headcount._serials.reader.values import is_blank
+from headcount._tables.cells import is_blank
 from headcount._tables.columns import choose_column
 from headcount._tables.messages import names_listed
 from headcount._tables.sources import Source

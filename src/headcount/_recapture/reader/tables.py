@@ -15,7 +15,7 @@ from headcount._recapture.model.sample import CaptureTally
 from headcount._recapture.reader import roles
 from headcount._recapture.reader.identifiers import as_text, folded, tally_lists
 from headcount._recapture.reader.tallying import read_marks, read_patterns, tally_histories
-from headcount._tables.columns import whole_numbers
+from headcount._tables.cells import whole_numbers
 from headcount._tables.messages import names_listed, shown
 from headcount._tables.sources import Rows, Source
 

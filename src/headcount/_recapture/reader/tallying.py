@@ -10,7 +10,7 @@ from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.wording import counted
 from headcount._recapture.model.sample import CaptureTally
-from headcount._serials.reader.values import is_blank
+from headcount._tables.cells import is_blank
 from headcount._tables.messages import shown
 
 _CAUGHT = ("true", "t", "yes", "y", "x", "✓", "✔")

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from headcount._core.errors import InputError
 from headcount._serials.model.sample import First, SerialSample
+from headcount._serials.reader.columns import kind_column, serial_column
 from headcount._serials.reader.frames import fetch_series
 from headcount._serials.reader.grammar import SerialFormat
 from headcount._serials.reader.values import Series, are_plain_integers, read_serials, split_lists
-from headcount._tables.columns import kind_column, serial_column
 from headcount._tables.sources import Source, open_source
 
 Pattern = str | re.Pattern[str] | None

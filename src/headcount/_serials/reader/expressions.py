@@ -26,7 +26,7 @@ from headcount._serials.reader.grammar import (
     USUAL_SHAPE,
     SerialFormat,
 )
-from headcount._serials.reader.values import exact_below
+from headcount._tables.cells import exact_below
 
 if TYPE_CHECKING:
     from narwhals import Expr, LazyFrame

@@ -9,16 +9,10 @@ import numpy as np
 
 from headcount._core.errors import InputError
 from headcount._serials.reader.expressions import is_portable, with_serials
-from headcount._serials.reader.grammar import BLANK, UNREADABLE, SerialFormat, UnreadableError
+from headcount._serials.reader.grammar import BLANK, UNREADABLE, SerialFormat
 from headcount._serials.reader.odd_labels import ODD, odd_labels
-from headcount._serials.reader.values import (
-    ReadSerials,
-    Series,
-    check_skipped,
-    read_serial,
-    read_serials,
-    unreadable,
-)
+from headcount._serials.reader.values import ReadSerials, Series, read_serial, read_serials
+from headcount._tables.cells import UnreadableError, check_skipped, unreadable
 from headcount._tables.messages import shown
 from headcount._tables.sources import Source
 from headcount._tables.sources.engine import to_arrays

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from headcount._core.errors import InputError
+from headcount._tables.cells import UnreadableError
 
 # What stands in an array of serials where a value gave none. A serial is never negative.
 BLANK = -1
@@ -104,10 +105,6 @@ _DIAGNOSES = {
         f"pick out the counter with a pattern, such as {_EXAMPLE}."
     ),
 }
-
-
-class UnreadableError(Exception):
-    """A value that is no serial. The message continues a sentence that starts with the value."""
 
 
 @dataclass(frozen=True)

@@ -22,13 +22,17 @@ from headcount._serials.reader.grammar import (
     TOO_LARGE,
     UNREADABLE,
     SerialFormat,
-    UnreadableError,
 )
 from headcount._serials.reader.odd_labels import ODD, odd_labels
+from headcount._tables.cells import (
+    UnreadableError,
+    check_skipped,
+    exact_below,
+    is_blank,
+    unreadable,
+)
 from headcount._tables.lists import split_line
 from headcount._tables.messages import shown
-
-_SKIP = "To leave such values out, use skip_unreadable=True or --skip-unreadable."
 
 
 class Series(NamedTuple):
@@ -146,15 +150,6 @@ def read_serials(
     return ReadSerials(_array(serials), labels if any(labels) else None, blanks, skipped)
 
 
-def check_skipped(skipped: int, read: int, example: str = "") -> None:
-    """Refuse to leave out most of the values, since what is left is then no random sample."""
-    if skipped > read:
-        raise InputError(
-            f"{skipped:,} of the {skipped + read:,} values are unreadable, too many to skip. "
-            f"Check the column and the pattern.{example}"
-        )
-
-
 def read_serial(cell: object, form: SerialFormat) -> tuple[str, int]:
     """Return the label and the number of one value of any type, or raise `UnreadableError`."""
     if isinstance(cell, str):
@@ -169,23 +164,6 @@ def read_serial(cell: object, form: SerialFormat) -> tuple[str, int]:
     if number >= LIMIT:
         raise UnreadableError(TOO_LARGE)
     return "", number
-
-
-def is_blank(cell: object) -> bool:
-    """Tell whether `cell` is how Python, NumPy or pandas marks a missing value."""
-    if isinstance(cell, float | np.floating | Decimal):
-        return math.isnan(cell)
-    return cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant")
-
-
-def exact_below(kind: Any) -> float:
-    """Return the size from which floats of this type no longer tell neighbouring integers apart."""
-    return 2.0 ** (np.finfo(kind).nmant + 1)
-
-
-def unreadable(cell: object, place: str, reason: UnreadableError | str) -> InputError:
-    """Return the error for a value that is no serial."""
-    return InputError(f"{shown(cell)} ({place}) {reason} {_SKIP}")
 
 
 def _whole(number: Any) -> int:

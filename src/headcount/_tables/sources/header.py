@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from headcount._serials.reader.grammar import NAMING
-
 Record = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
 
@@ -19,7 +17,7 @@ _NAME_WORD = r"(?:serials?|numbers?|names?|ids?|identifiers?|no|nr|s/?n|vin|e-?m
 _USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECASE)
 # Text with a digit that is a name or a title all the same: occ1, sales_2023, Register 2024.
 _NUMBERED_NAME = re.compile(
-    rf"(?!(?i:{NAMING})\W.*\d\d)"
+    r"(?!(?i:no|nr|s/?n|num|number|serial|order|n[°º]|№)\W.*\d\d)"
     r"(?:(?:[a-z]|[A-Za-z_ ]{3,})\d|(?:[a-z_]+_|\D{3,}[a-z]\W* )(?:19|20)\d\d|\S+ +\S+ +\S.*)"
 )
 # A comment, a setting, a code fence or a sentence.

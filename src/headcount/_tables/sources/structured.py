@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._serials.reader.values import is_blank
+from headcount._tables.cells import is_blank
 from headcount._tables.messages import names_listed
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.engine import sql_path

@@ -1,0 +1,99 @@
+"""What one cell holds, in every table and for every command: a blank, or a whole number."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from headcount._core.arrays import Ints
+from headcount._core.errors import InputError
+from headcount._core.spelling import option
+from headcount._tables.messages import shown
+
+if TYPE_CHECKING:
+    from headcount._tables.sources import Rows
+
+BLANK_WORDS = frozenset(["", "NA", "N/A", "#N/A", "<NA>", "NAN", "NAT", "NULL", "NONE", "\\N"])
+"""What programs write for a missing value, in capitals."""
+
+_WHOLE = re.compile(
+    r"\+?(\d+|\d{1,3}(?:[\s,'\u2019]\d{3})+|\d{1,3}(?:\.\d{3}){2,})(?:[.,]0{1,2}|\.0{4,})?"
+)
+_EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?\d\d?")
+
+
+class UnreadableError(Exception):
+    """A cell that cannot be read. The message continues a sentence that starts with its value."""
+
+
+def is_blank(cell: object) -> bool:
+    """Tell whether `cell` is empty, or is how a program marks a missing value.
+
+    Examples
+    --------
+    >>> [is_blank(cell) for cell in (None, math.nan, " ", "n/a", 0, "-")]
+    [True, True, True, True, False, False]
+    """
+    if isinstance(cell, str):
+        return cell.strip().upper() in BLANK_WORDS
+    if isinstance(cell, float | np.floating | Decimal):
+        return math.isnan(cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+def exact_below(kind: Any) -> float:
+    """Return the size from which floats of this type no longer tell neighbouring integers apart."""
+    return 2.0 ** (np.finfo(kind).nmant + 1)
+
+
+def read_count(cell: object) -> int | None:
+    """Return the whole number, 0 or more, that `cell` holds, or None if it holds anything else.
+
+    Examples
+    --------
+    >>> [read_count(cell) for cell in (1204, "1,204", "1 204", "1204,0", "1e+05", "1.204", -1)]
+    [1204, 1204, 1204, 1204, 100000, None, None]
+    """
+    if isinstance(cell, str):
+        if whole := _WHOLE.fullmatch(text := cell.strip()):
+            cell = Decimal(re.sub(r"\D", "", whole[1]))
+        elif _EXPONENT.fullmatch(text):
+            cell = Decimal(text)
+    if isinstance(cell, bool) or not isinstance(cell, numbers.Real | Decimal) or is_blank(cell):
+        return None
+    number: Any = cell
+    return int(number) if 0 <= number < 2**63 and number == int(number) else None
+
+
+def whole_numbers(rows: Rows, column: str) -> Ints:
+    """Return a column of counts, refusing any cell that is none."""
+    counts = list(map(read_count, rows[column]))
+    if None in counts:
+        cell = rows[column][index := counts.index(None)]
+        raise InputError(
+            f"Column {column!r} has {'a blank' if cell is None else shown(cell)} in "
+            f"{rows.place(index)}. Write a whole number there, 0 or more, in plain digits."
+        )
+    return np.array(counts, dtype=np.int64)
+
+
+def unreadable(cell: object, place: str, reason: UnreadableError | str) -> InputError:
+    """Return the error for a cell that `skip_unreadable` would leave out."""
+    return InputError(
+        f"{shown(cell)} ({place}) {reason} "
+        f"To leave such values out, use {option('skip_unreadable', True)}."
+    )
+
+
+def check_skipped(skipped: int, read: int, example: str = "") -> None:
+    """Refuse to leave out most of the values, since what is left is then no random sample."""
+    if skipped > read:
+        raise InputError(
+            f"{skipped:,} of the {skipped + read:,} values are unreadable, too many to skip. "
+            f"Check that this is the right column.{example}"
+        )
