@@ -7,12 +7,8 @@
 
 import lazy_loader
 
-from headcount._core.results import Result
 from headcount._core.version import VERSION
-from headcount._output import presenter
 
 # The public names are listed in __init__.pyi.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 __version__ = VERSION
-
-Result._presenter = presenter

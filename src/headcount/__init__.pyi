@@ -7,6 +7,7 @@ from ._core.evidence import Account as Account
 from ._core.evidence import Evidence as Evidence
 from ._core.likelihood import Likelihood as Likelihood
 from ._core.posterior import Posterior as Posterior
+from ._core.posterior import Reading as Reading
 from ._core.results import Result as Result
 from ._core.results import Table as Table
 from ._core.sensitivity import Sensitivity as Sensitivity

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pytest
 
 from headcount import InputError
-from headcount._serials.api.serials import read_series
 from headcount._serials.reader.frames import refuse_unreadable, serial_frame
 from headcount._serials.reader.grammar import BLANK, UNREADABLE, SerialFormat
 from headcount._serials.reader.values import read_serial
 from headcount._tables.cells import UnreadableError, whole_numbers
 from headcount._tables.sources import open_source
 from headcount._tables.sources.engine import to_lists
+from reading import read_series
 
 ENGINES = {
     "pyarrow": lambda table: table,

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from headcount import InputError, Serials, estimate
-from headcount._serials.api.serials import read_series
+from reading import read_series
 
 LONG = 123456789012345678
 

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from headcount import InputError, Serials, estimate, estimate_groups
-from headcount._serials.api.serials import read_series
 from headcount._serials.reader import frames as serial_frames
+from reading import read_series
 
 
 @pytest.fixture(
@@ -78,7 +78,7 @@ def test_a_named_group_may_have_a_label_of_its_own():
 )
 def test_other_numbers_are_never_taken_for_the_serials(other):
     sample = Serials.from_file(other | {"Chassis": [30, 60, 90]})
-    assert "3 serials in column 'Chassis', from 30 to 90." in sample.account().seen
+    assert "They are in column 'Chassis'." in sample.account().seen
     for rest in [{"Model": ["A", "A", "B"]}, {"Number": [None] * 3}]:
         with pytest.raises(InputError, match="No column"):
             Serials.from_file(other | rest)

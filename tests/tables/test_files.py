@@ -10,10 +10,10 @@ import openpyxl
 import pytest
 
 from headcount import InputError, estimate
-from headcount._serials.api.serials import read_series
 from headcount._serials.reader import frames as serial_frames
 from headcount._tables.sources import base, open_source, opening
 from headcount._tables.sources.engine import to_lists
+from reading import read_series
 
 SERIALS = [30, 600, 1204]
 TABLE = "tank,town\n30,Zürich\n1204,Köln\n600,Genève\n"
@@ -244,7 +244,10 @@ def test_files_need_no_frame_library_and_leave_nothing_behind(tmp_path):
     code = f"""
 import os, sys, tempfile
 sys.modules.update(pandas=None, polars=None, pyarrow=None)
-from headcount._serials.api.serials import read_series
+import headcount as hc
+from headcount._serials.reader import samples
+def read_series(path):
+    return {label: hc.Serials(each) for label, each in samples.read_series(path).items()}
 os.chdir({str(tmp_path)!r}); tempfile.tempdir = {str(tmp_path)!r}
 print(read_series("a.csv"), read_series("b.parquet"))
 """

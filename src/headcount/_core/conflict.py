@@ -54,8 +54,6 @@ def conflict(posterior: Posterior) -> str | None:
     if log_ratio <= math.log(len(splits) / _FALSE_ALARMS):
         return None
     nouns = [source.noun for source in sources]
-    if posterior.numbering:
-        nouns[0] = "the serials"
     noun = nouns.pop(at)
     others = "the others" if noun in nouns else listed(list(dict.fromkeys(nouns)))
     return (

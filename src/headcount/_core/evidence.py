@@ -5,12 +5,19 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from functools import singledispatch
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._core.bound import Bound
+from headcount._core.errors import InputError
 from headcount._distributions.counts import CountDistribution
 from headcount._numerics.tail import PowerTail
+
+if TYPE_CHECKING:
+    import headcount
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,12 @@ class Evidence(ABC):
     If not, it is only ever evaluated on integers, and checked for rounding error."""
     noun: ClassVar[str] = "the other observations"
     """What to call it in a sentence, in the plural."""
+    individuals: int | None = None
+    """How many different members of the population were seen, if that is known."""
+    name: str = ""
+    """As one of several `models`, a phrase that tells it from the others."""
+    numbering: headcount.Numbering | None = None
+    """How the serials were read, if this is a likelihood of serials."""
 
     @abstractmethod
     def log_likelihood(self, n: Floats) -> Floats:
@@ -52,6 +65,24 @@ class Evidence(ABC):
         Override this where dropping the constant saves digits.
         """
         return self.log_likelihood(origin + offset)
+
+    @property
+    def log_level(self) -> float:
+        """The constant that ``log_shape(lower, offset)`` leaves out."""
+        lower = np.array([float(self.lower)])
+        return (self.log_likelihood(lower) - self.log_shape(self.lower, np.zeros(1))).item()
+
+    @staticmethod
+    def joint(observations: Sequence[Any]) -> Sequence[Evidence]:
+        """Return the independent likelihoods of all the `observations` of this kind in an estimate.
+
+        Override this if they share unknowns, as samples of serials share their numbering.
+        """
+        return observations
+
+    def models(self) -> Sequence[tuple[float, Evidence]]:
+        """Return the models that this likelihood averages, each after its log weight."""
+        return [(0.0, self)]
 
     def allows(self, n: Floats) -> Any:
         """Return which of the hypotheses `n` are within the bounds."""
@@ -75,3 +106,11 @@ class Evidence(ABC):
     def account(self) -> Account:
         """Say what was seen and what was assumed."""
         return Account(seen=[f"{type(self).__name__}."])
+
+
+@singledispatch
+def as_evidence(given: object) -> Evidence:
+    """Return `given` as evidence. A feature may register plain values that stand for its own."""
+    if isinstance(given, Evidence):
+        return given
+    raise InputError(f"{given!r} is not evidence. Give Serials([...]) or the like.")

@@ -4,30 +4,49 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Values
-from headcount._core.errors import InputError, whole_number
-from headcount._core.evidence import Evidence
-from headcount._core.wording import number
+from headcount._core.errors import InputError
+from headcount._core.evidence import Evidence, as_evidence
+from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import SciPyPrior
+from headcount._distributions.shifted import Shifted
 from headcount._numerics.tail import PowerTail
-from headcount._serials.model.numbering import Numbering, read_numbering
-from headcount._serials.model.sample import SerialSample
 
-Observation = Evidence | SerialSample
+if TYPE_CHECKING:
+    import headcount
+
 Prior = CountDistribution | Discrete
 
 LEAST_SHORTCUT = 1e-6
 """The closed form works from the upper tail, so smaller probabilities have too few digits in it."""
+
+
+class Reading(NamedTuple):
+    """One of the models that a posterior averages, and the answer if that model were certain."""
+
+    probability: float
+    model: Evidence
+    posterior: Posterior
+
+    @property
+    def numbering(self) -> headcount.Numbering | None:
+        """How it reads the serials, or None if it is no model of serials."""
+        return self.model.numbering
+
+    def __repr__(self) -> str:
+        name = f", {self.model.name}" if self.model.name else ""
+        return f"<Reading: {percent(self.probability)}{name}: {self.posterior.describe()}>"
 
 
 class Posterior(DiscreteDistribution):
@@ -37,24 +56,18 @@ class Posterior(DiscreteDistribution):
     ----------
     prior, evidence
         What it was made from.
-    numbering
-        How the serials were read, or None if there are none.
+    factors
+        The independent likelihoods. Observations that share unknowns make one between them.
     """
 
     prior: Prior
-    evidence: tuple[Observation, ...]
-    numbering: Numbering | None
+    evidence: tuple[Evidence, ...]
     factors: tuple[Evidence, ...]
-    """The independent likelihoods. All samples of serials make one, as they share a numbering."""
 
     def __init__(
-        self,
-        prior: Prior,
-        evidence: tuple[Observation, ...],
-        numbering: Numbering | None,
-        factors: tuple[Evidence, ...],
+        self, prior: Prior, evidence: tuple[Evidence, ...], factors: tuple[Evidence, ...]
     ) -> None:
-        vars(self).update(prior=prior, evidence=evidence, numbering=numbering, factors=factors)
+        vars(self).update(prior=prior, evidence=evidence, factors=factors)
         self._multiply()
 
     @abstractmethod
@@ -70,28 +83,83 @@ class Posterior(DiscreteDistribution):
         has an improper prior of its own, so such values compare only with each other.
         """
 
-    def update(self, *evidence: Observation | Iterable[int]) -> Posterior:
+    def update(self, *evidence: Evidence | Iterable[int | str]) -> Posterior:
         """Return the posterior after further independent evidence, exactly as if given at once.
 
-        A plain list of whole numbers stands for ``Serials(list)``.
+        A plain list stands for ``Serials(list)``.
         """
-        added = (
-            SerialSample([whole_number(serial, "A serial") for serial in each])
-            if isinstance(each, Iterable) and not isinstance(each, str)
-            else each
-            for each in evidence
-        )
-        return combine(self.prior, (*self.evidence, *added))
+        return combine(self.prior, (*self.evidence, *map(as_evidence, evidence)))
 
     def with_prior(self, prior: Any) -> Posterior:
-        """Return the posterior from the same evidence and numbering under another prior."""
+        """Return the posterior from the same evidence under another prior."""
         prior = as_prior(prior)
-        return _kind_for(prior)(prior, self.evidence, self.numbering, self.factors)
+        return _kind_for(prior)(prior, self.evidence, self.factors)
 
-    def with_numbering(self, numbering: Numbering) -> Posterior:
-        """Return the posterior with the serials read another way, such as the textbook way."""
-        factors = (numbering.likelihood, *self.factors[1:])
-        return type(self)(self.prior, self.evidence, numbering, factors)
+    def with_factor(self, old: Evidence, new: Evidence) -> Posterior:
+        """Return the posterior with one of its `factors` replaced."""
+        factors = tuple(new if each is old else each for each in self.factors)
+        return type(self)(self.prior, self.evidence, factors)
+
+    def readings_of(self, factor: Evidence) -> list[Reading]:
+        """Return the models that one of the `factors` averages, the most probable first."""
+        if len(models := factor.models()) == 1:
+            return [Reading(1.0, models[0][1], self)]
+        found: list[tuple[float, Evidence, Posterior]] = []
+        for log_weight, model in models:
+            with suppress(InputError):  # The prior or the other evidence may rule a model out.
+                alone = self.with_factor(factor, model)
+                found.append((log_weight + alone._log_marginal(self.median()), model, alone))
+        total = np.logaddexp.reduce([log for log, _, _ in found])
+        readings = [Reading(math.exp(log - total), model, alone) for log, model, alone in found]
+        return sorted(readings, key=lambda reading: -reading.probability)
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """The models behind the answer, the most probable first.
+
+        They are those of the serials if there are any, and otherwise of the first evidence that
+        has several. `readings_of` gives those of any other factor.
+        """
+        return self.readings_of(
+            max(self.factors, key=lambda each: (bool(each.numbering), len(each.models()) > 1))
+        )
+
+    @property
+    def numbering(self) -> headcount.Numbering | None:
+        """The most probable reading of the serials, or None if there are none."""
+        return self.readings[0].numbering if any(f.numbering for f in self.factors) else None
+
+    def with_numbering(self, numbering: headcount.Numbering) -> Posterior:
+        """Return the posterior with the serials read in this one way, such as the textbook's."""
+        serials = next(factor for factor in self.factors if factor.numbering)
+        return self.with_factor(serials, numbering.likelihood)
+
+    @cached_property
+    def missed(self) -> DiscreteDistribution:
+        """The distribution of how many were not seen. ``missed.pmf(0)`` is the chance of none."""
+        seen = [each.individuals for each in self.factors if each.individuals is not None]
+        if len(seen) != 1:
+            raise InputError(
+                "The evidence does not tell how many different individuals were seen in all, so "
+                "nor how many were missed. Subtract the number seen from the estimate."
+            )
+        return self._less(seen[0])
+
+    @abstractmethod
+    def _less(self, amount: int) -> DiscreteDistribution:
+        """Return the distribution of the count less `amount`."""
+
+    def _log_marginal(self, reference: int) -> float:
+        """Return the log probability of the evidence, over the prior's weight at `reference`.
+
+        Bayes' theorem, solved for its denominator, holds at any count.
+        """
+        n = self.median()
+        at_n = (factor.log_likelihood(np.array([float(n)])).item() for factor in self.factors)
+        return float(self._log_prior_ratio(n, reference) + sum(at_n) - self.logpmf(n))
+
+    def _log_prior_ratio(self, n: int, reference: int) -> float:
+        return float(self.prior.logpmf(n) - self.prior.logpmf(reference))
 
     def __repr__(self) -> str:
         return f"<Posterior: {Distribution.describe(self)}>"
@@ -146,10 +214,15 @@ class CountPosterior(Posterior, CountDistribution):
     def log_evidence(self) -> float | None:
         if not self.prior.proper:
             return None
-        # Bayes' theorem, solved for its denominator, holds at any count.
-        n = self.median()
-        at_n = (factor.log_likelihood(np.array([float(n)])).item() for factor in self.factors)
-        return float(self.prior.logpmf(n) + sum(at_n) - self.logpmf(n))
+        return float(self.prior.logpmf(self.median())) + self._log_marginal(self.median())
+
+    def _log_prior_ratio(self, n: int, reference: int) -> float:
+        origin = min(n, reference)
+        logs = self.prior.log_shape(origin, np.array([n - origin, reference - origin], dtype=float))
+        return float(logs[0] - logs[1])
+
+    def _less(self, amount: int) -> DiscreteDistribution:
+        return Shifted(self, amount)
 
     def mean(self) -> float:
         if self._closed_form:
@@ -197,6 +270,9 @@ class ListPosterior(Posterior, Discrete):
     def log_evidence(self) -> float:
         return self._log_evidence
 
+    def _less(self, amount: int) -> DiscreteDistribution:
+        return Discrete(self.values - amount, np.exp(self.log_probabilities))
+
 
 def as_prior(prior: Any) -> Prior:
     """Accept one of our priors as it is, and wrap a frozen SciPy distribution."""
@@ -211,25 +287,16 @@ def as_prior(prior: Any) -> Prior:
     )
 
 
-def combine(prior: Any, evidence: tuple[Any, ...]) -> Posterior:
+def combine(prior: Any, evidence: tuple[Evidence, ...]) -> Posterior:
     """Return the posterior from a prior and independent observations of one population."""
     prior = as_prior(prior)
-    if isinstance(
-        prior, Posterior
-    ):  # Earlier serials must share their numbering with the new ones.
+    if isinstance(prior, Posterior):  # Its evidence may share unknowns with the new.
         prior, evidence = prior.prior, (*prior.evidence, *evidence)
-    samples, factors = [], []
+    kinds: dict[Callable[[Sequence[Any]], Sequence[Evidence]], list[Evidence]] = {}
     for observation in evidence:
-        if isinstance(observation, SerialSample):
-            samples.append(observation)
-        elif isinstance(observation, Evidence):
-            factors.append(observation)
-        else:
-            raise InputError(f"{observation!r} is not evidence. Give Serials([...]) or the like.")
-    numbering = read_numbering(samples) if samples else None
-    if numbering:
-        factors.insert(0, numbering.likelihood)
-    return _kind_for(prior)(prior, evidence, numbering, tuple(factors))
+        kinds.setdefault(observation.joint, []).append(observation)
+    factors = [factor for joint, alike in kinds.items() for factor in joint(alike)]
+    return _kind_for(prior)(prior, evidence, tuple(factors))
 
 
 def _kind_for(prior: Prior) -> type[CountPosterior | ListPosterior]:

@@ -1,4 +1,7 @@
-"""What every result can do: explain itself, draw itself and write a report."""
+"""What every result can do: explain itself, draw itself and write a report.
+
+The output layer does that work. It imports this module, and so is imported here on first use.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from os import PathLike
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,38 +20,34 @@ if TYPE_CHECKING:
 FilePath = str | PathLike[str]
 
 
-class Presenter(Protocol):
-    """The services that results ask of the presentation layer, which they cannot import."""
-
-    def summary(self, result: Result, prob: float) -> str: ...
-    def html(self, result: Result) -> str: ...
-    def plot(self, result: Result, ax: Axes | None, **options: Any) -> Axes: ...
-    def report(self, result: Result, path: FilePath, prob: float) -> None: ...
-    def write(self, table: Table, path: FilePath) -> None: ...
-
-
 class Result:
     """Anything that headcount gives as an answer."""
-
-    _presenter: ClassVar[Presenter]  # Supplied once, by the package's __init__.
 
     def summary(self, prob: float = 0.9) -> str:
         """Explain the result in a few plain lines, as the command line does.
 
         `prob` is the probability of the interval, unless the result was computed for one.
         """
-        return self._presenter.summary(self, prob)
+        from headcount._output import presenter
+
+        return presenter.summary(self, prob)
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Draw the result on `ax`, or on a new figure, and return the axes."""
-        return self._presenter.plot(self, ax, **options)
+        from headcount._output import presenter
+
+        return presenter.plot(self, ax, **options)
 
     def report(self, path: FilePath, prob: float = 0.9) -> None:
         """Write one self-contained HTML page with the answer, its picture and its assumptions."""
-        self._presenter.report(self, path, prob)
+        from headcount._output import presenter
+
+        presenter.report(self, path, prob)
 
     def _repr_html_(self) -> str:
-        return self._presenter.html(self)
+        from headcount._output import presenter
+
+        return presenter.html(self)
 
 
 class Table(Result, ABC):
@@ -74,7 +73,9 @@ class Table(Result, ABC):
 
     def write(self, path: FilePath) -> None:
         """Write the table as CSV, TSV, Parquet or JSON, by the ending of `path`, all or nothing."""
-        self._presenter.write(self, path)
+        from headcount._output import presenter
+
+        presenter.write(self, path)
 
     def to_pandas(self) -> Any:
         """Return the table as a pandas DataFrame. Whole numbers stay whole beside missing ones."""

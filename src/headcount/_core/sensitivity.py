@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
-from headcount._core.posterior import Observation, Posterior, Prior, combine
+from headcount._core.evidence import Evidence
+from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.results import Table
 from headcount._core.wording import number
 from headcount._distributions.priors import DEFAULT_PRIOR, BoundedPrior, PowerLaw, Uniform
@@ -83,7 +84,7 @@ class Sensitivity(Table):
 
 
 def compare_priors(
-    evidence: tuple[Observation, ...], priors: Sequence[Prior] | None, prob: float
+    evidence: tuple[Evidence, ...], priors: Sequence[Prior] | None, prob: float
 ) -> Sensitivity:
     """Answer under each of `priors`, or under the usual ones."""
     if priors is None:
@@ -126,7 +127,7 @@ def share_cut_off(posterior: Posterior) -> float:
         return 1.0
 
 
-def _any_posterior(evidence: tuple[Observation, ...]) -> Posterior:
+def _any_posterior(evidence: tuple[Evidence, ...]) -> Posterior:
     """Return the default posterior or, where that is improper, one under a steeper prior."""
     with suppress(InputError):
         return combine(DEFAULT_PRIOR, evidence)

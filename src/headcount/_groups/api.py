@@ -12,7 +12,8 @@ from headcount._core.posterior import as_prior
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model import GroupEvidence, Groups
 from headcount._groups.reader import GroupedTable, read_trend
-from headcount._serials.model.sample import First, SerialSample
+from headcount._serials.api.serials import Serials
+from headcount._serials.model.sample import First
 from headcount._serials.reader.columns import serial_column
 from headcount._serials.reader.expressions import LIMIT
 from headcount._serials.reader.grammar import SerialFormat
@@ -121,7 +122,7 @@ def estimate_groups(
 
 def _stated(first: First, step: int | None) -> tuple[First, int | None]:
     """Check the stated numbering as `Serials` does, and that it fits the arrays of a table."""
-    stated = SerialSample([1], first=first, step=step)
+    stated = Serials([1], first=first, step=step)
     for name, value in (("first", stated.first), ("step", stated.step)):
         if isinstance(value, int) and value >= LIMIT:
             raise InputError(f"{name} is {value}, beyond any serial in a table. Give less.")

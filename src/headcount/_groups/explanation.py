@@ -15,8 +15,8 @@ from headcount._groups.pictures import draw_groups
 from headcount._numerics.special import normal_reach
 from headcount._output.answer import Answer, Picture, Section, explain
 from headcount._output.explanation.distribution import likely_range, summary_facts
+from headcount._serials.api.serials import not_counted, repeat_rule
 from headcount._serials.explanation.numbering import describe_shared
-from headcount._serials.model.sample import not_counted, repeat_rule
 
 # Smaller changes along a trend are not worth a sentence.
 _NOTABLE_GROWTH = 1.1

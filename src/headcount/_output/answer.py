@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
+from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from headcount._core.evidence import Evidence
 from headcount._core.results import Result, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from headcount._core.posterior import Posterior
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Picture:
 
     caption: str
     draw: Callable[[Axes], object]
+    kind: str = ""
+    """The name under which a posterior's `plot` offers it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,18 @@ class Answer:
     """The Python call that gives the result again, where one can be written out."""
 
 
+def load_explanations(subject: object) -> None:
+    """Import the `explanation` module of each feature that `subject` has a class from.
+
+    That module registers the feature's words and pictures with the functions below.
+    """
+    import_module("headcount._output.explanation")
+    for kind in type(subject).__mro__:
+        name = ".".join([*kind.__module__.split(".")[:2], "explanation"])
+        if name.startswith("headcount._") and find_spec(name):
+            import_module(name)
+
+
 @singledispatch
 def explain(result: Result, prob: float) -> Answer:
     """Put a result into words. Each kind of result registers its own."""
@@ -63,3 +82,9 @@ def _explain_table(table: Table, prob: float) -> Answer:
 def draw(result: Result, ax: Axes, **options: Any) -> None:
     """Draw a result's main picture. Each kind of result registers its own."""
     raise NotImplementedError(f"no picture is registered for {type(result).__name__}")
+
+
+@singledispatch
+def explain_evidence(factor: Evidence, posterior: Posterior, prob: float) -> Answer:
+    """Return the sections, facts and pictures that one factor adds to a posterior's answer."""
+    return Answer("")

@@ -1,4 +1,4 @@
-"""The services behind the methods of every result. This module is the `Presenter`."""
+"""The services behind the methods of every result."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError, probability
 from headcount._core.results import FilePath, Result
-from headcount._output.answer import Answer, draw, explain
+from headcount._output.answer import Answer, draw, explain, load_explanations
 from headcount._output.figures import new_axes
 from headcount._output.report import as_fragment, write_report
 from headcount._output.tables import write
@@ -18,19 +18,9 @@ if TYPE_CHECKING:
 __all__ = ["answer", "html", "plot", "report", "summary", "write"]
 
 
-def _register_kinds() -> None:
-    """Import the modules that register explanations and drawings, which most runs never need."""
-    import headcount._groups.explanation
-    import headcount._output.explanation.bound
-    import headcount._output.explanation.posterior
-    import headcount._plan.explanation
-    import headcount._proportion.explanation
-    import headcount._rate.explanation  # noqa: F401
-
-
 def answer(result: Result, prob: float) -> Answer:
     """Put any result into words, numbers and pictures."""
-    _register_kinds()
+    load_explanations(result)
     return explain(result, probability(prob))
 
 
@@ -48,7 +38,7 @@ def plot(result: Result, ax: Axes | None, **options: Any) -> Axes:
     """Draw the main picture."""
     if ax is not None and not hasattr(ax, "figure"):
         raise InputError(f"ax is {ax!r}. Give Matplotlib axes, or name an option: kind='cdf'.")
-    _register_kinds()
+    load_explanations(result)
     ax = new_axes() if ax is None else ax
     draw(result, ax, **options)
     return ax

@@ -10,7 +10,8 @@ from headcount._core.errors import (
     real_or_percent,
     whole_number,
 )
-from headcount._core.posterior import Observation, Posterior, Prior, as_prior, combine
+from headcount._core.evidence import Evidence
+from headcount._core.posterior import Posterior, Prior, as_prior, combine
 from headcount._core.wording import number, percent
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
@@ -96,7 +97,7 @@ def _share(width: float | str) -> float:
 
 def _knowledge(given: Any) -> tuple[Prior, Posterior | None]:
     """Return the prior, and what is known of the count so far, if anything."""
-    if isinstance(given, Observation | Iterable):
+    if isinstance(given, Evidence | Iterable):
         given = estimate(given)
     prior = DEFAULT_PRIOR if given is None else as_prior(given)
     if isinstance(prior, Posterior):

@@ -7,14 +7,16 @@ import typer
 
 from headcount._cli import options
 from headcount._core.errors import InputError
-from headcount._core.posterior import Observation
+from headcount._core.evidence import Evidence
 from headcount._core.results import Result
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._plan import api as planning
 from headcount._probes.model import Probes
 from headcount._recapture.command import ExactIdsOption, read_recaptures
 from headcount._serials.api.estimate import estimate
-from headcount._serials.api.serials import read_series
+from headcount._serials.api.serials import Serials
+from headcount._serials.model.sample import First
+from headcount._serials.reader.samples import read_series
 from headcount._tables.messages import names_listed
 
 
@@ -74,17 +76,17 @@ def plan(
       headcount plan --width 10% --using probes 12 1e6 2^32
     """  # noqa: D301
     belief = options.read_prior(prior, upper)
-    seen: list[Observation] = []
+    seen: list[Evidence] = []
     if words and (using is MethodChoice.RECAPTURES or marked):
         seen.append(read_recaptures(words, exact_ids=exact_ids))
     elif words and (using is MethodChoice.PROBES or space):
         seen.append(Probes(*options.three_counts(words, "hits, tries and space")))
     elif words:
-        first = "unknown" if unknown_first else None
-        series = read_series(options.read_data(words), column=column, pattern=pattern, first=first)
+        first: First = "unknown" if unknown_first else None
+        series = read_series(options.read_data(words), column=column, pattern=pattern)
         if len(series) > 1:
             raise InputError(f"There are several series: {names_listed(series)}. Give just one.")
-        seen += series.values()
+        seen += [Serials(sample, first=first) for sample in series.values()]
     given: object = belief
     if seen:
         given = seen[0] if belief == DEFAULT_PRIOR else estimate(*seen, prior=belief)

@@ -10,8 +10,9 @@ from headcount._core.errors import InputError
 from headcount._core.results import Result
 from headcount._output.answer import Answer
 from headcount._output.explanation.posterior import explain_posterior
-from headcount._serials.api.serials import read_series
+from headcount._serials.api.serials import Serials
 from headcount._serials.reader.grammar import SerialFormat
+from headcount._serials.reader.samples import read_series
 from headcount._serials.reader.values import split_lists
 
 
@@ -65,16 +66,19 @@ def serials(
         "detect": detect,
         "replace": replace,
     }
-    reading |= {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
+    form: dict[str, Any] = {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
     if not (by or pool or trend):
-        sample, *other_series = read_series(data, column=column, **reading).values()
+        sample, *other_series = read_series(data, column=column, **form).values()
         if not other_series:
-            posterior = headcount.estimate(sample, prior=belief)
+            posterior = headcount.estimate(Serials(sample, **reading), prior=belief)
             return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
     if costs or interval != options.IntervalChoice.EQUAL_TAILED:
         raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
-    form = SerialFormat(pattern, base)
-    table = {"serial": split_lists(data, form)} if isinstance(data, list) else data
+    table = (
+        {"serial": split_lists(data, SerialFormat(pattern, base))}
+        if isinstance(data, list)
+        else data
+    )
     return headcount.estimate_groups(
         table,
         serial=column,
@@ -85,6 +89,7 @@ def serials(
         day_first=day_first,
         prob=prob,
         **reading,
+        **form,
     )
 
 

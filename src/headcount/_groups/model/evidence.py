@@ -12,6 +12,7 @@ from headcount._core.errors import InputError
 from headcount._core.progress import progress
 from headcount._core.wording import counted, listed
 from headcount._groups.model.pooling import Summaries
+from headcount._serials.api.serials import Serials
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering, read_numbering
 from headcount._serials.model.numbering.criteria import DECISIVE
@@ -19,7 +20,7 @@ from headcount._serials.model.numbering.layout import First
 from headcount._serials.model.numbering.shared import SharedNumbering, read_shared_numbering
 from headcount._serials.model.numbering.spacing import Spacings
 from headcount._serials.model.numbering.step import choose_step
-from headcount._serials.model.sample import SerialSample
+from headcount._serials.model.sample import Sample
 
 # The screen is twice as fast while its intermediate arrays stay in the cache.
 _BLOCK = 16_384
@@ -87,7 +88,7 @@ class GroupEvidence:
         draws, covered = self.seen.copy(), self.numbering.covered(spacings)
         open_ends, blocks = np.full_like(draws, self.numbering.open_ends), np.ones_like(draws)
         self.redrawn: Bools = np.full(len(draws), replace)
-        self._samples: dict[int, SerialSample] = {}
+        self._samples: dict[int, Serials] = {}
         suspects = np.flatnonzero(_screen(self.numbering, spacings) & self.usable)
         if len(suspects):
             progress.info("Looking for strays and blocks in %s", counted(len(suspects), "group"))
@@ -98,17 +99,17 @@ class GroupEvidence:
                     self.redrawn[index] = found.redraws > 0
         self.summaries = Summaries(draws, covered, open_ends, blocks, replace)
 
-    def sample(self, index: int) -> SerialSample:
+    def sample(self, index: int) -> Serials:
         """Return one usable group as evidence for a single estimate."""
         if index in self._samples:
             return self._samples[index]
         lowest, highest = int(self.lowest[index]), int(self.highest[index])
         step = self.numbering.step
         counted_from = highest - step * (int(self.summaries.covered[index]) - 1)
-        return _Extent(
-            lowest,
-            highest,
-            int(self.seen[index]),
+        ends = sorted({lowest, highest})
+        return Serials(
+            Sample(ends, unlisted=int(self.seen[index]) - len(ends)),
+            detect=False,
             replace=self.replace,
             first="unknown" if self.numbering.open_ends == 2 else counted_from,
             step=step,
@@ -119,7 +120,7 @@ class GroupEvidence:
         mistyped = _off_step(serials, 1 if self._step_stated else shared.step)
         serials, strays = serials[~mistyped], serials[mistyped].tolist()
         try:
-            sample = SerialSample(
+            sample = Serials(
                 serials,
                 replace=self.replace,
                 first=shared.first_of(np.unique(serials)),
@@ -134,17 +135,6 @@ class GroupEvidence:
         if note := _departures(numbering, shared, strays):
             self.notes[index] = note
         return numbering.likelihood
-
-
-class _Extent(SerialSample):
-    """A sample of which only the size and the two ends are kept, as they decide its likelihood."""
-
-    def __init__(
-        self, lowest: int, highest: int, seen: int, *, replace: bool, first: First, step: int
-    ) -> None:
-        ends = sorted({lowest, highest})
-        super().__init__(ends, replace=replace, first=first, step=step, detect=False)
-        vars(self).update(seen=seen, complete=lowest == highest)
 
 
 def _settle_numbering(

@@ -10,15 +10,23 @@ import numpy as np
 
 from headcount._core.conflict import conflict
 from headcount._core.errors import InputError, check_choice
-from headcount._core.evidence import Account
+from headcount._core.peaks import peaks
 from headcount._core.posterior import Posterior
 from headcount._core.sensitivity import sensitivity_of, share_cut_off
-from headcount._core.wording import number, percent
+from headcount._core.wording import listed, number, percent
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
 from headcount._distributions.priors import PowerLaw
-from headcount._output.answer import Answer, Picture, Section, draw, explain
+from headcount._output.answer import (
+    Answer,
+    Picture,
+    Section,
+    draw,
+    explain,
+    explain_evidence,
+    load_explanations,
+)
 from headcount._output.curves import Span, draw_together, readable_span
 from headcount._output.explanation.decisions import draw_loss
 from headcount._output.explanation.distribution import (
@@ -30,16 +38,13 @@ from headcount._output.explanation.distribution import (
     summary_facts,
 )
 from headcount._output.explanation.sensitivity import explain_sensitivity
-from headcount._serials.explanation.classical import classical_facts, classical_sentences
-from headcount._serials.explanation.numbering import explain_numbering
-from headcount._serials.model.classical import classical_estimate
-from headcount._serials.pictures import draw_serials
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _NOTABLE_CUT = 0.01
 _SURPRISE = 0.001
+_NEARLY_ALL = 0.8
 
 
 @explain.register(Posterior)
@@ -56,8 +61,8 @@ def explain_posterior(
     decision = _explain_decision(Decision(posterior, "absolute", *costs)) if costs else Answer("")
     interval = posterior.interval(prob, kind)
     accounts = [observation.account() for observation in posterior.evidence]
-    classical = _explain_classical(posterior, accounts, prob)
-    numbering, prior = explain_numbering(posterior, prob), _explain_prior(posterior, prob)
+    own, prior = _explain_factors(posterior, prob), _explain_prior(posterior, prob)
+    missed = _explain_missed(posterior, prob)
     contradiction = conflict(posterior)
     assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
     median = posterior.median()
@@ -68,12 +73,15 @@ def explain_posterior(
         [
             Section("Warning", list(_warnings(posterior, contradiction, prob))),
             estimates(posterior),
+            Section("Peaks", list(_peaks(posterior))),
+            *missed.sections,
             *decision.sections,
             Section("Seen", [sentence for each in accounts for sentence in each.seen]),
-            *numbering.sections,
+            *(each for each in own.sections if not each.detail),
             Section("Assumed", [*assumed, f"The prior is {posterior.prior.describe()}."]),
             *prior.sections,
-            *classical.sections,
+            Section("Classical", [sentence for each in accounts for sentence in each.classical]),
+            *(each for each in own.sections if each.detail),
         ],
         {
             **summary_facts(posterior, interval),
@@ -83,15 +91,15 @@ def explain_posterior(
                 else {"evidence": [a.facts for a in accounts]}
             ),
             **decision.facts,
-            **numbering.facts,
+            **missed.facts,
+            **own.facts,
             **prior.facts,
-            **classical.facts,
             "conflict": contradiction,
         },
         pictures=[
             main_picture(posterior, interval, _label(posterior)),
             *decision.pictures,
-            *numbering.pictures,
+            *own.pictures,
             *prior.pictures,
         ],
         call=f"estimate({', '.join(map(repr, posterior.evidence))}, prior={posterior.prior!r})",
@@ -128,14 +136,42 @@ def _explain_decision(decision: Decision) -> Answer:
     )
 
 
-def _explain_classical(posterior: Posterior, accounts: list[Account], prob: float) -> Answer:
-    """Give the frequentist figures. Those for serials would only lengthen the plain answer."""
-    others = [sentence for each in accounts for sentence in each.classical]
-    serials = posterior.numbering and classical_estimate(posterior.numbering, prob)
-    if not serials:
-        return Answer("", [Section("Classical", others)])
-    section = Section("Classical", [*classical_sentences(serials), *others], detail=not others)
-    return Answer("", [section], {"classical": classical_facts(serials)})
+def _explain_factors(posterior: Posterior, prob: float) -> Answer:
+    """Gather what each kind of evidence has to add."""
+    for factor in posterior.factors:
+        load_explanations(factor)
+    parts = [explain_evidence(factor, posterior, prob) for factor in posterior.factors]
+    return Answer(
+        "",
+        [section for part in parts for section in part.sections],
+        {name: fact for part in parts for name, fact in part.facts.items()},
+        pictures=[picture for part in parts for picture in part.pictures],
+    )
+
+
+def _explain_missed(posterior: Posterior, prob: float) -> Answer:
+    """Say how many were not seen. Where nearly all were missed, that only repeats the estimate."""
+    try:
+        missed = posterior.missed
+    except InputError:
+        return Answer("")
+    interval, none = missed.interval(prob), missed.pmf(0)
+    sentences = [f"About {number(missed.median())} were not seen: {likely_range(interval)}."]
+    if none >= _SURPRISE:
+        sentences.append(f"The chance that none remain is {percent(none)}.")
+    repeats = missed.median() > _NEARLY_ALL * posterior.median()
+    return Answer(
+        "",
+        [Section("Missed", sentences, detail=repeats)],
+        {"missed": summary_facts(missed, interval) | {"none": none}},
+    )
+
+
+def _peaks(posterior: Posterior) -> Iterator[str]:
+    averaged = any(len(factor.models()) > 1 for factor in posterior.factors)
+    if averaged and _is_count(posterior) and len(found := peaks(posterior)) > 1:
+        places = [f"{number(each.median)} ({each.probability:.0%})" for each in found]
+        yield f"There are separate peaks, near {listed(places)}. Counts between them are unlikely."
 
 
 def _explain_prior(posterior: Posterior, prob: float) -> Answer:
@@ -182,16 +218,15 @@ def _label(posterior: Posterior) -> str:
 
 @draw.register(Posterior)
 def _draw(posterior: Posterior, ax: Axes, *, kind: str = "density", **options: Any) -> None:
-    check_choice(kind, "kind", [*DRAWINGS, "prior", "serials"])
     options.setdefault("xlabel", _label(posterior))
     if kind == "prior":
         _draw_with_prior(posterior, ax, **options)
-    elif kind != "serials":
+    elif kind in DRAWINGS:
         draw_distribution(posterior, ax, kind=kind, **options)
-    elif posterior.numbering and all(each.complete for each in posterior.numbering.samples):
-        draw_serials(posterior.numbering, ax)
     else:
-        raise InputError("There are no serials to draw. Use kind='density' for this evidence.")
+        own = {each.kind: each for each in _explain_factors(posterior, 0.9).pictures if each.kind}
+        check_choice(kind, "kind", [*DRAWINGS, "prior", *own])
+        own[kind].draw(ax)
 
 
 def _draw_with_prior(

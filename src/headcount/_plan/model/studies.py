@@ -112,7 +112,8 @@ class SerialStudy(Study):
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         old, others = SerialLikelihood((), 1, open_ends=self.open_ends), self._known
         if self.now and self.now.numbering:
-            old, others = self.now.numbering.likelihood, others[1:]
+            old = self.now.numbering.likelihood
+            others = tuple(each for each in others if not each.numbering)
         for count in set(map(int, self.belief.ppf(levels))) if self.belief else {VAST}:
             # On average, each open end keeps one of the size + 1 gaps between the serials.
             slack = old.open_ends * max(count - size, 0) // (size + 1)

@@ -7,13 +7,13 @@ from headcount._core.errors import InputError, probability
 from headcount._core.posterior import combine
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._serials.api.estimate import observations
+from headcount._serials.api.serials import Serials
 from headcount._serials.model.approximation import Approximation
 from headcount._serials.model.classical import Classical, classical_estimate
 from headcount._serials.model.numbering import read_numbering
-from headcount._serials.model.sample import SerialSample
 
 
-def classical(serials: SerialSample | Iterable[Any], prob: float = 0.9) -> Classical:
+def classical(serials: Serials | Iterable[Any], prob: float = 0.9) -> Classical:
     """Return the maximum-likelihood and unbiased estimates, and an exact confidence interval.
 
     The numbering is read as `estimate` reads it. For k serials without replacement the unbiased
@@ -40,9 +40,7 @@ def classical(serials: SerialSample | Iterable[Any], prob: float = 0.9) -> Class
     )
 
 
-def approximate(
-    serials: SerialSample | Iterable[Any], prior: PowerLaw = DEFAULT_PRIOR
-) -> Approximation:
+def approximate(serials: Serials | Iterable[Any], prior: PowerLaw = DEFAULT_PRIOR) -> Approximation:
     """Return the Pareto distribution that approximates the posterior when the serials are large.
 
     Under a flat prior, k serials whose highest is m give the density (k - 1)/m (N/m)**-k from m on.
@@ -58,8 +56,8 @@ def approximate(
     return Approximation(combine(prior, (_sample(serials),)))
 
 
-def _sample(serials: SerialSample | Iterable[Any]) -> SerialSample:
+def _sample(serials: Serials | Iterable[Any]) -> Serials:
     (sample,) = observations((serials,))
-    if not isinstance(sample, SerialSample):
+    if not isinstance(sample, Serials):
         raise InputError(f"{type(sample).__name__} is not serial numbers. Give Serials or a list.")
     return sample

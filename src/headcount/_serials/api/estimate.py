@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._core.posterior import Observation, Posterior, combine
+from headcount._core.evidence import Evidence
+from headcount._core.posterior import Posterior, combine
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._serials.api.serials import Serials
 
 
-def estimate(*evidence: Observation | Iterable[Any], prior: Any = DEFAULT_PRIOR) -> Posterior:
+def estimate(*evidence: Evidence | Iterable[Any], prior: Any = DEFAULT_PRIOR) -> Posterior:
     """Return the exact posterior of how many there are.
 
     Parameters
@@ -35,18 +36,18 @@ def estimate(*evidence: Observation | Iterable[Any], prior: Any = DEFAULT_PRIOR)
     return combine(prior, observations(evidence))
 
 
-def observations(evidence: tuple[Any, ...]) -> tuple[Observation, ...]:
+def observations(evidence: tuple[Any, ...]) -> tuple[Evidence, ...]:
     """Take what is not yet evidence for a list of serials."""
     if not evidence:
         raise InputError("There is no evidence. Give serial numbers, as in estimate([30, 60, 90]).")
     return tuple([_observation(each, len(evidence) > 1) for each in evidence])
 
 
-def _observation(given: Any, among_others: bool) -> Observation:
-    if type(given) is list and given and isinstance(given[0], Observation):
+def _observation(given: Any, among_others: bool) -> Evidence:
+    if type(given) is list and given and isinstance(given[0], Evidence):
         raise InputError("The evidence is in a list. Give each piece as an argument of its own.")
     if type(given) is not list:
-        if isinstance(given, Observation):
+        if isinstance(given, Evidence):
             return given
         if hasattr(given, "cdf") or (among_others and isinstance(given, range)):
             raise InputError(

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError, probability, whole_number
-from headcount._core.posterior import Observation, Posterior, as_prior
+from headcount._core.evidence import Evidence
+from headcount._core.posterior import Posterior, as_prior
 from headcount._core.sensitivity import Sensitivity, compare_priors, sensitivity_of
 from headcount._output.curves import Span, draw_together
 from headcount._output.figures import new_axes
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def sensitivity(
-    *evidence: Observation | Posterior | Iterable[Any],
+    *evidence: Evidence | Posterior | Iterable[Any],
     priors: Iterable[Any] | None = None,
     prob: float = 0.9,
 ) -> Sensitivity:

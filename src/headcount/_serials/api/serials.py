@@ -1,21 +1,30 @@
 """Serial numbers as evidence, read from numbers, text or a column."""
 
-import re
-from collections.abc import Iterable
-from typing import Any, Self
+from __future__ import annotations
 
-from headcount._core.errors import InputError
-from headcount._serials.model.sample import First, SerialSample
-from headcount._serials.reader.columns import kind_column, serial_column
-from headcount._serials.reader.frames import fetch_series
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NoReturn, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from headcount._core.arrays import Floats
+from headcount._core.errors import InputError, whole_number
+from headcount._core.evidence import Account, Evidence, as_evidence
+from headcount._core.wording import counted, listed, number
+from headcount._serials.model.numbering import read_numbering
+from headcount._serials.model.sample import First, Sample, SerialArray
 from headcount._serials.reader.grammar import SerialFormat
-from headcount._serials.reader.values import Series, are_plain_integers, read_serials, split_lists
-from headcount._tables.sources import Source, open_source
+from headcount._serials.reader.samples import only_sample, read_sample
+from headcount._serials.reader.values import are_plain_integers
 
 Pattern = str | re.Pattern[str] | None
+_MOST_SHOWN = 100
 
 
-class Serials(SerialSample):
+class Serials(Evidence):
     r"""One independent sample of serial numbers from one series.
 
     Parameters
@@ -29,6 +38,8 @@ class Serials(SerialSample):
         The first number issued, or ``"unknown"``. By default 1, unless detection finds otherwise.
     step
         The difference between consecutive numbers. By default 1, unless detection finds otherwise.
+    gaps
+        Whether the numbers come in blocks, with unused stretches between. By default, perhaps.
     pattern
         A regular expression whose group ``serial`` picks the counter out of each value. A group
         named ``group``, if there is one, picks out the series.
@@ -38,6 +49,17 @@ class Serials(SerialSample):
         10, or 16 or 36 for counters that use letters as digits.
     skip_unreadable
         Whether to count and leave out values that are no serials, instead of refusing them.
+
+    Attributes
+    ----------
+    values
+        The distinct serials in order, as int64 or, beyond that, as Python integers.
+    masked
+        For each serial with hidden digits, the least and the greatest that it could be.
+    seen
+        The number of draws: repeats count only with replacement.
+    complete
+        False for a summary, whose `values` lack all but the highest serial.
 
     Raises
     ------
@@ -52,33 +74,84 @@ class Serials(SerialSample):
     3560
     """
 
+    values: SerialArray
+    masked: SerialArray
+    seen: int
+    complete: bool
+    label: str
+    blanks: int
+    skipped: int
+    replace: bool
+    first: First
+    step: int | None
+    gaps: bool | None
+    detect: bool
+    _notes: Sequence[str]
+    _listed: SerialArray
+
     def __init__(
         self,
-        values: Iterable[Any],
+        values: Iterable[int | float | str | None] | Sample,
         *,
         replace: bool = False,
         first: First = None,
         step: int | None = None,
+        gaps: bool | None = None,
         pattern: Pattern = None,
         detect: bool = True,
         base: int = 10,
         skip_unreadable: bool = False,
     ) -> None:
         if pattern is None and base == 10 and are_plain_integers(values):
-            super().__init__(values, replace=replace, first=first, step=step, detect=detect)
-            return
-        read = read_serials(values, SerialFormat(pattern, base), skip_unreadable=skip_unreadable)
-        label, serials = read.split().only()
-        super().__init__(
-            serials,
+            sample = Sample(values)
+        elif isinstance(values, Sample):
+            sample = values
+        else:
+            sample = read_sample(values, SerialFormat(pattern, base), skip_unreadable)
+        if not len(sample.values) + len(sample.masked):
+            raise InputError("There are no serials. Give at least one.")
+        listed = _sorted(sample.values)
+        is_new = listed[1:] != listed[:-1]
+        repeated = np.count_nonzero(is_new) < is_new.size
+        distinct = listed[np.append(True, is_new)] if repeated else listed
+        distinct.setflags(write=False)
+        vars(self).update(
+            values=distinct,
+            masked=sample.masked,
+            seen=(listed.size if replace else distinct.size) + len(sample.masked) + sample.unlisted,
+            complete=not sample.unlisted,
+            label=sample.label,
+            blanks=sample.blanks,
+            skipped=sample.skipped,
             replace=replace,
-            first=first,
-            step=step,
+            first=first if first is None or first == "unknown" else _first_number(first),
+            step=step if step is None else whole_number(step, "step", least=1),
+            gaps=gaps,
             detect=detect,
-            label=label,
-            blanks=read.blanks,
-            skipped=read.skipped,
+            _notes=sample.notes,
+            _listed=listed,
         )
+
+    @classmethod
+    def from_summary(cls, seen: int, highest: int, *, replace: bool = False) -> Self:
+        """Describe a sample from 1..N by its size and its highest serial, which is all that counts.
+
+        Examples
+        --------
+        >>> from headcount import Serials, estimate
+        >>> estimate(Serials.from_summary(3, 90)).median()
+        113
+        """
+        seen, highest = (
+            whole_number(seen, "seen", least=1),
+            whole_number(highest, "highest", least=1),
+        )
+        if seen > highest and not replace:
+            raise InputError(
+                f"{number(seen)} different serials cannot all be {number(highest)} or less. Check "
+                "the order of the two numbers, or say replace=True if serials can repeat."
+            )
+        return cls(Sample([highest], unlisted=seen - 1), replace=replace)
 
     @classmethod
     def from_file(
@@ -89,6 +162,7 @@ class Serials(SerialSample):
         replace: bool = False,
         first: First = None,
         step: int | None = None,
+        gaps: bool | None = None,
         pattern: Pattern = None,
         detect: bool = True,
         base: int = 10,
@@ -102,7 +176,7 @@ class Serials(SerialSample):
             A path or glob, or any table that `estimate_groups` takes.
         column
             The column of serials. It may be left out if only one is plausible.
-        replace, first, step, pattern, detect, base, skip_unreadable
+        replace, first, step, gaps, pattern, detect, base, skip_unreadable
             As for `Serials`.
 
         Examples
@@ -110,70 +184,116 @@ class Serials(SerialSample):
         >>> Serials.from_file({"year": [1950, 1951], "body": ["No. 30", "60"]})
         Serials([30, 60])
         """
-        form = SerialFormat(pattern, base)
-        series, origin = _read_column(open_source(data), column, form, skip_unreadable)
-        label, serials = series.only()
-        sample = cls.__new__(cls)
-        SerialSample.__init__(
-            sample,
-            serials,
-            replace=replace,
-            first=first,
-            step=step,
-            detect=detect,
-            label=label,
-            blanks=series.blanks,
-            skipped=series.skipped,
-            **origin,
+        sample = only_sample(data, column, SerialFormat(pattern, base), skip_unreadable)
+        return cls(sample, replace=replace, first=first, step=step, gaps=gaps, detect=detect)
+
+    @staticmethod
+    def joint(observations: Sequence[Serials]) -> Sequence[Evidence]:
+        return [read_numbering(observations).likelihood]
+
+    @cached_property
+    def _likelihood(self) -> Evidence:
+        return self.joint([self])[0]
+
+    @property
+    def lower(self) -> int:  # type: ignore[override]
+        return self._likelihood.lower
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        return self._likelihood.log_likelihood(n)
+
+    @property
+    def lowest(self) -> int:
+        """The lowest serial that is known."""
+        return int(self.values[0])
+
+    @property
+    def highest(self) -> int:
+        """The highest serial."""
+        return int(self.values[-1])
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        return np.diff(np.searchsorted(self._listed, self.values, side="right"), prepend=0)
+
+    @property
+    def repeats(self) -> int:
+        """The number of entries that list a serial again."""
+        return self._listed.size - self.values.size
+
+    def account(self) -> Account:
+        """Say what was seen and how it is taken to have been drawn."""
+        series = f" of the series {self.label}" if self.label else ""
+        if not self.complete:
+            extent = f"the highest {number(self.highest)}"
+        elif self.values.size > 1:
+            extent = f"from {number(self.lowest)} to {number(self.highest)}"
+        else:
+            extent = f"number {number(self.highest)}"
+        noun = "distinct serial" if self.repeats and not self.replace else "serial"
+        seen = [f"{counted(self.seen, noun)}{series}, {extent}."]
+        seen += not_counted(0 if self.replace else self.repeats, self.blanks, self.skipped)
+        seen += self._notes
+        return Account(
+            seen=seen,
+            assumed=[
+                f"Every number was equally likely to be seen, and {repeat_rule(self.replace)}."
+            ],
+            facts={
+                "seen": self.seen,
+                "lowest": self.lowest if self.complete else None,
+                "highest": self.highest,
+                "repeats": self.repeats,
+                "blanks": self.blanks,
+                "skipped": self.skipped,
+                "replace": self.replace,
+            },
         )
-        return sample
 
-
-def read_series(
-    data: Any,
-    *,
-    column: str | None = None,
-    pattern: Pattern = None,
-    base: int = 10,
-    skip_unreadable: bool = False,
-    **model: Any,
-) -> dict[str, SerialSample]:
-    """Return a sample for each series in `data`, by label.
-
-    `data` is a list of typed words, or anything with columns. `model` holds the other arguments of
-    `Serials`. Blanks and skipped values belong to no series, so every sample reports them all.
-
-    >>> read_series(["A30,", "a60", "B7"])["A"]
-    Serials([30, 60])
-    """
-    form = SerialFormat(pattern, base)
-    if isinstance(data, list):
-        series = read_serials(
-            split_lists(data, form), form, skip_unreadable=skip_unreadable
-        ).split()
-        _check_any(series, "the list")
-    else:
-        series, origin = _read_column(open_source(data), column, form, skip_unreadable)
-        model |= origin
-    return {
-        label: SerialSample(
-            serials, label=label, blanks=series.blanks, skipped=series.skipped, **model
+    def __repr__(self) -> str:
+        """Return the call that makes this sample, with a long list cut short."""
+        stated = {"replace": self.replace or None, "first": self.first, "step": self.step}
+        stated |= {"gaps": self.gaps, "detect": None if self.detect else False}
+        options = "".join(
+            f", {name}={value!r}" for name, value in stated.items() if value is not None
         )
-        for label, serials in series.serials.items()
-    }
+        if not self.complete:
+            return f"Serials.from_summary({self.seen}, {self.highest}{options})"
+        values = self._listed if self.replace else self.values
+        shown = values if values.size <= _MOST_SHOWN else [*values[:3], "...", *values[-3:]]
+        return f"Serials([{', '.join(map(str, shown))}]{options})"
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"cannot set {name!r}: a sample is immutable")
 
 
-def _read_column(
-    source: Source, name: str | None, form: SerialFormat, skip_unreadable: bool
-) -> tuple[Series, dict[str, Any]]:
-    """Return the serials, and the arguments with which a sample says where it came from."""
-    column = serial_column(source, name, form)
-    series = fetch_series(source, column, form, skip_unreadable)
-    _check_any(series, f"column {column!r} of {source.name}")
-    chosen = column if name is None and len(source.columns) > 1 else None
-    return series, {"column": chosen, "kinds": kind_column(source, column)}
+@as_evidence.register(Iterable)
+def _as_serials(values: Iterable[int | str]) -> Evidence:
+    return Serials(values)
 
 
-def _check_any(series: Series, where: str) -> None:
-    if not series.serials:
-        raise InputError(f"There are no serials in {where}. Give at least one.")
+def _sorted(values: Sequence[int] | SerialArray) -> SerialArray:
+    ordered = np.array(values)
+    if ordered.dtype != np.int64:
+        exact = ordered if ordered.dtype.kind in "iu" else np.array(values, dtype=object)
+        ordered = exact.astype(np.int64 if exact.max(initial=0) < 2**63 else object)
+    ordered.sort()
+    return ordered
+
+
+def not_counted(repeats: int, blanks: int, skipped: int) -> list[str]:
+    """Return a sentence on the entries that gave no draw, if there were any."""
+    left_out = {"repeat": repeats, "blank": blanks, "unreadable value": skipped}
+    parts = [counted(count, noun) for noun, count in left_out.items() if count]
+    return [f"Not counted: {listed(parts)}."] if parts else []
+
+
+def repeat_rule(replace: bool) -> str:
+    """Say in a clause what a serial listed twice is taken for."""
+    return "repeats are fresh sightings" if replace else "a repeat counts once"
+
+
+def _first_number(first: object) -> int:
+    if isinstance(first, str):
+        raise InputError(f"first is {first!r}. Give a whole number, or 'unknown'.")
+    return whole_number(first, "first")

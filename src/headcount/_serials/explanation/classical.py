@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from headcount._core.errors import check_choice
+from headcount._core.evidence import Evidence
 from headcount._core.wording import listed, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.curves import Span, draw_together, readable_span
@@ -44,7 +45,9 @@ def classical_facts(result: Classical) -> dict[str, Any]:
 @explain.register
 def _explain_classical(result: Classical, prob: float) -> Answer:
     numbering = result.numbering
-    account = numbering.samples[0].account()
+    (sample,) = numbering.samples
+    assert isinstance(sample, Evidence)
+    account = sample.account()
     start = "an unknown number" if numbering.first is None else number(numbering.first)
     numbers = [f"The numbers run from {start} in steps of {number(numbering.step)}."]
     if numbering.strays:

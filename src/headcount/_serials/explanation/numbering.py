@@ -8,7 +8,10 @@ from typing import Any
 from headcount._core.errors import InputError
 from headcount._core.posterior import Posterior
 from headcount._core.wording import counted, listed, number, percent
-from headcount._output.answer import Answer, Picture, Section
+from headcount._output.answer import Answer, Picture, Section, explain_evidence
+from headcount._serials.explanation.classical import classical_facts, classical_sentences
+from headcount._serials.model.classical import classical_estimate
+from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering
 from headcount._serials.model.numbering.layout import Block
 from headcount._serials.model.numbering.shared import SharedNumbering
@@ -18,7 +21,8 @@ _TEXTBOOK = "--no-detect, or detect=False"
 _ISSUED = "The count is of numbers issued, which may be more than were built or sold."
 
 
-def explain_numbering(posterior: Posterior, prob: float) -> Answer:
+@explain_evidence.register
+def explain_numbering(factor: SerialLikelihood, posterior: Posterior, prob: float) -> Answer:
     """Return the sections, facts and picture that a posterior's numbering adds to its answer."""
     numbering = posterior.numbering
     if numbering is None:
@@ -38,11 +42,14 @@ def explain_numbering(posterior: Posterior, prob: float) -> Answer:
         "textbook": textbook,
         "rival": rival,
     }
-    picture = Picture("The serials along their range.", partial(draw_serials, numbering))
+    picture = Picture("The serials along their range.", partial(draw_serials, numbering), "serials")
+    classical = classical_estimate(numbering, prob)
+    if classical:
+        sections.append(Section("Classical", classical_sentences(classical), detail=True))
     return Answer(
         "",
         [section for section in sections if section.sentences],
-        {"numbering": facts},
+        {"numbering": facts} | ({"classical": classical_facts(classical)} if classical else {}),
         pictures=[picture] if all(sample.complete for sample in numbering.samples) else [],
     )
 

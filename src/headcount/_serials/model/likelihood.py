@@ -37,6 +37,8 @@ class SerialLikelihood(Evidence):
         e and B.
     """
 
+    noun = "the serials"
+
     def __init__(
         self,
         draws: tuple[int, ...],

@@ -6,10 +6,10 @@ import numpy as np
 
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering.layout import Layout
-from headcount._serials.model.sample import SerialSample
+from headcount._serials.model.sample import Draws
 
 
-def likelihood_of(samples: Sequence[SerialSample], layout: Layout) -> SerialLikelihood:
+def likelihood_of(samples: Sequence[Draws], layout: Layout) -> SerialLikelihood:
     """Return the likelihood of all `samples` under their common `layout`."""
     blocks = layout.blocks
     covered = open_ends = 0
@@ -35,7 +35,7 @@ def likelihood_of(samples: Sequence[SerialSample], layout: Layout) -> SerialLike
     )
 
 
-def _count_draws(sample: SerialSample, layout: Layout, open_ends: int) -> int:
+def _count_draws(sample: Draws, layout: Layout, open_ends: int) -> int:
     """Count a sample's draws, less its strays."""
     # A summary's other serials could lie beyond any open end that it does not show.
     shown = len(sample.values)

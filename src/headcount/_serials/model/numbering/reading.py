@@ -18,7 +18,7 @@ from headcount._serials.model.numbering.layout import Block, First, Layout, Seri
 from headcount._serials.model.numbering.likelihood import likelihood_of
 from headcount._serials.model.numbering.randomness import Randomness, check_randomness
 from headcount._serials.model.numbering.stated import stated_layout
-from headcount._serials.model.sample import SerialSample
+from headcount._serials.model.sample import Draws
 
 Stated = TypeVar("Stated")
 
@@ -35,11 +35,16 @@ class Numbering:
     (100001, 1, (1008120,))
     """
 
-    samples: Sequence[SerialSample]
+    samples: Sequence[Draws]
     serials: SerialArray
     """The distinct serials of all samples in order, strays included."""
     layout: Layout
     likelihood: SerialLikelihood
+
+    def __post_init__(self) -> None:
+        self.likelihood.numbering = self
+        if all(sample.complete for sample in self.samples):
+            self.likelihood.individuals = min(self.layout.seen, self.likelihood.lower)
 
     @property
     def first(self) -> int | None:
@@ -100,12 +105,12 @@ class Numbering:
         )
 
 
-def read_numbering(samples: Sequence[SerialSample]) -> Numbering:
+def read_numbering(samples: Sequence[Draws]) -> Numbering:
     """Return the numbering of one or more samples from the same series, in whatever order."""
     return _read(samples, DECISIVE if _may_detect(samples) else None)
 
 
-def _read(samples: Sequence[SerialSample], criteria: Criteria | None) -> Numbering:
+def _read(samples: Sequence[Draws], criteria: Criteria | None) -> Numbering:
     first: First | None
     if len(samples) == 1:
         serials, first, step = samples[0].values, samples[0].first, samples[0].step
@@ -123,13 +128,13 @@ def _read(samples: Sequence[SerialSample], criteria: Criteria | None) -> Numberi
     return Numbering(samples, serials, layout, likelihood_of(samples, layout))
 
 
-def _may_detect(samples: Sequence[SerialSample]) -> bool:
+def _may_detect(samples: Sequence[Draws]) -> bool:
     """Tell whether there are serials to look at, and none of their samples forbids it."""
     wishes = [sample.detect for sample in samples if sample.complete]
     return bool(wishes) and all(wishes)
 
 
-def _pool(samples: Sequence[SerialSample]) -> SerialArray:
+def _pool(samples: Sequence[Draws]) -> SerialArray:
     return np.unique(np.concatenate([sample.values for sample in samples]))
 
 
@@ -145,7 +150,7 @@ def _agreed(stated: set[Stated | None], what: str) -> Stated | None:
 
 
 def _only_summaries_depart(
-    samples: Sequence[SerialSample], first: First | None, step: int | None, criteria: Criteria
+    samples: Sequence[Draws], first: First | None, step: int | None, criteria: Criteria
 ) -> bool:
     """Tell whether there are summaries, beside serials that look as stated.
 

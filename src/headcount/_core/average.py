@@ -1,0 +1,62 @@
+"""Averaging over models, so that an interval carries the doubt about which of them is right."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from headcount._core.arrays import Floats
+from headcount._core.evidence import Evidence
+
+
+class Average(Evidence):
+    """The likelihood L(N) = sum of w_m L_m(N) of one observation under several models m.
+
+    This is Bayesian model averaging (Hoeting and others 1999): the posterior is a mixture of those
+    that the models give, each weighted by how well it predicted the data.
+
+    Parameters
+    ----------
+    models
+        Each model's log weight, log w_m, and its likelihood. The log likelihoods must keep every
+        constant that differs between the models. Their bounds may differ.
+    """
+
+    def __init__(self, models: Sequence[tuple[float, Evidence]]) -> None:
+        self._models = models
+        self.lower = min(model.lower for _, model in models)
+        uppers = [model.upper for _, model in models if model.upper is not None]
+        self.upper = max(uppers) if len(uppers) == len(models) else None
+        self.smooth = all(model.smooth for _, model in models)
+
+    def models(self) -> Sequence[tuple[float, Evidence]]:
+        return self._models
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        return self.log_shape(0, n)
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        logs = np.full((len(self._models), offset.size), -np.inf)
+        for row, level, (_, model) in zip(logs, self._levels, self._models, strict=True):
+            own = offset + float(origin - model.lower)
+            last = math.inf if model.upper is None else float(model.upper - model.lower)
+            inside = (own >= 0) & (own <= last)
+            row[inside] = level + model.log_shape(model.lower, own[inside])
+        total: Floats = np.logaddexp.reduce(logs)
+        return total
+
+    @cached_property
+    def _levels(self) -> list[float]:
+        """Each model's log weight, plus the constant that its `log_shape` leaves out."""
+        return [log_weight + model.log_level for log_weight, model in self._models]
+
+    def landmarks(self) -> Sequence[float]:
+        # The sum jumps where a model begins or ends, so both sides of each bound are marked.
+        marks: list[float] = []
+        for _, model in self._models:
+            marks += [model.lower - 1, model.lower, *model.landmarks()]
+            marks += [] if model.upper is None else [model.upper, model.upper + 1]
+        return marks
