@@ -7,7 +7,6 @@ import pytest
 from scipy import stats
 
 from headcount import InputError
-from headcount._core.arrays import unwrap
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._numerics.bisection import least_float
 
@@ -18,18 +17,18 @@ class Bare(ContinuousDistribution):
 
     def _call(self, name, x):
         with np.errstate(all="ignore"):
-            return unwrap(getattr(self.frozen, name)(x))
+            return np.asarray(getattr(self.frozen, name)(x))
 
     def support(self):
         return tuple(map(float, self.frozen.support()))
 
-    def logpdf(self, x):
+    def _logpdf(self, x):
         return self._call("logpdf", x)
 
-    def cdf(self, x):
+    def _cdf(self, x):
         return self._call("cdf", x)
 
-    def sf(self, x):
+    def _sf(self, x):
         return self._call("sf", x)
 
     def _ppf(self, p):

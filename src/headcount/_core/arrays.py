@@ -1,8 +1,9 @@
 """The array types in use, and conversions between them and what users pass and get."""
 
 import reprlib
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,16 +18,42 @@ Function = Callable[[Any], ArrayLike]
 """A user's function of an array, or of one number."""
 
 Values = Any
-"""A Python number for scalar input, and an array of the same shape for array input."""
 
 
-def unwrap(array: ArrayLike) -> Values:
+class Column(Protocol):
+    """A NumPy array, or a pandas or Polars series."""
+
+    def __array__(self) -> NDArray[Any]: ...
+    def __len__(self) -> int: ...
+
+
+class Frame(Protocol):
+    """A pandas, Polars, PyArrow, DuckDB or Spark table."""
+
+    @property
+    def columns(self) -> object: ...
+
+
+Scalar: TypeAlias = float | np.integer[Any] | np.floating[Any]
+Numbers: TypeAlias = Sequence[Scalar] | Sequence[Sequence[Scalar]] | Column
+
+TableLike: TypeAlias = (
+    str
+    | PathLike[str]
+    | Sequence[str | PathLike[str]]
+    | Mapping[str, Sequence[object] | Column]
+    | Frame
+)
+"""One or more paths or globs, a mapping from names to columns, or a data frame."""
+
+
+def unwrap(array: ArrayLike) -> Any:
     """Return an array without dimensions as a Python number, and any other as it is."""
     array = np.asarray(array)
     return array if array.ndim else array.item()
 
 
-def numbers(values: ArrayLike, name: str) -> Floats:
+def numbers(values: object, name: str) -> Floats:
     """Return `values` as an array of floats, none of them NaN."""
     try:
         array = np.asarray(values, dtype=float)
@@ -35,6 +62,12 @@ def numbers(values: ArrayLike, name: str) -> Floats:
     if np.isnan(array).any():
         raise InputError(f"{name} is {reprlib.repr(values)}. Give numbers, with none missing.")
     return array
+
+
+def exact_numbers(values: object, name: str) -> NDArray[Any]:
+    """Check `values` as `numbers` does, but leave integers as they are: floats round long ones."""
+    floats, exact = numbers(values, name), np.asarray(values)
+    return exact if exact.dtype.kind in "iuO" else floats
 
 
 def apply(function: Function, values: NDArray[Any]) -> Floats:

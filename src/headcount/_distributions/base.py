@@ -5,12 +5,32 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    NoReturn,
+    TypeAlias,
+    cast,
+    get_args,
+    overload,
+)
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from typing_extensions import TypeVar
 
-from headcount._core.arrays import Floats, Function, Values, numbers, unwrap
+from headcount._core.arrays import (
+    Floats,
+    Function,
+    Ints,
+    Numbers,
+    Scalar,
+    exact_numbers,
+    numbers,
+    unwrap,
+)
 from headcount._core.errors import InputError, check_choice, probability, whole_number
 from headcount._core.results import Result
 from headcount._core.wording import number
@@ -22,9 +42,19 @@ if TYPE_CHECKING:
 
 IntervalKind = Literal["equal-tailed", "hdi", "upper"]
 INTERVAL_KINDS = get_args(IntervalKind)
+Shape = int | tuple[int, ...]
+Seed: TypeAlias = "np.random.Generator | int | None"
 
 
-class Interval(tuple[Any, Any]):
+Value = TypeVar("Value", bound=float | Floats, default=float, covariant=True)
+"""The type of a possible value: `int` for a count, and an array for an array of distributions."""
+Real = TypeVar("Real", bound=float | Floats, default=float, covariant=True)
+"""The type of a probability or a moment: `float`, except for an array of distributions."""
+Number = TypeVar("Number", bound=float, default=float, covariant=True)
+"""The type of a possible value of a single distribution."""
+
+
+class Interval(tuple[Value, Value], Generic[Value, Real]):
     """A credible interval that includes both ends and unpacks as ``low, high``.
 
     Attributes
@@ -37,47 +67,48 @@ class Interval(tuple[Any, Any]):
 
     prob: float
     kind: IntervalKind
-    _distribution: Distribution
+    _distribution: Distribution[Value, Real]
 
     @property
-    def low(self) -> Values:
+    def low(self) -> Value:
         """The lower end."""
         return self[0]
 
     @property
-    def high(self) -> Values:
+    def high(self) -> Value:
         """The upper end."""
         return self[1]
 
     @cached_property
-    def mass(self) -> Values:
+    def mass(self) -> Real:
         """The probability that it really holds, which for whole numbers is `prob` or more."""
-        return self._distribution._mass_between(*self)
+        return cast("Real", unwrap(self._distribution._mass_between(*map(np.asarray, self))))
 
     def __repr__(self) -> str:
         return f"Interval({self.low!r}, {self.high!r}, prob={self.prob}, kind={self.kind!r})"
 
 
-class Distribution(Result, ABC):
+class Distribution(Result, ABC, Generic[Value, Real]):
     """An immutable distribution with the methods of SciPy's frozen ones, on scalars and arrays.
 
     A moment that does not exist is ``inf``. Nothing returned is rounded, and nothing is NaN.
+    In annotations, ``Distribution[int]`` is that of a count.
     """
 
     @abstractmethod
-    def support(self) -> tuple[Values, Values]:
+    def support(self) -> tuple[Value, Value | Real]:
         """Return the least and the greatest possible value."""
 
     @abstractmethod
-    def cdf(self, x: ArrayLike) -> Values:
-        """Return P(X <= x)."""
+    def _cdf(self, x: NDArray[Any]) -> Floats:
+        """Return P(X <= x) for a checked array, which may hold integers of any length."""
 
     @abstractmethod
-    def sf(self, x: ArrayLike) -> Values:
-        """Return P(X > x), with its digits intact far into the tail."""
+    def _sf(self, x: NDArray[Any]) -> Floats:
+        """Return P(X > x) likewise."""
 
     @abstractmethod
-    def mode(self) -> Values:
+    def mode(self) -> Value:
         """Return the most probable value (the MAP estimate); the smallest, if several tie."""
 
     @abstractmethod
@@ -85,35 +116,75 @@ class Distribution(Result, ABC):
         """Return the sum or integral that `expect` describes, for a single distribution."""
 
     @abstractmethod
-    def _ppf(self, p: Floats) -> Values:
+    def _ppf(self, p: Floats) -> NDArray[Any]:
         """Return the quantiles at probabilities that are known to lie in 0..1."""
 
     @abstractmethod
-    def _hdi(self, prob: float) -> tuple[Values, Values]:
+    def _hdi(self, prob: float) -> tuple[ArrayLike, ArrayLike]:
         """Return the shortest interval that holds at least `prob`."""
 
     @abstractmethod
-    def _mass_between(self, low: Values, high: Values) -> Values:
+    def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
         """Return P(low <= X <= high)."""
 
-    def ppf(self, p: ArrayLike) -> Values:
+    @overload
+    def cdf(self, x: Scalar) -> Real: ...
+    @overload
+    def cdf(self, x: Numbers) -> Floats: ...
+    def cdf(self, x: Scalar | Numbers) -> object:
+        """Return P(X <= x)."""
+        return unwrap(self._cdf(exact_numbers(x, "x")))
+
+    @overload
+    def sf(self, x: Scalar) -> Real: ...
+    @overload
+    def sf(self, x: Numbers) -> Floats: ...
+    def sf(self, x: Scalar | Numbers) -> object:
+        """Return P(X > x), with its digits intact far into the tail."""
+        return unwrap(self._sf(exact_numbers(x, "x")))
+
+    @overload
+    def logcdf(self, x: Scalar) -> Real: ...
+    @overload
+    def logcdf(self, x: Numbers) -> Floats: ...
+    def logcdf(self, x: Scalar | Numbers) -> object:
+        """Return log P(X <= x)."""
+        x = exact_numbers(x, "x")
+        return unwrap(_log_probability(self._cdf(x), self._sf(x)))
+
+    @overload
+    def logsf(self, x: Scalar) -> Real: ...
+    @overload
+    def logsf(self, x: Numbers) -> Floats: ...
+    def logsf(self, x: Scalar | Numbers) -> object:
+        """Return log P(X > x)."""
+        return unwrap(self._logsf(exact_numbers(x, "x")))
+
+    def _logsf(self, x: NDArray[Any]) -> Floats:
+        return _log_probability(self._sf(x), self._cdf(x))
+
+    @overload
+    def ppf(self, p: Scalar) -> Value: ...
+    @overload
+    def ppf(self: Distribution[int], p: Numbers) -> Ints: ...
+    @overload
+    def ppf(self, p: Numbers) -> Floats: ...
+    def ppf(self, p: Scalar | Numbers) -> object:
         """Return the smallest x with ``cdf(x) >= p``. An exact tie counts."""
+        if type(p) is float and 0 < p < 1:
+            return self._scalar_ppf(p)
         array = numbers(p, "p")
         if (outside := (array < 0) | (array > 1)).any():
             probability(array[outside].flat[0], "p")
-        return self._ppf(array)
+        return unwrap(self._ppf(array))
 
-    def _ppf_past(self, p: Floats) -> Values:
+    def _scalar_ppf(self, p: float) -> Value:
+        """Return one quantile, for 0 < p < 1. A closed form can do so faster without arrays."""
+        return cast("Value", unwrap(self._ppf(np.array(p))))
+
+    def _strict_ppf(self, p: Floats) -> NDArray[Any]:
         """Return the smallest x with ``cdf(x) > p``, where a tie does not count."""
-        return self.ppf(np.minimum(p + 4 * TIE * (1 - p) + 2.0**-51, 1.0))
-
-    def logcdf(self, x: ArrayLike) -> Values:
-        """Return log P(X <= x)."""
-        return _log_share(self.cdf(x), self.sf(x))
-
-    def logsf(self, x: ArrayLike) -> Values:
-        """Return log P(X > x)."""
-        return _log_share(self.sf(x), self.cdf(x))
+        return self._ppf(np.asarray(np.minimum(p + 4 * TIE * (1 - p) + 2.0**-51, 1.0)))
 
     def expect(self, function: Function, low: float = -math.inf, high: float = math.inf) -> float:
         """Return the sum or integral of `function` against the distribution, from low to high.
@@ -125,27 +196,29 @@ class Distribution(Result, ABC):
         self._require_single()
         return self._expect(function, low, high)
 
-    def median(self) -> Values:
+    def median(self) -> Value:
         """Return the value that is as likely to be too high as too low."""
         return self.ppf(0.5)
 
-    def mean(self) -> Values:
+    def mean(self) -> Real:
         """Return the mean (the MMSE estimate)."""
-        middle = median if math.isfinite(median := self.median()) else 0.0
+        middle = median if math.isfinite(median := cast("float", self.median())) else 0.0
         above = self.expect(lambda x: x - middle, low=middle)
         below = self.expect(lambda x: middle - x, high=middle)
-        return math.inf if above == math.inf else middle + above - below
+        return cast("Real", math.inf if above == math.inf else middle + above - below)
 
-    def var(self) -> Values:
+    def var(self) -> Real:
         """Return the variance."""
         mean = self.mean()
-        return self.expect(lambda x: (x - mean) ** 2) if math.isfinite(mean) else math.inf
+        return cast("Real", self.expect(lambda x: (x - mean) ** 2) if np.isfinite(mean) else np.inf)
 
-    def std(self) -> Values:
+    def std(self) -> Real:
         """Return the standard deviation."""
-        return unwrap(np.sqrt(self.var()))
+        return cast("Real", unwrap(np.sqrt(self.var())))
 
-    def interval(self, prob: float = 0.9, kind: IntervalKind = "equal-tailed") -> Interval:
+    def interval(
+        self, prob: float = 0.9, kind: IntervalKind = "equal-tailed"
+    ) -> Interval[Value, Real]:
         """Return a credible interval that holds at least `prob`.
 
         Parameters
@@ -158,20 +231,32 @@ class Distribution(Result, ABC):
         """
         prob = probability(prob)
         if kind == "equal-tailed":
-            interval = Interval((self.ppf((1 - prob) / 2), self.ppf((1 + prob) / 2)))
+            ends = self.ppf((1 - prob) / 2), self.ppf((1 + prob) / 2)
+        elif kind == "hdi":
+            low, high = self._hdi(prob)
+            ends = unwrap(low), unwrap(high)
         else:
             check_choice(kind, "kind", INTERVAL_KINDS)
-            interval = Interval(self._hdi(prob) if kind == "hdi" else (self.ppf(0), self.ppf(prob)))
+            ends = self.ppf(0), self.ppf(prob)
+        interval: Interval[Value, Real] = Interval(ends)
         interval.prob, interval.kind, interval._distribution = prob, kind, self
         return interval
 
-    def sample(
-        self, size: int | tuple[int, ...], *, rng: np.random.Generator | int | None = None
-    ) -> Values:
+    @overload
+    def sample(self: Distribution[int], size: Shape, *, rng: Seed = None) -> Ints: ...
+    @overload
+    def sample(self, size: Shape, *, rng: Seed = None) -> Floats: ...
+    def sample(self, size: Shape, *, rng: Seed = None) -> object:
         """Draw an array of random values. `rng` is a NumPy generator or a seed."""
-        return self.ppf(np.random.default_rng(rng).random(sample_shape(size)))
+        shape = tuple(whole_number(length, "size") for length in np.atleast_1d(size))
+        return unwrap(self._sample(shape, np.random.default_rng(rng)))
 
-    def decide(self, loss: Loss = "absolute", *, too_high: float = 1, too_low: float = 1) -> Values:
+    def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[Any]:
+        return self._ppf(rng.random(shape))
+
+    def decide(
+        self, loss: Loss = "absolute", *, too_high: float = 1, too_low: float = 1
+    ) -> Value | Real:
         """Return the guess with the least expected loss; the smallest, if several tie.
 
         Parameters
@@ -196,11 +281,24 @@ class Distribution(Result, ABC):
         >>> n.decide("absolute", too_low=19), n.ppf(0.95)
         (242, 242)
         """
-        return Decision(self, loss, too_high, too_low).best_guess()
+        return cast("Value | Real", Decision(self, loss, too_high, too_low).best_guess())
 
+    @overload
     def expected_loss(
-        self, guess: ArrayLike, loss: Loss = "absolute", *, too_high: float = 1, too_low: float = 1
-    ) -> Values:
+        self, guess: Scalar, loss: Loss = "absolute", *, too_high: float = 1, too_low: float = 1
+    ) -> float: ...
+    @overload
+    def expected_loss(
+        self, guess: Numbers, loss: Loss = "absolute", *, too_high: float = 1, too_low: float = 1
+    ) -> Floats: ...
+    def expected_loss(
+        self,
+        guess: Scalar | Numbers,
+        loss: Loss = "absolute",
+        *,
+        too_high: float = 1,
+        too_low: float = 1,
+    ) -> object:
         """Return the expected loss of a guess, or of each in an array. See `decide`."""
         guesses = numbers(guess, "guess")
         if np.isinf(guesses).any():
@@ -218,7 +316,7 @@ class Distribution(Result, ABC):
         """Draw the expected loss of each guess, with the best one marked. See `decide`."""
         return Decision(self, loss, too_high, too_low).plot(ax)
 
-    def transform(self, function: Function) -> Distribution:
+    def transform(self: Distribution[Any, Any], function: Function) -> Distribution:
         """Return the distribution of ``function(X)``, for a function that only rises or only falls.
 
         No inverse or derivative is needed. Quantiles carry over through the function. The mode,
@@ -231,7 +329,7 @@ class Distribution(Result, ABC):
 
         Examples
         --------
-        >>> from headcount._proportion.model.beta import Beta
+        >>> from headcount import Beta
         >>> wait = Beta(1, 11).transform(lambda p: 1 / p)
         >>> round(wait.median(), 2), round(wait.mode(), 6), wait.mean()
         (16.37, 6.0, inf)
@@ -244,7 +342,7 @@ class Distribution(Result, ABC):
     def _require_single(self) -> None:
         """Refuse to go on if this is an array of distributions."""
 
-    def describe(self) -> str:
+    def describe(self: Distribution[Any, Any]) -> str:
         """Name the distribution in a phrase."""
         low, high = map(number, self.interval())
         return f"median {number(self.median())}, 90% interval {low} to {high}"
@@ -256,26 +354,37 @@ class Distribution(Result, ABC):
         raise AttributeError(f"cannot set {name!r}: distributions are immutable")
 
 
-class DiscreteDistribution(Distribution):
+class DiscreteDistribution(Distribution[Number]):
     """A distribution whose single values have probabilities."""
 
-    @abstractmethod
-    def logpmf(self, x: ArrayLike) -> Values:
-        """Return log P(X = x)."""
+    if TYPE_CHECKING:
 
-    def pmf(self, x: ArrayLike) -> Values:
+        def transform(self, function: Function) -> DiscreteDistribution: ...
+
+    @abstractmethod
+    def _logpmf(self, x: NDArray[Any]) -> Floats:
+        """Return log P(X = x) for a checked array."""
+
+    @overload
+    def logpmf(self, x: Scalar) -> float: ...
+    @overload
+    def logpmf(self, x: Numbers) -> Floats: ...
+    def logpmf(self, x: Scalar | Numbers) -> object:
+        """Return log P(X = x)."""
+        return unwrap(self._logpmf(exact_numbers(x, "x")))
+
+    @overload
+    def pmf(self, x: Scalar) -> float: ...
+    @overload
+    def pmf(self, x: Numbers) -> Floats: ...
+    def pmf(self, x: Scalar | Numbers) -> object:
         """Return P(X = x)."""
         return unwrap(np.exp(self.logpmf(x)))
 
-    def _mass_between(self, low: Values, high: Values) -> Values:
-        return min(self.cdf(high) - self.cdf(low) + self.pmf(low), 1.0)
+    def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
+        return np.minimum(self._cdf(high) - self._cdf(low) + self.pmf(low), 1.0)
 
 
-def sample_shape(size: int | tuple[int, ...]) -> tuple[int, ...]:
-    """Return the checked shape of a sample."""
-    return tuple(whole_number(length, "size") for length in np.atleast_1d(size))
-
-
-def _log_share(share: Values, rest: Values) -> Values:
+def _log_probability(p: Floats, complement: Floats) -> Floats:
     with np.errstate(divide="ignore"):
-        return unwrap(np.where(share < rest, np.log(share), np.log1p(-np.asarray(rest))))
+        return np.where(p < complement, np.log(p), np.log1p(-complement))

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from typing import TYPE_CHECKING, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._core.arrays import Floats, Function, Values, unwrap
+from headcount._core.arrays import Floats, Function, Numbers, Scalar, numbers, unwrap
 from headcount._core.errors import InputError
-from headcount._distributions.base import Distribution
+from headcount._distributions.base import Distribution, Real
 from headcount._distributions.monotone import evaluate
 from headcount._numerics.bisection import least_float
 from headcount._numerics.minimum import lowest
@@ -38,29 +39,48 @@ _FLAT = 1e-10
 """Log densities that differ by less are tied."""
 
 
-class ContinuousDistribution(Distribution):
+class ContinuousDistribution(Distribution[Real, Real]):
     """A distribution with a density.
 
-    A subclass supplies `support`, `logpdf`, `cdf`, `sf` and `_ppf`. The rest has general forms
-    here, which closed forms may override.
+    A subclass supplies `support`, `_logpdf`, `_cdf`, `_sf` and `_ppf`. The rest has general
+    forms here, which closed forms may override.
     """
 
-    @abstractmethod
-    def logpdf(self, x: ArrayLike) -> Values:
-        """Return the logarithm of the density."""
+    if TYPE_CHECKING:
 
-    def pdf(self, x: ArrayLike) -> Values:
+        def transform(self, function: Function) -> ContinuousDistribution: ...
+
+    @abstractmethod
+    def _logpdf(self, x: Floats) -> Floats:
+        """Return the logarithm of the density, for a checked array."""
+
+    @overload
+    def logpdf(self, x: Scalar) -> Real: ...
+    @overload
+    def logpdf(self, x: Numbers) -> Floats: ...
+    def logpdf(self, x: Scalar | Numbers) -> object:
+        """Return the logarithm of the density."""
+        return unwrap(self._logpdf(numbers(x, "x")))
+
+    @overload
+    def pdf(self, x: Scalar) -> Real: ...
+    @overload
+    def pdf(self, x: Numbers) -> Floats: ...
+    def pdf(self, x: Scalar | Numbers) -> object:
         """Return the density."""
         with np.errstate(over="ignore"):
             return unwrap(np.exp(self.logpdf(x)))
 
-    def _isf(self, q: Floats) -> Values:
+    def _isf(self, q: Floats) -> Floats:
         """Return the quantiles at 1 - q, with their digits intact however small q is."""
         low, high = self.support()
-        x = least_float(lambda x: np.asarray(self.sf(x) <= q), np.full(q.shape, low), high)
-        return unwrap(np.where(q > 0, x, high))
+        x = least_float(lambda x: self._sf(x) <= q, np.full(q.shape, low), high)
+        return np.where(q > 0, x, high)
 
-    def mode(self) -> Values:
+    def mode(self) -> Real:
+        return cast("Real", self._search_mode())
+
+    def _search_mode(self) -> float:
         x = np.unique(self._at_log_odds(_MODE_GRID))
         x = x[np.isfinite(x)]
         logs = self.logpdf(x)
@@ -96,7 +116,7 @@ class ContinuousDistribution(Distribution):
         return below + above + (integrate(weighted, edges) if first < last else 0.0)
 
     def _log_odds(self, x: float) -> float:
-        return float(self.logcdf(x) - self.logsf(x))
+        return float(self.logcdf(x)) - float(self.logsf(x))
 
     def _at_log_odds(self, z: Floats) -> Floats:
         tail, x = np.exp(-np.logaddexp(0, np.abs(z))), np.empty(z.shape)
@@ -151,8 +171,8 @@ class ContinuousDistribution(Distribution):
         blur = 100 * max(math.ulp(end) / margin, margin / max(extent, margin))
         return near, (near - far if end else math.inf), min(_LEAST_BLUR + blur, 0.1)
 
-    def _hdi(self, prob: float) -> tuple[Values, Values]:
-        def ends(before: Floats) -> tuple[Values, Values]:
+    def _hdi(self, prob: float) -> tuple[ArrayLike, ArrayLike]:
+        def ends(before: Floats) -> tuple[Floats, Floats]:
             return self._ppf(before), self._isf(np.asarray(1 - prob - before))
 
         grid = np.linspace(0, 1 - prob, POINTS)
@@ -172,8 +192,8 @@ class ContinuousDistribution(Distribution):
         shorter = high - low <= widths[best] * (1 + _FLAT)
         return (low, high) if shorter else ends(np.array(grid[best]))
 
-    def _mass_between(self, low: Values, high: Values) -> Values:
-        return self.cdf(high) - self.cdf(low)
+    def _mass_between(self, low: Floats, high: Floats) -> Floats:
+        return self._cdf(high) - self._cdf(low)
 
 
 def _depth(log_odds: float) -> float:

@@ -6,11 +6,12 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from headcount._core.arrays import Bools, Floats, Function, Values, apply, numbers, unwrap
+from headcount._core.arrays import Bools, Floats, Function, apply, exact_numbers
 from headcount._core.errors import InputError
 from headcount._distributions.base import DiscreteDistribution
 from headcount._numerics.panels import NotANumberError
@@ -22,7 +23,7 @@ _FEW_STARTS = 4096
 """With no more possible starts than this, the shortest interval is found by trying them all."""
 
 
-class CountDistribution(DiscreteDistribution):
+class CountDistribution(DiscreteDistribution[int]):
     """A distribution on lower..upper. A subclass supplies the bounds and `log_shape`.
 
     All work is done on offsets from `lower`, which is a Python integer, so that a spread of a few
@@ -47,24 +48,24 @@ class CountDistribution(DiscreteDistribution):
         """Whether the weights have a finite sum. If not, this can only serve as a prior."""
         return self._summation.log_total < math.inf
 
-    def support(self) -> tuple[Values, Values]:
+    def support(self) -> tuple[int, float]:
         return self.lower, math.inf if self.upper is None else self.upper
 
-    def logpmf(self, x: ArrayLike) -> Values:
+    def _logpmf(self, x: NDArray[Any]) -> Floats:
         offset = self._offsets(x)
         possible = (offset >= 0) & (offset <= self._last) & np.isfinite(offset)
         possible &= offset == np.floor(offset)
         logs = np.full(offset.shape, -np.inf)
         logs[possible] = self._log_weight(offset[possible]) - self._sums.log_total
-        return unwrap(np.minimum(logs, 0.0))
+        return np.minimum(logs, 0.0, out=logs)
 
-    def cdf(self, x: ArrayLike) -> Values:
-        return unwrap(self._share(self._offsets(x), above=False))
+    def _cdf(self, x: NDArray[Any]) -> Floats:
+        return self._share(self._offsets(x), above=False)
 
-    def sf(self, x: ArrayLike) -> Values:
-        return unwrap(self._share(self._offsets(x), above=True))
+    def _sf(self, x: NDArray[Any]) -> Floats:
+        return self._share(self._offsets(x), above=True)
 
-    def mode(self) -> Values:
+    def mode(self) -> int:
         return self._count(self._sums.peak())
 
     def mean(self) -> float:
@@ -137,15 +138,15 @@ class CountDistribution(DiscreteDistribution):
 
     def _offsets(self, x: ArrayLike) -> Floats:
         """Subtract `lower`, before any rounding to floats."""
-        floats, exact = numbers(x, "x"), np.asarray(x)
+        exact = exact_numbers(x, "x")
         if exact.dtype.kind == "f":
-            return np.asarray(floats - float(self.lower) + (int(float(self.lower)) - self.lower))
+            return np.asarray(exact - float(self.lower) + (int(float(self.lower)) - self.lower))
         small = exact.dtype.kind == "i" and self.lower < 2**62
         return np.asarray(exact.astype(np.int64 if small else object) - self.lower, dtype=float)
 
-    def _count(self, offset: float) -> Values:
-        """Add `lower` to one offset."""
-        return self.support()[1] if offset >= self._last else self.lower + int(offset)
+    def _count(self, offset: float) -> int:
+        """Add `lower` to one offset. The end of an unbounded range is ``inf``."""
+        return cast("int", self.support()[1]) if offset >= self._last else self.lower + int(offset)
 
     def _share(self, offset: Floats, *, above: bool) -> Floats:
         inside = (offset >= 0) & (offset < self._last)
@@ -157,19 +158,19 @@ class CountDistribution(DiscreteDistribution):
         """Return the quantiles less `lower`, for a flat array with 0 < p < 1."""
         return self._sums.quantile(p)
 
-    def _ppf(self, p: Floats) -> Values:
+    def _ppf(self, p: Floats) -> NDArray[Any]:
         offsets = np.where(p < 1, 0.0, self._last)
         inside = (p > 0) & (p < 1)
         offsets[inside] = self._quantile_offsets(p[inside])
         if not offsets.ndim:
-            return self._count(offsets.item())
+            return np.asarray(self._count(offsets.item()))
         if self.lower + offsets.max(initial=0) < 2.0**63:
             return np.minimum(
                 self.lower + offsets.astype(np.int64), min(self.support()[1], 2**63 - 1)
             )
         return np.array(list(map(self._count, offsets.flat)), dtype=object).reshape(p.shape)
 
-    def _hdi(self, prob: float) -> tuple[Values, Values]:
+    def _hdi(self, prob: float) -> tuple[int, int]:
         def ends(start: Floats) -> Floats:
             reach = self._share(start - 1, above=False) + prob
             return self._sums.quantile(np.minimum(reach, 1 - 2.0**-53))

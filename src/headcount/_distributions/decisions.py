@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._core.arrays import Floats, Values
+from headcount._core.arrays import Floats
 from headcount._core.errors import InputError, check_choice, real_number
 from headcount._core.results import Result
 from headcount._core.wording import number
@@ -40,7 +40,7 @@ _BETWEEN = np.array([1e-6, 0.5])
 class Decision(Result):
     """The problem of guessing a value from `distribution`. See `Distribution.decide`."""
 
-    distribution: Distribution
+    distribution: Distribution[Any, Any]
     loss: Loss
     too_high: float
     too_low: float
@@ -77,7 +77,7 @@ class Decision(Result):
             math.inf if math.inf in (over, under) else self.too_high * over + self.too_low * under
         )
 
-    def best_guess(self) -> Values:
+    def best_guess(self) -> Any:
         """Return the guess with the least expected loss; the smallest, if several tie."""
         distribution, even = self.distribution, self.too_high == self.too_low
         if self.loss == "absolute":
@@ -97,7 +97,7 @@ class Decision(Result):
             guess = self._search()
         return guess
 
-    def _require_finite(self, value: Values, what: str) -> None:
+    def _require_finite(self, value: ArrayLike, what: str) -> None:
         if np.isinf(value).any():
             raise InputError(
                 f"Every guess has an infinite expected loss, because the {what} is infinite. "
@@ -105,7 +105,7 @@ class Decision(Result):
                 "grows more slowly. The median and the other quantiles still exist."
             )
 
-    def _search(self) -> Values:
+    def _search(self) -> float:
         distribution = self.distribution
         distribution._require_single()
         risk = self.expected_loss
@@ -117,15 +117,15 @@ class Decision(Result):
             return lowest(risk, guesses)
         return self._settle(lowest(risk, guesses, self._round_down))
 
-    def _round_down(self, x: ArrayLike) -> Values:
+    def _round_down(self, x: float | Floats) -> Floats:
         """Return the greatest possible values up to x, as floats."""
         values = np.asarray(self.distribution.ppf(self.distribution.cdf(x)), dtype=float)
-        return np.minimum(values, x).clip(float(self.distribution.support()[0]))
+        return np.asarray(np.minimum(values, x).clip(float(self.distribution.support()[0])))
 
     def _next_above(self, x: float) -> float:
-        return float(self.distribution._ppf_past(self.distribution.cdf(x)))
+        return float(self.distribution._strict_ppf(self.distribution.cdf(x)))
 
-    def _settle(self, vertex: float) -> Values:
+    def _settle(self, vertex: float) -> float:
         """Return the possible value nearest to `vertex`, unless a guess beside it is better."""
         below, above = float(self._round_down(vertex)), self._next_above(vertex)
         # Midway means a tie, which the smaller wins however the vertex was rounded.
@@ -135,4 +135,4 @@ class Decision(Result):
         guesses = np.append(nearest, nearest + np.outer(gaps, _BETWEEN))
         if first_lowest(self.expected_loss(guesses)) > 0:
             return lowest(self.expected_loss, np.union1d(guesses, nearest + gaps))
-        return type(self.distribution.median())(nearest)
+        return int(nearest) if isinstance(self.distribution.median(), int) else nearest

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from headcount._core.arrays import Floats, Function, Values, apply, numbers, unwrap
+from headcount._core.arrays import Floats, Function, Ints, Numbers, apply, numbers, unwrap
 from headcount._core.errors import InputError
 from headcount._core.wording import counted, number
-from headcount._distributions.base import DiscreteDistribution
+from headcount._distributions.base import DiscreteDistribution, Number
 from headcount._numerics.ties import TIE, head_needed, tail_allowed
 
 
-class Discrete(DiscreteDistribution):
+class Discrete(DiscreteDistribution[Number]):
     """Any finite set of hypotheses, whole numbers or not, with their weights.
 
     Parameters
@@ -38,8 +38,20 @@ class Discrete(DiscreteDistribution):
     log_probabilities: Floats
     proper = True
 
+    @overload
     def __init__(
-        self, values: ArrayLike | Mapping[Any, float], weights: ArrayLike | None = None
+        self: Discrete[int],
+        values: Sequence[int] | Ints | Mapping[int, float],
+        weights: Numbers | None = None,
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Discrete[float],
+        values: Numbers | Mapping[float, float],
+        weights: Numbers | None = None,
+    ) -> None: ...
+    def __init__(
+        self, values: Numbers | Mapping[Any, float], weights: Numbers | None = None
     ) -> None:
         if isinstance(values, Mapping):
             weights, values = list(values.values()), list(values)
@@ -83,38 +95,37 @@ class Discrete(DiscreteDistribution):
         """The probability of all but the first i values."""
         return _running_share(self._probabilities[::-1])[::-1]
 
-    def _count_up_to(self, x: ArrayLike) -> NDArray[np.intp]:
-        numbers(x, "x")
-        return np.searchsorted(self.values, np.asarray(x), side="right")
+    def _count_up_to(self, x: NDArray[Any]) -> NDArray[np.intp]:
+        return np.searchsorted(self.values, x, side="right")
 
-    def support(self) -> tuple[Values, Values]:
+    def support(self) -> tuple[Number, Number]:
         return unwrap(self.values[0]), unwrap(self.values[-1])
 
-    def logpmf(self, x: ArrayLike) -> Values:
+    def _logpmf(self, x: NDArray[Any]) -> Floats:
         nearest = self._count_up_to(x) - 1
-        return unwrap(np.where(self.values[nearest] == x, self.log_probabilities[nearest], -np.inf))
+        return np.where(self.values[nearest] == x, self.log_probabilities[nearest], -np.inf)
 
-    def cdf(self, x: ArrayLike) -> Values:
-        return unwrap(self._before[self._count_up_to(x)])
+    def _cdf(self, x: NDArray[Any]) -> Floats:
+        return self._before[self._count_up_to(x)]
 
-    def sf(self, x: ArrayLike) -> Values:
-        return unwrap(self._after[self._count_up_to(x)])
+    def _sf(self, x: NDArray[Any]) -> Floats:
+        return self._after[self._count_up_to(x)]
 
-    def mode(self) -> Values:
+    def mode(self) -> Number:
         tied = self.log_probabilities >= self.log_probabilities.max() - TIE
-        return unwrap(self.values[tied.argmax()])
+        return cast("Number", unwrap(self.values[tied.argmax()]))
 
     def _expect(self, function: Function, low: float, high: float) -> float:
         inside = (self.values >= low) & (self.values <= high) & (self._probabilities > 0)
         values = numbers(apply(function, self.values[inside].astype(float)), "The function's value")
         return float(values @ self._probabilities[inside])
 
-    def _ppf(self, p: Floats) -> Values:
+    def _ppf(self, p: Floats) -> NDArray[Any]:
         from_below = np.searchsorted(self._before[1:], head_needed(p))
         from_above = np.searchsorted(-self._after[1:], -tail_allowed(p) * (p < 1))
-        return unwrap(self.values[np.where(p <= 0.5, from_below, from_above)])
+        return self.values[np.where(p <= 0.5, from_below, from_above)]
 
-    def _hdi(self, prob: float) -> tuple[Values, Values]:
+    def _hdi(self, prob: float) -> tuple[Number, Number]:
         stops = np.searchsorted(self._before, head_needed(self._before[:-1] + prob))
         starts = np.flatnonzero(stops <= self.values.size)
         stops = np.maximum(stops[starts], starts + 1)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from headcount._core.arrays import Floats, Function, Values, numbers, unwrap
+from headcount._core.arrays import Floats, Function
 from headcount._core.errors import InputError
 from headcount._core.wording import number
 from headcount._distributions.base import DiscreteDistribution, Distribution
@@ -28,7 +29,7 @@ _NEAR_END = 1e-36
 _ATOM = 1e-4
 """One float with more probability than this is a flat stretch of the function, not rounding."""
 _SAME = 4e-16
-"""Values this close are one: two ways of writing a function may differ in the last digit."""
+"""Floats this close are one: two ways of writing a function may differ in the last digit."""
 _WINDOW = 2049
 """How many whole numbers a search compares at a time."""
 
@@ -90,20 +91,20 @@ class Transformed(Distribution):
     def __init__(self, base: Distribution, function: Monotone) -> None:
         vars(self).update(base=base, function=function)
 
-    def support(self) -> tuple[Values, Values]:
+    def support(self) -> tuple[float, float]:
         low, high = sorted(self.function(self.function.domain).tolist())
         return low, high
 
-    def _share(self, y: Floats, *, above: bool, strict: bool = False) -> Values:
+    def _share(self, y: Floats, *, above: bool, strict: bool = False) -> Floats:
         """Return P(Y > y) if `above`, else P(Y <= y). If `strict`, y itself counts as above."""
         cut = self.function.boundary(y, strict=strict)
-        return self.base.sf(cut) if above == (self.function.sign > 0) else self.base.cdf(cut)
+        return self.base._sf(cut) if above == (self.function.sign > 0) else self.base._cdf(cut)
 
-    def cdf(self, x: ArrayLike) -> Values:
-        return self._share(self._widened(numbers(x, "x"), 1), above=False)
+    def _cdf(self, x: NDArray[Any]) -> Floats:
+        return self._share(self._widened(x.astype(float), 1), above=False)
 
-    def sf(self, x: ArrayLike) -> Values:
-        return self._share(self._widened(numbers(x, "x"), 1), above=True)
+    def _sf(self, x: NDArray[Any]) -> Floats:
+        return self._share(self._widened(x.astype(float), 1), above=True)
 
     def _widened(self, y: Floats, direction: int) -> Floats:
         """Return the greatest value that counts as y or, with a direction of -1, the least."""
@@ -119,9 +120,9 @@ class Transformed(Distribution):
         mass = np.where(head < 0.5, head - base.cdf(before), base.sf(before) - base.sf(last))
         return np.asarray(np.maximum(mass, 0.0))
 
-    def _mass_between(self, low: Values, high: Values) -> Values:
-        ends = self._widened(np.asarray(low), -1), self._widened(np.asarray(high), 1)
-        return unwrap(self._base_mass(*self._preimage(*ends)))
+    def _mass_between(self, low: Floats, high: Floats) -> Floats:
+        ends = self._widened(low, -1), self._widened(high, 1)
+        return self._base_mass(*self._preimage(*ends))
 
     def _expect(self, function: Function, low: float, high: float) -> float:
         before, last = map(float, self._preimage(np.asarray(low), np.asarray(high)))
@@ -139,10 +140,10 @@ class TransformedDensity(Transformed, ContinuousDistribution):
 
     base: ContinuousDistribution
 
-    def logpdf(self, x: ArrayLike) -> Values:
-        return unwrap(blockwise(self._logpdf, numbers(x, "x")))
+    def _logpdf(self, x: Floats) -> Floats:
+        return np.asarray(blockwise(self._flat_logpdf, x))
 
-    def _logpdf(self, y: Floats) -> Floats:
+    def _flat_logpdf(self, y: Floats) -> Floats:
         logs = np.full(y.shape, -np.inf)
         least, most = self.support()
         if not (inside := (y >= least) & (y <= most) & np.isfinite(y)).any():
@@ -172,13 +173,13 @@ class TransformedDensity(Transformed, ContinuousDistribution):
         tail = np.array(_NEAR_END)
         return np.array([self.base._ppf(tail), self.base._isf(tail)]).clip(*self._interior)
 
-    def _ppf(self, p: Floats) -> Values:
+    def _ppf(self, p: Floats) -> Floats:
         rising = self.function.sign > 0
-        return unwrap(self.function(self.base._ppf(p) if rising else self.base._isf(p)))
+        return self.function(self.base._ppf(p) if rising else self.base._isf(p))
 
-    def _isf(self, q: Floats) -> Values:
+    def _isf(self, q: Floats) -> Floats:
         rising = self.function.sign > 0
-        return unwrap(self.function(self.base._isf(q) if rising else self.base._ppf(q)))
+        return self.function(self.base._isf(q) if rising else self.base._ppf(q))
 
 
 class TransformedCounts(Transformed, DiscreteDistribution):
@@ -189,8 +190,8 @@ class TransformedCounts(Transformed, DiscreteDistribution):
     def _widened(self, y: Floats, direction: int) -> Floats:
         return np.asarray(y * (1 + _SAME * direction * np.sign(y)))
 
-    def logpmf(self, x: ArrayLike) -> Values:
-        y = numbers(x, "x")
+    def _logpmf(self, x: NDArray[Any]) -> Floats:
+        y = x.astype(float)
         before, last = map(np.floor, self._preimage(self._widened(y, -1), self._widened(y, 1)))
         low, high = self.function.domain
         before, last = np.maximum(before, low - 1), np.minimum(last, high)
@@ -198,31 +199,31 @@ class TransformedCounts(Transformed, DiscreteDistribution):
         if (merged := last > before + 1).any():
             with np.errstate(divide="ignore"):
                 logs[merged] = np.log(self._base_mass(before[merged], last[merged]))
-        return unwrap(logs)
+        return logs
 
-    def _ppf(self, p: Floats) -> Values:
+    def _ppf(self, p: Floats) -> Floats:
         if self.function.sign > 0:
-            return unwrap(self.function(self.base.ppf(p)))
+            return self.function(self.base.ppf(p))
         # The least Y that reaches p comes from the first X that is strictly past 1 - p.
-        return unwrap(np.where(p < 1, self.function(self.base._ppf_past(1 - p)), self.support()[1]))
+        return np.where(p < 1, self.function(self.base._strict_ppf(1 - p)), self.support()[1])
 
-    def _ppf_past(self, p: Floats) -> Values:
+    def _strict_ppf(self, p: Floats) -> Floats:
         if self.function.sign > 0:
-            return unwrap(self.function(self.base._ppf_past(p)))
-        return unwrap(self.function(self.base.ppf(np.maximum(1 - p - 2.0**-51, 0.0))))
+            return self.function(self.base._strict_ppf(p))
+        return self.function(self.base.ppf(np.maximum(1 - p - 2.0**-51, 0.0)))
 
-    def mean(self) -> Values:
+    def mean(self) -> float:
         # Differences from the median would be mere rounding error beside an 18-digit count.
         return self.base.expect(self.function)
 
-    def mode(self) -> Values:
+    def mode(self) -> float:
         def rank(n: Floats) -> Floats:
             return -np.asarray(self.pmf(self.function(n)))
 
         peak = float(self.base.mode())
-        return unwrap(self.function(self._best(rank, np.append(self.base.ppf(_BODY), peak))))
+        return float(self.function(self._best(rank, np.append(self.base.ppf(_BODY), peak))))
 
-    def _hdi(self, prob: float) -> tuple[Values, Values]:
+    def _hdi(self, prob: float) -> tuple[float, float]:
         def stops(starts: Floats) -> Floats:
             reach = self.base.cdf(np.minimum(starts - 1, np.nextafter(starts, -np.inf))) + prob
             return np.asarray(self.base.ppf(np.minimum(reach, 1 - 2.0**-53)), dtype=float)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Floats, Values
+from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution, Interval
@@ -35,8 +35,8 @@ _LEGEND_WIDTH = 44
 class Span(NamedTuple):
     """The stretch of values that a picture shows."""
 
-    first: Values
-    last: Values
+    first: float
+    last: float
     log: bool
 
     @property
@@ -123,7 +123,7 @@ def draw_together(curves: Mapping[str, Distribution], ax: Axes, span: Span, labe
     _finish(ax, span, label, _height_name(distribution))
 
 
-def _points(distribution: Distribution, span: Span, *marks: Values) -> NDArray[Any]:
+def _points(distribution: Distribution, span: Span, *marks: float) -> NDArray[Any]:
     """Return possible values that trace the curve along the span, and the `marks`."""
     if span.first > span.last:
         return np.empty(0)

@@ -163,6 +163,6 @@ def _study(
     return studies.ProbeStudy(**shared, space=space)
 
 
-def _check_at_most(value: int | None, name: str, limit: Any, limit_name: str) -> None:
+def _check_at_most(value: float | None, name: str, limit: Any, limit_name: str) -> None:
     if value and limit and value > limit:
         raise InputError(f"{name} is {value:,}, more than {limit_name} of {limit:,}. Check both.")

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from headcount._core.arrays import Floats, Values, unwrap
+from headcount._core.arrays import Floats, unwrap
 from headcount._core.errors import InputError
 from headcount._core.results import Columns
 from headcount._core.wording import counted
-from headcount._distributions.base import IntervalKind
+from headcount._distributions.base import IntervalKind, Real
 from headcount._proportion.model.beta import LARGEST, Beta, broadcast
 from headcount._proportion.model.pooling import pooled_posterior
 
 FLAT = Beta(1, 1)
 
 
-class Proportion(Beta):
+class Proportion(Beta[Real]):
     """The posterior of a proportion, or an array of them. `proportion` makes one.
 
     Attributes
@@ -30,12 +30,17 @@ class Proportion(Beta):
         What was believed before, or None if that was learnt from the other groups.
     """
 
-    successes: Values
-    trials: Values
-    prior: Beta | None
+    successes: Real
+    trials: Real
+    prior: Beta[Real] | None
 
     def __init__(
-        self, successes: ArrayLike, trials: ArrayLike, prior: Beta = FLAT, *, pool: bool = False
+        self,
+        successes: ArrayLike,
+        trials: ArrayLike,
+        prior: Beta[Any] = FLAT,
+        *,
+        pool: bool = False,
     ) -> None:
         if not isinstance(prior, Beta):
             raise InputError(
@@ -44,7 +49,9 @@ class Proportion(Beta):
             )
         hits, tries, a, b = broadcast(successes=successes, trials=trials, a=prior.a, b=prior.b)
         _check_counts(hits, tries)
-        super().__init__(*(_pooled(hits, tries, prior) if pool else (a + hits, b + (tries - hits))))
+        self._set_parameters(
+            *(_pooled(hits, tries, prior) if pool else (a + hits, b + (tries - hits)))
+        )
         vars(self).update(
             successes=unwrap(hits.astype(np.int64)),
             trials=unwrap(tries.astype(np.int64)),
@@ -67,7 +74,7 @@ class Proportions(Columns):
 
     def __init__(
         self,
-        posterior: Beta,
+        posterior: Beta[Any],
         prob: float,
         kind: IntervalKind,
         labels: Mapping[str, NDArray[Any]] | None = None,
@@ -110,7 +117,7 @@ def _place(bad: NDArray[np.bool_]) -> str:
     return f" at position {', '.join(map(str, np.argwhere(bad)[0]))}" if bad.ndim else ""
 
 
-def _pooled(successes: Floats, trials: Floats, prior: Beta) -> tuple[Floats, Floats]:
+def _pooled(successes: Floats, trials: Floats, prior: Beta[Any]) -> tuple[Floats, Floats]:
     if prior.shape or (prior.a, prior.b) != (FLAT.a, FLAT.b):
         raise InputError(
             f"The prior is {prior.describe()}, but pooling learns the prior from the groups. "

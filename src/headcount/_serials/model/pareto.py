@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from headcount._core.arrays import Floats, Values, numbers, unwrap
+from headcount._core.arrays import Floats
 from headcount._distributions.continuous import ContinuousDistribution
 
 
@@ -20,22 +19,22 @@ class Pareto(ContinuousDistribution):
     def __init__(self, shape: float, scale: float) -> None:
         vars(self).update(shape=float(shape), scale=float(scale))
 
-    def support(self) -> tuple[Values, Values]:
+    def support(self) -> tuple[float, float]:
         return self.scale, math.inf
 
-    def logsf(self, x: ArrayLike) -> Values:
-        excess = np.maximum(numbers(x, "x") - self.scale, 0.0)
-        return unwrap(-self.shape * np.log1p(excess / self.scale))
+    def _logsf(self, x: Floats) -> Floats:
+        excess: Floats = np.maximum(x.astype(float) - self.scale, 0.0)
+        return -self.shape * np.log1p(excess / self.scale)
 
-    def logpdf(self, x: ArrayLike) -> Values:
-        logs = math.log(self.shape / self.scale) + self.logsf(x) * (1 + 1 / self.shape)
-        return unwrap(np.where(numbers(x, "x") >= self.scale, logs, -np.inf))
+    def _logpdf(self, x: Floats) -> Floats:
+        logs = math.log(self.shape / self.scale) + self._logsf(x) * (1 + 1 / self.shape)
+        return np.where(x >= self.scale, logs, -np.inf)
 
-    def cdf(self, x: ArrayLike) -> Values:
-        return unwrap(-np.expm1(self.logsf(x)))
+    def _cdf(self, x: Floats) -> Floats:
+        return -np.expm1(self._logsf(x))
 
-    def sf(self, x: ArrayLike) -> Values:
-        return unwrap(np.exp(self.logsf(x)))
+    def _sf(self, x: Floats) -> Floats:
+        return np.exp(self._logsf(x))
 
     def mode(self) -> float:
         return self.scale
@@ -46,13 +45,13 @@ class Pareto(ContinuousDistribution):
     def var(self) -> float:
         return self.mean() ** 2 / (self.shape * (self.shape - 2)) if self.shape > 2 else math.inf
 
-    def _ppf(self, p: Floats) -> Values:
+    def _ppf(self, p: Floats) -> Floats:
         with np.errstate(divide="ignore", over="ignore"):
-            return unwrap(self.scale * np.exp(-np.log1p(-p) / self.shape))
+            return self.scale * np.exp(-np.log1p(-p) / self.shape)
 
-    def _isf(self, q: Floats) -> Values:
+    def _isf(self, q: Floats) -> Floats:
         with np.errstate(divide="ignore", over="ignore"):
-            return unwrap(self.scale * q ** (-1 / self.shape))
+            return self.scale * q ** (-1 / self.shape)
 
-    def _hdi(self, prob: float) -> tuple[Values, Values]:
+    def _hdi(self, prob: float) -> tuple[float, float]:
         return self.scale, self.ppf(prob)
