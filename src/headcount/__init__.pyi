@@ -1,5 +1,6 @@
 """The public names. Each is imported when first used, which keeps the start quick."""
 
+from ._core.arrays import TableLike as TableLike
 from ._core.bound import Bound as Bound
 from ._core.conflict import conflict as conflict
 from ._core.errors import InputError as InputError
@@ -11,10 +12,15 @@ from ._core.posterior import Reading as Reading
 from ._core.results import Result as Result
 from ._core.results import Table as Table
 from ._core.sensitivity import Sensitivity as Sensitivity
+from ._distributions.base import DiscreteDistribution as DiscreteDistribution
 from ._distributions.base import Distribution as Distribution
 from ._distributions.base import Interval as Interval
+from ._distributions.continuous import ContinuousDistribution as ContinuousDistribution
+from ._distributions.conversion import PriorLike as PriorLike
+from ._distributions.counts import CountDistribution as CountDistribution
 from ._distributions.discrete import Discrete as Discrete
 from ._distributions.fitting import fit_prior as fit_prior
+from ._distributions.priors import BoundedPrior as BoundedPrior
 from ._distributions.priors import LogNormal as LogNormal
 from ._distributions.priors import PowerLaw as PowerLaw
 from ._distributions.priors import Uniform as Uniform
@@ -26,6 +32,8 @@ from ._probes.model import Probes as Probes
 from ._proportion.api import proportion as proportion
 from ._proportion.api import proportion_groups as proportion_groups
 from ._proportion.model.beta import Beta as Beta
+from ._proportion.model.posterior import Proportion as Proportion
+from ._proportion.model.posterior import Proportions as Proportions
 from ._rate.api import rate as rate
 from ._rate.model.production import Rate as Rate
 from ._rate.model.production import Rates as Rates

@@ -40,7 +40,10 @@ def test_the_answer_says_how_the_serials_were_read(serials, phrases):
 
 
 def test_a_plain_answer_offers_no_other_reading():
-    assert [section.title for section in explain([30, 60, 90]).sections] == ["Numbering", "Classical"]
+    assert [section.title for section in explain([30, 60, 90]).sections] == [
+        "Numbering",
+        "Classical",
+    ]
 
 
 def test_the_textbook_figure_is_the_one_that_the_flag_restores():

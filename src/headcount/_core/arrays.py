@@ -17,8 +17,6 @@ Bools = NDArray[np.bool_]
 Function = Callable[[Any], ArrayLike]
 """A user's function of an array, or of one number."""
 
-Values = Any
-
 
 class Column(Protocol):
     """A NumPy array, or a pandas or Polars series."""

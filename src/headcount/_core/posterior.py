@@ -7,26 +7,28 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from typing_extensions import TypeVar
 
-from headcount._core.arrays import Floats, Values
+from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence, as_evidence
 from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution
+from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.discrete import Discrete
-from headcount._distributions.priors import SciPyPrior
 from headcount._distributions.shifted import Shifted
 from headcount._numerics.tail import PowerTail
 
 if TYPE_CHECKING:
     import headcount
 
-Prior = CountDistribution | Discrete
+Prior: TypeAlias = CountDistribution | Discrete[Any]
+Count = TypeVar("Count", bound=float, default=int, covariant=True)
+"""The type of a hypothesis: `int`, unless a `Discrete` prior lists fractions."""
 
 LEAST_SHORTCUT = 1e-6
 """The closed form works from the upper tail, so smaller probabilities have too few digits in it."""
@@ -49,7 +51,7 @@ class Reading(NamedTuple):
         return f"<Reading: {percent(self.probability)}{name}: {self.posterior.describe()}>"
 
 
-class Posterior(DiscreteDistribution):
+class Posterior(DiscreteDistribution[Count]):
     """What is known about a count after the evidence. `estimate` makes one.
 
     Attributes
@@ -83,24 +85,24 @@ class Posterior(DiscreteDistribution):
         has an improper prior of its own, so such values compare only with each other.
         """
 
-    def update(self, *evidence: Evidence | Iterable[int | str]) -> Posterior:
+    def update(self, *evidence: Evidence | Iterable[int | str]) -> Posterior[Count]:
         """Return the posterior after further independent evidence, exactly as if given at once.
 
         A plain list stands for ``Serials(list)``.
         """
         return combine(self.prior, (*self.evidence, *map(as_evidence, evidence)))
 
-    def with_prior(self, prior: Any) -> Posterior:
+    def with_prior(self, prior: PriorLike) -> Posterior:
         """Return the posterior from the same evidence under another prior."""
         prior = as_prior(prior)
         return _kind_for(prior)(prior, self.evidence, self.factors)
 
-    def with_factor(self, old: Evidence, new: Evidence) -> Posterior:
+    def with_factor(self, old: Evidence, new: Evidence) -> Posterior[Count]:
         """Return the posterior with one of its `factors` replaced."""
         factors = tuple(new if each is old else each for each in self.factors)
         return type(self)(self.prior, self.evidence, factors)
 
-    def readings_of(self, factor: Evidence) -> list[Reading]:
+    def readings_of(self: Posterior[Any], factor: Evidence) -> list[Reading]:
         """Return the models that one of the `factors` averages, the most probable first."""
         if len(models := factor.models()) == 1:
             return [Reading(1.0, models[0][1], self)]
@@ -129,13 +131,13 @@ class Posterior(DiscreteDistribution):
         """The most probable reading of the serials, or None if there are none."""
         return self.readings[0].numbering if any(f.numbering for f in self.factors) else None
 
-    def with_numbering(self, numbering: headcount.Numbering) -> Posterior:
+    def with_numbering(self, numbering: headcount.Numbering) -> Posterior[Count]:
         """Return the posterior with the serials read in this one way, such as the textbook's."""
         serials = next(factor for factor in self.factors if factor.numbering)
         return self.with_factor(serials, numbering.likelihood)
 
     @cached_property
-    def missed(self) -> DiscreteDistribution:
+    def missed(self) -> DiscreteDistribution[int]:
         """The distribution of how many were not seen. ``missed.pmf(0)`` is the chance of none."""
         seen = [each.individuals for each in self.factors if each.individuals is not None]
         if len(seen) != 1:
@@ -146,10 +148,10 @@ class Posterior(DiscreteDistribution):
         return self._less(seen[0])
 
     @abstractmethod
-    def _less(self, amount: int) -> DiscreteDistribution:
+    def _less(self, amount: int) -> DiscreteDistribution[int]:
         """Return the distribution of the count less `amount`."""
 
-    def _log_marginal(self, reference: int) -> float:
+    def _log_marginal(self: Posterior[Any], reference: int) -> float:
         """Return the log probability of the evidence, over the prior's weight at `reference`.
 
         Bayes' theorem, solved for its denominator, holds at any count.
@@ -221,7 +223,7 @@ class CountPosterior(Posterior, CountDistribution):
         logs = self.prior.log_shape(origin, np.array([n - origin, reference - origin], dtype=float))
         return float(logs[0] - logs[1])
 
-    def _less(self, amount: int) -> DiscreteDistribution:
+    def _less(self, amount: int) -> DiscreteDistribution[int]:
         return Shifted(self, amount)
 
     def mean(self) -> float:
@@ -229,11 +231,11 @@ class CountPosterior(Posterior, CountDistribution):
             return self.lower + float(self._closed_form.mean(float(self.lower)))
         return super().mean()
 
-    def ppf(self, p: ArrayLike) -> Values:
+    def _scalar_ppf(self, p: float) -> int:
         # Without arrays, the closed form answers in a few microseconds.
-        if self._closed_form and type(p) is float and LEAST_SHORTCUT <= p < 1:
+        if self._closed_form and p >= LEAST_SHORTCUT:
             return self.lower + int(self._closed_form.quantile(float(self.lower), p))
-        return super().ppf(p)
+        return super()._scalar_ppf(p)
 
     def _quantile_offsets(self, p: Floats) -> Floats:
         if not self._closed_form:
@@ -244,7 +246,7 @@ class CountPosterior(Posterior, CountDistribution):
         return offsets
 
 
-class ListPosterior(Posterior, Discrete):
+class ListPosterior(Posterior[Any], Discrete[Any]):
     """The posterior under a `Discrete` prior."""
 
     prior: Discrete
@@ -270,28 +272,15 @@ class ListPosterior(Posterior, Discrete):
     def log_evidence(self) -> float:
         return self._log_evidence
 
-    def _less(self, amount: int) -> DiscreteDistribution:
+    def _less(self, amount: int) -> DiscreteDistribution[int]:
         return Discrete(self.values - amount, np.exp(self.log_probabilities))
 
 
-def as_prior(prior: Any) -> Prior:
-    """Accept one of our priors as it is, and wrap a frozen SciPy distribution."""
-    if isinstance(prior, CountDistribution | Discrete):
-        return prior
-    is_family = isinstance(prior, type) or type(prior).__name__.endswith("_gen")
-    if not is_family and hasattr(prior, "support") and hasattr(prior, "cdf"):
-        return SciPyPrior(prior)
-    raise InputError(
-        f"prior is {prior!r}, which is not a distribution. Use PowerLaw(1), Uniform(upper=...), "
-        "LogNormal.between(low, high), Discrete(values) or a frozen SciPy distribution."
-    )
-
-
-def combine(prior: Any, evidence: tuple[Evidence, ...]) -> Posterior:
+def combine(prior: PriorLike, evidence: tuple[Evidence, ...]) -> Posterior[Any]:
     """Return the posterior from a prior and independent observations of one population."""
     prior = as_prior(prior)
     if isinstance(prior, Posterior):  # Its evidence may share unknowns with the new.
-        prior, evidence = prior.prior, (*prior.evidence, *evidence)
+        evidence, prior = (*prior.evidence, *evidence), prior.prior
     kinds: dict[Callable[[Sequence[Any]], Sequence[Evidence]], list[Evidence]] = {}
     for observation in evidence:
         kinds.setdefault(observation.joint, []).append(observation)

@@ -57,7 +57,7 @@ class CountDistribution(DiscreteDistribution[int]):
         possible &= offset == np.floor(offset)
         logs = np.full(offset.shape, -np.inf)
         logs[possible] = self._log_weight(offset[possible]) - self._sums.log_total
-        return np.minimum(logs, 0.0, out=logs)
+        return np.asarray(np.minimum(logs, 0.0))
 
     def _cdf(self, x: NDArray[Any]) -> Floats:
         return self._share(self._offsets(x), above=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import KW_ONLY, dataclass, field, fields
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -150,47 +150,3 @@ class LogNormal(BoundedPrior):
         with np.errstate(over="ignore"):
             low, high = np.exp(self.mu + normal_reach(0.9) * self.sigma * np.array([-1, 1]))
         return f"log-normal, 90% sure of {number(low)} to {number(high)}"
-
-
-class SciPyPrior(CountDistribution):
-    """A frozen SciPy distribution as a prior: its pmf, or its density, at the whole numbers."""
-
-    smooth = False
-    frozen: Any
-
-    def __init__(self, frozen: Any) -> None:
-        try:
-            low, high = frozen.support()
-        except TypeError:
-            low = high = math.nan
-        if np.ndim(low) or np.isnan(low):
-            raise InputError(
-                "The SciPy prior has missing or invalid parameters, or arrays of them. "
-                "Give one frozen distribution, such as scipy.stats.poisson(300)."
-            )
-        lower, upper = math.ceil(max(low, 0)), None if high == math.inf else math.floor(high)
-        if lower == 0 and not self._log_density(frozen, np.zeros(1))[0] < math.inf:
-            lower = 1  # A density may have a pole at 0.
-        vars(self).update(frozen=frozen, lower=lower, upper=upper)
-
-    def log_shape(self, origin: int, offset: Floats) -> Floats:
-        return self._log_density(self.frozen, origin + offset)
-
-    @staticmethod
-    def _log_density(frozen: Any, n: Floats) -> Floats:
-        # SciPy's classic families have one of the two methods and its new classes have both.
-        kinds = {kind.__name__ for kind in type(frozen).__mro__}
-        discrete = not hasattr(frozen, "logpdf") or "DiscreteDistribution" in kinds
-        with np.errstate(all="ignore"):
-            return np.asarray(frozen.logpmf(n) if discrete else frozen.logpdf(n), dtype=float)
-
-    def describe(self) -> str:
-        if not hasattr(self.frozen, "dist"):
-            return f"SciPy's {getattr(self.frozen, 'name', self.frozen)}"
-        named = (f"{name}={value}" for name, value in self.frozen.kwds.items())
-        return (
-            f"SciPy's {self.frozen.dist.name}({', '.join([*map(str, self.frozen.args), *named])})"
-        )
-
-    def __repr__(self) -> str:
-        return f"<{self.describe()}>"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.errors import InputError, probability
-from headcount._core.posterior import as_prior
+from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model import GroupEvidence, Groups
 from headcount._groups.reader import GroupedTable, read_trend
@@ -28,7 +28,7 @@ def estimate_groups(
     serial: str | None = None,
     by: str | Sequence[str] | None = None,
     pattern: str | re.Pattern[str] | None = None,
-    prior: Any = DEFAULT_PRIOR,
+    prior: PriorLike = DEFAULT_PRIOR,
     pool: bool = False,
     trend: str | None = None,
     prob: float = 0.9,

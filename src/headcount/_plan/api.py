@@ -11,8 +11,9 @@ from headcount._core.errors import (
     whole_number,
 )
 from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, Prior, as_prior, combine
+from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.wording import number, percent
+from headcount._distributions.conversion import as_prior
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._plan.model import studies

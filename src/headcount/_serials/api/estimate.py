@@ -1,16 +1,31 @@
 """The main job."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, overload
 
 from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, combine
+from headcount._core.posterior import Count, Posterior, combine
+from headcount._distributions.base import DiscreteDistribution
+from headcount._distributions.conversion import PriorLike, SciPyDistribution, Weights
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._serials.api.serials import Serials
 
 
-def estimate(*evidence: Evidence | Iterable[Any], prior: Any = DEFAULT_PRIOR) -> Posterior:
+@overload
+def estimate(
+    *evidence: Evidence | Iterable[object], prior: SciPyDistribution = ...
+) -> Posterior[int]: ...
+@overload
+def estimate(
+    *evidence: Evidence | Iterable[object],
+    prior: DiscreteDistribution[Count] | Mapping[Count, float],
+) -> Posterior[Count]: ...
+@overload
+def estimate(*evidence: Evidence | Iterable[object], prior: Weights) -> Posterior[float]: ...
+def estimate(
+    *evidence: Evidence | Iterable[object], prior: PriorLike = DEFAULT_PRIOR
+) -> Posterior[float]:
     """Return the exact posterior of how many there are.
 
     Parameters
@@ -20,7 +35,8 @@ def estimate(*evidence: Evidence | Iterable[Any], prior: Any = DEFAULT_PRIOR) ->
         `Likelihood`. A plain list stands for ``Serials(list)``.
     prior
         What was believed before: `PowerLaw`, `Uniform`, `LogNormal`, `Discrete`, a frozen SciPy
-        distribution, or an earlier posterior. The default, 1/N without a bound, suits any scale.
+        distribution, weights in a dict, Series or `Pmf`, or an earlier posterior. The default, 1/N
+        without a bound, suits any scale.
 
     Raises
     ------

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError, probability, whole_number
 from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, as_prior
+from headcount._core.posterior import Posterior
 from headcount._core.sensitivity import Sensitivity, compare_priors, sensitivity_of
+from headcount._distributions.conversion import as_prior
 from headcount._output.curves import Span, draw_together
 from headcount._output.figures import new_axes
 from headcount._serials.api.estimate import observations

@@ -1,0 +1,54 @@
+"""What an editor shows a user. Strict mypy checks this script, and nothing runs it."""
+
+from typing import assert_type
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+import headcount as hc
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+count = hc.estimate([30, 60, 90])
+assert_type(count.median(), int)
+assert_type(count.mean(), float)
+assert_type(count.cdf(100), float)
+assert_type(count.cdf([100, 200]), Floats)
+assert_type(count.pmf(np.arange(100)), Floats)
+assert_type(count.ppf([0.1, 0.9]), Ints)
+assert_type(count.sample(10, rng=1), Ints)
+low, high = count.interval(0.8, "hdi")
+assert_type(low, int)
+assert_type(count.interval().mass, float)
+assert_type(count.update([120]).mode(), int)
+assert_type(count.transform(np.log).pmf(0), float)
+assert_type(hc.estimate([60], prior=hc.Uniform(upper=1000)).median(), int)
+assert_type(hc.estimate([60], prior=stats.poisson(300)).median(), int)
+assert_type(hc.estimate([60], prior={200: 3, 2000: 1}).median(), int)
+
+tosses = hc.Likelihood(lambda p: 7 * np.log(p) + 3 * np.log(1 - p))
+assert_type(hc.estimate(tosses, prior=hc.Discrete([0.25, 0.5])).median(), float)
+assert_type(hc.Beta(2, 3).transform(lambda p: 1 / p).pdf(2), float)
+assert_type(hc.Beta([2, 3], 3).median(), Floats)
+assert_type(hc.Beta([2, 3], 3)[0].median(), float)
+
+
+class Checked(hc.Evidence):
+    lower = 41
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        return np.asarray(stats.binom.logpmf(41, n, 0.1))
+
+
+class Geometric(hc.BoundedPrior):
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        return -offset / 100
+
+
+assert_type(hc.estimate(Checked(), prior=Geometric()), hc.Posterior[int])
+
+# Strict mypy reports a comment like these if the mistake beside it is not caught.
+count.interval(kind="shortest")  # type: ignore[arg-type]
+hc.estimate([60], prior=1000)  # type: ignore[call-overload]
