@@ -1,0 +1,105 @@
+"""The distribution of a number of kinds, and the likelihoods of their total."""
+
+import math
+
+import numpy as np
+
+from headcount._core.arrays import Floats
+from headcount._core.bound import Bound
+from headcount._core.evidence import Evidence
+from headcount._distributions.counts import CountDistribution
+from headcount._numerics.special import log_rising, log_rising_excess
+
+_LEAST_MEAN = 1e-12
+
+
+class Kinds(CountDistribution):
+    """The kinds `seen`, plus a mixture of negative binomial numbers of new ones.
+
+    Parameters
+    ----------
+    means, weights
+        The mean number of new kinds under each model, and the model's probability.
+    shape
+        The shape r that they share. A mean m has the variance m + m**2 / r.
+    most
+        The number of further items, if that is known. Where most of them will be new, it is the
+        others that are negative binomial, so that the variance vanishes at both limits.
+    """
+
+    _from_top: bool
+    _shape: float
+    _intercepts: Floats
+    _slopes: Floats
+
+    def __init__(
+        self, seen: int, means: Floats, weights: Floats, shape: float, most: int | None = None
+    ) -> None:
+        from_top = False
+        if most is not None and np.average(means, weights=weights) > most / 2:
+            from_top, means = True, most - means
+        means = np.maximum(means, _LEAST_MEAN)
+        # Means that differ by less than half a standard deviation are merged.
+        bins = (4 * math.sqrt(shape) * np.arcsinh(np.sqrt(means / shape))).astype(int)
+        masses = np.bincount(bins - bins.min(), weights)
+        filled = masses > 0
+        means = np.bincount(bins - bins.min(), weights * means)[filled] / masses[filled]
+        vars(self).update(
+            lower=seen,
+            upper=None if most is None else seen + most,
+            _from_top=from_top,
+            _shape=shape,
+            _intercepts=np.log(masses[filled] / masses.sum()) - shape * np.log1p(means / shape),
+            _slopes=-np.log1p(shape / means),
+        )
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        """Return the log probability itself, but for what the bounds cut off."""
+        x = float(origin - self.lower) + offset
+        if self._from_top:
+            x = self._last - x
+        logs = self._intercepts + x[:, None] * self._slopes
+        peak = logs.max(axis=1)
+        mixture = peak + np.log(np.exp(logs - peak[:, None]).sum(axis=1))
+        ways = log_rising(x + 1, self._shape) - np.log(x + self._shape) - math.lgamma(self._shape)
+        result: Floats = mixture + ways
+        return result
+
+
+class TotalLikelihood(Evidence):
+    """The likelihood of N, up to a constant, whose posterior under the 1/N prior is `kinds`."""
+
+    def __init__(self, kinds: Kinds, name: str = "") -> None:
+        self._kinds, self.name = kinds, name
+        self.lower, self.upper, self.individuals = kinds.lower, kinds.upper, kinds.lower
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        return self.log_shape(0, n)
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        result: Floats = self._kinds.log_shape(origin, offset) + np.log(origin + offset)
+        return result
+
+
+class _NoRepeatsBound(Bound):
+    missing = "repeats"
+
+
+class NoRepeats(Evidence):
+    """The chance N! / ((N - n)! N**n) that n draws from N equally common kinds all differ.
+
+    Unequal kinds only lessen that chance, so the bound that it gives holds for any abundances.
+    """
+
+    def __init__(self, draws: int) -> None:
+        self.lower = self.individuals = draws
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        last = n - (self.lower - 1)
+        result: Floats = log_rising_excess(last, self.lower) - self.lower * np.log1p(
+            (self.lower - 1) / last
+        )
+        return result
+
+    def bound(self, prob: float = 0.9) -> Bound:
+        return _NoRepeatsBound.from_below(self, prob)
