@@ -7,6 +7,7 @@ under every model at once is a single matrix product.
 
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -20,8 +21,10 @@ CLASSES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100])
 FAMILIES = {
     "log-normal": 1.0,
     "gamma": 1.0,
-    "inverse Gaussian": 1.0,
-    "inverse gamma": 1.0,
+    "Pitman-Yor": 1.0,
+    "inverse Gaussian": 0.5,
+    "inverse gamma": 0.5,
+    "core and occasional": 0.5,
     "power function": 0.3,
     "two classes": 0.1,
     "equal": 0.3,
@@ -61,7 +64,7 @@ class _Shape(NamedTuple):
 
 
 def _shapes() -> list[_Shape]:
-    """Return densities of log abundance u, from nearly even to spread over six powers of ten."""
+    """Return densities of log abundance u, in each family from nearly even to very uneven."""
     u = _LOG_ABUNDANCES
 
     def spreads(widest: float) -> Floats:
@@ -73,13 +76,18 @@ def _shapes() -> list[_Shape]:
     families = {
         "log-normal": -(u**2) / 2 / spreads(3.6) ** 2,
         "gamma": (u - np.expm1(u)) / spreads(2.2) ** 2,
+        "Pitman-Yor": -np.linspace(-0.2, 0.95, _SHAPES)[:, None] * u - np.exp(u),
         "inverse Gaussian": -u / 2 - np.cosh(u) / np.geomspace(0.15, 20, _SHAPES)[:, None] ** 2,
         "inverse gamma": (-u - np.expm1(-u)) / spreads(1.8) ** 2,
+        # A log-normal core, and a Pitman-Yor tail of rarer kinds.
+        "core and occasional": [
+            np.logaddexp(-((u / spread) ** 2) / 2 - np.log(spread), level - index * u - np.exp(u))
+            for spread, index, level in product((0.3, 0.6, 1, 1.5), (0, 0.3, 0.6), range(-4, 0))
+        ],
         "power function": np.where(u <= 0, u / spreads(3.6), -np.inf),
         "two classes": [
             np.maximum(point(0), point(log_ratio) + log_odds)
-            for log_ratio in np.linspace(0.6, 3, 7)
-            for log_odds in np.linspace(-3, 1.5, 7)
+            for log_ratio, log_odds in product(np.linspace(0.6, 3, 7), np.linspace(-3, 1.5, 7))
         ],
         "equal": [point(0)],
     }
@@ -144,6 +152,7 @@ class FixedSizes:
         self._fraction, self._sizes = fraction, np.arange(1, _LARGEST_SIZE + 1)
         self.family = np.full(_LARGEST_SIZE, list(FAMILIES).index("fixed size"))
         self.log_prior = np.log(FAMILIES["fixed size"] * np.log1p(1 / self._sizes))
+        self.log_prior[0] = 0.0  # Items that are all unique, such as keys, are a family apart.
         self.chances = self.classes(np.arange(_LARGEST_SIZE), 1)
         self.log_chances = np.log(self.chances)
 

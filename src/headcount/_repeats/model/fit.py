@@ -35,7 +35,7 @@ _NEGLIGIBLE = 14.0
 """Models whose log posterior is this far below the best are dropped."""
 _ERROR_PER_LOG_TIMES, _GREATEST_ERROR = 0.04, 0.2
 """The relative error of a model's prediction, beyond what its fit reveals."""
-_COLLECTION_SIZES = np.exp(np.linspace(1, 7, 19))
+_COLLECTION_SIZES = np.exp(np.linspace(1, 6, 16))
 """Equally likely sizes of a collection of unknown size, in units of `Fit._saturation`."""
 
 
