@@ -15,6 +15,7 @@ from ._core.sensitivity import Sensitivity as Sensitivity
 from ._distributions.base import DiscreteDistribution as DiscreteDistribution
 from ._distributions.base import Distribution as Distribution
 from ._distributions.base import Interval as Interval
+from ._distributions.beta import Beta as Beta
 from ._distributions.continuous import ContinuousDistribution as ContinuousDistribution
 from ._distributions.conversion import PriorLike as PriorLike
 from ._distributions.counts import CountDistribution as CountDistribution
@@ -31,7 +32,6 @@ from ._plan.model.plan import Plan as Plan
 from ._probes.model import Probes as Probes
 from ._proportion.api import proportion as proportion
 from ._proportion.api import proportion_groups as proportion_groups
-from ._proportion.model.beta import Beta as Beta
 from ._proportion.model.posterior import Proportion as Proportion
 from ._proportion.model.posterior import Proportions as Proportions
 from ._rate.api import rate as rate

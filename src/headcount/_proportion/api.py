@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from headcount._distributions.base import IntervalKind
-from headcount._proportion.model.beta import Beta
+from headcount._distributions.beta import Beta
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
 from headcount._proportion.reader import read_trials
 from headcount._tables.sources import open_source

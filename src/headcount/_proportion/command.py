@@ -7,10 +7,10 @@ import typer
 from headcount._cli import options
 from headcount._core.errors import InputError, real_number
 from headcount._core.results import Result
+from headcount._distributions.beta import Beta
 from headcount._output.answer import Answer
 from headcount._proportion import api
 from headcount._proportion.explanation import explain_proportion
-from headcount._proportion.model.beta import Beta
 
 
 def proportion(

@@ -10,6 +10,7 @@ import numpy as np
 from headcount._core.errors import check_choice
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.base import IntervalKind
+from headcount._distributions.beta import Beta
 from headcount._groups.pictures import draw_rows
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.curves import Span, draw_together
@@ -21,7 +22,6 @@ from headcount._output.explanation.distribution import (
     main_picture,
     summary_facts,
 )
-from headcount._proportion.model.beta import Beta
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
 
 if TYPE_CHECKING:

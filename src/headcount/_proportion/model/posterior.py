@@ -13,7 +13,7 @@ from headcount._core.errors import InputError
 from headcount._core.results import Columns
 from headcount._core.wording import counted
 from headcount._distributions.base import IntervalKind, Real
-from headcount._proportion.model.beta import LARGEST, Beta, broadcast
+from headcount._distributions.beta import LARGEST, Beta, broadcast
 from headcount._proportion.model.pooling import pooled_posterior
 
 FLAT = Beta(1, 1)

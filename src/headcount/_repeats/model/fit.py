@@ -81,7 +81,9 @@ class Fit:
         weighted = self._class_weights * self.counts
         saturated = weighted @ np.log(np.maximum(self.counts, 1) / weighted.sum())
         log_seen = np.log(models.chances @ self._class_weights)
-        deviance: Floats = 2 * (saturated - models.log_chances @ weighted + weighted.sum() * log_seen)
+        deviance: Floats = 2 * (
+            saturated - models.log_chances @ weighted + weighted.sum() * log_seen
+        )
         return deviance
 
     @property
