@@ -152,7 +152,7 @@ def test_the_command_takes_a_table(run, tmp_path):
 
 def test_usual_column_names_are_found_unasked():
     table = hc.proportion_groups({"Year": [1, 2], "Group": [7, 9], "Hits": [1, 2], "n": [8, 8]})
-    assert [(row["Group"], row["mean"]) for row in table] == [("7", 0.2), ("9", 0.3)]
+    assert [(row["Group"], row["mean"]) for row in table] == [(7, 0.2), (9, 0.3)]
 
 
 @pytest.mark.parametrize(

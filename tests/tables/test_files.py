@@ -247,7 +247,7 @@ sys.modules.update(pandas=None, polars=None, pyarrow=None)
 import headcount as hc
 from headcount._serials.reader import samples
 def read_series(path):
-    return {label: hc.Serials(each) for label, each in samples.read_series(path).items()}
+    return {{label: hc.Serials(each) for label, each in samples.read_series(path).items()}}
 os.chdir({str(tmp_path)!r}); tempfile.tempdir = {str(tmp_path)!r}
 print(read_series("a.csv"), read_series("b.parquet"))
 """

@@ -1,10 +1,9 @@
 """Proportions, one at a time or from a table."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import overload
 
-from numpy.typing import ArrayLike
-
+from headcount._core.arrays import Floats, Numbers, Scalar, TableLike
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.beta import Beta
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
@@ -12,9 +11,25 @@ from headcount._proportion.reader import read_trials
 from headcount._tables.sources import open_source
 
 
+@overload
+def proportion(  # type: ignore[overload-overlap]
+    successes: Scalar, trials: Scalar, *, prior: Beta[float] = ..., pool: bool = ...
+) -> Proportion[float]: ...
+@overload
 def proportion(
-    successes: ArrayLike, trials: ArrayLike, *, prior: Beta = FLAT, pool: bool = False
-) -> Proportion:
+    successes: Scalar | Numbers,
+    trials: Scalar | Numbers,
+    *,
+    prior: Beta[float] | Beta[Floats] = ...,
+    pool: bool = ...,
+) -> Proportion[Floats]: ...
+def proportion(
+    successes: Scalar | Numbers,
+    trials: Scalar | Numbers,
+    *,
+    prior: Beta[float] | Beta[Floats] = FLAT,
+    pool: bool = False,
+) -> Proportion[float] | Proportion[Floats]:
     """Return the posterior of a proportion: Beta(a + successes, b + failures) under Beta(a, b).
 
     The trials are taken to be independent, each with the same chance of success.
@@ -40,10 +55,11 @@ def proportion(
 
 
 def proportion_groups(
-    data: Any,
+    data: TableLike,
     *,
     successes: str | None = None,
     trials: str | None = None,
+    failures: str | None = None,
     by: str | Sequence[str] | None = None,
     prior: Beta = FLAT,
     pool: bool = False,
@@ -56,8 +72,9 @@ def proportion_groups(
     ----------
     data
         A path, a data frame or a dict of columns.
-    successes, trials
-        The columns of counts. Columns with these or other usual names are found unasked.
+    successes, trials, failures
+        The column of successes, and that of all trials or else that of the failures. Columns with
+        these or other usual names are found unasked.
     by
         The columns that name a group, whose rows are added up. By default each row is a group.
     prior, pool
@@ -72,6 +89,6 @@ def proportion_groups(
     array([0.1, 0.4])
     """
     names = [by] if isinstance(by, str) else by or []
-    table = read_trials(open_source(data), successes, trials, names)
+    table = read_trials(open_source(data), successes, trials, failures, names)
     posterior = Proportion(table.successes, table.trials, prior, pool=pool)
-    return Proportions(posterior, prob, kind, table.labels)
+    return Proportions(posterior, prob, kind, table.labels, table.notes)

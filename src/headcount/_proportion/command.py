@@ -24,6 +24,7 @@ def proportion(
     *,
     successes: Annotated[str | None, typer.Option(help="Column of successes.")] = None,
     trials: Annotated[str | None, typer.Option(help="Column of trials.")] = None,
+    failures: Annotated[str | None, typer.Option(help="Column of failures, if no trials.")] = None,
     by: options.ByOption = None,
     pool: Annotated[
         bool, typer.Option("--pool", help="Learn the prior from the groups, if they are alike.")
@@ -49,13 +50,14 @@ def proportion(
                 path,
                 successes=successes,
                 trials=trials,
+                failures=failures,
                 by=by,
                 prior=belief,
                 pool=pool,
                 prob=prob,
                 kind=interval.value,
             )
-        case [hits, tries] if not (successes or trials or by):
+        case [hits, tries] if not (successes or trials or failures or by):
             counts = options.whole(hits), options.whole(tries)
             posterior = api.proportion(*counts, prior=belief, pool=pool)
             return explain_proportion(posterior, prob, interval.value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +55,7 @@ def _explain_table(table: Proportions, prob: float) -> Answer:
     return Answer(
         f"Proportions in {counted(len(table), 'group')}. The best estimate is the median, and each "
         f"proportion lies from low to high with probability {percent(table.prob)}.",
-        _background(seen) if seen else [],
+        _background(seen, table.notes) if seen else [],
         {"prob": table.prob, "interval": table.kind, "groups": len(table)}
         | ({"prior": _prior(seen)} if seen else {}),
         table,
@@ -85,7 +86,7 @@ def _comparisons(result: Proportion, prob: float) -> list[Section]:
     ]
 
 
-def _background(result: Proportion) -> list[Section]:
+def _background(result: Proportion, notes: Sequence[str] = ()) -> list[Section]:
     successes, trials = (
         int(np.sum(each, dtype=object)) for each in (result.successes, result.trials)
     )
@@ -96,7 +97,7 @@ def _background(result: Proportion) -> list[Section]:
         f"The prior is {_prior(result)}{flat}.",
     ]
     seen = f"{counted(successes, 'success', 'successes')} in {counted(trials, 'trial')}."
-    return [Section("Seen", [seen]), Section("Assumed", assumed)]
+    return [Section("Seen", [seen, *notes]), Section("Assumed", assumed)]
 
 
 @draw.register(Beta)

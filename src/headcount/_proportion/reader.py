@@ -1,4 +1,4 @@
-"""A table of successes and trials."""
+"""A table of successes, beside the trials or the failures."""
 
 import re
 from collections.abc import Sequence
@@ -8,82 +8,103 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
+from headcount._core.spelling import option
 from headcount._proportion.model.posterior import too_many
-from headcount._tables.cells import whole_numbers
-from headcount._tables.columns import choose_column
-from headcount._tables.sources import Rows, Source
+from headcount._tables.cells import read_count, whole_numbers
+from headcount._tables.columns import choose_column, filled
+from headcount._tables.labels import Labels, read_labels
+from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
-_USUAL_NAMES = {
-    "successes": re.compile("success(es)?|hits|heads|wins|conversions|positives?"),
-    "trials": re.compile("trials|attempts|tries|tosses|total|n"),
-}
-_NUMBER = re.compile(r"[\d,. ]+")
+_SUCCESSES = re.compile("success(es)?|hits|heads|wins|conversions|positives?")
+_TRIALS = re.compile("trials|attempts|tries|tosses|total|n")
+_FAILURES = re.compile("failures?|misses|tails|losses|negatives?")
 
 
 class Trials(NamedTuple):
-    """The counts of each group, and the columns that name the groups."""
+    """The counts of each group, the columns that name the groups, and sentences for the answer."""
 
     labels: dict[str, NDArray[Any]]
     successes: NDArray[Any]
     trials: NDArray[Any]
+    notes: list[str]
 
 
 def read_trials(
-    source: Source, successes: str | None, trials: str | None, by: Sequence[str]
+    source: Source,
+    successes: str | None,
+    trials: str | None,
+    failures: str | None,
+    by: Sequence[str],
 ) -> Trials:
     """Add up the rows that agree in the columns `by`. Without any, each row is a group."""
     by = [source.column(name) for name in by]
-    named = [source.column(name) for name in (successes, trials) if name is not None]
-    successes = _count_column(source, successes, "successes", [*by, *named])
-    trials = _count_column(source, trials, "trials", [*by, *named, successes])
-    if successes == trials:
-        raise InputError(f"{trials!r} is named as both successes and trials. Name two columns.")
-    names = by or _name_column(source, (successes, trials))
-    rows = source.fetch(successes, trials, *names)
+    successes, other, are_failures = _count_columns(source, successes, trials, failures, by)
+    names = by or _name_column(source, (successes, other))
+    rows = source.fetch(successes, other, *names)
     if not len(rows):
         raise InputError(f"There are no rows in {source.name}. Check the data.")
-    hits, tries = whole_numbers(rows, successes), whole_numbers(rows, trials)
+    hits, tries = whole_numbers(rows, successes), whole_numbers(rows, other)
+    tries = hits + tries if are_failures else tries
     if (bad := np.flatnonzero(hits > tries)).size:
         raise InputError(too_many(hits[bad[0]], tries[bad[0]], f", in {rows.place(bad[0])}"))
-    labels = {name: np.array(rows[name], dtype=object) for name in names}
-    table = Trials(labels or {"row": np.array(rows.numbers)}, hits, tries)
-    return _added_up(table, rows) if by else table
+
+    columns = {name: read_labels(rows[name], name) for name in names}
+    notes, shown = source.remarks(), np.arange(len(rows))
+    if by:
+        first_rows = _first_rows(list(columns.values()))
+        shown, group = np.unique(first_rows, return_inverse=True)
+        hits, tries = (np.bincount(group, counts) for counts in (hits, tries))
+        notes += [note for column in columns.values() for note in column.notes]
+    labels = {
+        name: np.array(column.values, dtype=object)[column.codes[shown]]
+        for name, column in columns.items()
+    }
+    return Trials(labels or {"row": np.array(rows.numbers)}, hits, tries, notes)
 
 
-def _count_column(source: Source, name: str | None, what: str, exclude: Sequence[str]) -> str:
-    usual = [
-        column
-        for column in source.columns
-        if _USUAL_NAMES[what].fullmatch(name_key(column)) and column not in exclude
-    ]
-    if name is None and len(usual) == 1:
-        return usual[0]
-    return choose_column(
-        source, name, what=what, option=f"--{what}", plausible=_are_numbers, exclude=exclude
-    )
+def _count_columns(
+    source: Source, successes: str | None, trials: str | None, failures: str | None, by: list[str]
+) -> tuple[str, str, bool]:
+    """Return the column of successes, the other column, and whether that counts the failures."""
+    if trials is not None and failures is not None:
+        raise InputError(f"Give {option('trials')} or {option('failures')}, not both.")
+    used = [*by, *(source.column(name) for name in (trials, failures) if name is not None)]
+
+    def choose(name: str | None, what: str, usual: re.Pattern[str]) -> str:
+        return choose_column(
+            source, name, what=what, option=option(what), usual=usual, exclude=used
+        )
+
+    if (successes := choose(successes, "successes", _SUCCESSES)) in used:
+        raise InputError(f"Column {successes!r} is named for two uses. Name different columns.")
+    used.append(successes)
+    # Beside a third column of counts, such as draws, the failures may not be all the other trials.
+    counts = [each for each in source.columns if each not in used and _holds_counts(source, each)]
+    paired = trials is None and len(counts) == 1 and _FAILURES.fullmatch(name_key(counts[0]))
+    if failures is not None or paired:
+        return successes, choose(failures, "failures", _FAILURES), True
+    return successes, choose(trials, "trials", _TRIALS), False
 
 
-def _are_numbers(cells: list[Any]) -> bool:
-    return all(_NUMBER.fullmatch(str(cell)) for cell in cells if cell is not None)
+def _holds_counts(source: Source, column: str) -> bool:
+    return any(read_count(cell) is not None for cell in filled(source, column))
 
 
 def _name_column(source: Source, counts: Sequence[str]) -> list[str]:
-    """Return the first column that holds text or is called group, or else the only other one."""
+    """Return the first column that holds words or is called group, or else the only other one."""
     others = [column for column in source.columns if column not in counts]
     named = [
         column
         for column in others
-        if name_key(column) == "group" or not _are_numbers(source.sample[column])
+        if name_key(column) == "group"
+        or any(re.search(r"[^\d,.% ]", str(cell)) for cell in filled(source, column))
     ]
     return named[:1] or (others if len(others) == 1 else [])
 
 
-def _added_up(table: Trials, rows: Rows) -> Trials:
-    first_row: dict[tuple[Any, ...], int] = {}
-    keys = zip(*(rows[name] for name in table.labels), strict=True)
-    firsts, group = np.unique(
-        [first_row.setdefault(key, row) for row, key in enumerate(keys)], return_inverse=True
-    )
-    sums = (np.bincount(group, counts) for counts in (table.successes, table.trials))
-    return Trials({name: cells[firsts] for name, cells in table.labels.items()}, *sums)
+def _first_rows(columns: Sequence[Labels]) -> NDArray[np.intp]:
+    """Return, for each row, the first row that has the same labels."""
+    codes = np.column_stack([column.codes for column in columns])
+    _, first, group = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+    return first[group.ravel()]

@@ -1,4 +1,4 @@
-"""What one cell holds, in every table and for every command: a blank, or a whole number."""
+"""What one cell holds, in every table and for every command: a blank, text or a count."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from headcount._tables.messages import shown
 if TYPE_CHECKING:
     from headcount._tables.sources import Rows
 
-BLANK_WORDS = frozenset(["", "NA", "N/A", "#N/A", "<NA>", "NAN", "NAT", "NULL", "NONE", "\\N"])
+BLANK_WORDS = frozenset(["", "NA", "N/A", "<NA>", "NAN", "NAT", "NULL", "NONE", "\\N"])
 """What programs write for a missing value, in capitals."""
 
 _WHOLE = re.compile(
@@ -43,7 +43,29 @@ def is_blank(cell: object) -> bool:
         return cell.strip().upper() in BLANK_WORDS
     if isinstance(cell, float | np.floating | Decimal):
         return math.isnan(cell)
+    if isinstance(cell, np.datetime64):
+        return bool(np.isnat(cell))
     return cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+def as_text(cell: object) -> str:
+    """Write a cell as a CSV file would hold it, so that every format gives the same text.
+
+    Examples
+    --------
+    >>> [as_text(cell) for cell in (30.0, Decimal("30.000"), " NA ", None, 1e17)]
+    ['30', '30', 'NA', '', '1e+17']
+    """
+    if isinstance(cell, str):
+        return cell.strip()
+    if is_blank(cell):
+        return ""
+    if isinstance(cell, Decimal) and cell.is_finite() and cell == int(cell):
+        return str(int(cell))
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        exact = abs(float(cell)) < exact_below(type(cell))
+        return str(int(cell)) if exact else np.format_float_scientific(cell, trim="-")
+    return str(cell)
 
 
 def exact_below(kind: Any) -> float:

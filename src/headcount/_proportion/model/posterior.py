@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, unwrap
 from headcount._core.errors import InputError
@@ -36,8 +36,8 @@ class Proportion(Beta[Real]):
 
     def __init__(
         self,
-        successes: ArrayLike,
-        trials: ArrayLike,
+        successes: Any,
+        trials: Any,
         prior: Beta[Any] = FLAT,
         *,
         pool: bool = False,
@@ -70,6 +70,8 @@ class Proportions(Columns):
     ----------
     posterior
         The distributions themselves. ``posterior[i]`` is that of row i.
+    notes
+        What there is to say about how the table was read.
     """
 
     def __init__(
@@ -78,6 +80,7 @@ class Proportions(Columns):
         prob: float,
         kind: IntervalKind,
         labels: Mapping[str, NDArray[Any]] | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         low, high = interval = posterior.interval(prob, kind)
         labels = labels or {"group": np.arange(np.size(posterior.a))}
@@ -91,6 +94,7 @@ class Proportions(Columns):
         self.labels = {name + "_group" * (name in figures): each for name, each in labels.items()}
         super().__init__(self.labels | {name: np.ravel(each) for name, each in figures.items()})
         self.posterior, self.prob, self.kind = posterior, interval.prob, kind
+        self.notes = notes
 
 
 def _check_counts(successes: Floats, trials: Floats) -> None:

@@ -6,9 +6,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError
+from headcount._core.wording import listed
+from headcount._tables.labels import label_key
 from headcount._tables.messages import names_listed
 from headcount._tables.sources.engine import count_rows
 
@@ -23,7 +26,7 @@ MAX_FETCHED_ROWS = 5_000_000
 
 def name_key(name: str) -> str:
     """Return what is left of a column's name without case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name).casefold() or name
+    return re.sub(r"[\W_]", "", label_key(name)) or name
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,19 @@ class Source(ABC):
     columns: list[str]
     large: bool
     """Whether there may be so many rows that an engine should do the work."""
+    left_out: Sequence[str] = ()
+    """A sentence for each kind of row, such as a total, that was found to hold no data."""
+
+    @cached_property
+    def chosen(self) -> dict[str, str]:
+        """The columns that were found without being named, under what they hold."""
+        return {}
+
+    def remarks(self) -> list[str]:
+        """Say, for the answer, which columns were chosen and which rows were left out."""
+        uses = [f"the {what} are in column {name!r}" for what, name in self.chosen.items()]
+        sentence = listed(uses) if uses and len(self.columns) > 1 else ""
+        return [*([f"T{sentence[1:]}."] if sentence else []), *self.left_out]
 
     @property
     @abstractmethod

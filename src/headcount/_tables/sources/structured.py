@@ -113,7 +113,7 @@ def _check_size(path: Path, name: str) -> None:
 
 def _text(cell: object) -> str:
     """Write a cell as a CSV file would hold it."""
-    if is_blank(cell):
+    if not isinstance(cell, str) and is_blank(cell):
         return ""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell)) if abs(cell) < _SPREADSHEET_EXACT_BELOW else f"{cell:.14E}"
