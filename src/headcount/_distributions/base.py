@@ -381,6 +381,28 @@ class DiscreteDistribution(Distribution[Number]):
         """Return P(X = x)."""
         return unwrap(np.exp(self.logpmf(x)))
 
+    def __add__(self, other: DiscreteDistribution[Number] | int) -> DiscreteDistribution[Number]:
+        """Return the distribution of the sum with an independent count, or with a whole number.
+
+        So ``a + a`` is the sum of two separate populations that are alike, not twice one of them.
+
+        Examples
+        --------
+        >>> from headcount import estimate
+        >>> estimate([30, 60, 90]) + estimate([12, 45])
+        <Total: median 189, 90% interval 144 to 395>
+        """
+        from headcount._distributions import discrete, sums  # They subclass this class.
+
+        if isinstance(other, int | np.integer):
+            return sums.add_counts([self, discrete.Discrete([other])])
+        if isinstance(other, DiscreteDistribution):
+            return sums.add_counts([self, other])
+        return NotImplemented
+
+    def __radd__(self, other: int) -> DiscreteDistribution[Number]:
+        return self.__add__(other)
+
     def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
         return np.minimum(self._cdf(high) - self._cdf(low) + self.pmf(low), 1.0)
 
