@@ -6,6 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import headcount as hc
+from headcount._output.figures import Style
 from headcount._serials.explanation.numbering import explain_numbering
 
 SPREAD = [41, 97, 188, 230, 342, 419, 475, 566, 633, 729, 804, 871]
@@ -64,6 +65,6 @@ def test_a_textbook_reading_beyond_the_bound_is_not_an_error():
 @pytest.mark.parametrize("serials", [[60], BLOCKS, [10**20 + 1234 + serial for serial in SPREAD]])
 def test_the_picture_shows_each_serial_at_a_place_of_its_own(serials):
     ax = Figure().subplots()
-    explain(serials).pictures[0].draw(ax)
+    explain(serials).pictures[0].draw(ax, Style())
     places = {x for line in ax.lines if line.get_marker() == "o" for x in line.get_xdata()}
     assert len(places) == len(serials)

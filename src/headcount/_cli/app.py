@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from headcount._cli.output import with_output
+from headcount._core.spelling import as_command
 from headcount._core.version import VERSION
 
 COMMANDS = ("serials", "rate", "recapture", "probes", "proportion", "plan")
@@ -18,13 +19,18 @@ COMMANDS = ("serials", "rate", "recapture", "probes", "proportion", "plan")
 
 
 class _Command(TyperCommand):
-    """A command that reports -60 as a negative number, not as the unknown option -6."""
+    """A command whose messages name its flags, and that takes -60 for a number, not an option."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         for before, word in pairwise(["", *args]):
             if re.match(r"-\d", word) and not before.startswith("--"):
                 raise typer.BadParameter(f"{word!r} is negative. Give 0 or more.", ctx)
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        flags = {str(each.name): [each.opts[0], *each.secondary_opts] for each in self.params}
+        with as_command({name: each for name, each in flags.items() if each[0].startswith("-")}):
+            return super().invoke(ctx)
 
 
 def _show_version(wanted: bool) -> None:

@@ -7,6 +7,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,12 +16,12 @@ import typer
 from headcount._cli.progress import showing_progress
 from headcount._core.errors import InputError, probability
 from headcount._core.results import Columns, Result, Table
-from headcount._core.spelling import as_command
+from headcount._core.wording import printable
 from headcount._output import figures, presenter, report, tables
 from headcount._output.answer import Answer
 from headcount._output.files import destination, replacing
 from headcount._output.strict_json import as_json
-from headcount._output.text import as_text, printable
+from headcount._output.text import as_text
 
 _MOST_ROWS = 1000
 
@@ -34,6 +35,8 @@ def _shared_options(
     ] = None,
     plot: Annotated[Path | None, typer.Option(help="Write a picture: .png, .svg or .pdf.")] = None,
     report: Annotated[Path | None, typer.Option(help="Write a self-contained .html page.")] = None,
+    unit: Annotated[str | None, typer.Option(help="What is counted, such as tanks.")] = None,
+    title: Annotated[str | None, typer.Option(help="A title for the answer or picture.")] = None,
 ) -> None:
     """Lend this signature to every command."""
 
@@ -47,20 +50,17 @@ def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
     shared = inspect.signature(_shared_options).parameters
 
     def run(**arguments: Any) -> None:
-        prob, json, output, plot, page = (arguments.pop(name) for name in shared)
-        outside = as_command.set(True)
+        prob, json, output, plot, page, unit, title = (arguments.pop(name) for name in shared)
         try:
             prob = probability(prob, "--prob")
             _check_destinations(output, plot, page, inputs=arguments.values())
             with showing_progress():
                 result = command(**arguments, **({"prob": prob} if "prob" in own else {}))
-                answer = result if isinstance(result, Answer) else presenter.answer(result, prob)
+                answer = presenter.answer(result, prob, unit, title)
                 _write_files(answer, output, plot, page)
         except InputError as error:
             typer.echo(f"Error: {printable(str(error))}", err=True)
             raise typer.Exit(2) from None
-        finally:
-            as_command.reset(outside)
         typer.echo(as_json(answer) if json else as_text(answer, _MOST_ROWS))
 
     parameters = [*(each for name, each in own.items() if name not in shared), *shared.values()]
@@ -91,7 +91,7 @@ def _write_files(answer: Answer, output: Path | None, plot: Path | None, page: P
         tables.write(_figures_of(answer), output)
     if plot:
         with replacing(plot, figures.PICTURE_ENDINGS) as draft:
-            figures.save(answer.pictures[0], draft)
+            figures.save(partial(answer.draw, titled=True), draft)
     if page:
         report.write_report(answer, page, shlex.join(["headcount", *sys.argv[1:]]))
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from headcount._core.progress import progress
-from headcount._output.text import printable
+from headcount._core.wording import printable
 
 _QUIET_SECONDS = 2.0
 # A terminal's line is rewritten in place. A log keeps every line, so it gets few.

@@ -15,6 +15,7 @@ from typing_extensions import TypeVar
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence, as_evidence
+from headcount._core.spelling import likely_range_prior, upper_bound
 from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.conversion import PriorLike, as_prior
@@ -200,7 +201,7 @@ class CountPosterior(Posterior, CountDistribution):
             raise InputError(
                 f"{known}The posterior is improper: under the prior ({self.prior.describe()}) this "
                 "evidence cannot rule out ever larger counts. Add evidence, give an upper bound "
-                "(--upper), or state a likely range as the prior (--prior between:LOW:HIGH)."
+                f"({upper_bound()}), or state a likely range ({likely_range_prior()})."
             )
 
     def landmarks(self) -> Sequence[float]:

@@ -9,40 +9,111 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.typing import ColorType
+
+    from headcount._distributions.base import IntervalKind
 
 FilePath = str | PathLike[str]
+PlotKind = Literal["density", "cdf", "likelihood", "prior"]
 
 
 class Result:
     """Anything that headcount gives as an answer."""
 
-    def summary(self, prob: float = 0.9) -> str:
+    def summary(
+        self, prob: float = 0.9, *, unit: str | None = None, title: str | None = None
+    ) -> str:
         """Explain the result in a few plain lines, as the command line does.
 
-        `prob` is the probability of the interval, unless the result was computed for one.
+        Parameters
+        ----------
+        prob
+            The probability of the interval, unless the result was computed for one.
+        unit
+            What is counted, in the plural: "tanks".
+        title
+            A line to stand above the answer.
         """
         from headcount._output import presenter
 
-        return presenter.summary(self, prob)
+        return presenter.summary(self, prob, unit, title)
 
-    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
-        """Draw the result on `ax`, or on a new figure, and return the axes."""
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        kind: PlotKind | str | None = None,
+        prob: float = 0.9,
+        interval: IntervalKind = "equal-tailed",
+        label: str | None = None,
+        color: ColorType | None = None,
+        title: str | None = None,
+        unit: str | None = None,
+        xlabel: str | None = None,
+        log: bool | None = None,
+    ) -> Axes:
+        """Draw the result, and return the axes.
+
+        Parameters
+        ----------
+        ax
+            The axes to draw on; new ones, if not given. Distributions on one axes share its scale.
+        kind
+            For a distribution, "density" (the default) or "cdf". A posterior also has "likelihood",
+            "prior", and the pictures of its evidence, such as "serials".
+        prob, interval
+            The probability and the kind of the interval that a distribution shades.
+        label
+            The result's name in the legend.
+        color
+            Any Matplotlib colour. By default it is one that the axes do not have yet.
+        title
+            The text above the picture.
+        unit
+            What is counted, which names its axis.
+        xlabel
+            The name of that axis exactly as it is to stand, in place of `unit`.
+        log
+            Whether a distribution's axis is logarithmic. By default it is if the range is wide.
+        """
         from headcount._output import presenter
 
-        return presenter.plot(self, ax, **options)
+        return presenter.plot(
+            self,
+            ax,
+            kind=kind,
+            prob=prob,
+            interval=interval,
+            label=label,
+            color=color,
+            title=title,
+            unit=unit,
+            xlabel=xlabel,
+            log=log,
+        )
 
-    def report(self, path: FilePath, prob: float = 0.9) -> None:
-        """Write one self-contained HTML page with the answer, its picture and its assumptions."""
+    def report(
+        self,
+        path: FilePath,
+        prob: float = 0.9,
+        *,
+        unit: str | None = None,
+        title: str | None = None,
+    ) -> None:
+        """Write one self-contained HTML page with the answer, its pictures and its assumptions.
+
+        The other arguments are those of `summary`.
+        """
         from headcount._output import presenter
 
-        presenter.report(self, path, prob)
+        presenter.report(self, path, prob, unit, title)
 
     def _repr_html_(self) -> str:
         from headcount._output import presenter
@@ -70,6 +141,10 @@ class Table(Result, ABC):
 
     def __repr__(self) -> str:
         return self.summary()
+
+    def _least(self, row: int) -> int:
+        """Return the count that a row is known to reach, below which it is never rounded."""
+        return 0
 
     def write(self, path: FilePath) -> None:
         """Write the table as CSV, TSV, Parquet or JSON, by the ending of `path`, all or nothing."""

@@ -20,7 +20,7 @@ from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence
 from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.results import Table
-from headcount._core.wording import number
+from headcount._core.rounding import Rounding
 from headcount._distributions.priors import DEFAULT_PRIOR, BoundedPrior, PowerLaw, Uniform
 
 _DATA_DECIDE, _PRIOR_DECIDES = 1.25, 2.0
@@ -57,6 +57,10 @@ class Sensitivity(Table):
             "note": np.array([n if isinstance(n, str) else "" for n in self.posteriors], object),
         }
 
+    def _least(self, row: int) -> int:
+        posterior = self.posteriors[row]
+        return 0 if isinstance(posterior, str) else posterior.support()[0]
+
     @cached_property
     def median_range(self) -> tuple[float, float]:
         """The smallest and the largest median."""
@@ -73,14 +77,15 @@ class Sensitivity(Table):
 
     @property
     def verdict(self) -> str:
-        """Whether the data or the prior decide the answer, in one sentence."""
-        low, high = map(number, self.median_range)
+        """How far the choice of prior moves the estimate, in one sentence."""
+        answers = [n for n in self.posteriors if not isinstance(n, str)]
+        first = answers[0]
+        write = Rounding(first.median(), *first.interval(self.prob), first.support())
+        low, high = map(write, self.median_range)
         spread = f"at {low}" if low == high else f"between {low} and {high}"
-        return {
-            "data": f"The data decide: every prior tried puts the estimate {spread}.",
-            "both": f"The data and the prior both matter: other priors put the estimate {spread}.",
-            "prior": f"The prior decides: other priors put the estimate anywhere {spread}.",
-        }[self.decided_by]
+        effect = {"data": "matters little", "both": "matters", "prior": "decides"}[self.decided_by]
+        tried = "the one prior tried puts" if len(answers) == 1 else f"{len(answers)} priors put"
+        return f"The prior {effect}: {tried} the estimate {spread}."
 
 
 def compare_priors(

@@ -1,4 +1,4 @@
-"""Numbers and lists as they stand in sentences. Nothing else in the package rounds."""
+"""Numbers and lists as they stand in sentences."""
 
 import math
 from collections.abc import Sequence
@@ -49,3 +49,12 @@ def listed(items: Sequence[str], most: int = 8) -> str:
     """
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def printable(text: str) -> str:
+    r"""Spell out control characters, so that a label cannot steer the terminal.
+
+    >>> print(printable("red\x1b[31m"))
+    red\x1b[31m
+    """
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

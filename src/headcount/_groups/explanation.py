@@ -14,7 +14,8 @@ from headcount._groups.model import Groups
 from headcount._groups.pictures import draw_groups
 from headcount._numerics.special import normal_reach
 from headcount._output.answer import Answer, Picture, Section, explain
-from headcount._output.explanation.distribution import likely_range, summary_facts
+from headcount._output.explanation.distribution import summary_facts
+from headcount._output.headline import headline
 from headcount._serials.api.serials import not_counted, repeat_rule
 from headcount._serials.explanation.numbering import describe_shared
 
@@ -68,7 +69,7 @@ def _explain_total(groups: Groups) -> Answer:
         where = f"{count:,} of {where}"
     remark = "It comes from pooling the groups, so it need not equal the sum of the rows."
     return Answer(
-        f"About {number(total.median())} numbers were issued in {where}: {likely_range(interval)}.",
+        headline(interval, "numbers were issued", after=f"in {where}"),
         [Section("Total", [remark] if count > 1 and not groups.pooled else [])],
         summary_facts(total, interval),
     )

@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from headcount._core.evidence import Evidence
 from headcount._core.results import Result, Table
+from headcount._output.checks import Check
+from headcount._output.figures import Style, add_title, axis_name
+from headcount._output.headline import Headline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +38,7 @@ class Picture:
     """A captioned drawing, made only when a renderer wants it."""
 
     caption: str
-    draw: Callable[[Axes], object]
+    draw: Callable[[Axes, Style], object]
     kind: str = ""
     """The name under which a posterior's `plot` offers it."""
 
@@ -44,7 +47,7 @@ class Picture:
 class Answer:
     """Everything there is to say about one result. All of its text is plain, never markup."""
 
-    headline: str
+    headline: Headline | str
     sections: Sequence[Section] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)
     """The same content for programs: the object that ``--json`` prints, less the table's rows."""
@@ -53,6 +56,32 @@ class Answer:
     """The main picture first."""
     call: str = ""
     """The Python call that gives the result again, where one can be written out."""
+    shown: Table | None = None
+    """What people see in place of `table`, if that differs from what programs get."""
+    checks: Sequence[Check] = ()
+    """What a kind of evidence adds to the "Checked" line of a posterior."""
+    unit: str = ""
+    """The user's name for what is counted, in the plural."""
+    title: str = ""
+    """The user's title."""
+
+    @property
+    def first_sentence(self) -> str:
+        """The headline, with the user's unit in it."""
+        if self.unit and isinstance(self.headline, Headline):
+            return f"{self.headline.before}{self.unit}{self.headline.after}"
+        return str(self.headline)
+
+    @property
+    def printed(self) -> Table | None:
+        """The table that people see."""
+        return self.table if self.shown is None else self.shown
+
+    def draw(self, ax: Axes, index: int = 0, *, titled: bool = False) -> None:
+        """Draw one of the pictures in the user's words."""
+        self.pictures[index].draw(ax, Style(axis=axis_name(self.unit)))
+        if titled and self.title:
+            add_title(ax, self.title)
 
 
 def load_explanations(subject: object) -> None:
@@ -79,7 +108,7 @@ def _explain_table(table: Table, prob: float) -> Answer:
 
 
 @singledispatch
-def draw(result: Result, ax: Axes, **options: Any) -> None:
+def draw(result: Result, ax: Axes, style: Style) -> None:
     """Draw a result's main picture. Each kind of result registers its own."""
     raise NotImplementedError(f"no picture is registered for {type(result).__name__}")
 

@@ -1,12 +1,20 @@
 """The cells of a table as text, for the terminal and the report alike."""
 
 import datetime
+import math
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from headcount._core.results import Table
+from headcount._core.rounding import Rounding
+from headcount._core.spelling import spelled
 from headcount._core.wording import number
+
+_FIGURES = frozenset({"seen", "successes", "median"})
+_ESTIMATES = frozenset({"median", "mean", "low", "high"})
+_PERCENTAGE = re.compile(r"[-+]?[\d.,]+%")
 
 
 class Excerpt(NamedTuple):
@@ -20,29 +28,42 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(table: Table, most: int) -> Excerpt:
-    """Return at most the first `most` rows, without the columns that are empty in all of them."""
+    """Return at most the first `most` rows, rounded, without the columns that are empty in all."""
     cells = {name: column[:most].tolist() for name, column in table.columns.items()}
-    cells = {name: each for name, each in cells.items() if set(each) - {None, ""} or not each}
     # Whatever stands before the first figure names the row: a year or an id, not an amount.
     figures = [name in _FIGURES for name in cells]
-    labels = figures.index(True) if any(figures) else 0
-    columns = [
-        [str(cell) if position < labels and isinstance(cell, int) else _text(cell) for cell in each]
-        for position, each in enumerate(cells.values())
+    labels = list(cells)[: figures.index(True)] if any(figures) else []
+    rows = [
+        _row(dict(zip(cells, row, strict=True)), labels, table._least(index))
+        for index, row in enumerate(zip(*cells.values(), strict=True))
     ]
-    numeric = [
-        position >= labels and any(isinstance(cell, int | float) for cell in each)
-        for position, each in enumerate(cells.values())
-    ]
-    note = (
-        f"These are the first {most:,} of {len(table):,} rows. "
-        "--output FILE, or .write(FILE) in Python, saves them all."
-    )
-    rows = list(zip(*columns, strict=True))
-    return Excerpt(list(cells), rows, numeric, note if len(table) > most else "")
+    names = [name for name in cells if any(row[name] for row in rows) or not rows]
+    numeric = [name not in labels and any(map(_is_figure, cells[name])) for name in names]
+    saving = spelled(python=".write(path)", command="--output FILE")
+    note = f"These are the first {most:,} of {len(table):,} rows. {saving} saves them all."
+    shown = [tuple(row[name] for name in names) for row in rows]
+    return Excerpt(names, shown, numeric, note if len(table) > most else "")
 
 
-_FIGURES = frozenset({"seen", "successes", "median"})
+def _row(cells: dict[str, Any], labels: list[str], least: int) -> dict[str, str]:
+    row = {
+        name: str(cell) if name in labels and isinstance(cell, int) else _text(cell)
+        for name, cell in cells.items()
+    }
+    numbers = {name: cell for name, cell in cells.items() if isinstance(cell, int | float)}
+    if numbers.keys() >= {"median", "low", "high"}:
+        limits = [least if isinstance(numbers["median"], int) else 1]
+        if isinstance(numbers["median"], int) and 100 <= numbers.get("mean", 0) < 1000:
+            numbers["mean"] = round(numbers["mean"])
+        write = Rounding(numbers["median"], numbers["low"], numbers["high"], limits)
+        row |= {name: write.in_digits(numbers[name]) for name in _ESTIMATES & numbers.keys()}
+    if numbers.get("mean") == math.inf:
+        row["mean"] = ""
+    return row
+
+
+def _is_figure(cell: object) -> bool:
+    return isinstance(cell, int | float) or bool(_PERCENTAGE.fullmatch(str(cell)))
 
 
 def _text(cell: Any) -> str:

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import textwrap
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from headcount._output.answer import Picture
-from headcount._output.text import printable
+from headcount._core.wording import printable
+from headcount._distributions.base import IntervalKind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure
+    from matplotlib.typing import ColorType
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 # From Okabe and Ito's palette, whose colours stay distinct to colour-blind readers.
@@ -22,11 +26,35 @@ GREY = "#555555"
 
 _SIZE, _NARROW_SIZE = (6.4, 3.8), (4.4, 3.8)
 _DOTS_PER_INCH = 180
+_TITLE_WIDTH = 60
+
+
+@dataclass(frozen=True)
+class Style:
+    """What the user asked of a picture. `Result.plot` describes each; the texts are `plain`."""
+
+    kind: str | None = None
+    prob: float = 0.9
+    interval: IntervalKind = "equal-tailed"
+    label: str | None = None
+    color: ColorType = BLUE
+    axis: str | None = None
+    """The name for the axis of counts."""
+    log: bool | None = None
+
+    def quantity(self, usual: str) -> str:
+        """Return the name for the axis of counts: the user's, or else the `usual` one."""
+        return usual if self.axis is None else self.axis
 
 
 def plain(text: object) -> str:
     """Return a user's text so that Matplotlib shows it as it is, not as mathematics."""
     return printable(str(text)).replace("$", r"\$")
+
+
+def axis_name(unit: str | None) -> str | None:
+    """Return the user's unit, if there is one, as the name of an axis."""
+    return plain(unit[0].upper() + unit[1:] if unit.islower() else unit) if unit else None
 
 
 def label_numbers(axis: Axis) -> None:
@@ -48,6 +76,30 @@ def label_numbers(axis: Axis) -> None:
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.12g}"))
 
 
+def add_legend(ax: Axes) -> None:
+    """Name whatever has a label, if anything does."""
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(framealpha=0.9, edgecolor="none").set_in_layout(False)
+
+
+def add_title(ax: Axes, title: str) -> None:
+    """Set the user's title, above any that the picture has at its left."""
+    lines = textwrap.wrap(title, _TITLE_WIDTH, break_on_hyphens=False)
+    ax.set_title("\n".join(map(plain, lines)), y=1.08 if ax.get_title("left") else 1.0)
+
+
+def unused_colour(ax: Axes) -> str:
+    """Return the first colour of the palette among those that the fewest curves have."""
+    # Lines that mark an estimate are not placed in data coordinates.
+    used = [
+        str(line.get_color())
+        for panel in (ax, *ax.child_axes)
+        for line in panel.lines
+        if line.get_transform() is panel.transData
+    ]
+    return min(COLOURS, key=used.count)
+
+
 def new_axes() -> Axes:
     """Return axes on a new figure that pyplot, and so a notebook, will show."""
     import matplotlib.pyplot as plt
@@ -55,14 +107,14 @@ def new_axes() -> Axes:
     return _axes_on(plt.figure(figsize=_SIZE, layout="constrained"))
 
 
-def save(picture: Picture, file: Path | BinaryIO, *, narrow: bool = False) -> None:
+def save(draw: Callable[[Axes], object], file: Path | BinaryIO, *, narrow: bool = False) -> None:
     """Draw a picture into a file, as PNG unless its ending says otherwise. No window is opened."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=_NARROW_SIZE if narrow else _SIZE, layout="constrained")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        picture.draw(_axes_on(figure))
+        draw(_axes_on(figure))
         ending = file.suffix[1:] if isinstance(file, Path) else "png"
         figure.savefig(file, format=ending, dpi=_DOTS_PER_INCH)
 

@@ -2,31 +2,46 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from headcount._core.errors import InputError, probability
 from headcount._core.results import FilePath, Result
+from headcount._distributions.base import Distribution, IntervalKind
 from headcount._output.answer import Answer, draw, explain, load_explanations
-from headcount._output.figures import new_axes
+from headcount._output.figures import (
+    Style,
+    add_legend,
+    add_title,
+    axis_name,
+    new_axes,
+    plain,
+    unused_colour,
+)
 from headcount._output.report import as_fragment, write_report
 from headcount._output.tables import write
 from headcount._output.text import as_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.typing import ColorType
 
 __all__ = ["answer", "html", "plot", "report", "summary", "write"]
 
 
-def answer(result: Result, prob: float) -> Answer:
-    """Put any result into words, numbers and pictures."""
-    load_explanations(result)
-    return explain(result, probability(prob))
+def answer(
+    result: Result | Answer, prob: float, unit: str | None = None, title: str | None = None
+) -> Answer:
+    """Put any result into words, numbers and pictures, with the user's unit and title."""
+    if not isinstance(result, Answer):
+        load_explanations(result)
+        result = explain(result, probability(prob))
+    return replace(result, unit=_text(unit, "unit"), title=_text(title, "title"))
 
 
-def summary(result: Result, prob: float) -> str:
+def summary(result: Result, prob: float, unit: str | None, title: str | None) -> str:
     """Return the answer as plain lines."""
-    return as_text(answer(result, prob), most_rows=40)
+    return as_text(answer(result, prob, unit, title), most_rows=40)
 
 
 def html(result: Result) -> str:
@@ -34,16 +49,51 @@ def html(result: Result) -> str:
     return as_fragment(answer(result, 0.9))
 
 
-def plot(result: Result, ax: Axes | None, **options: Any) -> Axes:
-    """Draw the main picture."""
+def plot(
+    result: Result,
+    ax: Axes | None,
+    *,
+    kind: str | None,
+    prob: float,
+    interval: IntervalKind,
+    label: str | None,
+    color: ColorType | None,
+    title: str | None,
+    unit: str | None,
+    xlabel: str | None,
+    log: bool | None,
+) -> Axes:
+    """Draw the main picture, or the one of the given `kind`."""
+    from matplotlib.colors import is_color_like
+
     if ax is not None and not hasattr(ax, "figure"):
         raise InputError(f"ax is {ax!r}. Give Matplotlib axes, or name an option: kind='cdf'.")
+    if color is not None and not is_color_like(color):
+        raise InputError(f"color is {color!r}, which is no colour. Give one like 'red' or 'C1'.")
     load_explanations(result)
+    if kind is not None and not isinstance(result, Distribution):
+        raise InputError(f"kind is {kind!r}, but this result has one picture. Leave it out.")
+    axis = axis_name(_text(unit, "unit")) if xlabel is None else plain(xlabel)
+    label = None if label is None else plain(label)
+    prob, title = probability(prob), _text(title, "title")
     ax = new_axes() if ax is None else ax
-    draw(result, ax, **options)
+    color = unused_colour(ax) if color is None else color
+    draw(result, ax, Style(kind, prob, interval, label, color, axis, log))
+    if label and not ax.get_legend():
+        add_legend(ax)
+    if title:
+        add_title(ax, title)
     return ax
 
 
-def report(result: Result, path: FilePath, prob: float) -> None:
+def report(
+    result: Result, path: FilePath, prob: float, unit: str | None, title: str | None
+) -> None:
     """Write the answer as a page."""
-    write_report(answer(result, prob), path)
+    write_report(answer(result, prob, unit, title), path)
+
+
+def _text(given: object, name: str) -> str:
+    if not isinstance(given, str | None):
+        raise InputError(f"{name} is {given!r}, which is not text. Give it in quotes.")
+    return (given or "").strip()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import base64
 import io
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from headcount._core.results import FilePath
 from headcount._core.version import VERSION
-from headcount._output.answer import Answer, Picture
+from headcount._output.answer import Answer
 from headcount._output.cells import excerpt
 from headcount._output.figures import save
 from headcount._output.files import replacing
@@ -33,10 +33,10 @@ def write_report(answer: Answer, path: FilePath, command: str = "") -> None:
         draft.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _data_address(picture: Picture, narrow: bool = False) -> str:
+def _data_address(answer: Answer, index: int, narrow: bool = False) -> str:
     # PNG rather than SVG, whose size would grow with the number of groups.
     file = io.BytesIO()
-    save(picture, file, narrow=narrow)
+    save(partial(answer.draw, index=index), file, narrow=narrow)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 

@@ -15,7 +15,9 @@ from headcount._output.answer import Answer
 def as_json(answer: Answer) -> str:
     """Return one object: the facts, the sentences and any rows. What is infinite becomes null."""
     notes = {section.title: section.sentences for section in answer.sections if section.sentences}
-    words = {"answer": answer.headline, "notes": notes} if answer.headline else {}
+    words = {"answer": answer.first_sentence, "notes": notes} if answer.headline else {}
+    if answer.title:
+        words["title"] = answer.title
     content = _plain({**answer.facts, **words})
     if answer.table is not None:
         content["rows"] = _plain(answer.table)

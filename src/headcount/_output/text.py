@@ -2,6 +2,7 @@
 
 import textwrap
 
+from headcount._core.wording import printable
 from headcount._output.answer import Answer
 from headcount._output.cells import Excerpt, excerpt
 
@@ -10,22 +11,13 @@ _WIDTH = 100
 
 def as_text(answer: Answer, most_rows: int) -> str:
     """Lay out the headline, the table and the labelled sections."""
-    parts = [_wrap(answer.headline, "")]
-    if answer.table is not None:
-        parts.append(_table(excerpt(answer.table, most_rows)))
+    parts = [_wrap(answer.title, ""), _wrap(answer.first_sentence, "")]
+    if answer.printed is not None:
+        parts.append(_table(excerpt(answer.printed, most_rows)))
     sections = [each for each in answer.sections if each.sentences and not each.detail]
     indent = max((len(section.title) for section in sections), default=0) + 2
     lines = (_wrap(" ".join(each.sentences), each.title.ljust(indent)) for each in sections)
     return "\n\n".join(filter(None, [*parts, "\n".join(lines)]))
-
-
-def printable(text: str) -> str:
-    r"""Spell out control characters, so that a label cannot steer the terminal.
-
-    >>> print(printable("red\x1b[31m"))
-    red\x1b[31m
-    """
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def _wrap(text: str, label: str) -> str:

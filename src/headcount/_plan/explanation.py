@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from headcount._core.wording import number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.explanation.distribution import likely_range
-from headcount._output.figures import BLUE, GREY, ORANGE, label_numbers
+from headcount._output.figures import GREY, ORANGE, Style, label_numbers
+from headcount._output.headline import likely_range, rounding
 from headcount._plan.model.plan import Plan
 
 if TYPE_CHECKING:
@@ -21,8 +21,9 @@ def _explain(plan: Plan, prob: float) -> Answer:
     goal = f"{percent(plan.prob)} interval no wider than {percent(plan.width)} of the estimate"
     so_far, assumed = [], [study.assumption]
     if study.now:
+        now = study.now.interval(plan.prob)
         so_far.append(
-            f"About {number(study.now.median())}: {likely_range(study.now.interval(plan.prob))}, "
+            f"About {rounding(now)(study.now.median())}: {likely_range(now)}, "
             f"a width of {percent(plan.width_now)}."
         )
     if study.belief and study.belief is not study.now:
@@ -52,11 +53,15 @@ def _explain(plan: Plan, prob: float) -> Answer:
 
 
 @draw.register(Plan)
-def _draw(plan: Plan, ax: Axes) -> None:
+def _draw(plan: Plan, ax: Axes, style: Style) -> None:
     from matplotlib.ticker import PercentFormatter
 
     ax.plot(
-        plan.columns["size"].astype(float), plan.columns["width_percent"] / 100, "o-", color=BLUE
+        plan.columns["size"].astype(float),
+        plan.columns["width_percent"] / 100,
+        "o-",
+        color=style.color,
+        label=style.label,
     )
     ax.plot(float(plan.size), plan.width_after(plan.size), "o", color=ORANGE, markersize=9)
     ax.axhline(plan.width, color=GREY, linestyle=":")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,17 +12,19 @@ from headcount._core.errors import check_choice
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.beta import Beta
-from headcount._groups.pictures import draw_rows
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.curves import Span, draw_together
+from headcount._output.curves import Span
 from headcount._output.explanation.distribution import (
-    DRAWINGS,
+    KINDS,
     draw_distribution,
     estimates,
-    likely_range,
     main_picture,
     summary_facts,
 )
+from headcount._output.figures import Style
+from headcount._output.headline import Headline, likely_range, rounding
+from headcount._output.plots import Curve, draw_curve, draw_together
+from headcount._output.rows import draw_rows
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
 
 if TYPE_CHECKING:
@@ -37,15 +39,19 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
     if beta.shape:
         return explain(Proportions(beta, prob, kind), prob)
     interval = beta.interval(prob, kind)
-    sections, facts = [estimates(beta)], summary_facts(beta, interval) | {"a": beta.a, "b": beta.b}
-    pictures, call = [main_picture(beta, interval, _LABEL)], repr(beta)
+    sections, facts = (
+        [estimates(interval)],
+        summary_facts(beta, interval) | {"a": beta.a, "b": beta.b},
+    )
+    pictures, call = [main_picture(interval, _LABEL)], repr(beta)
     if isinstance(beta, Proportion):
         sections += [*_background(beta), *_comparisons(beta, prob)]
         facts |= {"successes": beta.successes, "trials": beta.trials, "prior": _prior(beta)}
         caption = "The prior, and what the trials made of it."
-        pictures.append(Picture(caption, partial(_draw, beta, kind="prior")))
+        pictures.append(Picture(caption, partial(_draw_with_prior, beta)))
         call = f"proportion({beta.successes}, {beta.trials}, prior={beta.prior!r})"
-    headline = f"The proportion is about {number(beta.median())}: {likely_range(interval)}."
+    rest = f" is about {rounding(interval)(beta.median())}: {likely_range(interval)}."
+    headline = Headline(f"The proportion{rest}", "The proportion of ", rest)
     return Answer(headline, sections, facts, pictures=pictures, call=call)
 
 
@@ -101,20 +107,28 @@ def _background(result: Proportion, notes: Sequence[str] = ()) -> list[Section]:
 
 
 @draw.register(Beta)
-def _draw(beta: Beta, ax: Axes, *, kind: str = "density", **options: Any) -> None:
-    check_choice(kind, "kind", [*DRAWINGS, *["prior"] * isinstance(beta, Proportion)])
-    options.setdefault("xlabel", _LABEL)
+def _draw(beta: Beta, ax: Axes, style: Style) -> None:
+    own = ["likelihood", "prior"] if isinstance(beta, Proportion) else []
+    check_choice(style.kind or "density", "kind", [*KINDS, *own])
     if beta.shape:
-        prob, interval = options.get("prob", 0.9), options.get("interval", "equal-tailed")
-        _draw_table(Proportions(beta, prob, interval), ax)
-    elif kind == "prior" and isinstance(beta, Proportion) and beta.prior:
-        curves = {f"Prior: {_prior(beta)}": beta.prior, f"Posterior: {beta.describe()}": beta}
-        ends = [each.ppf([0.001, 0.999]) for each in curves.values()]
-        draw_together(curves, ax, Span(np.min(ends), np.max(ends), log=False), options["xlabel"])
+        _draw_table(Proportions(beta, style.prob, style.interval), ax, style)
+    elif style.kind == "prior" and isinstance(beta, Proportion):
+        _draw_with_prior(beta, ax, style)
+    elif style.kind == "likelihood" and isinstance(beta, Proportion):
+        # The likelihood has the shape of the posterior under a flat prior.
+        flat = Beta(beta.successes + 1, beta.trials - beta.successes + 1)
+        draw_curve(Curve(flat, flat.interval(style.prob), style, flat.logpdf), ax, _LABEL)
     else:
-        draw_distribution(beta, ax, kind=kind, **options)
+        draw_distribution(beta, ax, style, _LABEL)
+
+
+def _draw_with_prior(result: Proportion, ax: Axes, style: Style) -> None:
+    prior = {f"Prior: {_prior(result)}": result.prior} if result.prior else {}
+    curves = prior | {f"Posterior: {result.describe()}": result}
+    ends = [each.ppf([0.001, 0.999]) for each in curves.values()]
+    draw_together(curves, ax, Span(np.min(ends), np.max(ends), log=False), style.quantity(_LABEL))
 
 
 @draw.register(Proportions)
-def _draw_table(table: Proportions, ax: Axes) -> None:
-    draw_rows(table, table.labels, np.arange(len(table)), table.prob, ax, _LABEL)
+def _draw_table(table: Proportions, ax: Axes, style: Style) -> None:
+    draw_rows(table, table.labels, np.arange(len(table)), table.prob, ax, style, _LABEL)

@@ -9,7 +9,7 @@ import numpy as np
 
 from headcount._core.wording import percent
 from headcount._output.answer import draw
-from headcount._output.figures import COLOURS, GREY, ORANGE, label_numbers, plain
+from headcount._output.figures import COLOURS, GREY, ORANGE, Style, label_numbers, plain
 from headcount._rate.model.calendar import days
 from headcount._rate.model.production import Rate, Rates
 
@@ -29,32 +29,32 @@ def label_text(label: Any) -> str:
 
 
 @draw.register(Rate)
-def _draw_rate(rate: Rate, ax: Axes, **options: Any) -> None:
-    _draw_panels({"": rate}, ax, options)
+def _draw_rate(rate: Rate, ax: Axes, style: Style) -> None:
+    _draw_panels({"": rate}, ax, style)
 
 
 @draw.register(Rates)
-def _draw_rates(rates: Rates, ax: Axes, **options: Any) -> None:
+def _draw_rates(rates: Rates, ax: Axes, style: Style) -> None:
     """Draw as many of the largest counters as there are colours."""
     largest = sorted(rates.groups.items(), key=lambda item: -item[1].issued)[: len(COLOURS)]
-    _draw_panels({plain(label_text(label)): rate for label, rate in largest}, ax, options)
+    _draw_panels({plain(label_text(label)): rate for label, rate in largest}, ax, style)
     if len(largest) < len(rates.groups):
         ax.set_title(f"The {len(largest)} largest of {len(rates.groups):,} groups", loc="left")
 
 
-def _draw_panels(rates: Mapping[str, Rate], ax: Axes, options: Mapping[str, Any]) -> None:
+def _draw_panels(rates: Mapping[str, Rate], ax: Axes, asked: Style) -> None:
     from matplotlib import dates
 
     ax.set_axis_off()
     counts = ax.inset_axes(_LOWER_PANEL)
     counter = ax.inset_axes(_UPPER_PANEL, sharex=counts)
-    lines = []
-    for rate, colour in zip(rates.values(), COLOURS, strict=False):
-        style = {"color": colour, **options}
+    lines, colours = [], COLOURS if len(rates) > 1 else [asked.color]
+    for rate, colour in zip(rates.values(), colours, strict=False):
+        style = {"color": colour}
         lines += _draw_counter(rate, counter, style)
         _draw_counts(rate, counts, style)
     counts.set_ylim(bottom=0)
-    counts.set_ylabel(f"issued a {rate.every}\n({percent(rate.prob)} interval)")
+    counts.set_ylabel(f"{asked.quantity('issued')} a {rate.every}\n({percent(rate.prob)} interval)")
     counter.set_ylabel("serial number")
     counter.tick_params(labelbottom=False)
     locator: Any = dates.AutoDateLocator(minticks=3, maxticks=9)  # type: ignore[no-untyped-call]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.wording import listed, number
-from headcount._output.figures import BLUE, GREY
+from headcount._output.figures import GREY, Style
 from headcount._serials.model.numbering import Numbering
 from headcount._serials.model.numbering.layout import Block
 
@@ -23,7 +23,7 @@ _BREAK = 0.06
 """The space drawn between blocks, as a share of their total length."""
 
 
-def draw_serials(numbering: Numbering, ax: Axes) -> None:
+def draw_serials(numbering: Numbering, ax: Axes, style: Style) -> None:
     """Draw each serial at its rank. Unused numbers are cut out, so that every block is legible."""
     blocks, serials = numbering.blocks, numbering.serials
     serials = serials[~numbering.layout.is_stray(serials)]
@@ -41,7 +41,9 @@ def draw_serials(numbering: Numbering, ax: Axes) -> None:
             color=GREY,
             linestyle="--",
         )
-        (seen,) = ax.plot(places, below + shown + 1, "o", color=BLUE, markersize=4, alpha=0.8)
+        (seen,) = ax.plot(
+            places, below + shown + 1, "o", color=style.color, markersize=4, alpha=0.8
+        )
         if len(blocks) > 1:
             ax.axvspan(left, left + length, color="0.94", zorder=0)
         below += block.seen
@@ -56,7 +58,9 @@ def draw_serials(numbering: Numbering, ax: Axes) -> None:
     ax.set_xlabel("Serial number" + (aside if numbering.strays else ""))
     ax.set_ylabel("Serials seen up to here")
     ax.locator_params(axis="y", integer=True)
-    ax.legend([seen, even], ["Seen", "An even spread"], loc="upper left", frameon=False)
+    ax.legend(
+        [seen, even], [style.label or "Seen", "An even spread"], loc="upper left", frameon=False
+    )
 
 
 def _label_round_serials(block: Block, ax: Axes) -> None:

@@ -87,6 +87,9 @@ class Groups(Table):
     def columns(self) -> Mapping[str, NDArray[Any]]:
         return self._columns
 
+    def _least(self, row: int) -> int:
+        return int(self.evidence.summaries.covered[row])
+
     def posterior(self, *label: object) -> Posterior:
         """Return the full posterior behind one row.
 

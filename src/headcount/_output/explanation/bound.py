@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.bound import Bound
+from headcount._core.spelling import likely_range_prior
 from headcount._core.wording import percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.figures import BLUE, GREY, label_numbers
+from headcount._output.figures import GREY, Style, label_numbers
+from headcount._output.headline import Headline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,18 +26,20 @@ _REACH = 30
 def _explain(bound: Bound, prob: float) -> Answer:
     account = bound.evidence.account()
     open_side = "far larger" if bound.high == math.inf else "far smaller"
+    figure, _, confidence = bound.describe().rpartition(", ")
+    before, after = f"There are {figure}", f", {confidence}."
     caption = (
         f"The chance of no {bound.missing} at each count. Where it is below "
         f"{percent(1 - bound.prob)}, the count is ruled out."
     )
     return Answer(
-        f"There are {bound.describe()}.",
+        Headline(f"{before}{after}", f"{before} ", after),
         [
             Section(
                 "Estimate",
                 [
                     f"None: with no {bound.missing}, the count could be {open_side}.",
-                    "Collect more, or state a likely range (--prior between:LOW:HIGH).",
+                    f"Collect more, or state a likely range with {likely_range_prior()}.",
                 ],
             ),
             Section("Seen", account.seen),
@@ -55,14 +59,19 @@ def _explain(bound: Bound, prob: float) -> Answer:
 
 
 @draw.register(Bound)
-def _draw(bound: Bound, ax: Axes) -> None:
+def _draw(bound: Bound, ax: Axes, style: Style) -> None:
     edge = float(max(bound.low if bound.high == math.inf else bound.high, 1))
     counts = np.geomspace(max(edge / _REACH, 1), edge * _REACH, 200)
     possible, chance = bound.evidence.allows(counts), np.zeros(counts.size)
     chance[possible] = np.exp(bound.evidence.log_likelihood(counts[possible]))
-    ax.plot(counts, chance, color=BLUE)
+    ax.plot(counts, chance, color=style.color, label=style.label)
     inside = (counts >= float(bound.low)) & (counts <= float(bound.high))
-    ax.fill_between(counts, chance, where=inside.tolist(), color=BLUE, alpha=0.25, linewidth=0)
+    ax.fill_between(counts[inside], chance[inside], color=style.color, alpha=0.25, linewidth=0)
     ax.axhline(1 - bound.prob, color=GREY, linestyle=":")
-    ax.set(xscale="log", ylim=(0, 1.02), xlabel="Count", ylabel=f"Chance of no {bound.missing}")
+    ax.set(
+        xscale="log",
+        ylim=(0, 1.02),
+        xlabel=style.quantity("Count"),
+        ylabel=f"Chance of no {bound.missing}",
+    )
     label_numbers(ax.xaxis)

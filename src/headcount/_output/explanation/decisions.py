@@ -10,7 +10,7 @@ from headcount._core.wording import number
 from headcount._distributions.decisions import Decision
 from headcount._output.answer import draw
 from headcount._output.curves import readable_span
-from headcount._output.figures import BLUE, ORANGE, label_numbers
+from headcount._output.figures import ORANGE, Style, add_legend, label_numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +20,7 @@ _GUESSES = 41
 
 
 @draw.register(Decision)
-def draw_loss(decision: Decision, ax: Axes) -> None:
+def draw_loss(decision: Decision, ax: Axes, style: Style) -> None:
     """Draw the expected loss across the likely values, with the best guess marked."""
     distribution, best = decision.distribution, decision.best_guess()
     distribution._require_single()
@@ -32,10 +32,10 @@ def draw_loss(decision: Decision, ax: Axes) -> None:
     guesses = np.union1d(guesses, [best]).astype(float)
     losses = decision.expected_loss(guesses)
     least = decision.expected_loss(np.array(float(best))).item()
-    ax.plot(guesses, losses, color=BLUE)
+    ax.plot(guesses, losses, color=style.color)
     label = f"Best guess: {number(best)}, with an expected loss of {number(least)}"
     ax.plot(float(best), least, "o", color=ORANGE, label=label)
     ax.set(xlabel="Guess", ylabel="Expected loss", xscale="log" if log else "linear")
     label_numbers(ax.xaxis)
     label_numbers(ax.yaxis)
-    ax.legend(framealpha=0.9, edgecolor="none")
+    add_legend(ax)

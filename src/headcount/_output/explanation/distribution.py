@@ -3,39 +3,33 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import check_choice
-from headcount._core.wording import number, percent
-from headcount._distributions.base import Distribution, Interval, IntervalKind
+from headcount._core.wording import percent
+from headcount._distributions.base import Distribution, Interval
 from headcount._distributions.counts import CountDistribution
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.curves import Span, draw_cdf, draw_density, draw_together
+from headcount._output.curves import Span
+from headcount._output.figures import Style
+from headcount._output.headline import headline, rounding
+from headcount._output.plots import Curve, draw_curve, draw_together
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-DRAWINGS = {"density": draw_density, "cdf": draw_cdf}
-_INTERVAL_NAMES = {"equal-tailed": "", "hdi": " (the shortest such range)", "upper": ""}
+KINDS = ("density", "cdf")
 
 
-def likely_range(interval: Interval) -> str:
-    """Say where the truth lies, as in "90% likely between 91 and 242"."""
-    low, high = map(number, interval)
-    where = f"to be exactly {low}" if interval.low == interval.high else f"between {low} and {high}"
-    return f"{percent(interval.prob)} likely {where}{_INTERVAL_NAMES[interval.kind]}"
-
-
-def estimates(distribution: Distribution) -> Section:
-    """Give the three point estimates, and say so if there is no mean."""
-    median, mode, mean = distribution.median(), distribution.mode(), distribution.mean()
-    sentences = [f"Median {number(median)}, most probable {number(mode)}"]
+def estimates(interval: Interval) -> Section:
+    """Give the three point estimates, or two if there is no mean."""
+    distribution, write = interval._distribution, rounding(interval)
+    mean = distribution.mean()
+    sentence = f"Median {write(distribution.median())}, most probable {write(distribution.mode())}"
     if math.isfinite(mean):
-        sentences[0] += f", mean {number(mean)}."
-    else:
-        sentences[0] += ". No mean exists, because very large values cannot be ruled out."
-    return Section("Estimate", sentences)
+        return Section("Estimate", [f"{sentence}, mean {write(mean)}."])
+    reason = "No mean exists: huge values cannot be ruled out."
+    return Section("Estimate", [f"{sentence}. {reason}"])
 
 
 def summary_facts(distribution: Distribution, interval: Interval) -> dict[str, Any]:
@@ -52,11 +46,11 @@ def summary_facts(distribution: Distribution, interval: Interval) -> dict[str, A
     }
 
 
-def main_picture(distribution: Distribution, interval: Interval, label: str) -> Picture:
-    """Return the captioned picture of a distribution of what `label` names."""
+def main_picture(interval: Interval, quantity: str) -> Picture:
+    """Return the captioned picture of the distribution behind `interval`."""
     return Picture(
         f"How probable each value is. The shaded part holds {percent(interval.mass)}.",
-        partial(draw_density, distribution, interval=interval, label=label),
+        lambda ax, style: draw_curve(Curve(interval._distribution, interval, style), ax, quantity),
     )
 
 
@@ -66,31 +60,26 @@ def _explain(distribution: Distribution, prob: float) -> Answer:
         return Answer(f"An improper prior: {distribution.describe()}.")
     interval = distribution.interval(prob)
     return Answer(
-        f"About {number(distribution.median())}: {likely_range(interval)}.",
-        [estimates(distribution)],
+        headline(interval),
+        [estimates(interval)],
         summary_facts(distribution, interval),
-        pictures=[main_picture(distribution, interval, "Value")],
+        pictures=[main_picture(interval, "Value")],
     )
 
 
 @draw.register(Distribution)
 def draw_distribution(
-    distribution: Distribution,
-    ax: Axes,
-    *,
-    kind: str = "density",
-    prob: float = 0.9,
-    interval: IntervalKind = "equal-tailed",
-    xlabel: str = "Value",
+    distribution: Distribution, ax: Axes, style: Style, quantity: str = "Value"
 ) -> None:
-    """Draw the density or the CDF, with the interval of the given probability and kind."""
-    check_choice(kind, "kind", DRAWINGS)
+    """Draw the density or the CDF of what `quantity` names."""
+    check_choice(style.kind or "density", "kind", KINDS)
     if _is_improper(distribution):
         first = max(distribution.support()[0], 1)
-        span = Span(first, 1000 * first, log=True)
-        draw_together({distribution.describe(): distribution}, ax, span, xlabel)
+        span = Span(first, 1000 * first, log=style.log is not False)
+        draw_together({distribution.describe(): distribution}, ax, span, style.quantity(quantity))
     else:
-        DRAWINGS[kind](distribution, ax, distribution.interval(prob, interval), xlabel)
+        interval = distribution.interval(style.prob, style.interval)
+        draw_curve(Curve(distribution, interval, style), ax, quantity)
 
 
 def _is_improper(distribution: Distribution) -> bool:

@@ -7,17 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from headcount._core.arrays import Floats
 from headcount._core.conflict import conflict
 from headcount._core.errors import InputError, check_choice
-from headcount._core.peaks import peaks
 from headcount._core.posterior import Posterior
 from headcount._core.sensitivity import sensitivity_of, share_cut_off
 from headcount._core.wording import listed, number, percent
-from headcount._distributions.base import IntervalKind
+from headcount._distributions.base import Interval, IntervalKind
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
-from headcount._distributions.priors import PowerLaw
+from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._output.answer import (
     Answer,
     Picture,
@@ -27,17 +28,20 @@ from headcount._output.answer import (
     explain_evidence,
     load_explanations,
 )
-from headcount._output.curves import Span, draw_together, readable_span
+from headcount._output.checks import Check, check_readings, describe_checks
+from headcount._output.curves import Span, readable_span, separate_peaks
 from headcount._output.explanation.decisions import draw_loss
 from headcount._output.explanation.distribution import (
-    DRAWINGS,
+    KINDS,
     draw_distribution,
     estimates,
-    likely_range,
     main_picture,
     summary_facts,
 )
 from headcount._output.explanation.sensitivity import explain_sensitivity
+from headcount._output.figures import Style
+from headcount._output.headline import headline, rounding
+from headcount._output.plots import Curve, draw_curve, draw_together
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,21 +69,22 @@ def explain_posterior(
     missed = _explain_missed(posterior, prob)
     contradiction = conflict(posterior)
     assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
-    median = posterior.median()
-    issued = " number was issued" if median == 1 else " numbers were issued"
-    subject = issued if posterior.numbering else " in all" * _is_count(posterior)
+    if posterior.prior != DEFAULT_PRIOR or not prior.checks:
+        assumed[f"The prior is {posterior.prior.describe()}."] = None
+    checks = [*prior.checks, *(own.checks or _check_models(posterior))]
     return Answer(
-        f"About {number(median)}{subject}: {likely_range(interval)}.",
+        headline(interval, _noun(posterior)),
         [
             Section("Warning", list(_warnings(posterior, contradiction, prob))),
-            estimates(posterior),
-            Section("Peaks", list(_peaks(posterior))),
+            estimates(interval),
+            Section("Peaks", list(_peaks(posterior, interval))),
             *missed.sections,
             *decision.sections,
             Section("Seen", [sentence for each in accounts for sentence in each.seen]),
             *(each for each in own.sections if not each.detail),
-            Section("Assumed", [*assumed, f"The prior is {posterior.prior.describe()}."]),
+            Section("Assumed", list(assumed)),
             *prior.sections,
+            Section("Checked", describe_checks(checks, rounding(interval))),
             Section("Classical", [sentence for each in accounts for sentence in each.classical]),
             *(each for each in own.sections if each.detail),
         ],
@@ -97,7 +102,7 @@ def explain_posterior(
             "conflict": contradiction,
         },
         pictures=[
-            main_picture(posterior, interval, _label(posterior)),
+            main_picture(interval, _label(posterior)),
             *decision.pictures,
             *own.pictures,
             *prior.pictures,
@@ -146,7 +151,16 @@ def _explain_factors(posterior: Posterior, prob: float) -> Answer:
         [section for part in parts for section in part.sections],
         {name: fact for part in parts for name, fact in part.facts.items()},
         pictures=[picture for part in parts for picture in part.pictures],
+        checks=[check for part in parts for check in part.checks],
     )
+
+
+def _check_models(posterior: Posterior) -> list[Check]:
+    """Return the check on the models of evidence that reports none of its own."""
+    if all(len(factor.models()) == 1 for factor in posterior.factors):
+        return []
+    name = "the numbering" if posterior.numbering else "the model"
+    return [check_readings(name, posterior.readings)]
 
 
 def _explain_missed(posterior: Posterior, prob: float) -> Answer:
@@ -156,7 +170,7 @@ def _explain_missed(posterior: Posterior, prob: float) -> Answer:
     except InputError:
         return Answer("")
     interval, none = missed.interval(prob), missed.pmf(0)
-    sentences = [f"About {number(missed.median())} were not seen: {likely_range(interval)}."]
+    sentences = [str(headline(interval, "were not seen"))]
     if none >= _SURPRISE:
         sentences.append(f"The chance that none remain is {percent(none)}.")
     repeats = missed.median() > _NEARLY_ALL * posterior.median()
@@ -167,10 +181,11 @@ def _explain_missed(posterior: Posterior, prob: float) -> Answer:
     )
 
 
-def _peaks(posterior: Posterior) -> Iterator[str]:
+def _peaks(posterior: Posterior, interval: Interval) -> Iterator[str]:
     averaged = any(len(factor.models()) > 1 for factor in posterior.factors)
-    if averaged and _is_count(posterior) and len(found := peaks(posterior)) > 1:
-        places = [f"{number(each.median)} ({each.probability:.0%})" for each in found]
+    if averaged and (found := separate_peaks(posterior)):
+        write = rounding(interval)
+        places = [f"{write(each.median)} ({each.probability:.0%})" for each in found]
         yield f"There are separate peaks, near {listed(places)}. Counts between them are unlikely."
 
 
@@ -180,21 +195,24 @@ def _explain_prior(posterior: Posterior, prob: float) -> Answer:
     if not all(factor.smooth for factor in posterior.factors):
         return Answer("", facts=facts)
     table, cut_off = sensitivity_of(posterior, prob), share_cut_off(posterior)
-    answer = explain_sensitivity(table, prob)
+    answer, verdict = explain_sensitivity(table, prob), table.verdict
+    if posterior.prior == DEFAULT_PRIOR:  # It is not among the assumptions, so it is named here.
+        verdict = verdict.replace("The prior", "The prior (1/N)", 1)
     return Answer(
         "",
         [
             Section("Upper bound", list(_bound_warning(posterior, cut_off))),
-            Section("Sensitivity", [table.verdict], table),
+            Section("Sensitivity", [verdict], table),
         ],
         facts | {"cut_off": cut_off, "sensitivity": {**answer.facts, "rows": table}},
         pictures=[
             *answer.pictures,
             Picture(
                 "The prior, and what the evidence made of it.",
-                partial(_draw, posterior, kind="prior"),
+                partial(_draw_with_prior, posterior),
             ),
         ],
+        checks=[Check("the prior", table.median_range)],
     )
 
 
@@ -212,33 +230,50 @@ def _is_count(posterior: Posterior) -> bool:
     return isinstance(posterior, CountDistribution)
 
 
+def _noun(posterior: Posterior) -> str:
+    if posterior.numbering:
+        return "number was issued" if posterior.median() == 1 else "numbers were issued"
+    return "in all" if _is_count(posterior) else ""
+
+
 def _label(posterior: Posterior) -> str:
     return "Numbers issued" if posterior.numbering else "Count" if _is_count(posterior) else "Value"
 
 
 @draw.register(Posterior)
-def _draw(posterior: Posterior, ax: Axes, *, kind: str = "density", **options: Any) -> None:
-    options.setdefault("xlabel", _label(posterior))
-    if kind == "prior":
-        _draw_with_prior(posterior, ax, **options)
-    elif kind in DRAWINGS:
-        draw_distribution(posterior, ax, kind=kind, **options)
+def _draw(posterior: Posterior, ax: Axes, style: Style) -> None:
+    if style.kind == "prior":
+        _draw_with_prior(posterior, ax, style)
+    elif style.kind == "likelihood":
+        interval = posterior.interval(style.prob)
+        curve = Curve(posterior, interval, style, partial(_log_likelihood, posterior))
+        draw_curve(curve, ax, _label(posterior))
+    elif style.kind is None or style.kind in KINDS:
+        draw_distribution(posterior, ax, style, _label(posterior))
     else:
-        own = {each.kind: each for each in _explain_factors(posterior, 0.9).pictures if each.kind}
-        check_choice(kind, "kind", [*DRAWINGS, "prior", *own])
-        own[kind].draw(ax)
+        pictures = _explain_factors(posterior, style.prob).pictures
+        own = {each.kind: each for each in pictures if each.kind}
+        check_choice(style.kind, "kind", [*KINDS, "likelihood", "prior", *own])
+        own[style.kind].draw(ax, style)
 
 
-def _draw_with_prior(
-    posterior: Posterior, ax: Axes, *, xlabel: str, log: bool | None = None
-) -> None:
+def _log_likelihood(posterior: Posterior, n: NDArray[Any]) -> Floats:
+    """Return the log likelihood, up to a constant, at values that the posterior allows."""
+    origin = int(posterior.support()[0]) if _is_count(posterior) else 0
+    offsets, logs = (n - origin).astype(float), np.zeros(n.size)
+    for factor in posterior.factors:
+        logs += factor.log_shape(origin, offsets)
+    return logs
+
+
+def _draw_with_prior(posterior: Posterior, ax: Axes, style: Style) -> None:
     first, last, _ = readable_span(posterior, posterior.interval())
     prior = posterior.prior
     if not prior.proper:
         first = min(first, max(prior.support()[0], last // 100))
     else:
         first, last = min(first, prior.ppf(0.05)), max(last, prior.ppf(0.95))
-    if log is None:
+    if (log := style.log) is None:
         log = _is_count(posterior) and last > 10 * posterior.ppf(0.75)
     curves = {f"Prior: {prior.describe()}": prior, "Posterior": posterior}
-    draw_together(curves, ax, Span(max(first, log), last, log), xlabel)
+    draw_together(curves, ax, Span(max(first, log), last, log), style.quantity(_label(posterior)))

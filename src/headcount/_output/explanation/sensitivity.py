@@ -10,7 +10,7 @@ import numpy as np
 from headcount._core.sensitivity import Sensitivity
 from headcount._core.wording import percent
 from headcount._output.answer import Answer, Picture, draw, explain
-from headcount._output.figures import BLUE, GREY, label_numbers, plain
+from headcount._output.figures import GREY, Style, label_numbers, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,11 +29,11 @@ def explain_sensitivity(table: Sensitivity, prob: float) -> Answer:
 
 
 @draw.register(Sensitivity)
-def _draw(table: Sensitivity, ax: Axes) -> None:
+def _draw(table: Sensitivity, ax: Axes, style: Style) -> None:
     median, low, high = (table[name].astype(float) for name in ("median", "low", "high"))
     rows = np.arange(len(table))
-    ax.hlines(rows, low, high, color=BLUE, linewidth=3, alpha=0.45)
-    ax.plot(median, rows, "o", color=BLUE)
+    ax.hlines(rows, low, high, color=style.color, linewidth=3, alpha=0.45)
+    ax.plot(median, rows, "o", color=style.color, label=style.label)
     for row in rows[np.ma.getmaskarray(median)]:
         place = ax.get_yaxis_transform()
         ax.text(0.02, row, "no answer", color=GREY, va="center", transform=place)
@@ -41,6 +41,6 @@ def _draw(table: Sensitivity, ax: Axes) -> None:
     ax.set_ylim(len(table) - 0.5, -0.5)
     if 0 < 10 * low.min() < high.max():
         ax.set_xscale("log")
-    ax.set_xlabel(f"Count: median and {percent(table.prob)} interval")
+    ax.set_xlabel(f"{style.quantity('Count')}: median and {percent(table.prob)} interval")
     ax.grid(axis="x", alpha=0.3)
     label_numbers(ax.xaxis)

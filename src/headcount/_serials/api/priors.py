@@ -10,8 +10,9 @@ from headcount._core.evidence import Evidence
 from headcount._core.posterior import Posterior
 from headcount._core.sensitivity import Sensitivity, compare_priors, sensitivity_of
 from headcount._distributions.conversion import as_prior
-from headcount._output.curves import Span, draw_together
+from headcount._output.curves import Span
 from headcount._output.figures import new_axes
+from headcount._output.plots import draw_together
 from headcount._serials.api.estimate import observations
 
 if TYPE_CHECKING:

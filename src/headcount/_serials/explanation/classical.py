@@ -11,15 +11,16 @@ from headcount._core.errors import check_choice
 from headcount._core.evidence import Evidence
 from headcount._core.wording import listed, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.curves import Span, draw_together, readable_span
+from headcount._output.curves import Span, readable_span
 from headcount._output.explanation.distribution import (
-    DRAWINGS,
+    KINDS,
     draw_distribution,
     estimates,
-    likely_range,
     summary_facts,
 )
-from headcount._output.figures import BLUE, GREY, ORANGE, label_numbers
+from headcount._output.figures import GREY, ORANGE, Style, label_numbers
+from headcount._output.headline import headline, likely_range, rounding
+from headcount._output.plots import draw_together
 from headcount._serials.model.approximation import Approximation
 from headcount._serials.model.classical import Classical
 
@@ -69,16 +70,16 @@ def _explain_classical(result: Classical, prob: float) -> Answer:
 
 
 @draw.register(Classical)
-def _draw_classical(result: Classical, ax: Axes) -> None:
+def _draw_classical(result: Classical, ax: Axes, style: Style) -> None:
     likelihood, (low, high) = result.numbering.likelihood, result.interval
     slack = np.unique(np.linspace(0, max(1.3 * (high - low), 5), 400).round())
     logs = likelihood.log_shape(low, slack)
-    ax.plot(float(low) + slack, np.exp(logs - logs.max()), color=BLUE)
+    ax.plot(float(low) + slack, np.exp(logs - logs.max()), color=style.color, label=style.label)
     name = f"{percent(result.prob)} confidence interval: {number(low)} to {number(high)}"
-    ax.axvspan(float(low), float(high), color=BLUE, alpha=0.15, linewidth=0, label=name)
+    ax.axvspan(float(low), float(high), color=style.color, alpha=0.15, linewidth=0, label=name)
     ax.axvline(result.unbiased, color=ORANGE, label=f"Unbiased: {number(result.unbiased)}")
     ax.axvline(float(low), color=GREY, linestyle=":", label=f"Maximum likelihood: {number(low)}")
-    ax.set(xlabel=_COUNT, ylabel="Relative likelihood", ylim=(0, 1.35))
+    ax.set(xlabel=style.quantity(_COUNT), ylabel="Relative likelihood", ylim=(0, 1.35))
     label_numbers(ax.xaxis)
     ax.legend(framealpha=0.9, edgecolor="none")
 
@@ -86,15 +87,16 @@ def _draw_classical(result: Classical, ax: Axes) -> None:
 @explain.register
 def _explain_approximation(result: Approximation, prob: float) -> Answer:
     interval, exact = result.interval(prob), result.exact
+    within = exact.interval(prob)
     comparison = [
-        f"Median {number(exact.median())}, {likely_range(exact.interval(prob))}.",
+        f"Median {rounding(within)(exact.median())}, {likely_range(within)}.",
         f"The approximation misjudges no P(N <= x) by more than {number(result.distance)}.",
     ]
     formula = f"P(N > x) = (x / {number(result.scale)})^-{number(result.shape)}."
     return Answer(
-        f"Approximately {number(result.median())} numbers were issued: {likely_range(interval)}.",
+        headline(interval, "numbers were issued", lead="Approximately"),
         [
-            estimates(result),
+            estimates(interval),
             Section("Formula", [formula]),
             Section("Exact", comparison),
         ],
@@ -107,13 +109,14 @@ def _explain_approximation(result: Approximation, prob: float) -> Answer:
 
 
 @draw.register(Approximation)
-def _draw_both(result: Approximation, ax: Axes, *, kind: str = "exact", **options: Any) -> None:
-    check_choice(kind, "kind", ["exact", *DRAWINGS])
-    options.setdefault("xlabel", _COUNT)
+def _draw_both(result: Approximation, ax: Axes, style: Style) -> None:
+    check_choice(kind := style.kind or "exact", "kind", ["exact", *KINDS])
     if kind == "exact":
         span = readable_span(result.exact, result.exact.interval())
-        span = Span(span.first, max(span.last, span.first + 1), options.get("log", span.log))
+        span = Span(
+            span.first, max(span.last, span.first + 1), span.log if style.log is None else style.log
+        )
         curves = {"Exact": result.exact, f"Pareto (distance {number(result.distance)})": result}
-        draw_together(curves, ax, span, options["xlabel"])
+        draw_together(curves, ax, span, style.quantity(_COUNT))
     else:
-        draw_distribution(result, ax, kind=kind, **options)
+        draw_distribution(result, ax, style, _COUNT)
