@@ -1,0 +1,1 @@
+"""Repeats in one sample, and in each group of a table."""

@@ -1,0 +1,1 @@
+"""Reading items, counts or frequencies from a table."""

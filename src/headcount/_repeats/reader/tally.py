@@ -1,0 +1,124 @@
+"""From a table to the frequencies of its kinds: how many were seen once, twice and so on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from headcount._core.errors import InputError
+from headcount._core.spelling import option
+from headcount._core.wording import counted
+from headcount._repeats.reader.roles import Layout, Roles, find_roles
+from headcount._tables.cells import BLANK_WORDS, as_text, whole_numbers
+from headcount._tables.columns import filled
+from headcount._tables.labels import Labels, read_labels
+from headcount._tables.sources import Source
+from headcount._tables.sources.engine import to_lists
+
+Label = str | int | None
+
+
+class Tally(NamedTuple):
+    """The frequencies for each combination of labels, in order, and sentences on the reading."""
+
+    groups: dict[tuple[Label, ...], Counter[int]]
+    notes: list[str]
+
+
+class _Rows(NamedTuple):
+    """In each row, so many `kinds` with these `labels` were seen so many `times`."""
+
+    labels: list[Labels]
+    times: Sequence[int]
+    kinds: Sequence[int]
+    blank: int = 0
+
+
+def tally(
+    source: Source,
+    column: str | None,
+    count: str | None,
+    layout: Layout | None,
+    by: Sequence[str],
+    ignore_case: bool,
+) -> Tally:
+    """Read a table in any of the three layouts. `Repeats.from_file` describes the arguments."""
+    roles = find_roles(source, column, count, layout, by)
+    rows = (_count_items if roles.times is None else _read_counts)(source, roles, by, ignore_case)
+    groups: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
+    codes = (each.codes for each in rows.labels)
+    for times, kinds, *group in zip(rows.times, rows.kinds, *codes, strict=True):
+        if times and kinds:
+            groups[tuple(group)][times] += kinds
+    if not groups:
+        raise InputError(f"There are no items in {source.name}. Check the data and the column.")
+
+    notes = [*source.remarks(), *(note for each in rows.labels for note in each.notes)]
+    if rows.blank:
+        notes.append(f"Left out: {counted(rows.blank, 'item')} of no kind.")
+    names = set(map(str, filled(source, roles.kind))) if roles.kind and not ignore_case else set()
+    if len(set(map(str.lower, names))) < len(names):
+        notes.append(f"Some kinds differ only in case: {option('ignore_case', True)} joins them.")
+
+    def named(group: tuple[int, ...]) -> tuple[Label, ...]:
+        return tuple(each.values[code] for each, code in zip(rows.labels, group, strict=True))
+
+    return Tally({named(group): groups[group] for group in sorted(groups)}, notes)
+
+
+def _count_items(source: Source, roles: Roles, by: Sequence[str], ignore_case: bool) -> _Rows:
+    """Count in the table's own engine, from which only the frequencies come back."""
+    import narwhals as nw
+
+    frame, kind = source.frame(), nw.col(str(roles.kind))
+    blank, dtype = nw.col("kind").is_null(), frame.collect_schema()[str(roles.kind)]
+    if dtype in (nw.String, nw.Categorical, nw.Enum, nw.Object):
+        kind = kind.cast(nw.String).str.strip_chars()
+        blank |= nw.col("kind").is_in(sorted(BLANK_WORDS))
+        if ignore_case:
+            kind = nw.when(~kind.is_in(sorted(BLANK_WORDS))).then(kind.str.to_lowercase())
+    elif dtype.is_float():
+        blank |= nw.col("kind").is_nan()
+    keys = {f"by{at}": nw.col(name).cast(nw.String).fill_null("") for at, name in enumerate(by)}
+
+    def run(keys: Mapping[str, nw.Expr]) -> tuple[dict[str, list[Any]], list[Labels]]:
+        kinds = frame.select(kind=kind, **keys).group_by("kind", *keys).agg(times=nw.len())
+        marked = kinds.with_columns(blank=blank.fill_null(True))
+        found = to_lists(marked.group_by("times", "blank", *keys).agg(kinds=nw.len()))
+        return found, [read_labels(found[key], name) for key, name in zip(keys, by, strict=True)]
+
+    found, labels = run(keys)
+    spellings = {
+        key: dict(zip(found[key], each.codes, strict=True))
+        for key, each in zip(keys, labels, strict=True)
+    }
+    if any(len(set(each.values())) < len(each) for each in spellings.values()):
+        # A kind may stand under two spellings of one label, so those are joined before counting.
+        for (key, codes), each in zip(spellings.items(), labels, strict=True):
+            usual = {text: as_text(each.values[code]) for text, code in codes.items()}
+            keys[key] = keys[key].replace_strict(usual, return_dtype=nw.String)
+        found, joined = run(keys)
+        labels = [new._replace(notes=old.notes) for old, new in zip(labels, joined, strict=True)]
+    rows = list(zip(found["times"], found["kinds"], found["blank"], strict=True))
+    kinds = [0 if blank else kinds for _, kinds, blank in rows]
+    return _Rows(labels, found["times"], kinds, sum(t * k for t, k, blank in rows if blank))
+
+
+def _read_counts(source: Source, roles: Roles, by: Sequence[str], ignore_case: bool) -> _Rows:
+    """Read counts or frequencies. The counts of rows that name the same kind add up."""
+    rows = source.fetch(*filter(None, roles), *by)
+    labels = [read_labels(rows[name], name) for name in by]
+    times = whole_numbers(rows, str(roles.times)).tolist()
+    if roles.kinds:
+        return _Rows(labels, times, whole_numbers(rows, roles.kinds).tolist())
+    blank = 0
+    if roles.kind:
+        first_row: dict[tuple[object, ...], int] = {}
+        cells = zip(map(as_text, rows[roles.kind]), *(each.codes for each in labels), strict=True)
+        for row, (name, *group) in enumerate(cells):
+            count, times[row] = times[row], 0
+            if name in BLANK_WORDS:
+                blank += count
+            else:
+                key = name.lower() if ignore_case else name, *group
+                times[first_row.setdefault(key, row)] += count
+    return _Rows(labels, times, [1] * len(times), blank)
