@@ -38,6 +38,9 @@ from ._rate.api import rate as rate
 from ._rate.model.production import Rate as Rate
 from ._rate.model.production import Rates as Rates
 from ._recapture.api import Recaptures as Recaptures
+from ._repeats.api.groups import RepeatsGroups as RepeatsGroups
+from ._repeats.api.groups import repeats_groups as repeats_groups
+from ._repeats.api.repeats import Repeats as Repeats
 from ._serials.api.classical import approximate as approximate
 from ._serials.api.classical import classical as classical
 from ._serials.api.estimate import estimate as estimate

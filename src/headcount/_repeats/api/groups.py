@@ -24,8 +24,8 @@ class RepeatsGroups(Columns):
     """A row for each group of a table. `repeats_groups` makes one.
 
     After the labels come the `draws`, the kinds `seen` and the mean `novelty`; the kinds at `times`
-    the sample as `later`, `later_low` and `later_high`; and the total as `median`, `low` and `high`.
-    With no repeats and no fraction, `low` is a one-sided bound and the other two are missing.
+    the sample as `later`, `later_low` and `later_high`; and the total as `median`, `low` and
+    `high`. With no repeats and no fraction, `low` is a one-sided bound and stands alone.
     """
 
     by: Sequence[str]

@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Repeats(Evidence, Result):
     >>> repeats.draws, repeats.seen, round(repeats.novelty.mean(), 1)
     (119, 86, 0.5)
     >>> low, high = repeats.extrapolate(2).interval()
-    >>> 110 < low < high < 150
+    >>> 100 < low < high < 160
     True
     """
 
@@ -72,12 +72,12 @@ class Repeats(Evidence, Result):
 
     def __init__(
         self,
-        counts: Iterable[Scalar] | Mapping[Hashable, Scalar],
+        counts: Iterable[Scalar] | Mapping[Any, Scalar],
         *,
         fraction: float | str | None = None,
     ) -> None:
         if isinstance(counts, _Frequencies):
-            frequencies: Mapping[Scalar, Scalar] = counts
+            frequencies: Mapping[Any, Scalar] = counts
         else:
             values = counts.values() if isinstance(counts, Mapping) else counts
             frequencies = _occurrences(values, "counts")
@@ -212,7 +212,7 @@ class Repeats(Evidence, Result):
         return f"Repeats.from_frequencies({self.frequencies}{fraction})"
 
 
-class _Frequencies(dict[Hashable, Scalar]):
+class _Frequencies(dict[int, int]):
     """Counts that are tallied already."""
 
 

@@ -160,7 +160,8 @@ class FixedSizes:
         from scipy.special import bdtrc
 
         sizes, share = self._sizes[which], min(self._fraction * times, 1)
-        return _by_class(bdtrc(np.minimum(CLASSES[:, None] - 1, sizes), sizes, share)).T
+        at_least = bdtrc(np.minimum(CLASSES[:, None] - 1, sizes), sizes, share)
+        return _by_class(at_least.astype(float)).T
 
     def discovered(self, which: Ints, times: float) -> Floats:
         later = self.classes(which, times) - self.chances[which]

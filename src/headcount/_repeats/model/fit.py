@@ -49,7 +49,7 @@ class Fit:
 
     def __init__(self, counts: Floats, draws: int, fraction: float | None) -> None:
         self.counts, self.draws, self.fraction = counts, draws, fraction
-        self.seen = round(counts.sum())
+        self.seen: int = round(counts.sum())
         self._class_weights = 1 / (1 + _CLASS_ERRORS**2 * counts)
 
         candidates: list[Models] = [poisson_mixtures()]
@@ -113,7 +113,8 @@ class Fit:
     def _new(self, times: float) -> Floats:
         """Return each model's mean number of new kinds."""
         chances = [models.discovered(which, times) for models, which in self._kept]
-        return self._totals * np.concatenate(chances)
+        means: Floats = self._totals * np.concatenate(chances)
+        return means
 
     def _shape(self, times: float) -> float:
         error = min(_ERROR_PER_LOG_TIMES * math.log(times), _GREATEST_ERROR)
