@@ -45,7 +45,8 @@ nav:
       - Transformations: transformations.md
       - Output, plots and reports: output.md
   - Look-up:
-      - Files and serial text: input.md
+      - Files and tables: input.md
+      - How serials are written: serial-text.md
       - Mathematics and limits: mathematics.md
       - Speed and calibration: performance.md
       - Python reference: reference.md

@@ -14,8 +14,8 @@ import pyarrow.parquet
 import pytest
 
 import headcount as hc
-from headcount._groups.reader import GroupedTable
-from headcount._serials.reader.grammar import SerialFormat
+from headcount._groups.reader.grouped import GroupedTable
+from headcount._serials.reader.formats import SerialFormat
 from headcount._tables.sources import open_source
 
 ENGINES = {

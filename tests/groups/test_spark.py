@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 
+import pyarrow as pa
 import pytest
 
 import headcount as hc
@@ -59,6 +60,16 @@ class TestInOneProcess:
         frame = spark.createDataFrame(untidy).repartition(3)
         assert list(hc.estimate_groups(frame, **job)) == list(hc.estimate_groups(untidy, **job))
 
+    def test_python_reads_what_spark_leaves(self, spark):
+        table = {
+            "shop": ["North", "north ", "North", "S\u00fcd", "Su\u0308d", "S\u00fcd"],
+            "Tank No.": ["AB-30", "ab 60 (boxed)", "AB-5x", "\u00d6L-7", "\u00f6l-\uff19", None],
+        }
+        frame = spark.createDataFrame(pa.table(table))
+        found, expected = (hc.estimate_groups(each, by="shop") for each in (frame, table))
+        assert (list(found), found.remarks) == (list(expected), expected.remarks)
+        assert found["highest"].tolist() == [60, 9]
+
     def test_an_unreadable_value_is_named(self, spark):
         frame = spark.sql("VALUES ('a', '12'), ('a', 'torn') AS rows(shop, serial)")
         with pytest.raises(hc.InputError, match="'torn'"):
@@ -74,14 +85,14 @@ class TestWithExecutors:
             FROM range(0, 50000, 1, 4)
             UNION ALL SELECT 7, 90000000""")
         expected = list(hc.estimate_groups(frame.toArrow(), serial="serial", by="shop"))
-        collected, collect = [], reduction._collected
+        collected, collect = [], reduction.collected
 
         def counting(query):
             arrays = collect(query)
             collected.append(len(next(iter(arrays.values()))))
             return arrays
 
-        monkeypatch.setattr(reduction, "_collected", counting)
+        monkeypatch.setattr(reduction, "collected", counting)
         result = hc.estimate_groups(frame, serial="serial", by="shop")
         assert list(result) == expected
         assert result.notes == {7: "Set aside: 90000000."}

@@ -37,12 +37,13 @@ def test_the_columns_are_the_labels_and_the_figures(csv):
 
 def test_a_guessed_column_is_named(csv):
     path = csv("plant,buyer,Order no\nA,Ann,30\nB,Bo,60\n")
-    assert "2 serials in column 'Order no'." in hc.estimate_groups(path, by="plant").summary()
+    assert "The serials are in column 'Order no'." in hc.estimate_groups(path, by="plant").summary()
 
 
-def test_one_label_in_two_spellings_is_refused(csv):
-    with pytest.raises(hc.InputError, match="both 'MK I' and 'Mk I'"):
-        hc.estimate_groups(csv("model,serial\nMk I,120\nMK I,530\n"), by="model")
+def test_spellings_of_one_label_are_one_group(csv):
+    groups = hc.estimate_groups(csv("model,serial\nMk I,120\nMK  I,530\nMk II,7\n"), by="model")
+    assert [(row["model"], row["seen"]) for row in groups] == [("Mk I", 2), ("Mk II", 1)]
+    assert "In column 'model', 'MK  I' was read as 'Mk I'." in groups.remarks
 
 
 def test_written_months_are_in_the_order_of_time(csv):
@@ -52,7 +53,7 @@ def test_written_months_are_in_the_order_of_time(csv):
 
 
 def test_a_trend_of_lone_dates_names_no_groups(csv):
-    with pytest.raises(hc.InputError, match="Name the groups with --by"):
+    with pytest.raises(hc.InputError, match="Name the groups with by="):
         hc.estimate_groups(csv("day,serial\n2025-01-05,30\n2025-01-09,60\n"), trend="day")
 
 

@@ -10,13 +10,14 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from headcount import InputError
-from headcount._serials.reader.frames import refuse_unreadable, serial_frame
-from headcount._serials.reader.grammar import BLANK, UNREADABLE, SerialFormat
-from headcount._serials.reader.values import read_serial
-from headcount._tables.cells import UnreadableError, whole_numbers
+from headcount import InputError, estimate_groups
+from headcount._groups.reader import read_groups
+from headcount._serials.reader import frames, samples
+from headcount._serials.reader import values as values_module
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.values import read_serials
+from headcount._tables.cells import whole_numbers
 from headcount._tables.sources import open_source
-from headcount._tables.sources.engine import to_lists
 from reading import read_series
 
 ENGINES = {
@@ -27,17 +28,18 @@ ENGINES = {
     "nullable pandas": lambda table: table.to_pandas(integer_object_nulls=True).convert_dtypes(),
     "duckdb": lambda table: duckdb.connect().from_arrow(table),
 }
-FORMATS = [
-    SerialFormat(),
-    SerialFormat(base=16),
-    SerialFormat(base=36),
-    SerialFormat(r"(?i)(?P<group>[a-z(]+)(-)?(?P<serial>\d+)"),
-    SerialFormat(r"^(?P<serial>[\d,]+)|x"),
-]
 PIECES = [
-    *["", " ", "\u00a0", "-", "#", ",", ".", "/", "?", "\n"],
-    *["AB", "ab", "é", "E+", "0x", "NA", "No", "0", "7", "03", "204", "000", "1204"],
+    *["", " ", "\u00a0", "-", "#", ",", ".", "?", "\n", "xx", " (boxed)", "\0"],
+    *["AB", "ab", "\u00d6L", "\u00df", "E+", "NA", "No", "0", "7", "03", "204", "\uff11\uff12"],
 ]
+COLUMNS = {
+    "jumble": {},
+    "jumble in base 16": {"base": 16},
+    "jumble by a pattern": {"pattern": r"(?P<group>[^\W\d]+)(?<!E)-?(?P<serial>\d+)"},
+    "years in the prefix": {},
+    "check digits": {},
+    "date codes": {},
+}
 
 
 @pytest.fixture(params=ENGINES)
@@ -45,54 +47,64 @@ def table(request):
     return lambda **columns: ENGINES[request.param](pa.table(columns))
 
 
-def jumble(size):
+def column(kind):
     rng = random.Random(0)
-    return ["".join(rng.choices(PIECES, k=rng.randint(1, 4))) for _ in range(size)]
+    numbers = [rng.randrange(1, 800) for _ in range(200)]
+    if kind == "years in the prefix":
+        return [f"{rng.choice(['Inv', 'INV', 'Num'])}-{2020 + n % 3}-{n}" for n in numbers]
+    if kind == "check digits":
+        return [f"AU{n}{rng.choice(['xxx', '123'])}-{rng.randrange(10)}" for n in numbers]
+    if kind == "date codes":
+        return [190_000_000 + rng.randint(1, 12) * 100_000 + n for n in numbers]
+    ends = ["".join(rng.choices(PIECES, k=rng.randint(0, 2))) for _ in numbers]
+    plain = [f"{rng.choice(['AB', 'AB', 'CD', 'NO', 'ab'])}-{n}" for n in numbers]
+    odd = [end + str(n) if n % 2 else f"{n}00{end}" for end, n in zip(ends, numbers, strict=True)]
+    return [*plain, *odd, None, "1.204e+03", "1.2E+17", "A" * 300]
 
 
-def read_or_mark(value, form):
-    try:
-        label, serial = read_serial(value, form)
-    except UnreadableError:
-        return "", UNREADABLE
-    beyond_a_table = form.base == 36 and serial >= 36**12  # The documented limit.
-    return ("", UNREADABLE) if beyond_a_table else (label, serial)
+def contents(values, masked):
+    return sorted(map(int, values)), sorted(np.asarray(masked).tolist())
 
 
-@pytest.mark.parametrize("form", FORMATS, ids=str)
-def test_engines_agree_with_python(table, form):
-    values = [*["AB-0012345"] * 5, None, "1.204e+03", "1.2E+17", "A" * 300, *jumble(1500)]
-    values += [
-        "No. 15",
-        "no-15",
-        "NA-15",
-        "Sn-15",
-        "S/N a 15",
-        "12O",
-        "circa 9",
-        "12xx",
-        "15 (worn)",
-    ]
-    expected = [(value, *read_or_mark(value, form)) for value in values]
-    found = to_lists(serial_frame(open_source(table(id=values)), "id", form, {"value": "id"}))
-    assert sum(serial >= 0 for *_, serial in expected) > 100
-    assert list(zip(found["value"], found["series"], found["serial"], strict=True)) == expected
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_engines_agree_with_python(table, kind, monkeypatch):
+    for module in frames, values_module:
+        monkeypatch.setattr(module, "SURVEYED", 150)
+    values, form = column(kind), SerialFormat(**COLUMNS[kind])
+    read = read_serials(values, form, skip_unreadable=True)
+    expected = {label: contents(*each[:2]) for label, each in read.samples().items()}
+    assert read.blanks + read.skipped < len(values) / 2
+
+    found = samples.read_series(table(id=values), skip_unreadable=True, **COLUMNS[kind])
+    assert {label: contents(*each[:2]) for label, each in found.items()} == expected
+    assert next(iter(found.values()))[3:6] == (read.blanks, read.skipped, list(read.notes))
+
+    groups = read_groups(
+        table(id=values), "id", None, form, trend=None, step=1, skip_unreadable=True
+    )
+    serials = groups.serials(np.arange(len(groups.series)))
+    assert {
+        label: contents(serials[at], groups.masked.get(at, []))
+        for at, label in enumerate(groups.series)
+    } == expected
+    assert (*groups.tally[1:], groups.notes) == (read.blanks, read.skipped, list(read.notes))
 
 
 @pytest.mark.parametrize(
-    ("values", "serials"),
+    ("values", "serials", "blanks", "skipped"),
     [
-        ([7, -1, 8 * 10**18 + 1], [7, UNREADABLE, 8 * 10**18 + 1]),
-        ([7, None], [7, BLANK]),
-        ([7.0, 7.5, None, 2.0**53, np.inf], [7, UNREADABLE, BLANK, UNREADABLE, UNREADABLE]),
-        (["8999999999999999999", "9" * 19], [9 * 10**18 - 1, UNREADABLE]),
-        (pa.array(["7", None]).dictionary_encode(), [7, BLANK]),
+        ([7, -1, 9 * 10**18 + 1], [7, 9 * 10**18 + 1], 0, 1),
+        ([7, None], [7], 1, 0),
+        ([7.0, 8.0, 9.0, 7.5, None, 2.0**53, np.inf], [7, 8, 9], 1, 3),
+        (pa.array([7, 8, 0.5, 2**24], pa.float32()), [7, 8], 0, 2),
+        (["8" * 18, "9" * 30], [int("8" * 18), int("9" * 30)], 0, 0),
+        (pa.array(["7", None]).dictionary_encode(), [7], 1, 0),
     ],
 )
 @pytest.mark.filterwarnings("ignore:invalid value:RuntimeWarning:pandas.core.dtypes.cast")
-def test_column_types(table, values, serials):
-    frame = serial_frame(open_source(table(id=values)), "id", SerialFormat())
-    assert to_lists(frame)["serial"] == serials
+def test_column_types(table, values, serials, blanks, skipped):
+    sample = read_series(table(id=values), skip_unreadable=True)[""]
+    assert (sample.values.tolist(), sample.blanks, sample.skipped) == (serials, blanks, skipped)
 
 
 def test_a_pattern_applies_to_numbers(table):
@@ -109,16 +121,30 @@ def test_series_and_counts(table):
     assert (series["A"].blanks, series["A"].skipped) == (1, 1)
 
 
-def test_an_unreadable_value_gives_its_row(table):
-    source = open_source(table(id=["30", None, "2.5"]))
-    with pytest.raises(InputError, match=r"'2.5' \(row 3 of the table\) is not a whole number"):
-        refuse_unreadable(source, "id", SerialFormat())
+@pytest.mark.parametrize("read", [read_series, estimate_groups])
+@pytest.mark.parametrize(("values", "cause"), [(["30", "2.5"], "whole"), ([30, -2], "negative")])
+def test_an_unreadable_value_gives_its_row(table, read, values, cause):
+    with pytest.raises(InputError, match=rf"{values[1]}'? \(row 2 of the table\) is .*{cause}"):
+        read(table(id=values))
 
 
-def test_kept_columns_may_have_any_name(table):
-    source = open_source(table(text=["x"], serial=["y"], cell=["A1"]))
-    found = to_lists(serial_frame(source, "cell", SerialFormat(), {"a": "text", "b": "serial"}))
-    assert found == {"series": ["A"], "serial": [1], "a": ["x"], "b": ["y"]}
+def test_columns_may_have_the_names_of_working_ones(table):
+    data = table(text=["x"], serial=["y"], cell=["A1 (boxed)"])
+    [row] = estimate_groups(data, serial="cell", by=["text", "serial"])
+    assert (row["text"], row["serial"], row["highest"]) == ("x", "y", 1)
+
+
+def test_a_pattern_knows_letters_of_every_language(table):
+    data = table(id=["\u00d6L-30", "\u00c4L-700", "O\u0308L-\uff16\uff10"])
+    groups = estimate_groups(data, pattern=r"(?P<group>\w+)-(?P<serial>\d+)")
+    assert [(row["group"], row["highest"]) for row in groups] == [("\u00c4L", 700), ("\u00d6L", 60)]
+
+
+def test_only_so_many_cells_are_left_to_python(monkeypatch):
+    monkeypatch.setattr(frames, "MAX_UNREAD", 2)
+    for read in read_series, estimate_groups:
+        with pytest.raises(InputError, match="More than 2 serials"):
+            read(pl.DataFrame({"id": ["1,204", "1,377", "2,500"]}))
 
 
 def test_fetch_keeps_long_integers_beside_blanks():
@@ -138,13 +164,6 @@ def test_a_column_of_mixed_objects():
 def test_other_types_are_refused(values):
     with pytest.raises(InputError, match="not serials"):
         read_series(pa.table({"id": values}))
-
-
-def test_lookaround_is_for_python_only():
-    data, pattern = pl.DataFrame({"id": ["7-30"]}), r"(?<=-)(?P<serial>\d+)"
-    assert read_series(data, pattern=pattern)[""].highest == 30
-    with pytest.raises(InputError, match="lookaround"):
-        serial_frame(open_source(data), "id", SerialFormat(pattern))
 
 
 def test_whole_numbers():

@@ -32,6 +32,8 @@ LONG = 123456789012345678
         ],
         *[(text, "INV", 1204) for text in ["INV-001204", "inv 1204", "Inv#1,204", "INV1204.0"]],
         ("1,000", "", 1000),
+        ("\uff21\uff22\uff0d\uff11\uff12\uff10", "AB", 120),
+        ("\u0661\u0662\u0660", "", 120),
         ("1.204.567", "", 1204567),
         ("1e+05", "", 100000),
         ("1204b", "#B", 1204),
@@ -55,25 +57,31 @@ def test_spellings(text, label, serial):
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
-        *[(value, "not a whole number") for value in [2.5, "2.5", ".5", "12,5", "2305.12345"]],
+        *[(value, "not a whole number") for value in [2.5, "2.5", ".5", "12,5", "2345.12345"]],
         *[(value, "negative") for value in [-5, "-5", "\u22125", -5.0]],
         *[(value, "ambiguous") for value in ["1.204", "12.000", "A1 204"]],
         *[(value, "exponent") for value in ["1.23457E+17", "1.2E+03", "1E+17"]],
         *[(value, "too large to be exact") for value in [2.0**53, np.float32(2**24), f"{LONG}.0"]],
-        *[(value, "no digit") for value in ["unknown", "n/a", "-"]],
-        *[(value, "in doubt") for value in ["A1400?", "1?04", "A12xx", "12__", "12**", "12..."]],
+        *[(value, "no digit") for value in ["unknown", "-"]],
+        *[(value, "in doubt") for value in ["A1400?", "1204_", "?1204", "12..."]],
         *[
             (value, "remark")
-            for value in ["A1333 (approx)", "1333 (worn)", "~1300", "about 9", "ca. 1300"]
+            for value in [
+                "A1333 (approx)",
+                "1333 or so",
+                "1333, last digit unclear",
+                "~1300",
+                "about 9",
+                "ca. 1300",
+            ]
         ],
         *[(value, "letter O") for value in ["12O", "A1O34"]],
         ("1e30", "exponent"),
-        ("5YJ3E1EA1HF000642", "VIN"),
         (float("inf"), "not a whole number"),
         (True, "bool"),
         ([1, 2], "list"),
-        ("AU11463067-4", "several numbers"),
-        ("2023-05-01", "several numbers"),
+        ("1204\u00b2", "raised digit"),
+        ("2023-05-01", "date"),
         ("0x1F", "base"),
         ("#DIV/0!", "spreadsheet"),
         ("9" * 40, "too large"),

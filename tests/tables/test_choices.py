@@ -6,16 +6,14 @@ import polars as pl
 import pytest
 
 from headcount import InputError, Serials, estimate, estimate_groups
-from headcount._serials.reader import frames as serial_frames
 from reading import read_series
 
 
 @pytest.fixture(
     params=["list", "engine", "groups in DuckDB", "groups in Polars", "groups in pandas"]
 )
-def highest(request, monkeypatch):
+def highest(request):
     """Give the highest serial of each series and the count skipped, by each route that reads."""
-    monkeypatch.setattr(serial_frames, "_MAX_REREAD", 0)
 
     def highest(values, **options):
         if request.param.startswith("groups"):
@@ -55,7 +53,7 @@ def test_a_series_that_was_seen_once_keeps_its_row(highest):
 
 def test_most_values_are_never_skipped(highest):
     with pytest.raises(InputError, match="3 of the 5 values are unreadable"):
-        highest(["30", "lost", "worn", "7?", "60"], skip_unreadable=True)
+        highest(["30", "lost", "worn", "~7", "60"], skip_unreadable=True)
 
 
 def test_a_named_group_may_have_a_label_of_its_own():
@@ -78,7 +76,7 @@ def test_a_named_group_may_have_a_label_of_its_own():
 )
 def test_other_numbers_are_never_taken_for_the_serials(other):
     sample = Serials.from_file(other | {"Chassis": [30, 60, 90]})
-    assert "They are in column 'Chassis'." in sample.account().seen
+    assert "The serials are in column 'Chassis'." in sample.account().seen
     for rest in [{"Model": ["A", "A", "B"]}, {"Number": [None] * 3}]:
         with pytest.raises(InputError, match="No column"):
             Serials.from_file(other | rest)
@@ -98,8 +96,8 @@ def test_a_column_of_kinds_is_pointed_out():
     def seen(models):
         return " ".join(Serials.from_file({"Car type": models, "id": [9, 4, 7, 5]}).account().seen)
 
-    assert "If each Car type is numbered separately, give --by 'Car type'." in seen(list("AABB"))
-    assert "--by" not in seen(list("AAaA")) + seen(list("ABCD"))
+    assert "separately, use estimate_groups with by='Car type'." in seen(list("AABB"))
+    assert "by=" not in seen(list("AAaA")) + seen(list("ABCD"))
 
 
 def test_python_is_told_how_to_read_a_file(tmp_path):

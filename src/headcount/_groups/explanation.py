@@ -77,10 +77,10 @@ def _explain_total(groups: Groups) -> Answer:
 
 def _seen(groups: Groups) -> Iterator[str]:
     evidence = groups.evidence
-    where = f" in column {groups.guessed_column!r}" if groups.guessed_column else ""
-    yield f"{counted(int(evidence.seen.sum()), 'serial')}{where}."
+    yield f"{counted(int(evidence.seen.sum()), 'serial')}."
     repeats = 0 if evidence.replace else evidence.repeats
     yield from not_counted(repeats, evidence.tally.blanks, evidence.tally.skipped)
+    yield from groups.remarks
     for name, cells in groups.labels.items():
         if np.ma.is_masked(cells):
             yield f"Rows with a blank {name} are taken as a group of their own."

@@ -14,7 +14,7 @@ from headcount._rate.model.counter import HIGHEST_PROB
 from headcount._rate.model.production import Rate, Rates
 from headcount._rate.model.sightings import screen
 from headcount._serials.reader.columns import serial_column
-from headcount._serials.reader.grammar import SerialFormat
+from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import read_serials
 from headcount._tables.cells import is_blank
 from headcount._tables.dates import date_column, read_date, read_dates

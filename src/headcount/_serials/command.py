@@ -11,9 +11,7 @@ from headcount._core.results import Result
 from headcount._output.answer import Answer
 from headcount._output.explanation.posterior import explain_posterior
 from headcount._serials.api.serials import Serials
-from headcount._serials.reader.grammar import SerialFormat
 from headcount._serials.reader.samples import read_series
-from headcount._serials.reader.values import split_lists
 
 
 def serials(
@@ -67,18 +65,15 @@ def serials(
         "replace": replace,
     }
     form: dict[str, Any] = {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
-    if not (by or pool or trend):
-        sample, *other_series = read_series(data, column=column, **form).values()
-        if not other_series:
+    table: object = data
+    if isinstance(data, list) or not (by or pool or trend):
+        table = series = read_series(data, column=column, **form)
+        sample, *other_series = series.values()
+        if not (other_series or pool):
             posterior = headcount.estimate(Serials(sample, **reading), prior=belief)
             return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
     if costs or interval != options.IntervalChoice.EQUAL_TAILED:
         raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
-    table = (
-        {"serial": split_lists(data, SerialFormat(pattern, base))}
-        if isinstance(data, list)
-        else data
-    )
     return headcount.estimate_groups(
         table,
         serial=column,

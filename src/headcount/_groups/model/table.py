@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -48,8 +48,8 @@ class Groups(Table):
         The ``first`` number (or ``"unknown"``) and the ``step`` that the groups share.
     pooled
         Whether the rows use the prior that was learnt from the groups.
-    guessed_column
-        The column that was taken for the serials, if there was a choice and none was named.
+    remarks
+        Sentences on how the table was read.
     notes
         The column ``note`` by row number, for the rows that have one.
     """
@@ -63,7 +63,7 @@ class Groups(Table):
         pool: bool,
         trend: Trend | None,
         prob: float,
-        guessed_column: str | None,
+        remarks: Sequence[str],
     ) -> None:
         self.labels = {
             f"{name} (group)" if name in _OWN_COLUMNS else name: cells
@@ -71,7 +71,7 @@ class Groups(Table):
         }
         self.evidence, self.numbering = evidence, evidence.numbering
         self.prior, self.trend, self.prob = prior, trend, prob
-        self.guessed_column = guessed_column
+        self.remarks = remarks
         self.notes = dict(evidence.notes)
         least, most = prior.support()
         self._bounds = int(least), None if most == np.inf else int(most)

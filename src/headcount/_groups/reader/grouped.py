@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,18 +12,23 @@ from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
 from headcount._groups.model import Tally
-from headcount._groups.reader.labels import MOST_TYPED, comparable, ranks, refuse_respellings, typed
-from headcount._groups.reader.reduction import Arrays, Reduction
+from headcount._groups.reader import corrections
+from headcount._groups.reader.engines import Arrays
+from headcount._groups.reader.labels import MOST_TYPED, comparable, ranks, typed
+from headcount._groups.reader.months import group_months
+from headcount._groups.reader.reduction import Reduction
 from headcount._serials.model.numbering.spacing import Spacings
-from headcount._serials.reader.frames import refuse_unreadable, serial_frame, without_labels
-from headcount._serials.reader.grammar import BLANK, UNREADABLE, SerialFormat
-from headcount._serials.reader.odd_labels import odd_labels
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.frames import SerialColumn
+from headcount._serials.reader.notation import BLANK, MASKED, UNREAD, UNREADABLE
+from headcount._serials.reader.odd_labels import Extent, OddLabels, find_odd_labels
 from headcount._tables.cells import check_skipped
+from headcount._tables.labels import respelling_notes, spellings
 from headcount._tables.sources import Source
 from headcount._tables.sources.frames import FrameSource
 
 if TYPE_CHECKING:
-    from narwhals import Schema
+    from narwhals import LazyFrame, Schema
 
 
 class GroupedTable:
@@ -40,6 +44,14 @@ class GroupedTable:
         Whether some groups differ in their series alone.
     extent
         Each group's least and greatest value in the column `along`, if one is named.
+    listed
+        The number of rows with an exact serial in each group.
+    masked
+        For each group that has masked serials, the least and the greatest that each could be.
+    months
+        Each group's month, if the groups are months.
+    notes
+        Sentences for the answer, on how the cells were read.
     """
 
     def __init__(
@@ -54,30 +66,35 @@ class GroupedTable:
         skip_unreadable: bool,
     ) -> None:
         progress.info("Reading %s", source.name)
-        self._name = source.name
+        self._name, self.along = source.name, along
         kinds = source.frame().collect_schema()
         keys = {f"key{place}": name for place, name in enumerate(by)}
         kept = keys | ({"along": along} if along else {})
-        rows = serial_frame(source, column, form, kept).with_columns(
+        serials = SerialColumn(source, column, form, kept)
+        rows = serials.frame.with_columns(
             comparable(new, kinds[old], old).alias(new) for new, old in kept.items()
         )
         # Numbers have no prefixes, and sorting is quicker without a column of empty text.
-        has_series = not (by and kinds[column].is_numeric() and form.pattern is None)
-        layout = [*keys, "series"] if has_series else [*keys], ["along"] if along else []
-        self._reduction = Reduction(rows, *layout)
-        found = self._found = self._reduction.summarise(step)
-        if odd := _odd_series(found, keys, form) if has_series else ():
-            if not skip_unreadable:
-                refuse_unreadable(source, column, form, odd)
-            self._reduction = Reduction(without_labels(rows, odd), *layout)
-            found = self._found = self._reduction.summarise(step)
+        has_series = not (by and serials.is_numeric and serials.notation.takes_numbers)
+        self._layout = [*keys, "series"] if has_series else [*keys], ["along"] if along else []
+        self._step = step
+        self.notes: list[str] = []
+        # Most tables need this one pass. Its summaries show whether any row has to be corrected.
+        self._summarise(rows)
+        rows = self._correct(rows, serials, keys, skip_unreadable)
+        if has_series and form.pattern is None:
+            odd = _odd_series(self._found, keys)
+            if odd.refused and not skip_unreadable:
+                corrections.refuse_series(rows, serials, odd.refused[0])
+            if odd.refused or odd.set_aside:
+                self._summarise(corrections.without_series(rows, odd.refused + odd.set_aside))
+            self.notes += odd.notes
 
-        markers = (found["marker"] == marker for marker in (0, BLANK, UNREADABLE))
-        self.tally = Tally._make(int(found["rows"].sum(where=marked)) for marked in markers)
-        if self.tally.skipped and not skip_unreadable:
-            refuse_unreadable(source, column, form)
-        check_skipped(self.tally.skipped, self.tally.listed)
-        if not self.tally.listed:
+        self.notes = [*source.remarks(), *self.notes]
+        self.tally = Tally._make(map(self._count, (0, BLANK, UNREADABLE)))
+        read = self.tally.listed + (masked := self._count(MASKED))
+        check_skipped(self.tally.skipped, read)
+        if not read:
             raise InputError(
                 f"There are no serials in column {column!r} of {source.name}. "
                 "Check the column and the data."
@@ -87,6 +104,8 @@ class GroupedTable:
         self.series = self._of("series") if has_series else np.full(len(self._places), "")
         self.extent = (self._of("least_along"), self._of("most_along")) if along else None
         self.listed: Ints = self._of("rows") * (self._of("marker") == 0)
+        self.masked = self._masked() if masked else {}
+        self.months = group_months(self.labels, self.series)
         self.spacings = self._spacings()
 
     def check_step(self, step: int) -> int:
@@ -107,6 +126,40 @@ class GroupedTable:
         self._check_unchanged(len(serials) == ends[-1])
         return [serials[ends[place] - counts[place] : ends[place]] for place in places]
 
+    def _summarise(self, rows: LazyFrame[Any]) -> None:
+        self._reduction = Reduction(rows, *self._layout)
+        self._found = self._reduction.summarise(self._step)
+
+    def _count(self, marker: int) -> int:
+        return int(self._found["rows"].sum(where=self._found["marker"] == marker))
+
+    def _correct(
+        self, rows: LazyFrame[Any], serials: SerialColumn, keys: Mapping[str, str], skip: bool
+    ) -> LazyFrame[Any]:
+        """Read the cells that the engine left, and join the spellings of one label."""
+        corrected = rows
+        if (self._found["marker"] == UNREAD).any():
+            corrected, self.notes = corrections.with_unread(rows, serials, skip)
+        else:
+            self.notes = serials.notation.read([]).notes
+        for key, name in keys.items():
+            if self._found[key].dtype == object:
+                texts = set(np.ma.compressed(self._found[key]).tolist())
+                if usual := spellings(texts) | {each: each for each in texts & {""}}:
+                    corrected = corrections.respelled(corrected, key, usual)
+                    self.notes += respelling_notes(usual, name)
+        if corrected is not rows:
+            self._summarise(corrected)
+        return corrected
+
+    def _masked(self) -> dict[int, Ints]:
+        """Give each group its masked serials, whose summary is the group's or the one before."""
+        places = np.flatnonzero(self._found["marker"] == MASKED)
+        ranges = np.split(self._reduction.masked(), self._found["rows"][places].cumsum()[:-1])
+        group = {place: index for index, place in enumerate(self._places.tolist())}
+        owners = (group[place if place in group else place + 1] for place in places.tolist())
+        return dict(zip(owners, ranges, strict=True))
+
     def _arrange(self, keys: Mapping[str, str], kinds: Schema, *, untyped: bool) -> None:
         """Choose the summaries that are groups, put them in order, and label them."""
         marker, cells = self._found["marker"], [self._found[key] for key in keys]
@@ -115,9 +168,7 @@ class GroupedTable:
             for each, name in zip(cells, keys.values(), strict=True)
         ]
         repeats = _repeats_next(cells, len(marker))
-        places = np.flatnonzero(_are_groups(marker, labels, repeats))
-        for each, name in zip(labels, keys.values(), strict=True):
-            refuse_respellings(each, name)
+        places = np.flatnonzero(_are_groups(self._found, labels, repeats))
         # The engine sorted text, in which 10 comes before 2, and April before January.
         reordered = bool(labels) and (untyped or len(places) <= MOST_TYPED)
         if reordered:
@@ -155,18 +206,22 @@ class GroupedTable:
             )
 
 
-def _odd_series(found: Arrays, keys: Iterable[str], form: SerialFormat) -> set[str]:
-    """Return the odd labels, except those that have a named group to themselves."""
-    series, read = found["series"], found["marker"] == 0
-    if not (found["rows"][read] == 1).any():
-        return set()
-    counts: Counter[str] = Counter()
-    for label, rows in zip(series[read].tolist(), found["rows"][read].tolist(), strict=True):
-        counts[label] += rows
-    cells = [found[key] for key in keys]
-    shared = _repeats_next(cells, len(series))
+def _odd_series(found: Arrays, keys: Iterable[str]) -> OddLabels:
+    """Find the odd labels, except those that have a named group to themselves."""
+    series, read = found["series"], np.isin(found["marker"], (0, MASKED))
+    if not (found["rows"][read] == 1).any() or (series[read] == series[read][0]).all():
+        return OddLabels([], [], [])
+    extents: dict[str, Extent] = {}
+    figures = (found[name][read].tolist() for name in ("series", "rows", "lowest", "highest"))
+    for label, rows, *ends in zip(*figures, strict=True):
+        before = extents.get(label, Extent(0, ()))
+        exact = sorted(end for end in (*before.ends, *ends) if end >= 0)
+        extents[label] = Extent(before.rows + rows, (*exact[:1], *exact[-1:]))
+    cells = [found[key][read] for key in keys]
+    shared = _repeats_next(cells, int(read.sum()))
     unnamed = np.all([np.ma.getmaskarray(each) for each in cells], axis=0)
-    return odd_labels(counts, form) & set(series[shared | np.roll(shared, 1) | unnamed].tolist())
+    alone = ~(shared | np.roll(shared, 1) | unnamed)
+    return find_odd_labels(extents, vouched=set(series[read][alone].tolist()))
 
 
 def _repeats_next(keys: Sequence[NDArray[Any]], count: int) -> Bools:
@@ -178,9 +233,14 @@ def _repeats_next(keys: Sequence[NDArray[Any]], count: int) -> Bools:
     return same
 
 
-def _are_groups(marker: Ints, labels: Sequence[NDArray[Any]], repeats: Bools) -> Bools:
-    """Mark the summaries that get a row. One of markers does if it is all that a label has."""
+def _are_groups(found: Arrays, labels: Sequence[NDArray[Any]], repeats: Bools) -> Bools:
+    """Mark the summaries that get a row. One of markers does if it is all that a group has."""
+    marker = found["marker"]
+    exact: Bools = marker == 0
+    if exact.all():
+        return exact
     named = np.zeros(len(marker), dtype=bool)
     for cells in labels:
         named |= ~np.ma.getmaskarray(cells)
-    return np.where(marker == 0, True, named & ~repeats)
+    joined = repeats & _repeats_next([found.get("series", 0 * marker)], len(marker))
+    return np.where(exact, True, np.where(marker == MASKED, ~joined, named & ~repeats))

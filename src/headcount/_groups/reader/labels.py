@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
 from headcount._tables.dates import read_dates
-from headcount._tables.messages import shown
+from headcount._tables.labels import read_labels
 
 if TYPE_CHECKING:
     from narwhals import Expr
     from narwhals.dtypes import DType
 
 MOST_TYPED = 10_000
-"""More labels than this are a program's ids, in which case matters and which are no dates."""
+"""More labels than this are a program's ids, which are no dates and keep the engine's order."""
 
 _PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}|[1-8][0-9]{18}")  # All fit 64 bits.
 
@@ -66,26 +66,15 @@ def typed(cells: NDArray[Any], kind: DType, *, guess: bool) -> NDArray[Any]:
 def ranks(cells: NDArray[Any]) -> Ints:
     """Return each label's rank among the distinct ones, with a blank last.
 
-    Text that is all dates, such as ``Apr 2025``, rises with time.
+    Shop 2 comes before shop 10, and text that is all dates, such as ``Apr 2025``, rises with time.
     """
     blank = np.ma.getmaskarray(cells)
     rank = np.full(len(cells), len(cells))
     distinct, places = np.unique(np.ma.compressed(cells), return_inverse=True)
     if cells.dtype == object and len(distinct) <= MOST_TYPED:
+        order = read_labels(distinct.tolist(), "").codes
         with suppress(InputError):
-            places = read_dates(distinct.tolist()).argsort(kind="stable").argsort()[places]
+            order = read_dates(distinct.tolist()).argsort(kind="stable").argsort()
+        places = order[places]
     rank[~blank] = places
     return rank
-
-
-def refuse_respellings(cells: NDArray[Any], name: str) -> None:
-    """Refuse labels that differ only in case or spaces, which would count one group twice."""
-    if cells.dtype != object or len(cells) > MOST_TYPED:
-        return
-    spellings: dict[str, object] = {}
-    for label in np.ma.compressed(cells):
-        if (other := spellings.setdefault("".join(str(label).split()).casefold(), label)) != label:
-            raise InputError(
-                f"Column {name!r} has both {shown(other)} and {shown(label)}. If they are one "
-                "group, spell it one way. If not, give them names that differ in more than that."
-            )

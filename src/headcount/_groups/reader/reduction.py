@@ -1,9 +1,4 @@
-"""The queries that reduce rows to summaries, written once and run where the rows are.
-
-Spark runs them on its cluster, and a DuckDB relation on its own connection. Files, and frames in
-this process's memory, are scanned by embedded DuckDB, which sorts within groups about twice as fast
-as Polars does, and which can spill to disk.
-"""
+"""The queries that reduce rows to summaries, written once and run where the rows are."""
 
 from __future__ import annotations
 
@@ -11,28 +6,25 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from headcount._core.arrays import Bools, Ints
-from headcount._tables.sources.engine import connect, reading_errors, to_arrays
+from headcount._groups.reader.engines import Arrays, collected, in_engine
+from headcount._serials.reader.notation import MASKED
 
 if TYPE_CHECKING:
     from narwhals import Expr, LazyFrame
-
-Arrays = dict[str, NDArray[Any]]
 
 
 class Reduction:
     """Queries on `rows`, which have the column ``serial`` and are grouped by `keys`.
 
-    A negative serial marks a value that gave none. Results are in the order of the keys.
+    A negative serial marks a value that gave no exact one. Results are in the order of the keys.
     """
 
     def __init__(self, rows: LazyFrame[Any], keys: Sequence[str], extremes: Sequence[str]) -> None:
         import narwhals as nw
 
-        engine, rows = rows.implementation, rows.select("serial", *keys, *extremes)
-        self._rows = rows if engine.is_duckdb() or engine.is_spark_like() else _scanned(rows)
+        self._whole, self._rows = rows, in_engine(rows.select("serial", *keys, *extremes))
         self._keys, self._extremes = list(keys), extremes
         # To ask for a group takes one value that survives the trip to Python and back. It leaves
         # out the series, so that the engine need not read the serials of the other groups.
@@ -90,13 +82,13 @@ class Reduction:
             .agg(**figures)
             .with_columns(**finish)
         )
-        return _collected(summaries.sort(*self._keys, "marker", nulls_last=True))
+        return collected(summaries.sort(*self._keys, "marker", nulls_last=True))
 
     def _usual_series(self) -> Expr:
         """Return the series of the first serial."""
         import narwhals as nw
 
-        first = _collected(self._rows.filter(nw.col("serial") >= 0).select("series").head(1))
+        first = collected(self._rows.filter(nw.col("serial") >= 0).select("series").head(1))
         return nw.lit(next(iter(first["series"]), ""))
 
     def serials(self, summaries: Arrays, places: Ints) -> tuple[Bools, Ints]:
@@ -116,20 +108,12 @@ class Reduction:
             fetched = np.array([handle in wanted for handle in handles.tolist()])
         else:
             fetched = np.isin(handles, handles[places])
-        return fetched & (summaries["marker"] == 0), _collected(rows.select("serial"))["serial"]
+        return fetched & (summaries["marker"] == 0), collected(rows.select("serial"))["serial"]
 
+    def masked(self) -> Ints:
+        """Fetch the least and the greatest of each masked serial, one group after another."""
+        import narwhals as nw
 
-def _scanned(frame: LazyFrame[Any]) -> LazyFrame[Any]:
-    """Compute `frame` in memory, and let DuckDB read it there."""
-    import narwhals as nw
-
-    table, connection = frame.collect(), connect()
-    with reading_errors():
-        if table.implementation.is_pandas():  # It has no Arrow stream without PyArrow.
-            return nw.from_native(connection.from_df(table.to_native()))
-        return nw.from_native(connection.from_arrow(table))
-
-
-def _collected(frame: LazyFrame[Any]) -> Arrays:
-    """Return arrays whose types and nulls do not depend on the engine."""
-    return to_arrays(frame if frame.implementation.is_duckdb() else _scanned(frame))
+        rows, ends = self._whole.filter(nw.col("serial") == MASKED), ("least", "greatest")
+        found = collected(rows.sort(*self._keys, *ends, nulls_last=True).select(ends))
+        return np.column_stack([found[end] for end in ends])

@@ -1,7 +1,6 @@
 """Each group's place along a column of numbers or dates."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,9 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._groups.model import Trend
+from headcount._groups.reader.grouped import GroupedTable
+from headcount._groups.reader.opening import GROUP
+from headcount._groups.reader.samples import GroupedSamples
 from headcount._tables.cells import is_blank
 from headcount._tables.dates import read_dates
 from headcount._tables.messages import shown
@@ -17,8 +19,10 @@ from headcount._tables.messages import shown
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 
 
-def read_trend(name: str, extent: Sequence[NDArray[Any]], day_first: bool | None) -> Trend:
-    """Place each group midway between its values in `extent`, which come from the column `name`."""
+def read_trend(table: GroupedTable | GroupedSamples, day_first: bool | None) -> Trend:
+    """Place each group midway between its values in the trend's column, or else by its series."""
+    name = table.along or GROUP
+    extent = table.extent or [table.series if table.months is None else table.months]
     filled = ~np.concatenate([np.ma.getmaskarray(cells) for cells in extent])
     values = np.concatenate([np.ma.compressed(cells) for cells in extent])
     if values.dtype.kind in "OU":

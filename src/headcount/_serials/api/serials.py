@@ -16,7 +16,7 @@ from headcount._core.evidence import Account, Evidence, as_evidence
 from headcount._core.wording import counted, listed, number
 from headcount._serials.model.numbering import read_numbering
 from headcount._serials.model.sample import First, Sample, SerialArray
-from headcount._serials.reader.grammar import SerialFormat
+from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.samples import only_sample, read_sample
 from headcount._serials.reader.values import are_plain_integers
 

@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from headcount._serials.reader.grammar import SerialFormat
+from headcount._core.spelling import option
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.grammar import MAX_LENGTH
 from headcount._tables.cells import is_blank
 from headcount._tables.columns import choose_column, numbers_rows
 from headcount._tables.sources import Source
@@ -34,30 +36,37 @@ _DATE_OR_AMOUNT = re.compile(
 
 
 def serial_column(
-    source: Source, name: str | None, form: SerialFormat, exclude: Collection[str] = ()
+    source: Source,
+    name: str | None,
+    form: SerialFormat,
+    exclude: Collection[str] = (),
+    argument: str = "serial",
 ) -> str:
-    """Return the column called `name`, or else the one that evidently holds the serials."""
+    """Return the column called `name`, or else the one that evidently holds the serials.
+
+    `argument` is the name under which the user gives it.
+    """
 
     def resembles_serial(cell: object) -> bool:
         # Generous on purpose: damaged serials must not hand the choice to a column of quantities.
         text = str(cell)
         if form.pattern is not None:
-            return bool(form.shapes[0].search(text))
+            return bool(form.search(text[:MAX_LENGTH]))
         return bool(re.search(r"\d", text)) and not _DATE_OR_AMOUNT.match(text)
 
     if name is not None:
         return source.column(name)
     sample = source.sample
-    if form.pattern is None:
-        named = [column for column in source.columns if _SERIAL_NAME.fullmatch(name_key(column))]
-        named = [column for column in named if not numbers_rows(sample[column])]
-        if len(named) == 1 and named[0] not in exclude:
-            return named[0]
+    # In some countries, S/N heads the numbers of the rows.
+    misnamed = any(
+        _SERIAL_NAME.fullmatch(name_key(at)) and numbers_rows(sample[at]) for at in sample
+    )
     return choose_column(
         source,
         name,
         what="serials",
-        option="--column",
+        option=option(argument),
+        usual=None if misnamed or form.pattern is not None else _SERIAL_NAME,
         plausible=lambda cells: sum(map(resembles_serial, cells)) >= _SHARE * len(cells),
         exclude=exclude,
         unlikely=[column for column in sample if _holds_other_numbers(column, sample[column])],

@@ -1,132 +1,158 @@
-"""Serials from a column of a source, read where the data live."""
+"""Serials from a column of a source. Its engine cuts the plain cells, and Python reads the rest.
+
+Every cast is given valid text, because some engines evaluate both sides of a condition, and no
+serial is null, because pandas keeps no null among plain integers.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from headcount._core.errors import InputError
-from headcount._serials.reader.expressions import is_portable, with_serials
-from headcount._serials.reader.grammar import BLANK, UNREADABLE, SerialFormat
-from headcount._serials.reader.odd_labels import ODD, odd_labels
-from headcount._serials.reader.values import ReadSerials, Series, read_serial, read_serials
-from headcount._tables.cells import UnreadableError, check_skipped, unreadable
-from headcount._tables.messages import shown
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.notation import BLANK, SURVEYED, UNREAD, Notation
+from headcount._serials.reader.values import ReadSerials, as_array, gathered, read_serials
+from headcount._tables.cells import exact_below
 from headcount._tables.sources import Source
-from headcount._tables.sources.engine import to_arrays
+from headcount._tables.sources.engine import to_arrays, to_lists
 
 if TYPE_CHECKING:
-    from narwhals import LazyFrame
+    from narwhals import Expr, LazyFrame
 
+# An engine's serials stay below this, so that they fit 64 bits.
+ENGINE_LIMIT = 9 * 10**18
 # Serials that one estimate may bring into memory, at 8 bytes each and a few copies.
 MAX_SERIALS = 50_000_000
-# Rows that Python reads in a second or two.
-_MAX_REREAD = 500_000
+# Cells that Python reads, at some hundred bytes and some microseconds each.
+MAX_UNREAD = 5_000_000
 
 
-def serial_frame(
-    source: Source, column: str, form: SerialFormat, keep: Mapping[str, str] | None = None
-) -> LazyFrame[Any]:
-    """Return the columns ``series`` and ``serial``, and those in `keep` under their new names.
+class SerialColumn:
+    """A column of serials in its engine.
 
-    ``serial`` holds `BLANK` or `UNREADABLE` where a value gave none, and ``series`` is then empty.
+    Attributes
+    ----------
+    frame
+        The columns ``cell``, ``series`` and ``serial``, and those in `keep` under their new names.
+        Where ``serial`` is `BLANK` or `UNREAD`, ``series`` is empty.
     """
-    import narwhals as nw
 
-    # Kept columns travel under numbers, so that none can clash with a working column.
-    kept = {f"kept{at}": names for at, names in enumerate((keep or {}).items())}
-    frame = source.frame().select(
-        cell=nw.col(column), **{alias: nw.col(old) for alias, (_, old) in kept.items()}
-    )
-    kind = frame.collect_schema()["cell"]
-    if kind.is_temporal() or kind.is_nested() or kind in (nw.Boolean, nw.Binary):
-        raise InputError(
-            f"Column {column!r} of {source.name} holds {kind} values, not serials. "
-            "Choose a column of whole numbers or text."
+    def __init__(
+        self, source: Source, name: str, form: SerialFormat, keep: Mapping[str, str] | None = None
+    ) -> None:
+        import narwhals as nw
+
+        self._source, self._name = source, name
+        kept = {new: nw.col(old) for new, old in (keep or {}).items()}
+        frame = source.frame().select(cell=nw.col(name), **kept)
+        self.kind = kind = frame.collect_schema()["cell"]
+        if kind.is_temporal() or kind.is_nested() or kind in (nw.Boolean, nw.Binary):
+            raise InputError(
+                f"Column {name!r} of {source.name} holds {kind} values, not serials. "
+                "Choose a column of whole numbers or text."
+            )
+        cell = nw.col("cell")
+        self.is_numeric = kind.is_integer() or kind.is_float()
+        if not self.is_numeric:
+            frame = frame.with_columns(cell=nw.when(~cell.is_null()).then(cell.cast(nw.String)))
+        survey = frame.select("cell").filter(~cell.is_null()).head(SURVEYED)
+        self.notation = Notation(form, to_lists(survey)["cell"])
+        self.frame = self._cut_numbers(frame) if self.is_numeric else self._cut_text(frame)
+
+    @property
+    def exact_cell(self) -> Expr:
+        """The cell in a type that reaches Python unchanged."""
+        import narwhals as nw
+
+        return nw.col("cell").cast(nw.String) if self.kind.is_integer() else nw.col("cell")
+
+    def check_unread(self, count: int) -> None:
+        """Refuse more cells than Python reads in a minute or so."""
+        if count > MAX_UNREAD:
+            raise InputError(
+                f"More than {MAX_UNREAD:,} serials in column {self._name!r} are more than a prefix "
+                "and a number, or need a pattern, and that is the limit. Put the counter in a "
+                "column of its own, or take a random sample."
+            )
+
+    def locate(self, cell: object) -> tuple[object, str]:
+        """Return an `exact_cell` as the user has it, and say where it stands."""
+        cell = int(str(cell)) if self.kind.is_integer() else cell
+        return cell, self._source.find(self._name, cell)
+
+    def _cut_numbers(self, frame: LazyFrame[Any]) -> LazyFrame[Any]:
+        import narwhals as nw
+
+        cell = nw.col("cell")
+        blank, plain = cell.is_null(), cell >= 0
+        if self.kind.is_float():
+            limit = exact_below("float32" if self.kind == nw.Float32 else "float64")
+            blank, plain = blank | cell.is_nan(), plain & (cell < limit) & (cell.floor() == cell)
+        elif self.kind in (nw.Int64, nw.UInt64, nw.Int128, nw.UInt128):
+            plain &= cell < ENGINE_LIMIT
+        serial = nw.when(blank).then(BLANK).otherwise(UNREAD)
+        if self.notation.takes_numbers:
+            number = nw.when(plain).then(cell).otherwise(0).cast(nw.Int64)
+            serial = nw.when(plain).then(number).otherwise(serial)
+        return frame.with_columns(series=nw.lit(""), serial=serial.cast(nw.Int64))
+
+    def _cut_text(self, frame: LazyFrame[Any]) -> LazyFrame[Any]:
+        import narwhals as nw
+
+        cell, plain, shape = nw.col("cell"), nw.col("plain"), self.notation.plain
+        marker = nw.when(cell.is_null()).then(nw.lit(str(BLANK))).otherwise(nw.lit(str(UNREAD)))
+        if shape is None:
+            return frame.with_columns(series=nw.lit(""), serial=marker.cast(nw.Int64))
+        return frame.with_columns(plain=shape.matches(cell.fill_null(""))).with_columns(
+            series=nw.when(plain).then(shape.label(cell)).otherwise(nw.lit("")),
+            serial=nw.when(plain).then(shape.digits(cell)).otherwise(marker).cast(nw.Int64),
         )
-    if not is_portable(form):
-        raise InputError(
-            f"The pattern '{form.shapes[0].pattern}' uses lookaround, a backreference or verbose "
-            "mode, which a table's engine lacks. Match the text around the counter instead, "
-            r"as in '-(?P<serial>\d+)'."
-        )
-    return with_serials(frame, form, [] if kind.is_numeric() else source.sample[column]).select(
-        "series",
-        nw.col("serial").cast(nw.Int64),
-        **{new: nw.col(alias) for alias, (new, _) in kept.items()},
-    )
 
 
-def fetch_series(source: Source, column: str, form: SerialFormat, skip_unreadable: bool) -> Series:
+def fetch_serials(
+    source: Source, name: str, form: SerialFormat, skip_unreadable: bool
+) -> ReadSerials:
     """Bring the serials of a column into memory, through its engine if there are many."""
-    if source.large and is_portable(form):
-        source.check_size(MAX_SERIALS)
-        series = _fetch_by_engine(serial_frame(source, column, form))
-        counts = {label: len(serials) for label, serials in series.serials.items()}
-        odd = odd_labels(counts, form)
-        if not (series.skipped or odd):
-            return series
-        # Only Python reads serials beyond 64 bits, so it has the last word unless the rows are
-        # too many for it.
-        if (count := sum(counts.values())) > _MAX_REREAD:
-            if not skip_unreadable:
-                refuse_unreadable(source, column, form, odd)
-            check_skipped(skipped := series.skipped + len(odd), count - len(odd))
-            kept = {label: each for label, each in series.serials.items() if label not in odd}
-            return Series(kept, series.blanks, skipped)
-    rows = source.fetch(column)
-    read = read_serials(rows[column], form, skip_unreadable=skip_unreadable, place=rows.place)
-    return Series(read.by_series(), read.blanks + rows.blank, read.skipped)
-
-
-def _fetch_by_engine(frame: LazyFrame[Any]) -> Series:
+    if not source.large:
+        rows = source.fetch(name)
+        whole = read_serials(rows[name], form, skip_unreadable=skip_unreadable, place=rows.place)
+        return whole._replace(blanks=whole.blanks + rows.blank)
     import narwhals as nw
 
-    # Labels are the dear part to fetch, so only those that differ from the first one are.
-    first = to_arrays(frame.filter(nw.col("serial") >= 0).select("series").head(1))["series"]
-    usual = str(first[0]) if len(first) else ""
-    other = (nw.col("series") != usual) & (nw.col("serial") >= 0)
-    arrays = to_arrays(frame.select("serial", other=other))
-    serials = arrays["serial"]
-    series = {usual: serials[(serials >= 0) & ~arrays["other"]]} if len(first) else {}
-    if arrays["other"].any():
-        rest = to_arrays(frame.filter(other))
-        series |= ReadSerials(rest["serial"], rest["series"].tolist()).by_series()
-    blanks, skipped = (int(np.count_nonzero(serials == mark)) for mark in (BLANK, UNREADABLE))
-    return Series(dict(sorted(series.items())), blanks, skipped)
-
-
-def without_labels(frame: LazyFrame[Any], odd: Collection[str]) -> LazyFrame[Any]:
-    """Mark the serials of a `serial_frame` as unreadable where their label is among `odd`."""
-    import narwhals as nw
-
-    series, serial = nw.col("series"), nw.col("serial")
-    is_odd = series.is_in(list(odd)) & (serial >= 0)
-    return frame.with_columns(
-        series=nw.when(is_odd).then(nw.lit("")).otherwise(series),
-        serial=nw.when(is_odd).then(UNREADABLE).otherwise(serial).cast(nw.Int64),
+    source.check_size(MAX_SERIALS)
+    column = SerialColumn(source, name, form)
+    serial, series = nw.col("serial"), nw.col("series")
+    # Text is the dear part to fetch, so the series comes only where it differs from the first.
+    first = to_lists(column.frame.select("series").head(1))["series"]
+    usual = first[0] if first else ""
+    arrays = to_arrays(
+        column.frame.select(
+            "serial",
+            other=(other := (serial >= 0) & (series != usual)),
+            series=nw.when(other).then(series),
+            cell=nw.when(serial == UNREAD).then(column.exact_cell),
+        )
     )
+    serials, others = np.array(arrays["serial"]), np.asarray(arrays["other"], dtype=bool)
+    unread = np.flatnonzero(serials == UNREAD)
+    column.check_unread(len(unread))
+    read = column.notation.read(list(np.asarray(arrays["cell"])[unread]))
+    labels = np.where(serials >= 0, np.array(usual, dtype=object), "")
+    labels[others], labels[unread] = np.asarray(arrays["series"])[others], read.labels
+    found = as_array(read.serials)
+    serials = serials.astype(found.dtype, copy=False)
+    serials[unread] = found
 
+    def locate(index: int) -> tuple[object, str]:
+        cells = to_arrays(column.frame.select(column.exact_cell).head(index + 1))["cell"]
+        return column.locate(cells[index])
 
-def refuse_unreadable(
-    source: Source, column: str, form: SerialFormat, odd: Collection[str] = ()
-) -> NoReturn:
-    """Raise the error for a value that `serial_frame` marked as unreadable, or has an odd label."""
-    import narwhals as nw
-
-    frame = serial_frame(source, column, form, {"cell": column})
-    frame = without_labels(frame, odd) if odd else frame
-    cell = to_arrays(frame.filter(nw.col("serial") == UNREADABLE).select("cell").head(1))["cell"][0]
-    place = source.find(column, cell)
-    try:
-        label, _ = read_serial(cell, form)
-    except UnreadableError as reason:
-        raise unreadable(cell, place, reason) from None
-    if label in odd:
-        raise unreadable(cell, place, ODD)
-    raise InputError(
-        f"{shown(cell)} ({place}) is too large for a table, where serials stay below 9e18. "
-        "Pick out the part that counts with a pattern."
+    read = read._replace(
+        labels=labels.tolist(),
+        greatest={int(unread[at]): value for at, value in read.greatest.items()},
+        faults={int(unread[at]): fault for at, fault in read.faults.items()},
     )
+    return gathered(read, serials, form, skip_unreadable=skip_unreadable, locate=locate)

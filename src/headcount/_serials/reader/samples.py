@@ -1,26 +1,28 @@
 """From typed words, Python values or a column to a sample for each series."""
 
-import shlex
 from collections.abc import Iterable
 from typing import Any
 
 from headcount._core.errors import InputError
+from headcount._core.spelling import option, spelled
+from headcount._core.wording import listed
 from headcount._serials.model.sample import Sample
 from headcount._serials.reader.columns import kind_column, serial_column
-from headcount._serials.reader.frames import fetch_series
-from headcount._serials.reader.grammar import SerialFormat
-from headcount._serials.reader.values import Series, read_serials, split_lists
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.frames import fetch_serials
+from headcount._serials.reader.values import ReadSerials, read_serials
+from headcount._tables.lists import split_line
 from headcount._tables.sources import open_source
 
 
 def read_sample(values: Iterable[Any], form: SerialFormat, skip_unreadable: bool) -> Sample:
     """Read Python values that belong to one series."""
-    return _only(read_serials(values, form, skip_unreadable=skip_unreadable).split(), [])
+    return _only(_samples(read_serials(values, form, skip_unreadable=skip_unreadable), "the list"))
 
 
 def only_sample(data: Any, column: str | None, form: SerialFormat, skip_unreadable: bool) -> Sample:
     """Read a column that holds one series."""
-    return _only(*_read_column(data, column, form, skip_unreadable))
+    return _only(_read_column(data, column, form, skip_unreadable))
 
 
 def read_series(
@@ -39,40 +41,41 @@ def read_series(
     array([30, 60])
     """
     form = SerialFormat(pattern, base)
-    notes: list[str] = []
-    if isinstance(data, list):
-        words = split_lists(data, form)
-        series = read_serials(words, form, skip_unreadable=skip_unreadable).split()
-        _check_any(series, "the list")
-    else:
-        series, notes = _read_column(data, column, form, skip_unreadable)
-    return {
-        label: Sample(
-            serials, label=label, blanks=series.blanks, skipped=series.skipped, notes=notes
-        )
-        for label, serials in series.serials.items()
-    }
-
-
-def _only(series: Series, notes: list[str]) -> Sample:
-    label, serials = series.only()
-    return Sample(serials, label=label, blanks=series.blanks, skipped=series.skipped, notes=notes)
+    if not isinstance(data, list):
+        return _read_column(data, column, form, skip_unreadable)
+    # A typed word may be several serials, unless a pattern or a base says how to read it.
+    words = split_line("\t".join(data), "the list") if form.is_default else data
+    return _samples(read_serials(words, form, skip_unreadable=skip_unreadable), "the list")
 
 
 def _read_column(
     data: Any, name: str | None, form: SerialFormat, skip_unreadable: bool
-) -> tuple[Series, list[str]]:
-    """Return the serials, and sentences on where they came from."""
+) -> dict[str, Sample]:
     source = open_source(data)
-    column = serial_column(source, name, form)
-    series = fetch_series(source, column, form, skip_unreadable)
-    _check_any(series, f"column {column!r} of {source.name}")
-    notes = [f"They are in column {column!r}."] * (name is None and len(source.columns) > 1)
+    column = serial_column(source, name, form, argument="column")
+    read = fetch_serials(source, column, form, skip_unreadable)
+    notes = [*source.remarks(), *read.notes]
     if kinds := kind_column(source, column):
-        notes.append(f"If each {kinds} is numbered separately, give --by {shlex.quote(kinds)}.")
-    return series, notes
+        grouped = spelled(python=f"estimate_groups with by={kinds!r}", command=option("by", kinds))
+        notes.append(f"If each {kinds} is numbered separately, use {grouped}.")
+    return _samples(read._replace(notes=notes), f"column {column!r} of {source.name}")
 
 
-def _check_any(series: Series, where: str) -> None:
-    if not series.serials:
+def _samples(read: ReadSerials, where: str) -> dict[str, Sample]:
+    if not (samples := read.samples()):
         raise InputError(f"There are no serials in {where}. Give at least one.")
+    return samples
+
+
+def _only(samples: dict[str, Sample]) -> Sample:
+    """Return the one sample, refusing to merge several series."""
+    if len(samples) > 1:
+        sizes = [
+            f"{label or 'no prefix'} ({len(sample.values) + len(sample.masked)})"
+            for label, sample in samples.items()
+        ]
+        raise InputError(
+            f"The serials belong to {len(sizes):,} series: {listed(sizes)}. Give them to "
+            "estimate_groups, which also weighs whether they share one counter."
+        )
+    return next(iter(samples.values()))

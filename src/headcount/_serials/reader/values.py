@@ -1,112 +1,77 @@
 """Serials from values held in Python: a list, an array or a series."""
 
-import math
-import numbers
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from decimal import Decimal
+from itertools import compress, islice
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
-from headcount._core.wording import listed
-from headcount._serials.reader.grammar import (
-    BLANK,
-    FRACTION,
-    LIMIT,
-    NEGATIVE,
-    ROUNDED,
-    TOO_LARGE,
-    UNREADABLE,
-    SerialFormat,
-)
-from headcount._serials.reader.odd_labels import ODD, odd_labels
-from headcount._tables.cells import (
-    UnreadableError,
-    check_skipped,
-    exact_below,
-    is_blank,
-    unreadable,
-)
-from headcount._tables.lists import split_line
+from headcount._serials.model.sample import Sample, SerialArray
+from headcount._serials.reader.codes import are_bare_counters
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.notation import BLANK, SURVEYED, UNREADABLE, Notation, Readings
+from headcount._serials.reader.odd_labels import ODD, Extent, find_odd_labels
+from headcount._tables.cells import check_skipped, exact_below, unreadable
 from headcount._tables.messages import shown
 
-
-class Series(NamedTuple):
-    """The serials under each label, and the counts of the values that gave none."""
-
-    serials: dict[str, Ints]
-    blanks: int
-    skipped: int
-
-    def only(self) -> tuple[str, Ints]:
-        """Return the label and the serials, refusing to merge several series."""
-        if len(self.serials) > 1:
-            sizes = [
-                f"{label or 'no prefix'} ({len(seen)})" for label, seen in self.serials.items()
-            ]
-            raise InputError(
-                f"The serials belong to {len(sizes):,} series: {listed(sizes)}. Estimate each "
-                "on its own, as estimate_groups does. If they share one counter, pick it out "
-                r"with a pattern, such as '(?P<serial>\d+)'."
-            )
-        return next(iter(self.serials.items()), ("", _array([])))
+Locate = Callable[[int], tuple[object, str]]
+"""Gives the cell at an index, and says where it stands."""
 
 
 class ReadSerials(NamedTuple):
-    """The number and the label of each value, in the order given.
+    """The serial and the series of each value, in the order given."""
 
-    `serials` holds `BLANK` or `UNREADABLE` where a value gave none. `labels` is None if no value
-    has a label. Serials beyond 64 bits make an array of Python integers.
-    """
-
-    serials: Ints
-    labels: list[str] | None = None
+    serials: SerialArray
+    """The least that each could be, or `BLANK` or `UNREADABLE` where a value gave none."""
+    greatest: SerialArray | None = None
+    """The greatest that each could be. It is None if no digit is masked."""
+    names: Sequence[str] = ("",)
+    """The labels of the series, in alphabetical order."""
+    series: Ints | None = None
+    """Each serial's index among the `names`. It is None if there is one series."""
     blanks: int = 0
     skipped: int = 0
+    notes: Sequence[str] = ()
+    """Sentences for the answer, on how the values were read."""
 
-    def by_series(self) -> dict[str, Ints]:
-        """Return the serials under each label, the labels in alphabetical order."""
-        if self.labels is None:
-            serials = (
-                self.serials[self.serials >= 0] if self.blanks or self.skipped else self.serials
+    @property
+    def labels(self) -> list[str] | None:
+        """The label of each serial, if there are several series."""
+        return None if self.series is None else [self.names[at] for at in self.series.tolist()]
+
+    def samples(self) -> dict[str, Sample]:
+        """Return each series that has a serial. All of them report every blank and every note."""
+        samples = {}
+        for label, rows in zip(self.names, self.members(), strict=True):
+            least = self.serials[rows]
+            sample = Sample(
+                least, label=label, blanks=self.blanks, skipped=self.skipped, notes=self.notes
             )
-            return {"": serials} if serials.size else {}
-        series: dict[str, list[int]] = {}
-        for label, serial in zip(self.labels, self.serials.tolist(), strict=True):
-            if serial >= 0:
-                series.setdefault(label, []).append(serial)
-        return {label: _array(series[label]) for label in sorted(series)}
+            if self.greatest is not None:
+                masked = least < (greatest := self.greatest[rows])
+                ranges = np.column_stack([least, greatest])[masked]
+                sample = sample._replace(values=least[~masked], masked=ranges)
+            if len(least):
+                samples[label] = sample
+        return samples
 
-    def split(self) -> Series:
-        """Return the series with the counts."""
-        return Series(self.by_series(), self.blanks, self.skipped)
+    def members(self) -> Sequence[Ints | slice]:
+        """Return the indices of the serials under each of the `names`."""
+        if self.series is None and not (self.blanks or self.skipped):
+            return [slice(None)]
+        rows = np.flatnonzero(self.serials >= 0)
+        if self.series is None:
+            return [rows]
+        sizes = np.bincount(self.series[rows], minlength=len(self.names))
+        return np.split(rows[self.series[rows].argsort(kind="stable")], sizes.cumsum()[:-1])
 
 
 def are_plain_integers(values: object) -> TypeGuard[list[int]]:
     """Tell, in about a microsecond for a short list, whether `values` need no reading at all."""
-    return (
-        type(values) is list
-        and set(map(type, values)) == {int}
-        and min(values) >= 0
-        and max(values) < LIMIT
-    )
-
-
-def split_lists(words: list[str], form: SerialFormat) -> list[str]:
-    """Split the typed words that are several serials. In other formats, each word is one."""
-    return split_line("\t".join(words), "the list") if form.is_default else words
-
-
-def _array(serials: list[int]) -> Ints:
-    return np.array(serials, dtype=np.int64 if max(serials, default=0) < 2**63 else object)
-
-
-def _item(index: int) -> str:
-    return f"item {index + 1}"
+    return type(values) is list and len(values) <= SURVEYED and are_bare_counters(values)
 
 
 def read_serials(
@@ -114,66 +79,84 @@ def read_serials(
     form: SerialFormat,
     *,
     skip_unreadable: bool = False,
-    place: Callable[[int], str] = _item,
+    place: Callable[[int], str] = lambda index: f"item {index + 1}",
 ) -> ReadSerials:
     """Read each of `values`. In an error, `place` says where the value with that index stands.
 
     Examples
     --------
-    >>> read_serials(["#30", None, 60.0, "1,204"], SerialFormat())
-    ReadSerials(serials=array([  30,   -1,   60, 1204]), labels=None, blanks=1, skipped=0)
+    >>> read_serials(["#30", None, 60.0, "1,2xx"], SerialFormat())[:2]
+    (array([  30,   -2,   60, 1200]), array([  30,   -2,   60, 1299]))
     """
     cells = _cells(values)
-    if form.pattern is None and (plain := _plain_numbers(cells, form.base)) is not None:
+    plain = _plain_numbers(cells, form.base) if form.pattern is None else None
+    if plain is not None and isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
+        survey = plain[:SURVEYED].tolist()
+    else:
+        survey = list(islice((cell for cell in cells if cell is not None), SURVEYED))
+    notation = Notation(form, survey)
+    if plain is not None and notation.takes_numbers:
         return ReadSerials(plain)
-    labels, serials, first_skipped = [], [], ""
-    for index, cell in enumerate(cells):
-        try:
-            label, serial = read_serial(cell, form)
-        except UnreadableError as reason:
-            if not skip_unreadable:
-                raise unreadable(cell, place(index), reason) from None
-            first_skipped = first_skipped or f" {shown(cell)} ({place(index)}) {reason}"
-            label, serial = "", UNREADABLE
-        labels.append(label)
-        serials.append(serial)
-    counts = Counter(labels)
-    counts[""] -= serials.count(BLANK) + serials.count(UNREADABLE)
-    if odd := odd_labels(counts, form):
-        for index, cell in enumerate(cells):
-            if labels[index] in odd and serials[index] >= 0:
-                if not skip_unreadable:
-                    raise unreadable(cell, place(index), ODD)
-                labels[index], serials[index] = "", UNREADABLE
-    blanks, skipped = serials.count(BLANK), serials.count(UNREADABLE)
-    check_skipped(skipped, len(serials) - blanks - skipped, first_skipped)
-    return ReadSerials(_array(serials), labels if any(labels) else None, blanks, skipped)
+    read = notation.read(cells)
+    return gathered(
+        read,
+        as_array(read.serials),
+        form,
+        skip_unreadable=skip_unreadable,
+        locate=lambda index: (cells[index], place(index)),
+    )
 
 
-def read_serial(cell: object, form: SerialFormat) -> tuple[str, int]:
-    """Return the label and the number of one value of any type, or raise `UnreadableError`."""
-    if isinstance(cell, str):
-        return form.read(cell)
-    if is_blank(cell):
-        return "", BLANK
-    if isinstance(cell, bool) or not isinstance(cell, numbers.Real | Decimal):
-        raise UnreadableError(f"is a {type(cell).__name__}, not a serial. Give numbers or text.")
-    number = _whole(cell)
-    if form.pattern is not None:
-        return form.read(str(number))
-    if number >= LIMIT:
-        raise UnreadableError(TOO_LARGE)
-    return "", number
+def gathered(
+    read: Readings,
+    serials: SerialArray,
+    form: SerialFormat,
+    *,
+    skip_unreadable: bool,
+    locate: Locate,
+) -> ReadSerials:
+    """Put a column's readings together, and refuse or skip what is unreadable or odd."""
+    example = ""
+    if read.faults:
+        cell, place = locate(first := min(read.faults))
+        if not skip_unreadable:
+            raise unreadable(cell, place, read.faults[first])
+        example = f" {shown(cell)} ({place}) {read.faults[first]}"
+    greatest = None
+    if read.greatest:
+        highest = as_array(list(read.greatest.values()))
+        greatest = serials.astype(np.result_type(serials, highest))
+        greatest[list(read.greatest)] = highest
+    blanks, notes = int(np.count_nonzero(serials == BLANK)), read.notes
+    whole = ReadSerials(
+        serials, greatest, *_indexed(read.labels, serials), blanks, len(read.faults)
+    )
+    if whole.series is not None and form.pattern is None:
+        extents = {label: Extent.of(sample) for label, sample in whole.samples().items()}
+        odd = find_odd_labels(extents)
+        for label in odd.refused + odd.set_aside:
+            index = int(np.argmax((whole.series == whole.names.index(label)) & (serials >= 0)))
+            if label in odd.refused and not skip_unreadable:
+                raise unreadable(*locate(index), ODD)
+            serials[index] = UNREADABLE
+        notes += odd.notes
+    skipped = int(np.count_nonzero(serials == UNREADABLE))
+    check_skipped(skipped, len(serials) - blanks - skipped, example)
+    return whole._replace(skipped=skipped, notes=notes)
 
 
-def _whole(number: Any) -> int:
-    if number < 0:
-        raise UnreadableError(NEGATIVE)
-    if number == math.inf or number != int(number):
-        raise UnreadableError(FRACTION)
-    if isinstance(number, float | np.floating) and number >= exact_below(type(number)):
-        raise UnreadableError(ROUNDED)
-    return int(number)
+def as_array(serials: Sequence[int]) -> SerialArray:
+    """Return `serials` as int64 if they all fit, and else as Python integers."""
+    return np.array(serials, dtype=np.int64 if max(serials, default=0) < 2**63 else object)
+
+
+def _indexed(labels: Sequence[str], serials: SerialArray) -> tuple[list[str], Ints | None]:
+    """Return the labels that have a serial and, if there are several, each row's among them."""
+    names = sorted(set(compress(labels, (serials >= 0).tolist()))) or [""]
+    if len(names) == 1:
+        return names, None
+    index = {"": 0} | {name: at for at, name in enumerate(names)}
+    return names, np.fromiter(map(index.__getitem__, labels), np.int64, len(labels))
 
 
 def _cells(values: Any) -> Any:

@@ -1,0 +1,93 @@
+"""Which of a value's numbers is the counter, as in 412/2024, K7 42 00 17 or AU11463067-4.
+
+A counter hardly repeats. A year, a plant or the size of an edition does, and names the series.
+"""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from headcount._serials.reader.grammar import Parts
+from headcount._serials.reader.masks import DIGIT, HIDDEN
+
+_YEAR, _MONTH, _DAY = "(?:19[0-9]{2}|20[0-4][0-9])", "(?:0[1-9]|1[0-2])", "(?:[0-2][0-9]|3[01])"
+_DATE = re.compile(f"{_YEAR}(?:{_MONTH}{_DAY}?)?")
+_SHORT_DATE = re.compile(f"[0-9]{{2}}{_MONTH}{_DAY}?")
+# Repeats that random draws would give less often than this mark a code. The bar is higher against
+# a check digit, because a wrong verdict there splits a series and does not just ask.
+_CHANCE, _CHECK_DIGIT_CHANCE = 0.02, 0.005
+# A number after the counter is taken for a code only if it has no more values than this.
+_MOST_CODES = 31
+
+
+class Layout(NamedTuple):
+    """The place of the counter among a value's numbers, and whether the last is a check digit."""
+
+    counter: int
+    check_digit: bool = False
+
+
+def shape(parts: Parts) -> str:
+    """Return what values that are built alike have in common."""
+    return re.sub(r"[^\W\d_]+", "A", "9".join(parts.pieces[::2]))
+
+
+def find_layout(values: Collection[tuple[str, ...]]) -> Layout | None:
+    """Judge the distinct values of one shape by their numbers. None means that it is in doubt.
+
+    Examples
+    --------
+    >>> find_layout({("412", "2024"), ("935", "2024")})
+    Layout(counter=0, check_digit=False)
+    >>> find_layout({("11463067", "4"), ("50759741", "6")})
+    Layout(counter=0, check_digit=True)
+    """
+    fields = list(zip(*values, strict=True))
+    check_digit = _ends_in_check_digit(fields)
+    places = range(len(fields) - check_digit)
+    kinds = [len({each for each in field if each.strip(HIDDEN)}) for field in fields]
+    varied = [place for place in places if kinds[place] > 1] or places
+    undated = [place for place in varied if not all(map(_DATE.fullmatch, fields[place]))]
+    candidates = undated or varied
+    if len(values) > 2:  # One number in eight looks like 2305 by chance.
+        undated = [at for at in candidates if not all(map(_SHORT_DATE.fullmatch, fields[at]))]
+        candidates = undated or candidates
+    widths = [min(3, max(map(len, field))) for field in fields]
+    best = max(candidates, key=lambda place: (kinds[place], widths[place], place))
+
+    def is_code(place: int) -> bool:
+        if place > best and kinds[place] > _MOST_CODES:
+            return False
+        size = max(int(each.replace(HIDDEN, "9")) for each in fields[place]) + 1
+        repeats = kinds[place] < kinds[best] and _chance(kinds[place], len(values), size) < _CHANCE
+        short = widths[place] < widths[best] and (place < best or widths[place] == 1)
+        return kinds[place] == 1 or 2 * kinds[place] <= kinds[best] or repeats or short
+
+    settled = all(is_code(place) for place in candidates if place != best)
+    return Layout(best, check_digit) if settled else None
+
+
+def _ends_in_check_digit(fields: Sequence[Sequence[str]]) -> bool:
+    """Tell whether the last number is one digit that follows from a long number before it."""
+    *others, last = fields
+    if not all(re.fullmatch(DIGIT, digit) for digit in last):
+        return False
+    long = max(map(len, others[-1])) > 3 and not all(map(_DATE.fullmatch, others[-1]))
+    digits = [int(digit) for digit in last if digit != HIDDEN]
+    # Few or low digits, or one number with several, are the mark of a plant or a model.
+    few = _chance(len(set(digits)), len(digits), 10)
+    low = ((max(digits, default=9) + 1) / 10) ** len(digits)
+    follows = len(set(zip(*others, strict=True))) >= 0.9 * len(last)
+    return long and follows and min(few, low) > _CHECK_DIGIT_CHANCE
+
+
+def _chance(kinds: int, draws: int, size: int) -> float:
+    """Bound the chance that `draws` from `size` numbers give only so many `kinds`.
+
+    It is at most ``C(size, kinds) (kinds / size)^draws``.
+    """
+    if not 0 < kinds < size:
+        return 1
+    log_choices = sum(math.log((size - taken) / (taken + 1)) for taken in range(kinds))
+    return math.exp(min(0, log_choices + draws * math.log(kinds / size)))

@@ -1,0 +1,164 @@
+"""What a user states about the serials: a pattern that picks out the counter, and a base."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from headcount._core.errors import InputError
+from headcount._core.spelling import option
+from headcount._serials.reader.grammar import MAX_LENGTH, THOUSANDS, Serial
+from headcount._serials.reader.masks import DIGIT, HIDDEN, Masks
+from headcount._tables.cells import UnreadableError
+from headcount._tables.messages import shown
+
+if TYPE_CHECKING:
+    import regex
+
+# A sound pattern takes microseconds for a value, and one that backtracks without end takes years.
+_SECONDS = 2
+_COUNTERS = {
+    10: f"{THOUSANDS}|{DIGIT}+(?:[ -]{DIGIT}+)*",
+    16: "(?:0X)?[0-9A-F]+|[0-9A-F]{2}(?:[:-][0-9A-F]{2})+",
+    36: "[0-9A-Z]+",
+}
+_NUMBER = re.compile(f"{DIGIT}+")
+
+
+@dataclass(frozen=True)
+class SerialFormat:
+    r"""How serials are written, as far as the user says.
+
+    Parameters
+    ----------
+    pattern
+        A regular expression to search each value for, with a group named ``serial`` and
+        optionally one named ``group``.
+    base
+        10, 16 or 36.
+
+    Examples
+    --------
+    >>> SerialFormat(r"(?P<group>\d+)\.(?P<serial>\d+)").pick("arXiv:0704.0001", Masks())
+    Serial(label='0704', digits='0001', remark='', cut=False)
+    """
+
+    pattern: str | re.Pattern[str] | None = None
+    base: int = 10
+
+    def __post_init__(self) -> None:
+        if self.base not in _COUNTERS:
+            raise InputError(f"base is {self.base!r}, which is unknown. Use 10, 16 or 36.")
+        if self.pattern is not None and "serial" not in self._compiled.groupindex:
+            raise InputError(
+                f"The pattern '{self._compiled.pattern}' has no group named serial. "
+                r"Mark the counter like this: (?P<serial>\d+)."
+            )
+
+    @cached_property
+    def is_default(self) -> bool:
+        """Whether serials are decimal and have no pattern."""
+        return self.pattern is None and self.base == 10
+
+    @property
+    def names_series(self) -> bool:
+        """Whether the pattern has a group for the series."""
+        return self.pattern is not None and "group" in self._compiled.groupindex
+
+    @cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        # Python's own engine defines the syntax, but only this one can be stopped.
+        import regex
+
+        try:
+            checked = re.compile(self.pattern or "")
+            counts = re.findall(r"(?<!\\)\{(\d+)", checked.pattern)
+            if any(int(count) > MAX_LENGTH for count in counts):
+                raise OverflowError(f"no serial has more than {MAX_LENGTH} characters")
+            flags = sum(regex.RegexFlag[flag.name or ""] for flag in re.RegexFlag(checked.flags))
+            return regex.compile(checked.pattern, flags)
+        except (re.error, regex.error, TypeError, OverflowError, RecursionError) as error:
+            raise InputError(
+                f"The pattern '{self.pattern}' is not a regular expression for serials: {error}. "
+                r"Mark the counter like this: (?P<serial>\d+)."
+            ) from None
+
+    def search(self, text: str) -> regex.Match[str] | None:
+        """Search `text` for the pattern, within a limit of time."""
+        try:
+            return self._compiled.search(text, timeout=_SECONDS)
+        except TimeoutError:
+            raise InputError(
+                f"The pattern '{self._compiled.pattern}' takes too long on {shown(text)}. Avoid "
+                r"repeating what itself repeats, as (\d+)+ does."
+            ) from None
+
+    def pick(self, text: str, masks: Masks) -> Serial:
+        """Read `text` in a format that is not the default, or raise `UnreadableError`."""
+        if self.pattern is None:
+            # Letters are digits here, so a prefix has to be set off by punctuation.
+            shape = rf"[\W_]*(?:(.*?[^\W_])[\W_]+)??({_COUNTERS[self.base]})"
+            if text.startswith("-") or not (parts := re.fullmatch(shape, text.upper())):
+                raise UnreadableError(
+                    f"is not a number in base {self.base}. Pick out the counter with a pattern."
+                )
+            return Serial(parts[1] or "", self._digits(parts[2]))
+        # The pattern meets each masked digit as a 0, so that \d+ takes all of 19xxx.
+        hidden = masks.hide(text) if self.base == 10 else text
+        if not (found := self.search(hidden.replace(HIDDEN, "0"))):
+            hidden, found = text, self.search(text) if hidden != text else None
+        if not found:
+            raise UnreadableError(
+                f"does not match the pattern '{self._compiled.pattern}'. Change one of them."
+            )
+        start, end = found.span("serial")
+        left, right = found.span("group") if self.names_series else (0, 0)
+        beside = [at for at in (start - 1, end) if at >= 0 and not left <= at < right]
+        cut = any(_NUMBER.match(hidden, at) for at in beside)
+        return Serial(text[left:right], self._digits(hidden[start:end].upper()), cut=cut)
+
+    def _digits(self, counter: str) -> str:
+        if counter.isdecimal():
+            return counter
+        if not re.fullmatch(_COUNTERS[self.base], counter):
+            raise UnreadableError(
+                f"gives the serial {counter!r}, which is not a number in base {self.base}. "
+                "Change the pattern or the base."
+            )
+        return re.sub(r"[\s,.:'\u2019-]", "", counter)
+
+
+def count_distinct(texts: Iterable[str]) -> int:
+    """Count the values that differ in their digits, and so are more than spellings of one."""
+    return len({tuple(re.findall("[1-9][0-9]*", text)) for text in texts})
+
+
+def collapses(serials: int, values: int) -> bool:
+    """Tell whether so few `serials` from so many distinct `values` cannot be their counter."""
+    return serials == 1 < values or 4 * serials <= values > 0
+
+
+def offer_patterns(texts: Sequence[str], masks: Masks) -> str:
+    """Return lines that offer each pattern that reads these values, with what it makes of one."""
+    example = max(texts, key=lambda text: len(_NUMBER.findall(masks.hide(text))))
+    start = r"^(?P<group>[^\W\d]*)\D*" if example[0].isalpha() else r"^\D*"
+    patterns = [
+        start + r"\d+\D+" * place + r"(?P<serial>\d+)"
+        for place in range(len(_NUMBER.findall(masks.hide(example))))
+    ]
+    patterns += [r"(?P<group>.*\d)\D+(?P<serial>\d+)", start + r"(?P<serial>\d+(?:[ -]\d+)+)"]
+    values, lines = count_distinct(texts), ""
+    for pattern in patterns:
+        form = SerialFormat(pattern)
+        with suppress(UnreadableError):
+            picked = {form.pick(text, masks)[:2] for text in texts}
+            series = len({label for label, _ in picked})
+            if 2 * len(picked) > values and (series == 1 or 2 * series < len(picked)):
+                label, digits, *_ = form.pick(example, masks)
+                lines += f"\n  {option('pattern', pattern)} reads {shown(example)} as "
+                lines += digits.replace(HIDDEN, "x") + (label and f" of the series {label}")
+    return lines

@@ -1,0 +1,302 @@
+"""How one column writes its serials, and so what each of its cells means.
+
+This is the one definition of a serial, for a list, a file and a frame alike.
+"""
+
+import math
+import numbers
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from headcount._core.errors import InputError
+from headcount._core.wording import counted, number
+from headcount._serials.reader import grammar
+from headcount._serials.reader.codes import LINE_NUMBER, are_bare_counters, are_numbered, find_code
+from headcount._serials.reader.fields import Layout, find_layout, shape
+from headcount._serials.reader.formats import (
+    SerialFormat,
+    collapses,
+    count_distinct,
+    offer_patterns,
+)
+from headcount._serials.reader.grammar import RESERVED_WORDS, USUAL_SHAPE, Parts, Serial
+from headcount._serials.reader.masks import HIDDEN, Masks
+from headcount._serials.reader.plain import PlainShape
+from headcount._tables.cells import UnreadableError, exact_below, is_blank, read_count
+from headcount._tables.labels import spellings
+from headcount._tables.messages import shown
+
+# What stands in an array of serials where a value gave none. A serial is never negative. In an
+# engine there are two more: for a masked serial, and for a cell that is left to Python.
+MASKED, BLANK, UNREADABLE, UNREAD = -1, -2, -3, -4
+# Room for any 128-bit id. The mathematics is checked this far.
+LIMIT = 10**39
+# The filled cells at the top of a column, which show its masks, its codes and its plain shape.
+SURVEYED = 2000
+_TOO_LARGE = "is too large. Pick out the part that counts with a pattern."
+
+Faults = dict[int, UnreadableError]
+"""Why each unreadable cell is so, by its index."""
+
+
+class Readings(NamedTuple):
+    """The label and the least serial of each cell, or `BLANK` or `UNREADABLE` for the serial."""
+
+    labels: list[str]
+    serials: list[int]
+    greatest: dict[int, int]
+    """The greatest that each masked serial could be, by its index."""
+    faults: Faults
+    notes: list[str]
+
+
+class Notation:
+    """The notation of a column whose first filled cells are `survey`.
+
+    Attributes
+    ----------
+    plain
+        The shape of the cells that an engine may read by itself, if there is one.
+    """
+
+    def __init__(self, form: SerialFormat, survey: Sequence[Any]) -> None:
+        if form.pattern is None and are_bare_counters(survey):
+            survey = []
+        self._form = form
+        self._survey = list(self._texts(enumerate(survey), {}).values())
+        self._masks = Masks.of(self._survey)
+        self._numbered = form.is_default and are_numbered(self._survey)
+        if self._numbered is None:
+            raise self._question(self._survey)
+        self._surveyed = self._split(dict(enumerate(self._survey)), {}) if form.is_default else {}
+        lone = [parts.pieces[1] for parts in self._surveyed.values() if len(parts.pieces) == 3]
+        self._code = find_code(lone)
+        self._layouts: dict[str, Layout] = {}
+        self.plain: PlainShape | None = None
+        if form.is_default and not (self._code or self._numbered):
+            self.plain = self._plain_shape()
+        self.takes_numbers = form.pattern is None and not self._code
+
+    def read(self, cells: Sequence[Any], rows: Sequence[int] | None = None) -> Readings:
+        """Read `cells`, of which each stands for one row or for so many `rows`.
+
+        Examples
+        --------
+        >>> cells = ["412/2024", "9xx/2024", None]
+        >>> Notation(SerialFormat(), cells).read(cells)[:3]
+        (['#/2024', '#/2024', ''], [412, 900, -2], {1: 999})
+        """
+        read = Readings([""] * len(cells), [BLANK] * len(cells), {}, {}, [])
+        texts = self._texts(self._read_usual(cells, read), read.faults)
+        found = self._serials(texts, read.faults)
+        for index, (label, digits, *_) in list(found.items()):
+            least, greatest = self._bounds(digits)
+            if greatest >= LIMIT:
+                read.faults[index] = UnreadableError(_TOO_LARGE)
+                del found[index]
+                continue
+            read.labels[index], read.serials[index] = label, least
+            if least < greatest:
+                read.greatest[index] = greatest
+        for index in read.faults:
+            read.serials[index] = UNREADABLE
+        read.notes.extend(self._example() + self._departures(texts, found, rows))
+        if self._form.pattern is not None:
+            read.notes.extend(self._check_distinct(texts, found, read))
+        return read
+
+    def _read_usual(self, cells: Sequence[Any], read: Readings) -> list[tuple[int, Any]]:
+        """Read numbers and text of the usual shape at once, and return the other cells."""
+        labels, serials, others = read.labels, read.serials, []
+        for index, cell in enumerate(cells):
+            if isinstance(cell, str):
+                usual = self.plain and USUAL_SHAPE.fullmatch(cell)
+                if usual and (label := usual[1].upper()) not in RESERVED_WORDS:
+                    labels[index], serials[index] = label, int(usual[3])
+                    continue
+            elif self.takes_numbers and not is_blank(cell):
+                with suppress(UnreadableError):
+                    serials[index] = _whole(cell)
+                    continue
+            others.append((index, cell))
+        return others
+
+    def _texts(self, cells: Iterable[tuple[int, Any]], faults: Faults) -> dict[int, str]:
+        """Return the filled cells as text, by index."""
+        texts = {}
+        for index, cell in cells:
+            # In base 36, NA and NULL are numbers.
+            if not is_blank(cell) or (self._form.base == 36 and _is_word(cell)):
+                try:
+                    text = cell if isinstance(cell, str) else str(_whole(cell))
+                    texts[index] = grammar.normalised(text)
+                except UnreadableError as fault:
+                    faults[index] = fault
+        return texts
+
+    def _serials(self, texts: Mapping[int, str], faults: Faults) -> dict[int, Serial]:
+        found = {}
+        if self._form.is_default:
+            split = self._split(texts, faults)
+            self._learn_layouts([*self._surveyed.values(), *split.values()])
+            for index, parts in split.items():
+                if serial := self._serial(parts):
+                    found[index] = serial
+                else:
+                    faults[index] = UnreadableError("holds several numbers. Correct it.")
+            return found
+        for index, text in texts.items():
+            try:
+                found[index] = self._form.pick(text, self._masks)
+            except UnreadableError as fault:
+                faults[index] = fault
+        usual = spellings({serial.label for serial in found.values()})
+        return found | {
+            index: serial._replace(label=usual[serial.label])
+            for index, serial in found.items()
+            if serial.label in usual
+        }
+
+    def _split(self, texts: Mapping[int, str], faults: Faults) -> dict[int, Parts]:
+        split = {}
+        for index, text in texts.items():
+            try:
+                unnumbered = LINE_NUMBER.sub("", text) if self._numbered else text
+                split[index] = grammar.split(unnumbered, self._masks)
+            except UnreadableError as fault:
+                faults[index] = fault
+        return split
+
+    def _plain_shape(self) -> PlainShape:
+        """Find the plain shape. If its head has digits, the survey must show them to be a code."""
+        plain = PlainShape.commonest(self._survey)
+        if "9" not in plain.head:
+            return plain
+        key = shape(grammar.split(plain.head + "9", Masks()))
+        values = _by_shape(self._surveyed.values()).get(key)
+        if not values or find_layout(values) != Layout(1):
+            return PlainShape()
+        self._layouts[key] = Layout(1)
+        return plain
+
+    def _learn_layouts(self, split: Sequence[Parts]) -> None:
+        """Find the counter in each shape. A doubt about the bulk of the column is a question."""
+        for key, values in _by_shape(split).items():
+            if layout := self._layouts.get(key) or find_layout(values):
+                self._layouts[key] = layout
+                continue
+            alike = [self._survey[at] for at, each in self._surveyed.items() if shape(each) == key]
+            if 2 * len(alike) > len(self._survey):
+                raise self._question(alike)
+
+    def _serial(self, parts: Parts) -> Serial | None:
+        if len(parts.pieces) > 3:
+            if not (layout := self._layouts.get(shape(parts))):
+                return None
+            counter, check_digit = layout
+            label = parts.label(counter, check_digit=check_digit)
+            return Serial(label, parts.numbers[counter], parts.remark)
+        before, digits, after = parts.pieces
+        if self._code and (coded := self._code.fullmatch(digits)):
+            parts = Parts([before + coded[1], digits := coded[2], after], parts.remark)
+        return Serial(parts.label(0), digits, parts.remark)
+
+    def _bounds(self, digits: str) -> tuple[int, int]:
+        least = int(digits.replace(HIDDEN, "0"), self._form.base)
+        return least, int(digits.replace(HIDDEN, "9")) if HIDDEN in digits else least
+
+    def _question(self, texts: Sequence[str]) -> InputError:
+        return InputError(
+            f"{shown(texts[0])} holds several numbers, and the column does not show which is the "
+            f"counter. Say it with a pattern.{offer_patterns(texts, self._masks)}"
+        )
+
+    def _example(self) -> list[str]:
+        """Show how a value was read, unless each has its counter for its only number."""
+        for index, text in enumerate(self._survey):
+            serial = self._serial(self._surveyed[index]) if index in self._surveyed else None
+            if self._form.pattern is not None:
+                with suppress(UnreadableError):
+                    serial = self._form.pick(text, self._masks)
+            if not serial or HIDDEN in serial.digits:
+                continue
+            written = re.sub(r"^\D+|\D+$", "", text.removesuffix(serial.remark))
+            if read_count(written) != (counter := int(serial.digits, self._form.base)):
+                series = serial.label and f" of the series {serial.label}"
+                return [f"{shown(text)} was read as number {number(counter)}{series}."]
+        return []
+
+    def _departures(
+        self, texts: Mapping[int, str], found: Mapping[int, Serial], rows: Sequence[int] | None
+    ) -> list[str]:
+        """Count the serials with masks, remarks and cut digits, and show one of each."""
+        kinds = {
+            "Digits are hidden in {count}: {text} is one of {least} to {greatest}.": [
+                at for at, serial in found.items() if HIDDEN in serial.digits
+            ],
+            "A remark was set aside in {count}, such as {text}.": [
+                at for at, serial in found.items() if serial.remark
+            ],
+            "The pattern cuts a run of digits in {count}: {text} gives {least}.": [
+                at for at, serial in found.items() if serial.cut
+            ],
+        }
+        notes = []
+        for sentence, indices in kinds.items():
+            if indices:
+                count = counted(sum(rows[at] for at in indices) if rows else len(indices), "serial")
+                first = min(indices, key=texts.__getitem__)
+                least, greatest = map(number, self._bounds(found[first].digits))
+                text = shown(texts[first])
+                notes.append(
+                    sentence.format(count=count, text=text, least=least, greatest=greatest)
+                )
+        return notes
+
+    def _check_distinct(
+        self, texts: Mapping[int, str], found: Mapping[int, Serial], read: Readings
+    ) -> list[str]:
+        """Say if the pattern makes one serial of different values, and refuse if it mostly does."""
+        serials = len({(read.labels[at], read.serials[at], read.greatest.get(at)) for at in found})
+        values = dict.fromkeys(texts[at] for at in found)
+        if serials == len(values) or serials >= (distinct := count_distinct(values)):
+            return []
+        note = f"The pattern makes {counted(serials, 'serial')} of {distinct:,} different values."
+        if collapses(serials, distinct):
+            offers = offer_patterns(self._survey, self._masks)
+            raise InputError(f"{note} Leave it out, or let it pick out the counter.{offers}")
+        return [note]
+
+
+def _by_shape(split: Iterable[Parts]) -> dict[str, set[tuple[str, ...]]]:
+    """Collect the numbers of the values that have several."""
+    values = defaultdict(set)
+    for parts in split:
+        if len(parts.pieces) > 3:
+            values[shape(parts)].add(tuple(parts.numbers))
+    return values
+
+
+def _is_word(cell: object) -> bool:
+    return isinstance(cell, str) and cell.strip().isalnum()
+
+
+def _whole(cell: Any) -> int:
+    if isinstance(cell, bool) or not isinstance(cell, numbers.Real | Decimal):
+        raise UnreadableError(f"is a {type(cell).__name__}, not a serial. Give numbers or text.")
+    value: Any = cell
+    if value < 0:
+        raise UnreadableError(grammar.NEGATIVE)
+    if value == math.inf or value != int(value):
+        raise UnreadableError(grammar.FRACTION)
+    if isinstance(value, float | np.floating) and value >= exact_below(type(value)):
+        raise UnreadableError(grammar.ROUNDED)
+    if value >= LIMIT:
+        raise UnreadableError(_TOO_LARGE)
+    return int(value)

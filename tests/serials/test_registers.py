@@ -1,0 +1,214 @@
+"""Serials as collectors write them: masks, remarks, codes beside the counter, and patterns."""
+
+import ast
+import re
+
+import numpy as np
+import pytest
+
+from headcount import InputError, Serials
+from headcount._groups.reader import read_groups
+from headcount._serials.reader import formats
+from headcount._serials.reader.codes import find_code
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.samples import read_series
+from headcount._serials.reader.values import read_serials
+
+CODED = "K7 41 00 04|K7 41 00 09|K7 42 00 17|K7 42 00 26|K7 43 00 31|K7 43 00 44|K7 43 00 47"
+
+
+def read(cells, **form):
+    return read_serials(cells.split("|"), SerialFormat(**form))
+
+
+def grouped(data, by=None):
+    return read_groups(data, None, by, SerialFormat(), trend=None, step=1, skip_unreadable=False)
+
+
+@pytest.mark.parametrize(
+    ("cells", "least", "greatest"),
+    [
+        *[
+            (f"10412|{cell}", 19000, 19999)
+            for cell in ["19xxx", "19XXX", "19***", "19???", "19###", "19___", "19,xxx", "19 xxx"]
+        ],
+        *[(f"10412|{cell}", 12045, 12945) for cell in ["12x45", "12X45", "12?45", "12*45"]],
+        *[(f"10412|1400{mark}", 14000, 14009) for mark in "xX?*"],
+        ("10412|xx345", 345, 99345),
+        ("123x|456x", 4560, 4569),
+        ("A10412-4|A19xxx", 19000, 19999),
+        ("A10412-4|A19xxx-x", 19000, 19999),
+        ("INV-2023-0045|INV-2023-01xx (paid)", 100, 199),
+        ("5YJ3E1EA1HF000642|5YJ3E1EAXHF003xxx", 3000, 3999),
+    ],
+)
+def test_masked_digits_give_a_range(cells, least, greatest):
+    [sample] = read(cells).samples().values()
+    assert sample.masked[-1].tolist() == [least, greatest]
+    assert any(note.startswith("Digits are hidden in") for note in sample.notes)
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        ("1204X|1377X|1500|1600", ["", "#X"]),
+        ("XX1204|XX1377", ["XX"]),
+        ("12X045|12X377", ["12X"]),
+        ("1204 XL|1377 XL", ["#XL"]),
+        ("1204 ABC|1377 ABC", ["#ABC"]),
+    ],
+)
+def test_letters_of_a_series_are_no_masks_or_remarks(cells, labels):
+    found = read(cells)
+    assert (found.names, found.greatest) == (labels, None)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [" (boxed)", "[eBay 2021]", " boxed", " in box", " w/ case", ", mint", " - sold 2019", " MINT"],
+)
+def test_remarks_are_set_aside_and_counted(remark):
+    found = read(f"A120|A1333{remark}|A1400{remark}")
+    assert (found.names, found.serials.tolist()) == (["A"], [120, 1333, 1400])
+    assert found.notes == [f"A remark was set aside in 2 serials, such as 'A1333{remark}'."]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("412/2024|1877/2024|935/2024", {"#/2024": [412, 1877, 935]}),
+        ("412/2024|935/2023", {"#/2023": [935], "#/2024": [412]}),
+        ("412/24|935/24|77/23|501/23", {"#/23": [77, 501], "#/24": [412, 935]}),
+        ("12/500|37/500|100/250", {"#/250": [100], "#/500": [12, 37]}),
+        ("INV-0412-2024|INV-0935-2024", {"INV#-2024": [412, 935]}),
+        ("2023-05-0045|2023-06-0012", {"2023-05": [45], "2023-06": [12]}),
+        ("20240315-7|20240315-12|20240316-7", {"20240315": [7, 12], "20240316": [7]}),
+        ("2305.12345|2306.00012|2306.04412", {"2305": [12345], "2306": [12, 4412]}),
+        ("AU11463067-4|AU50759741-6|AU52407682", {"AU": [11463067, 50759741, 52407682]}),
+        ("1204-1|1204-2|1377-1|1500-2", {"#-1": [1204, 1377], "#-2": [1204, 1500]}),
+        ("Leica M3 700123|Leica M3 812345", {"LEICA M3": [700123, 812345]}),
+        (CODED, {"K7 41 00": [4, 9], "K7 42 00": [17, 26], "K7 43 00": [31, 44, 47]}),
+        ("1. 412|2. 877|3. 935", {"": [412, 877, 935]}),
+        ("1 412|2 877|3 935|4 203|5 490", {"": [412, 877, 935, 203, 490]}),
+        ("77014|77305|77590|7701010|7701098", {"77": [14, 305, 590, 1010, 1098]}),
+        ("5YJ3E1EA1HF000642|5yj3e1eb3hf003560", {"5YJ HF": [642, 3560]}),
+        ("5YJSA1DG5DFP28309", {"5YJ DFP": [28309]}),
+        ("WVWZZZ1JZ3W386752", {"WVW 3W": [386752]}),
+        ("1A9AB1234X1123045", {"1A9 X1123": [45]}),
+    ],
+)
+def test_the_column_shows_the_counter(cells, expected):
+    found = read(cells)
+    assert {label: each.values.tolist() for label, each in found.samples().items()} == expected
+    assert found.notes[0].startswith(f"{cells.split('|')[0]!r} was read as number ")
+
+
+@pytest.mark.parametrize(
+    "cells", ["123-4567|234-1290|871-3345|444-9812", "1 412|2 877|3 935", "B412/24|B935/23"]
+)
+def test_a_doubt_is_a_question_whose_patterns_work(cells):
+    with pytest.raises(InputError, match="which is the counter") as question:
+        read(cells)
+    offers = re.findall(r"pattern=('.*?') reads .* as (\d+)", str(question.value))
+    assert len(offers) > 1
+    for pattern, first in offers:
+        assert read(cells, pattern=ast.literal_eval(pattern)).serials[0] == int(first)
+
+
+def test_date_codes_are_months():
+    rng = np.random.default_rng(0)
+    months = np.delete(np.arange("2019-06", "2020-06", dtype="M8[M]"), 4).repeat(2)
+    cells = [f"I{month.item():%y%m}{rng.integers(1, 800):05}" for month in months]
+    for table in grouped({"serial": cells}), grouped(read_series(cells)):
+        assert table.months.tolist() == months[::2].tolist()
+        assert table.spacings.highest.max() < 800
+
+
+@pytest.mark.parametrize(
+    ("labels", "months"),
+    [
+        (["Mar 2024", "Jan 2024"], ["2024-01", "2024-03"]),
+        (np.array(["2024-03-01", "2024-01-01"], "M8[D]").tolist(), ["2024-01", "2024-03"]),
+        (["2024-03-05", "2024-01-01"], None),
+        ([2009, 2011], None),
+        ([1101, 1102], None),
+    ],
+)
+def test_labels_that_are_months(labels, months):
+    found = grouped({"when": labels, "serial": [30, 60]}, by="when").months
+    assert (found if found is None else found.astype(str).tolist()) == months
+
+
+def test_a_plain_counter_is_not_taken_for_a_code():
+    rng = np.random.default_rng(1)
+    for _ in range(3000):
+        start, size = (int(10 ** rng.uniform(3, 9)) for _ in range(2))
+        serials = start + rng.integers(size, size=rng.integers(5, 12))
+        assert find_code(list(map(str, serials))) is None
+
+
+def test_a_garbled_prefix_among_the_others_is_set_aside():
+    found = read("340A-082|340B-426|169|340A-126|441-0182|340B-162")
+    assert (list(found.samples()), found.skipped) == (["340A", "340B"], 2)
+    assert "169 with the prefix left off and 182 with the prefix 441" in found.notes[-1]
+
+
+def test_groups_keep_their_masked_serials():
+    models = ["I", "I", "I", "II", "II", "III", "III"]
+    cells = ["A120", "A3xx", "B7xx", "A1xx", None, "B455", "B460"]
+    table = grouped({"model": models, "serial": cells}, by="model")
+    assert list(zip(table.labels["model"], table.series, table.listed, strict=True)) == [
+        ("I", "A", 1),
+        ("I", "B", 0),
+        ("II", "A", 0),
+        ("III", "B", 2),
+    ]
+    masked = {group: ranges.tolist() for group, ranges in table.masked.items()}
+    assert masked == {0: [[300, 399]], 1: [[700, 799]], 2: [[100, 199]]}
+
+
+def test_samples_and_their_table_are_the_same_groups():
+    cells = ["A30", "A60", "A60", "A95", "B7", "B1x", "B400", "C2xx", "C3xx", "NA"]
+    table, samples = grouped({"serial": cells}), grouped(read_series(cells))
+    assert (table.tally, table.notes) == (samples.tally, samples.notes)
+    for ours, theirs in zip(table.spacings, samples.spacings, strict=True):
+        assert ours[:2] == pytest.approx(theirs[:2])
+    assert table.check_step(10) == samples.check_step(10) == 2
+
+
+def test_a_pattern_takes_the_masks_with_the_digits():
+    found = read("A10412-4|A19xxx", pattern=r"(?P<group>[A-Z]+)\W*(?P<serial>\d+)")
+    assert (found.serials.tolist(), found.greatest.tolist()) == ([10412, 19000], [10412, 19999])
+
+
+@pytest.mark.parametrize(
+    ("cells", "pattern", "note"),
+    [
+        (
+            "A123|A22345",
+            r"(?P<serial>\d{3})",
+            "cuts a run of digits in 1 serial: 'A22345' gives 223",
+        ),
+        ("A123|A19xxx", r"(?P<serial>\d{3})", "cuts a run of digits in 1 serial: 'A19xxx'"),
+        ("1-30|2-30|2-45", r"-(?P<serial>\d+)", "makes 2 serials of 3 different values"),
+    ],
+)
+def test_a_pattern_loses_nothing_in_silence(cells, pattern, note):
+    assert note in " ".join(Serials(cells.split("|"), pattern=pattern).account().seen)
+
+
+def test_a_pattern_that_misses_the_counter_is_refused():
+    with pytest.raises(InputError, match=r"(?s)1 serial of 7 different.*reads 'K7 41 00 04' as 04"):
+        read(CODED, pattern=r"(?P<group>[A-Z]+)\W*(?P<serial>\d+)")
+
+
+def test_a_pattern_cannot_run_without_end(monkeypatch):
+    monkeypatch.setattr(formats, "_SECONDS", 0.01)
+    with pytest.raises(InputError, match="takes too long"):
+        read("1" * 90 + "ab", pattern=r"(?P<serial>(\d|\d\d)+)+a$")
+    with pytest.raises(InputError, match="not a regular expression"):
+        read("1", pattern=r"(?P<serial>\d{99999999999})")
+
+
+def test_a_compiled_pattern_keeps_its_flags():
+    assert read("ab-7", pattern=re.compile(r"AB - (?P<serial>\d+)", re.I | re.X)).serials[0] == 7
