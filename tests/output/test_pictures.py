@@ -1,7 +1,11 @@
 import matplotlib.pyplot as plt
+import numpy as np
 import pytest
+from scipy import stats
 
 import headcount as hc
+from headcount._core.average import Average
+from headcount._output.figures import COLOURS
 
 
 def legend(ax):
@@ -62,3 +66,74 @@ def test_sensitivity_has_a_row_for_each_prior():
 def test_the_command_writes_each_format(run, tmp_path, ending, start):
     assert run("serials", 30, 60, 90, "--plot", tmp_path / f"p.{ending}").exit_code == 0
     assert (tmp_path / f"p.{ending}").read_bytes().startswith(start)
+
+
+class Bump(hc.Evidence):
+    """A likelihood that is normal in log N."""
+
+    def __init__(self, centre, width):
+        self.centre, self.width = centre, width
+
+    def log_likelihood(self, n):
+        return stats.norm.logpdf(np.log(n), np.log(self.centre), self.width)
+
+    def landmarks(self):
+        return [self.centre]
+
+
+@pytest.mark.parametrize(("share", "widths"), [(0.6, (0.03, 0.6)), (0.92, (0.4, 0.01))])
+def test_both_of_two_distant_peaks_show_with_their_true_areas(share, widths):
+    models = zip(np.log([share, 1 - share]), map(Bump, (300, 10**6), widths), strict=True)
+    ax = hc.estimate(Average(list(models))).plot()
+    x, y = ax.lines[0].get_data()
+    assert ax.get_xscale() == "log"
+    for side, area in ((x < 20_000, share), (x > 20_000, 1 - share)):
+        assert np.trapezoid(y[side], np.log(x[side])) == pytest.approx(area, abs=0.03)
+        assert y[side].max() > ax.get_ylim()[1] / 20
+
+
+def test_several_on_one_axes_get_colours_a_legend_and_one_scale():
+    ax = hc.proportion(14, 25).plot()
+    hc.proportion(400, 500).plot(ax, label="$5 coin", title="Coins")
+    hc.proportion(1, 9).plot(ax, label="bent", color="black")
+    assert legend(ax) == ["0.56 (0.40 to 0.71)", r"\$5 coin", "bent"]
+    assert [line.get_color() for line in ax.lines] == [*COLOURS[:2], "black"]
+    assert ax.get_title() == "Coins"
+    assert all(line.get_ydata().max() < ax.get_ylim()[1] for line in ax.lines)
+
+
+def test_cleared_axes_forget_their_curves():
+    ax = hc.proportion(14, 25).plot(label="old")
+    ax.clear()
+    assert legend(hc.proportion(1, 9).plot(ax, label="new")) == ["new"]
+
+
+@pytest.mark.parametrize("prior", [hc.PowerLaw(3), hc.Discrete(range(1, 1001))])
+def test_the_likelihood_owes_nothing_to_the_prior(prior):
+    seen = hc.Serials([30, 60], replace=True, detect=False)
+    x, y = hc.estimate(seen, prior=prior).plot(kind="likelihood").lines[0].get_data()
+    assert y == pytest.approx((60 / x) ** 2)
+
+
+def test_the_likelihood_of_a_proportion():
+    ax = hc.proportion(3, 4, prior=hc.Beta(50, 50)).plot(kind="likelihood")
+    p, y = ax.lines[0].get_data()
+    assert y == pytest.approx(p**3 * (1 - p) / (0.75**3 * 0.25))
+
+
+def test_the_unit_names_the_axis():
+    n = hc.estimate([30, 60, 90])
+    assert n.plot(unit="tanks").get_xlabel() == "Tanks"
+    assert n.plot(unit="tanks", xlabel="tanks built").get_xlabel() == "tanks built"
+
+
+@pytest.mark.parametrize(
+    ("result", "options", "message"),
+    [
+        (hc.Beta(2, 3), {"color": "blurple"}, "no colour"),
+        (hc.Beta(2, 3), {"kind": "likelihood"}, "Use one of: density, cdf"),
+    ],
+)
+def test_bad_options_are_refused(result, options, message):
+    with pytest.raises(hc.InputError, match=message):
+        result.plot(**options)

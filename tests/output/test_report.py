@@ -1,15 +1,17 @@
+import contextlib
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
+from typer.testing import CliRunner
 
 import headcount as hc
+from headcount._cli.app import build_app
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HOSTILE = "<img src=x onerror=document.title=1>$\\frac{$ & {{7*7}}"
@@ -40,10 +42,12 @@ def reports(tmp_path_factory):
         "plan": "plan --width 0.2",
     }
     for name, words in commands.items():
-        arguments = [sys.executable, "-m", "headcount", *words.split(), "--report", f"{name}.html"]
-        subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+        arguments = [*words.split(), "--report", f"{name}.html"]
+        with contextlib.chdir(folder), mock.patch("sys.argv", ["headcount", *arguments]):
+            assert CliRunner().invoke(build_app(), arguments).exit_code == 0
     hostile = {HOSTILE: [HOSTILE, HOSTILE, "b", "b"], "serial": [30, 90, 20, 70]}
-    hc.estimate_groups(hostile, serial="serial", by=HOSTILE).report(folder / "hostile.html")
+    table = hc.estimate_groups(hostile, serial="serial", by=HOSTILE)
+    table.report(folder / "hostile.html", unit=HOSTILE, title=HOSTILE)
     serials = np.random.default_rng(0).integers(1, 1000, 300_000)
     many = {"shop": np.arange(300_000) // 3, "serial": serials}
     hc.estimate_groups(pl.DataFrame(many), serial="serial", by="shop").report(folder / "many.html")
@@ -77,6 +81,14 @@ def test_groups_are_compared_with_the_classical_total(tmp_path):
 def test_a_proportion_is_compared_with_clopper_and_pearson(reports):
     low, high = stats.binomtest(140, 250).proportion_ci(0.9)
     assert f"interval of {low:.4g} to {high:.4g}." in (reports / "proportion.html").read_text()
+
+
+def test_a_table_of_proportions_is_compared_in_its_smallest_group(tmp_path):
+    hc.proportion([0, 70, 2], [0, 1200, 40]).report(tmp_path / "report.html")
+    low, high = stats.binomtest(2, 40).proportion_ci(0.9)
+    page = (tmp_path / "report.html").read_text()
+    assert "row 3 alone" in page
+    assert f"interval of {low:.4g} to {high:.4g}." in page
 
 
 def test_from_python_the_page_gives_the_call(tmp_path):
@@ -114,7 +126,25 @@ def test_users_text_stays_text(browser, reports):
     page = browser.new_page()
     page.goto((reports / "hostile.html").as_uri())
     assert page.locator("th").first.inner_text() == page.locator("td").first.inner_text() == HOSTILE
+    assert page.title() == page.locator("h1").inner_text() == HOSTILE
+    assert f"{HOSTILE} in 2 groups" in page.locator(".answer").inner_text()
     assert page.evaluate("[...document.images].every(image => image.src.startsWith('data:'))")
+
+
+def test_a_wide_table_fits_on_paper(browser, tmp_path):
+    labels = {name: [f"{name} number {row // 2}" for row in range(4)] for name in "ABCD"}
+    seen = labels | {"serial": [3 * 10**11, 9 * 10**11, 40, 70]}
+    table = hc.estimate_groups(
+        seen, serial="serial", by=list(labels), first=1, prior=hc.PowerLaw(1, upper=10**6)
+    )
+    assert "note" in table.summary()
+    hc.estimate_groups(seen, serial="serial", by=list(labels)).report(tmp_path / "digits.html")
+    table.report(tmp_path / "note.html")
+    page = browser.new_page(viewport={"width": 680, "height": 900})  # A4, within its margins.
+    page.emulate_media(media="print")
+    for path in tmp_path.iterdir():
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 680, path.name
 
 
 def test_it_prints_on_a_few_pages(browser, reports):

@@ -27,9 +27,14 @@ class _Command(TyperCommand):
                 raise typer.BadParameter(f"{word!r} is negative. Give 0 or more.", ctx)
         return super().parse_args(ctx, args)
 
+    @property
+    def flags(self) -> dict[str, list[str]]:
+        """The flag of each option, and then any that negates it."""
+        options = (each for each in self.params if each.param_type_name == "option")
+        return {str(each.name): [each.opts[0], *each.secondary_opts] for each in options}
+
     def invoke(self, ctx: Any) -> Any:
-        flags = {str(each.name): [each.opts[0], *each.secondary_opts] for each in self.params}
-        with as_command({name: each for name, each in flags.items() if each[0].startswith("-")}):
+        with as_command(self.flags):
             return super().invoke(ctx)
 
 

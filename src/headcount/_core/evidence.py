@@ -48,6 +48,8 @@ class Evidence(ABC):
     If not, it is only ever evaluated on integers, and checked for rounding error."""
     noun: ClassVar[str] = "the other observations"
     """What to call it in a sentence, in the plural."""
+    unit: str = ""
+    """What it counts, in the plural, if that is always the same: "kinds"."""
     individuals: int | None = None
     """How many different members of the population were seen, if that is known."""
     name: str = ""

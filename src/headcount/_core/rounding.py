@@ -70,8 +70,8 @@ class Rounding:
         if not arms or not math.isfinite(value) or value == 0 or (whole and abs(value) < _SHORT):
             return None
         width = min(self.high - self.low, _SKEW * min(arms))
-        # A figure far outside the interval, as under another prior, is that much less certain.
-        width = min(max(width, value - self.high, self.low - value), abs(value))
+        # A figure far from the median, such as the end of a long tail, is that much less certain.
+        width = min(max(width, abs(value - self.median)), abs(value))
         exact, limits = _decimal(value), list(map(_decimal, self.limits))
         place = _decimal(width).adjusted() - 1
         with localcontext(prec=_ALL_DIGITS):

@@ -14,6 +14,7 @@ from headcount._core.wording import number
 
 _FIGURES = frozenset({"seen", "successes", "median"})
 _ESTIMATES = frozenset({"median", "mean", "low", "high"})
+_WRAPPED_WIDTH = 24
 _PERCENTAGE = re.compile(r"[-+]?[\d.,]+%")
 
 
@@ -25,6 +26,15 @@ class Excerpt(NamedTuple):
     numeric: list[bool]
     note: str
     """What was left out, if anything."""
+
+    @property
+    def characters(self) -> int:
+        """The width in which every figure fits on one line, and other text on a few."""
+        longest = (max(map(len, cells)) for cells in zip(self.names, *self.rows, strict=True))
+        return sum(
+            2 + (length if numeric else min(length, _WRAPPED_WIDTH))
+            for length, numeric in zip(longest, self.numeric, strict=True)
+        )
 
 
 def excerpt(table: Table, most: int) -> Excerpt:

@@ -64,6 +64,8 @@ def readable_span(distribution: Distribution, interval: Interval) -> Span:
     first, last = distribution.ppf(0.0005), distribution.ppf(0.9995)
     margin = type(high)(0.6 * (high - low)) or last - first
     first, last = max(min(first, low), low - margin), min(max(last, high), high + margin)
+    if isinstance(first, int) and 0 < (least := distribution.support()[0]) >= 0.99 * first:
+        first = max(least, first - (last - first) // 100)  # The most probable count is often there.
     body = distribution.median() - first + isinstance(first, int)
     apart = bool(found) and found[-1].median > _FAR_APART * found[0].median
     return Span(first, last, log=first > 0 and (apart or _SQUEEZED * body < last - first))

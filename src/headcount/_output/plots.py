@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import textwrap
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,7 +17,6 @@ from headcount._distributions.discrete import Discrete
 from headcount._output import curves
 from headcount._output.curves import Span
 from headcount._output.figures import (
-    COLOURS,
     GREEN,
     GREY,
     ORANGE,
@@ -26,6 +24,7 @@ from headcount._output.figures import (
     add_legend,
     label_numbers,
     plain,
+    unused_colour,
 )
 from headcount._output.headline import rounding
 
@@ -35,6 +34,8 @@ if TYPE_CHECKING:
 
 _LEGEND_WIDTH = 44
 _HEADROOM = 1.35
+_DASHES = "-", "--", "-.", ":"
+_DOTS = {"marker": "o", "markersize": 4, "ls": ""}
 
 
 class Curve(NamedTuple):
@@ -63,17 +64,19 @@ def draw_curve(curve: Curve, ax: Axes, quantity: str) -> None:
     span = Span(first, last, first > 0 and (log if curve.style.log is None else curve.style.log))
     ax.relim()
     ax.set_xscale("log" if span.log else "linear")
-    tops = []
+    # Likelihoods come last, since they take their height from any other curve.
+    every.sort(key=lambda each: each.log_likelihood is not None)
+    marked, height = len(every) == 1 and not curve.style.label, 0.0
     for each in every:
         before = set(ax.get_children())
-        tops.append(_trace(each, ax, span, marked=len(every) == 1 and not each.style.label))
+        height = max(height, _trace(each, ax, span, height, marked=marked))
         _CURVE_OF.update(dict.fromkeys(set(ax.get_children()) - before, each))
-    ax.set_ylim(0, max(tops) or None)
-    _finish(ax, span, curve.style.quantity(quantity), _height_name(curve, span))
+    ax.set_ylim(0, height or None)
+    _finish(ax, span, curve.style.quantity(quantity), _height_name(every[0], span))
 
 
-def _trace(curve: Curve, ax: Axes, span: Span, *, marked: bool) -> float:
-    """Draw one curve with its interval shaded, and return the height that it needs."""
+def _trace(curve: Curve, ax: Axes, span: Span, height: float, *, marked: bool) -> float:
+    """Draw one curve, given the `height` that the others need, and return what it needs."""
     distribution, interval, style, log_likelihood = curve
     values = curves.points(distribution, span, *interval, distribution.mode())
     x, per_log = span.place(values), _is_per_log(curve, span)
@@ -83,15 +86,16 @@ def _trace(curve: Curve, ax: Axes, span: Span, *, marked: bool) -> float:
         sparse, steps = False, isinstance(distribution, DiscreteDistribution)
     elif log_likelihood:
         logs = log_likelihood(values)
-        y, height = np.exp(logs - logs.max()), _HEADROOM
+        height = height or _HEADROOM
+        y = np.exp(logs - logs.max()) * height / _HEADROOM
     else:
         y = curves.heights(distribution, values, per_log=per_log)
         height = _HEADROOM * curves.top(distribution, y, per_log=per_log)
     write = rounding(interval)
     ends = f"{write(interval.low)} to {write(interval.high)}"
     name = style.label or ("Likelihood" if log_likelihood else f"{write(write.median)} ({ends})")
-    look: dict[str, Any] = {"marker": "o", "markersize": 4, "linestyle": ""} if sparse else {}
-    look |= {"drawstyle": "steps-post" if steps else "default", "color": style.color}
+    look: dict[str, Any] = {"color": style.color, "ds": "steps-post" if steps else "default"}
+    look |= _DOTS if sparse else {}
     ax.plot(x, y, label=None if marked and not log_likelihood else name, **look)
     if log_likelihood:
         return height
@@ -122,15 +126,29 @@ def _mark_estimates(curve: Curve, ax: Axes, span: Span) -> None:
             ax.axvline(span.place(value).item(), **look)
 
 
-def draw_together(named: Mapping[str, Distribution], ax: Axes, span: Span, quantity: str) -> None:
-    """Draw named distributions, which may be improper, on linear or log-log axes."""
-    looks = zip(itertools.cycle(COLOURS), itertools.cycle(("-", "--", "-.", ":")))
+def draw_together(
+    named: Mapping[str, Distribution],
+    ax: Axes,
+    span: Span,
+    quantity: str,
+    style: Style | None = None,
+) -> None:
+    """Draw named distributions, which may be improper, on linear or log-log axes.
+
+    With a `style`, the last is the user's result, and the others are grey for comparison.
+    """
     tops = []
-    for (name, distribution), (colour, dashes) in zip(named.items(), looks, strict=False):
+    for position, (name, distribution) in enumerate(named.items()):
+        name = textwrap.fill(plain(name), _LEGEND_WIDTH)
+        if style is None:
+            look: dict[str, Any] = {"color": unused_colour(ax), "ls": _DASHES[position % 4]}
+        elif position < len(named) - 1:
+            look = {"color": GREY, "ls": "--"}
+        else:
+            look, name = {"color": style.color}, style.label or name
         values = curves.points(distribution, span)
         x, y = span.place(values), curves.heights(distribution, values)
-        dashes = "o" if curves.is_sparse(distribution, x) else dashes
-        ax.plot(x, y, dashes, color=colour, label=textwrap.fill(plain(name), _LEGEND_WIDTH))
+        ax.plot(x, y, label=name, **look | (_DOTS if curves.is_sparse(distribution, x) else {}))
         tops.append(float(y.max(initial=0.0)) if span.log else curves.top(distribution, y))
     if span.log:
         ax.set(xscale="log", yscale="log")
@@ -139,7 +157,7 @@ def draw_together(named: Mapping[str, Distribution], ax: Axes, span: Span, quant
     else:
         # A power law's first few values would flatten every other curve.
         ax.set_ylim(0, 1.2 * min(max(tops), max(tops[-1], 4 * sorted(tops)[-2:][0])) or None)
-    _finish(ax, span, quantity, _probability_name(distribution))
+    _finish(ax, span, (style or Style()).quantity(quantity), _probability_name(distribution))
 
 
 def _is_per_log(curve: Curve, span: Span) -> bool:
@@ -156,7 +174,7 @@ def _height_name(curve: Curve, span: Span) -> str:
     if curve.log_likelihood:
         return "Relative likelihood"
     if _is_per_log(curve, span):
-        return "Probability per unit of natural log"
+        return "Probability per unit of log"
     return _probability_name(curve.distribution)
 
 

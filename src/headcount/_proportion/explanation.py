@@ -39,13 +39,11 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
     if beta.shape:
         return explain(Proportions(beta, prob, kind), prob)
     interval = beta.interval(prob, kind)
-    sections, facts = (
-        [estimates(interval)],
-        summary_facts(beta, interval) | {"a": beta.a, "b": beta.b},
-    )
+    sections = [estimates(interval)]
+    facts = summary_facts(beta, interval) | {"a": beta.a, "b": beta.b}
     pictures, call = [main_picture(interval, _LABEL)], repr(beta)
     if isinstance(beta, Proportion):
-        sections += [*_background(beta), *_comparisons(beta, prob)]
+        sections += [*_background(beta), *_comparisons(beta.successes, beta.trials, prob)]
         facts |= {"successes": beta.successes, "trials": beta.trials, "prior": _prior(beta)}
         caption = "The prior, and what the trials made of it."
         pictures.append(Picture(caption, partial(_draw_with_prior, beta)))
@@ -57,11 +55,14 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
 
 @explain.register
 def _explain_table(table: Proportions, prob: float) -> Answer:
+    rest = (
+        f" in {counted(len(table), 'group')}: each is about the median, and {percent(table.prob)} "
+        "likely between low and high."
+    )
     seen = table.posterior if isinstance(table.posterior, Proportion) else None
     return Answer(
-        f"Proportions in {counted(len(table), 'group')}. The best estimate is the median, and each "
-        f"proportion lies from low to high with probability {percent(table.prob)}.",
-        _background(seen, table.notes) if seen else [],
+        Headline(f"Proportions{rest}", "Proportions of ", rest),
+        [*_background(seen, table.notes), *_compare_rows(seen, table.prob)] if seen else [],
         {"prob": table.prob, "interval": table.kind, "groups": len(table)}
         | ({"prior": _prior(seen)} if seen else {}),
         table,
@@ -73,23 +74,37 @@ def _prior(result: Proportion) -> str:
     return result.prior.describe() if result.prior else "learnt from the groups"
 
 
-def _comparisons(result: Proportion, prob: float) -> list[Section]:
+def _comparisons(hits: float, trials: float, prob: float, *which: str) -> list[Section]:
     """Set other priors, and the interval of Clopper and Pearson, beside one proportion."""
-    hits, misses = result.successes, result.trials - result.successes
-    if not result.trials:
+    if not trials:
         return []
-    flat, jeffreys = (number(Beta(hits + each, misses + each).median()) for each in (1, 0.5))
+    misses = trials - hits
+    flat, jeffreys = (Beta(hits + each, misses + each) for each in (1, 0.5))
+    write = rounding(flat.interval(prob))
     low = Beta(hits, misses + 1).ppf((1 - prob) / 2) if hits else 0
     high = Beta(hits + 1, misses).ppf((1 + prob) / 2) if misses else 1
-    medians = f"The estimate is {flat} under a flat prior, and {jeffreys} under Jeffreys's."
+    medians = (
+        f"The estimate is {write(flat.median())} under a flat prior, and "
+        f"{write(jeffreys.median())} under Jeffreys's."
+    )
     classical = (
-        f"The share of successes is {number(hits / result.trials)}, with an exact {percent(prob)} "
+        f"The share of successes is {number(hits / trials)}, with an exact {percent(prob)} "
         f"confidence interval of {number(low)} to {number(high)}."
     )
     return [
-        Section("Sensitivity", [medians], detail=True),
-        Section("Classical", [classical], detail=True),
+        Section("Sensitivity", [*which, medians], detail=True),
+        Section("Classical", [*which, classical], detail=True),
     ]
+
+
+def _compare_rows(result: Proportion, prob: float) -> list[Section]:
+    """Compare where the prior matters most: in the group with the fewest trials."""
+    hits, trials = np.ravel(result.successes), np.ravel(result.trials)
+    if not (rows := np.flatnonzero(trials)).size:
+        return []
+    row = int(rows[trials[rows].argmin()])
+    which = f"This is for row {row + 1:,} alone, which has the fewest trials."
+    return _comparisons(hits[row].item(), trials[row].item(), prob, which)
 
 
 def _background(result: Proportion, notes: Sequence[str] = ()) -> list[Section]:
@@ -126,7 +141,7 @@ def _draw_with_prior(result: Proportion, ax: Axes, style: Style) -> None:
     prior = {f"Prior: {_prior(result)}": result.prior} if result.prior else {}
     curves = prior | {f"Posterior: {result.describe()}": result}
     ends = [each.ppf([0.001, 0.999]) for each in curves.values()]
-    draw_together(curves, ax, Span(np.min(ends), np.max(ends), log=False), style.quantity(_LABEL))
+    draw_together(curves, ax, Span(np.min(ends), np.max(ends), log=False), _LABEL, style)
 
 
 @draw.register(Proportions)

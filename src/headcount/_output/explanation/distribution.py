@@ -76,7 +76,7 @@ def draw_distribution(
     if _is_improper(distribution):
         first = max(distribution.support()[0], 1)
         span = Span(first, 1000 * first, log=style.log is not False)
-        draw_together({distribution.describe(): distribution}, ax, span, style.quantity(quantity))
+        draw_together({distribution.describe(): distribution}, ax, span, quantity, style)
     else:
         interval = distribution.interval(style.prob, style.interval)
         draw_curve(Curve(distribution, interval, style), ax, quantity)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -233,11 +234,17 @@ def _is_count(posterior: Posterior) -> bool:
 def _noun(posterior: Posterior) -> str:
     if posterior.numbering:
         return "number was issued" if posterior.median() == 1 else "numbers were issued"
-    return "in all" if _is_count(posterior) else ""
+    return f"{_unit(posterior)} in all".lstrip() if _is_count(posterior) else ""
 
 
 def _label(posterior: Posterior) -> str:
-    return "Numbers issued" if posterior.numbering else "Count" if _is_count(posterior) else "Value"
+    if posterior.numbering:
+        return "Numbers issued"
+    return _unit(posterior).capitalize() or ("Count" if _is_count(posterior) else "Value")
+
+
+def _unit(posterior: Posterior) -> str:
+    return next((each.unit for each in (*posterior.evidence, *posterior.factors) if each.unit), "")
 
 
 @draw.register(Posterior)
@@ -245,9 +252,7 @@ def _draw(posterior: Posterior, ax: Axes, style: Style) -> None:
     if style.kind == "prior":
         _draw_with_prior(posterior, ax, style)
     elif style.kind == "likelihood":
-        interval = posterior.interval(style.prob)
-        curve = Curve(posterior, interval, style, partial(_log_likelihood, posterior))
-        draw_curve(curve, ax, _label(posterior))
+        _draw_likelihood(posterior, ax, style)
     elif style.kind is None or style.kind in KINDS:
         draw_distribution(posterior, ax, style, _label(posterior))
     else:
@@ -257,12 +262,23 @@ def _draw(posterior: Posterior, ax: Axes, style: Style) -> None:
         own[style.kind].draw(ax, style)
 
 
+def _draw_likelihood(posterior: Posterior, ax: Axes, style: Style) -> None:
+    """Draw it over the counts that the evidence favours, which a strong prior could hide."""
+    if _is_count(posterior) and all(factor.smooth for factor in posterior.factors):
+        with suppress(InputError):
+            posterior = posterior.with_prior(DEFAULT_PRIOR)
+    curve = Curve(posterior, posterior.interval(), style, partial(_log_likelihood, posterior))
+    draw_curve(curve, ax, _label(posterior))
+
+
 def _log_likelihood(posterior: Posterior, n: NDArray[Any]) -> Floats:
     """Return the log likelihood, up to a constant, at values that the posterior allows."""
-    origin = int(posterior.support()[0]) if _is_count(posterior) else 0
-    offsets, logs = (n - origin).astype(float), np.zeros(n.size)
+    origin, logs = posterior.support()[0], np.zeros(n.size)
     for factor in posterior.factors:
-        logs += factor.log_shape(origin, offsets)
+        if _is_count(posterior):  # Offsets tell apart counts that floats cannot.
+            logs += factor.log_shape(origin, (n - origin).astype(float))
+        else:
+            logs += factor.log_likelihood(n.astype(float))
     return logs
 
 
@@ -276,4 +292,4 @@ def _draw_with_prior(posterior: Posterior, ax: Axes, style: Style) -> None:
     if (log := style.log) is None:
         log = _is_count(posterior) and last > 10 * posterior.ppf(0.75)
     curves = {f"Prior: {prior.describe()}": prior, "Posterior": posterior}
-    draw_together(curves, ax, Span(max(first, log), last, log), style.quantity(_label(posterior)))
+    draw_together(curves, ax, Span(max(first, log), last, log), _label(posterior), style)

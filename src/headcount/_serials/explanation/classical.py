@@ -117,6 +117,6 @@ def _draw_both(result: Approximation, ax: Axes, style: Style) -> None:
             span.first, max(span.last, span.first + 1), span.log if style.log is None else style.log
         )
         curves = {"Exact": result.exact, f"Pareto (distance {number(result.distance)})": result}
-        draw_together(curves, ax, span, style.quantity(_COUNT))
+        draw_together(curves, ax, span, _COUNT, style)
     else:
         draw_distribution(result, ax, style, _COUNT)
