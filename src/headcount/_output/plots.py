@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _LEGEND_WIDTH = 44
 _HEADROOM = 1.35
 _DASHES = "-", "--", "-.", ":"
-_DOTS = {"marker": "o", "markersize": 4, "ls": ""}
+_DOTS: dict[str, Any] = {"marker": "o", "markersize": 4, "ls": ""}
 
 
 class Curve(NamedTuple):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.bound import Bound
+from headcount._core.rounding import Rounding
 from headcount._core.spelling import likely_range_prior
 from headcount._core.wording import percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
@@ -26,8 +27,11 @@ _REACH = 30
 def _explain(bound: Bound, prob: float) -> Answer:
     account = bound.evidence.account()
     open_side = "far larger" if bound.high == math.inf else "far smaller"
-    figure, _, confidence = bound.describe().rpartition(", ")
-    before, after = f"There are {figure}", f", {confidence}."
+    side, edge = ("least", bound.low) if bound.high == math.inf else ("most", int(bound.high))
+    # With one end open, the bound is known no better than to a factor of two.
+    write = Rounding(edge, edge // 2, 2 * edge, [bound.evidence.lower])
+    before = f"There are at {side} {write(edge)}"
+    after = f", with {percent(bound.prob)} confidence."
     caption = (
         f"The chance of no {bound.missing} at each count. Where it is below "
         f"{percent(1 - bound.prob)}, the count is ruled out."

@@ -9,6 +9,7 @@ import numpy as np
 
 from headcount._core.errors import check_choice
 from headcount._core.evidence import Evidence
+from headcount._core.rounding import Rounding
 from headcount._core.wording import listed, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.curves import Span, readable_span
@@ -32,9 +33,10 @@ _COUNT = "Numbers issued"
 
 def classical_sentences(result: Classical) -> list[str]:
     """Give the two estimates and the interval."""
+    write = Rounding(round(result.unbiased), result.low, result.high, [result.mle])
     return [
-        f"Unbiased estimate {number(result.unbiased)}, maximum likelihood {number(result.mle)}, "
-        f"{percent(result.prob)} confidence interval {number(result.low)} to {number(result.high)}."
+        f"Unbiased estimate {write(result.unbiased)}, maximum likelihood {number(result.mle)}, "
+        f"{percent(result.prob)} confidence interval {write(result.low)} to {write(result.high)}."
     ]
 
 
