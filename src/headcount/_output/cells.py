@@ -14,7 +14,7 @@ from headcount._core.wording import number
 
 _FIGURES = frozenset({"seen", "successes", "median"})
 _ESTIMATES = frozenset({"median", "mean", "low", "high"})
-_WRAPPED_WIDTH = 24
+_WRAPPED_WIDTH = 16
 _PERCENTAGE = re.compile(r"[-+]?[\d.,]+%")
 
 

@@ -45,7 +45,7 @@ def describe_rows(ax: Axes, drawn: int, groups: int, prob: float) -> None:
     """Say above the picture what it shows, and of how many of the groups."""
     share = f"{drawn:,} of " if drawn < groups else ""
     title = f"Median and {percent(prob)} interval, for {share}{counted(groups, 'group')}"
-    ax.set_title(title, loc="left")
+    ax.set_title(title, loc="left", fontsize="medium", wrap=True)
 
 
 def _draw_named(
