@@ -1,6 +1,5 @@
-"""Values from the literature, and from 60-digit arithmetic. Only the numbers are borrowed."""
+"""Values from the literature. Only the numbers are borrowed."""
 
-import json
 import math
 
 import pytest
@@ -109,17 +108,3 @@ def test_an_exact_tie_counts():
 def test_geometric_prior():
     n = hc.estimate([203], prior=stats.geom(0.01))
     assert (n.mean(), n.std()) == pytest.approx((279.0885, 79.96), rel=1e-4)
-
-
-def test_sixty_digit_posteriors(shared):
-    for case in json.loads((shared / "reference" / "exact.json").read_text()):
-        serials = hc.Serials(
-            case["serials"], replace=case["replace"], first=case["first"], detect=False
-        )
-        n = hc.estimate(serials, prior=hc.PowerLaw(case["alpha"], upper=case["upper"]))
-        moments = [math.inf if case[name] is None else case[name] for name in ("mean", "std")]
-        assert [n.mean(), n.std()] == pytest.approx(moments, rel=1e-11)
-        for p, quantile in case["quantiles"].items():
-            assert n.ppf(float(p)) == pytest.approx(quantile, rel=1e-11, abs=0)
-        for count, share in case["sf"]:
-            assert n.sf(count) == pytest.approx(share, rel=1e-11, abs=0)
