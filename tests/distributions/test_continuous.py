@@ -8,7 +8,7 @@ from scipy import stats
 
 from headcount import InputError
 from headcount._distributions.continuous import ContinuousDistribution
-from headcount._numerics.bisection import least_float
+from headcount._numerics.search import first_true
 
 
 class Bare(ContinuousDistribution):
@@ -70,5 +70,5 @@ def test_expect_crosses_jumps_and_keeps_to_its_range():
 
 def test_bisection_reaches_the_last_digit_at_any_scale():
     targets = np.array([-1e300, -2.5, 0.0, 3e-310, 0.1, 1e200])
-    found = least_float(lambda x: x >= targets, np.full(6, -np.inf), np.inf)
+    found = first_true(lambda x: x >= targets, np.full(6, -np.inf), np.inf)
     assert found.tolist() == targets.tolist()

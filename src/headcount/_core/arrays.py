@@ -68,6 +68,12 @@ def exact_numbers(values: object, name: str) -> NDArray[Any]:
     return exact if exact.dtype.kind in "iuO" else floats
 
 
+def systematic_sample(ordered: Ints, size: int) -> Ints:
+    """Return `size` entries at even intervals, or all of them if there are no more."""
+    size = min(len(ordered), size)
+    return ordered[(2 * np.arange(size) + 1) * len(ordered) // (2 * size)]
+
+
 def apply(function: Function, values: NDArray[Any]) -> Floats:
     """Call a user's function on a flat array, one value at a time if it only takes numbers."""
     if values.shape == (1,):  # `math` would take it for a number, with a warning from NumPy.

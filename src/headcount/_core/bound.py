@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import probability
 from headcount._core.results import Result
 from headcount._core.wording import number, percent
@@ -18,7 +14,7 @@ from headcount._numerics.search import first_true
 if TYPE_CHECKING:
     from headcount._core.evidence import Evidence
 
-_OCTAVES = np.exp2(np.arange(1001, dtype=np.float64))
+_FARTHEST = 2.0**1000
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,15 +39,18 @@ class Bound(Result):
     def from_below(cls, evidence: Evidence, prob: float) -> Bound:
         """Return the bound for evidence whose likelihood rises with the count."""
         limit = math.log1p(-probability(prob))
-        offset = _first(lambda x: evidence.log_shape(evidence.lower, x) >= limit, math.inf)
-        return cls(evidence, evidence.lower + offset, math.inf, prob)
+        offset = first_true(
+            lambda x: evidence.log_shape(evidence.lower, x) >= limit, 0, _FARTHEST, whole=True
+        )
+        return cls(evidence, evidence.lower + int(offset), math.inf, prob)
 
     @classmethod
     def from_above(cls, evidence: Evidence, prob: float) -> Bound:
         """Return the bound for evidence whose likelihood falls from 1 at a count of 0."""
         limit = math.log1p(-probability(prob))
-        last = math.inf if evidence.upper is None else float(evidence.upper)
-        return cls(evidence, 0, _first(lambda x: evidence.log_shape(0, x + 1) < limit, last), prob)
+        last = _FARTHEST if evidence.upper is None else float(evidence.upper)
+        high = first_true(lambda x: evidence.log_shape(0, x + 1) < limit, 0, last, whole=True)
+        return cls(evidence, 0, int(high), prob)
 
     @property
     def missing(self) -> str:
@@ -65,10 +64,3 @@ class Bound(Result):
 
     def __repr__(self) -> str:
         return f"<Bound: {self.describe()}>"
-
-
-def _first(holds: Callable[[Floats], Bools], last: float) -> int:
-    """Return the least whole number from which `holds` is true, or else `last`."""
-    octaves = _OCTAVES[last > _OCTAVES]
-    high = octaves[holds(octaves)].min(initial=min(last, _OCTAVES[-1]))
-    return int(first_true(holds, 0, high, whole=True)) if high else 0

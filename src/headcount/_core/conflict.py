@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from headcount._core.errors import LARGEST
 from headcount._core.evidence import Evidence
 from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.wording import listed, number
@@ -68,7 +69,7 @@ def _hypotheses(posterior: Posterior) -> Prior:
     prior = posterior.prior
     if isinstance(prior, Discrete) and not all(factor.smooth for factor in posterior.factors):
         return Discrete(prior.values)
-    return Uniform(upper=_HEADROOM * max(math.ceil(posterior.median()), 1))
+    return Uniform(upper=min(_HEADROOM * max(math.ceil(posterior.median()), 1), LARGEST))
 
 
 def _best_fit(sources: Sequence[Evidence], counts: Prior) -> _Fit:

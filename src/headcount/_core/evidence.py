@@ -90,6 +90,9 @@ class Evidence(ABC):
         """Return which of the hypotheses `n` are within the bounds."""
         return (n >= self.lower) & (self.upper is None or n <= self.upper)
 
+    def check(self, hypotheses: Floats) -> None:  # noqa: B027 (overriding is optional)
+        """Refuse a likelihood that is not `smooth`, if its values across `hypotheses` are amiss."""
+
     def closed_form(self, prior: CountDistribution) -> PowerTail | None:
         """Return a shortcut to the quantiles and mean under `prior`, if there is one."""
         return None

@@ -10,8 +10,6 @@ from headcount._core.arrays import Floats, apply
 from headcount._core.errors import InputError, whole_number
 from headcount._core.evidence import Account, Evidence
 
-_ENOUGH_TO_TELL = 10
-
 
 class Likelihood(Evidence):
     """Any evidence, as the log probability of what was seen for each hypothesis.
@@ -36,7 +34,6 @@ class Likelihood(Evidence):
     """
 
     smooth = False
-    _seems_logarithmic = False
 
     def __init__(
         self, log_likelihood: Callable[[Floats], ArrayLike], *, lower: int | None = None
@@ -49,14 +46,15 @@ class Likelihood(Evidence):
         self.lower = 1 if lower is None else whole_number(lower, "lower")
 
     def log_likelihood(self, n: Floats) -> Floats:
-        logs = apply(self._function, n)
-        self._seems_logarithmic |= not np.all((logs >= 0) & (logs <= 1))
-        if not self._seems_logarithmic and logs.size >= _ENOUGH_TO_TELL and np.ptp(logs):
+        return apply(self._function, n)
+
+    def check(self, hypotheses: Floats) -> None:
+        logs = self.log_likelihood(hypotheses)
+        if logs.size and 0 <= logs.min() < logs.max() <= 1:
             raise InputError(
                 "The function's values all lie between 0 and 1, as a likelihood's do, but it must "
                 "give the log likelihood. Wrap it in np.log or, if it is a logarithm, subtract 1."
             )
-        return logs
 
     def allows(self, n: Floats) -> Any:
         return super().allows(n) if self._bounded else np.ones(n.shape, dtype=bool)

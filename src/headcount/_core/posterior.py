@@ -190,7 +190,13 @@ class CountPosterior(Posterior, CountDistribution):
         )
         if closed_form:
             return
-        if (upper is not None and upper < lower) or self._summation.log_total == -math.inf:
+        if upper is not None and upper < lower:
+            raise _impossible(self)
+        for factor in self.factors:
+            if not factor.smooth:
+                offsets = np.geomspace(1, min(self._last + 1, 2.0**40), 2048).round() - 1
+                factor.check(float(lower) + np.unique(offsets))
+        if self._summation.log_total == -math.inf:
             raise _impossible(self)
         if not self.proper:
             known = "".join(
@@ -258,6 +264,7 @@ class ListPosterior(Posterior[Any], Discrete[Any]):
         for factor in self.factors:
             allowed = factor.allows(values) & (logs > -np.inf)
             logs[~allowed] = -np.inf
+            factor.check(values[allowed].astype(float))
             logs[allowed] += factor.log_likelihood(values[allowed].astype(float))
         if (bad := np.isnan(logs) | np.isposinf(logs)).any():
             raise InputError(

@@ -16,7 +16,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.errors import InputError
+from headcount._core.errors import LARGEST, InputError
 from headcount._core.evidence import Evidence
 from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.results import Table
@@ -110,7 +110,8 @@ def compare_priors(
 def sensitivity_of(posterior: Posterior, prob: float) -> Sensitivity:
     """Set a posterior beside those under 1/N^2, 1/N and flat priors, bounded and not."""
     scale = max(posterior.median(), 1)
-    bounds = [10 ** math.ceil(math.log10(scale * times / 2)) for times in _BOUNDS if scale < 1e100]
+    reaches = (scale * times / 2 for times in _BOUNDS)
+    bounds = [10 ** math.ceil(math.log10(reach)) for reach in reaches if reach < LARGEST]
     others = [PowerLaw(2), DEFAULT_PRIOR, *(Uniform(upper=upper) for upper in (*bounds, None))]
     posteriors = [posterior]
     for prior in others:

@@ -42,6 +42,8 @@ if TYPE_CHECKING:
 
 IntervalKind = Literal["equal-tailed", "hdi", "upper"]
 INTERVAL_KINDS = get_args(IntervalKind)
+HDI_GRID = 65
+"""How many starts of an interval are compared before the shortest is refined."""
 Shape = int | tuple[int, ...]
 Seed: TypeAlias = "np.random.Generator | int | None"
 

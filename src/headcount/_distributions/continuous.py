@@ -15,12 +15,11 @@ from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Function, Numbers, Scalar, numbers, unwrap
 from headcount._core.errors import InputError
-from headcount._distributions.base import Distribution, Real
+from headcount._distributions.base import HDI_GRID, Distribution, Real
 from headcount._distributions.monotone import evaluate
-from headcount._numerics.bisection import least_float
 from headcount._numerics.minimum import lowest
 from headcount._numerics.quadrature import integrate, tail_mean
-from headcount._numerics.search import POINTS, first_true
+from headcount._numerics.search import first_true
 
 _DEEPEST = 650.0
 """The depth, or minus log probability, to which a tail is followed: nearly as far as floats go."""
@@ -32,9 +31,9 @@ _MARGIN, _LEAST_MARGIN = 2.0**-32, 2.0**-46
 _LEAST_FLOAT = 1e-290
 _POLE = 100
 """A function that grows by this factor within the margin has a pole, as tan has at pi / 2."""
-_LEAST_BLUR = 1e-9
-_RETREAT, _BLUR_AFTER_RETREAT = 0.6, 1e-5
-"""A function that breaks down at some depth is trusted to this share of it, and to five digits."""
+_LEAST_TOLERANCE = 1e-9
+_RELIABLE_DEPTH, _OVERFLOW_TOLERANCE = 0.6, 1e-5
+"""A function that overflows at some depth is used up to this share of it, and to five digits."""
 _FLAT = 1e-10
 """Log densities that differ by less are tied."""
 
@@ -74,7 +73,7 @@ class ContinuousDistribution(Distribution[Real, Real]):
     def _isf(self, q: Floats) -> Floats:
         """Return the quantiles at 1 - q, with their digits intact however small q is."""
         low, high = self.support()
-        x = least_float(lambda x: self._sf(x) <= q, np.full(q.shape, low), high)
+        x = first_true(lambda x: self._sf(x) <= q, np.full(q.shape, low), high)
         return np.where(q > 0, x, high)
 
     def mode(self) -> Real:
@@ -136,16 +135,20 @@ class ContinuousDistribution(Distribution[Real, Real]):
 
         x = at_depth(_DEPTHS)
         finite = np.isfinite(evaluate(function, x)) & np.isfinite(x)
-        depth, spacing, blur = _DEPTHS[finite].max(initial=_DEPTHS[0]), math.inf, _LEAST_BLUR
+        depth, spacing, tolerance = (
+            _DEPTHS[finite].max(initial=_DEPTHS[0]),
+            math.inf,
+            _LEAST_TOLERANCE,
+        )
         if (pole := self._before_pole(function, side, x[0])) and _DEPTHS[0] < pole[0] < depth:
-            depth, spacing, blur = pole
+            depth, spacing, tolerance = pole
         elif not finite[-1]:
-            depth, blur = depth * _RETREAT, _BLUR_AFTER_RETREAT
+            depth, tolerance = depth * _RELIABLE_DEPTH, _OVERFLOW_TOLERANCE
         depth = min(max(depth, _depth(side * start)), _DEEPEST)
         spacing = min(spacing, depth / 10)
         values = evaluate(function, at_depth(depth - spacing * np.arange(3.0)[::-1]))
         if np.isfinite(values).all():
-            mean = tail_mean(values, spacing, blur)
+            mean = tail_mean(values, spacing, tolerance)
         else:
             mean = -math.inf if values[-1] == -math.inf else math.inf
         return side * math.log(math.expm1(depth)), mean * math.exp(-depth)
@@ -153,7 +156,7 @@ class ContinuousDistribution(Distribution[Real, Real]):
     def _before_pole(
         self, function: Function, side: int, farthest: float
     ) -> tuple[float, float, float] | None:
-        """Return the depth, spacing and blur for `tail_mean`, if there is a pole at this end.
+        """Return the depth, spacing and tolerance for `tail_mean`, if there is a pole at this end.
 
         The place is where floats are still dense, but the power law has set in.
         """
@@ -168,14 +171,14 @@ class ContinuousDistribution(Distribution[Real, Real]):
         if at_end < math.inf and at_end <= _POLE * beside:
             return None
         near, far = (_depth(side * self._log_odds(each)) for each in x[1:])
-        blur = 100 * max(math.ulp(end) / margin, margin / max(extent, margin))
-        return near, (near - far if end else math.inf), min(_LEAST_BLUR + blur, 0.1)
+        tolerance = 100 * max(math.ulp(end) / margin, margin / max(extent, margin))
+        return near, (near - far if end else math.inf), min(_LEAST_TOLERANCE + tolerance, 0.1)
 
     def _hdi(self, prob: float) -> tuple[ArrayLike, ArrayLike]:
         def ends(before: Floats) -> tuple[Floats, Floats]:
             return self._ppf(before), self._isf(np.asarray(1 - prob - before))
 
-        grid = np.linspace(0, 1 - prob, POINTS)
+        grid = np.linspace(0, 1 - prob, HDI_GRID)
         lows, highs = ends(grid)
         with np.errstate(invalid="ignore"):
             widths = np.fmin(highs - lows, np.inf)
@@ -185,8 +188,8 @@ class ContinuousDistribution(Distribution[Real, Real]):
         # The width falls for as long as the interval's start is less dense than its end.
         before = first_true(
             lambda p: np.greater_equal(*map(self.logpdf, ends(p))),
-            grid[max(best - 1, 0)],
-            grid[min(best + 1, POINTS - 1)],
+            float(grid[max(best - 1, 0)]),
+            float(grid[min(best + 1, HDI_GRID - 1)]),
         )
         low, high = ends(np.array(before))
         shorter = high - low <= widths[best] * (1 + _FLAT)

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from headcount._core.arrays import Bools, Floats, Function, apply, exact_numbers
 from headcount._core.errors import InputError
-from headcount._distributions.base import DiscreteDistribution
+from headcount._distributions.base import HDI_GRID, DiscreteDistribution
 from headcount._numerics.panels import NotANumberError
-from headcount._numerics.rough import LogWeight, tame
-from headcount._numerics.search import POINTS, first_true
+from headcount._numerics.rough import LogWeight, extrapolate_past_noise
+from headcount._numerics.search import first_true
 from headcount._numerics.summation import Summation
 
 _FEW_STARTS = 4096
@@ -85,7 +85,7 @@ class CountDistribution(DiscreteDistribution[int]):
             logs, values = self._log_weight(first + x), apply(function, self.lower + first + x)
             return np.where(logs > -np.inf, logs + np.log(np.maximum(sign * values, 0.0)), -np.inf)
 
-        parts = (tame(partial(log_part, sign), last - first) for sign in (1, -1))
+        parts = (extrapolate_past_noise(partial(log_part, sign), last - first) for sign in (1, -1))
         above, below = (self._relative(self._sum(part, first, last, False)) for part in parts)
         return math.inf if above == math.inf else above - below
 
@@ -96,7 +96,7 @@ class CountDistribution(DiscreteDistribution[int]):
     @cached_property
     def _log_weight(self) -> LogWeight:
         log_weight = partial(self.log_shape, self.lower)
-        return log_weight if self.smooth else tame(log_weight, self._last)
+        return log_weight if self.smooth else extrapolate_past_noise(log_weight, self._last)
 
     def _sum(self, log_term: LogWeight, first: float, last: float, smooth: bool) -> Summation:
         """Sum over the offsets first..last, which `log_term` knows as 0..last - first."""
@@ -111,7 +111,14 @@ class CountDistribution(DiscreteDistribution[int]):
 
     @cached_property
     def _summation(self) -> Summation:
-        return self._sum(self._log_weight, 0, self._last, self.smooth)
+        summation = self._sum(self._log_weight, 0, self._last, self.smooth)
+        if not summation.resolved:
+            raise InputError(
+                "These numbers are too large to compute with: they fix the count to more than 12 "
+                "digits, or put the prior and the evidence too far apart. Check them for typing "
+                "errors, or count in larger units."
+            )
+        return summation
 
     @property
     def _sums(self) -> Summation:
@@ -124,7 +131,7 @@ class CountDistribution(DiscreteDistribution[int]):
 
     @cached_property
     def _mean_offset(self) -> float:
-        return self._moment(np.log)
+        return self._sums.mean() or self._moment(np.log)
 
     def _moment(self, log_factor: LogWeight) -> float:
         def log_term(x: Floats) -> Floats:
@@ -179,7 +186,7 @@ class CountDistribution(DiscreteDistribution[int]):
             return self._log_weight(np.maximum(start - 1, 0)) > self._log_weight(ends(start))
 
         # Find the best region on a coarse grid, and within it the start as dense as its end.
-        spread = np.linspace(0, 1 - prob, POINTS)[1:]
+        spread = np.linspace(0, 1 - prob, HDI_GRID)[1:]
         starts = np.unique(np.append(0.0, self._sums.quantile(spread)))
         low, high = 0.0, starts[-1] + 1
         if high > _FEW_STARTS:

@@ -15,7 +15,7 @@ from headcount._core.arrays import Floats
 from headcount._core.errors import InputError, check_choice, real_number
 from headcount._core.results import Result
 from headcount._core.wording import number
-from headcount._numerics.minimum import first_lowest, lowest
+from headcount._numerics.minimum import MIDWAY, first_lowest, lowest
 
 if TYPE_CHECKING:
     from headcount._distributions.base import Distribution
@@ -109,13 +109,13 @@ class Decision(Result):
         distribution = self.distribution
         distribution._require_single()
         risk = self.expected_loss
-        landmarks = [*distribution.support(), distribution.mode()]
-        guesses = np.unique(np.append(distribution.ppf(_FIRST_GUESSES), landmarks).astype(float))
+        notable = [*distribution.support(), distribution.mode()]
+        guesses = np.unique(np.append(distribution.ppf(_FIRST_GUESSES), notable).astype(float))
         guesses = guesses[np.isfinite(guesses)]
         self._require_finite(risk(guesses).min(), "loss summed over the tail")
         if not hasattr(distribution, "pmf"):
             return lowest(risk, guesses)
-        return self._settle(lowest(risk, guesses, self._round_down))
+        return self._nearest_or_better(lowest(risk, guesses, self._round_down))
 
     def _round_down(self, x: float | Floats) -> Floats:
         """Return the greatest possible values up to x, as floats."""
@@ -125,11 +125,10 @@ class Decision(Result):
     def _next_above(self, x: float) -> float:
         return float(self.distribution._strict_ppf(self.distribution.cdf(x)))
 
-    def _settle(self, vertex: float) -> float:
+    def _nearest_or_better(self, vertex: float) -> float:
         """Return the possible value nearest to `vertex`, unless a guess beside it is better."""
         below, above = float(self._round_down(vertex)), self._next_above(vertex)
-        # Midway means a tie, which the smaller wins however the vertex was rounded.
-        nearest = below if vertex - below <= (above - below) * 0.501 else above
+        nearest = below if vertex - below <= (above - below) * MIDWAY else above
         sides = self._round_down(math.nextafter(nearest, -math.inf)), self._next_above(nearest)
         gaps = np.array([side - nearest for side in sides if math.isfinite(side)])
         guesses = np.append(nearest, nearest + np.outer(gaps, _BETWEEN))

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from headcount._core.arrays import Floats, Function, apply
 from headcount._core.errors import InputError
 from headcount._core.wording import number
-from headcount._numerics.bisection import least_float
 from headcount._numerics.derivative import log_slope
+from headcount._numerics.search import first_true
 
 _ROUNDING = 1e-12
 """A turn this small, relative to the function's values, is rounding error."""
@@ -52,7 +52,7 @@ class Monotone:
         What to call it in messages.
     body
         Sorted points at which it must be defined.
-    fringe
+    extremes
         Further points, the ends among them, where overflow may leave it undefined.
 
     Attributes
@@ -61,9 +61,9 @@ class Monotone:
         1 if it rises and -1 if it falls.
     """
 
-    def __init__(self, function: Function, name: str, body: Floats, fringe: Floats) -> None:
+    def __init__(self, function: Function, name: str, body: Floats, extremes: Floats) -> None:
         self.function, self.name = function, name
-        x = np.union1d(body, fringe)
+        x = np.union1d(body, extremes)
         y = evaluate(function, x)
         in_body = np.isin(x, body)
         if (undefined := np.isnan(y) & in_body).any():
@@ -83,14 +83,14 @@ class Monotone:
             self._limit(self._y[-2:], self.sign) if np.isnan(y[-1]) else y[-1],
         )
 
-    def slack(self, y: Floats) -> Floats:
+    def rounding_error(self, y: Floats) -> Floats:
         """Return how far rounding may have moved the values y."""
         return _ROUNDING * (np.abs(np.where(np.isinf(y), 0.0, y)) + self._size)
 
     def _refuse_turns(self) -> None:
         rising = self.sign * self._y
         record = np.maximum.accumulate(rising)
-        if (turned := rising < record - self.slack(record)).any():
+        if (turned := rising < record - self.rounding_error(record)).any():
             place = self._x[rising[: turned.argmax()].argmax()]
             if place == self._x[0]:  # It sets off the other way, and turns where it is farthest.
                 place = self._x[rising.argmin()]
@@ -101,7 +101,7 @@ class Monotone:
 
     def _limit(self, last: Floats, direction: int) -> float:
         """Return the value at an end where there is none: the last, if the values have settled."""
-        settled = np.isfinite(last).all() and np.ptp(last) <= self.slack(last[-1])
+        settled = np.isfinite(last).all() and np.ptp(last) <= self.rounding_error(last[-1])
         return float(last[-1]) if settled else direction * math.inf
 
     def __call__(self, x: ArrayLike) -> Floats:
@@ -119,7 +119,7 @@ class Monotone:
             return (self(x) >= y if strict else self(x) > y) == (self.sign > 0)
 
         low, high = self.domain
-        first = least_float(beyond, np.full(y.shape, low), high)
+        first = first_true(beyond, np.full(y.shape, low), high)
         last = np.where(first > low, np.nextafter(first, -np.inf), -np.inf)
         return np.where(beyond(first), last, np.inf)
 

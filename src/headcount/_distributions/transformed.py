@@ -18,11 +18,11 @@ from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.monotone import Monotone, evaluate, name_of
 from headcount._numerics.elementwise import blockwise
-from headcount._numerics.minimum import first_lowest
+from headcount._numerics.minimum import first_lowest, lowest_integer
 
 _BODY = np.union1d(np.linspace(0, 1, 1025)[1:-1], 1 / (1 + np.exp(np.linspace(-27, 27, 257))))
 """The probabilities at whose quantiles a function is examined."""
-_FRINGE = np.logspace(-300, 300, 2401)
+_DISTANCES = np.logspace(-300, 300, 2401)
 """And the distances from each end, and from the median, at which it is."""
 _NEAR_END = 1e-36
 """The density at an end is a limit, for which the density this far into the tail stands."""
@@ -44,10 +44,10 @@ def transform(base: Distribution, function: Function) -> Distribution:
         inner = base.function
         name = f"{name} of {inner.name}"
         base, function = base.base, _composed(function, inner)
-    body, fringe = _probes(base)
+    body, extremes = _test_points(base)
     if isinstance(base, DiscreteDistribution):
-        return TransformedCounts(base, Monotone(function, name, body, fringe))
-    return TransformedDensity(base, Monotone(function, name, body, fringe))
+        return TransformedCounts(base, Monotone(function, name, body, extremes))
+    return TransformedDensity(base, Monotone(function, name, body, extremes))
 
 
 def _composed(outer: Function, inner: Monotone) -> Function:
@@ -65,21 +65,21 @@ def _transform_list(base: Discrete, function: Function) -> Discrete:
     return Discrete(y, np.exp(base.log_probabilities))
 
 
-def _probes(base: Distribution) -> tuple[Floats, Floats]:
+def _test_points(base: Distribution) -> tuple[Floats, Floats]:
     """Return the points at which a function must be defined, and the others to examine."""
     low, high = map(float, base.support())
     body = np.asarray(base.ppf(_BODY), dtype=float)
     spans = np.linspace(0, 1, _WINDOW) * (high - low if high - low < math.inf else 0)
-    distances = np.concatenate([[0.0], _FRINGE, spans, np.arange(_WINDOW)])
+    distances = np.concatenate([[0.0], _DISTANCES, spans, np.arange(_WINDOW)])
     middle = float(base.median())
-    fringe = np.concatenate(
+    extremes = np.concatenate(
         [low + distances, high - distances, middle + distances, middle - distances]
     )
-    fringe = fringe.clip(low, high)
+    extremes = extremes.clip(low, high)
     if isinstance(base, DiscreteDistribution):
-        return np.unique(body[np.isfinite(body)]), np.floor(fringe)
+        return np.unique(body[np.isfinite(body)]), np.floor(extremes)
     inside = (body > low) & (body < high)
-    return np.unique(body[inside] if inside.any() else body), fringe
+    return np.unique(body[inside] if inside.any() else body), extremes
 
 
 class Transformed(Distribution):
@@ -157,7 +157,9 @@ class TransformedDensity(Transformed, ContinuousDistribution):
         log_slope = function.log_slope(x)
         with np.errstate(over="ignore", invalid="ignore"):
             last_digits = 1e3 * np.exp(log_slope + np.log(np.spacing(np.abs(x))))
-            jumped_over = (np.abs(function(x) - y) > function.slack(y) + last_digits) & ~at_end
+            jumped_over = (
+                np.abs(function(x) - y) > function.rounding_error(y) + last_digits
+            ) & ~at_end
             found = np.fmax(self.base.logpdf(x) - log_slope, -np.inf)
         found[jumped_over] = -np.inf
         logs[inside] = np.where(self._base_mass(before, last) > _ATOM, np.inf, found)
@@ -244,12 +246,9 @@ class TransformedCounts(Transformed, DiscreteDistribution):
 
     def _best(self, rank: Callable[[Floats], Floats], counts: ArrayLike) -> float:
         """Return the count of lowest rank, near the best of `counts`; of ties, the least value."""
-        sign, n = self.function.sign, np.unique(np.asarray(counts, dtype=float))
-        n = n[np.isfinite(n)]
-        while True:
-            best = np.arange(n.size)[::sign][first_lowest(rank(n)[::sign])]
-            low, high = n[max(best - _WINDOW // 64, 0)], n[min(best + _WINDOW // 64, n.size - 1)]
-            finer = np.union1d(np.linspace(low, high, _WINDOW).round(), n[best])
-            if np.isin(finer, n).all():
-                return float(n[best])
-            n = finer
+        sign, n = self.function.sign, np.asarray(counts, dtype=float)
+        n = np.unique(sign * n[np.isfinite(n)])
+        near = lowest_integer(lambda n: rank(sign * n), n)
+        # Rounding to whole numbers makes the rank jagged, so all of the neighbours are compared.
+        n = sign * (near + np.arange(_WINDOW) - _WINDOW // 2).clip(n[0], n[-1])
+        return float(n[first_lowest(rank(n))])

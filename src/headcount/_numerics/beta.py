@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._numerics.bisection import least_float
 from headcount._numerics.elementwise import settle
+from headcount._numerics.search import first_true
 from headcount._numerics.special import stirling_error
 
 _LARGE = 1e4
@@ -70,7 +70,7 @@ def quantile(a: Floats, b: Floats, tail: Floats, *, above: bool = False) -> Floa
         # Most fail only in the last digits, and that one Newton step has all but mended them.
         low, high = guess * (1 - 2.0**-48), np.minimum(guess * (1 + 2.0**-48), 1.0)
         near = reached(high) & ~reached(low)
-        x[doubted] = least_float(reached, np.where(near, low, 0.0), np.where(near, high, 1.0))
+        x[doubted] = first_true(reached, np.where(near, low, 0.0), np.where(near, high, 1.0))
     return x
 
 

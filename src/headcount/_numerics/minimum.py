@@ -21,6 +21,8 @@ _EXACT_FIT, _CLOSE_FIT = 1e-13, 1e-7
 _KINKED = 1e-4
 """A kink leaves a misfit above this share of the values' range, however narrow the bracket."""
 _MOST_ROUNDS = 40
+MIDWAY = 0.501
+"""A vertex midway between two values is a tie, which the smaller wins however it was rounded."""
 
 Function = Callable[[Floats], Floats]
 
@@ -60,6 +62,21 @@ def lowest(function: Function, x: Floats, snap: Function | None = None) -> float
             if roughness < _KINKED:
                 vertex, doubt = _vertex(curve, x), roughness * np.ptp(x)
     return float(x[first_lowest(values)])
+
+
+def lowest_integer(function: Function, x: Floats) -> float:
+    """Minimise `function` over the integers, next to the best of the sorted integers `x`.
+
+    Of several that tie, the smallest is returned.
+    """
+    vertex = lowest(function, x, np.floor)
+    if vertex == math.floor(vertex):
+        return vertex
+    # Where the two neighbours differ by no more than rounding error, the vertex knows better.
+    below, above = function(np.array([np.floor(vertex), np.ceil(vertex)]))
+    if abs(below - above) > TIE * max(abs(below), 1):
+        return float(np.floor(vertex) + (above < below))
+    return float(np.ceil(vertex - MIDWAY))
 
 
 def _around(x: Floats, best: int, snap: Function | None) -> Floats:

@@ -14,10 +14,9 @@ from numpy.polynomial import chebyshev
 
 from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
+from headcount._numerics.chebyshev import DEGREE, NODES, TO_SERIES
 from headcount._numerics.rough import TOLERABLE_NOISE, LogWeight, noise_level
 
-DEGREE = 24
-NODES = -np.cos(np.pi * np.arange(DEGREE + 1) / DEGREE)
 HORIZON = 2.0**1000
 """Where an unbounded range is handed over to a power law."""
 MOST_TERMS = 10_000_000
@@ -25,7 +24,7 @@ MOST_TERMS = 10_000_000
 _TOLERANCE = 1e-13
 _NEGLIGIBLE = 75.0
 """A panel this far below the largest, in log mass, is left out."""
-_UNSEEN = 37.0
+_BELOW_ROUNDING = 37.0
 """An error this far below the largest panel, in log mass, is lost in the sum's last digit."""
 _NARROWEST = 256
 """Narrower panels are summed term by term; their nodes would not be distinct integers."""
@@ -34,8 +33,11 @@ _ROUGH_WHOLE, _ROUGH_REACH = 2.0**21, 2.0**40
 second, even where a first look finds nothing."""
 _SMOOTH_EDGES = np.exp2(np.arange(8, 1001, dtype=np.float64))
 _ROUGH_EDGES = np.union1d(np.exp2(np.arange(16, 64, 1 / 8)).round(), _SMOOTH_EDGES[8:])
+_FINEST = 2.0**-42
+"""Floats cannot place the nodes of a panel that is narrower than this share of its start."""
+LARGEST_LOG = TOLERABLE_NOISE / 1e-15
+"""A log weight of greater magnitude has too few decimals to tell how the weight varies."""
 _QUARTERS = np.linspace(0, 1, 5)
-TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
 
 
 class NotANumberError(ArithmeticError):
@@ -63,45 +65,76 @@ class Cover(NamedTuple):
     panels: Panels
     log_beyond: float
     """The log of the sum beyond the horizon; infinite if it diverges."""
+    log_unresolved: float
+    """The log mass of the largest panel that does not fit, yet is too narrow to split."""
+    log_omitted_moment: float
+    """Roughly the log of the largest part of the first moment that was left out."""
 
 
 def cover(log_weight: LogWeight, last: float, smooth: bool, landmarks: Floats) -> Cover:
     """Cover 0..last. The arguments are those of `Summation`."""
     log_weight = partial(_never_nan, log_weight)
     edges = _first_edges(last, smooth)
-    if landmarks.size:
-        edges = np.union1d(
-            edges, landmarks[(landmarks > edges[0]) & (landmarks < edges[-1])].round()
-        )
-    terms = [np.arange(edges[0]), edges[-1:]]
-    log_edges = log_weight(edges)
-    log_beyond = _log_beyond(edges, log_edges) if last > HORIZON else -math.inf
-    log_masses = log_edges + np.log1p(edges)
-    largest = log_masses.max()
+    landmarks = landmarks[(landmarks > edges[0]) & (landmarks < edges[-1])].round()
+    # Few counts reach 2**64, so from there a smooth weight is first tried on every eighth octave.
+    probed = np.concatenate([edges[:56], edges[56 :: 8 if smooth else 1], edges[-1:]])
+    probed = np.union1d(probed, landmarks)
+    edges = np.union1d(edges, landmarks)
+    log_probed = log_weight(probed)
+    log_beyond = _log_beyond(probed, log_probed, last)
+    log_masses = log_probed + np.log1p(probed)
     # Log weights keep pointing at a peak from far away, so the best edge is next to it.
-    matters = log_masses >= largest - _NEGLIGIBLE
-    matters = matters[:-1] | matters[1:]
+    floor = _negligible_below(log_masses.max())
+    large = log_masses >= floor
+    matters = large[:-1] | large[1:]
+    log_omitted_moment = max(
+        (log_masses + np.log1p(probed))[~large].max(initial=floor + math.log1p(probed[large][-1])),
+        _log_beyond(probed, log_masses, last),
+    )
     if not smooth:
-        matters |= edges[:-1] < _ROUGH_REACH
+        matters |= probed[:-1] < _ROUGH_REACH
+    matters = matters[np.searchsorted(probed, edges[:-1], side="right") - 1]
+    terms = [np.arange(edges[0]), edges[-1:]]
     start, stop = _wide(edges[:-1][matters], edges[1:][matters], _NARROWEST, terms)
 
     kept = [Panels(start[:0], stop[:0], start[:0], np.empty((0, DEGREE + 1)))]
-    largest = -math.inf
-    while start.size and log_beyond < math.inf:
-        panels, fits = _fit(log_weight, start, stop, smooth, largest)
+    largest = log_unresolved = -math.inf
+    log_terms = np.empty(0)
+    while True:
+        # A call of the weight costs more than its elements, so new terms share one with the nodes.
+        x, offsets = np.concatenate(terms), _node_offsets(stop - start, smooth)
+        logs = log_weight(np.append(start[:, None] + offsets, x[log_terms.size :]))
+        log_terms = np.append(log_terms, logs[offsets.size :])
+        if not start.size or log_beyond == math.inf:
+            break
+        logs = logs[: offsets.size].reshape(offsets.shape)
+        panels, fits = _fit(log_weight, start, stop, logs, smooth, largest)
         log_masses = panels.log_scale + np.log(stop - start)
         if np.isposinf(log_masses).any():
             log_beyond = math.inf
             break
-        matters = log_masses > max(largest, log_masses.max()) - _NEGLIGIBLE
+        finest = ~fits & (stop - start < start * _FINEST)
+        log_unresolved = log_masses[finest].max(initial=log_unresolved)
+        fits |= finest
+        matters = log_masses > _negligible_below(max(largest, log_masses.max()))
         largest = log_masses[fits].max(initial=largest)
         kept.append(panels.select(matters & fits))
-        start, stop = _split(start[matters & ~fits], stop[matters & ~fits], terms)
+        if not (split := matters & ~fits).any():
+            break
+        start, stop = _split(start[split], stop[split], terms)
 
-    x = np.concatenate(terms)
-    return Cover(
-        x, log_weight(x), Panels(*map(np.concatenate, zip(*kept, strict=True))), log_beyond
-    )
+    panels = Panels(*map(np.concatenate, zip(*kept, strict=True)))
+    return Cover(x, log_terms, panels, log_beyond, log_unresolved, log_omitted_moment)
+
+
+def _negligible_below(log_largest: float) -> float:
+    """Return the log mass below which a panel is left out, allowing for rounding of the logs."""
+    return log_largest - _NEGLIGIBLE - min(abs(log_largest), 1e308) / LARGEST_LOG
+
+
+def _node_offsets(width: Floats, smooth: bool) -> Floats:
+    offsets: Floats = width[:, None] * ((NODES + 1) / 2)
+    return offsets if smooth else offsets.round()
 
 
 def _never_nan(log_weight: LogWeight, x: Floats) -> Floats:
@@ -118,39 +151,48 @@ def _first_edges(last: float, smooth: bool) -> Floats:
     return edges if last > HORIZON else np.append(edges[edges * 1.05 + _NARROWEST < last], last)
 
 
-def _log_beyond(edges: Floats, log_edges: Floats) -> float:
-    """Integrate the power law that the last edges follow."""
+def _log_beyond(edges: Floats, log_edges: Floats, last: float) -> float:
+    """Integrate the power law that the last edges follow, if the range goes on."""
+    if last <= HORIZON:
+        return -math.inf
     if not np.isfinite(log_edges[-1]):
         return float(log_edges[-1])
-    decay = (log_edges[-100] - log_edges[-1]) / math.log(edges[-1] / edges[-100]) - 1
+    first = np.searchsorted(edges, HORIZON / 2.0**100)
+    decay = (log_edges[first] - log_edges[-1]) / math.log(edges[-1] / edges[first]) - 1
     return float(log_edges[-1] + math.log(HORIZON / decay)) if decay > 1e-7 else math.inf
 
 
 def _fit(
-    log_weight: LogWeight, start: Floats, stop: Floats, smooth: bool, log_largest: float
+    log_weight: LogWeight,
+    start: Floats,
+    stop: Floats,
+    logs: Floats,
+    smooth: bool,
+    log_largest: float,
 ) -> tuple[Panels, Bools]:
-    """Interpolate the weight on each range, and say where the series has converged."""
+    """Interpolate the weight from its `logs` at the nodes, and say where that has converged."""
     width = stop - start
-    offsets = width[:, None] * ((NODES + 1) / 2)
-    if not smooth:
-        offsets = offsets.round()
-    logs = log_weight((start[:, None] + offsets).ravel()).reshape(offsets.shape)
     log_scale = logs.max(axis=1)
     values = np.exp(logs - np.where(np.isfinite(log_scale), log_scale, 0.0)[:, None])
     series = values @ TO_SERIES
     if not smooth:
         # Fit again where rounding has moved the nodes noticeably, unless the weight is all zero.
         moved = (width < 2.0**50) & np.isfinite(log_scale)
-        basis = chebyshev.chebvander(2 * offsets[moved] / width[moved, None] - 1, DEGREE)
+        basis = chebyshev.chebvander(
+            2 * _node_offsets(width[moved], smooth) / width[moved, None] - 1, DEGREE
+        )
         series[moved] = np.linalg.solve(basis, values[moved, :, None])[..., 0]
 
     error = np.abs(series[:, -3:]).max(axis=1)
     # Rounding limits the fit where the logs are large, and where a range is so narrow for its
     # distance from 0 that floats cannot place the nodes.
     rounding = 1e-15 * (np.abs(log_scale) + start / width)
-    fits = (error < _TOLERANCE + rounding) | (width < start * 2.0**-42)
+    fits = error < _TOLERANCE + np.minimum(rounding, TOLERABLE_NOISE)
+    if (coarse := np.abs(log_scale) > LARGEST_LOG).any():
+        # Such logs may lead to a peak where they are small, unless all they show is rounding.
+        fits |= coarse & ~(np.ptp(logs, axis=1) > np.abs(log_scale) / LARGEST_LOG)
     if not smooth:  # A function of rounded counts is a staircase, whose steps cannot move the sum.
-        fits |= np.log(error * width) + log_scale < log_largest - _UNSEEN
+        fits |= np.log(error * width) + log_scale < log_largest - _BELOW_ROUNDING
     if (close := ~fits & (error < TOLERABLE_NOISE)).any():
         # Splitting cannot beat the weight's own rounding. A jump could fool one probe, not both.
         probes = (np.floor(start[close] + at * width[close]) for at in (0.3, 0.7))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._numerics.panels import DEGREE, NODES, TO_SERIES
+from headcount._numerics.chebyshev import DEGREE, NODES, TO_SERIES
 
 _AREAS = np.array([0.0 if order % 2 else 1 / (1 - order**2) for order in range(DEGREE + 1)])
 """The mean of each Chebyshev polynomial over its range."""
@@ -37,7 +37,7 @@ def integrate(function: Callable[[Floats], Floats], edges: Floats) -> float:
     return float(total + areas[rough].sum())
 
 
-def tail_mean(values: Floats, spacing: float, blur: float) -> float:
+def tail_mean(values: Floats, spacing: float, tolerance: float) -> float:
     """Return the mean of f over a tail, from its values at three depths that lead up to it.
 
     The depth t is minus the log of the tail's probability. Through the values goes the curve
@@ -48,14 +48,14 @@ def tail_mean(values: Floats, spacing: float, blur: float) -> float:
     ----------
     values, spacing
         f at three equally spaced depths, of which the last is the start of the tail.
-    blur
+    tolerance
         How far from 1 a true s of 1 may come out.
     """
     earlier, later = np.diff(values).tolist()
     if not earlier or (ratio := later / earlier) <= 0:
         return float(values[-1])
     growth = math.log(ratio) / spacing
-    if growth >= 1 - blur:
+    if growth >= 1 - tolerance:
         return math.copysign(math.inf, later)
     slope = later * (growth / -math.expm1(-growth * spacing) if growth else 1 / spacing)
     return float(values[-1] + slope / (1 - growth))

@@ -29,7 +29,7 @@ def noise_level(log_weight: LogWeight, x: Floats, spacing: Floats) -> Floats:
     return np.where(np.isneginf(values).any(axis=1), 0.0, noise)
 
 
-def tame(log_weight: LogWeight, last: float) -> LogWeight:
+def extrapolate_past_noise(log_weight: LogWeight, last: float) -> LogWeight:
     """Continue a weight as a power law from where rounding error starts to swamp it.
 
     A difference of log-gammas is fine at 1e6, noise at 1e15 and exactly 0 from 1e17 on. Taken at
@@ -41,18 +41,18 @@ def tame(log_weight: LogWeight, last: float) -> LogWeight:
     with np.errstate(all="ignore"):
         values = log_weight(x)
         noise = noise_level(log_weight, x, x * 1e-5)
-        sound = noise <= TOLERABLE_NOISE + 1e-13 * np.abs(values)
-        if sound.all() or (end := int(sound.argmin())) < 3:
+        accurate = noise <= TOLERABLE_NOISE + 1e-13 * np.abs(values)
+        if accurate.all() or (end := int(accurate.argmin())) < 3:
             return log_weight
         slopes = np.diff(values[:end]) / np.log(2)
-        bends = np.nan_to_num(np.abs(np.diff(slopes)) + noise[2:end], nan=np.inf)
-    # The slope is best known where the true bend has died down and the noise has not yet grown.
-    calmest = max(end - 22, 0) + int(bends[-20:].argmin())
-    slope, bend = slopes[calmest + 1], bends[calmest]
-    if bend < 10 * TOLERABLE_NOISE:
-        if abs(slope - round(slope)) < 10 * bend:  # Whole powers decide which moments exist.
+        curvatures = np.nan_to_num(np.abs(np.diff(slopes)) + noise[2:end], nan=np.inf)
+    # The slope is best known where the curvature has died down and the noise has not yet grown.
+    steadiest = max(end - 22, 0) + int(curvatures[-20:].argmin())
+    slope, curvature = slopes[steadiest + 1], curvatures[steadiest]
+    if curvature < 10 * TOLERABLE_NOISE:
+        if abs(slope - round(slope)) < 10 * curvature:  # Whole powers decide which moments exist.
             slope = round(slope)
-        return partial(_continued, log_weight, x[calmest + 2], values[calmest + 2], slope)
+        return partial(_continued, log_weight, x[steadiest + 2], values[steadiest + 2], slope)
     log_masses = values[:end] + np.log(x[:end])
     if log_masses[-1] <= log_masses.max() - _DIED_OUT:
         return partial(_continued, log_weight, x[end - 1], -np.inf, 0.0)

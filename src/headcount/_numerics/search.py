@@ -1,52 +1,60 @@
-"""Searches that narrow a range with one vectorised call a round."""
+"""The least number at which a monotone condition holds."""
 
 from collections.abc import Callable
+from typing import overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headcount._core.arrays import Bools, Floats
 
-POINTS = 65
-_FLAT = 1e-8
-"""A smooth peak that is this flat across a bracket is better found as the vertex of a parabola."""
+Ranks = NDArray[np.uint64]
+Condition = Callable[[Floats], Bools]
+
+_PARTS = 64
+"""A single range is cut into so many at a time, as a call costs far more than an element."""
+_SIGN = np.uint64(2**63)
+_LAST_EXACT = 2.0**53
+_SKIPPED = np.array(_LAST_EXACT).view(np.uint64) - np.uint64(_LAST_EXACT)
+"""How many floats below `_LAST_EXACT` are not whole numbers."""
 
 
-def integers_between(low: float, high: float) -> Floats:
-    """Return every integer in low..high, or an even spread of them if there are many."""
-    return np.unique(np.linspace(low, high, POINTS).round())
-
-
-def highest_integer(function: Callable[[Floats], Floats], x: Floats, values: Floats) -> float:
-    """Maximise `function` over integers, from its `values` at the sorted integers `x`.
-
-    The maximum is sought next to the best of them. Of several that tie, the smallest is returned.
-    """
-    while True:
-        best = int(values.argmax())
-        low, high = x[max(best - 1, 0)], x[min(best + 1, x.size - 1)]
-        finer = np.union1d(integers_between(low, high), x[best])
-        if finer.size <= 3:
-            tied = values >= values[best] - 4e-15 * max(1.0, abs(values[best]))
-            whole = (np.diff(x[: best + 1]) == 1).all()
-            return float(x[tied.argmax() if whole else best])
-        x, values = finer, function(finer)
-        if high - low > POINTS and np.ptp(values) < _FLAT and 0 < values.argmax() < x.size - 1:
-            bend, slope, _ = np.polyfit((x - low) / (high - low), values - values.max(), 2)
-            if bend < 0:
-                return float(low + np.ceil((high - low) * np.clip(-slope / bend / 2, 0, 1) - 0.5))
-
-
+@overload
+def first_true(holds: Condition, low: float, high: float, *, whole: bool = False) -> float: ...
+@overload
+def first_true(holds: Condition, low: Floats, high: Floats | float) -> Floats: ...
 def first_true(
-    holds: Callable[[Floats], Bools], low: float, high: float, *, whole: bool = False
-) -> float:
-    """Return the least x in low..high from which `holds` is true, or `high` if it never is.
+    holds: Condition, low: Floats | float, high: Floats | float, *, whole: bool = False
+) -> object:
+    """Return the least float in low..high from which `holds` is true, or `high` if it never is.
 
-    The answer is a whole number if `whole`, and otherwise as close as floats allow.
+    Each step divides the count of floats that are left, not their range, so 64 bisections reach
+    the last digit of any root, and the bounds may be infinite. Arrays of bounds are searched side
+    by side. If `whole`, only whole numbers from 0 up are tried.
     """
-    resolution = (high - low) * 2.0**-60
-    while True:
-        x = integers_between(low, high) if whole else np.unique(np.linspace(low, high, POINTS))
-        first = int(np.append(holds(x)[:-1], True).argmax())
-        if first == 0 or x.size < POINTS or high - low <= resolution:
-            return float(x[first])
-        low, high = x[first - 1], x[first]
+    bounds = np.broadcast_arrays(np.array(low, dtype=float), np.array(high, dtype=float))
+    shape = bounds[0].shape
+    first, last = (_rank(bound.ravel(), whole) for bound in bounds)
+    parts = np.uint64(2 if shape else _PARTS)
+    cuts = np.arange(1, parts, dtype=np.uint64)[:, None]
+    while (first < last).any():
+        step, rest = np.divmod(last - first, parts)
+        tried: Ranks = first + step * cuts + rest * cuts // parts
+        found = holds(_value(tried, whole).reshape(shape or -1)).reshape(tried.shape)
+        last = np.where(found, tried, last).min(axis=0)
+        first = np.where(tried < last, tried + 1, first).max(axis=0)
+    return _value(last, whole).reshape(shape)[()] + 0.0  # Adding zero turns -0.0 into 0.0.
+
+
+def _rank(x: Floats, whole: bool) -> Ranks:
+    """Return the position of each x among all floats, or among the whole ones."""
+    bits = x.view(np.uint64)
+    if whole:
+        return np.where(x < _LAST_EXACT, x.clip(0, _LAST_EXACT).astype(np.uint64), bits - _SKIPPED)
+    return np.where(bits < _SIGN, bits + _SIGN, ~bits)
+
+
+def _value(rank: Ranks, whole: bool) -> Floats:
+    if whole:
+        return np.where(rank < _LAST_EXACT, rank, (rank + _SKIPPED).view(float))
+    return np.where(rank < _SIGN, ~rank, rank - _SIGN).view(float)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from headcount._core.arrays import Floats
 from headcount._numerics.elementwise import Real, functions_for, piecewise, polynomial
 
 _STIRLING_SERIES = (1 / 156, -691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
@@ -18,6 +19,9 @@ _ARCTANH_SERIES = tuple(1 / power for power in range(17, 1, -2))
 _ARCTANH_BELOW = 0.2
 _FEW_FACTORS = 24
 """Up to here, one logarithm for each factor is faster than Stirling's formula."""
+
+_LOG_GAMMAS_UP_TO = 1e6
+"""Up to here, a difference of log-gammas is right to 1e-9, and faster."""
 
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
 
@@ -68,6 +72,18 @@ def log_rising(z: Real, length: Real | float) -> Real:
     """Return log Gamma(z + length) - log Gamma(z), for z > 0 and length >= 0."""
     result: Real = length * functions_for(z).log(z) + log_rising_excess(z, length)
     return result
+
+
+def log_multichoose(z: Floats, count: Floats) -> Floats:
+    """Return log Gamma(z + count) / (Gamma(z) count!) on broadcast arrays, for z > 0."""
+    from scipy.special import gammaln
+
+    logs: Floats = gammaln(z + count) - gammaln(z) - gammaln(count + 1)
+    small, large = np.minimum(z, count + 1), np.maximum(z, count + 1)
+    far = large > _LOG_GAMMAS_UP_TO
+    small, large = small[far], large[far]
+    logs[far] = log_rising(large, small) - gammaln(small) - np.log(large + small - 1)
+    return logs
 
 
 def log_rising_growth(z: Real | float, length: int, shift: Real) -> Any:

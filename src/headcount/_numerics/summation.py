@@ -4,27 +4,22 @@ import math
 from functools import cached_property, partial
 
 import numpy as np
-from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Ints
+from headcount._numerics.chebyshev import DEGREE, NODES, TO_SERIES, basis, invert, values_at_nodes
 from headcount._numerics.elementwise import blockwise
-from headcount._numerics.panels import DEGREE, HORIZON, NODES, cover, panel_sums, running_sums
+from headcount._numerics.minimum import lowest_integer
+from headcount._numerics.panels import HORIZON, LARGEST_LOG, cover, panel_sums, running_sums
 from headcount._numerics.rough import LogWeight
-from headcount._numerics.search import highest_integer
 from headcount._numerics.ties import head_needed, tail_allowed
 
-_ORDERS = np.arange(DEGREE + 2)
-_AT_NODES = chebyshev.chebvander(NODES, DEGREE + 1).T
-_DERIVATIVE = np.pad(chebyshev.chebder(np.eye(DEGREE + 2), axis=1), ((0, 0), (0, 1)))
-_NEWTON_STEPS = 5
-"""Enough for full precision from a start between two neighbouring nodes."""
 _SMALLEST_SHARE, _SMALLEST_PART = 1e-18, 1e-5
 """A share of the total, or a part of one panel, that is smaller has too few digits left."""
-
-
-def _basis(u: Floats) -> Floats:
-    return np.cos(np.arccos(u)[:, None] * _ORDERS)
+_LOG_UNRESOLVED = math.log(1e-6)
+"""The share of the total that may lie in panels too narrow for floats."""
+_LOG_OMITTED = math.log(1e-14)
+"""The share of the first moment that may lie in what the sum left out."""
 
 
 def _shifted(log_weight: LogWeight, first: float, x: Floats) -> Floats:
@@ -52,6 +47,9 @@ class Summation:
     log_total
         The logarithm of the sum: ``inf`` if it diverges, ``-inf`` if every weight is zero. The
         methods, which treat the weights as a distribution, need it to be finite.
+    resolved
+        False if floats have too few digits to follow the weight where it matters. Then `log_total`
+        is only an order of magnitude, and the methods are of no use.
     """
 
     def __init__(
@@ -61,11 +59,14 @@ class Summation:
         self._landmarks = np.asarray(landmarks, dtype=float)
         with np.errstate(all="ignore"):
             self._cover = cover(log_weight, last, smooth, self._landmarks)
-        terms, log_terms, panels, log_beyond = self._cover
+        terms, log_terms, panels, log_beyond, log_unresolved, _ = self._cover
         log_panels = panels.log_scale + np.log(panels.stop - panels.start)
         log_unit = max(log_beyond, log_terms.max(initial=log_panels.max(initial=-math.inf)))
         self.log_total = float(log_unit)
-        if not math.isfinite(log_unit):
+        self.resolved = math.isinf(log_unit) or (
+            abs(log_unit) < LARGEST_LOG and log_unresolved < log_unit + _LOG_UNRESOLVED
+        )
+        if math.isinf(log_unit) or not self.resolved:
             return
         singles = np.exp(np.append(log_terms, log_beyond) - log_unit)
         mass = np.append(panel_sums(panels, log_unit), singles)
@@ -90,6 +91,18 @@ class Summation:
     def _after(self) -> Floats:
         return np.append(np.cumsum(self._mass[:0:-1], dtype=np.longdouble)[::-1], 0.0).astype(float)
 
+    def mean(self) -> float | None:
+        """Return the mean of x, or None if it needs a sum of its own that reaches further."""
+        terms, log_terms, panels, *_, log_omitted = self._cover
+        x = panels.start[:, None] + (panels.stop - panels.start)[:, None] * (NODES + 1) / 2
+        moments = panels._replace(
+            series=values_at_nodes(panels.series) * (x / x[:, -1:]) @ TO_SERIES
+        )
+        total = panel_sums(moments, self._log_unit) @ panels.stop
+        total += np.exp(log_terms - self._log_unit) @ terms
+        complete = total > 0 and log_omitted < self._log_unit + math.log(total) + _LOG_OMITTED
+        return float(total / self._total) if complete and self._smooth else None
+
     def between(self, first: float, last: float) -> "Summation":
         """Sum the same weight over first..last, which become 0..last - first."""
         log_weight = partial(_shifted, self._log_weight, first)
@@ -104,7 +117,7 @@ class Summation:
         """
         x = np.minimum(x, HORIZON / 2)
         result, pending, part, first = np.zeros(x.shape), np.arange(x.size), self, 0.0
-        while (scale := math.exp(part.log_total - self.log_total)) > 0:
+        while part.resolved and (scale := math.exp(part.log_total - self.log_total)) > 0:
             shares = blockwise(partial(part._share, above=above), x[pending] - first)
             result[pending] = scale * shares
             pending = pending[np.isnan(shares)]
@@ -125,7 +138,9 @@ class Summation:
         inside, panel = self._panels_among(cell)
         start, stop = self._cover.panels.start[panel], self._cover.panels.stop[panel]
         u = np.minimum(2 * (x[inside] + 1 - start) / (stop - start) - 1, 1.0)
-        within[inside] = np.where(u < 1, np.vecdot(self._sums[panel], _basis(u)), mass[inside])
+        within[inside] = np.where(
+            u < 1, np.vecdot(self._sums[panel], basis(u, DEGREE + 2)), mass[inside]
+        )
         head, tail = self._before[cell] + within, self._after[cell] + (mass - within)
         shares, rest = (tail, head) if above else (head, tail)
         shares = np.where(shares > 0.5, 1 - rest, shares)  # The smaller one has more decimals.
@@ -156,32 +171,20 @@ class Summation:
         inside, panel = self._panels_among(cell)
         if inside.size:
             width = self._cover.panels.stop[panel] - x[inside]
-            u = _invert(self._sums[panel], within[inside])
+            u = invert(self._sums[panel], within[inside])
             x[inside] += np.clip(np.ceil(width * (u + 1) / 2) - 1, 0, width - 1)
         return x
 
     def peak(self) -> float:
         """Return the x of the greatest weight; the smallest, if several are tied."""
-        terms, log_terms, panels, _ = self._cover
+        terms, log_terms, panels, *_ = self._cover
         around = panels.log_scale >= panels.log_scale.max(initial=-math.inf)
         start, stop = panels.start[around][:, None], panels.stop[around][:, None]
         nodes = (start + (stop - start) * (NODES + 1) / 2).round().ravel()
-        known = np.concatenate([terms, nodes, panels.start, panels.stop])
+        best = terms[log_terms == log_terms.max()].min() + np.arange(-1, 2)
+        known = np.concatenate([[0], best.clip(0, self._last), nodes, panels.start, panels.stop])
+        # Ties are judged relative to the values, which must therefore not be near 0.
+        highest = panels.log_scale.max(initial=log_terms.max())
+        level = highest + max(1.0, abs(highest))
         with np.errstate(all="ignore"):
-            logs = np.append(log_terms, self._log_weight(known[terms.size :]))
-            x, first = np.unique(known, return_index=True)
-            return highest_integer(self._log_weight, x, logs[first])
-
-
-def _invert(series: Floats, target: Floats) -> Floats:
-    """Solve ``series(u) = target`` for rising Chebyshev series, one to a row."""
-    at_nodes = series @ _AT_NODES
-    right = (at_nodes[:, 1:-1] < target[:, None]).sum(axis=1) + 1
-    low, high = NODES[right - 1], NODES[right]
-    derivative = series @ _DERIVATIVE
-    u: Floats = (low + high) / 2
-    for _ in range(_NEWTON_STEPS):
-        basis = _basis(u)
-        slope = np.maximum(np.vecdot(derivative, basis), 1e-300)
-        u = np.minimum(np.maximum(u - (np.vecdot(series, basis) - target) / slope, low), high)
-    return u
+            return lowest_integer(lambda x: level - self._log_weight(x), np.unique(known))

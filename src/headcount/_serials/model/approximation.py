@@ -10,7 +10,7 @@ from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._core.posterior import Posterior
 from headcount._distributions.priors import PowerLaw
-from headcount._numerics.search import highest_integer
+from headcount._numerics.minimum import lowest_integer
 from headcount._serials.model.pareto import Pareto
 
 _COMPARED = np.linspace(0, 1, 201)[:-1]
@@ -65,4 +65,4 @@ class Approximation(Pareto):
 
         counts = np.append(self.exact.ppf(_COMPARED), np.floor(self.ppf(_COMPARED))).astype(float)
         counts = np.unique(counts[np.isfinite(counts)])
-        return error(np.array(highest_integer(error, counts, error(counts)))).item()
+        return error(np.array(lowest_integer(lambda n: -error(n), counts))).item()
