@@ -28,6 +28,7 @@ from ._distributions.priors import Uniform as Uniform
 from ._groups.api import estimate_groups as estimate_groups
 from ._groups.model import Groups as Groups
 from ._plan.api import plan as plan
+from ._plan.model.discovery import DiscoveryPlan as DiscoveryPlan
 from ._plan.model.plan import Plan as Plan
 from ._probes.model import Probes as Probes
 from ._proportion.api import proportion as proportion

@@ -111,7 +111,7 @@ def test_evidence_stands_for_its_posterior():
         (0.2, {"space": 1000, "about": 3}, "Try every id once"),
         (0, {}, "width is 0"),
         (0.2, {"using": "guesses"}, "using is 'guesses'"),
-        (0.2, {"using": "probes", "about": 100}, "--space"),
+        (0.2, {"using": "probes", "about": 100}, "space="),
         (0.2, {"space": 50, "about": 100}, "more than the space"),
         (0.2, {"marked": 500, "about": 100}, "more than the count"),
         (0.1, {"marked": 5, "about": 1000}, "out of reach.*Mark more"),

@@ -14,7 +14,7 @@ from headcount._cli.output import with_output
 from headcount._core.spelling import as_command
 from headcount._core.version import VERSION
 
-COMMANDS = ("serials", "rate", "recapture", "probes", "proportion", "plan")
+COMMANDS = ("serials", "rate", "recapture", "repeats", "probes", "proportion", "plan")
 """Each is a function in the module `command` of the feature with the same name."""
 
 

@@ -1,7 +1,7 @@
 """Planning a study."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeAlias, get_args, overload
 
 from headcount._core.errors import (
     InputError,
@@ -12,26 +12,31 @@ from headcount._core.errors import (
 )
 from headcount._core.evidence import Evidence
 from headcount._core.posterior import Posterior, Prior, combine
+from headcount._core.spelling import option, spelled
 from headcount._core.wording import number, percent
-from headcount._distributions.conversion import as_prior
+from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._plan.model import studies
+from headcount._plan.model.discovery import DiscoveryPlan
 from headcount._plan.model.plan import Plan
 from headcount._probes.model import Probes
 from headcount._recapture.model.sample import CaptureSample
+from headcount._repeats.api.repeats import Repeats
 from headcount._serials.api.estimate import estimate
 
-Method = Literal["serials", "recaptures", "probes"]
+Method = Literal["serials", "recaptures", "probes", "repeats"]
+Given: TypeAlias = Evidence | Iterable[int | str] | PriorLike | None
 
 _NARROWEST = 1e-5
 _CREDIBLE = 0.999
 """A guess outside the interval of this probability contradicts what is known."""
 
 
+@overload
 def plan(
     width: float | str,
-    given: Any = None,
+    given: Given = None,
     *,
     using: Method | None = None,
     about: int | None = None,
@@ -40,8 +45,30 @@ def plan(
     unknown_first: bool = False,
     prob: float = 0.9,
     chance: float | str = 0.9,
-) -> Plan:
-    """Tell how many serials, recaptures or probes it takes for an interval of a given width.
+) -> Plan: ...
+@overload
+def plan(
+    *,
+    given: Repeats,
+    kinds: int | None = None,
+    novelty: float | str | None = None,
+    chance: float | str = 0.9,
+) -> DiscoveryPlan: ...
+def plan(
+    width: float | str | None = None,
+    given: Given = None,
+    *,
+    kinds: int | None = None,
+    novelty: float | str | None = None,
+    using: Method | None = None,
+    about: int | None = None,
+    marked: int | None = None,
+    space: int | None = None,
+    unknown_first: bool = False,
+    prob: float = 0.9,
+    chance: float | str = 0.9,
+) -> Plan | DiscoveryPlan:
+    """Tell how much more evidence it takes for an interval of a given width, or another goal.
 
     Parameters
     ----------
@@ -49,6 +76,9 @@ def plan(
         The wanted (high - low) / median. 0.2, or ``"20%"``, is about 10% either way.
     given
         What has been seen so far, or its posterior, or a prior. By default nothing is known.
+    kinds, novelty
+        For `Repeats`, goals in place of a width: to have seen so many kinds, or that the chance of
+        the next item being new falls so low.
     using
         The kind of evidence to gather. By default that of the last evidence given, or serials.
     about
@@ -64,12 +94,12 @@ def plan(
     prob
         The probability of the interval.
     chance
-        How sure to be that the interval turns out narrow enough.
+        How sure to be of reaching the goal.
 
     Raises
     ------
     InputError
-        If no study of this kind can reach the width.
+        If no study of this kind can reach the goal.
 
     Examples
     --------
@@ -79,10 +109,39 @@ def plan(
     >>> plan(0.5, using="recaptures").size
     46
     """
-    width, prob, chance = _share(width), probability(prob), probability(chance, "chance")
-    if chance < 0.5:
-        raise InputError(f"chance is {chance:g}, so the plan would mostly fail. Give 0.5 or more.")
+    if width is None or kinds is not None or novelty is not None:
+        return plan_discovery(width, given, kinds, novelty, chance)
+    width, prob, chance = _share(width), probability(prob), _chance(chance)
     return Plan(_study(given, using, about, marked, space, unknown_first), width, prob, chance)
+
+
+def plan_discovery(
+    width: object, given: Given, kinds: int | None, novelty: float | str | None, chance: float | str
+) -> DiscoveryPlan:
+    """Plan for a goal in kinds or in novelty, refusing a `width` beside it."""
+    if width is not None or (kinds is None and novelty is None):
+        raise InputError(
+            f"A plan takes one goal. Give {option('width')} or else, for repeats, "
+            f"{option('kinds')} or {option('novelty')}"
+            f"{spelled(python=', with the sample as given=', command='')}."
+        )
+    kinds = None if kinds is None else whole_number(kinds, "kinds", least=1)
+    novelty = None if novelty is None else probability(novelty, "novelty")
+    return DiscoveryPlan(_repeats_in(given), kinds, novelty, _chance(chance))
+
+
+def _chance(chance: float | str) -> float:
+    if (share := probability(chance, "chance")) < 0.5:
+        raise InputError(f"chance is {share:g}, so the plan would mostly fail. Give 0.5 or more.")
+    return share
+
+
+def _repeats_in(given: Given) -> Repeats:
+    """Return the sample of repeats that is to grow, which is the last one given."""
+    for evidence in reversed(given.evidence if isinstance(given, Posterior) else [given]):
+        if isinstance(evidence, Repeats):
+            return evidence
+    raise InputError("This plan needs a sample of repeats to go on from. Give what was seen.")
 
 
 def _share(width: float | str) -> float:
@@ -96,9 +155,9 @@ def _share(width: float | str) -> float:
     return share
 
 
-def _knowledge(given: Any) -> tuple[Prior, Posterior | None]:
+def _knowledge(given: Given) -> tuple[Prior, Posterior | None]:
     """Return the prior, and what is known of the count so far, if anything."""
-    if isinstance(given, Evidence | Iterable):
+    if isinstance(given, Evidence | Iterable) and not hasattr(given, "items"):
         given = estimate(given)
     prior = DEFAULT_PRIOR if given is None else as_prior(given)
     if isinstance(prior, Posterior):
@@ -118,7 +177,7 @@ def _guess(about: int, now: Posterior | None) -> Discrete:
 
 
 def _study(
-    given: Any,
+    given: Given,
     using: Method | None,
     about: int | None,
     marked: int | None,
@@ -146,6 +205,8 @@ def _study(
             latest, old_marked = "recaptures", evidence.seen
         elif isinstance(evidence, Probes):
             latest, old_space = "probes", evidence.space
+        elif isinstance(evidence, Repeats):
+            latest = "repeats"
     using = using or ("probes" if space else "recaptures" if marked else latest)
     check_choice(using, "using", get_args(Method))
     marked = old_marked if marked is None else whole_number(marked, "marked", least=1)
@@ -153,17 +214,21 @@ def _study(
 
     if using == "serials":
         return studies.SerialStudy(**shared, open_ends=2 if unknown_first else 1)
+    if using == "repeats":
+        if about is not None:
+            raise InputError(f"Repeats are planned from their sample. Leave out {option('about')}.")
+        return studies.RepeatStudy(**shared, repeats=_repeats_in(now))
     if using == "recaptures":
-        _check_at_most(marked, "marked", belief and belief.support()[1], "the count")
+        _check_at_most(marked, "marked", belief.support()[1] if belief else None, "the count")
         return (studies.CatchStudy if belief else studies.RecaptureQuota)(**shared, marked=marked)
     if belief is None:
         return studies.HitQuota(**shared)
     if space is None:
-        raise InputError("The number of possible ids is missing. Give it as space (--space).")
+        raise InputError(f"The number of possible ids is missing. Give it as {option('space')}.")
     _check_at_most(belief.median(), "The count", space, "the space")
     return studies.ProbeStudy(**shared, space=space)
 
 
-def _check_at_most(value: float | None, name: str, limit: Any, limit_name: str) -> None:
+def _check_at_most(value: float | None, name: str, limit: float | None, limit_name: str) -> None:
     if value and limit and value > limit:
         raise InputError(f"{name} is {value:,}, more than {limit_name} of {limit:,}. Check both.")

@@ -1,6 +1,5 @@
 """``headcount plan``."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -13,6 +12,7 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._plan import api as planning
 from headcount._probes.model import Probes
 from headcount._recapture.command import ExactIdsOption, read_recaptures
+from headcount._repeats import command as repeats
 from headcount._serials.api.estimate import estimate
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.sample import First
@@ -20,29 +20,26 @@ from headcount._serials.reader.samples import read_series
 from headcount._tables.messages import names_listed
 
 
-class MethodChoice(StrEnum):
-    """The kinds of evidence that can be planned."""
-
-    SERIALS = "serials"
-    RECAPTURES = "recaptures"
-    PROBES = "probes"
-
-
 def plan(
     words: Annotated[
         list[str] | None,
         typer.Argument(
             metavar="SEEN",
-            help="What was seen so far, as for the command of that kind: serials, three counts "
-            "or files.",
+            help="What was seen so far, as for the command of that kind: serials, counts or files.",
         ),
     ] = None,
     *,
     width: Annotated[
-        str, typer.Option(metavar="SHARE", help="Wanted (high - low) / median: 0.2 or 20%.")
-    ],
+        str | None, typer.Option(metavar="SHARE", help="Wanted (high - low) / median: 0.2 or 20%.")
+    ] = None,
+    kinds: Annotated[
+        int | None, typer.Option(parser=options.whole, metavar="N", help="Or the kinds to see.")
+    ] = None,
+    novelty: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="Or the chance of a new kind to fall to.")
+    ] = None,
     using: Annotated[
-        MethodChoice | None, typer.Option(help="Kind of evidence; serials by default.")
+        planning.Method | None, typer.Option(help="Kind of evidence; serials by default.")
     ] = None,
     about: Annotated[
         int | None, typer.Option(parser=options.whole, metavar="N", help="A guess at the count.")
@@ -59,14 +56,18 @@ def plan(
     column: options.ColumnOption = None,
     pattern: options.PatternOption = None,
     exact_ids: ExactIdsOption = None,
+    fraction: repeats.FractionOption = None,
+    count: repeats.CountOption = None,
+    layout: repeats.LayoutOption = None,
+    ignore_case: repeats.IgnoreCaseOption = False,
     chance: Annotated[
-        str, typer.Option(metavar="SHARE", help="How sure to be of reaching the width.")
+        str, typer.Option(metavar="SHARE", help="How sure to be of reaching the goal.")
     ] = "0.9",
     prior: options.PriorOption = "power:1",
     upper: options.UpperOption = None,
     prob: float,
 ) -> Result:
-    """Tell how much evidence it takes for an interval of a given width.
+    """Tell how much evidence it takes for an interval of a given width, or another goal.
 
     \b
     Examples:
@@ -74,12 +75,16 @@ def plan(
       headcount plan --width 20% 30 60 90
       headcount plan --width 50% --using recaptures --about 2000
       headcount plan --width 10% --using probes 12 1e6 2^32
+      headcount plan --novelty 1% crashes.csv
     """  # noqa: D301
     belief = options.read_prior(prior, upper)
     seen: list[Evidence] = []
-    if words and (using is MethodChoice.RECAPTURES or marked):
+    discovery = kinds is not None or novelty is not None
+    if words and (using == "repeats" or discovery or fraction):
+        seen.append(repeats.read_repeats(words, column, count, layout, ignore_case, fraction))
+    elif words and (using == "recaptures" or marked):
         seen.append(read_recaptures(words, exact_ids=exact_ids))
-    elif words and (using is MethodChoice.PROBES or space):
+    elif words and (using == "probes" or space):
         seen.append(Probes(*options.three_counts(words, "hits, tries and space")))
     elif words:
         first: First = "unknown" if unknown_first else None
@@ -87,13 +92,15 @@ def plan(
         if len(series) > 1:
             raise InputError(f"There are several series: {names_listed(series)}. Give just one.")
         seen += [Serials(sample, first=first) for sample in series.values()]
-    given: object = belief
+    given: planning.Given = belief
     if seen:
         given = seen[0] if belief == DEFAULT_PRIOR else estimate(*seen, prior=belief)
+    if width is None or discovery:
+        return planning.plan_discovery(width, given, kinds, novelty, chance)
     return planning.plan(
         width,
         given,
-        using=using.value if using else None,
+        using=using,
         about=about,
         marked=marked,
         space=space,

@@ -5,11 +5,14 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from headcount._core.wording import number, percent
+from headcount._core.spelling import option
+from headcount._core.wording import counted, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.figures import GREY, ORANGE, Style, label_numbers
 from headcount._output.headline import likely_range, rounding
+from headcount._plan.model.discovery import DiscoveryPlan
 from headcount._plan.model.plan import Plan
+from headcount._repeats.pictures import draw_discovery
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +36,9 @@ def _explain(plan: Plan, prob: float) -> Answer:
             f"The size allows for bad luck: it is enough {percent(plan.chance)} of the time."
         )
     else:
-        assumed.append("The count is large. With a guess at it (--about), the plan is more exact.")
+        assumed.append(
+            f"The count is large. A guess at it ({option('about')}) makes the plan more exact."
+        )
     return Answer(
         f"{study.instruction(plan.size)} for a {goal}."
         if plan.size
@@ -69,3 +74,38 @@ def _draw(plan: Plan, ax: Axes, style: Style) -> None:
     ax.set_ylim(bottom=0)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     label_numbers(ax.xaxis)
+
+
+@explain.register(DiscoveryPlan)
+def _explain_discovery(plan: DiscoveryPlan, prob: float) -> Answer:
+    goals = [f"have seen {counted(plan.kinds, 'kind')}"] if plan.kinds else []
+    if plan.novelty:
+        goals.append(f"bring the chance of a new kind down to {percent(plan.novelty)}")
+    goal, growth = " and ".join(goals), f"{number(round(plan.times, 1))} times the sample in all"
+    assumed = [
+        "Further items will be drawn as those so far were.",
+        f"The figures allow for bad luck: they are reached {percent(plan.chance)} of the time.",
+    ]
+    return Answer(
+        f"Sample {counted(plan.size, 'more item')} ({growth}) to {goal}."
+        if plan.size
+        else f"Nothing more is needed to {goal}.",
+        [
+            Section("So far", plan.repeats.account().seen),
+            Section("Assumed", assumed if plan.size else []),
+        ],
+        {
+            name: getattr(plan, name)
+            for name in ("size", "unit", "times", "kinds", "novelty", "chance")
+        },
+        table=plan,
+        pictures=[Picture("The kinds found as the sample grows.", partial(draw, plan))],
+    )
+
+
+@draw.register(DiscoveryPlan)
+def _draw_discovery(plan: DiscoveryPlan, ax: Axes, style: Style) -> None:
+    draw_discovery(plan.repeats, 2 * plan.times, style.prob, ax, style)
+    ax.axvline(plan.repeats.draws + plan.size, color=ORANGE)
+    if plan.kinds:
+        ax.axhline(plan.kinds, color=GREY, linestyle=":")

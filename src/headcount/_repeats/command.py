@@ -88,8 +88,10 @@ def read_repeats(
 ) -> Repeats:
     """Read the files that the words name or, if they name none, take them for counts."""
     data = options.read_data(words)
+    if isinstance(data, list) and layout == "items":
+        return Repeats.from_items(map(str.lower, data) if ignore_case else data, fraction=fraction)
     if isinstance(data, list):
-        data = {"count": list(map(options.whole, data))} if layout != "items" else {"item": data}
+        return Repeats(map(options.whole, data), fraction=fraction)
     return Repeats.from_file(
         data, column=column, count=count, layout=layout, ignore_case=ignore_case, fraction=fraction
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -36,13 +35,16 @@ def explain_repeats(
 ) -> Answer:
     """Lead with the kinds at `times` if that was asked, and otherwise with what is determined."""
     multiple = min(DEFAULT_TIMES if times is None else times, repeats.fit.greatest_times)
-    later, account = repeats.extrapolate(multiple).interval(prob), repeats.account()
-    lead = headline(later, "kinds", after=f"at {multiple:,.4g} times the sample")
+    later, account = repeats.extrapolate(multiple), repeats.account()
     total = _explain_total(repeats, prob, prior)
     more = _explain_more(repeats, multiple, prob)
     if times is None and total.headline:
-        lead, sections = total.headline, [*total.sections[1:], *more.sections]
+        # An extrapolation takes no account of the prior, and so could contradict it.
+        unasked = more.sections if prior == DEFAULT_PRIOR else more.sections[1:]
+        lead, sections = total.headline, [*total.sections[1:], *unasked]
     else:
+        when = f"at {multiple:,.4g} times the sample"
+        lead = headline(later.interval(prob), _kinds(later.median()), after=when)
         sections = [*total.sections, *more.sections[1:]]
     assumed = [*account.assumed, *[f"The prior is {prior.describe()}."] * (prior != DEFAULT_PRIOR)]
     return Answer(
@@ -68,24 +70,24 @@ def _explain_total(repeats: Repeats, prob: float, prior: Prior) -> Answer:
         )
         limit = "Nothing was seen twice, so the sample sets no upper limit."
         return Answer(
-            Headline(f"{least}kind{'s' * (bound.low > 1)}{sure}", least, sure),
+            Headline(f"{least}{_kinds(bound.low)}{sure}", least, sure),
             [Section("Total", [f"It is {bound.describe()}."]), Section("Limit", [limit])],
             dict.fromkeys(["median", "mean", "mode"])
             | {"low": bound.low, "high": bound.high, "prob": prob, "interval": "one-sided"},
         )
     posterior = combine(prior, (repeats,))
     interval, missed = posterior.interval(prob), posterior.missed.interval(prob)
-    doubt, none = _doubt(posterior, prob), posterior.missed.pmf(0)
-    remaining = [
-        f"{_figure(missed)}.",
-        *[f"The chance that none remain is {percent(none)}."] * (0.001 <= none < 1),
-    ]
+    doubt = _doubt(posterior, prob) if prior == DEFAULT_PRIOR else []
+    none = posterior.missed.pmf(0)
+    remaining = [_figure(missed)]
+    if 0.001 <= none < 1:
+        remaining.append(f"The chance that none remain is {percent(none)}.")
     families = {each.model.name: each.probability for each in posterior.readings}
     shares = [f"{name} ({share:.0%})" for name, share in families.items() if name and share >= 0.01]
     return Answer(
-        "" if doubt else headline(interval, "kinds", after="in all"),
+        "" if doubt else headline(interval, _kinds(posterior.median()), after="in all"),
         [
-            Section("Total", doubt or [f"{_figure(interval)}."]),
+            Section("Total", doubt or [_figure(interval)]),
             Section("Missed", remaining, detail=bool(doubt)),
             Section("Models", [f"Averaged over {listed(shares)}."] * bool(shares), detail=True),
         ],
@@ -108,30 +110,23 @@ def _doubt(posterior: Posterior, prob: float) -> list[str]:
     interval = posterior.interval(prob)
     least = rounding(interval)(posterior.ppf(1 - prob))
     return [
-        f"Barely determined, since many kinds may be too rare to show: {percent(prob)} likely at "
-        f"least {least}, and {likely_range(interval)}."
+        "Barely determined, as many kinds may be too rare to show.",
+        f"There are at least {least}, {percent(prob)} surely; it is {likely_range(interval)}.",
     ]
 
 
 def _explain_more(repeats: Repeats, times: float, prob: float) -> Answer:
     """Say what further items will show: in a first section at `times`, and then the next one."""
     later, novelty = repeats.extrapolate(times), repeats.novelty
-    chances = (
-        f"{100 * each:.2g}%" if each < 0.1 else percent(round(each, 2 - int(math.log10(1 - each))))
-        for each in (novelty.median(), *novelty.interval(prob))
-    )
-    chance = "A chance of about {} of a new kind: {} likely between {} and {}."
-    middle, low, high = chances
-    sentences = [
-        f"At {times:,.4g} times the sample, {_figure(later.interval(prob), 'about')}.",
-        chance.format(middle, percent(prob), low, high),
-    ]
+    middle, low, high = map(_chance, (novelty.median(), *novelty.interval(prob)))
+    kinds = f"At {times:,.4g} times the sample, {_figure(later.interval(prob), 'about')}"
+    new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
     unsaid = times >= repeats.fit.greatest_times or bool(repeats.bound())
     return Answer(
         "",
         [
-            Section("Later", sentences[:1], detail=unsaid),
-            Section("Next item", sentences[1:], detail=repeats.fraction == 1),
+            Section("Later", [kinds], detail=unsaid),
+            Section("Next item", [new], detail=repeats.fraction == 1),
         ],
         {
             "extrapolation": {"times": times, **summary_facts(later, later.interval(prob))},
@@ -149,7 +144,16 @@ def _explain_more(repeats: Repeats, times: float, prob: float) -> Answer:
 
 
 def _figure(interval: Interval[Any], lead: str = "About") -> str:
-    return str(headline(interval, lead=lead)).removesuffix(".")
+    return str(headline(interval, lead=lead))
+
+
+def _chance(share: float) -> str:
+    """Write a chance to two digits, and never as certainty."""
+    return percent(float(f"{share:.2g}") if share < 0.99 else 1 - float(f"{1 - share:.1g}"))
+
+
+def _kinds(count: float) -> str:
+    return "kind" if count == 1 else "kinds"
 
 
 @explain_evidence.register(Repeats)

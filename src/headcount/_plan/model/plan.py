@@ -8,7 +8,7 @@ the widest interval counts. Nothing is simulated.
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -35,6 +35,24 @@ def relative_width(distribution: Distribution, prob: float) -> float:
     return float((high - low) / max(distribution.median(), 1)) if high < math.inf else math.inf
 
 
+def least_size(is_enough: Callable[[int], bool], largest: int) -> int | None:
+    """Multiply the size until it is enough, then bisect. Return None if `largest` is not."""
+    short, enough = -1, 0
+    while not is_enough(enough):
+        if enough == largest:
+            return None
+        short, enough = enough, min(enough * _GROWTH or 1, largest)
+    while enough - short > max(enough // _RESOLUTION, 1):
+        middle = (short + enough) // 2
+        short, enough = (short, middle) if is_enough(middle) else (middle, enough)
+    return enough
+
+
+def sizes_around(size: int, largest: int) -> list[int]:
+    """Return the sizes for a plan's table, from a quarter of the planned one to four times it."""
+    return sorted({min(-(-size * quarters // 4), largest) for quarters in (1, 2, 4, 8, 16)})
+
+
 @dataclass(frozen=True, repr=False)
 class Plan(Table):
     """The size of a study that gives an interval of the wanted width. `plan` makes one.
@@ -56,11 +74,19 @@ class Plan(Table):
     size: int = field(init=False)
 
     def __post_init__(self) -> None:
-        vars(self).update(size=self._least_size())
+        largest = self.study.largest
+        if (size := least_size(lambda size: self.width_after(size) <= self.width, largest)) is None:
+            reached = self.width_after(largest)
+            raise InputError(
+                f"A width of {percent(self.width)} is out of reach: even "
+                f"{counted(largest, self.study.unit)} would leave "
+                f"{'no estimate' if reached == math.inf else percent(reached)}. {self.study.remedy}"
+            )
+        vars(self).update(size=size)
 
     @property
     def unit(self) -> str:
-        """What `size` counts: serials, recaptures, individuals, hits or probes."""
+        """What `size` counts: serials, recaptures, individuals, hits, probes or items."""
         return self.study.unit + "s"
 
     @property
@@ -81,29 +107,6 @@ class Plan(Table):
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
-        wanted = (-(-self.size * quarters // 4) for quarters in (1, 2, 4, 8, 16))
-        sizes = sorted({min(size, self.study.largest) for size in wanted})
+        sizes = sizes_around(self.size, self.study.largest)
         widths = np.array(list(map(self.width_after, sizes)))
         return {"size": np.array(sizes), "width_percent": 100 * widths}
-
-    def _least_size(self) -> int:
-        """Multiply the size until it is enough, then bisect."""
-        if self.width_now <= self.width:
-            return 0
-        short, enough = 0, 1
-        while (reached := self.width_after(enough)) > self.width:
-            if enough == self.study.largest:
-                raise InputError(
-                    f"A width of {percent(self.width)} is out of reach: even "
-                    f"{counted(enough, self.study.unit)} would leave "
-                    f"{'no estimate' if reached == math.inf else percent(reached)}. "
-                    f"{self.study.remedy}"
-                )
-            short, enough = enough, min(enough * _GROWTH, self.study.largest)
-        while enough - short > max(enough // _RESOLUTION, 1):
-            middle = (short + enough) // 2
-            if self.width_after(middle) > self.width:
-                short = middle
-            else:
-                enough = middle
-        return enough

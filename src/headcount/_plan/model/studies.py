@@ -19,12 +19,15 @@ from headcount._distributions.base import Distribution
 from headcount._numerics.search import first_true
 from headcount._probes.model import Probes
 from headcount._recapture.model.sample import CaptureSample
+from headcount._repeats.api.repeats import Repeats
 from headcount._serials.model.likelihood import SerialLikelihood
 
 VAST = 10**24
 """Stands for an unknown count. Relative widths approach their limit from below as it grows."""
 _FAR_TAIL = 50
 """A binomial count never exceeds twice its mean by so many."""
+_MOST_TIMES = 1000
+"""No plan for repeats extrapolates further than this multiple of the sample."""
 _SCENARIOS = (np.arange(200) + 0.5) / 200
 
 
@@ -142,7 +145,7 @@ class CatchStudy(Study):
     marked: int | None
 
     unit = "individual"
-    remedy = "Mark more of them, ask for a wider interval, or guess at the count (--about)."
+    remedy = "Mark more of them, ask for a wider interval, or give a guess at the count."
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         marked = self.marked or size
@@ -219,3 +222,34 @@ class HitQuota(Study):
     @property
     def assumption(self) -> str:
         return "Every possible id will be equally likely to be tried."
+
+
+def most_items(repeats: Repeats) -> int:
+    """Return the most items that can be added to a sample: the rest of the collection, if known."""
+    return round(repeats.draws * (min(repeats.fit.greatest_times, _MOST_TIMES) - 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatStudy(Study):
+    """More items in a sample of repeats, which then has the frequencies that a model expects."""
+
+    repeats: Repeats
+
+    unit = "item"
+
+    @property
+    def largest(self) -> int:
+        return most_items(self.repeats)
+
+    def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
+        others = [each for each in self._known if each is not self.repeats]
+        for level in np.quantile(levels, [0, 0.5, 1]):
+            fit = self.repeats.fit.enlarged(1 + size / self.repeats.draws, level)
+            yield self._posterior(fit.likelihood, *others)
+
+    def instruction(self, size: int) -> str:
+        return f"Sample {counted(size, 'more item')}"
+
+    @property
+    def assumption(self) -> str:
+        return "Further items will be drawn as those so far were."

@@ -26,6 +26,7 @@ FAMILIES = {
     "inverse gamma": 0.5,
     "core and occasional": 0.5,
     "power function": 0.3,
+    "Pareto": 0.3,
     "two classes": 0.1,
     "equal": 0.3,
     "fixed size": 0.1,
@@ -51,8 +52,8 @@ class Models(Protocol):
     """Each model's chance that a kind falls into each of the `CLASSES`, in the sample taken."""
     log_chances: Floats
 
-    def classes(self, which: Ints, times: float) -> Floats:
-        """Return the `chances` of some models in a larger sample."""
+    def classes(self, which: Ints, times: float, least: Ints = CLASSES) -> Floats:
+        """Return the `chances` of some models in a larger sample, for classes with these starts."""
 
     def discovered(self, which: Ints, times: float) -> Floats:
         """Return the chance that a kind is not in the sample taken, but is in the larger one."""
@@ -85,6 +86,7 @@ def _shapes() -> list[_Shape]:
             for spread, index, level in product((0.3, 0.6, 1, 1.5), (0, 0.3, 0.6), range(-4, 0))
         ],
         "power function": np.where(u <= 0, u / spreads(3.6), -np.inf),
+        "Pareto": np.where(u >= 0, -u / spreads(2), -np.inf),
         "two classes": [
             np.maximum(point(0), point(log_ratio) + log_odds)
             for log_ratio, log_odds in product(np.linspace(0.6, 3, 7), np.linspace(-3, 1.5, 7))
@@ -130,10 +132,10 @@ class PoissonMixtures:
         result: Floats = np.maximum(np.transpose(means), _TINY)
         return result
 
-    def classes(self, which: Ints, times: float) -> Floats:
+    def classes(self, which: Ints, times: float, least: Ints = CLASSES) -> Floats:
         from scipy.special import pdtrc
 
-        return self._expect(lambda a: _by_class(pdtrc(CLASSES[:, None] - 1, a * times)), which)
+        return self._expect(lambda a: _by_class(pdtrc(least[:, None] - 1, a * times)), which)
 
     def discovered(self, which: Ints, times: float) -> Floats:
         return self._expect(lambda a: -np.exp(-a[None]) * np.expm1((1 - times) * a), which)[:, 0]
@@ -156,11 +158,11 @@ class FixedSizes:
         self.chances = self.classes(np.arange(_LARGEST_SIZE), 1)
         self.log_chances = np.log(self.chances)
 
-    def classes(self, which: Ints, times: float) -> Floats:
+    def classes(self, which: Ints, times: float, least: Ints = CLASSES) -> Floats:
         from scipy.special import bdtrc
 
         sizes, share = self._sizes[which], min(self._fraction * times, 1)
-        at_least = bdtrc(np.minimum(CLASSES[:, None] - 1, sizes), sizes, share)
+        at_least = bdtrc(np.minimum(least[:, None] - 1, sizes), sizes, share)
         return _by_class(at_least.astype(float)).T
 
     def discovered(self, which: Ints, times: float) -> Floats:

@@ -128,7 +128,8 @@ class Fit:
 
     def singletons(self, times: float) -> Kinds:
         """Return the kinds that will have been seen exactly once by then."""
-        once = np.concatenate([models.classes(which, times)[:, 0] for models, which in self._kept])
+        chances = [models.classes(which, times, CLASSES[:2]) for models, which in self._kept]
+        once = np.concatenate(chances)[:, 0]
         draws = round(self.draws * times)
         return Kinds(0, self._totals * once, self._weights, self._shape(times), draws)
 
@@ -174,7 +175,9 @@ class Fit:
         """Return the fit to expect of a larger sample, if the total is at this quantile."""
         order = np.argsort(self._missed[len(self._missed) // 2], kind="stable")
         at = order[np.searchsorted(self._weights[order].cumsum(), level)]
-        models, which = [(models, each) for models, which in self._kept for each in which][at]
-        counts = self._totals[at] * models.classes(np.array([which]), times)[0]
+        in_first = at < self._kept[0].which.size
+        models, which = self._kept[0 if in_first else 1]
+        model = which[[at if in_first else at - order.size]]
+        counts = self._totals[at] * models.classes(model, times)[0]
         fraction = self.fraction and min(self.fraction * times, 1)
         return Fit(counts, round(self.draws * times), fraction)

@@ -77,7 +77,9 @@ def _layout(
         first, second = free if not _named(_TIMES, free[1:]) else free[::-1]
         if _named(_COUNT, [first]) and _named(f"{_COUNT}|{_HOW_MANY}", [second]):
             return "frequencies"
-    if counts:
+    if len(free) == len(numeric) == 2 and not (counts or column):
+        doubtful = free[:1]
+    elif counts:
         doubtful = [each for each in free if each not in counts] if free == numeric else []
     elif column or len(free) == 1:
         doubtful = [column or free[0]]

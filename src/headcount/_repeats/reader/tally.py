@@ -95,7 +95,7 @@ def _count_items(source: Source, roles: Roles, by: Sequence[str], ignore_case: b
         # A kind may stand under two spellings of one label, so those are joined before counting.
         for (key, codes), each in zip(spellings.items(), labels, strict=True):
             usual = {text: as_text(each.values[code]) for text, code in codes.items()}
-            keys[key] = keys[key].replace_strict(usual, return_dtype=nw.String)
+            keys[key] = keys[key].replace_strict(usual, default="", return_dtype=nw.String)
         found, joined = run(keys)
         labels = [new._replace(notes=old.notes) for old, new in zip(labels, joined, strict=True)]
     rows = list(zip(found["times"], found["kinds"], found["blank"], strict=True))

@@ -1,0 +1,174 @@
+"""Every way to give repeats, and what the command says of them."""
+
+import json
+from collections import Counter
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import headcount as hc
+
+ITEMS = ["wren"] * 4 + ["robin"] * 2 + ["owl"] * 2 + ["jay", "rook", "none"]
+FREQUENCIES = {1: 3, 2: 2, 4: 1}
+COUNTS = "wren,3\nrobin,2\nowl,2\njay,1\nrook,1\nnone,1\nkite,0\nwren,1\n"
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(text):
+        (path := tmp_path / "sample.csv").write_text(text)
+        return str(path)
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "repeats",
+    [
+        lambda: hc.Repeats([4, 2, 2, 1, 1, 1, 0]),
+        lambda: hc.Repeats(np.array([4.0, 2, 2, 1, 1, 1])),
+        lambda: hc.Repeats(Counter(ITEMS)),
+        lambda: hc.Repeats(pd.Series(ITEMS).value_counts()),
+        lambda: hc.Repeats.from_frequencies({0: 9, 3: 0, **FREQUENCIES}),
+        lambda: hc.Repeats.from_items(iter([*ITEMS, None, float("nan")])),
+        lambda: hc.Repeats.from_items(pl.Series([*ITEMS, None])),
+    ],
+)
+def test_values_give_their_frequencies(repeats):
+    assert repeats().frequencies == FREQUENCIES
+
+
+@pytest.mark.parametrize(
+    "engine",
+    [
+        dict,
+        pd.DataFrame,
+        lambda columns: pd.DataFrame(columns, dtype="category"),
+        pl.DataFrame,
+        pl.LazyFrame,
+        pa.table,
+        lambda columns: duckdb.from_arrow(pa.table(columns)),
+    ],
+)
+def test_every_engine_counts_alike(engine):
+    birds = {"bird": [*ITEMS[1:], " wren ", None, "NA"], "site": ["North", "north"] * 6 + ["South"]}
+    assert hc.Repeats.from_file(engine(birds), column="bird").frequencies == FREQUENCIES
+    groups = hc.repeats_groups(engine(birds), "site")
+    assert [(row["site"], row["draws"], row["seen"]) for row in groups] == [("North", 11, 6)]
+
+
+def test_numbers_and_nan_in_a_frame():
+    frame = pl.DataFrame({"user_id": [1.0, 1.0, 2.0, float("nan"), None]})
+    assert hc.Repeats.from_file(frame).frequencies == {1: 1, 2: 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("bird\n" + "\n".join(ITEMS), {}),
+        ("row,bird\n" + "".join(f"{at},{each}\n" for at, each in enumerate(ITEMS)), {}),
+        ("day,species\n" + "".join(f"Monday,{each}\n" for each in ITEMS), {}),
+        ("bird\nWren\n" + "\n".join(ITEMS[1:]), {"ignore_case": True}),
+        ("bird,count\n" + COUNTS, {}),
+        ("bird,count\n" + COUNTS, {"column": "bird"}),
+        ("bird,count\n" + COUNTS + "Total,11\n", {}),
+        ("bird,plot\n" + COUNTS, {"count": "plot"}),
+        ("bird,plot\n" + COUNTS, {"layout": "counts"}),
+        ("user_id,n\n1,4\n2,2\n3,2\n4,1\n5,1\n6,1\n", {}),
+        ("abundance\n4\n2\n2\n1\n1\n1\n", {}),
+        ("4\n2\n2\n1\n1\n1\n", {"layout": "counts"}),
+        ("1\n1\n1\n1\n2\n2\n3\n3\n4\n5\n6\n", {"layout": "items"}),
+        ("times_seen,kinds\n1,3\n2,2\n4,1\n", {}),
+        ("species,times seen\n3,1\n2,2\n1,4\n", {}),
+        ("count,frequency\n1,3\n2,2\n4,1\n", {}),
+        ("1,3\n2,2\n4,1\n", {"layout": "frequencies"}),
+    ],
+)
+def test_each_layout_of_a_file(table, text, options):
+    assert hc.Repeats.from_file(table(text), **options).frequencies == FREQUENCIES
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("4\n2\n2\n1\n1\n1\n", "could name kinds or count them"),
+        ("bird,plot\nwren,4\nowl,1\njay,1\n", "could name kinds or count them"),
+        ("size,count\n1,3\n2,2\n4,1\n", "could name kinds or count them"),
+        ("1,3\n2,2\n4,1\n", "could name kinds or count them"),
+        ("bird,site\nwren,a\nwren,b\n", "Several columns"),
+        ("bird,count\nwren,4\nowl,1.5\njay,1\n", "'1.5' in row 3"),
+        ("bird,count\nwren,0\n", "no items"),
+    ],
+)
+def test_doubtful_files_are_refused(table, text, message):
+    with pytest.raises(hc.InputError, match=message):
+        hc.Repeats.from_file(table(text))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: hc.Repeats([]), "0 items"),
+        (lambda: hc.Repeats([1, -2]), "too small"),
+        (lambda: hc.Repeats([1.5]), "fraction"),
+        (lambda: hc.Repeats(["wren"]), "not a finite number"),
+        (lambda: hc.Repeats("birds.csv"), "from_file"),
+        (lambda: hc.Repeats([[1, 2]]), "flat list"),
+        (lambda: hc.Repeats.from_frequencies([60, 20]), "mapping"),
+        (lambda: hc.Repeats([2], fraction=5), "1% is 0.01"),
+        (lambda: hc.Repeats([2], fraction=0), "no share"),
+        (lambda: hc.Repeats([2]).extrapolate(0.5), "times=0.5"),
+    ],
+)
+def test_bad_arguments_are_refused(call, message):
+    with pytest.raises(hc.InputError, match=message):
+        call()
+
+
+def test_each_row_of_groups_is_that_group_alone():
+    samples = {"a": [9, 5, 2, 2, 1, 1], "b": [1, 1, 1, 1]}
+    rows = {"plot": [*"aaaaaa", *"bbbb"], "count": [*samples["a"], *samples["b"]]}
+    first, second = hc.repeats_groups(rows, "plot", times=3)
+    alone = hc.Repeats(samples["a"])
+    assert (first["low"], first["high"]) == tuple(hc.estimate(alone).interval())
+    assert first["later"] == alone.extrapolate(3).median()
+    assert (second["low"], second["median"]) == (hc.Repeats(samples["b"]).bound().low, None)
+
+
+@pytest.mark.parametrize(
+    ("counts", "headline", "remark"),
+    [
+        ([1] * 60 + [2] * 10 + [9], "kinds at 10 times the sample", "Barely determined"),
+        ([1] * 60 + [2] * 90 + [3] * 80 + [5] * 40, "kinds in all", "Chao1 290"),
+        ([1] * 12, "There are at least 33 kinds", "no upper limit"),
+        ([50], "About 1 kind in all", "none remain"),
+        ([95, 100, 105, 98, 102, 100], "About 6 kinds in all", "none remain"),
+    ],
+)
+def test_the_answer_leads_with_what_is_determined(counts, headline, remark):
+    first, rest = hc.Repeats(counts).summary().split("\n", 1)
+    assert headline in first
+    assert remark in " ".join(rest.split())
+
+
+def test_the_command_gives_what_python_does(run, table):
+    path, repeats = table("bird\n" + "\n".join(ITEMS)), hc.Repeats.from_items(ITEMS, fraction=0.1)
+    facts = json.loads(run("repeats", path, "--fraction", "10%", "--times", "3", "--json").stdout)
+    assert facts["median"] == hc.estimate(repeats).median() == facts["missed"]["median"] + 6
+    assert facts["extrapolation"]["median"] == repeats.extrapolate(3).median()
+    assert facts["novelty"]["mean"] == repeats.novelty.mean()
+    assert facts["classical"]["chao1"] == 6 + 9 / 4
+
+
+def test_pictures_show_the_sample():
+    from matplotlib.figure import Figure
+
+    repeats = hc.Repeats.from_items(ITEMS)
+    curve = repeats.plot(Figure().add_subplot()).lines[0]
+    assert curve.get_xydata()[[0, -1]].tolist() == [[0, 0], [11, 6]]
+    bars = hc.estimate(repeats).plot(Figure().add_subplot(), kind="counts").patches
+    assert [bar.get_height() for bar in bars] == [3, 2, 0, 1, 0]

@@ -1,0 +1,157 @@
+"""The model of repeats against closed forms, published figures and simulation."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+
+import headcount as hc
+from headcount._repeats.model import classical
+from headcount._repeats.model.abundance import CLASSES, FAMILIES, FixedSizes, poisson_mixtures
+from headcount._repeats.model.kinds import Kinds
+
+TAXIS = {1: 142, 2: 81, 3: 49, 4: 7, 5: 3, 6: 1}  # Carothers (1973): 420 in all.
+RABBITS = {1: 43, 2: 16, 3: 8, 4: 6, 6: 2, 7: 1}  # Edwards and Eberhardt (1967): 135.
+
+ABUNDANCES = {
+    "equal": lambda rng, n: np.ones(n),
+    "log-normal": lambda rng, n: rng.lognormal(0, 1, n),
+    # The model has none of these three families.
+    "Weibull": lambda rng, n: rng.weibull(0.8, n),
+    "Zipf-Mandelbrot": lambda rng, n: 1 / (np.arange(n) + 20),
+    "log-uniform": lambda rng, n: np.exp(3 * rng.random(n)),
+}
+
+
+def model_at(family, shape, log_scale):
+    """Return the position of one of a family's shapes at a scale."""
+    first = np.argmax(poisson_mixtures().family == list(FAMILIES).index(family))
+    return np.array([first + 271 * shape + 200 + round(10 * log_scale)])
+
+
+def test_gamma_abundances_give_negative_binomial_counts():
+    shape, mean = 1 / np.linspace(0.15, 2.2, 24)[6] ** 2, math.exp(1.5)
+    which, counts = model_at("gamma", 6, 1.5), stats.nbinom(shape, shape / (shape + mean))
+    expected = -np.diff(counts.sf(CLASSES - 1), append=0)
+    assert poisson_mixtures().chances[which[0]] == pytest.approx(expected, abs=1e-7)
+    unseen_later = (1 + 7 * mean / shape) ** -shape
+    assert poisson_mixtures().discovered(which, 7) == pytest.approx(counts.pmf(0) - unseen_later)
+
+
+def test_log_normal_discoveries_match_quadrature():
+    def integrand(u):
+        rate = math.exp(u - 2)
+        return stats.norm.pdf(u, scale=1.5) * (math.exp(-rate) - math.exp(-2.5 * rate))
+
+    found = poisson_mixtures().discovered(model_at("log-normal", 9, -2), 2.5)
+    assert found == pytest.approx(integrate.quad(integrand, -14, 14, points=[0, 2])[0])
+
+
+def test_kinds_of_a_fixed_size_are_discovered_binomially():
+    assert FixedSizes(0.1).discovered(np.array([2]), 4) == pytest.approx(0.9**3 - 0.6**3)
+
+
+def test_kinds_are_a_mixture_of_negative_binomials_from_the_nearer_end():
+    new, means, weights = np.arange(400), np.array([3.0, 80.0]), np.array([0.3, 0.7])
+    expected = stats.nbinom.pmf(new[:, None], 25, 25 / (25 + means)) @ weights
+    assert Kinds(10, means, weights, 25).pmf(10 + new) == pytest.approx(expected)
+    assert Kinds(10, 1000 - means, weights, 25, 1000).pmf(1010 - new) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("frequencies", "truth"), [(TAXIS, 420), (RABBITS, 135)])
+def test_known_totals_are_held(frequencies, truth):
+    low, high = hc.estimate(hc.Repeats.from_frequencies(frequencies)).interval()
+    assert sum(frequencies.values()) < low <= truth <= high < 5 * truth
+
+
+def test_classical_figures():
+    assert round(classical.chao1(RABBITS)) == 134  # Chao (1987)
+    assert classical.chao1({1: 5, 3: 1}) == 6 + 5 * 4 / 2
+    assert classical.good_turing(RABBITS) == 43 / 142
+    coverage = 99 / 142
+    variation = 76 / coverage * (2 * 16 + 6 * 8 + 12 * 6 + 30 * 2 + 42) / (142 * 141) - 1
+    assert classical.ace(RABBITS | {40: 3}) == pytest.approx(3 + (76 + 43 * variation) / coverage)
+    assert classical.ace({1: 4, 11: 1}) is None
+    assert classical.rarefied({1: 2, 2: 4}, np.array([0, 0.5, 1])).tolist() == [0, 1 + 3, 6]
+
+
+@pytest.mark.parametrize("family", ABUNDANCES)
+def test_intervals_hold_simulated_truths(family):
+    rng, held = np.random.default_rng(1), []
+    for _ in range(40):
+        kinds = round(10 ** rng.uniform(2, 3.5))
+        shares = ABUNDANCES[family](rng, kinds)
+        shares /= shares.sum()
+        draws = round(kinds * rng.uniform(0.5, 3))
+        counts = rng.multinomial(draws, shares)
+        repeats = hc.Repeats(counts)
+        truths = {
+            hc.estimate(repeats): kinds,
+            repeats.extrapolate(5): np.count_nonzero(counts + rng.multinomial(4 * draws, shares)),
+            repeats.novelty: shares[counts == 0].sum(),
+        }
+        held.append([d.ppf(0.05) <= truth <= d.ppf(0.95) for d, truth in truths.items()])
+    assert np.mean(held, axis=0).min() >= 0.8
+
+
+def test_twice_a_large_sample_agrees_with_good_and_toulmin():
+    rng = np.random.default_rng(2)
+    repeats = hc.Repeats(rng.poisson(rng.lognormal(-1, 1.5, 200_000)))
+    new = -sum((-1) ** times * kinds for times, kinds in repeats.frequencies.items())
+    assert repeats.extrapolate(2).median() - repeats.seen == pytest.approx(new, rel=0.03)
+
+
+@pytest.mark.parametrize("size", [1, 2, 4])
+def test_a_table_whose_rows_are_all_repeated_alike_is_counted(size):
+    items = np.random.default_rng(3).permutation(np.repeat(np.arange(3000), size))
+    total = hc.estimate(hc.Repeats.from_items(items[: items.size // 2], fraction=0.5))
+    low, high = total.interval(0.99)
+    assert 2800 < low <= 3000 <= high < 3200
+
+
+def test_the_total_given_a_fraction_is_the_extrapolation_to_the_whole():
+    repeats = hc.Repeats.from_frequencies(TAXIS, fraction="25%")
+    counts, total = np.arange(283, 600), hc.estimate(repeats)
+    assert total.pmf(counts) == pytest.approx(repeats.extrapolate(4).pmf(counts))
+    assert total.pmf(counts) == pytest.approx(repeats.extrapolate(50).pmf(counts))
+    assert total.missed.median() == total.median() - 283
+
+
+def test_nothing_is_unknown_at_once_the_sample_or_in_a_census():
+    assert hc.Repeats([3, 1, 1]).extrapolate(1).support() == (3, 3)
+    assert hc.estimate(hc.Repeats([3, 1, 1], fraction=1)).support() == (3, 3)
+
+
+def test_the_total_is_the_average_of_its_families():
+    total = hc.estimate(hc.Repeats.from_frequencies(RABBITS))
+    average = sum(each.probability * each.posterior.cdf(150) for each in total.readings)
+    assert total.cdf(150) == pytest.approx(average, abs=0.005)
+    assert "log-normal abundances" in {each.model.name for each in total.readings}
+
+
+def test_no_repeats_give_the_birthday_bound():
+    repeats = hc.Repeats([1] * 23)
+    assert math.exp(repeats.log_likelihood(np.array([365.0]))[0]) == pytest.approx(0.492703)
+    least = next(n for n in range(23, 999) if math.perm(n, 23) / n**23 >= 0.1)
+    assert repeats.bound().low == least
+    with pytest.raises(hc.InputError, match=f"no repeats.*at least {least}"):
+        hc.estimate(repeats)
+    assert repeats.extrapolate(2).support() == (23, 46)
+
+
+def test_repeats_combine_with_other_evidence():
+    repeats, marks = hc.Repeats.from_frequencies(RABBITS), hc.Probes(140, 10**6, 10**6 * 1)
+    assert hc.estimate(repeats, marks).median() == pytest.approx(140, abs=5)
+    assert "the repeats" in hc.conflict(hc.estimate(hc.Repeats([40] * 30), marks))
+
+
+@pytest.mark.parametrize(
+    "frequencies", [{1: 2 * 10**7, 2: 3}, {10**9: 1, 1: 1}, {500: 10**6}, {2: 1}]
+)
+def test_extreme_samples_give_finite_answers(frequencies):
+    repeats = hc.Repeats.from_frequencies(frequencies)
+    later, total = repeats.extrapolate(10).median(), hc.estimate(repeats).median()
+    assert repeats.seen <= later <= 10 * repeats.draws
+    assert repeats.seen <= total < 10**16
+    assert 0 < repeats.novelty.median() < 1
