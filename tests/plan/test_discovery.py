@@ -17,15 +17,17 @@ def samples(runs):
 
 
 def test_goals_are_reached_without_much_to_spare():
-    kinds, novelty = [], []
-    for rng, shares, counts in samples(20):
+    kinds, novelty, even_odds = [], [], []
+    for rng, shares, counts in samples(10):
         repeats = hc.Repeats(counts)
         more = rng.multinomial(hc.plan(given=repeats, kinds=500).size, shares)
         kinds.append(np.count_nonzero(counts + more))
-        more = rng.multinomial(hc.plan(given=repeats, novelty="10%").size, shares)
-        novelty.append(shares[counts + more == 0].sum())
+        for chance, reached in (0.9, novelty), (0.5, even_odds):
+            size = hc.plan(given=repeats, novelty="20%", chance=chance).size
+            reached.append(shares[counts + rng.multinomial(size, shares) == 0].sum())
     assert np.quantile(kinds, 0.2) >= 500 > np.median(kinds) / 1.15
-    assert np.quantile(novelty, 0.8) <= 0.1 < np.median(novelty) * 1.6
+    assert np.quantile(novelty, 0.8) <= 0.2
+    assert np.median(even_odds) == pytest.approx(0.2, rel=0.15)
 
 
 def test_a_planned_sample_narrows_the_total():

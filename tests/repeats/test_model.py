@@ -17,9 +17,9 @@ RABBITS = {1: 43, 2: 16, 3: 8, 4: 6, 6: 2, 7: 1}  # Edwards and Eberhardt (1967)
 ABUNDANCES = {
     "equal": lambda rng, n: np.ones(n),
     "log-normal": lambda rng, n: rng.lognormal(0, 1, n),
-    # The model has none of these three families.
-    "Weibull": lambda rng, n: rng.weibull(0.8, n),
     "Zipf-Mandelbrot": lambda rng, n: 1 / (np.arange(n) + 20),
+    # The model has neither of these families.
+    "Weibull": lambda rng, n: rng.weibull(0.8, n),
     "log-uniform": lambda rng, n: np.exp(3 * rng.random(n)),
 }
 
@@ -141,7 +141,7 @@ def test_no_repeats_give_the_birthday_bound():
 
 
 def test_repeats_combine_with_other_evidence():
-    repeats, marks = hc.Repeats.from_frequencies(RABBITS), hc.Probes(140, 10**6, 10**6 * 1)
+    repeats, marks = hc.Repeats.from_frequencies(RABBITS), hc.Probes(140, 10**6, 10**6)
     assert hc.estimate(repeats, marks).median() == pytest.approx(140, abs=5)
     assert "the repeats" in hc.conflict(hc.estimate(hc.Repeats([40] * 30), marks))
 

@@ -16,6 +16,8 @@ from headcount._plan.model.plan import least_size, sizes_around
 from headcount._plan.model.studies import most_items
 from headcount._repeats.api.repeats import Repeats
 
+_RESOLUTION = 1000
+
 
 @dataclass(frozen=True, repr=False)
 class DiscoveryPlan(Table):
@@ -40,7 +42,7 @@ class DiscoveryPlan(Table):
 
     def __post_init__(self) -> None:
         largest = most_items(self.repeats)
-        if (size := least_size(self._is_enough, largest)) is None:
+        if (size := least_size(self._is_enough, largest, _RESOLUTION)) is None:
             raise InputError(
                 f"The goal is out of reach: even {counted(largest, 'more item')} are "
                 f"{percent(self.chance)} sure to give only {number(self.kinds_after(largest))} "

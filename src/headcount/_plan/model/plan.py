@@ -2,7 +2,7 @@
 
 The width after a study depends on its outcome. For each size, the posterior is therefore computed
 exactly for outcomes from low to high, which are quantiles of what the present belief predicts, and
-the widest interval counts. Nothing is simulated.
+the widest interval counts.
 """
 
 from __future__ import annotations
@@ -25,8 +25,6 @@ from headcount._plan.model.studies import Study
 _OUTCOMES = 9
 """The lowest is not always the worst: an earlier bound may cut its interval short."""
 _GROWTH = 8
-_RESOLUTION = 10_000
-"""Sizes beyond this are found to one part in so many."""
 
 
 def relative_width(distribution: Distribution, prob: float) -> float:
@@ -35,14 +33,14 @@ def relative_width(distribution: Distribution, prob: float) -> float:
     return float((high - low) / max(distribution.median(), 1)) if high < math.inf else math.inf
 
 
-def least_size(is_enough: Callable[[int], bool], largest: int) -> int | None:
+def least_size(is_enough: Callable[[int], bool], largest: int, resolution: int) -> int | None:
     """Multiply the size until it is enough, then bisect. Return None if `largest` is not."""
     short, enough = -1, 0
     while not is_enough(enough):
         if enough == largest:
             return None
         short, enough = enough, min(enough * _GROWTH or 1, largest)
-    while enough - short > max(enough // _RESOLUTION, 1):
+    while enough - short > max(enough // resolution, 1):
         middle = (short + enough) // 2
         short, enough = (short, middle) if is_enough(middle) else (middle, enough)
     return enough
@@ -75,7 +73,8 @@ class Plan(Table):
 
     def __post_init__(self) -> None:
         largest = self.study.largest
-        if (size := least_size(lambda size: self.width_after(size) <= self.width, largest)) is None:
+        size = least_size(self._is_enough, largest, self.study.resolution)
+        if size is None:
             reached = self.width_after(largest)
             raise InputError(
                 f"A width of {percent(self.width)} is out of reach: even "
@@ -104,6 +103,9 @@ class Plan(Table):
         return max(
             math.inf if each is None else relative_width(each, self.prob) for each in outcomes
         )
+
+    def _is_enough(self, size: int) -> bool:
+        return self.width_after(size) <= self.width
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:

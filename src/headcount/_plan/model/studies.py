@@ -20,6 +20,7 @@ from headcount._numerics.search import first_true
 from headcount._probes.model import Probes
 from headcount._recapture.model.sample import CaptureSample
 from headcount._repeats.api.repeats import Repeats
+from headcount._repeats.model.abundance import CLASSES
 from headcount._serials.model.likelihood import SerialLikelihood
 
 VAST = 10**24
@@ -28,6 +29,7 @@ _FAR_TAIL = 50
 """A binomial count never exceeds twice its mean by so many."""
 _MOST_TIMES = 1000
 """No plan for repeats extrapolates further than this multiple of the sample."""
+_MOST_RUNS = 49
 _SCENARIOS = (np.arange(200) + 0.5) / 200
 
 
@@ -69,6 +71,8 @@ class Study(ABC):
 
     unit: ClassVar[str]
     remedy: ClassVar[str] = "Ask for a wider interval."
+    resolution: ClassVar[int] = 10_000
+    """A size beyond this is found to one part in so many."""
 
     @abstractmethod
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
@@ -231,11 +235,12 @@ def most_items(repeats: Repeats) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class RepeatStudy(Study):
-    """More items in a sample of repeats, which then has the frequencies that a model expects."""
+    """More items in a sample of repeats. Its outcomes have many dimensions, so they are drawn."""
 
     repeats: Repeats
 
     unit = "item"
+    resolution = 50
 
     @property
     def largest(self) -> int:
@@ -243,8 +248,11 @@ class RepeatStudy(Study):
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         others = [each for each in self._known if each is not self.repeats]
-        for level in np.quantile(levels, [0, 0.5, 1]):
-            fit = self.repeats.fit.enlarged(1 + size / self.repeats.draws, level)
+        # The widest of k outcomes is exceeded once in k + 1. Every size meets the same luck.
+        runs = min(round(levels[-1] / levels[0]), _MOST_RUNS)
+        scores = np.random.default_rng(0).standard_normal((runs, CLASSES.size))
+        for level, luck in zip((np.arange(runs) + 0.5) / runs, scores, strict=True):
+            fit = self.repeats.fit.enlarged(1 + size / self.repeats.draws, level, luck)
             yield self._posterior(fit.likelihood, *others)
 
     def instruction(self, size: int) -> str:

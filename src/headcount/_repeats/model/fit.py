@@ -72,6 +72,8 @@ class Fit:
 
         self._kept = [_Kept(*pair) for pair in zip(candidates, kept, strict=True) if pair[1].size]
         weights = np.exp(np.concatenate([a[b] for a, b in zip(logs, kept, strict=True)]) - best)
+        if fraction:
+            weights *= self._collection_prior(fraction)
         self._weights = weights / weights.sum()
         self._family = np.concatenate([models.family[which] for models, which in self._kept])
         self._chances = np.concatenate([models.chances[which] for models, which in self._kept])
@@ -85,6 +87,20 @@ class Fit:
             saturated - models.log_chances @ weighted + weighted.sum() * log_seen
         )
         return deviance
+
+    def _once_and_more(self, times: float) -> Floats:
+        """Return each model's chances that a kind is seen once, and more often, by then."""
+        chances = [models.classes(which, times, CLASSES[:2]) for models, which in self._kept]
+        return np.concatenate(chances).T
+
+    def _collection_prior(self, fraction: float) -> Floats:
+        """Favour the models under which about a third of the collection's kinds have one item.
+
+        That is usual in real collections, and makes a model up to six times as probable.
+        """
+        once, more = self._once_and_more(1 / fraction)
+        weights: Floats = 1 + 5 * np.exp(-(((once / (once + more) - 0.35) / 0.2) ** 2) / 2)
+        return weights
 
     @property
     def greatest_times(self) -> float:
@@ -128,9 +144,7 @@ class Fit:
 
     def singletons(self, times: float) -> Kinds:
         """Return the kinds that will have been seen exactly once by then."""
-        chances = [models.classes(which, times, CLASSES[:2]) for models, which in self._kept]
-        once = np.concatenate(chances)[:, 0]
-        draws = round(self.draws * times)
+        once, draws = self._once_and_more(times)[0], round(self.draws * times)
         return Kinds(0, self._totals * once, self._weights, self._shape(times), draws)
 
     @cached_property
@@ -171,13 +185,17 @@ class Fit:
             if weights.any()
         ]
 
-    def enlarged(self, times: float, level: float) -> "Fit":
-        """Return the fit to expect of a larger sample, if the total is at this quantile."""
+    def enlarged(self, times: float, level: float, scores: Floats) -> "Fit":
+        """Return the fit of a larger sample, drawn from the model at this quantile of the total.
+
+        Each class of counts misses its expectation by one of the standard normal `scores`.
+        """
         order = np.argsort(self._missed[len(self._missed) // 2], kind="stable")
         at = order[np.searchsorted(self._weights[order].cumsum(), level)]
         in_first = at < self._kept[0].which.size
         models, which = self._kept[0 if in_first else 1]
         model = which[[at if in_first else at - order.size]]
-        counts = self._totals[at] * models.classes(model, times)[0]
+        expected = self._totals[at] * models.classes(model, times)[0]
+        counts = np.maximum(expected + scores * np.sqrt(expected * (1 - 1 / times)), 0)
         fraction = self.fraction and min(self.fraction * times, 1)
         return Fit(counts, round(self.draws * times), fraction)
