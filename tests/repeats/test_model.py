@@ -20,7 +20,7 @@ ABUNDANCES = {
     "Zipf-Mandelbrot": lambda rng, n: 1 / (np.arange(n) + 20),
     # The model has neither of these families.
     "Weibull": lambda rng, n: rng.weibull(0.8, n),
-    "log-uniform": lambda rng, n: np.exp(3 * rng.random(n)),
+    "log-logistic": lambda rng, n: np.exp(rng.logistic(0, 0.6, n)),
 }
 
 

@@ -26,7 +26,7 @@ FAMILIES = {
     "inverse gamma": 0.5,
     "core and occasional": 0.5,
     "power function": 0.3,
-    "Pareto": 0.3,
+    "Zipf-Mandelbrot": 0.5,
     "two classes": 0.1,
     "equal": 0.3,
     "fixed size": 0.1,
@@ -86,7 +86,10 @@ def _shapes() -> list[_Shape]:
             for spread, index, level in product((0.3, 0.6, 1, 1.5), (0, 0.3, 0.6), range(-4, 0))
         ],
         "power function": np.where(u <= 0, u / spreads(3.6), -np.inf),
-        "Pareto": np.where(u >= 0, -u / spreads(2), -np.inf),
+        "Zipf-Mandelbrot": [
+            np.where((u >= 0) & (u <= log_range), -index * u, -np.inf)
+            for index, log_range in product((0, 0.4, 0.7, 1, 1.3, 1.8), (2, 3, 4.5, 7))
+        ],
         "two classes": [
             np.maximum(point(0), point(log_ratio) + log_odds)
             for log_ratio, log_odds in product(np.linspace(0.6, 3, 7), np.linspace(-3, 1.5, 7))

@@ -118,9 +118,9 @@ class Fit:
         """The parameters of a beta distribution for the chance that the next item is new.
 
         The mean is Good and Turing's f_1 / n and the variance Esty's (1983), with each f_j moved
-        towards its fitted value as far as the models are trusted. Jeffreys's prior is added.
+        towards its fitted value by the share w_j / 2. Jeffreys's prior is added.
         """
-        once, twice = (self.counts + self._class_weights * (self.fitted - self.counts))[:2]
+        once, twice = (self.counts + self._class_weights / 2 * (self.fitted - self.counts))[:2]
         share = min(once / self.draws, 1)
         binomial = once * (1 - share) + 0.5
         trials = self.draws * binomial / (binomial + 2 * twice)
