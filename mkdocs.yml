@@ -36,6 +36,7 @@ nav:
       - Many groups: groups.md
       - Pooling: pooling.md
       - Production over time: rate.md
+      - Kinds from repeats: repeats.md
       - Recaptures and probes: recaptures.md
       - Planning: planning.md
       - Proportions: proportions.md

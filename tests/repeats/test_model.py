@@ -76,23 +76,29 @@ def test_classical_figures():
     assert classical.rarefied({1: 2, 2: 4}, np.array([0, 0.5, 1])).tolist() == [0, 1 + 3, 6]
 
 
-@pytest.mark.parametrize("family", ABUNDANCES)
-def test_intervals_hold_simulated_truths(family):
-    rng, held = np.random.default_rng(1), []
-    for _ in range(40):
-        kinds = round(10 ** rng.uniform(2, 3.5))
-        shares = ABUNDANCES[family](rng, kinds)
-        shares /= shares.sum()
-        draws = round(kinds * rng.uniform(0.5, 3))
-        counts = rng.multinomial(draws, shares)
-        repeats = hc.Repeats(counts)
-        truths = {
-            hc.estimate(repeats): kinds,
-            repeats.extrapolate(5): np.count_nonzero(counts + rng.multinomial(4 * draws, shares)),
-            repeats.novelty: shares[counts == 0].sum(),
-        }
-        held.append([d.ppf(0.05) <= truth <= d.ppf(0.95) for d, truth in truths.items()])
-    assert np.mean(held, axis=0).min() >= 0.8
+def held_in_simulation(rng, abundances):
+    """Tell whether the 90% intervals hold the total, the kinds at 5 times, and the novelty."""
+    kinds = round(10 ** rng.uniform(2, 3.5))
+    shares = abundances(rng, kinds)
+    shares /= shares.sum()
+    draws = round(kinds * rng.uniform(0.5, 3))
+    counts = rng.multinomial(draws, shares)
+    repeats = hc.Repeats(counts)
+    truths = [
+        (hc.estimate(repeats), kinds),
+        (repeats.extrapolate(5), np.count_nonzero(counts + rng.multinomial(4 * draws, shares))),
+        (repeats.novelty, shares[counts == 0].sum()),
+    ]
+    return [answer.ppf(0.05) <= truth <= answer.ppf(0.95) for answer, truth in truths]
+
+
+def test_intervals_hold_simulated_truths():
+    rng = np.random.default_rng(1)
+    held = np.array(
+        [[held_in_simulation(rng, each) for _ in range(40)] for each in ABUNDANCES.values()]
+    )
+    assert held.mean(axis=(0, 1)).min() >= 0.85
+    assert held[:, :, 0].mean(axis=1).min() >= 0.85
 
 
 def test_twice_a_large_sample_agrees_with_good_and_toulmin():

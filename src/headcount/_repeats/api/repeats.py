@@ -68,6 +68,7 @@ class Repeats(Evidence, Result):
     """
 
     noun = "the repeats"
+    unit = "kinds"
     _notes: Sequence[str] = ()
 
     def __init__(

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Ints
 
@@ -99,7 +100,7 @@ def _shapes() -> list[_Shape]:
     return [_Shape(name, each) for name, densities in families.items() for each in densities]
 
 
-def _by_class(at_least: Floats) -> Floats:
+def _by_class(at_least: ArrayLike) -> Floats:
     """Turn the chances of reaching each class, one class to a row, into those of lying in it."""
     chances: Floats = np.maximum(-np.diff(at_least, axis=0, append=0), _TINY)
     return chances
@@ -166,7 +167,7 @@ class FixedSizes:
 
         sizes, share = self._sizes[which], min(self._fraction * times, 1)
         at_least = bdtrc(np.minimum(least[:, None] - 1, sizes), sizes, share)
-        return _by_class(at_least.astype(float)).T
+        return _by_class(at_least).T
 
     def discovered(self, which: Ints, times: float) -> Floats:
         later = self.classes(which, times) - self.chances[which]
