@@ -11,7 +11,7 @@ import headcount as hc
 from contract import Contract
 from headcount._core.posterior import combine
 from headcount._groups.model.pooling import Pool, Summaries
-from headcount._groups.model.pooling.summaries import Sketch
+from headcount._groups.model.pooling.summaries import GammaApproximation
 from headcount._serials.model.likelihood import SerialLikelihood
 
 
@@ -33,7 +33,7 @@ def error(estimates, sizes):
 
 @pytest.mark.parametrize("shape", [1.0, 2.0, 6.0])
 @pytest.mark.parametrize("centre", [-1.0, 0.0, 0.3, 2.0])
-def test_overlap_is_close_to_the_integral(shape, centre):
+def test_the_laplace_approximation_is_close_to_the_integral(shape, centre):
     def moment(power):
         def integrand(x):
             return x ** (shape - 1 + power) * np.exp(-3 * x - (x - centre) ** 2 / 0.08) / 0.2
@@ -42,7 +42,9 @@ def test_overlap_is_close_to_the_integral(shape, centre):
 
     mean = moment(1) / moment(0)
     variance = moment(2) / moment(0) - mean**2
-    found = Sketch(np.zeros(1), np.array([shape]), np.array([3.0])).overlap(centre, 0.04)
+    found = GammaApproximation(np.zeros(1), np.array([shape]), np.array([3.0])).times_normal(
+        centre, 0.04
+    )
     assert found.log_mass + np.log(2 * np.pi) / 2 == pytest.approx(np.log(moment(0)), abs=0.02)
     assert found.mean == pytest.approx(mean, abs=0.1 * np.sqrt(variance))
     assert found.variance == pytest.approx(variance, rel=0.15)

@@ -19,13 +19,17 @@ PROBABILITIES = np.array([0.001, 0.0501, 0.3001, 0.5001, 0.9501, 0.999])
 mpmath.mp.dps = 60
 
 
+def exact_sum(values):
+    return math.fsum(values[values > 1e-40 * values.max()].tolist())
+
+
 def assert_matches(posterior, n, weights):
     """Compare with the distribution that has `weights` at the consecutive counts `n`."""
-    pmf = weights / math.fsum(weights)
+    pmf = weights / exact_sum(weights)
     cdf, sf = np.cumsum(pmf), np.append(np.cumsum(pmf[:0:-1])[::-1], 0)
-    mean = n[0] + math.fsum((n - n[0]) * pmf)
+    mean = n[0] + exact_sum((n - n[0]) * pmf)
     assert posterior.mean() == pytest.approx(mean, rel=1e-11)
-    assert posterior.var() == pytest.approx(math.fsum((n - mean) ** 2 * pmf), rel=1e-9, abs=1e-18)
+    assert posterior.var() == pytest.approx(exact_sum((n - mean) ** 2 * pmf), rel=1e-9, abs=1e-18)
     assert posterior.ppf(PROBABILITIES).tolist() == n[np.searchsorted(cdf, PROBABILITIES)].tolist()
     assert posterior.mode() == n[np.argmax(pmf >= pmf.max() * (1 - 1e-14))]
     some = np.unique(np.geomspace(1, n.size, 12).astype(int) - 1)
@@ -60,7 +64,7 @@ def test_bounded_power_laws(serials, room, alpha, replace, unknown):
 @given(seen=st.integers(1, 30), middle=st.integers(100, 20_000), sigma=st.floats(0.0005, 0.15))
 def test_log_normal_priors_however_narrow(seen, middle, sigma):
     n = np.arange(50, 60_000)
-    logs = stats.lognorm.logpdf(n, sigma, scale=middle) - seen * np.log(n)
+    logs = -((np.log(n / middle) / sigma) ** 2) / 2 - (seen + 1) * np.log(n)
     prior = hc.LogNormal(math.log(middle), sigma, upper=int(n[-1]))
     posterior = hc.estimate(hc.Serials.from_summary(seen, 50, replace=True), prior=prior)
     assert_matches(posterior, n, np.exp(logs - logs.max()))

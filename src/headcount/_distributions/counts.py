@@ -85,7 +85,10 @@ class CountDistribution(DiscreteDistribution[int]):
             logs, values = self._log_weight(first + x), apply(function, self.lower + first + x)
             return np.where(logs > -np.inf, logs + np.log(np.maximum(sign * values, 0.0)), -np.inf)
 
-        parts = (extrapolate_past_noise(partial(log_part, sign), last - first) for sign in (1, -1))
+        marks = self._landmark_offsets - first
+        parts = (
+            extrapolate_past_noise(partial(log_part, sign), last - first, marks) for sign in (1, -1)
+        )
         above, below = (self._relative(self._sum(part, first, last, False)) for part in parts)
         return math.inf if above == math.inf else above - below
 
@@ -96,11 +99,17 @@ class CountDistribution(DiscreteDistribution[int]):
     @cached_property
     def _log_weight(self) -> LogWeight:
         log_weight = partial(self.log_shape, self.lower)
-        return log_weight if self.smooth else extrapolate_past_noise(log_weight, self._last)
+        if self.smooth:
+            return log_weight
+        return extrapolate_past_noise(log_weight, self._last, self._landmark_offsets)
+
+    @cached_property
+    def _landmark_offsets(self) -> Floats:
+        return np.asarray(self.landmarks(), dtype=float) - float(self.lower)
 
     def _sum(self, log_term: LogWeight, first: float, last: float, smooth: bool) -> Summation:
         """Sum over the offsets first..last, which `log_term` knows as 0..last - first."""
-        landmarks = np.asarray(self.landmarks(), dtype=float) - (self.lower + first)
+        landmarks = self._landmark_offsets - first
         try:
             return Summation(log_term, last - first, smooth=smooth, landmarks=landmarks)
         except NotANumberError as error:

@@ -14,6 +14,7 @@ LogWeight = Callable[[Floats], Floats]
 TOLERABLE_NOISE = 1e-3
 _DIED_OUT = 100.0
 _PROBE = np.arange(13)
+_SPACING = 1e-5
 _OCTAVES = np.exp2(np.arange(22, 1000, dtype=np.float64))
 """Where to look for the end of a function's accuracy. Plain summation can reach the first."""
 
@@ -29,18 +30,21 @@ def noise_level(log_weight: LogWeight, x: Floats, spacing: Floats) -> Floats:
     return np.where(np.isneginf(values).any(axis=1), 0.0, noise)
 
 
-def extrapolate_past_noise(log_weight: LogWeight, last: float) -> LogWeight:
+def extrapolate_past_noise(log_weight: LogWeight, last: float, landmarks: Floats) -> LogWeight:
     """Continue a weight as a power law from where rounding error starts to swamp it.
 
     A difference of log-gammas is fine at 1e6, noise at 1e15 and exactly 0 from 1e17 on. Taken at
-    its word, it would put all of the probability where it has no digits left.
+    its word, it would put all of the probability where it has no digits left. A jump at one of
+    the `landmarks` is not taken for rounding error.
     """
     x = _OCTAVES[last > 2 * _OCTAVES]
     if x.size < 3:
         return log_weight
     with np.errstate(all="ignore"):
         values = log_weight(x)
-        noise = noise_level(log_weight, x, x * 1e-5)
+        noise = noise_level(log_weight, x, x * _SPACING)
+        before, after = np.searchsorted(np.sort(landmarks), [x, x * (1 + _SPACING * _PROBE.size)])
+        noise[before < after] = 0.0
         accurate = noise <= TOLERABLE_NOISE + 1e-13 * np.abs(values)
         if accurate.all() or (end := int(accurate.argmin())) < 3:
             return log_weight

@@ -1,4 +1,4 @@
-"""The curves that a group's typical log size is built from, and how large each may be."""
+"""The design matrix of the regression for log size, and the priors of its coefficients."""
 
 from dataclasses import dataclass
 
@@ -6,28 +6,28 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 
-WAVES = 32
-"""Half-periods of a sine that a trend may use. What varies faster counts as scatter."""
+SINE_TERMS = 32
+"""Half-periods of a sine that a trend may use. What varies faster counts as residual."""
 
-BENDS = ((0.01, 2), (0.05, 2), (0.2, 2), (0.8, 2), (3.0, 2), (0.05, 1), (0.2, 1), (0.8, 1))
-"""The kinds of trend, as (amplitude, power): wave j has standard deviation amplitude / j**power.
+TREND_PRIORS = ((0.05, 2), (0.8, 2), (0.2, 1), (0.8, 1))
+"""The kinds of trend, as (amplitude, power): term j has standard deviation amplitude / j**power.
 
 Power 2 makes a cubic smoothing spline, the first of which is all but straight. Power 1 makes a
 random walk, which can follow a jump.
 """
 
-CLEAR_LINK, FEWEST_FOR_LINK = 3.0, 10
+LEAST_T_RATIO, FEWEST_FOR_SLOPE = 3.0, 10
 """Size must follow the number seen by this many standard errors, among at least this many groups,
 before the prior relies on that."""
 
 
 @dataclass(frozen=True)
 class Design:
-    """A level; with a trend, a slope and waves; and, where it matters, the number seen."""
+    """A level; with a trend, a slope and sines; and, where it matters, the number seen."""
 
     span: tuple[float, float] | None
     """The first and last position of the trend."""
-    usual_seen: tuple[float, float] | None
+    seen_baseline: tuple[float, float] | None
     """The line, along the trend, from which the log of the number seen is measured."""
 
     @classmethod
@@ -36,7 +36,7 @@ class Design:
     ) -> "Design":
         """Use the number seen only if larger groups clearly show more, or fewer, serials."""
         plain = cls(span if span[0] < span[1] else None, None)
-        if len(draws) < FEWEST_FOR_LINK or np.ptp(draws) == 0:
+        if len(draws) < FEWEST_FOR_SLOPE or np.ptp(draws) == 0:
             return plain
         line = np.column_stack([np.ones(len(draws)), plain.progress(positions)])
         both = np.column_stack([np.log(draws), log_size])
@@ -44,7 +44,7 @@ class Design:
         seen, size = (both - line @ fitted).T
         explained = (seen @ size) ** 2
         unexplained = (seen @ seen) * (size @ size) - explained
-        if explained * (len(draws) - 3) <= CLEAR_LINK**2 * unexplained:
+        if explained * (len(draws) - 3) <= LEAST_T_RATIO**2 * unexplained:
             return plain
         return cls(plain.span, (fitted[0, 0], fitted[1, 0]))
 
@@ -58,11 +58,14 @@ class Design:
         """Evaluate the curves, a row for each group. Without `draws`, for the usual number seen."""
         progress = self.progress(positions)
         seen = np.zeros(len(positions))
-        if self.usual_seen and draws is not None:
-            seen = np.log(draws) - self.usual_seen[0] - self.usual_seen[1] * progress
+        if self.seen_baseline and draws is not None:
+            seen = np.log(draws) - self.seen_baseline[0] - self.seen_baseline[1] * progress
         columns = [np.ones(len(positions)), seen]
         if self.span:
-            columns += [progress - 0.5, np.sin(np.outer(progress, np.pi * np.arange(1, WAVES + 1)))]
+            columns += [
+                progress - 0.5,
+                np.sin(np.outer(progress, np.pi * np.arange(1, SINE_TERMS + 1))),
+            ]
         return np.column_stack(columns)
 
     def variances(self, width: float) -> Floats:
@@ -73,6 +76,6 @@ class Design:
         """
         if self.span is None:
             return np.array([[width**2, 1.0]])
-        wave = np.arange(1.0, WAVES + 1)
-        waves = [(size / wave**power) ** 2 for size, power in BENDS]
-        return np.array([[width**2, 1.0, width**2, *each] for each in waves])
+        term = np.arange(1.0, SINE_TERMS + 1)
+        sines = [(size / term**power) ** 2 for size, power in TREND_PRIORS]
+        return np.array([[width**2, 1.0, width**2, *each] for each in sines])

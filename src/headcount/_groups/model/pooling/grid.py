@@ -23,7 +23,7 @@ A spread smaller than the sampling noise shows only in how sharply the highest s
 the clumps in real samples distort; and too little spread costs far more than too much.
 """
 
-HOPELESS = 25.0
+LARGEST_DROP = 25.0
 """Narrower spreads are not tried once the log evidence has fallen this far below its best."""
 
 NEGLIGIBLE = 1e-5
@@ -31,7 +31,7 @@ NEGLIGIBLE = 1e-5
 
 
 class Nodes(NamedTuple):
-    """The grid points that matter, along every first axis, with their `Sites` and `Verdict`."""
+    """The grid points that matter, along every first axis, with their `Sites` and `Tilted`."""
 
     weight: Floats
     spread: Floats
@@ -40,14 +40,14 @@ class Nodes(NamedTuple):
     cavity_mean: Floats
     cavity_variance: Floats
     log_predictive: Floats
-    ordinary: Floats
+    inlier: Floats
     size_variance: Floats
-    odd_share: Floats
+    outlier_share: Floats
 
 
 def weigh_nodes(regression: Regression) -> Nodes:
     """Fit every spread and kind of trend, and keep those that have any posterior weight."""
-    log_spreads, fits = zip(*sorted(_explore(regression).items()), strict=True)
+    log_spreads, fits = zip(*sorted(_fit_spreads(regression).items()), strict=True)
     grid = np.array(log_spreads)
     ratio = np.exp(grid) / SPREAD_SCALE
     prior = np.gradient(grid) * ratio**2 / (1 + ratio) ** 3
@@ -56,7 +56,7 @@ def weigh_nodes(regression: Regression) -> Nodes:
     kept = weight > NEGLIGIBLE * weight.sum()
     weight, log_spread = weight[kept] / weight[kept].sum(), grid[np.nonzero(kept)[0]]
     error = np.sqrt(weight @ (log_spread - weight @ log_spread) ** 2)
-    found = [fit.verdict._asdict() | fit.sites._asdict() for fit in fits]
+    found = [fit.tilted._asdict() | fit.sites._asdict() for fit in fits]
     return Nodes(
         weight,
         np.exp(log_spread + min(MARGIN_ERRORS * error, MOST_MARGIN)),
@@ -64,23 +64,26 @@ def weigh_nodes(regression: Regression) -> Nodes:
     )
 
 
-def _explore(regression: Regression) -> dict[float, Fit]:
+def _fit_spreads(regression: Regression) -> dict[float, Fit]:
     """Fit log spreads from wide to narrow, so that each fit can start from the one before."""
     fits = {}
-    widest = 2 * regression.scatter.width
+    widest = 2 * regression.residuals.width
     sites = regression.start(widest)
     for node in np.arange(np.log(LEAST_SPREAD), np.log(widest), STEP)[::-1].tolist():
-        fits[node] = regression.settle(np.exp(node), sites)
+        fits[node] = regression.fit(np.exp(node), sites)
         sites = fits[node].sites
-        if _height(fits[node]) < max(map(_height, fits.values())) - HOPELESS:
+        if (
+            _best_log_evidence(fits[node])
+            < max(map(_best_log_evidence, fits.values())) - LARGEST_DROP
+        ):
             break
     for level in range(1, REFINEMENTS + 1):
-        best = max(fits, key=lambda node: _height(fits[node]))
+        best = max(fits, key=lambda node: _best_log_evidence(fits[node]))
         for node in (best - STEP / 2**level, best + STEP / 2**level):
             if node > np.log(LEAST_SPREAD):
-                fits[node] = regression.settle(np.exp(node), fits[best].sites)
+                fits[node] = regression.fit(np.exp(node), fits[best].sites)
     return fits
 
 
-def _height(fit: Fit) -> float:
+def _best_log_evidence(fit: Fit) -> float:
     return float(fit.log_evidence.max())

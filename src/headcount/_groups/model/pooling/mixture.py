@@ -28,24 +28,19 @@ class Mixture(NamedTuple):
         return density
 
 
-class LogNormalMixture(CountDistribution):
-    """The distribution on lower..upper whose weights are a mixture's density at N - shift."""
+class PooledPrior(CountDistribution):
+    """The distribution on lower..upper whose weights are a mixture's density."""
 
     _mixture: Mixture
-    _shift: int
-    _name: str | None
 
-    def __init__(
-        self, mixture: Mixture, lower: int, upper: int, *, shift: int = 0, name: str | None = None
-    ) -> None:
-        vars(self).update(lower=lower, upper=upper, _mixture=mixture, _shift=shift, _name=name)
+    def __init__(self, mixture: Mixture, lower: int, upper: int) -> None:
+        vars(self).update(lower=lower, upper=upper, _mixture=mixture)
 
     def landmarks(self) -> list[float]:
-        return list(self._shift + np.exp(self._mixture.centre))
+        return list(np.exp(self._mixture.centre))
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
-        count = float(origin - self._shift) + offset.ravel()
-        return self._mixture.log_density(count).reshape(offset.shape)
+        return self._mixture.log_density(float(origin) + offset.ravel()).reshape(offset.shape)
 
     def describe(self) -> str:
-        return self._name or super().describe()
+        return "learnt from the other groups"

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats, Ints
 from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.counts import CountDistribution
-from headcount._groups.model.pooling.learning import Learning
-from headcount._groups.model.pooling.mixture import LogNormalMixture, Mixture
+from headcount._groups.model.pooling.hierarchy import Hierarchy
+from headcount._groups.model.pooling.mixture import Mixture, PooledPrior
 from headcount._groups.model.pooling.posteriors import Posteriors
 from headcount._groups.model.pooling.summaries import Summaries
 from headcount._groups.model.pooling.total import total_of
 from headcount._numerics.special import normal_reach
 
-HEADROOM = 10**6
+UPPER_FACTOR = 10**6
 """No group is taken to be this many times the largest yet seen, so that every moment exists."""
 
 BLOCK = 256
@@ -38,9 +38,9 @@ class Lesson:
     """What the groups showed about each other."""
 
     typical: float
-    """The size of an ordinary group, midway along the trend."""
+    """The size of an inlier, midway along the trend."""
     spread: float
-    """The standard deviation of an ordinary group's log size about the trend."""
+    """The standard deviation of an inlier's log size about the trend."""
     growth: float
     """The factor by which the trend changes from its first position to its last."""
     follows_seen: bool
@@ -72,8 +72,8 @@ class Pool:
     ) -> None:
         self._groups = groups
         self._lower = max(lower, 1)
-        self._upper = upper or HEADROOM * max(lower, int(groups.covered.max()))
-        self._learning = Learning(groups, np.zeros(len(groups)) if trend is None else trend)
+        self._upper = upper or UPPER_FACTOR * max(lower, int(groups.covered.max()))
+        self._hierarchy = Hierarchy(groups, np.zeros(len(groups)) if trend is None else trend)
 
     def rows(self, prob: float) -> PooledRows:
         """Return each group's median, mean and equal-tailed interval."""
@@ -93,42 +93,41 @@ class Pool:
 
     def prior(self, index: int) -> CountDistribution:
         """Return the prior that the other groups give to one. Its serials update it to its row."""
-        mixture = Mixture(*(field[0] for field in self._learning.priors(np.array([index]))))
-        name = "learnt from the other groups"
-        return LogNormalMixture(mixture, self._lower, self._upper, name=name)
+        mixture = Mixture(*(field[0] for field in self._hierarchy.priors(np.array([index]))))
+        return PooledPrior(mixture, self._lower, self._upper)
 
     def total(self) -> DiscreteDistribution:
         """Return the distribution of the sum of all groups' sizes."""
         bounds = self._lower, self._upper
-        return total_of(self._groups, bounds, self._posteriors, self._learning.correlation())
+        return total_of(self._groups, bounds, self._posteriors, self._hierarchy.correlation())
 
     def curve(self, positions: Floats, prob: float = 0.9) -> tuple[Floats, Floats, Floats]:
         """Return the typical size at each position, and the ends of its interval."""
-        mean, variance = self._learning.trend(self._learning.design.features(positions))
+        mean, variance = self._hierarchy.trend(self._hierarchy.design.features(positions))
         margin = normal_reach(prob) * np.sqrt(variance)
         return np.exp(mean), np.exp(mean - margin), np.exp(mean + margin)
 
     @property
     def odd_groups(self) -> Ints:
         """Those of the groups learnt from that are probably unlike the rest."""
-        nodes = self._learning.nodes
-        return self._learning.teachers[np.flatnonzero(nodes.weight @ nodes.ordinary < 0.5)]
+        nodes = self._hierarchy.nodes
+        return self._hierarchy.training[np.flatnonzero(nodes.weight @ nodes.inlier < 0.5)]
 
     @cached_property
     def lesson(self) -> Lesson:
         """What was learnt, for the explanation."""
-        nodes, design = self._learning.nodes, self._learning.design
+        nodes, design = self._hierarchy.nodes, self._hierarchy.design
         start, stop = design.span or (0.0, 0.0)
         first, middle, last = self.curve(np.linspace(start, stop, 3))[0].tolist()
         return Lesson(
             typical=middle,
             spread=float(np.exp(nodes.weight @ np.log(nodes.spread))),
             growth=last / first,
-            follows_seen=design.usual_seen is not None,
-            learnt_from=nodes.ordinary.shape[1],
+            follows_seen=design.seen_baseline is not None,
+            learnt_from=nodes.inlier.shape[1],
             odd=len(self.odd_groups),
         )
 
     def _posteriors(self, chosen: Ints) -> Posteriors:
-        priors = self._learning.priors(chosen)
+        priors = self._hierarchy.priors(chosen)
         return Posteriors(self._groups[chosen], priors, self._lower, self._upper)

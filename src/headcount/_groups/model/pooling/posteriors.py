@@ -6,11 +6,12 @@ term f'/24 turns that integral back into a sum over integers.
 """
 
 import numpy as np
-from numpy.polynomial import legendre
+from numpy.polynomial import chebyshev, legendre
 
 from headcount._core.arrays import Floats
 from headcount._groups.model.pooling.mixture import Mixture
 from headcount._groups.model.pooling.summaries import Summaries
+from headcount._numerics.chebyshev import invert
 
 HEAD = 24
 """Counts summed one by one. A posterior that reaches past them is smooth from count to count."""
@@ -20,11 +21,8 @@ BREAKS = np.array([-6, -2.5, 0, 2.5, 7, 22])
 
 ORDER = 12
 NODES, WEIGHTS = legendre.leggauss(ORDER)
-TO_SERIES = np.linalg.inv(legendre.legvander(NODES, ORDER - 1))
-"""Turns a panel's values into the coefficients of the Legendre series through them."""
-
-NEWTON_STEPS = 12
-"""Enough for a few bisections of a steep panel before Newton's method takes hold."""
+TO_INTEGRAL = chebyshev.chebint(np.linalg.inv(chebyshev.chebvander(NODES, ORDER - 1)), lbnd=-1).T
+"""Turns a panel's values into the Chebyshev series of the integral of their interpolant."""
 
 
 class Posteriors:
@@ -35,15 +33,15 @@ class Posteriors:
         self._least = np.maximum(self._groups.covered, lower)
         exact = upper <= np.iinfo(np.int64).max  # A near bound must be subtracted before rounding.
         self._room = ((upper if exact else float(upper)) - self._least).astype(float)
-        self._seam = self._least + (HEAD - 0.5)
+        self._junction = self._least + (HEAD - 0.5)
         self._ends = self._panel_ends()
 
-        # Each row holds the head, one more count for the slope at the seam, and the panels' nodes.
+        # A row holds the head, one more count for the slope at the junction, and the nodes.
         half = np.diff(self._ends)[:, :, None] / 2
         places = (self._ends[:, :-1, None] + half * (NODES + 1)).reshape(len(groups), -1)
         counts, excess = np.arange(HEAD + 1.0), self._excess(places)
         logs = self._log_weight(np.hstack([np.tile(counts, (len(groups), 1)), excess]))
-        logs[:, HEAD + 1 :] += places + np.log(self._seam)  # dN = N d(log N)
+        logs[:, HEAD + 1 :] += places + np.log(self._junction)  # dN = N d(log N)
         allowed = np.minimum(np.arange(logs.shape[1]), HEAD) <= self._room
         logs[~allowed] = -np.inf
         head, tail = np.hsplit(np.exp(logs - logs.max(axis=1, keepdims=True)), [HEAD + 1])
@@ -60,8 +58,9 @@ class Posteriors:
         before = self._cumulative[:, HEAD:]
         panel = (before[:, None, 1:-1] < target[:, :, None]).sum(2)
         row = np.arange(len(target))[:, None]
-        series = np.moveaxis(self._density[row, panel] @ TO_SERIES.T, -1, 0)
-        share = (_invert_integral(series, target - before[row, panel]) + 1) / 2
+        integrals = self._density[row, panel].reshape(-1, ORDER) @ TO_INTEGRAL
+        points = invert(integrals, (target - before[row, panel]).ravel())
+        share = (points.reshape(target.shape) + 1) / 2
         excess = self._excess(self._ends[row, panel] + share * np.diff(self._ends)[row, panel])
         # The sum up to n is the integral up to n + 1/2 less f'/24, which shifts n by f'/24f.
         log_slope = self._log_weight(excess + 0.5) - self._log_weight(excess - 0.5)
@@ -70,35 +69,22 @@ class Posteriors:
         return quantiles
 
     def _panel_ends(self) -> Floats:
-        """Return the ends of the panels, as logs of N over its value at the seam."""
-        sketch = self._groups.sketch()._replace(edge=np.log(self._least - 0.5))
-        peaks = sketch.overlap(self._priors.centre, self._priors.variance)
+        """Return the ends of the panels, as logs of N over its value at the junction."""
+        approximation = self._groups.approximation()._replace(edge=np.log(self._least - 0.5))
+        peaks = approximation.times_normal(self._priors.centre, self._priors.variance)
         ends = peaks.mean[:, :, None] + np.sqrt(peaks.variance)[:, :, None] * BREAKS
-        ends = ends.reshape(len(ends), -1) - np.log(self._seam)
-        last = np.log1p(np.maximum(self._room + 1 - HEAD, 0) / self._seam)
+        ends = ends.reshape(len(ends), -1) - np.log(self._junction)
+        last = np.log1p(np.maximum(self._room + 1 - HEAD, 0) / self._junction)
         return np.sort(np.hstack([last * [0, 0.5, 1], np.clip(ends, 0, last)]))
 
     def _excess(self, place: Floats) -> Floats:
-        return HEAD - 0.5 + self._seam * np.expm1(place)
+        return HEAD - 0.5 + self._junction * np.expm1(place)
 
     def _log_weight(self, excess: Floats) -> Floats:
         log_likelihood = self._groups.log_likelihood(self._least - self._groups.covered + excess)
         return self._priors.log_density(self._least + excess) + log_likelihood
 
     def _cells(self, head: Floats, density: Floats) -> Floats:
-        """Return the masses of the single counts, the correction at the seam, and the panels."""
-        seam = np.diff(head[:, -2:]) / 24 * (self._room >= HEAD)
-        return np.hstack([head[:, :HEAD], seam, density @ WEIGHTS])
-
-
-def _invert_integral(series: Floats, target: Floats) -> Floats:
-    """Find where in [-1, 1] each series' integral reaches `target`, by Newton within a bracket."""
-    integral = legendre.legint(series, lbnd=-1)
-    low, high, point = np.full_like(target, -1), np.ones_like(target), np.zeros_like(target)
-    for _ in range(NEWTON_STEPS):
-        miss = legendre.legval(point, integral, tensor=False) - target
-        low, high = np.where(miss < 0, point, low), np.where(miss < 0, high, point)
-        with np.errstate(all="ignore"):  # An empty panel has no slope, and is bisected.
-            point = point - miss / legendre.legval(point, series, tensor=False)
-        point = np.where((low <= point) & (point <= high), point, (low + high) / 2)
-    return point
+        """Return the masses of the single counts, the Euler-Maclaurin term, and the panels."""
+        junction = np.diff(head[:, -2:]) / 24 * (self._room >= HEAD)
+        return np.hstack([head[:, :HEAD], junction, density @ WEIGHTS])

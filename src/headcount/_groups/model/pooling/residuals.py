@@ -1,7 +1,7 @@
-"""How sizes scatter about the trend: most of them normally in log N, and a few much further.
+"""The residuals of log size about the trend: a contaminated normal (Tukey 1960).
 
-An *odd* group is either *wayward*, a few times larger or smaller than the trend, or *unrelated* to
-it, with a prior so wide that it is estimated much as if it were alone.
+Most groups are inliers. A mild outlier is a few times larger or smaller than the trend. A gross
+outlier is gross to it, with a prior so wide that it is estimated much as if it were alone.
 """
 
 from dataclasses import dataclass
@@ -12,102 +12,113 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats
 from headcount._groups.model.pooling.mixture import Mixture
-from headcount._groups.model.pooling.summaries import Sketch
+from headcount._groups.model.pooling.summaries import GammaApproximation
 
-LEAST_ODD_SHARE = 0.06
-"""The prior chance that a group is odd, however alike all the others look."""
+LEAST_OUTLIER_SHARE = 0.06
+"""The prior responsibility that a group is an outlier, however alike all the others look."""
 
-ODD_SHARE_STIFFNESS = 20
-"""A larger share is learnt from the groups, as if this many more ordinary ones had been seen."""
+PRIOR_INLIERS = 20
+"""A larger share is learnt from the groups, as if this many more inliers had been seen."""
 
-WAYWARD_PART, WAYWARD_SPREAD = 2 / 3, 1.3
-"""The part of odd groups that are wayward, and their extra standard deviation in log N."""
+MILD_PART, MILD_SPREAD = 2 / 3, 1.3
+"""The part of outliers that are mild, and their extra standard deviation in log N."""
 
-GRAIN = 0.6
+ROUNDING_DEVIATION = 0.6
 """The least standard deviation of a prior, in units of N, for whole numbers to sample it fairly."""
 
 
-class Verdict(NamedTuple):
-    """How each group's serials sit with what the other groups say of its place on the trend."""
+class Tilted(NamedTuple):
+    """Each group's cavity, and the tilted distribution: the cavity times the true likelihood."""
 
     cavity_mean: Floats
     cavity_variance: Floats
     log_predictive: Floats
     """The group's log likelihood, given the others."""
-    pull: Floats
-    firmness: Floats
+    gradient: Floats
+    curvature: Floats
     """The slope of `log_predictive` in `cavity_mean`, and its downward curvature."""
-    ordinary: Floats
-    """The probability that the group is not odd."""
+    inlier: Floats
+    """The probability that the group is an inlier."""
     size_variance: Floats
     """The posterior variance of its log size, if so."""
-    odd_share: Floats
+    outlier_share: Floats
 
 
 @dataclass(frozen=True)
-class Scatter:
-    """The groups' likelihoods, with the centre and width of the unrelated groups' prior."""
+class Residuals:
+    """The groups' likelihoods, with the centre and width of the gross outliers' prior."""
 
-    sketch: Sketch
+    approximation: GammaApproximation
     origin: float
     width: float
 
-    def judge(self, mean: Floats, variance: Floats, spread: float, odd_share: Floats) -> Verdict:
-        """Weigh each group against a normal belief about its typical log size."""
+    def tilt(self, mean: Floats, variance: Floats, spread: float, outlier_share: Floats) -> Tilted:
+        """Multiply each group's cavity, a normal distribution of its trend, by its likelihood."""
         prior_variance = (
-            variance + spread**2 + _grain(mean) + np.array([0, WAYWARD_SPREAD**2])[:, None, None]
+            variance
+            + spread**2
+            + _rounding_variance(mean)
+            + np.array([0, MILD_SPREAD**2])[:, None, None]
         )
-        overlap = self.sketch.overlap(mean, prior_variance)
-        related = overlap.log_mass + np.log([1 - odd_share, WAYWARD_PART * odd_share])
-        unrelated = self._log_mass_if_unrelated + np.log((1 - WAYWARD_PART) * odd_share)
-        greatest = np.maximum(related.max(axis=0), unrelated)
-        chance = np.exp(related - greatest)
-        total = chance.sum(axis=0) + np.exp(unrelated - greatest)
-        chance /= total
-        # Each reading counts by its chance. Leaving out their disagreement keeps firmness positive.
-        pull = chance * (overlap.mean - mean) / prior_variance
-        firmness = chance * np.maximum(prior_variance - overlap.variance, 0) / prior_variance**2
-        odd = (1 - chance[0]).sum(axis=1, keepdims=True) / (mean.shape[1] + ODD_SHARE_STIFFNESS)
-        return Verdict(
+        moments = self.approximation.times_normal(mean, prior_variance)
+        related = moments.log_mass + np.log([1 - outlier_share, MILD_PART * outlier_share])
+        gross = self._log_mass_if_gross + np.log((1 - MILD_PART) * outlier_share)
+        greatest = np.maximum(related.max(axis=0), gross)
+        responsibility = np.exp(related - greatest)
+        total = responsibility.sum(axis=0) + np.exp(gross - greatest)
+        responsibility /= total
+        # Leaving out the variance between the components keeps the curvature positive.
+        gradient = responsibility * (moments.mean - mean) / prior_variance
+        curvature = (
+            responsibility * np.maximum(prior_variance - moments.variance, 0) / prior_variance**2
+        )
+        outliers = (1 - responsibility[0]).sum(axis=1, keepdims=True) / (
+            mean.shape[1] + PRIOR_INLIERS
+        )
+        return Tilted(
             cavity_mean=mean,
             cavity_variance=variance,
             log_predictive=greatest + np.log(total),
-            pull=pull.sum(axis=0),
-            firmness=firmness.sum(axis=0),
-            ordinary=chance[0],
-            size_variance=overlap.variance[0],
-            odd_share=np.maximum(odd, LEAST_ODD_SHARE),
+            gradient=gradient.sum(axis=0),
+            curvature=curvature.sum(axis=0),
+            inlier=responsibility[0],
+            size_variance=moments.variance[0],
+            outlier_share=np.maximum(outliers, LEAST_OUTLIER_SHARE),
         )
 
-    def allow_for_odd(self, ordinary: Mixture, odd_share: float, measured: Bools) -> Mixture:
-        """Add the wayward and the unrelated to the priors that groups have if they are ordinary.
+    def with_outliers(self, inlier: Mixture, outlier_share: float, measured: Bools) -> Mixture:
+        """Add the mild and the gross outliers to the priors that groups have as inliers.
 
         A group that is not `measured` could never rule out the widest prior, whose tail would then
-        be all of its mean. So it is taken to be wayward at worst.
+        be all of its mean. So it is taken to be a mild outlier at worst.
         """
-        weight, centre, variance = ordinary
+        weight, centre, variance = inlier
         middle = np.vecdot(weight, centre)
-        wayward = np.vecdot(weight, variance + (centre - middle[:, None]) ** 2) + WAYWARD_SPREAD**2
-        shares = odd_share * np.array([WAYWARD_PART, 1 - WAYWARD_PART])
+        mild = np.vecdot(weight, variance + (centre - middle[:, None]) ** 2) + MILD_SPREAD**2
+        shares = outlier_share * np.array([MILD_PART, 1 - MILD_PART])
         return Mixture(
-            np.column_stack([weight * (1 - odd_share), np.tile(shares, (len(weight), 1))]),
+            np.column_stack([weight * (1 - outlier_share), np.tile(shares, (len(weight), 1))]),
             np.column_stack([centre, middle, np.where(measured, self.origin, middle)]),
             np.column_stack(
-                [variance + _grain(centre), wayward, np.where(measured, self.width**2, wayward)]
+                [
+                    variance + _rounding_variance(centre),
+                    mild,
+                    np.where(measured, self.width**2, mild),
+                ]
             ),
         )
 
     @staticmethod
-    def log_prior(odd_share: Floats) -> Floats:
-        """Return the log prior density of the share of odd groups."""
-        return ODD_SHARE_STIFFNESS * np.log1p(-odd_share)
+    def log_prior(outlier_share: Floats) -> Floats:
+        """Return the log prior density of the share of outliers."""
+        return PRIOR_INLIERS * np.log1p(-outlier_share)
 
     @cached_property
-    def _log_mass_if_unrelated(self) -> Floats:
-        return self.sketch.overlap(self.origin, self.width**2).log_mass
+    def _log_mass_if_gross(self) -> Floats:
+        return self.approximation.times_normal(self.origin, self.width**2).log_mass
 
 
-def _grain(log_size: Floats) -> Floats:
+def _rounding_variance(log_size: Floats) -> Floats:
     """Return the variance that log N is given just for being a whole number."""
-    variance: Floats = GRAIN**2 * np.exp(-2 * np.maximum(log_size, 0))
+    variance: Floats = ROUNDING_DEVIATION**2 * np.exp(-2 * np.maximum(log_size, 0))
     return variance

@@ -11,7 +11,7 @@ from headcount._core.arrays import Floats, Ints
 from headcount._numerics.special import log_rising_growth
 
 
-class Overlap(NamedTuple):
+class Moments(NamedTuple):
     """A normal prior on log N times a likelihood: the product's integral, mean and variance."""
 
     log_mass: Floats
@@ -19,7 +19,7 @@ class Overlap(NamedTuple):
     variance: Floats
 
 
-class Sketch(NamedTuple):
+class GammaApproximation(NamedTuple):
     """Likelihoods as gamma densities in log N, which rise from `edge` and decay at `rate`.
 
     The form is exact for a known start and a large N. It serves to learn the prior and to place
@@ -35,33 +35,33 @@ class Sketch(NamedTuple):
         """An estimate of log N from each group alone."""
         return self.edge + self.shape / self.rate
 
-    def overlap(self, centre: Floats | float, variance: Floats | float) -> Overlap:
+    def times_normal(self, centre: Floats | float, variance: Floats | float) -> Moments:
         """Multiply by normal priors on log N, up to a factor that is fixed for each group.
 
         With d the distance from the edge in prior standard deviations, the integrand is
-        ``d**(shape - 1) * exp(-(d - pull)**2 / 2)``. This is Laplace's method in log d, to second
-        order for the mass; the moments are derivatives with respect to `pull`.
+        ``d**(shape - 1) * exp(-(d - location)**2 / 2)``. This is Laplace's method in log d, to
+        second order for the mass; the moments are derivatives with respect to `location`.
         """
         spread = np.sqrt(variance)
-        lead = (centre - self.edge) / spread
+        distance = (centre - self.edge) / spread
         decay = self.rate * spread
-        pull = lead - decay
-        # The positive root of d^2 - pull d - shape, in the form that does not cancel.
-        larger = (np.abs(pull) + np.sqrt(pull**2 + 4 * self.shape)) / 2
-        peak = np.where(pull > 0, larger, self.shape / larger)
+        location = distance - decay
+        # The positive root of d^2 - location d - shape, in the form that does not cancel.
+        larger = (np.abs(location) + np.sqrt(location**2 + 4 * self.shape)) / 2
+        peak = np.where(location > 0, larger, self.shape / larger)
         curvature = self.shape + peak**2
-        free = peak**2 / curvature
+        ratio = peak**2 / curvature
         log_mass = (
             (self.shape - 1) * np.log(spread)
             + self.shape * np.log(peak)
             - decay * peak
-            - ((peak - lead) ** 2 + np.log(curvature)) / 2
-            + (5 * (1 + 2 * free) ** 2 - 3 * (1 + 6 * free)) / (24 * curvature)
+            - ((peak - distance) ** 2 + np.log(curvature)) / 2
+            + (5 * (1 + 2 * ratio) ** 2 - 3 * (1 + 6 * ratio)) / (24 * curvature)
         )
-        return Overlap(
+        return Moments(
             log_mass,
-            self.edge + spread * peak * (1 - free / curvature),
-            variance * free * (1 - free * (3 - 4 * free) / curvature),
+            self.edge + spread * peak * (1 - ratio / curvature),
+            variance * ratio * (1 - ratio * (3 - 4 * ratio) / curvature),
         )
 
 
@@ -107,16 +107,17 @@ class Summaries:
         slack = self.open_ends * gap
         return slack, slack * (gap + 1) * (self.gaps + self.open_ends) / (self.gaps + 1)
 
-    def sketch(self) -> Sketch:
+    def approximation(self) -> GammaApproximation:
         """Approximate each likelihood in log N.
 
         For large N, log(N / covered) is a sum of one exponential for each open end, with rates
-        gaps, gaps + 1 and so on. Drawing without replacement steepens that by `crowding`.
+        gaps, gaps + 1 and so on. Drawing without replacement steepens that by a finite population
+        correction.
         """
         taken = self.draws / (self.covered + 1.0)
-        crowding = 1.0 if self.replace else -np.log1p(-taken) / taken
-        rate = np.sqrt(self.gaps * (self.gaps + self.open_ends - 1.0)) * crowding
-        return Sketch(np.log(self.covered - 0.5), self.open_ends.astype(float), rate)
+        correction = 1.0 if self.replace else -np.log1p(-taken) / taken
+        rate = np.sqrt(self.gaps * (self.gaps + self.open_ends - 1.0)) * correction
+        return GammaApproximation(np.log(self.covered - 0.5), self.open_ends.astype(float), rate)
 
     def log_likelihood(self, slack: Floats) -> Floats:
         """Return the log likelihoods of N = covered + slack, relative to those of N = covered.
