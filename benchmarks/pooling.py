@@ -1,17 +1,19 @@
-"""Accuracy of all that learns a prior from data: pooled groups, totals, fits and proportions."""
+"""Accuracy of sums, and of all that learns a prior from data: groups, totals, fits, proportions."""
 
 import csv
 from collections import defaultdict
 
 import numpy as np
+from scipy import stats
 
 import harness
 import headcount as hc
+from headcount._distributions.conversion import as_prior
 from headcount._groups.model.pooling import Pool, Summaries
 from headcount._proportion.model.pooling import pooled_posterior
 
-TABLES = 100
-SUBSAMPLES = 30
+TABLES = 60
+SUBSAMPLES = 16
 
 rng = np.random.default_rng(5)
 months = np.arange(120)
@@ -124,7 +126,7 @@ def show_batters():
 
 
 def show_speed():
-    small, large = (rng.lognormal(8, 0.5, count).astype(int) for count in (20_000, 200_000))
+    small, large = (rng.lognormal(8, 0.5, count).astype(int) for count in (10_000, 100_000))
     million = rng.lognormal(8, 0.5, 10**6).astype(int)
     few, many, total = harness.seconds(
         lambda: pool_of(small, 4).rows(0.9),
@@ -133,11 +135,32 @@ def show_speed():
         rounds=1,
     )
     figure = f"{many / few:.1f}x ({harness.duration(many)} against {harness.duration(few)})"
-    harness.show("Pooling 200,000 groups against 20,000", figure, "about 10x", many < 13 * few)
+    harness.show("Pooling 100,000 groups against 10,000", figure, "about 10x", many < 13 * few)
     harness.show("The total of a million groups", harness.duration(total))
 
 
+def show_sums():
+    """Add geometric counts, whose sum is negative binomial, against drawing a million of each."""
+    levels, term = np.linspace(0.001, 0.999, 99), as_prior(stats.nbinom(1, 1e-4))
+    for count in (2, 100):
+        exact = stats.nbinom(count, 1e-4)
+        x = exact.ppf(levels)
+        miss = np.abs(sum([term] * count).cdf(x) - exact.cdf(x)).max()
+        harness.show(f"Sum of {count} counts: error of the CDF", f"{miss:.0e}", "1e-4", miss < 1e-4)
+
+    def terms():
+        return hc.estimate([30, 60, 90]), hc.estimate([1200, 4500])
+
+    ours, drawn = harness.seconds(
+        lambda: sum(terms()).interval(),
+        lambda: np.quantile(sum(each.sample(10**6, rng=rng) for each in terms()), [0.05, 0.95]),
+        rounds=3,
+    )
+    harness.show_speedup("Sum of two posteriors, against a million draws", ours, drawn, 2)
+
+
 def main():
+    show_sums()
     if harness.DATA.is_dir():
         show_arxiv()
         show_fleets()

@@ -1,12 +1,11 @@
 """Evidence given as the user's own function."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headcount._core.arrays import Floats, apply
+from headcount._core.arrays import Bools, Floats, apply
 from headcount._core.errors import InputError, whole_number
 from headcount._core.evidence import Account, Evidence
 
@@ -56,7 +55,7 @@ class Likelihood(Evidence):
                 "give the log likelihood. Wrap it in np.log or, if it is a logarithm, subtract 1."
             )
 
-    def allows(self, n: Floats) -> Any:
+    def allows(self, n: Floats) -> Bools:
         return super().allows(n) if self._bounded else np.ones(n.shape, dtype=bool)
 
     def __repr__(self) -> str:

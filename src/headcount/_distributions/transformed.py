@@ -215,8 +215,19 @@ class TransformedCounts(Transformed, DiscreteDistribution):
         return self.function(self.base.ppf(np.maximum(1 - p - 2.0**-51, 0.0)))
 
     def mean(self) -> float:
+        return self._mean
+
+    def var(self) -> float:
+        return self._var
+
+    @cached_property
+    def _mean(self) -> float:
         # Differences from the median would be mere rounding error beside an 18-digit count.
         return self.base.expect(self.function)
+
+    @cached_property
+    def _var(self) -> float:
+        return super().var()
 
     def mode(self) -> float:
         def rank(n: Floats) -> Floats:
