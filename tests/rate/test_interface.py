@@ -29,13 +29,15 @@ def test_frames_and_shuffled_rows_give_the_same_table(receipts):
 
 
 @pytest.mark.parametrize("unit", ["ms", "us", "ns"])
-@pytest.mark.parametrize(("zone", "hour"), [(None, 10), ("America/New_York", 15)])
-def test_timestamps_are_found_in_every_kind_of_table(unit, zone, hour, tmp_path):
+@pytest.mark.parametrize(("zone", "in_utc"), [(None, 10), ("America/New_York", 15)])
+def test_timestamps_are_found_in_every_kind_of_table(unit, zone, in_utc, tmp_path):
     times = pd.to_datetime(["2024-01-05 10:20:01.123456789", "2024-02-29 10:30:02.0", None])
     frame = pd.DataFrame({"order": [1, 500, 900], "at": times.as_unit(unit).tz_localize(zone)})
     frame.to_parquet(path := tmp_path / "orders.parquet")
     for data in (frame, pl.from_pandas(frame), pa.table(frame), duckdb.from_df(frame), path):
         table = hc.rate(data)
+        # A DuckDB relation has no zone of its own, and is read in UTC.
+        hour = in_utc if isinstance(data, duckdb.DuckDBPyRelation) else 10
         dates = table.sightings.dates.astype(str).tolist()
         assert dates == [f"2024-01-05T{hour}:20:01", f"2024-02-29T{hour}:30:02"]
         assert table.left_out == 1
@@ -121,7 +123,7 @@ def test_the_picture_has_the_counter_above_the_counts(receipts):
         ({**PAIR, "order": [700, 100]}, {"late": True}, "needs two serials"),
         ({**PAIR, "placed": ["2024-02-14"] * 2}, {}, "needs two serials with different dates"),
         ({**PAIR, "placed": ["2024-02-14", "soon"]}, {}, r"'soon' \(row 2"),
-        ({**PAIR, "paid": PAIR["placed"]}, {}, "Several columns .* --date"),
+        ({**PAIR, "paid": PAIR["placed"]}, {}, "Several columns .* date="),
     ],
 )
 def test_bad_input_is_refused_by_name(data, options, cause):

@@ -33,13 +33,20 @@ def test_a_day_however_it_is_written(cell):
             "25 March 2024 9:30:15 EST",
             "Mon Mar 25 14:30:15 2024",
         ),
-        *("25/03/2024 16:30:15 UTC+2", "25/03/2024 14:30:15 GMT", "20240325143015"),
+        *(
+            "25/03/2024 16:30:15 UTC+2",
+            "25/03/2024 14:30:15 GMT",
+            "25/03/2024 16:30:15 UTC +2",
+            "Mar 25 2024 9:30:15 EST-0500",
+            "20240325143015",
+        ),
         *("45376.60434027", "45376,60434027", 1711377015, "1711377015000"),
         dt.datetime(2024, 3, 25, 6, 30, 15, tzinfo=dt.timezone(dt.timedelta(hours=-8))),
     ],
 )
 def test_a_moment_however_it_is_written(cell):
-    assert read(cell) == ["2024-03-25T14:30:15"]
+    beside_other_zones = read(cell, "2024-03-26T00:00:01-11:00", "2024-03-27T00:00:01+13:00")
+    assert beside_other_zones[0] == "2024-03-25T14:30:15"
 
 
 def test_one_date_settles_the_order_of_the_whole_column():
@@ -57,7 +64,9 @@ def test_the_unit_is_the_precision_of_the_column():
 
 
 def test_blanks_and_skipped_values_are_missing():
-    assert read(None, "", float("nan"), "soon", skip_unreadable=True) == ["NaT"] * 4
+    assert read(None, "", float("nan"), "soon", "2024", skip_unreadable=True)[:4] == ["NaT"] * 4
+    with pytest.raises(InputError, match="3 of the 5 values are unreadable"):
+        read("soon", "soon", "later", "2024-01-05", "2024-01-06", skip_unreadable=True)
 
 
 @pytest.mark.parametrize(

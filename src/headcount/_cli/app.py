@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from headcount._cli.output import with_output
+from headcount._cli.process import ending_cleanly
 from headcount._core.spelling import as_command
 from headcount._core.version import VERSION
 
@@ -74,4 +75,5 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     """Run the command line, loading only the command that is asked for."""
-    build_app({*COMMANDS} & {*sys.argv[1:2]} or COMMANDS)(prog_name="headcount")
+    with ending_cleanly():
+        build_app({*COMMANDS} & {*sys.argv[1:2]} or COMMANDS)(prog_name="headcount")

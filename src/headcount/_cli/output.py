@@ -1,12 +1,9 @@
 """What every command shares: the output options, and the way a result or an error comes out."""
 
-import glob
 import inspect
-import os
-import re
 import shlex
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,6 +19,7 @@ from headcount._output.answer import Answer
 from headcount._output.files import destination, replacing
 from headcount._output.strict_json import as_json
 from headcount._output.text import as_text
+from headcount._tables.sources.inputs import about_to_write
 
 _MOST_ROWS = 1000
 
@@ -53,8 +51,7 @@ def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
         prob, json, output, plot, page, unit, title = (arguments.pop(name) for name in shared)
         try:
             prob = probability(prob, "--prob")
-            _check_destinations(output, plot, page, inputs=arguments.values())
-            with showing_progress():
+            with about_to_write(_destinations(output, plot, page)), showing_progress():
                 result = command(**arguments, **({"prob": prob} if "prob" in own else {}))
                 answer = presenter.answer(result, prob, unit, title)
                 _write_files(answer, output, plot, page)
@@ -70,18 +67,11 @@ def with_output(command: Callable[..., Result | Answer]) -> Callable[..., None]:
     return run
 
 
-def _check_destinations(
-    output: Path | None, plot: Path | None, page: Path | None, inputs: Iterable[Any]
-) -> None:
-    """Refuse, before any work, a file that cannot be written or that the command reads."""
-    given = (each for value in inputs for each in (value if isinstance(value, list) else [value]))
-    names = [part for each in given for part in (str(each), *re.split("[:#]", str(each)))]
+def _destinations(output: Path | None, plot: Path | None, page: Path | None) -> list[Path]:
+    """Return the files to write, refusing before any work one that cannot be written."""
     endings = tables.TABLE_ENDINGS, figures.PICTURE_ENDINGS, report.REPORT_ENDINGS
-    for path, allowed in zip((output, plot, page), endings, strict=True):
-        if path and (target := destination(path, allowed)).exists():
-            read = (found for name in names for found in (name, *glob.glob(name, recursive=True)))  # noqa: PTH207
-            if any(os.path.isfile(name) and target.samefile(name) for name in read):  # noqa: PTH113
-                raise InputError(f"{path} is read by this command. Write to another name.")
+    pairs = zip((output, plot, page), endings, strict=True)
+    return [destination(path, allowed) for path, allowed in pairs if path]
 
 
 def _write_files(answer: Answer, output: Path | None, plot: Path | None, page: Path | None) -> None:

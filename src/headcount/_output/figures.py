@@ -109,10 +109,12 @@ def new_axes() -> Axes:
 
 def save(draw: Callable[[Axes], object], file: Path | BinaryIO, *, narrow: bool = False) -> None:
     """Draw a picture into a file, as PNG unless its ending says otherwise. No window is opened."""
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=_NARROW_SIZE if narrow else _SIZE, layout="constrained")
-    with warnings.catch_warnings():
+    # LaTeX may not be installed, and would take a label for markup.
+    with rc_context({"text.usetex": False}), warnings.catch_warnings():
+        figure = Figure(figsize=_NARROW_SIZE if narrow else _SIZE, layout="constrained")
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         draw(_axes_on(figure))
         ending = file.suffix[1:] if isinstance(file, Path) else "png"

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from headcount._core.errors import InputError
@@ -12,12 +12,12 @@ from headcount._core.results import FilePath
 
 def destination(path: FilePath, endings: Collection[str]) -> Path:
     """Return `path`, having checked what can be known before any work is done."""
-    target = Path(path).expanduser()
+    target = Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises for an unknown user)
     if target.suffix.lower() not in endings:
         raise InputError(
             f"Cannot tell what format {target} should have. End its name in: {', '.join(endings)}."
         )
-    if not target.parent.is_dir():
+    if not os.path.isdir(target.parent):  # noqa: PTH112 (Path raises for a name too long)
         raise InputError(f"Cannot write {target}: there is no folder {target.parent}. Create it.")
     return target
 
@@ -26,7 +26,7 @@ def destination(path: FilePath, endings: Collection[str]) -> Path:
 def replacing(path: FilePath, endings: Collection[str]) -> Iterator[Path]:
     """Yield a draft to write, with the same ending, which then takes the place of `path`."""
     named = destination(path, endings)
-    target = named.resolve()
+    target = Path(os.path.realpath(named))
     draft = target.with_name(f".{os.urandom(8).hex()}{named.suffix.lower()}")
     try:
         draft.touch(exist_ok=False)
@@ -38,4 +38,5 @@ def replacing(path: FilePath, endings: Collection[str]) -> Iterator[Path]:
         cause = error.strerror or error
         raise InputError(f"Cannot write {path}: {cause}. Choose another place.") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -1,57 +1,56 @@
-"""A column of dates, as people and programs write them."""
+"""A column of dates: which column it is, the order of day and month, its clock and precision."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
-from headcount._tables.cells import UnreadableError, is_blank, unreadable
-from headcount._tables.columns import choose_column
+from headcount._core.spelling import option
+from headcount._tables.cells import UnreadableError, as_text, check_skipped, is_blank, unreadable
+from headcount._tables.columns import choose_column, filled
+from headcount._tables.date_text import DAY_AND_MONTH, EPOCH, NO_DATE, NUMBER, Unit, read_moment
 from headcount._tables.messages import shown
 from headcount._tables.sources import Source
-from headcount._tables.sources.base import name_key
 
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./ -]) ?(\d\d?)\2 ?(\d\d|\d{4})(?![\d:])")
-_MINUTES = re.compile(r"(?<=\d):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?")
+Dates = NDArray[np.datetime64]
+
+_DATE_NAME = re.compile("date|datum|fecha")
+_YEAR_NAME = re.compile("date|.*year|year.*|yr|built|.*jahr|ann[eé]e|a[nñ]n?o|timestamp")
 _SHORT_FIELDS = re.compile(r"(\d\d)([./-])(0[1-9]|1[0-2])\2([0-3]\d)\b")
-_EXCEL_MONTH = re.compile(r"[A-Za-z]{3,}-\d\d")
-_YEAR = re.compile(r"(19|20)\d\d")
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
-_EPOCH = datetime(1970, 1, 1)
-# Bare numbers, by their digits before any point: days as Excel counts them, then Unix time.
-_COUNTS = {
-    5: (datetime(1899, 12, 30), timedelta(days=1)),
-    10: (_EPOCH, timedelta(seconds=1)),
-    13: (_EPOCH, timedelta(milliseconds=1)),
-}
-# Hours from UTC, for the abbreviations that nearly always mean one zone.
-_ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4}
-_ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
+# Lines that NumPy reads as `read_moment` would, and many times faster.
+_ISO_LINES = re.compile(
+    r"(?:(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?\n)*+", re.ASCII
+)
 # If more of a column than this is at midnight, it holds days, whatever times the rest have.
 _MIDNIGHT_SHARE = 0.1
-_NO_DATE = "is not a date. Write it like 2024-03-25, 25/03/2024 or 25 March 2024."
+# A place changes its clocks by an hour, and not twice within a month.
+_CLOCK_CHANGE, _BETWEEN_CHANGES = np.timedelta64(1, "h"), np.timedelta64(30, "D")
 
 
 def date_column(source: Source, name: str | None, exclude: Collection[str] = ()) -> str:
     """Return the column called `name`, or else the one that evidently holds the dates."""
 
     def plausible(cells: list[Any]) -> bool:
-        # Bare numbers could be anything, so they count only in a column that is named.
-        texts = [text for text in map(str, cells) if not _NUMBER.fullmatch(text)]
-        return 2 * sum(map(_resembles_date, texts)) >= len(cells)
+        # Bare numbers could be anything, so they count only in a column whose name says so.
+        texts = [text for text in map(as_text, cells) if not NUMBER.fullmatch(text)]
+        return bool(cells) and 2 * sum(map(_resembles_date, texts)) >= len(cells)
 
-    named = [column for column in source.columns if name_key(column) == "date"]
-    if name is None and len(named) == 1 and named[0] not in exclude:
-        return named[0]
+    others = (column for column in source.columns if name is None and column not in exclude)
+    dated = any(plausible(filled(source, column)) for column in others)
     return choose_column(
-        source, name, what="dates", option="--date", plausible=plausible, exclude=exclude
+        source,
+        name,
+        what="dates",
+        option=option("date"),
+        usual=_DATE_NAME if dated else _YEAR_NAME,
+        plausible=plausible,
+        exclude=exclude,
     )
 
 
@@ -61,11 +60,13 @@ def read_dates(
     day_first: bool | None = None,
     skip_unreadable: bool = False,
     place: Callable[[int], str] = lambda index: f"item {index + 1}",
-) -> NDArray[np.datetime64]:
-    """Read text, date objects or Excel's numbers. Times with a zone are converted to UTC.
+) -> Dates:
+    """Read text, date objects, Excel's numbers or Unix times.
 
-    The unit of the result, from years to seconds, is the precision of the column. Blanks and
-    skipped values are NaT. Whether the day comes first is read from the column unless stated.
+    The unit of the result, from years through quarters (``3M``) to seconds, is the precision of
+    the column. Blanks and skipped values are NaT. Whether the day comes first is read from the
+    column unless stated. Times from one zone stay as its clocks showed them, and times from
+    several are converted to UTC.
 
     Examples
     --------
@@ -75,44 +76,86 @@ def read_dates(
     >>> read_dates(["2023-05", "June 2023"])
     array(['2023-05', '2023-06'], dtype='datetime64[M]')
     """
-    texts = ["" if is_blank(cell) else str(cell).strip() for cell in cells]
-    seconds = dict.fromkeys(texts, np.iinfo(np.int64).min)  # The integer that stands for NaT.
-    if all(map(_YEAR.fullmatch, filter(None, seconds))):
-        return np.array(texts, dtype="datetime64[Y]")
+    texts = [cell if type(cell) is str else as_text(cell) for cell in cells]
+    if _ISO_LINES.fullmatch("\n".join(texts) + "\n"):
+        with suppress(ValueError):
+            return _to_their_precision(np.array(texts, dtype="datetime64[s]"))
+    distinct = [text for text in dict.fromkeys(texts) if not is_blank(text)]
     if day_first is None:
         day_first = _is_day_first(
-            seconds, lambda text: f"{shown(text)} ({place(texts.index(text))})"
+            distinct, lambda text: f"{shown(text)} ({place(texts.index(text))})"
         )
-    to_the_month = False
-    for text in filter(None, seconds):
+
+    moments: dict[str, datetime] = {}
+    examples: dict[Unit, str] = {}
+    skipped: dict[str, UnreadableError] = {}
+    for text in distinct:
         try:
-            moment, has_day = _read(text, day_first)
+            moments[text], unit = read_moment(text.strip(), day_first)
+            examples.setdefault(unit, text)
         except UnreadableError as reason:
-            if skip_unreadable:
-                continue
-            raise unreadable(text, place(texts.index(text)), reason) from None
-        seconds[text] = (moment - _EPOCH) // timedelta(seconds=1)
-        to_the_month |= not has_day
-    dates = np.array([seconds[text] for text in texts], dtype=np.int64).view("datetime64[s]")
-    return dates.astype("datetime64[M]") if to_the_month else _to_their_precision(dates)
+            if not skip_unreadable:
+                raise unreadable(text, place(texts.index(text)), reason) from None
+            skipped[text] = reason
+    if len(examples) > 1 and (year := examples.get("Y")):
+        raise InputError(
+            f"{shown(year)} ({place(texts.index(year))}) is only a year, unlike the other dates. "
+            "Give its month too, or give only years."
+        )
+    position = {text: index for index, text in enumerate(moments)}
+    dates = np.append(_on_one_clock(list(moments.values())), np.datetime64("NaT", "s"))
+    dates = dates[[position.get(text, -1) for text in texts]]
+    if skipped:
+        text, cause = next(iter(skipped.items()))
+        read = np.count_nonzero(~np.isnat(dates))
+        check_skipped(sum(map(skipped.__contains__, texts)), int(read), f" {shown(text)} {cause}")
+    coarsest = next((unit for unit in ("Y", "3M", "M") if unit in examples), None)
+    return _in_unit(dates, coarsest) if coarsest else _to_their_precision(dates)
 
 
-def read_date(cell: Any, day_first: bool | None = None) -> np.datetime64:
-    """Read one date that was given as an argument, in years or months if it names no day."""
-    if is_blank(cell) or not (text := str(cell).strip()):
-        raise InputError(f"{cell!r} {_NO_DATE}")
-    if _YEAR.fullmatch(text):
-        return np.datetime64(text)
-    if day_first is None:
-        day_first = _is_day_first([text], shown)
+def read_date(cell: Any, day_first: bool | None = None, like: Any = None) -> np.datetime64:
+    """Read one date that was given as an argument, in the unit that it names.
+
+    A time with a zone is put on the clock of `like`, a cell of the column that it refers to.
+    """
+    if is_blank(cell):
+        raise InputError(f"{cell!r} {NO_DATE}")
+    text = as_text(cell)
     try:
-        moment, has_day = _read(text, day_first)
+        moment, unit = read_moment(
+            text, _is_day_first([text], shown) if day_first is None else day_first
+        )
     except UnreadableError as reason:
         raise InputError(f"{shown(cell)} {reason}") from None
-    return np.datetime64(moment, "s" if has_day else "M")
+    if moment.tzinfo:
+        zone = None
+        with suppress(UnreadableError):
+            zone = read_moment(as_text(like), bool(day_first))[0].tzinfo
+        moment = moment.astimezone(zone or UTC).replace(tzinfo=None)
+    date: np.datetime64 = _in_unit(np.array([moment], dtype="datetime64[s]"), unit)[0]
+    return date
 
 
-def _to_their_precision(dates: NDArray[np.datetime64]) -> NDArray[np.datetime64]:
+def _in_unit(dates: Dates, unit: str) -> Dates:
+    return dates.astype(f"datetime64[{unit}]")
+
+
+def _on_one_clock(moments: list[datetime]) -> Dates:
+    second = timedelta(seconds=1)
+    seconds = [(moment.replace(tzinfo=None) - EPOCH) // second for moment in moments]
+    local = np.array(seconds, dtype="datetime64[s]")
+    offsets = np.array([moment.utcoffset() for moment in moments], dtype="timedelta64[s]")
+    zoned = np.flatnonzero(~np.isnat(offsets))
+    if not zoned.size:
+        return local
+    zoned = zoned[np.argsort((local - offsets)[zoned])]
+    changes = local[zoned[1:]][offsets[zoned[1:]] != offsets[zoned[:-1]]]
+    if np.ptp(offsets[zoned]) > _CLOCK_CHANGE or (np.diff(changes) < _BETWEEN_CHANGES).any():
+        local[zoned] -= offsets[zoned]
+    return local
+
+
+def _to_their_precision(dates: Dates) -> Dates:
     known = dates[~np.isnat(dates)]
     if np.count_nonzero(known == known.astype("datetime64[D]")) > _MIDNIGHT_SHARE * known.size:
         return dates.astype("datetime64[D]")
@@ -125,7 +168,7 @@ def _is_day_first(texts: Collection[str], quote: Callable[[str], str]) -> bool:
     examples: dict[bool | None, str] = {}
     separators: dict[str, dict[bool | None, str]] = defaultdict(dict)
     for text in texts:
-        if found := _DAY_AND_MONTH.search(text):
+        if found := DAY_AND_MONTH.search(text):
             first, second = int(found[1]), int(found[3])
             if first != second and min(first, second) <= 12:
                 day_first = first > 12 if max(first, second) > 12 else None
@@ -141,8 +184,8 @@ def _is_day_first(texts: Collection[str], quote: Callable[[str], str]) -> bool:
     if unsettled and True not in examples:
         raise InputError(
             f"{quote(unsettled[0])} could have the day or the month first, and no date written "
-            "like it settles that. Say which with --day-first or --month-first (day_first=True or "
-            "False)."
+            f"like it settles that. Say which with {option('day_first', True)} or "
+            f"{option('day_first', False)}."
         )
     return True in examples
 
@@ -156,75 +199,11 @@ def _check_year_last(texts: Collection[str], quote: Callable[[str], str]) -> Non
         if front + 1 < back:
             raise InputError(
                 f"{quote(next(filter(None, texts)))} could have the year first or last. Write "
-                "years with four digits, or use --day-first (day_first=True) if the year is last."
+                f"years with four digits, or use {option('day_first', True)} if the year is last."
             )
 
 
 def _resembles_date(text: str) -> bool:
     with suppress(UnreadableError):
-        return bool(_DAY_AND_MONTH.search(text) or _read(text, day_first=False)[0].year >= 1900)
+        return bool(DAY_AND_MONTH.search(text) or read_moment(text, False)[0].year >= 1700)
     return False
-
-
-def _read(text: str, day_first: bool) -> tuple[datetime, bool]:
-    """Return the moment in UTC, and whether the text names a day or only a month."""
-    try:
-        moment, has_day = _moment(text, day_first)
-        if moment.tzinfo:
-            moment = moment.astimezone(UTC).replace(tzinfo=None)
-    except (ValueError, ArithmeticError, KeyError):
-        raise UnreadableError(_NO_DATE) from None
-    return moment, has_day
-
-
-def _moment(text: str, day_first: bool) -> tuple[datetime, bool]:
-    if _NUMBER.fullmatch(text):
-        whole = re.split("[.,]", text)[0]
-        if len(whole) in (8, 14):
-            return _written(whole, day_first=False)
-        if _YEAR.fullmatch(text):
-            raise UnreadableError("is only a year, unlike the other dates. Give its month too.")
-        origin, unit = _COUNTS[len(whole)]
-        # Half a second more, because Excel's fractions of a day fall just short of the second.
-        return origin + unit * float(text.replace(",", ".")) + timedelta(seconds=0.499), True
-    with suppress(ValueError):
-        return datetime.fromisoformat(text), True
-    if _EXCEL_MONTH.fullmatch(text):
-        return _written(f"1-{text}", day_first=False)[0], False
-    # Parsing is slow, and a long column repeats itself once minutes and seconds are set aside.
-    clock = _MINUTES.search(text)
-    moment, has_day = _written(_MINUTES.sub(":00", text, count=1), day_first)
-    if clock:
-        moment += timedelta(minutes=int(clock[1]), seconds=int(clock[2] or 0))
-    return moment, has_day
-
-
-@lru_cache(maxsize=2**17)
-def _written(text: str, day_first: bool) -> tuple[datetime, bool]:
-    from dateutil import parser
-
-    numeric = _DAY_AND_MONTH.search(text)
-
-    def parse(default: datetime) -> datetime:
-        # dateutil would read UTC+2 as two hours behind, and would swap the ends of 2024-03-05.
-        plain = re.sub(r"(GMT|UTC)(?=[+-])", " ", text)
-        return parser.parse(
-            plain, default=default, dayfirst=day_first and bool(numeric), tzinfos=_zone
-        )
-
-    # What differs between two defaults is missing from the text.
-    one, other = parse(datetime(2000, 1, 1)), parse(datetime(2004, 3, 2))
-    if (one.year, one.month) != (other.year, other.month):
-        raise UnreadableError("lacks a year or a month. Write it like 2024-03-25.")
-    if numeric and one.day != int(numeric[1 if day_first else 3]):
-        order = "day" if day_first else "month"
-        raise UnreadableError(f"is not a date with the {order} first. Write all the dates one way.")
-    return one, one.day == other.day
-
-
-def _zone(name: str | None, offset: int | None) -> int | None:
-    if name is None or offset is not None:
-        return offset
-    if name not in _ZONES:
-        raise UnreadableError(f"has the unknown time zone {name}. Write an offset, like +05:30.")
-    return _ZONES[name] * 3600

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress, repeat
 from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
 from headcount._tables.labels import label_key
 from headcount._tables.messages import names_listed
-from headcount._tables.sources.engine import count_rows
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
@@ -29,28 +28,53 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", label_key(name)) or name
 
 
-@dataclass(frozen=True)
-class Rows:
-    """Some columns of a source, as lists with None for a blank.
+def check_same_columns(files: Mapping[str, Sequence[str]]) -> None:
+    """Refuse files whose columns differ in more than their order and case."""
+    (first, names), *others = files.items()
+    for file, other in others:
+        if other != names and {*map(str.casefold, other)} != {*map(str.casefold, names)}:
+            raise InputError(
+                f"{file} has the columns {names_listed(other)}, but {first} has "
+                f"{names_listed(names)}. Choose files that agree."
+            )
 
-    Rows in which all of these columns are blank are left out, and counted in `blank`. For the
-    others, `numbers` and `files` say where the user finds them.
+
+class Rows:
+    """Some columns of a source, as lists with None for an empty cell.
+
+    Rows in which all of these columns are empty are left out, and counted in `blank`.
     """
 
-    columns: Mapping[str, list[Any]]
-    numbers: Sequence[int]
-    files: Sequence[str]
-    blank: int
+    def __init__(
+        self, columns: Mapping[str, list[Any]], places: Callable[[], Iterable[tuple[str, int]]]
+    ) -> None:
+        self.columns, self.blank, self._all_places = columns, 0, places
+        self._kept: Iterable[bool] = repeat(True)
+        if all(None in cells for cells in columns.values()):
+            empty = (None,) * len(columns)
+            self._kept = kept = [row != empty for row in zip(*columns.values(), strict=True)]
+            self.columns = {name: list(compress(cells, kept)) for name, cells in columns.items()}
+            self.blank = kept.count(False)
 
     def __getitem__(self, column: str) -> list[Any]:
         return self.columns[column]
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return len(next(iter(self.columns.values()), ()))
+
+    @property
+    def numbers(self) -> list[int]:
+        """Each row's number in its file."""
+        return [number for _, number in self._places]
 
     def place(self, index: int) -> str:
         """Say where the row with this index stands."""
-        return f"row {self.numbers[index]} of {self.files[index]}"
+        file, number = self._places[index]
+        return f"row {number} of {file}"
+
+    @cached_property
+    def _places(self) -> list[tuple[str, int]]:
+        return list(compress(self._all_places(), self._kept))
 
 
 class Source(ABC):
@@ -84,7 +108,16 @@ class Source(ABC):
         """Return all rows as a lazy frame."""
 
     @abstractmethod
-    def _fetch(self, columns: Sequence[str]) -> Rows: ...
+    def _count(self, limit: int) -> int:
+        """Count the rows, up to `limit`."""
+
+    @abstractmethod
+    def _cells(self, columns: Sequence[str]) -> dict[str, list[Any]]:
+        """Return every row of these columns."""
+
+    @abstractmethod
+    def _places(self) -> Iterable[tuple[str, int]]:
+        """Yield each row's file, and its number there."""
 
     @abstractmethod
     def find(self, column: str, cell: Any) -> str:
@@ -93,14 +126,14 @@ class Source(ABC):
     def fetch(self, *columns: str) -> Rows:
         """Bring `columns` into Python."""
         self.check_size(MAX_FETCHED_ROWS)
-        return self._fetch(list(dict.fromkeys(columns)))
+        return Rows(self._cells(list(dict.fromkeys(columns))), self._places)
 
     def check_size(self, limit: int) -> None:
         """Refuse more rows than `limit`, without reading beyond it."""
-        if self.large and count_rows(self.frame().head(limit + 1)) > limit:
+        if self.large and self._count(limit + 1) > limit:
             raise InputError(
                 f"There are more than {limit:,} rows in {self.name}, the limit for this job. Take "
-                "a random sample of them. Estimates by group (--by) have no limit."
+                "a random sample of them. Estimates by group have no limit."
             )
 
     def column(self, name: str) -> str:
@@ -108,6 +141,8 @@ class Source(ABC):
         if name in self.columns:
             return name
         matches = [column for column in self.columns if name_key(column) == name_key(str(name))]
+        # The serial of {"case": {"serial": 30}} is in the column case.serial.
+        matches = matches or [column for column in self.columns if column.endswith(f".{name}")]
         if len(matches) == 1:
             return matches[0]
         problem = "several columns like" if matches else "no column"

@@ -2,42 +2,28 @@
 
 from __future__ import annotations
 
-import atexit
-import os
 import re
-import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError
+from headcount._tables.sources.scratch import scratch_path
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
     from narwhals import LazyFrame
     from numpy.typing import NDArray
 
 # Beyond this DuckDB spills to disk, which keeps the whole process under 2 GB.
 MEMORY_LIMIT = "1500MB"
+MAX_LINE_BYTES = 2_000_000
+"""DuckDB's limit on a row of a CSV file."""
 
 
 class EngineError(InputError):
     """Data that DuckDB could not read."""
-
-
-@cache
-def _scratch() -> Path:
-    folder = tempfile.mkdtemp(prefix="headcount-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
-
-
-def scratch_path() -> Path:
-    """Return an unused path in a private folder that is deleted when Python exits."""
-    return _scratch() / os.urandom(8).hex()
 
 
 def connect() -> DuckDBPyConnection:
@@ -66,9 +52,37 @@ def sql_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def sql_path(path: Path) -> str:
-    """Return `path` as an SQL string that DuckDB takes for one local file, not for a glob."""
-    return sql_text(re.sub(r"[*?[]", r"[\g<0>]", str(path.absolute())))
+def sql_paths(paths: Iterable[Path]) -> str:
+    """Return `paths` as an SQL list, in which DuckDB takes each for one local file, not a glob."""
+    escaped = (re.sub(r"[*?[]", r"[\g<0>]", str(path.absolute())) for path in paths)
+    return f"[{', '.join(map(sql_text, escaped))}]"
+
+
+def csv_options(names: Iterable[str], separator: str, line_end: str) -> str:
+    """Return the options that make DuckDB read these columns as text, and guess nothing."""
+    columns = ", ".join(f"{sql_text(name)}: 'VARCHAR'" for name in names)
+    return (
+        f"columns={{{columns}}}, delim={sql_text(separator)}, new_line='{line_end}', quote='\"', "
+        "escape='\"', header=false, auto_detect=false, hive_partitioning=false, compression='none'"
+    )
+
+
+def exact(relation: DuckDBPyRelation, zone: str = "UTC") -> DuckDBPyRelation:
+    """Recast what NumPy would round, as text, and zoned times as the clocks in `zone` showed them.
+
+    DuckDB would show such times in the zone of the machine.
+    """
+    cells = []
+    for name, kind in zip(map(sql_name, relation.columns), relation.types, strict=True):
+        cell = name
+        if kind.id in ("decimal", "hugeint", "uhugeint", "bignum", "uuid"):
+            cell = rf"regexp_replace({name}::VARCHAR, '\.0+$', '')"
+        elif kind.id in ("timestamp with time zone", "timestamptz_ns"):
+            named, offset = ("UTC", zone) if zone[0] in "+-" else (zone, "0:00")
+            cell = f"timezone({sql_text(named)}, {name}::TIMESTAMPTZ)"
+            cell += f" + INTERVAL '{offset.lstrip('+')}:00'"
+        cells.append(f"{cell} AS {name}")
+    return relation.project(", ".join(cells))
 
 
 @contextmanager
@@ -81,6 +95,11 @@ def reading_errors(name: str = "the data") -> Iterator[None]:
     except duckdb.Error as error:
         cause = " ".join(str(error).split("Possible ")[0].splitlines()[:3]).strip(" .")
         raise EngineError(f"Cannot read {name}: {cause}. Correct it, or export it again.") from None
+    except RuntimeError as error:
+        # DuckDB wraps what a signal raises during a query.
+        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
+            raise error.__cause__ from None
+        raise
 
 
 def to_arrays(frame: LazyFrame[Any]) -> dict[str, NDArray[Any]]:
@@ -99,16 +118,10 @@ def count_rows(frame: LazyFrame[Any]) -> int:
 
 
 def to_lists(frame: LazyFrame[Any]) -> dict[str, list[Any]]:
-    """Compute `frame` as Python values, with None for a null, so no integer becomes a float."""
+    """Compute `frame` as Python values, so no integer becomes a float."""
     if frame.implementation.is_duckdb():
         return {name: _to_list(array) for name, array in to_arrays(frame).items()}
-    return {
-        column.name: [
-            None if null else cell
-            for cell, null in zip(column.to_list(), column.is_null().to_list(), strict=True)
-        ]
-        for column in frame.collect().iter_columns()
-    }
+    return {column.name: column.to_list() for column in frame.collect().iter_columns()}
 
 
 def _to_list(array: NDArray[Any]) -> list[Any]:

@@ -1,17 +1,24 @@
-"""Tables that an engine already holds, and Parquet files."""
+"""Tables that are already in memory or in an engine: frames, and dicts of columns."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from headcount._core.errors import InputError
-from headcount._tables.sources.base import SAMPLE_ROWS, Rows, Source
-from headcount._tables.sources.engine import connect, reading_errors, sql_path, to_arrays, to_lists
+from headcount._tables.cells import as_text, is_blank
+from headcount._tables.sources import base
+from headcount._tables.sources.base import SAMPLE_ROWS, Source
+from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_lists
+from headcount._tables.sources.header import Header, Record, column_names
+from headcount._tables.sources.records import RecordSource
+from headcount._tables.sources.sheets import Sheet
+from headcount._tables.sources.totals import count_notes, may_have_totals
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
@@ -22,41 +29,16 @@ class FrameSource(Source):
 
     large = True
 
-    def __init__(self, table: Any, name: str = "the table") -> None:
-        import narwhals as nw
-
-        try:
-            frame = nw.from_native(table)
-        except TypeError:
-            raise InputError(
-                f"data is a {type(table).__name__}, which is not a table. Give a path, a dict of "
-                "columns, or a pandas, Polars, PyArrow, DuckDB or Spark table."
-            ) from None
-        except nw.exceptions.DuplicateError:
-            raise InputError(f"Two columns of {name} have the same name. Rename one.") from None
-        # pandas allows any label, such as 0.
-        labels = {each: str(each) for each in frame.collect_schema() if not isinstance(each, str)}
-        self._frame: LazyFrame[Any] = (frame.rename(labels) if labels else frame).lazy()
-        self.name = name
-        self.columns = self._frame.collect_schema().names()
+    def __init__(self, frame: LazyFrame[Any], name: str) -> None:
+        self._frame, self.name = frame, name
+        self.columns = frame.collect_schema().names()
 
     @cached_property
     def sample(self) -> dict[str, list[Any]]:
-        return to_lists(self._frame.head(SAMPLE_ROWS))
+        return _cleaned(self._frame.head(SAMPLE_ROWS))
 
     def frame(self) -> LazyFrame[Any]:
         return self._frame
-
-    def _fetch(self, columns: Sequence[str]) -> Rows:
-        cells = to_lists(self._frame.select(columns))
-        filled = np.any([[cell is not None for cell in each] for each in cells.values()], axis=0)
-        kept = np.flatnonzero(filled).tolist()
-        return Rows(
-            {name: [column[index] for index in kept] for name, column in cells.items()},
-            [index + 1 for index in kept],
-            [self.name] * len(kept),
-            filled.size - len(kept),
-        )
 
     def find(self, column: str, cell: Any) -> str:
         import narwhals as nw
@@ -67,9 +49,106 @@ class FrameSource(Source):
         found = to_arrays(self._frame.select(found=(nw.col(column) == value).fill_null(False)))
         return f"row {found['found'].argmax() + 1} of {self.name}"
 
+    def _count(self, limit: int) -> int:
+        return count_rows(self._frame.head(limit))
 
-def open_parquet(paths: Sequence[Path], name: str) -> Source:
-    """Open Parquet files as one table, matching their columns by name."""
-    files = ", ".join(map(sql_path, paths))
-    with reading_errors(name):
-        return FrameSource(connect().sql(f"FROM read_parquet([{files}], union_by_name=true)"), name)
+    def _cells(self, columns: Sequence[str]) -> dict[str, list[Any]]:
+        return _cleaned(self._frame.select(columns))
+
+    def _places(self) -> Iterator[tuple[str, int]]:
+        return ((self.name, index + 1) for index in range(count_rows(self._frame)))
+
+
+def open_dict(columns: Mapping[Any, Any], name: str = "the table") -> Source:
+    """Open a dict that maps each name to a list of cells."""
+    records = _records(columns)
+    header = Header(column_names([str(each) for each in columns], len(columns)), 0)
+    sheet = Sheet(name, header, lambda: records).without_totals(records[-SAMPLE_ROWS:])
+    return RecordSource([sheet], name)
+
+
+def open_frame(table: Any, name: str = "the table", tail: Any = None) -> Source:
+    """Open a frame. Totals are looked for if its last rows are at hand, or given as `tail`."""
+    import narwhals as nw
+
+    frame = _as_frame(table)
+    source = FrameSource(frame.lazy(), name)
+    if frame.implementation.is_spark_like():
+        return source
+    head = last = _records(source.sample)
+    if len(head) == SAMPLE_ROWS:
+        end = frame.tail(SAMPLE_ROWS) if isinstance(frame, nw.DataFrame) else tail
+        last = (
+            [] if end is None else _records(to_lists(nw.from_native(end, pass_through=True).lazy()))
+        )
+    head, last = ([row for row in rows if any(row[1])] for rows in (head, last))
+    suspect = count_notes(head, last) or may_have_totals(head, last)
+    if suspect and count_rows(source.frame().head(base.MAX_FETCHED_ROWS)) < base.MAX_FETCHED_ROWS:
+        as_texts = open_dict(to_lists(source.frame()), name)
+        return as_texts if as_texts.left_out else source
+    return source
+
+
+def _cleaned(frame: LazyFrame[Any]) -> dict[str, list[Any]]:
+    """Compute `frame`, with text stripped and None for an empty cell, as a file's cells are."""
+
+    def clean(cell: object) -> object:
+        return cell.strip() or None if isinstance(cell, str) else None if is_blank(cell) else cell
+
+    return {
+        name: cells if {*map(type, cells)} <= {int, date, datetime} else list(map(clean, cells))
+        for name, cells in to_lists(frame).items()
+    }
+
+
+def _records(columns: Mapping[Any, Any]) -> list[Record]:
+    try:
+        rows = zip(*(map(as_text, _values(cells)) for cells in columns.values()), strict=True)
+        return list(enumerate(map(list, rows), 1))
+    except (TypeError, ValueError):
+        raise InputError(
+            "The columns of data differ in length. Give lists of one length."
+        ) from None
+
+
+def _values(cells: Any) -> Any:
+    """Return a column whose items are values, which those of an Arrow array are not."""
+    return cells.to_pylist() if hasattr(cells, "to_pylist") else cells
+
+
+def _as_frame(table: Any) -> Any:
+    """Return a Narwhals frame, with names that its engine can address and types that stay exact."""
+    import narwhals as nw
+
+    if nw.dependencies.is_pandas_like_dataframe(table):
+        # A column's label may be a number, or a tuple under a MultiIndex.
+        labels = (each if isinstance(each, tuple) else [each] for each in table.columns)
+        table = table.set_axis([" ".join(map(str, each)).strip() for each in labels], axis=1)
+    elif nw.dependencies.is_pyarrow_table(table):
+        for at, kind in enumerate(table.schema.types):
+            if kind == "float16":
+                table = table.set_column(at, table.column_names[at], table[at].cast("float32"))
+    try:
+        frame = nw.from_native(table)
+    except TypeError:
+        raise InputError(
+            f"data is a {type(table).__name__}, which is not a table. Give a path, a dict of "
+            "columns, or a pandas, Polars, PyArrow, DuckDB or Spark table."
+        ) from None
+    except nw.exceptions.DuplicateError:
+        raise InputError("Two columns of the table have the same name. Rename one.") from None
+    native = frame.to_native()
+    if frame.implementation.is_duckdb():
+        return nw.from_native(exact(native))
+    if frame.implementation.is_spark_like():  # Spark takes a dot for the way into a struct.
+        frame = nw.from_native(native.toDF(*(re.sub("[.`]", "_", each) for each in native.columns)))
+    wide = (nw.Decimal, nw.Int128, nw.UInt128)
+    return (
+        frame.with_columns(
+            nw.col(name).cast(nw.String).str.replace(r"\.0+$", "")
+            for name, kind in frame.collect_schema().items()
+            if kind in wide
+        )
+        if any(kind in wide for kind in frame.collect_schema().values())
+        else frame
+    )

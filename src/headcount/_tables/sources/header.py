@@ -14,7 +14,7 @@ Record = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
 
 _NAME_WORD = r"(?:serials?|numbers?|names?|ids?|identifiers?|no|nr|s/?n|vin|e-?mails?)"
-_USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECASE)
+USUAL_NAME = re.compile(rf"(?:[a-z]+[ _-]|serial)?{_NAME_WORD}\.?", re.IGNORECASE)
 # Text with a digit that is a name or a title all the same: occ1, sales_2023, Register 2024.
 _NUMBERED_NAME = re.compile(
     r"(?!(?i:no|nr|s/?n|num|number|serial|order|n[°º]|№)\W.*\d\d)"
@@ -91,7 +91,7 @@ def _has_letter(cell: str) -> bool:
 
 
 def _has_usual_name(cells: list[str]) -> bool:
-    return any(map(_USUAL_NAME.fullmatch, cells))
+    return any(map(USUAL_NAME.fullmatch, cells))
 
 
 def _is_evident(cells: list[str]) -> bool:
@@ -146,7 +146,7 @@ def column_names(labels: list[str], width: int) -> list[str]:
     """Name every column once, whatever the case, as DuckDB requires."""
     names: dict[str, str] = {}
     for at in range(max(width, _width(labels))):
-        name = " ".join(labels[at].split()) if at < len(labels) else ""
+        name = " ".join(labels[at].replace("\0", " ").split()) if at < len(labels) else ""
         name = name or f"column {at + 1}"
         while name.casefold() in names:
             name += f" ({at + 1})"

@@ -11,37 +11,41 @@ import shutil
 import sys
 import zlib
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
 from headcount._tables.sources.base import Source
-from headcount._tables.sources.engine import scratch_path
-from headcount._tables.sources.frames import FrameSource, open_parquet
-from headcount._tables.sources.records import RecordSource, Sheet
-from headcount._tables.sources.structured import dict_sheet, json_sheet, workbook_sheet
-from headcount._tables.sources.text import text_sheet
+from headcount._tables.sources.frames import open_dict, open_frame
+from headcount._tables.sources.header import Header
+from headcount._tables.sources.inputs import check_not_output
+from headcount._tables.sources.json_files import json_sheet
+from headcount._tables.sources.parquet import open_parquet
+from headcount._tables.sources.records import RecordSource
+from headcount._tables.sources.scratch import scratch_path
+from headcount._tables.sources.sheets import Sheet
+from headcount._tables.sources.text import chunks, text_sheet
+from headcount._tables.sources.workbooks import workbook_sheet
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
-# From this size, DuckDB's speed is worth more than Python's tolerance of odd files.
+# From this size, the cells are worth handing to an engine, which takes time to start.
 LARGE_BYTES = 1 << 20
-_PART_BYTES = 1 << 20
+_START_BYTES = 4096
+# What spreadsheets save in. Given every encoding, the detector picks rare ones for short files.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "cp932", "gb18030"]
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(rb'(\xef\xbb\xbf)?(\s*(#|//).*\n)*\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
+_JSON = re.compile(rb'(\s*(#|//).*\n)*+\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
 _CONTROL = re.compile("[\0-\x08]")
 _SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)
 
 
 class _File(NamedTuple):
-    """Where the plain bytes are, what the user calls them, and which sheet was asked for."""
+    """Where the plain bytes are, their start, what the user calls them, and the sheet asked for."""
 
     path: Path
+    start: bytes
     name: str
     title: str | None = None
 
@@ -54,18 +58,19 @@ def open_source(data: Any) -> Source:
     if isinstance(data, Source):
         return data
     if isinstance(data, Mapping):
-        return RecordSource([dict_sheet(data)], "the table")
+        return open_dict(data)
     paths = data if isinstance(data, list | tuple) and data else [data]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
-        return FrameSource(data)
+        return open_frame(data)
     names = ["standard input" if path == "-" else os.fspath(path) for path in paths]
     name = listed(names, most=2)
     try:
         files = [file for path in paths for file in _files(os.fspath(path))]
-        if all(_start(file.path).startswith(_PARQUET) for file in files):
+        if all(file.start.startswith(_PARQUET) for file in files):
             return open_parquet([file.path for file in files], name)
+        layouts: dict[str, tuple[str, Header]] = {}
         large = sum(file.path.stat().st_size for file in files) >= LARGE_BYTES
-        return RecordSource([_sheet(file, large) for file in files], name, large=large)
+        return RecordSource([_sheet(file, layouts) for file in files], name, large=large)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}. Check the file.") from None
@@ -73,23 +78,21 @@ def open_source(data: Any) -> Source:
 
 def _files(name: str) -> list[_File]:
     if name == "-":
-        return [_File(_unpacked(_copy(sys.stdin.buffer)), "standard input")]
+        if sys.stdin is None:
+            raise InputError("Standard input is closed. Name a file, or pipe one in.")
+        check_not_output(sys.stdin)
+        return [_File(*_unpacked(_copy(sys.stdin.buffer)), "standard input")]
     name, title = sheet.groups() if (sheet := _SHEET.fullmatch(name)) else (name, None)
     target = os.path.expanduser(name)  # noqa: PTH111 (Path raises for an unknown user)
     if Path(target).is_dir():
         raise InputError(f"{name} is a folder. Name a file, or several: '{Path(name, '*.csv')}'.")
     if Path(target).exists():
-        return [_File(_unpacked(Path(target)), name, title)]
+        return [_File(*_unpacked(Path(target)), name, title)]
     matches = sorted(glob.glob(target, recursive=True))  # noqa: PTH207 (it may be absolute)
     if files := [match for match in matches if Path(match).is_file()]:
-        return [_File(_unpacked(Path(file)), file, title) for file in files]
+        return [_File(*_unpacked(Path(file)), file, title) for file in files]
     remedy = "Download it first" if "://" in name else "Check the name and the folder"
     raise InputError(f"There is no file {name!r}. {remedy}.")
-
-
-def _start(path: Path, size: int = 4096) -> bytes:
-    with path.open("rb") as file:
-        return file.read(size)
 
 
 def _copy(stream: IO[Any] | gzip.GzipFile) -> Path:
@@ -99,56 +102,48 @@ def _copy(stream: IO[Any] | gzip.GzipFile) -> Path:
     return path
 
 
-def _unpacked(path: Path) -> Path:
-    """Return a plain file, which can be read twice, in place of a pipe or a gzip file."""
-    if not path.is_file():
-        with path.open("rb") as pipe:
-            path = _copy(pipe)
-    if _start(path).startswith(_GZIP):
+def _unpacked(path: Path) -> tuple[Path, bytes]:
+    """Return a plain file that can be read twice, in place of a pipe or gzip, and its start."""
+    with path.open("rb") as file:
+        check_not_output(file)
+        if not file.seekable():
+            return _unpacked(_copy(file))
+        start = file.read(_START_BYTES)
+    if start.startswith(_GZIP):
         with gzip.open(path) as packed:
-            return _copy(packed)
-    return path
+            return _unpacked(_copy(packed))
+    return path, start
 
 
-def _sheet(file: _File, large: bool) -> Sheet:
-    path, name, title = file
-    if _start(path).startswith(_WORKBOOKS):
+def _sheet(file: _File, layouts: dict[str, tuple[str, Header]]) -> Sheet:
+    path, start, name, title = file
+    if start.startswith(_WORKBOOKS):
         return workbook_sheet(path, name, title)
-    path = _as_utf8(path, name)
-    return (json_sheet if _JSON.match(_start(path)) else text_sheet)(path, name, large=large)
+    # A NUL is ASCII too, but at the start it means UTF-16 or no text at all.
+    parts = (part for part in chunks(path) if b"\0" in start or not part.isascii())
+    if part := next(parts, b""):
+        path, start = _unpacked(_as_utf8(path, part, name))
+    return json_sheet(path, name) if _JSON.match(start) else text_sheet(path, name, layouts)
 
 
-def _as_utf8(path: Path, name: str) -> Path:
-    """Return the file itself if it is UTF-8, or else a copy that is."""
+def _as_utf8(path: Path, part: bytes, name: str) -> Path:
+    """Return the file itself if it is plain UTF-8, or else a copy that is. `part` tells which."""
     from charset_normalizer import from_bytes
 
     # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
-    match = max(from_bytes(_telling_part(path), threshold=math.inf), key=_usual, default=None)
-    if match is None or not _is_text(match):
+    matches = from_bytes(
+        part[: len(part) // 2 * 2] if part.count(0) > len(part) // 10 else part,
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    texts = [each for each in matches if len(_CONTROL.findall(str(each))) <= 2 + len(part) // 100]
+    if not texts:
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
-    if {"ascii", "utf_8"} & set(match.could_be_from_charset):
+    match = max(texts, key=lambda each: "utf_8" in each.could_be_from_charset)
+    if match.encoding == "utf_8" and not match.bom:
         return path
-    copy = scratch_path()
-    with path.open(encoding=match.encoding) as old, copy.open("w", encoding="utf-8") as new:
+    copy, encoding = scratch_path(), match.encoding.replace("utf_8", "utf_8_sig")
+    with path.open(encoding=encoding) as old, copy.open("w", encoding="utf-8") as new:
         shutil.copyfileobj(old, new)
     return copy
-
-
-def _is_text(match: CharsetMatch) -> bool:
-    """Tell text, which may hold a stray NUL, from binary data and from UTF-16 read as bytes."""
-    text = str(match)
-    return len(_CONTROL.findall(text)) <= max(2, len(text) // 100)
-
-
-def _usual(match: CharsetMatch) -> tuple[bool, ...]:
-    """Prefer UTF-8, and then what Excel writes in the West, among the encodings that fit."""
-    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
-    return _is_text(match), "utf_8" in match.could_be_from_charset, western
-
-
-def _telling_part(path: Path) -> bytes:
-    """Return whole lines from the first stretch that is more than ASCII, or else the start."""
-    with path.open("rb") as file:
-        parts = iter(partial(file.read, _PART_BYTES), b"")
-        part = next((part for part in parts if not part.isascii()), b"")
-        return part + file.readline() if part and b"\0" not in part else part or _start(path)

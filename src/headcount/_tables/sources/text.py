@@ -1,8 +1,9 @@
-"""Text files: delimited tables, lone columns and lists of numbers."""
+"""Text files: delimited tables, tables drawn with rules or spaces, lone columns and lists."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -12,32 +13,62 @@ from headcount._tables.lists import WITH_THOUSANDS, split_line
 from headcount._tables.messages import shown
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.engine import (
-    connect,
-    reading_errors,
-    scratch_path,
+    MAX_LINE_BYTES,
+    csv_options,
     sql_name,
-    sql_path,
-    sql_text,
 )
-from headcount._tables.sources.header import Header, Record, column_names
-from headcount._tables.sources.records import TOTAL, Sheet, csv_options, header_of
+from headcount._tables.sources.header import USUAL_NAME, Header, Record, column_names
+from headcount._tables.sources.sheets import FILES, Sheet, header_of
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR = re.compile("[,;\t|]")
-_CHUNK = 1 << 20
+_RULE = re.compile(r"[-=+|: ]*(--|==|\|:?-|-:?\|)[-=+|: ]*")
+_SPACE_AFTER_QUOTE = re.compile(r'(?<=[^\s,;|]") +(?=[,;\t|\r\n]|$)')
+_LOOSE_QUOTE = re.compile(rb'"(?:(?<=[,;\t|\n ] ")| +[,;\t|\r\n])')
+_CHUNK_BYTES = 1 << 20
+_TAIL_BYTES = 1 << 14
 
 
-def text_sheet(path: Path, name: str, *, large: bool) -> Sheet:
-    """Read a UTF-8 file. DuckDB scans it directly if it is `large`."""
+def chunks(path: Path) -> Iterator[bytes]:
+    """Yield a file's bytes, many whole lines at a time."""
+    with path.open("rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            yield chunk + file.readline(_CHUNK_BYTES)
+
+
+def text_sheet(path: Path, name: str, layouts: dict[str, tuple[str, Header]]) -> Sheet:
+    """Read a UTF-8 file.
+
+    `layouts` holds the separator and header of the files read so far, under the first line where
+    that was the header. It saves finding them again in each of many files.
+    """
     with path.open(encoding="utf-8-sig") as file:
+        first_line = file.readline()
+        if first_line in layouts:
+            return _delimited_sheet(path, name, *layouts[first_line])
+        file.seek(0)
         lines = list(islice(filter(None, map(str.strip, file)), SAMPLE_ROWS))
+    expected = name.lower().endswith((".csv", ".tsv"))
     if _is_list(lines, name):
         return Sheet(name, Header(column_names([], 1), 0), partial(_list_records, path, name))
-    separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _sniff(lines, name)
-    records = partial(_records, path, separator, name)
-    header = header_of(records(), name, expected=name.lower().endswith((".csv", ".tsv")))
-    return Sheet(name, header, records, _query(path, separator, header) if large else None)
+    if split := _drawn_table(lines):
+        records = partial(_split_records, path, split)
+        return Sheet(name, header_of(records(), name), records).without_totals()
+    separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _separator(lines)
+    header = header_of(_records(path, separator, name), name, expected=expected)
+    if header.above == 1:
+        layouts[first_line] = separator, header
+    return _delimited_sheet(path, name, separator, header)
+
+
+def _delimited_sheet(path: Path, name: str, separator: str, header: Header) -> Sheet:
+    tail = _tail(path, separator, header)
+    # DuckDB would count the empty rows at the end as blanks.
+    padded = bool(tail) and not any(tail[-1][1]) and bool(tail[-1][1] or separator == _NO_SEPARATOR)
+    query = None if padded else _query(path, separator, header)
+    sheet = Sheet(name, header, partial(_records, path, separator, name), query, path)
+    return sheet.without_totals(tail)
 
 
 def _is_list(lines: list[str], name: str) -> bool:
@@ -48,6 +79,33 @@ def _is_list(lines: list[str], name: str) -> bool:
     spaced = all(re.fullmatch(r"[\d ]+", line) for line in lines)
     grouped = all(re.fullmatch(r"\d{1,3}( \d{3})*|\d+", line) for line in lines)
     return spaced and not grouped and len({len(line.split()) for line in lines}) > 1
+
+
+def _drawn_table(lines: list[str]) -> Callable[[str], list[str]] | None:
+    """Return what splits a line, if the columns are set out with rules and bars or with spaces."""
+    ruled = any(map(_RULE.fullmatch, lines[:10]))
+    lines = [line for line in lines if not _RULE.fullmatch(line)]
+    if ruled and any("|" in line for line in lines):
+        return lambda line: re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|"))
+    if _is_spaced(lines):
+        return lambda line: line.removeprefix("#").split()
+    return (lambda line: [line]) if ruled and not any(map(_SEPARATOR.search, lines)) else None
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Tell whether a line of names, perhaps the last comment, stands over as many values."""
+    start = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
+    header, *body = lines[max(start - 1, 0) :] or [""]
+    names, rows = header.removeprefix("#").split(), [line.split() for line in body]
+    if any(map(_SEPARATOR.search, body)) or {*map(len, rows)} != {len(names)}:
+        return False
+    # "Serial number" over 1 204 or INV 30 is one column, and so is a heading over 1 May 2024.
+    numeric = sum(
+        all(re.search(r"\d", cell) for cell in cells) for cells in zip(*rows, strict=True)
+    )
+    one_value = all(re.fullmatch(r"\d{1,3}( \d{3})+|\w+\.? \w+ \d{4}", line) for line in body)
+    named = not any(name[0].isdigit() for name in names) and not USUAL_NAME.fullmatch(header)
+    return named and not one_value and numeric >= 2 and not re.search(r"\d\d", header)
 
 
 def _is_lone_column(lines: list[str], name: str) -> bool:
@@ -65,35 +123,44 @@ def _is_lone_column(lines: list[str], name: str) -> bool:
     return True
 
 
-def _sniff(lines: list[str], name: str) -> str:
-    sample = scratch_path()
-    sample.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    with reading_errors(name):
-        [(separator,)] = (
-            connect()
-            .sql(
-                f"SELECT Delimiter FROM sniff_csv({sql_path(sample)}, null_padding=true, "
-                "all_varchar=true, header=false, comment='')"
-            )
-            .fetchall()
-        )
-    sample.unlink()
-    return str(separator)
+def _separator(lines: list[str]) -> str:
+    """Return the separator that gives the most lines one number of cells. Commas lose a tie.
+
+    The sniffers of DuckDB and of `csv` both split a file with decimal commas at those commas.
+    """
+
+    def agreeing(separator: str) -> int:
+        widths = Counter(len(cells) for _, cells in _parsed(lines, separator, strict=False))
+        return max((rows for width, rows in widths.items() if width > 1), default=0)
+
+    return max("\t;|,", key=agreeing)
 
 
 def _list_records(path: Path, name: str) -> Iterator[Record]:
+    lines = _split_records(path, partial(split_line, where=name))
+    return ((number, [item]) for number, items in lines for item in items)
+
+
+def _split_records(path: Path, split: Callable[[str], list[str]]) -> Iterator[Record]:
     with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(file, 1):
-            yield from ((number, [item.strip()]) for item in split_line(line.strip(), name))
+        for number, line in enumerate(map(str.strip, file), 1):
+            if line and not _RULE.fullmatch(line):
+                yield number, list(map(str.strip, split(line)))
+
+
+def _parsed(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    lines = (_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line for line in lines)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return enumerate((list(map(str.strip, cells)) for cells in rows), 1)
 
 
 def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
     number = 0
     with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            for number, cells in enumerate(rows, 1):
-                yield number, list(map(str.strip, cells))
+            for number, cells in _parsed(file, separator, strict=True):
+                yield number, cells
         except csv.Error as error:
             raise InputError(
                 f"Cannot read row {number + 1} of {name}: {error}. Check the quotes there."
@@ -102,28 +169,39 @@ def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
             raise InputError(f"{name} mixes encodings. Save it again, in UTF-8.") from None
 
 
-def _query(path: Path, separator: str, header: Header) -> str | None:
-    """Return the query that reads the same cells as `Sheet.body`, if DuckDB can be trusted to."""
+def _tail(path: Path, separator: str, header: Header) -> list[Record]:
+    """Return the last rows of the body, numbered from wherever they were taken up."""
     with path.open("rb") as file:
-        first_line = file.read(_CHUNK).splitlines()[0]
-        file.seek(0)
-        quotes = sum(chunk.count(b'"') for chunk in iter(partial(file.read, _CHUNK), b""))
-    # DuckDB drops the rows after an unclosed quote without a word, and takes the first line end
-    # for the file's kind even if it is in quotes.
-    if quotes % 2 or first_line.count(b'"') % 2:
+        start = file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+        lines = [line.decode(errors="replace") for line in file.read().splitlines()]
+    return list(_parsed(lines[1 if start else header.above :], separator, strict=False))
+
+
+def _query(path: Path, separator: str, header: Header) -> str | None:
+    """Return the query for the body, if the file has one kind of line end and no loose quotes."""
+    quotes, ends = 0, set()
+    for chunk in chunks(path):
+        if b"\r" in chunk:
+            paired = chunk.count(b"\r") == chunk.count(b"\r\n") == chunk.count(b"\n")
+            ends.add(r"\r\n" if paired else "")
+        elif b"\n" in chunk:
+            ends.add(r"\n")
+        if b'"' in chunk:
+            quotes += chunk.count(b'"')
+            if (b' "' in chunk or b'" ' in chunk) and _LOOSE_QUOTE.search(chunk):
+                return None
+    if quotes % 2 or len(ends) != 1 or "" in ends:
         return None
-    # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
-    quoted = quotes > 0
     width = len(header.names)
     cells = ", ".join(
         f"nullif(trim(c{at}), '') AS {sql_name(name)}" for at, name in enumerate(header.names)
     )
-    not_total = f"NOT regexp_matches(coalesce(c0, ''), {sql_text(TOTAL)})" if width > 1 else "true"
+    # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
     return (
-        f"SELECT {cells} FROM read_csv({sql_path(path)}, "
-        f"{csv_options((f'c{at}' for at in range(width + 1)), separator)}, skip={header.above}, "
-        f"null_padding=true, strict_mode={quoted}, parallel={not quoted}) "
-        f"WHERE CASE WHEN c{width} IS NULL OR trim(c{width}) = '' THEN {not_total} "
+        f"SELECT {cells} FROM read_csv({FILES}, "
+        f"{csv_options([f'c{at}' for at in range(width + 1)], separator, ends.pop())}, "
+        f"skip={header.above}, null_padding=true, parallel={not quotes}) "
+        f"WHERE CASE WHEN c{width} IS NULL OR trim(c{width}) = '' THEN true "
         f"ELSE error('a row has more cells than the header has names: ' || concat_ws(', ', c0, "
         f"c{width})) END"
     )

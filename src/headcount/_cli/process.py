@@ -1,0 +1,55 @@
+"""The command as a process: whatever ends it, it cleans up and shows no traceback."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import TextIOWrapper
+from typing import NoReturn
+
+from headcount._core.wording import printable
+from headcount._tables.sources.scratch import ENDING_SIGNALS
+
+
+@contextmanager
+def ending_cleanly() -> Iterator[None]:
+    """Turn signals into exits, and any failure into one line. ``python -X dev`` shows its trace."""
+    # Pictures only go to files, and a notebook's shell names a backend that may not be installed.
+    os.environ["MPLBACKEND"] = "agg"
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    for number in ENDING_SIGNALS:
+        if signal.getsignal(number) is signal.SIG_DFL:  # Under nohup, SIGHUP is ignored.
+            signal.signal(number, _exit_on_signal)
+    try:
+        yield
+    except KeyboardInterrupt:
+        _exit_on_signal(signal.SIGINT, None)
+    except Exception as error:
+        # DuckDB wraps what a signal raises during a query.
+        if isinstance(error.__cause__, SystemExit):
+            raise error.__cause__ from None
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            _exit_on_signal(signal.SIGINT, None)
+        if sys.flags.dev_mode:
+            raise
+        _fail(error)
+
+
+def _exit_on_signal(number: int, frame: object) -> NoReturn:
+    sys.exit(128 + number)
+
+
+def _fail(error: Exception) -> NoReturn:
+    if isinstance(error, OSError):
+        message = f"{error.strerror or error}. Check where the output goes."
+    elif isinstance(error, MemoryError):
+        message = "There is not enough memory. Take a random sample of the data."
+    else:
+        message = f"headcount failed with {error!r}. Please report it, with the command."
+    with suppress(OSError):
+        print(f"Error: {printable(message)}", file=sys.stderr)
+    # Otherwise Python would try again at exit to write what a full disk refused.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(2 if isinstance(error, OSError) else 1)

@@ -1,0 +1,79 @@
+"""JSON: objects one to a line, in an array, or in the only array of an object."""
+
+import json
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from headcount._core.errors import InputError
+from headcount._tables.sources.base import SAMPLE_ROWS
+from headcount._tables.sources.engine import connect, reading_errors, sql_name, sql_paths, sql_text
+from headcount._tables.sources.header import Header, Record, column_names
+from headcount._tables.sources.sheets import FILES, Sheet
+
+_MAX_OBJECT_BYTES = 100_000_000
+
+Keys = tuple[str, ...]
+
+
+def json_sheet(path: Path, name: str) -> Sheet:
+    """Read objects as rows. The first supply the columns, with names like ``case.serial``."""
+    connection = connect()
+
+    def rows(query: str) -> Iterator[tuple[Any, ...]]:
+        with reading_errors(f"{name} as JSON"):
+            cursor = connection.cursor().execute(query.replace(FILES, sql_paths([path])))
+            while batch := cursor.fetchmany(SAMPLE_ROWS):
+                yield from batch
+
+    def first(query: str) -> list[Any]:
+        return [json.loads(text or "null") for (text,) in rows(f"{query} LIMIT {SAMPLE_ROWS}")]
+
+    objects = (
+        f"FROM read_json_objects({FILES}, format='auto', hive_partitioning=false, "
+        f"compression='uncompressed', maximum_object_size={_MAX_OBJECT_BYTES})"
+    )
+    head = first(objects)
+    if len(head) == 1 and (arrays := [keys for keys, is_list in _leaves(head[0]) if is_list]):
+        if arrays[1:]:
+            raise InputError(f"{name} has several arrays. Save one, with an object for each row.")
+        objects = f"SELECT unnest((json->{_pointer(arrays[0])})::JSON[]) AS json {objects}"
+        head = first(objects)
+    leaves = (
+        keys for row in head if row is not None for keys, is_list in _leaves(row) if not is_list
+    )
+    if not (found := dict.fromkeys(leaves)):
+        raise InputError(f"There are no values in {name}. Save it with an object for each row.")
+    # A null in place of an inner object makes no column of its own.
+    inner = {keys[:length] for keys in found for length in range(1, len(keys))}
+    columns = [keys for keys in found if keys not in inner]
+    names = column_names([".".join(keys) or "value" for keys in columns], len(columns))
+    cells = (
+        f"nullif(trim(cells[{at}]), '') AS {sql_name(each)}" for at, each in enumerate(names, 1)
+    )
+    query = (
+        f"SELECT {', '.join(cells)} "
+        f"FROM (SELECT json->>[{', '.join(map(_pointer, columns))}] AS cells FROM ({objects}))"
+    )
+
+    def records() -> Iterator[Record]:
+        return zip(count(1), ([cell or "" for cell in row] for row in rows(query)))
+
+    sheet = Sheet(name, Header(names, 0), records, query, path)
+    return sheet.without_totals() if len(head) < SAMPLE_ROWS else sheet
+
+
+def _leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, bool]]:
+    """Yield the keys that lead to each value that is no object, and whether it is an array."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _leaves(inner, (*keys, key))
+    else:
+        yield keys, isinstance(value, list)
+
+
+def _pointer(keys: Keys) -> str:
+    """Write the way to a value as a JSON Pointer (RFC 6901) in SQL."""
+    steps = (key.replace("~", "~0").replace("/", "~1") for key in keys)
+    return sql_text("".join(f"/{step}" for step in steps) or "$")
