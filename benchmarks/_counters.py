@@ -52,3 +52,23 @@ def simulate(kind, rows, rng):
         return running[(dates - START).astype("timedelta64[h]").astype(int)]
 
     return serials, START + (3600 * hours).astype("timedelta64[s]"), counter
+
+
+def seasonal_shop(rng, *, peak):
+    """Return dated serials of a shop with a wave or a December `peak`, and a month with its count.
+
+    That month is the third after the data. With a peak, it is December half of the time.
+    """
+    past = rng.integers(12, 48)
+    target = np.datetime64("2024-12") + np.timedelta64(rng.integers(12) * rng.integers(2), "M")
+    start = target - np.timedelta64(past + 2, "M")
+    days = np.arange(start, target + np.timedelta64(1, "M"), dtype="datetime64[D]")
+    months, years = days.astype("datetime64[M]"), np.arange(days.size) / 365.25
+    wave = np.exp(rng.uniform(0.2, 0.6) * np.sin(2 * np.pi * (years + rng.random())))
+    season = 1 + 2 * (months.astype(int) % 12 == 11) if peak else wave
+    rate = 50 * season * rng.uniform(0.9, 1.3) ** years * rng.gamma(10, 0.1, days.size)
+    counts = rng.poisson(rate * rng.lognormal(0, 0.05, past + 3)[(months - start).astype(int)])
+    known = np.count_nonzero(months < start + np.timedelta64(past, "M"))
+    rows = np.sort(rng.choice(known, past * rng.integers(1, 4), replace=False))
+    serials = np.cumsum(counts)[rows] - (rng.random(rows.size) * counts[rows]).astype(int)
+    return serials + 1000, days[rows], target, counts[months == target].sum()

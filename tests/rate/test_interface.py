@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -69,7 +70,7 @@ def test_serials_beyond_64_bits_are_counted_exactly():
 
 def test_groups_are_fitted_apart_and_a_lone_row_is_reported():
     shops = hc.rate(SHOPS, by="shop")
-    assert shops["shop"].tolist() == ["shop 2"] * 2 + ["shop 10"] * 3
+    assert shops["shop"].tolist() == ["Shop 2"] * 2 + ["shop 10"] * 3
     assert list(shops.groups["shop 10"]) == list(hc.rate(PAIR))
     assert "needs two serials" in shops.refused["$x^$"]
     assert "$x^$" in shops.summary()
@@ -88,7 +89,7 @@ def test_a_pattern_separates_a_counter_that_restarts_each_year():
     }
 
 
-def test_a_slip_changes_nothing_but_the_notes(receipts, run):
+def test_a_mistyped_row_changes_nothing_but_the_notes(receipts, run):
     result = run(
         "rate", "-", "--json", stdin=RECEIPTS.read_text() + "#150000,2025-05-02\n,2025-01-01\n"
     )
@@ -102,9 +103,13 @@ def test_the_command_says_that_dates_are_late(run):
     assert "upper bound" in " ".join(run("rate", RECEIPTS, "--late").stdout.split())
 
 
-def test_the_picture_has_the_counter_above_the_counts(receipts):
+def test_the_picture_has_the_counts_above_the_counter_and_names_every_mark():
+    receipts = hc.rate(RECEIPTS, forecast=2)
     counts, counter = receipts.plot().child_axes
-    assert counter.get_position().y0 > counts.get_position().y1
+    assert counts.get_position().y0 > counter.get_position().y1
+    named = {text.get_text() for text in counts.get_legend().get_texts()}
+    assert named >= {"forecast", "90% interval", "median", "seen"}
+    assert named == {each.get_label() for each in (*counts.patches, *counts.lines, *counter.lines)}
     seen = next(line for line in counter.lines if line.get_label() == "seen")
     assert seen.get_ydata().tolist() == receipts.sightings.serials.tolist()
     assert "month" in counts.get_ylabel()
@@ -134,3 +139,29 @@ def test_bad_input_is_refused_by_name(data, options, cause):
 def test_a_span_that_runs_backwards_is_refused(receipts):
     with pytest.raises(hc.InputError, match="Swap them"):
         receipts.between("2025-06-01", "2025-05-01")
+
+
+def test_quarters_are_printed_by_name_and_saved_as_dates(run):
+    printed = run("rate", RECEIPTS, "--every", "quarter").stdout
+    rows = json.loads(run("rate", RECEIPTS, "--every", "quarter", "--json").stdout)["rows"]
+    assert (rows[2]["period"], rows[0]["growth"]) == ("2025-07-01", None)
+    line = next(line for line in printed.splitlines() if line.startswith("2025 Q3"))
+    assert line.endswith(f"{rows[2]['growth']:+.0%}")
+    assert rows[2]["growth"] == pytest.approx(rows[2]["median"] / rows[1]["median"] - 1, abs=0.01)
+
+
+def test_a_quarter_can_be_named_in_a_question(receipts):
+    paths = receipts.paths()
+    second, third = paths[:, 3:6].sum(axis=1), paths[:, 6:9].sum(axis=1)
+    assert receipts.between("2025 Q2", "2025 Q2").mean() == pytest.approx(second.mean())
+    assert receipts.growth("2025 Q2", "Q3 2025").mean() == pytest.approx(
+        np.mean(third / second) - 1
+    )
+
+
+def test_several_files_are_one_table(receipts, run, tmp_path):
+    header, *rows = RECEIPTS.read_text().splitlines()
+    files = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for index, file in enumerate(files):
+        file.write_text("\n".join([header, *rows[index::2]]))
+    assert json.loads(run("rate", *files, "--json").stdout)["issued"] == receipts.issued

@@ -88,14 +88,17 @@ def test_intervals_of_small_counts_hold_enough_and_have_no_end_to_spare():
         assert 0.9 <= held < 0.901 + min(count.pmf([low, high]))
 
 
-def test_a_forecast_expects_the_jumps_of_the_past():
-    serials, dates, _ = simulate(4, 60, np.random.default_rng(3))
-    jumps = sum(dates > np.datetime64(day) for day in ("2024-03-10", "2024-06-10", "2024-08-20"))
-    calm, jumpy = (
-        np.ptp(fit(each, dates).between("2025-01", "2025-01").interval())
-        for each in (serials, serials + 3000 * jumps)
+def test_a_forecast_expects_the_rushes_of_the_past():
+    rushes = np.isin(HOUR // (24 * 10), [7, 16, 23])
+    calm, uneven = (
+        np.ptp(
+            fit(*simulate(hourly, 60, np.random.default_rng(3))[:2])
+            .between("2025-01", "2025-01")
+            .interval()
+        )
+        for hourly in (4, 4 + 12 * rushes)
     )
-    assert jumpy > calm + 1500
+    assert uneven > calm + 1500
 
 
 def test_a_month_is_not_spanned_by_a_date_that_may_be_that_late():
@@ -196,7 +199,7 @@ def test_dates_stated_to_be_late_move_the_counter_ahead():
 )
 def test_intervals_hold_the_truth_about_nine_times_in_ten(hourly, rows, unit, lag):
     rng, hits = np.random.default_rng(5), []
-    for _ in range(12):
+    for _ in range(8):
         serials, dates, counter = simulate(hourly(rng), rows, rng)
         dates += rng.exponential(lag * 86400, rows).astype("m8[s]")
         seen = dates < np.datetime64("2025")

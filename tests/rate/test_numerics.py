@@ -6,61 +6,66 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from headcount._rate.model import cycle, lags
-from headcount._rate.model.chains import chain_levels
-from headcount._rate.model.gaussian import ScaledGaussian
+from headcount._rate.model import cycle
+from headcount._rate.model.chains import longest_chain
+from headcount._rate.model.gaussian import ScaledGaussians
+from headcount._rate.model.smoother import draw_walk
 
 
-@given(st.lists(st.integers(0, 20), min_size=1, max_size=8, unique=True))
-def test_chain_levels_match_a_search_of_all_subsequences(values):
+@given(st.lists(st.integers(0, 20), min_size=1, max_size=8))
+def test_the_longest_chain_is_among_those_that_a_full_search_finds(values):
     chains = [
         rows
         for size in range(1, len(values) + 1)
         for rows in itertools.combinations(range(len(values)), size)
-        if all(values[a] < values[b] for a, b in itertools.pairwise(rows))
+        if all(values[a] <= values[b] for a, b in itertools.pairwise(rows))
     ]
-    expected = np.full(len(values), -1)
-    for rows in chains:
-        if len(rows) == len(chains[-1]):
-            expected[list(rows)] = range(len(rows))
-    assert chain_levels(np.array(values)).tolist() == expected.tolist()
+    found = tuple(longest_chain(np.array(values), np.arange(len(values), dtype=float)))
+    assert found in chains
+    assert len(found) == len(chains[-1])
 
 
-def test_scaled_gaussian_matches_the_plain_formulas():
+def test_scaled_gaussians_match_the_plain_formulas():
     rng = np.random.default_rng(0)
-    fixed, scaled = (root @ root.T for root in rng.normal(size=(2, 5, 7)))
-    vectors, scales = rng.normal(size=(2, 5)), np.array([0.01, 30])
-    gaussian = ScaledGaussian(fixed, scaled)
+    fixed, *scaled = (root @ root.T for root in rng.normal(size=(3, 5, 7)))
+    vectors, scales, which = rng.normal(size=(2, 5)), np.array([0.01, 30]), np.array([1, 0])
+    gaussians = ScaledGaussians(np.linalg.inv(np.linalg.cholesky(fixed)), np.array(scaled))
     for row, scale in enumerate(scales):
-        covariance = fixed + scale * scaled
+        covariance = fixed + scale * scaled[which[row]]
         density = stats.multivariate_normal(cov=covariance).logpdf(vectors[0])
-        ours = gaussian.log_density(vectors[0], scales)[row] - 2.5 * np.log(2 * np.pi)
+        ours = gaussians.log_density(vectors[0], scales)[which[row], row] - 2.5 * np.log(2 * np.pi)
         assert ours == pytest.approx(density)
         solved = np.linalg.solve(covariance, vectors[row])
-        assert gaussian.solve(vectors, scales)[row] == pytest.approx(solved)
+        assert gaussians.solve(vectors, which, scales)[row] == pytest.approx(solved)
 
 
-def test_issues_are_drawn_from_the_gaussian_chain():
-    dated, lag = np.array([0.0, 12, 19, 33]), np.array([2.0, 3, 1, 4])
-    count, noise = np.array([10.0, 10, 10]), np.array([1.0, 4, 2])
-    steps = np.diff(np.eye(4), axis=0)
-    weighted = steps.T / (noise + lags._HIDDEN_BURSTS * lag[1:] * lag[:-1])
-    covariance = np.linalg.inv(np.diag(lag**-2) + weighted @ steps)
-    mean = covariance @ ((dated - lag) / lag**2 + weighted @ count)
-    rng = np.random.default_rng(0)
-    expected = np.minimum(rng.multivariate_normal(mean, covariance, 50_000), dated).T
+def test_a_walk_is_drawn_from_its_gaussian_posterior():
+    seen, error = np.array([-2.0, 9, 18, 29]), np.array([4.0, 9, 1, 16])
+    step, noise = np.array([10.0, 10, 10]), np.array([1.0, 4, 2])
+    differences = np.diff(np.eye(4), axis=0)
+    covariance = np.linalg.inv(np.diag(1 / error) + differences.T / noise @ differences)
+    mean = covariance @ (seen / error + differences.T / noise @ step)
 
-    dated, lag, noise = (np.tile(each[:, None], 50_000) for each in (dated, lag, noise))
-    drawn = lags.draw_issues(dated, lag, count, noise, rng)
-    assert drawn.mean(axis=1) == pytest.approx(expected.mean(axis=1), abs=0.03)
-    assert np.cov(drawn) == pytest.approx(np.cov(expected), abs=0.06)
+    seen, error, noise = (np.tile(each[:, None], 50_000) for each in (seen, error, noise))
+    drawn = draw_walk(seen, error, step, noise, np.random.default_rng(0))
+    assert drawn.mean(axis=1) == pytest.approx(mean, abs=0.03)
+    assert np.cov(drawn) == pytest.approx(covariance, abs=0.06)
 
 
-def test_the_tangent_of_the_cycle_matches_finite_differences():
-    rng = np.random.default_rng(0)
-    weights, nudge = rng.normal(size=(2, len(cycle.PATTERNS))) * [[1], [1e-5]]
-    times = np.array([-3.2, -2.9, 1.5, 40.01])
-    intercept, slope = cycle.tangent(weights, times)
-    busy = cycle.busy_days(cycle.profiles((weights + nudge)[None]), times)[0]
-    expected = np.log(busy / np.diff(times))
-    assert intercept + slope @ (weights + nudge) == pytest.approx(expected, abs=1e-9)
+@pytest.mark.parametrize(
+    ("period", "patterns"), [(cycle.WEEK, cycle.WEEKS[1][0]), (cycle.YEAR, cycle.SEASONS[2][0])]
+)
+def test_the_tangent_of_a_cycle_matches_finite_differences(period, patterns):
+    weights, nudge = np.random.default_rng(0).normal(size=(2, len(patterns))) * [[1], [1e-5]]
+    times = np.array([-3.2, -2.9, 1.5, 400.01])
+    effect, slope = period.tangent(patterns, weights, times)
+    expected = np.log(period.means(cycle.profiles(patterns, weights + nudge)[None], times)[0])
+    assert effect + slope @ nudge == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_yearly_cycle_follows_the_calendar():
+    dates = np.array(
+        ["1959-12-01", "1960-01-01", "1960-02-29", "1960-03-01", "1960-05-01"], "M8[D]"
+    )
+    means = cycle.YEAR.means(np.arange(1.0, 13)[None], dates.astype(float))[0]
+    assert means[[0, 2, 3]] == pytest.approx([12, 2, 3.5])

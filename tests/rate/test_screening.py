@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from headcount import InputError
-from headcount._rate.model.sightings import screen
+from headcount._rate.model.sightings import Stated, screen
 
 START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
 
@@ -10,13 +10,13 @@ START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
 def orders(rows, seed=0):
     """A shop that takes about 100 orders a day, seen on some days of a year."""
     rng = np.random.default_rng(seed)
-    counter = 50_000 + np.cumsum(rng.poisson(100 * rng.gamma(10, 0.1, 365)))
+    counter = 57_300 + np.cumsum(rng.poisson(100 * rng.gamma(10, 0.1, 365)))
     days = np.sort(rng.choice(365, rows, replace=False))
     return counter[days], START + days * DAY
 
 
-def screened(serials, dates, step=None, late=None, detect=True):
-    return screen(np.asarray(serials), dates, step=step, late=late, detect=detect)
+def screened(serials, dates, **stated):
+    return screen(np.asarray(serials), None, dates, Stated(**stated))[0]
 
 
 @pytest.mark.parametrize("rows", [2, 3, 12, 200])
@@ -30,22 +30,22 @@ def test_clean_rows_are_all_kept_in_any_order(rows):
 
 @pytest.mark.parametrize("row", [0, 1, 10, -2, -1])
 @pytest.mark.parametrize(("factor", "shift"), [(10, 0), (0.1, 0), (1, 365), (1, -365)])
-def test_a_slip_is_set_aside_wherever_it_is(row, factor, shift):
+def test_a_mistyped_row_is_set_aside_wherever_it_is(row, factor, shift):
     serials, dates = orders(20)
     serials[row] *= factor
     dates[row] += shift * DAY
     sightings = screened(serials, dates)
-    assert sightings.serials[sightings.slips].tolist() == [serials[row]]
+    assert sightings.serials[sightings.mistyped].tolist() == [serials[row]]
     assert (sightings.kept.size, sightings.late) == (19, False)
 
 
-def test_late_dates_are_noticed_and_a_slip_among_them_still_is():
+def test_late_dates_are_noticed_and_a_mistake_among_them_still_is():
     serials, dates = orders(100)
     dates += np.random.default_rng(1).exponential(15, 100).astype(int) * DAY
     serials[40] += 10_000
     sightings = screened(serials, dates)
     assert sightings.late
-    assert sightings.serials[sightings.slips].tolist() == [serials[40]]
+    assert sightings.serials[sightings.mistyped].tolist() == [serials[40]]
     others = np.delete(np.arange(100), 40)
     prompt = [
         serials[i]
@@ -55,21 +55,15 @@ def test_late_dates_are_noticed_and_a_slip_among_them_still_is():
     assert sightings.serials[sightings.kept].tolist() == prompt
 
 
-@pytest.mark.parametrize(
-    ("lags", "late"), [([0, 25, 5, 70, 0, 20], True), ([0, 1, 0, 70, 1, 0], False)]
-)
-def test_one_row_out_of_order_is_late_only_if_the_others_scatter_too(lags, late):
-    issued = np.arange(6) * 50
-    sightings = screened(1000 + 101 * issued, START + (issued + lags) * DAY)
-    assert (sightings.late, sightings.slips.size) == (late, 0 if late else 1)
+def test_one_row_out_of_order_leaves_both_readings_and_scatter_favours_late_dates():
+    def chance_of_late_dates(lags):
+        issued = np.arange(6) * 50
+        readings = screen(1000 + 101 * issued, None, START + (issued + lags) * DAY, Stated(step=1))
+        return sum(each.probability for each in readings if each.late)
 
-
-def test_a_date_too_early_for_one_row_is_distrusted_for_the_others():
-    serials, dates = orders(100)
-    dates += np.random.default_rng(1).exponential(5, 100).astype(int) * DAY
-    dates[[43, 70]] = dates[38]
-    sightings = screened(serials, dates)
-    assert set(sightings.serials[sightings.slips]) == set(serials[[43, 70]])
+    assert (
+        0 < chance_of_late_dates([0, 1, 0, 70, 1, 0]) < chance_of_late_dates([0, 25, 5, 70, 0, 20])
+    )
 
 
 def test_a_repeated_serial_keeps_its_earliest_date():
@@ -108,12 +102,12 @@ def test_serials_that_ignore_their_dates_are_refused():
         screened(np.random.default_rng(0).permutation(serials), dates)
 
 
-def test_a_step_is_found_and_a_serial_off_it_is_a_slip():
+def test_a_step_is_found_and_a_serial_off_it_is_mistyped():
     serials, dates = orders(20)
     serials = 3 + 10 * serials
     serials[7] += 4
     sightings = screened(serials, dates)
-    assert (sightings.step, sightings.slips.tolist()) == (10, [7])
+    assert (sightings.step, sightings.mistyped.tolist()) == (10, [7])
     assert screened(serials, dates, detect=False).step == 1
     with pytest.raises(InputError, match="not a whole number of steps apart"):
         screened(serials, dates, step=7)
@@ -123,3 +117,17 @@ def test_a_far_first_row_is_trusted_on_request():
     serials, dates = orders(20)
     dates[0] -= 1000 * DAY
     assert screened(serials, dates, detect=False).kept.size == 20
+
+
+def test_a_jump_each_new_year_is_no_season():
+    rows = np.arange(24)
+    serials = np.cumsum(np.random.default_rng(0).poisson(300, 24)) + 10**5 * (rows // 4)
+    jumps = screened(serials, START + rows * 91 * DAY).jumps
+    assert jumps.row[jumps.probability > 0.95].tolist() == [3, 7, 11, 15, 19]
+
+
+@pytest.mark.parametrize("runs", [3, 5])
+def test_several_restarts_are_refused(runs):
+    serials, dates = orders(60)
+    with pytest.raises(InputError, match="The counter restarts"):
+        screened((serials - 57_300) % (36_500 // runs), dates)

@@ -1,39 +1,45 @@
 """Production over time, from a table of serial numbers and dates."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
+from headcount._core.arrays import Floats, Ints, TableLike
 from headcount._core.errors import InputError, check_choice, probability, whole_number
-from headcount._rate.model.calendar import Period
+from headcount._core.spelling import option
+from headcount._core.wording import listed
+from headcount._rate.model.calendar import Period, days, default_period
 from headcount._rate.model.counter import HIGHEST_PROB
 from headcount._rate.model.production import Rate, Rates
-from headcount._rate.model.sightings import screen
+from headcount._rate.model.series import join_series
+from headcount._rate.model.sightings import Stated, screen
 from headcount._serials.reader.columns import serial_column
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import read_serials
-from headcount._tables.cells import is_blank
 from headcount._tables.dates import date_column, read_date, read_dates
+from headcount._tables.labels import Labels, read_labels
 from headcount._tables.sources import open_source
 
 # Each counter is fitted on its own, in about a tenth of a second, and keeps 4 MB of draws.
 _MOST_COUNTERS = 300
 
+_Key = tuple[str | int | None, ...]
+
 
 def rate(
-    data: Any,
+    data: TableLike,
     *,
     serial: str | None = None,
     date: str | None = None,
-    every: Period = "month",
+    every: Period | None = None,
     prob: float = 0.9,
     by: str | Sequence[str] | None = None,
     forecast: int = 0,
     late: bool | None = None,
+    last_serials: bool = False,
     day_first: bool | None = None,
     pattern: str | re.Pattern[str] | None = None,
     step: int | None = None,
@@ -44,38 +50,43 @@ def rate(
     """Estimate how many numbers were issued in each period, from serial numbers with dates.
 
     The count between two serials is known exactly. What is estimated is how it was spread over
-    time, under a rate that grows, drifts, follows the week, comes in bursts, jumps and pauses.
-    The rows need not be a random sample, but they must come from one rising counter for each group.
+    time, under a rate that grows, drifts, follows the week and the year, comes in bursts and
+    pauses. Skipped blocks, a step, mistyped rows and late dates are averaged over. The rows need
+    not be a random sample, but they must come from one rising counter for each group.
 
     Parameters
     ----------
     data
-        A path, or a pandas, Polars, PyArrow, DuckDB or Spark table.
+        One or more paths, or a pandas, Polars, PyArrow, DuckDB or Spark table.
     serial, date
         The names of the columns. Either may be left out if only one column could be it.
     every
-        ``"day"``, ``"week"`` (from Monday), ``"month"``, ``"quarter"`` or ``"year"``.
+        ``"day"``, ``"week"`` (from Monday), ``"month"``, ``"quarter"`` or ``"year"``. By default
+        a month, or the quarter or year that the dates name.
     prob
         The probability of each interval, at most 0.995.
     by
-        One or more columns that tell separate counters apart, as a serial's prefix also does.
+        One or more columns that tell separate counters apart, as a serial's prefix also does,
+        unless its numbers and dates follow on from another's.
     forecast
         How many periods to add after the data.
     late
-        Whether dates may be later than the issue, as a delivery or a sighting is. By default they
-        are taken to be late if several serials are out of order.
+        Whether dates may be later than the issue, as a delivery or a sighting is. By default both
+        are weighed, if any serial is out of order.
+    last_serials
+        Whether each row is the last serial of its date's year, month or day, as makers publish.
     day_first
         Whether 03/04/2024 is in April. By default this is read from the other dates.
     pattern, step, base, skip_unreadable
         As for `Serials`. Unreadable dates are skipped too.
     detect
-        Whether to look for a step, a restart, a second counter, and a mistyped first or last row.
+        Whether to look for a step, a jump, a restart, a second counter, and a mistyped end row.
 
     Returns
     -------
     Rate or Rates
-        A table of ``period, median, low, high, seen, basis``. With several counters it is a
-        `Rates`, which has their labels in front and a `Rate` for each in ``.groups``.
+        A table of ``period, median, low, high, seen, basis, growth``. With several counters it is
+        a `Rates`, which has their labels in front and a `Rate` for each in ``.groups``.
 
     Examples
     --------
@@ -86,11 +97,17 @@ def rate(
     >>> shop.between("2024-01-01 09:30", "2024-03-01 17:00").median()
     50000
     """
-    check_choice(every, "every", get_args(Period))
+    check_choice(every or "month", "every", get_args(Period))
     if (prob := probability(prob)) > HIGHEST_PROB:
         raise InputError(f"prob is {prob:g}, too far out to simulate. Give {HIGHEST_PROB} or less.")
     forecast = whole_number(forecast, "forecast")
     step = None if step is None else whole_number(step, "step", least=1)
+    if late and last_serials:
+        raise InputError(
+            f"A period's last serial is not dated late. Give {option('late', True)} or "
+            f"{option('last_serials', True)}, not both."
+        )
+    stated = Stated(step, late, detect, last_serials)
     form = SerialFormat(pattern, base)
 
     source = open_source(data)
@@ -116,58 +133,84 @@ def rate(
         )
     left_out = len(rows) - usable.size
 
-    def fit(members: Any, left_out: int = 0) -> Rate:
-        sightings = screen(
-            read.serials[members], dates[members], step=step, late=late, detect=detect
-        )
+    labels = {name: read_labels(rows[name], name) for name in names}
+    notes = [
+        *source.remarks(),
+        *read.notes,
+        *(note for each in labels.values() for note in each.notes),
+    ]
+    counters = _split(list(labels.values()), usable)
+    if read.labels:
+        series = read_labels(read.labels, serial)
+        joining = detect and pattern is None
+        split, joined = _split_series(counters, series, read.serials, days(dates), joining=joining)
+        if joined:
+            notes.append(f"Prefixes that follow on are one counter: {listed(joined)}.")
+        if len(split) > len(counters):
+            names, counters = [*names, "series" if "group" in names else "group"], split
+
+    def fit(members: Ints) -> Rate:
+        greatest = None if read.greatest is None else read.greatest[members]
         return Rate(
-            sightings,
-            every=every,
+            screen(read.serials[members], greatest, dates[members], stated),
+            every=every or default_period(dates[usable[:1]]),
             prob=prob,
             forecast=forecast,
             read_date=partial(read_date, day_first=day_first),
             column=serial,
-            left_out=left_out,
+            notes=tuple(notes),
+            left_out=0 if names else left_out,
         )
 
-    labels = {name: _one_spelling(rows[name]) for name in names}
-    if read.labels and len({read.labels[row] for row in usable}) > 1:
-        labels["series" if "group" in labels else "group"] = read.labels
-    if not labels:
-        return fit(usable, left_out)
-    fitted, refused = {}, {}
-    for label, members in _split(list(labels.values()), usable.tolist()).items():
+    if not names:
+        return fit(usable)
+    fitted: dict[Hashable, Rate] = {}
+    refused: dict[Hashable, str] = {}
+    for key, members in counters.items():
+        label = key if len(key) > 1 else key[0]
         try:
             fitted[label] = fit(members)
         except InputError as error:
             refused[label] = str(error)
     if not fitted:
-        label, reason = next(iter(refused.items()))
-        raise InputError(f"No group has a rate. For {label!r}: {reason}")
-    return Rates(list(labels), fitted, refused, left_out)
+        first, reason = next(iter(refused.items()))
+        raise InputError(f"No group has a rate. For {first!r}: {reason}")
+    return Rates(names, fitted, refused, left_out)
 
 
-def _one_spelling(cells: list[Any]) -> list[Any]:
-    """Write labels that differ only in case or spacing as the first of them is written."""
-    first: dict[str, str] = {}
-    return [
-        first.setdefault(" ".join(cell.casefold().split()), cell) if isinstance(cell, str) else cell
-        for cell in cells
-    ]
+def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:
+    """Return the rows that share each combination of labels, in order of label."""
+    if not labels:
+        return {(): rows}
+    rows = rows[np.lexsort([each.codes[rows] for each in labels[::-1]])]
+    starts = np.flatnonzero(np.diff([each.codes[rows] for each in labels]).any(axis=0)) + 1
+    _check_counters(starts.size + 1)
+    return {
+        tuple(each.values[each.codes[members[0]]] for each in labels): members
+        for members in np.split(rows, starts)
+    }
 
 
-def _split(labels: list[list[Any]], rows: list[int]) -> dict[Any, list[int]]:
-    """Return the rows of each counter, in order of label: shop 2 before shop 10."""
-    members = defaultdict(list)
-    for row in rows:
-        members[tuple(None if is_blank(each[row]) else each[row] for each in labels)].append(row)
-    if len(members) > _MOST_COUNTERS:
+def _split_series(
+    groups: dict[_Key, Ints], series: Labels, serials: Ints, time: Floats, *, joining: bool
+) -> tuple[dict[_Key, Ints], list[str]]:
+    """Split each group by its serials' prefixes. Also name the runs of them that are joined."""
+    counters, joined = {}, []
+    for key, rows in groups.items():
+        labels, parts = zip(*_split([series], rows).items(), strict=True)
+        names = ["" if label is None else str(label) for (label,) in labels]
+        alone = [[index] for index in range(len(parts))]
+        for run in sorted(join_series(list(parts), serials, time)) if joining else alone:
+            name = " to ".join(dict.fromkeys([names[run[0]], names[run[-1]]]))
+            counters[*key, name or None] = np.concatenate([parts[index] for index in run])
+            joined += [name] * (len(run) > 1)
+    _check_counters(len(counters))
+    return counters, joined
+
+
+def _check_counters(count: int) -> None:
+    if count > _MOST_COUNTERS:
         raise InputError(
-            f"There are {len(members):,} groups, and the limit for rates is {_MOST_COUNTERS}. "
-            "Check the column given to --by, or split the data."
+            f"There are {count:,} groups, and the limit for rates is {_MOST_COUNTERS}. "
+            f"Check the column given to {option('by')}, or split the data."
         )
-
-    def natural(key: tuple[Any, ...]) -> list[str]:
-        return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(each)) for each in key]
-
-    return {key if len(key) > 1 else key[0]: members[key] for key in sorted(members, key=natural)}

@@ -1,19 +1,27 @@
 """Production over time, in words."""
 
+import calendar
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from headcount._core.results import Columns
+from headcount._core.spelling import option
 from headcount._core.wording import counted, listed, number, percent
 from headcount._distributions.discrete import Discrete
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._rate.model.calendar import written
-from headcount._rate.model.production import PARTLY, Rate, Rates
-from headcount._rate.model.sightings import Sightings
+from headcount._output.headline import Headline, headline, likely_range, rounding
+from headcount._rate.model.calendar import dated, is_coarse, mean_days, period_name, written
+from headcount._rate.model.production import FINER, PARTLY, Rate, Rates
 from headcount._rate.pictures import label_text
 
-_CAPTION = "The counter with the serials that were seen, above the numbers issued in each period."
-_ASSUMED = "Every number was issued, in order. Skipped numbers and cancelled orders count too."
+_CAPTION = "The numbers issued in each period, above the counter with the serials that were seen."
+_ASSUMED = "Numbers were issued in order. Cancelled orders count, and so do small skips."
+_CHECKED = "Looked for a step, a jump, a restart, a second counter, late dates and mistyped rows."
 _MOST_NAMED = 5
+# A season is worth a sentence if its busiest month is this many times its quietest.
+_NOTABLE_SEASON = 1.3
 
 
 @explain.register
@@ -21,32 +29,33 @@ def _explain_rate(rate: Rate, prob: float) -> Answer:
     sections = [
         Section("Table", _about_the_table(rate, set(rate["basis"]))),
         Section("Trend", _trend(rate)),
-        Section("Seen", [_seen(rate), _issued(rate), *_left_out(rate.left_out)]),
-        Section("Noticed", _noticed(rate.sightings)),
+        Section("Seen", [_seen(rate), _issued(rate), *_left_out(rate.left_out), *rate.notes]),
+        Section("Noticed", _noticed(rate)),
+        Section("Checked", [_CHECKED] * rate.sightings.stated.detect, detail=True),
+        Section("Classical", [_straight_line(rate)], detail=True),
         Section("Assumed", [_ASSUMED]),
     ]
     facts = {"every": rate.every, "prob": rate.prob, **_facts(rate), "left_out": rate.left_out}
-    return Answer(_lately(rate), sections, facts, rate, [Picture(_CAPTION, partial(draw, rate))])
+    pictures = [Picture(_CAPTION, partial(draw, rate))]
+    return Answer(_lately(rate), sections, facts, rate, pictures, shown=_shown(rate, rate))
 
 
 @explain.register
 def _explain_rates(rates: Rates, prob: float) -> Answer:
-    first = next(iter(rates.groups.values()))
+    groups = {label_text(label): rate for label, rate in rates.groups.items()}
+    first = next(iter(groups.values()))
     noticed = [
-        f"{label_text(label)}: {' '.join(sentences)}"
-        for label, rate in rates.groups.items()
-        if (sentences := _noticed(rate.sightings))
+        f"{name}: {' '.join(sentences)}"
+        for name, rate in groups.items()
+        if (sentences := _noticed(rate))
     ]
-    paces = [
-        " ".join([f"{label_text(label)}: {_lately(rate)}", *_trend(rate)])
-        for label, rate in rates.groups.items()
-    ]
+    paces = [" ".join([f"{name}: {_lately(rate)}", *_trend(rate)]) for name, rate in groups.items()]
     refused = [f"{label_text(label)}: {reason}" for label, reason in rates.refused.items()]
-    seen = counted(sum(rate.sightings.serials.size for rate in rates.groups.values()), "serial")
+    seen = counted(sum(rate.sightings.serials.size for rate in groups.values()), "serial")
     sections = [
         Section("Table", _about_the_table(first, set(rates["basis"]))),
         Section("Trend", paces),
-        Section("Seen", [f"{seen} in column {first.column!r}.", *_left_out(rates.left_out)]),
+        Section("Seen", [f"{seen}.", *_left_out(rates.left_out), *first.notes]),
         Section("Noticed", noticed),
         Section("No rate", refused),
         Section("Assumed", ["Each group has a counter of its own.", _ASSUMED]),
@@ -58,103 +67,151 @@ def _explain_rates(rates: Rates, prob: float) -> Answer:
         "refused": [{"label": label, "reason": reason} for label, reason in rates.refused.items()],
         "left_out": rates.left_out,
     }
-    headline = f"Numbers issued each {first.every}, for {counted(len(rates.groups), 'group')}."
-    return Answer(headline, sections, facts, rates, [Picture(_CAPTION, partial(draw, rates))])
+    after = f" issued each {first.every}, for {counted(len(groups), 'group')}."
+    title = Headline(f"Numbers{after}", "The ", after)
+    pictures = [Picture(_CAPTION, partial(draw, rates))]
+    return Answer(title, sections, facts, rates, pictures, shown=_shown(rates, first))
+
+
+def _shown(table: Rate | Rates, rate: Rate) -> Columns:
+    periods = [period_name(start, rate.every) for start in table["period"]]
+    growth = ["" if each is None else f"{each:+z,.0%}" for each in table["growth"].tolist()]
+    return Columns({**table.columns, "period": periods, "growth": growth})
 
 
 def _facts(rate: Rate) -> dict[str, Any]:
     sightings = rate.sightings
+    readings = [
+        {
+            "probability": each.probability,
+            "step": each.step,
+            "late": each.late,
+            "mistyped": each.serials[each.mistyped],
+        }
+        for each in rate.readings
+    ]
     return {
         "issued": rate.issued,
+        "total": _figures(rate.total, rate.prob),
         "lately": _figures(rate.lately, rate.prob),
         "trend": None if rate.trend is None else _figures(rate.trend, rate.prob),
         "trend_every": rate.trend_every,
+        "season": rate.season,
         "seen": sightings.serials.size,
-        "step": sightings.step,
-        "late": sightings.late,
-        "mistyped": sightings.serials[sightings.slips],
+        **{name: readings[0][name] for name in ("step", "late", "mistyped")},
+        "jumps": [
+            {"from": sightings.serials[a], "to": sightings.serials[b], "probability": chance}
+            for a, b, chance in sightings.jump_rows()
+        ],
+        "readings": readings,
     }
 
 
-def _figures(quantity: Discrete, prob: float) -> dict[str, float]:
+def _figures(quantity: Discrete[Any], prob: float) -> dict[str, float]:
     low, high = quantity.interval(prob)
     return {"median": quantity.median(), "low": low, "high": high}
 
 
-def _with_interval(figures: list[str], unit: str, prob: float) -> str:
-    median, low, high = figures
-    interval = f" ({percent(prob)} interval {low} to {high})" if low != high else ""
-    return f"{median} {unit}{interval}"
-
-
-def _lately(rate: Rate) -> str:
-    counts = _figures(rate.lately, rate.prob).values()
-    figures = [f"{count:.2g}" if count < 10 else number(round(count)) for count in counts]
-    return f"Lately about {_with_interval(figures, f'numbers a {rate.every}', rate.prob)}."
+def _lately(rate: Rate) -> Headline:
+    interval = rate.lately.interval(rate.prob)
+    return headline(interval, "numbers", after=f"a {rate.every}", lead="Lately about")
 
 
 def _issued(rate: Rate) -> str:
-    first, last = map(written, rate.sightings.dates[rate.sightings.kept[[0, -1]]])
-    when = f"between {first} and {last}"
-    if rate.sightings.late:
-        when = f"between the serials dated {first} and {last}"
-    return f"{counted(rate.issued, 'number was', 'numbers were')} issued {when}."
+    sightings, interval = rate.sightings, rate.total.interval(rate.prob)
+    first, last = map(written, sightings.dates[sightings.kept[[0, -1]]])
+    between = "the serials dated " * sightings.late + "the ends of " * sightings.stated.last_serials
+    when = f"issued between {between}{first} and {last}"
+    if interval.low == interval.high:
+        return f"{counted(rate.issued, 'number was', 'numbers were')} {when}."
+    return f"About {rounding(interval)(rate.issued)} were {when}: {likely_range(interval)}."
+
+
+def _straight_line(rate: Rate) -> str:
+    anchors = rate.sightings.anchors
+    slope = np.ptp(anchors.position) / np.ptp(anchors.time) * mean_days(rate.every)
+    return f"The line from the first serial to the last rises by {number(slope)} a {rate.every}."
 
 
 def _about_the_table(rate: Rate, bases: set[str]) -> list[str]:
     every = rate.every
-    sentences = [f"Each {every}'s count is {percent(rate.prob)} likely to lie from low to high."]
-    if PARTLY in bases:
-        sentences.append(
-            f"A {PARTLY} {every} reaches beyond the data, and its figures are still for the whole "
-            f"{every}."
-        )
-    if "forecast" in bases:
-        sentences.append("A forecast lets any growth or decline fade, and foresees no season.")
-    return sentences
+    notes = {
+        FINER: f"The dates are too coarse to tell one {every} from the next, so how their counts "
+        "differ is assumed, and not seen.",
+        PARTLY: f"A {PARTLY} {every} reaches beyond the data, and its figures are still for the "
+        f"whole {every}.",
+        "forecast": "A forecast lets any growth or decline fade, and repeats any season seen.",
+    }
+    return [
+        f"Each {every}'s count is {percent(rate.prob)} likely to lie from low to high.",
+        *(note for basis, note in notes.items() if basis in bases),
+    ]
 
 
 def _trend(rate: Rate) -> list[str]:
-    if rate.trend is None:
-        return []
-    median, low, high = _figures(rate.trend, rate.prob).values()
-    verdict = "Growing" if low > 0 else "Shrinking" if high < 0 else "No clear change"
-    digits = 1 if abs(median) >= 0.01 else 2
-    figures = [f"{share:+z,.{digits}%}" for share in (median, low, high)]
-    growth = _with_interval(figures, f"a {rate.trend_every}", rate.prob)
-    return [f"{verdict}: on average {growth}."]
+    sentences, season = [], rate.season
+    if rate.trend is not None:
+        median, low, high = _figures(rate.trend, rate.prob).values()
+        verdict = "Growing" if low > 0 else "Shrinking" if high < 0 else "No clear change"
+        digits = 1 if abs(median) >= 0.01 else 2
+        usual, least, most = (f"{share:+z,.{digits}%}" for share in (median, low, high))
+        interval = f" ({percent(rate.prob)} interval {least} to {most})" * (least != most)
+        sentences.append(f"{verdict}: on average {usual} a {rate.trend_every}{interval}.")
+    if season.max() > _NOTABLE_SEASON * season.min():
+        busiest = calendar.month_name[int(season.argmax()) + 1]
+        sentences.append(f"There is a season: {busiest} runs at {season.max():.1f} times the mean.")
+    return sentences
 
 
 def _seen(rate: Rate) -> str:
-    sightings = rate.sightings
-    seen = f"{counted(sightings.serials.size, 'serial')} in column {rate.column!r}"
-    if sightings.repeats:
-        return f"{seen}, each at its earliest date ({counted(sightings.repeats, 'repeat')})."
-    return f"{seen}."
+    seen, repeats = counted(rate.sightings.serials.size, "serial"), rate.sightings.repeats
+    return (
+        f"{seen}, each at its earliest date ({counted(repeats, 'repeat')})."
+        if repeats
+        else f"{seen}."
+    )
 
 
 def _left_out(rows: int) -> list[str]:
     return [f"Left out, for want of a serial or a date: {counted(rows, 'row')}."] if rows else []
 
 
-def _noticed(sightings: Sightings) -> list[str]:
-    sentences = []
-    if sightings.step > 1:
-        sentences.append(f"The numbers go up in steps of {number(sightings.step)}.")
-    if sightings.dates.dtype == "datetime64[M]":
-        sentences.append("Some dates have no day, so only the months are used.")
-    if sightings.late:
+def _noticed(rate: Rate) -> list[str]:
+    """Say what the most probable reading makes of the rows, and how sure each part of it is."""
+    best, sentences = rate.sightings, []
+
+    def row(index: int) -> str:
+        return dated(best.serials[index], best.dates[index])
+
+    def odds(chance: float) -> str:
+        return f" ({chance:.0%} likely)" if chance < 0.95 else ""
+
+    for step in sorted({each.step for each in rate.readings} - {1}):
+        chance = sum(each.probability for each in rate.readings if each.step == step)
+        settle = f" {option('step', step)} or {option('step', 1)} settles it." * bool(odds(chance))
+        sentences.append(f"The numbers go up in steps of {number(step)}{odds(chance)}.{settle}")
+    if jumps := [f"{row(a)} to {row(b)}{odds(p)}" for a, b, p in best.jump_rows() if p > 0.05]:
+        verb = "jumped" if best.jumps.probability.max() > 0.5 else "may have jumped"
         sentences.append(
-            f"The dates are late ({counted(sightings.overtaken, 'serial')} out of order), so each "
-            "is taken as an upper bound on when its number was issued. A delay that all of them "
-            "share cannot be seen, and would move the whole table."
+            f"The counter {verb} from {listed(jumps, _MOST_NAMED)}. A block that it "
+            f"skipped is not counted. If every number was issued, use {option('detect', False)}."
         )
-    if sightings.slips.size:
-        slips = [
-            f"{sightings.serials[i]} on {written(sightings.dates[i])}" for i in sightings.slips
-        ]
+    if best.late:
+        chance = sum(each.probability for each in rate.readings if each.late)
         sentences.append(
-            f"Set aside as probably mistyped, because the other rows disagree: "
-            f"{listed(slips, _MOST_NAMED)}."
+            f"The dates are late{odds(chance)}, with {counted(best.overtaken, 'serial')} out of "
+            "order, so each is taken as an upper bound on when its number was issued. A delay that "
+            "all of them share cannot be seen, and would move the whole table."
+        )
+    if best.mistyped.size:
+        rows = listed([row(index) for index in best.mistyped], _MOST_NAMED)
+        sentences.append(
+            f"Set aside as probably mistyped, because the other rows disagree: {rows}."
+        )
+    if best.dates.dtype == "datetime64[M]" and not best.stated.last_serials:
+        sentences.append("Some dates have no day, so only the months are used.")
+    if is_coarse(best.dates) and best.anchors.ties.max() == 1 and not best.stated.last_serials:
+        sentences.append(
+            f"If each row is its period's last serial, use {option('last_serials', True)}."
         )
     return sentences

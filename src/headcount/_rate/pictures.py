@@ -1,9 +1,9 @@
-"""The picture of a rate: the counter with its sightings, above the count in each period."""
+"""The picture of a rate: the count in each period, above the counter with its sightings."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,18 +11,24 @@ from headcount._core.wording import percent
 from headcount._output.answer import draw
 from headcount._output.figures import COLOURS, GREY, ORANGE, Style, label_numbers, plain
 from headcount._rate.model.calendar import days
-from headcount._rate.model.production import Rate, Rates
+from headcount._rate.model.production import FINER, PARTLY, Rate, Rates
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.typing import ColorType
 
 # Matplotlib counts dates in days since 1970, as the model does.
 _CURVE_POINTS = 120
 _MOST_DOTS = 3000
-_UPPER_PANEL, _LOWER_PANEL = (0, 0.53, 1, 0.47), (0, 0, 1, 0.47)
+_UPPER_PANEL, _LOWER_PANEL = (0, 0.38, 1, 0.62), (0, 0, 1, 0.32)
+# The style of the median, and the opacity of the interval, for each basis.
+_MARKS = {"spanned": ("-", 0.3), FINER: ("-.", 0.3), PARTLY: (":", 0.15), "forecast": ("--", 0.15)}
+# The share of a panel's height that is left free for its legend.
+_HEADROOM = 0.3
 
 
-def label_text(label: Any) -> str:
+def label_text(label: Hashable) -> str:
     """Write a group's label, or its several labels."""
     parts = label if isinstance(label, tuple) else (label,)
     return ", ".join("(blank)" if part in (None, "") else str(part) for part in parts)
@@ -30,7 +36,7 @@ def label_text(label: Any) -> str:
 
 @draw.register(Rate)
 def _draw_rate(rate: Rate, ax: Axes, style: Style) -> None:
-    _draw_panels({"": rate}, ax, style)
+    _draw_panels({style.label or "counter": rate}, ax, style)
 
 
 @draw.register(Rates)
@@ -42,65 +48,57 @@ def _draw_rates(rates: Rates, ax: Axes, style: Style) -> None:
         ax.set_title(f"The {len(largest)} largest of {len(rates.groups):,} groups", loc="left")
 
 
-def _draw_panels(rates: Mapping[str, Rate], ax: Axes, asked: Style) -> None:
+def _draw_panels(rates: Mapping[str, Rate], ax: Axes, style: Style) -> None:
     from matplotlib import dates
 
     ax.set_axis_off()
-    counts = ax.inset_axes(_LOWER_PANEL)
-    counter = ax.inset_axes(_UPPER_PANEL, sharex=counts)
-    lines, colours = [], COLOURS if len(rates) > 1 else [asked.color]
-    for rate, colour in zip(rates.values(), colours, strict=False):
-        style = {"color": colour}
-        lines += _draw_counter(rate, counter, style)
-        _draw_counts(rate, counts, style)
-    counts.set_ylim(bottom=0)
-    counts.set_ylabel(f"{asked.quantity('issued')} a {rate.every}\n({percent(rate.prob)} interval)")
-    counter.set_ylabel("serial number")
-    counter.tick_params(labelbottom=False)
-    locator: Any = dates.AutoDateLocator(minticks=3, maxticks=9)  # type: ignore[no-untyped-call]
-    counts.xaxis.set_major_locator(locator)
-    counts.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
-    for panel in (counter, counts):
+    counts = ax.inset_axes(_UPPER_PANEL)
+    counter = ax.inset_axes(_LOWER_PANEL, sharex=counts)
+    colours = COLOURS if len(rates) > 1 else [style.color]
+    for (name, rate), colour in zip(rates.items(), colours, strict=False):
+        _draw_counts(rate, counts, colour)
+        _draw_counter(rate, counter, colour, name)
+    counts.set_ylim(0, counts.get_ylim()[1] * (1 + _HEADROOM))
+    counts.set_ylabel(f"{style.quantity('Issued')} a {rate.every}")
+    counts.tick_params(labelbottom=False)
+    counter.set_ylabel("Serial")
+    locator = dates.AutoDateLocator(minticks=3, maxticks=9)  # type: ignore[no-untyped-call]
+    counter.xaxis.set_major_locator(locator)
+    counter.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
+    marks: dict[str, Artist] = {}
+    for panel in (counts, counter):
         panel.spines[["top", "right"]].set_visible(False)
         label_numbers(panel.yaxis)
-    if "" not in rates:
-        counter.legend(lines, list(rates), frameon=False, fontsize="small", ncols=2)
-    else:
-        counter.legend(frameon=False, fontsize="small", loc="upper left")
-    if counts.get_legend_handles_labels()[0]:
-        handles, labels = counts.get_legend_handles_labels()
-        counts.legend(handles[:1], labels[:1], frameon=False, fontsize="small")
+        marks |= {str(each.get_label()): each for each in (*panel.patches, *panel.lines)}
+    counts.legend(handles=marks.values(), loc="upper left", ncols=3, frameon=False, fontsize=8)
 
 
-def _draw_counter(rate: Rate, ax: Axes, style: Mapping[str, Any]) -> list[Any]:
+def _draw_counts(rate: Rate, ax: Axes, colour: ColorType) -> None:
+    edges, band = days(rate.edges), f"{percent(rate.prob)} interval"
+    for basis, (line, alpha) in _MARKS.items():
+        if (rows := rate["basis"] == basis).any():
+            low, median, high = (np.where(rows, rate[n], np.nan) for n in ("low", "median", "high"))
+            ax.stairs(high, edges, baseline=low, fill=True, color=colour, alpha=alpha, label=band)
+            name = "median" if basis == "spanned" else basis
+            ax.stairs(median, edges, baseline=None, color=colour, ls=line, lw=1.5, label=name)
+    for start in edges[:-1][rate["basis"] == "forecast"][:1]:
+        ax.axvline(start, color=GREY, linewidth=0.8, label="start of forecast")
+
+
+def _draw_counter(rate: Rate, ax: Axes, colour: ColorType, name: str) -> None:
     sightings, (start, end) = rate.sightings, days(rate.edges[[0, -1]])
     times = np.linspace(start, end, _CURVE_POINTS)
     levels = [(1 - rate.prob) / 2, 0.5, (1 + rate.prob) / 2]
     low, median, high = np.quantile(rate.serials(times), levels, axis=1)
-    ax.fill_between(times, low, high, color=style["color"], alpha=0.25, linewidth=0)
-    line = ax.plot(times, median, **{"linewidth": 1.2, **style})
-    when, serials = days(sightings.dates), sightings.serials.astype(float)
-    rows = np.delete(np.arange(when.size), sightings.slips)
+    ax.fill_between(times, low, high, color=colour, alpha=0.3, linewidth=0)
+    ax.plot(times, median, color=colour, linewidth=1, label=name)
+    when, serials = sightings.middles, sightings.serials.astype(float)
+    rows = np.delete(np.arange(when.size), sightings.mistyped)
     rows = rows[:: -(-rows.size // _MOST_DOTS)]
-    size = 5 if rows.size < 100 else 1.5
+    size = 4 if rows.size < 100 else 1.5
     ax.plot(when[rows], serials[rows], ".", color=GREY, markersize=size, label="seen", zorder=1.5)
-    slips = sightings.slips[:_MOST_DOTS]
-    slips = slips[(start <= when[slips]) & (when[slips] <= end)]
-    if slips.size:
-        # Drawn at the edge if need be, so that a wild one cannot squash the curve.
-        shown = serials[slips].clip(low.min(), high.max())
-        ax.plot(when[slips], shown, "x", color=ORANGE, markersize=5, label="set aside")
-    return line
-
-
-def _draw_counts(rate: Rate, ax: Axes, style: Mapping[str, Any]) -> None:
-    edges, spanned = days(rate.edges), rate["basis"] == "spanned"
-    band = {"fill": True, "linewidth": 0, "color": style["color"]}
-    for rows, alpha, line in (
-        (spanned, 0.3, {}),
-        (~spanned, 0.12, {"linestyle": ":", "label": "extrapolated"}),
-    ):
-        if rows.any():
-            low, median, high = (np.where(rows, rate[n], np.nan) for n in ("low", "median", "high"))
-            ax.stairs(high, edges, baseline=low, alpha=alpha, **band)
-            ax.stairs(median, edges, baseline=None, **{"linewidth": 1.5, **line, **style})
+    rows = sightings.mistyped[:_MOST_DOTS]
+    if (rows := rows[(start <= when[rows]) & (when[rows] <= end)]).size:
+        # Drawn at the edge if need be, so that a far one cannot squash the curve.
+        shown = serials[rows].clip(low.min(), high.max())
+        ax.plot(when[rows], shown, "x", color=ORANGE, markersize=4, label="set aside")

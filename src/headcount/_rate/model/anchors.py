@@ -23,7 +23,7 @@ def behind_neighbours(position: Ints, time: Floats, reach: int = 1) -> Floats:
     """Return how much later each row is than the line between those `reach` rows either side."""
     rows = np.arange(time.size)
     before, after = np.maximum(rows - reach, 0), np.minimum(rows + reach, rows[-1])
-    share = (position - position[before]) / (position[after] - position[before])
+    share = (position - position[before]) / np.maximum(position[after] - position[before], 1)
     return np.asarray(time - time[before] - share * (time[after] - time[before]))
 
 
@@ -45,27 +45,40 @@ class Anchors:
     """The number of rows in its window."""
     lag: Floats
     """The mean lag."""
+    below: Ints
+    """How much lower a masked serial's true position may be."""
+    above: Ints
 
     @classmethod
-    def of(cls, position: Ints, time: Floats, resolution: Floats, prompt: float) -> Anchors:
+    def of(
+        cls,
+        position: Ints,
+        time: Floats,
+        resolution: Floats,
+        prompt: float = 1,
+        mean_lag: float = np.inf,
+    ) -> Anchors:
         """Pin the counter with rows that are in order, a share `prompt` of all those seen.
 
         Rows that nothing has overtaken are the promptest. Under exponential lags, their own mean
         lag is close to ``1 - prompt**2`` times their spacing, which is exact at both extremes.
+        It is no more than the `mean_lag` of all the rows.
         """
-        _, starts, window, sizes = np.unique(
-            time, return_index=True, return_inverse=True, return_counts=True
-        )
-        rank, ties = np.arange(time.size) - starts[window] + 1, sizes[window]
+        starts = np.flatnonzero(np.diff(time, prepend=-np.inf))
+        sizes = np.diff(starts, append=time.size)
+        rank, ties = np.arange(time.size) - np.repeat(starts, sizes) + 1, np.repeat(sizes, sizes)
         # A time of day is as good as exact, unless the counter is seen to move within it.
         width = np.where((resolution < 1) & (ties == 1), 0.0, resolution)
-        middle = time + width * rank / (ties + 1)
-        # Within a date, only the highest serial tells how far the counter has come.
-        spacing = np.maximum(nearby_mean(np.gradient(middle)), width)
-        # Real lags have a long tail, so a row that trails its neighbours may be later still.
-        trailing = np.max([behind_neighbours(position, middle, reach) for reach in (1, 2)], axis=0)
-        lag = (1 - prompt**2) * np.maximum(spacing, trailing)
-        return cls(position, time, width, rank, ties, lag)
+        lag, unmasked = np.zeros(time.size), np.zeros(time.size, np.int64)
+        if prompt < 1:
+            middle = time + width * rank / (ties + 1)
+            # Within a date, only the highest serial tells how far the counter has come.
+            spacing = np.maximum(nearby_mean(np.gradient(middle)), width)
+            # Real lags have a long tail, so a row that trails its neighbours may be later still.
+            trailing = [behind_neighbours(position, middle, reach) for reach in (1, 2)]
+            spacing = np.minimum(spacing, mean_lag / (1 - prompt**2))
+            lag = (1 - prompt**2) * np.max([spacing, *trailing], axis=0)
+        return cls(position, time, width, rank, ties, lag, unmasked, unmasked)
 
     def __len__(self) -> int:
         return self.position.size
@@ -79,6 +92,16 @@ class Anchors:
         return bool(self.lag.any())
 
     @property
+    def masked(self) -> bool:
+        """Whether any position is known only to lie in a range."""
+        return bool(self.below.any() or self.above.any())
+
+    @property
+    def position_variance(self) -> Floats:
+        """The greatest variance that each anchor's position can have within its range."""
+        return np.square(self.below + self.above, dtype=float) / 4
+
+    @property
     def time(self) -> Floats:
         """The expected time within each window, before any lag."""
         return self.opens + self.width * self.rank / (self.ties + 1)
@@ -89,12 +112,12 @@ class Anchors:
         share = self.rank / (self.ties + 1)
         return self.width**2 * share * (1 - share) / (self.ties + 2) + self.lag**2
 
-    def outline(self, most_gaps: int) -> Anchors:
-        """Thin the anchors out, spreading those kept evenly over both the rows and the time."""
+    def outline(self, most_gaps: int) -> Ints:
+        """Return the rows of fewer anchors, spread evenly over both the rows and the time."""
         # The rows of one window say nothing of the rate within it, so the middle one is enough.
         rows = np.flatnonzero(self.rank == (self.ties + 1) // 2)
         if rows.size <= most_gaps + 1:
-            return self[rows]
+            return rows
         time = self.time[rows]
         progress = (time - time[0]) / (time[-1] - time[0]) + np.linspace(0, 1, rows.size)
-        return self[rows[np.unique(np.searchsorted(progress, np.linspace(0, 2, most_gaps + 1)))]]
+        return rows[np.unique(np.searchsorted(progress, np.linspace(0, 2, most_gaps + 1)))]

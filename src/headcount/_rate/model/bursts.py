@@ -20,13 +20,13 @@ class Bursts:
     """The days over which bursts alone make a count vary by as much as its own size."""
 
     def __init__(self, anchors: Anchors, clock: Clock) -> None:
-        profile = clock.profile.mean(axis=0)
-        gaps = Gaps(anchors, profile)
+        gaps = Gaps(anchors, clock.activity)
         # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
         filled = np.minimum(anchors.ties[:-1], anchors.ties[1:]) >= _WELL_FILLED
         new_date = anchors.width[1:] * (filled & (anchors.rank[1:] == 1))
         self._time = gaps.time
-        self._extra = np.pad((gaps.surprise() + gaps.bend()) * gaps.length + new_date, 1)
+        local = gaps.outlier_variance() + gaps.change_variance()
+        self._extra = np.pad(local * gaps.length + new_date, 1)
 
         self._within = clock.burst
         if len(gaps) > MOST_GAPS:
@@ -34,15 +34,16 @@ class Bursts:
             # lags hide it. The longer a gap, the likelier that a question is about it.
             measured = _measure(gaps, weights=gaps.time[2:] - gaps.time[:-2])
             self._within = np.maximum(measured, clock.burst * anchors.late)
-        # The clock excuses past jumps and pauses, but a forecast must expect more of them.
-        self._beyond = np.maximum(clock.burst, _measure(Gaps(anchors.outline(_STRETCHES), profile)))
+        # The clock excuses past rushes and pauses, but a forecast must expect more of them.
+        stretches = Gaps(anchors[anchors.outline(_STRETCHES)], clock.activity)
+        self._beyond = np.maximum(clock.burst, _measure(stretches))
 
     def days(self, times: Floats) -> Floats:
-        """Return the length of a burst around each time, by draw."""
+        """Return the length of a burst, by time and draw."""
         gap = np.searchsorted(self._time, times)
         inside = (gap > 0) & (gap < self._time.size)
-        usual = np.where(inside, self._within[:, None], self._beyond[:, None])
-        return np.asarray(usual + self._extra[gap])
+        usual = np.where(inside[:, None], self._within, self._beyond)
+        return np.asarray(usual + self._extra[gap, None])
 
 
 def _measure(gaps: Gaps, weights: Floats | None = None) -> float:

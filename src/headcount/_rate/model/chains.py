@@ -1,32 +1,52 @@
 """Longest rising subsequences."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 
 import numpy as np
 
-from headcount._core.arrays import Ints
+from headcount._core.arrays import Floats, Ints
 
 
-def chain_levels(values: Ints) -> Ints:
-    """Return each value's place, from 0, in the longest rising subsequences, or -1 if in none.
-
-    Values that share a place are alternatives to one another.
+def longest_chain(position: Ints, time: Floats) -> Ints:
+    """Return the most rows that are in order, preferring those nearest the curve of the rest.
 
     Examples
     --------
-    >>> chain_levels(np.array([10, 99, 30, 20, 40]))
-    array([ 0, -1,  1,  1,  2])
+    >>> longest_chain(np.array([10, 99, 35, 28, 40]), np.array([1.0, 2, 2.5, 3, 4]))
+    array([0, 3, 4])
     """
-    before, after = _longest_before(values), _longest_before(-values[::-1])[::-1]
-    return np.where(before + after == before.max(), before, -1)
+    if (np.diff(position) >= 0).all():
+        return np.arange(position.size)
+    level, after = chain_lengths(position)
+    rows = np.flatnonzero(level + after == level.max() + 1)
+    # Rows that share a level are alternatives to one another.
+    alone = np.bincount(level[rows])[level[rows]] == 1
+    guide = rows[alone] if np.count_nonzero(alone) > 1 else rows
+    # Taking the trend out first lets the guide reach beyond its own ends.
+    excess = position - time * np.ptp(position[guide]) / (np.ptp(time[guide]) or np.inf)
+    miss = np.abs(excess[rows] - np.interp(time[rows], time[guide], excess[guide]))
+    rows = rows[np.lexsort((miss, level[rows]))]
+    chain: list[int] = []
+    last = -1, -np.inf
+    for row, place, value in zip(
+        *(each.tolist() for each in (rows, level[rows], position[rows])), strict=True
+    ):
+        if place > len(chain) and row > last[0] and value >= last[1]:
+            chain.append(row)
+            last = row, value
+    return np.array(chain)
 
 
-def _longest_before(values: Ints) -> Ints:
-    """Return the length of the longest rising run-up to each value, by patience sorting."""
+def chain_lengths(values: Ints) -> tuple[Ints, Ints]:
+    """Return the lengths of the longest chains that end, and that start, at each value."""
+    return _patience_sort(values), _patience_sort(-values[::-1])[::-1]
+
+
+def _patience_sort(values: Ints) -> Ints:
     piles: list[int] = []
     lengths = []
     for value in values.tolist():
-        pile = bisect_left(piles, value)
+        pile = bisect_right(piles, value)
         piles[pile : pile + 1] = [value]
-        lengths.append(pile)
+        lengths.append(pile + 1)
     return np.array(lengths)

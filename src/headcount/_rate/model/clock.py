@@ -1,34 +1,41 @@
-"""The clock of a counter: how many numbers it is expected to have issued by each moment."""
+"""The clock of a counter: its cumulative intensity, the count expected by each moment."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._rate.model.cycle import busy_days
+from headcount._rate.model.cycle import WEEK, YEAR
 
 
 @dataclass(frozen=True)
 class Clock:
-    """Draws of a rate: a slow drift, level between its `breaks`, times a weekly profile."""
+    """Draws of a rate: a slow drift, level between its `breaks`, times two cycles."""
 
     breaks: Floats
     drift: Floats
     """Numbers a day, by draw and cell. The first and last cells have no outer end."""
-    profile: Floats
+    week: Floats
     """The relative rate, by draw and slot of the week."""
+    year: Floats
+    """The relative rate, by draw and month of the year."""
     burst: Floats
     """By draw, the days over which bursts alone make a count vary by as much as its own size."""
 
     def rate(self, times: Floats) -> Floats:
-        """Return the drift at each time, by draw."""
-        return self.drift[:, np.searchsorted(self.breaks, times, side="right")]
+        """Return the drift, by time and draw."""
+        return self.drift.T[np.searchsorted(self.breaks, times, side="right")]
 
     def expected(self, times: Floats) -> Floats:
-        """Return the count expected between the earliest of `times` and each, by draw."""
+        """Return the count expected since the earliest of `times`, by time and draw."""
         inside = (self.breaks > times.min()) & (self.breaks < times.max())
         cuts = np.union1d(times, self.breaks[inside])
-        in_each_slot = busy_days(np.eye(self.profile.shape[1]), cuts)
-        counts = self.rate(cuts[:-1]) * (self.profile @ in_each_slot)
-        running = np.pad(np.cumsum(counts, axis=1), ((0, 0), (1, 0)))
-        return running[:, np.searchsorted(cuts, times)]
+        counts = self.rate(cuts[:-1]) * np.diff(cuts)[:, None]
+        for cycle, profiles in ((WEEK, self.week), (YEAR, self.year)):
+            counts *= np.maximum(cycle.means(np.eye(cycle.slots), cuts), 0).T @ profiles.T
+        return np.pad(np.cumsum(counts, axis=0), ((1, 0), (0, 0)))[np.searchsorted(cuts, times)]
+
+    def activity(self, times: Floats) -> Floats:
+        """Return the posterior mean of the cycles' relative rate between consecutive `times`."""
+        week, year = (each.mean(axis=0, keepdims=True) for each in (self.week, self.year))
+        return np.ravel(WEEK.means(week, times) * YEAR.means(year, times))

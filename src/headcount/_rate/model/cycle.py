@@ -1,49 +1,98 @@
-"""The weekly cycle: quiet nights and weekends, as a profile over the slots of a week."""
+"""Weekly and yearly cycles, as relative rates over the slots of a week and the months of a year.
+
+The log of such a profile is a sum of fixed patterns with standard normal weights. So a matrix of
+patterns, each at its usual size, is one Gaussian prior for the cycle.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from headcount._core.arrays import Floats
+from headcount._rate.model.calendar import days, shifted
 
 _SLOTS_A_DAY = 6
-_SLOTS = 7 * _SLOTS_A_DAY
 _FIRST_MONDAY = 4  # In days since 1970.
-
-_DAY, _SLOT = np.divmod(np.arange(_SLOTS), _SLOTS_A_DAY)
-_ANGLE = 2 * np.pi * _SLOT / _SLOTS_A_DAY
-
-# The shapes that make up the log of a profile, each at the size that is usual for human activity.
-PATTERNS = np.vstack(
-    [
-        0.5 * (_DAY >= 5),
-        0.12 * (np.arange(7)[:, None] == _DAY),
-        0.4 * np.array([np.sin(_ANGLE), np.cos(_ANGLE)]),
-        0.15 * np.array([np.sin(2 * _ANGLE), np.cos(2 * _ANGLE)]),
-    ]
-)
+_DECEMBER = 11
 
 
-def profiles(weights: Floats) -> Floats:
-    """Return the relative rate in each slot, averaging 1, for each row of pattern weights."""
-    rates = np.exp(weights @ PATTERNS)
+@dataclass(frozen=True)
+class Cycle:
+    """A repeating sequence of slots of time."""
+
+    slots: int
+    phase: Callable[[Floats], Floats]
+    """Turns days since 1970 into the number of slots that have passed."""
+
+    def means(self, profiles: Floats, times: Floats) -> Floats:
+        """Average each row of `profiles` between consecutive `times`, which rise."""
+        phase = self.phase(times)
+        whole, spent = np.divmod(phase, 1)
+        turns, slot = np.divmod(whole.astype(np.int64), self.slots)
+        through = np.cumsum(profiles, axis=1)
+        total = (turns - turns[0]) * through[:, -1:] + through[:, slot]
+        total -= profiles[:, slot] * (1 - spent)
+        # Within one slot the mean is known, and the difference would cancel.
+        crosses = np.diff(whole) > 0
+        means = profiles[:, slot[1:]]
+        np.divide(np.diff(total), np.diff(phase), out=means, where=crosses)
+        return means
+
+    def tangent(self, patterns: Floats, weights: Floats, times: Floats) -> tuple[Floats, Floats]:
+        """Return the log of the profile's mean over each gap, and its slope in each weight."""
+        profile = profiles(patterns, weights)
+        parts = self.means(np.diag(profile), times).T
+        mean = parts.sum(axis=1)
+        return np.log(mean), (parts / mean[:, None] - profile / self.slots) @ patterns.T
+
+
+def profiles(patterns: Floats, weights: Floats) -> Floats:
+    """Return the relative rate in each slot, averaging 1, for each row of `weights`."""
+    rates = np.exp(weights @ patterns)
     return np.asarray(rates / rates.mean(axis=-1, keepdims=True))
 
 
-def busy_days(profile: Floats, times: Floats) -> Floats:
-    """Integrate each row of `profile` between consecutive `times`."""
-    slots, spent = np.divmod((times - _FIRST_MONDAY) * _SLOTS_A_DAY, 1)
-    weeks, slot = np.divmod(slots.astype(np.int64), _SLOTS)
-    through = np.cumsum(profile, axis=1)
-    total = (weeks - weeks[0]) * through[:, -1:] + through[:, slot] - profile[:, slot] * (1 - spent)
-    return np.asarray(np.maximum(np.diff(total), 0) / _SLOTS_A_DAY)
+def _months_passed(times: Floats) -> Floats:
+    first, last = np.floor(times[[0, -1]]).astype("datetime64[D]").astype("datetime64[M]")
+    months = shifted(first, np.arange((last - first).astype(np.int64) + 2))
+    return np.asarray(np.interp(times, days(months), months.astype(np.int64)))
 
 
-def tangent(weights: Floats, times: Floats) -> tuple[Floats, Floats]:
-    """Linearise the log of the profile's mean between consecutive `times`, around `weights`.
+def _harmonics(slots: int, period: int, *sizes: float) -> Floats:
+    angles = 2 * np.pi * np.outer(np.arange(1, len(sizes) + 1), np.arange(slots)) / period
+    return np.vstack([np.array(sizes)[:, None] * wave(angles) for wave in (np.sin, np.cos)])
 
-    Returns the intercept for each gap, and its slope in each weight.
-    """
-    profile = profiles(weights)
-    busy = busy_days(np.diag(profile), times).T
-    total = busy.sum(axis=1)
-    slope = (busy / total[:, None] - profile / _SLOTS) @ PATTERNS.T
-    return np.log(total / np.diff(times)) - slope @ weights, slope
+
+WEEK = Cycle(7 * _SLOTS_A_DAY, lambda times: (times - _FIRST_MONDAY) * _SLOTS_A_DAY)
+YEAR = Cycle(12, _months_passed)
+
+_DAY = np.arange(WEEK.slots) // _SLOTS_A_DAY
+_WORKING_WEEK = np.vstack(
+    [
+        0.5 * (_DAY >= 5),
+        0.12 * (np.arange(7)[:, None] == _DAY),
+        _harmonics(WEEK.slots, _SLOTS_A_DAY, 0.4, 0.15),
+    ]
+)
+
+# Each of these is a matrix of patterns with its prior probability.
+# No weekly cycle, a usual one, or that of a shop which closes. The prior is sceptical, because
+# bursts cover for a cycle that the data cannot pin down.
+WEEKS = [(np.zeros((0, WEEK.slots)), 0.93), (_WORKING_WEEK, 0.05), (3 * _WORKING_WEEK, 0.02)]
+NO_SEASON = np.zeros((0, YEAR.slots)), 0.5
+# A smooth wave, months that differ a little, and months that differ greatly.
+SEASONS = [
+    (np.vstack([_harmonics(12, 12, *waves), month * np.eye(12)]), prior)
+    for waves, month, prior in [
+        ((0.35, 0.1), 0.03, 0.15),
+        ((0.06, 0.04), 0.08, 0.15),
+        ((0.3, 0.2), 0.3, 0.05),
+    ]
+]
+
+
+def peak_season(month: int) -> tuple[Floats, float]:
+    """Return the season in which one month, counted from 0, stands out: most often December."""
+    sizes = np.roll([0.8, 0.1, *[0.03] * 9, 0.1], month)
+    return np.diag(sizes), 0.095 if month == _DECEMBER else 0.005

@@ -1,116 +1,127 @@
-"""What serials out of order mean: a slip of the hand, or dates that are later than the issue.
+"""What serials out of order mean: mistyped rows, or dates that are later than the issue.
 
-Everything here takes distinct positions, sorted by time and then by position.
+The longest rising chain of rows says roughly when each serial was due. A row's delay, from then to
+its date, has a two-piece density: exponential if it is ahead, and Lomax if it is behind, since real
+lags have a long tail. If the dates are exact, that density is cut off where the row would break the
+order. Either way an unknown share of the rows is mistyped, with a log-uniform delay. Both scales
+and that share are averaged over a grid.
+
+Everything here takes rows sorted by time and then by position.
 """
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Bools, Floats, Ints
-from headcount._rate.model.anchors import behind_neighbours
-from headcount._rate.model.chains import chain_levels
+from headcount._rate.model.anchors import Anchors, behind_neighbours
+from headcount._rate.model.chains import longest_chain
+from headcount._rate.model.gaussian import stratified
 
-# Slips are rare. If at least two rows, and more than this share, are behind, the dates are late.
-_SLIP_SHARE = 0.03
-# A lone row out of order is no slip if it misses by less than these multiples of the scatter.
-_MOST_AHEAD, _MOST_BEHIND = 6, 12
-# A prompt row overtakes a few late ones. This quantile of that lead measures its usual size.
-_USUAL_LEAD_QUANTILE = 0.9
-# A slip in the first or last row breaks no order. It shows as a gap that is this much the largest,
-_END_GAP_FACTOR = 1.5
-# and whose rate is off by this many times the usual change between gaps, within these factors.
-_END_SURPRISE, _END_RATE_FACTORS = 6, (2.5, 8)
-_FEWEST_TO_JUDGE_ENDS = 4
+_LATE_PRIOR = 0.5
+# The grid: the scale ahead as a share of the span, the scale behind as a multiple of that, and the
+# share of mistyped rows with its prior probability.
+_AHEAD, _SKEW, _MISTYPED = (
+    axis.reshape(-1, 1)
+    for axis in np.meshgrid(np.geomspace(1e-5, 0.3, 20), [1, 4, 16], [0.003, 0.015, 0.06])
+)
+_LOG_PRIOR = np.log(np.where(_MISTYPED < 0.05, 0.45, 0.1))[:, 0]
+# A mistyped row is off by between these shares of the span.
+_LEAST_ERROR, _GREATEST_ERROR = 1e-3, 10
+# The grid is weighed on this many rows at most, and then represented by this many points.
+_MOST_ROWS, _POINTS = 1000, 10
+# The usual delay is measured over this many rows in turn.
+_ERA = 25
+# The rows that are doubted above each level are set aside, with these weights (Swanson's rule).
+_LEVELS = {0.1: 0.3, 0.5: 0.4, 0.9: 0.3}
 
 
 class Order(NamedTuple):
-    """Which rows pin the counter, and which are slips. The rest were dated late."""
+    """Which rows pin the counter, and which are mistyped. The rest were dated late."""
 
+    probability: float
     kept: Ints
-    slips: Ints
-    late: bool
+    mistyped: Ints
+    lag: float
+    """The mean lag of a date in days: 0 if dates are exact, and infinite if it is not known."""
 
 
-def sort_out(position: Ints, time: Floats, late: bool | None) -> Order:
-    """Keep the rows that nothing overtakes, once slips are set aside."""
-    chain = _main_chain(position, time)
-    rows = np.arange(position.size)
-    # How many rows of the chain each row overtakes. It is negative for a row that is overtaken.
-    lead = np.searchsorted(position[chain], position) - np.searchsorted(chain, rows)
-    if late is None:
-        behind = np.count_nonzero(lead < 0)
-        several = bool(behind >= max(2, _SLIP_SHARE * rows.size))
-        late = several or _all_scatter(position, time, chain)
-    usual = np.quantile(np.maximum(lead, 0), _USUAL_LEAD_QUANTILE, method="lower")
-    # The greatest of n exponential leads is about log n times the usual one.
-    ahead = lead > (1 + usual) * np.log(rows.size)
-    # A date that is too early for one row is too early for any other that it puts ahead.
-    ahead |= np.isin(time, time[ahead]) & (lead > 0)
-    credible = rows[~ahead] if late else chain
-    kept = credible[position[credible] == np.maximum.accumulate(position[credible])]
-    return Order(kept, np.setdiff1d(rows, credible, assume_unique=True), late)
-
-
-def _all_scatter(position: Ints, time: Floats, chain: Ints) -> bool:
-    """Tell whether the rows off the chain miss it by little more than its own rows scatter.
-
-    A slip stands alone, but a lag that is long enough to break the order shows in other rows too.
-    """
-    strays = np.delete(np.arange(time.size), chain)
-    if chain.size < 3 or strays.size < _SLIP_SHARE * time.size:
-        return False
-    at, when = position[chain].astype(float), time[chain]
-    scatter = np.abs(behind_neighbours(position[chain], when)[1:-1]).mean()
-    pace = (when[-1] - when[0]) / (at[-1] - at[0])
-    excess = time - pace * position
-    behind = excess[strays] - np.interp(position[strays], at, excess[chain])
-    return bool(np.all((behind > -_MOST_AHEAD * scatter) & (behind < _MOST_BEHIND * scatter)))
-
-
-def _main_chain(position: Ints, time: Floats) -> Ints:
-    """Return the most rows that are in order, preferring those nearest the curve of the rest."""
-    if (np.diff(position) > 0).all():
-        return np.arange(position.size)
-    level = chain_levels(position)
-    rows = np.flatnonzero(level >= 0)
-    certain = rows[np.bincount(level[rows])[level[rows]] == 1]
-    guide = certain if certain.size else rows
-    # Taking the trend out first lets the guide reach beyond its own ends.
-    excess = position - time * np.ptp(position[guide]) / (np.ptp(time[guide]) or np.inf)
-    miss = np.abs(excess[rows] - np.interp(time[rows], time[guide], excess[guide]))
-    rows = rows[np.lexsort((miss, level[rows]))]
-    return np.sort(rows[np.unique(level[rows], return_index=True)[1]])
-
-
-def wild_ends(position: Ints, time: Floats, resolution: float) -> Bools:
-    """Mark the rows at either end of a rising sequence that are too far from the rest to trust."""
-    wild = np.zeros(position.size, dtype=bool)
-    counts, lengths = np.diff(position).astype(float), np.diff(time) + resolution
-    for side in (slice(None), slice(None, None, -1)):
-        # Slips of one kind can line up, so look a few gaps in, and drop all that lies outside.
-        for outside in range(1, _most_wild(position.size) + 1):
-            gaps = (each[side][outside - 1 :] for each in (counts, lengths))
-            wild[side][:outside] |= _starts_wild(*gaps)
-    return wild
-
-
-def _most_wild(rows: int) -> int:
-    return 0 if rows < _FEWEST_TO_JUDGE_ENDS else max(1, int(np.log10(rows) * 2) - 1)
-
-
-def _starts_wild(counts: Floats, lengths: Floats) -> bool:
-    """Tell whether the first gap is both far the largest and at odds with the rate after it."""
-    # The far end may be wild too.
-    inner = slice(1, -1 if counts.size > _FEWEST_TO_JUDGE_ENDS else None)
-    if all(each[0] < _END_GAP_FACTOR * each[inner].max() for each in (counts, lengths)):
-        return False
-    log_rates = np.log(counts / lengths)
-    nearby = slice(1, 1 + max(3, counts.size // 10))
-    change = log_rates[0] - np.log(counts[nearby].sum() / lengths[nearby].sum())
-    usual = np.median(np.abs(np.diff(log_rates[1:])))
-    culprit = counts if change > 0 else lengths
-    return bool(
-        abs(change) > np.clip(_END_SURPRISE * usual, *np.log(_END_RATE_FACTORS))
-        and culprit[0] >= _END_GAP_FACTOR * culprit[inner].max()
+def explain_order(position: Ints, opens: Floats, width: Floats, late: bool | None) -> list[Order]:
+    """Return the ways to account for the rows that are out of order, with their probabilities."""
+    rows, chain = np.arange(position.size), longest_chain(position, opens)
+    strays = np.delete(rows, chain)
+    orders = [Order(1.0, chain, strays, np.inf if late else 0.0)]
+    if not strays.size or late is False or opens[chain[0]] == opens[chain[-1]]:
+        return orders
+    delays = _Delays(position, opens, width, chain)
+    judged = np.delete(rows, chain[[0, -1]])
+    judged = judged[:: -(-judged.size // _MOST_ROWS)]
+    sound, wrong = delays.likelihoods(judged)
+    if_late = _LOG_PRIOR + np.log(sound + wrong).sum(axis=1)
+    if_exact = _LOG_PRIOR + np.log(sound / delays.in_order(judged) + wrong).sum(axis=1)
+    log_odds = np.logaddexp.reduce(if_exact) - np.logaddexp.reduce(if_late)
+    p_late = (
+        1.0 if late else float(np.exp(-np.logaddexp(0, log_odds + np.log(1 / _LATE_PRIOR - 1))))
     )
+
+    points = stratified(if_late, _POINTS)
+    lag = float(np.mean((_AHEAD * (1 + 2 * _SKEW))[points]) * np.ptp(opens[chain]))
+    sound, wrong = delays.likelihoods(strays, points)
+    doubt = (wrong / (sound + wrong)).mean(axis=0)
+    # A row that is behind pins nothing either way, and may well be late.
+    ahead = delays.is_ahead(strays)
+    shares: defaultdict[tuple[int, ...], float] = defaultdict(float)
+    for level, weight in _LEVELS.items():
+        # A level that doubts every stray gives the first reading again.
+        if doubt.min() <= level:
+            shares[tuple(strays[ahead & (doubt > level)].tolist())] += weight
+    for doubted, share in shares.items():
+        mistyped = np.array(doubted, np.int64)
+        trusted = np.delete(rows, mistyped)
+        kept = trusted[position[trusted] == np.maximum.accumulate(position[trusted])]
+        orders.append(Order(p_late * share, kept, mistyped, lag))
+    rest = 1 - sum(order.probability for order in orders[1:])
+    return [orders[0]._replace(probability=rest), *orders[1:]]
+
+
+class _Delays:
+    """How long after it was due each row is dated, in shares of the span: a range, as a date is."""
+
+    def __init__(self, position: Ints, opens: Floats, width: Floats, chain: Ints) -> None:
+        at, when = position[chain], Anchors.of(position[chain], opens[chain], width[chain]).time
+        span = when[-1] - when[0]
+        # Taking the trend out first lets the chain reach beyond its own ends.
+        trend = (position - at[0]) * (span / max(at[-1] - at[0], 1))
+        due = trend + np.interp(position, at, when - trend[chain])
+        due[chain] = when - behind_neighbours(at, when)
+        self._start, self._width = (opens - due) / span, np.maximum(width / span, 1e-7)
+        # Delays are longer in some eras than in others, so each era has a scale of its own.
+        sizes = np.abs(self._start + self._width / 2)
+        eras = np.array_split(sizes, np.clip(sizes.size // _ERA, 1, _MOST_ROWS))
+        usual = np.repeat([np.median(era) for era in eras], [era.size for era in eras])
+        self._scale = np.maximum(usual / (np.median(usual) + _LEAST_ERROR), 1)
+        self._room = np.zeros((2, position.size))
+        ends = np.array([opens[chain[:-2]], (opens + width)[chain[2:]]])
+        self._room[:, chain[1:-1]] = (ends - due[chain[1:-1]]) / span + [[0], [1e-7]]
+
+    def likelihoods(self, rows: Ints, grid: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
+        """Return the joint chance of each row's date with its being sound, and with its not."""
+        start, width, share = self._start[rows], self._width[rows], _MISTYPED[grid]
+        error = np.abs(start + width / 2) + width + _LEAST_ERROR
+        wrong = width / error / (2 * np.log(_GREATEST_ERROR / _LEAST_ERROR))
+        return (1 - share) * self._mass(rows, start, start + width, grid), share * wrong
+
+    def is_ahead(self, rows: Ints) -> Bools:
+        return np.asarray(self._start[rows] < 0)
+
+    def in_order(self, rows: Ints) -> Floats:
+        """Return the chance that each row keeps the order, or infinity if it does not keep it."""
+        mass = self._mass(rows, self._room[0, rows], self._room[1, rows], slice(None))
+        return np.where(mass > 0, mass, np.inf)
+
+    def _mass(self, rows: Ints, low: Floats, high: Floats, grid: Ints | slice) -> Floats:
+        ends, skew = np.array([low, high])[:, None] / self._scale[rows] / _AHEAD[grid], _SKEW[grid]
+        below = np.exp(np.minimum(ends, 0))
+        above = skew / (1 + np.maximum(ends, 0) / (2 * skew)) ** 2
+        return np.asarray((below[1] - below[0] + (above[0] - above[1])) / (1 + skew))

@@ -1,147 +1,165 @@
-"""Learning a counter's clock from the gaps between its anchors.
+"""Learning a counter's clock from the gaps between its anchors, by Gaussian process regression.
 
 The log of the mean rate over each gap is modelled as
 
-    level + trend + drift + weekly cycle + bursts + chance,
+    level + trend + drift + weekly cycle + yearly cycle + bursts + chance,
 
 where the trend is a line that fades beyond the data, the drift is a Matérn process, the bursts are
-white noise, and chance is Poisson noise plus the doubt about the anchors' times. How large each
-part is, and how slow the drift, is unknown, so the clock is drawn from the posterior over a grid of
-those settings.
+white noise, and chance is Poisson noise plus the doubt about the anchors. The size of each part,
+and the drift's memory, are hyperparameters, which are averaged over a grid. See Rasmussen and
+Williams, Gaussian Processes for Machine Learning (2006), chapters 2 and 5.
 """
 
-import itertools
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Floats, Ints
 from headcount._rate.model import cycle
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.clock import Clock
 from headcount._rate.model.drift import Drift, cell_edges, drifts
 from headcount._rate.model.gaps import Gaps
-from headcount._rate.model.gaussian import ScaledGaussian
+from headcount._rate.model.gaussian import ScaledGaussians, stratified
 
 # The time taken is cubic in the gaps, so the clock is learned from this many at most.
 MOST_GAPS = 120
 # The grid: the variance that drift adds from one gap to the next, and that of bursts beside it.
 _SCALES = np.geomspace(1e-7, 10, 48)
 _BURST_RATIOS = np.geomspace(1 / 300, 1000, 7)
-# No weekly cycle, a usual one, or that of a shop which closes: each with its prior probability.
-# The prior is sceptical, because bursts cover for a cycle that the data cannot pin down.
-_CYCLE_STRENGTHS = {0.0: 0.93, 1.0: 0.05, 3.0: 0.02}
 # Wide log-normal priors, as median and log standard deviation, which matter below a dozen rows.
 _DRIFT_PRIOR = (0.25, 1.5)  # The standard deviation of the log rate.
-_BURST_PRIOR = (0.08, 2.5)  # In days, as in Clock.burst.
+# A burst, as in Clock.burst, lasts for some days plus the time that some numbers take.
+_BURST_DAYS, _BURST_NUMBERS, _BURST_SPREAD = 0.03, 4.0, 2.0
 # A smooth drift can have any variance and still fit, so its prior tail is cut off near this size.
-_WILDEST_DRIFT = 3.0
+_LARGEST_DRIFT = 3.0
 # Keeps the covariance of huge counts well conditioned.
 _VARIANCE_FLOOR = 1e-7
-# Damped Gauss-Newton steps towards the best cycle, around which the model is then linearised.
-_STEPS, _DAMPING = 4, 0.7
+# Damped Gauss-Newton steps towards the best cycles, around which the model is then linearised.
+_STEPS, _DAMPING = 3, 0.8
+# Cycles that trail the best by this much in log posterior, under one drift, are not pursued.
+_NEGLIGIBLE = 4.0
+# Data that span fewer days cannot tell a season from the drift.
+_LEAST_FOR_SEASON = 270
 
 
-@dataclass(frozen=True)
 class _Regression:
-    """The part of the model that the grid does not scale, with the cycle made linear."""
+    """The part of the model that the grid does not scale, under one prior for each cycle."""
 
-    gaps: Gaps
-    response: Floats
-    slope: Floats
-    """The effect of each standard normal weight of the cycle on each gap."""
-    chance: Floats
-    strength: float
+    def __init__(
+        self, gaps: Gaps, drift: Drift, week: tuple[Floats, float], year: tuple[Floats, float]
+    ) -> None:
+        self.gaps, self.drift, self.week, self.year = gaps, drift, week, year
+        weights = np.zeros(len(week[0]) + len(year[0]))
+        # At first no gap is an outlier, so that a cycle has the chance to explain it.
+        self._linearise(weights, outliers=not weights.size)
+        for _ in range(_STEPS if weights.size else 0):
+            weights += _DAMPING * (_Grid(self, drift, np.ones(1)).best_weights() - weights)
+            self._linearise(weights, outliers=True)
 
-    @classmethod
-    def around(cls, weights: Floats, strength: float, gaps: Gaps, chance: Floats) -> "_Regression":
-        intercept, slope = cycle.tangent(strength * weights, gaps.time)
-        return cls(gaps, gaps.log_rate - gaps.level - intercept, strength * slope, chance, strength)
+    def split(self, weights: Floats) -> list[tuple[Floats, Floats]]:
+        """Pair the patterns of the week and of the year with their own weights."""
+        parts = np.split(weights, [len(self.week[0])], axis=-1)
+        return list(zip((self.week[0], self.year[0]), parts, strict=True))
 
-
-class _Setting:
-    """One point of the grid, at every scale."""
-
-    def __init__(self, regression: _Regression, drift: Drift, burst_ratio: float) -> None:
-        self.regression, self.drift, self.burst_ratio = regression, drift, burst_ratio
-        self.bursts = burst_ratio * regression.gaps.burstiness
-        steady = drift.average @ drift.steady
-        self.gaussian = ScaledGaussian(
-            regression.chance + steady @ steady.T + regression.slope @ regression.slope.T,
-            drift.between_gaps + np.diag(self.bursts),
+    def _linearise(self, weights: Floats, *, outliers: bool) -> None:
+        gaps, (week, year) = self.gaps, self.split(weights)
+        effects, slopes = zip(
+            cycle.WEEK.tangent(*week, gaps.time), cycle.YEAR.tangent(*year, gaps.time), strict=True
         )
+        self.season, self.slope, effect = year[1] @ year[0], np.hstack(slopes), np.add(*effects)
+        self.response = gaps.log_rate - gaps.level - effect + self.slope @ weights
+        extra = outliers * np.minimum(gaps.outlier_variance(), gaps.outlier_variance(effect))
+        self.log_prior = np.log(self.week[1] * self.year[1]) + gaps.log_outlier_prior(extra)
+        self.chance = gaps.timing_covariance + np.diag(gaps.poisson + extra + _VARIANCE_FLOOR)
+        linear = np.hstack([self.drift.average @ self.drift.steady, self.slope])
+        self.whiten = np.linalg.inv(np.linalg.cholesky(self.chance + linear @ linear.T))
 
-    def log_posterior(self) -> Floats:
-        """Return the unnormalised log posterior of each scale."""
-        spread = np.sqrt(_SCALES * self.drift.variance)
-        burst = _SCALES * self.burst_ratio * self.regression.gaps.mean_length
-        return np.asarray(
-            self.gaussian.log_density(self.regression.response, _SCALES)
-            + np.log(_CYCLE_STRENGTHS[self.regression.strength])
+    @cached_property
+    def trial(self) -> "_Grid":
+        """The grid under the ordinary drift, which is enough to rule a cycle out."""
+        return _Grid(self, self.drift)
+
+    @cached_property
+    def score(self) -> float:
+        return float(np.logaddexp.reduce(self.trial.log_posterior, axis=None))
+
+
+class _Grid:
+    """The model under one kind of drift, by ratio of bursts to drift and by the scale of both."""
+
+    def __init__(self, model: _Regression, drift: Drift, ratios: Floats = _BURST_RATIOS) -> None:
+        self.model, self.drift, self.ratios = model, drift, ratios
+        bursts = ratios[:, None, None] * np.diag(model.gaps.burstiness)
+        self.gaussians = ScaledGaussians(model.whiten, drift.between_gaps + bursts)
+        spread = np.sqrt(_SCALES * drift.variance)
+        usual = _BURST_DAYS + _BURST_NUMBERS * np.exp(-model.gaps.level)
+        self.log_posterior = (
+            self.gaussians.log_density(model.response, _SCALES)
+            + model.log_prior
             + _log_normal(spread, *_DRIFT_PRIOR)
-            + _log_normal(burst, *_BURST_PRIOR)
-            - (spread / _WILDEST_DRIFT) ** 2
+            + _log_normal(np.outer(ratios, _SCALES) * model.gaps.mean_length, usual, _BURST_SPREAD)
+            - (spread / _LARGEST_DRIFT) ** 2
         )
 
-    def best_cycle(self) -> Floats:
-        """Return the posterior mean of the cycle's weights, at the likeliest scale."""
-        response = self.regression.response
-        scale = _SCALES[[self.gaussian.log_density(response, _SCALES).argmax()]]
-        return np.asarray(self.gaussian.solve(response[None], scale)[0] @ self.regression.slope)
+    def best_weights(self) -> Floats:
+        """Return the posterior mean of the cycles' weights, at the best point of the grid."""
+        ratio, scale = np.divmod([self.log_posterior.argmax()], _SCALES.size)
+        pull = self.gaussians.solve(self.model.response[None], ratio, _SCALES[scale])
+        return np.asarray(pull[0] @ self.model.slope)
 
-    def draw(self, scales: Floats, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-        """Draw a drift, a weekly profile and a burst length for each scale.
+    def draw(self, points: Ints, rng: np.random.Generator) -> tuple[Floats, ...]:
+        """Draw a drift, both cycles and a burst length at each of these points of the grid.
 
         Each is a draw from the prior, moved by what it leaves unexplained (Matheron's rule).
         """
-        model, drift, scale = self.regression, self.drift, scales[:, None]
+        model, drift, (ratio, step) = self.model, self.drift, np.divmod(points, _SCALES.size)
+        scale, bursts = _SCALES[step, None], _SCALES[step] * self.ratios[ratio]
 
         def normal(columns: int) -> Floats:
-            return rng.standard_normal((scales.size, columns))
+            return rng.standard_normal((points.size, columns))
 
         log_rate = (
             normal(2) @ drift.steady.T + np.sqrt(scale) * normal(len(drift.root)) @ drift.root.T
         )
-        weights = normal(len(cycle.PATTERNS))
+        weights = normal(model.slope.shape[1])
         noise = normal(len(model.gaps)) @ np.linalg.cholesky(model.chance).T
-        noise += np.sqrt(scale * self.bursts) * normal(len(model.gaps))
+        noise += np.sqrt(np.outer(bursts, model.gaps.burstiness)) * normal(len(model.gaps))
 
         unexplained = model.response - log_rate @ drift.average.T - weights @ model.slope.T - noise
-        pull = self.gaussian.solve(unexplained, scales)
+        pull = self.gaussians.solve(unexplained, ratio, _SCALES[step])
         log_rate += scale * (pull @ drift.with_cells)
         log_rate += pull @ (drift.average @ drift.steady) @ drift.steady.T
-        profile = cycle.profiles(model.strength * (weights + pull @ model.slope))
-        burst = model.gaps.burst_days(scales * self.burst_ratio)
-        return np.exp(model.gaps.level + log_rate), profile, burst
+        week, year = (cycle.profiles(*each) for each in model.split(weights + pull @ model.slope))
+        return np.exp(model.gaps.level + log_rate), week, year, model.gaps.burst_days(bursts)
 
 
 def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
     """Draw clocks from the posterior."""
-    gaps = Gaps(anchors.outline(MOST_GAPS))
+    gaps = Gaps(anchors[anchors.outline(MOST_GAPS)])
     edges = cell_edges(gaps.time)
-    shapes = drifts(edges, gaps.time)
-    regressions = [_linearise(gaps, strength, shapes[0]) for strength in _CYCLE_STRENGTHS]
-    settings = [_Setting(*point) for point in itertools.product(regressions, shapes, _BURST_RATIOS)]
-
-    log_posterior = np.concatenate([setting.log_posterior() for setting in settings])
-    running = np.cumsum(np.exp(log_posterior - log_posterior.max()))
-    chosen = np.searchsorted(running / running[-1], (np.arange(draws) + 0.5) / draws)
-    setting, scale = np.divmod(chosen, _SCALES.size)
-    parts = [settings[i].draw(_SCALES[scale[setting == i]], rng) for i in np.unique(setting)]
+    ordinary, *others = drifts(edges, gaps.time)
+    models = _plausible_cycles(gaps, ordinary)
+    grids = [each.trial for each in models] + [
+        _Grid(each, drift) for each in models for drift in others
+    ]
+    log_posterior = np.array([each.log_posterior for each in grids])
+    grid, point = np.divmod(stratified(log_posterior.ravel(), draws), log_posterior[0].size)
+    parts = [grids[i].draw(point[grid == i], rng) for i in np.unique(grid)]
     return Clock(edges[1:-1], *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _linearise(gaps: Gaps, strength: float, drift: Drift) -> _Regression:
-    # An anchor's time lengthens one gap by as much as it shortens the next.
-    stretch = np.diff(np.eye(len(gaps) + 1), axis=0) / gaps.likely_length[:, None]
-    chance = (stretch * gaps.time_variance) @ stretch.T
-    chance += np.diag(gaps.poisson + gaps.surprise() + _VARIANCE_FLOOR)
-
-    weights = np.zeros(len(cycle.PATTERNS))
-    for _ in range(_STEPS):
-        regression = _Regression.around(weights, strength, gaps, chance)
-        weights += _DAMPING * (_Setting(regression, drift, 1.0).best_cycle() - weights)
-    return _Regression.around(weights, strength, gaps, chance)
+def _plausible_cycles(gaps: Gaps, drift: Drift) -> list[_Regression]:
+    """Try each weekly cycle, and then each season together with the best of those."""
+    tried = [_Regression(gaps, drift, week, cycle.NO_SEASON) for week in cycle.WEEKS]
+    if gaps.length.sum() >= _LEAST_FOR_SEASON:
+        week = max(tried, key=lambda each: each.score).week
+        tried += [_Regression(gaps, drift, week, season) for season in cycle.SEASONS]
+        free = tried[-1].season
+        peak = int(np.abs(free - np.median(free)).argmax())
+        tried.append(_Regression(gaps, drift, week, cycle.peak_season(peak)))
+    best = max(each.score for each in tried)
+    return [each for each in tried if each.score > best - _NEGLIGIBLE]
 
 
 def _log_normal(value: Floats, median: float, spread: float) -> Floats:

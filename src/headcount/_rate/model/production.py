@@ -1,8 +1,9 @@
 """What one counter issued: between two dates, by a date, and period by period."""
 
-from collections.abc import Callable, Mapping
-from functools import cached_property
-from typing import Any, get_args
+import datetime
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,21 +12,16 @@ from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.results import Table
 from headcount._distributions.discrete import Discrete
-from headcount._rate.model.calendar import (
-    Period,
-    days,
-    is_coarse,
-    mean_days,
-    period_number,
-    period_starts,
-    shifted,
-    written,
-)
-from headcount._rate.model.counter import Counter
+from headcount._rate.model import calendar
+from headcount._rate.model.calendar import Period, days, mean_days, shifted
+from headcount._rate.model.mixture import Mixture
 from headcount._rate.model.sightings import Sightings
 
-# Each takes a few milliseconds. This is 55 years of days.
+# This is 55 years of days.
 MOST_PERIODS = 20_000
+# Enough to place the ends of a 90% interval within about 1% of its width. A long table has fewer,
+# so that its time and memory stay bounded.
+_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 4000, 400, 1_500_000
 # Long enough to tell two times apart in floating point, and far less than a second.
 _MOMENT = 1e-8
 # A surplus of probability smaller than this is a matter of a few draws.
@@ -34,9 +30,16 @@ _SPARE = 0.001
 _LONG_LAG = np.log(10)
 
 # Not "partial", which could be taken to mean that the count is for only part of the period.
-PARTLY = "partly extrapolated"
+PARTLY, FINER = "partly extrapolated", "finer than dates"
 
-DateReader = Callable[[Any], np.datetime64]
+DateLike = str | int | datetime.date | np.datetime64
+"""A date or a time, or a month, a quarter or a year by its name, such as ``"2016 Q3"``."""
+
+
+class _Summary(NamedTuple):
+    columns: Mapping[str, NDArray[Any]]
+    lately: Discrete[int]
+    trend: Discrete[float] | None
 
 
 class Rate(Table):
@@ -46,122 +49,78 @@ class Rate(Table):
     ----------
     columns
         ``period`` (its first day), ``median``, ``low``, ``high``, ``seen`` (the serials dated in
-        it) and ``basis``. That is ``"spanned"`` if the data reach both ends of the period,
-        ``"partly extrapolated"`` if they do not, and ``"forecast"`` after them. The figures are
-        always for the whole period.
-    sightings
-        The serials with their dates, and what was made of them.
+        it), ``basis``, and ``growth`` (the median change on the period before). The basis is
+        ``"spanned"`` if the data reach both ends of the period, ``"finer than dates"`` if they do
+        but the dates are too coarse to place a serial in it, ``"partly extrapolated"`` if they do
+        not, and ``"forecast"`` after them. The figures are always for the whole period.
+    readings, sightings
+        The serials with their dates, under each reading that is averaged over, and under the most
+        probable one.
     column
         The name of the column of serials.
+    notes
+        What was noticed in reading that column.
     left_out
         How many rows had a blank or skipped serial or date.
     """
 
     def __init__(
         self,
-        sightings: Sightings,
+        readings: list[Sightings],
         *,
         every: Period,
         prob: float,
         forecast: int,
-        read_date: DateReader,
+        read_date: Callable[[DateLike], np.datetime64],
         column: str,
+        notes: tuple[str, ...] = (),
         left_out: int = 0,
     ) -> None:
-        self.sightings, self.every, self.prob, self.left_out = sightings, every, prob, left_out
-        self.column, self._read_date = column, read_date
-        self._first, self._last = sightings.dates[sightings.kept[[0, -1]]]
-        end = shifted(self._last, 1).astype("datetime64[s]")
-        self._span = float(days(self._first)), float(days(end))
-        first = period_number(self._first, every)
-        last = period_number(shifted(end, -1), every) + forecast
-        if last - first >= MOST_PERIODS:
+        self.readings, self.sightings, self.every, self.prob = readings, readings[0], every, prob
+        self.column, self.notes, self.left_out, self._read_date = column, notes, left_out, read_date
+        first, last = self.sightings.dates[self.sightings.kept[[0, -1]]]
+        start = shifted(first, int(self.sightings.stated.last_serials))
+        end = shifted(last, 1).astype("datetime64[s]")
+        self._span = float(days(start)), float(days(end))
+        opening = calendar.period_number(start, every)
+        periods = calendar.period_number(shifted(end, -1), every) + 1 + forecast - opening
+        if periods > MOST_PERIODS:
             raise InputError(
-                f"From {written(self._first)} the table would have {last - first + 1:,} {every}s, "
-                f"and the limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
+                f"From {calendar.written(first)} the table would have {periods:,} {every}s, and "
+                f"the limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
             )
-        self.edges = period_starts(first, last + 1, every)
-        anchors = sightings.anchors()
-        self._counter = Counter(anchors)
-        # A late date vouches for the counter only until its number was issued.
-        self._known_until = self._span[1] - _LONG_LAG * anchors.lag[-1]
+        self.edges = calendar.period_starts(opening, opening + periods, every)
+        self._halves = np.linspace(*self._span, 3)
+        self._grid = np.union1d(days(self.edges), self._halves)
+        self._mixture = Mixture(readings, min(max(_MOST_CELLS // periods, _FEWEST_DRAWS), _DRAWS))
+
+    @property
+    def columns(self) -> Mapping[str, NDArray[Any]]:
+        return self._summary.columns
 
     @cached_property
-    def columns(self) -> Mapping[str, NDArray[Any]]:
-        times = days(self.edges)
-        counts = (
-            np.diff(self.positions(times[at : at + 2]), axis=0) for at in range(times.size - 1)
-        )
-        median, low, high = np.transpose([_summarise(each[0], self.prob) for each in counts])
-        opens, closes = self._span
-        spanned = (times[:-1] >= opens) & (times[1:] <= self._known_until)
-        dated = days(np.delete(self.sightings.dates, self.sightings.slips))
-        return {
-            "period": self.edges[:-1],
-            "median": median,
-            "low": low,
-            "high": high,
-            "seen": np.diff(np.searchsorted(dated, times)),
-            "basis": np.select([spanned, times[:-1] < closes], ["spanned", PARTLY], "forecast"),
-        }
+    def total(self) -> Discrete[int]:
+        """The count issued after the first serial, up to the last, less any skipped blocks."""
+        return Discrete(self._mixture.total())
 
     @property
     def issued(self) -> int:
-        """The exact count issued after the first serial that was kept, up to the last."""
-        first, last = self.sightings.serials[self.sightings.kept[[0, -1]]]
-        return int(last - first) // self.sightings.step
+        """The median of `total`: exact, unless a jump, a step or an end row is in doubt."""
+        return self.total.median()
 
-    def between(self, start: Any, end: Any) -> Discrete:
-        """Return the distribution of the count issued from `start` up to `end`.
+    @property
+    def lately(self) -> Discrete[int]:
+        """The count in a recent period: any one in the last quarter of the data, at random."""
+        return self._summary.lately
 
-        A day without a time means the midnight at its start. A month or a year is included whole,
-        so April to June is a quarter.
-        """
-        first, last = map(self._read_date, (start, end))
-        times = np.array([days(first), days(shifted(last, int(is_coarse(last))))])
-        if days(first) > days(last) and times[0] >= times[1]:
-            raise InputError(f"The start, {start}, is after the end, {end}. Swap them.")
-        return Discrete(np.diff(self.positions(times), axis=0)[0])
-
-    def at(self, date: Any) -> Discrete:
-        """Return the distribution of the last serial issued by `date`, or by its first moment."""
-        return Discrete(self.serials(days(self._read_date(date))[None] + _MOMENT)[0])
-
-    def growth(self, earlier: Any, later: Any) -> Discrete:
-        """Return the distribution of the change from one period's count to another's.
-
-        Name each period by any date in it. A value of 0.25 means 25% more. The distribution is
-        conditional on something having been issued in the earlier period.
-        """
-        numbers = [period_number(self._read_date(date), self.every) for date in (earlier, later)]
-        spans = [days(period_starts(number, number + 1, self.every)) for number in numbers]
-        change = self._change(spans[0], spans[1])
-        if change is None:
-            raise InputError(
-                f"Probably nothing was issued in the {self.every} of {earlier}, so growth from it "
-                "has no meaning. Compare the two counts instead."
-            )
-        return change
-
-    @cached_property
-    def lately(self) -> Discrete:
-        """The count in a period of average length, at the pace of the last quarter of the data."""
-        start, end = self._span
-        window = max((end - start) / 4, min(mean_days(self.every), end - start))
-        count = np.diff(self.positions(np.array([end - window, end])), axis=0)[0]
-        return Discrete(count * (mean_days(self.every) / window))
-
-    @cached_property
-    def trend(self) -> Discrete | None:
+    @property
+    def trend(self) -> Discrete[float] | None:
         """The growth in each `trend_every`, if it has a meaning. A value of 0.02 means 2%.
 
         It is the steady growth that turns the count of the first half of the time spanned into
         that of the second.
         """
-        times = np.linspace(*self._span, 3)
-        power = mean_days(self.trend_every) / (times[1] - times[0])
-        # Less than two days of data cannot speak for growth from one day to the next.
-        return self._change(times[:2], times[1:], power) if power <= 1 else None
+        return self._summary.trend
 
     @property
     def trend_every(self) -> Period:
@@ -170,39 +129,112 @@ class Rate(Table):
         shorter: tuple[Period, ...] = periods[: periods.index(self.every) + 1]
         return next((each for each in shorter[::-1] if mean_days(each) <= half), "day")
 
-    def positions(self, times: Floats) -> Ints:
-        """Draw the counter at sorted times, in days since 1970, as steps from the origin."""
-        lowest = self.sightings.serials[self.sightings.kept[0]]
-        # Looking back, the counter stops where the serials would turn negative.
-        floor = -(self.sightings.origin // self.sightings.step) - (lowest < self.sightings.step)
-        return np.maximum(self._counter.positions(times), max(floor, np.iinfo(np.int64).min))
+    @cached_property
+    def season(self) -> Floats:
+        """The median rate in each month from January on, relative to the year's mean."""
+        return np.asarray(np.median(self._mixture.season(), axis=0))
 
-    def serials(self, times: Floats) -> NDArray[Any]:
-        """Draw the last serial issued at sorted times: as floats, if they outgrow 64 bits."""
-        positions, origin, step = self.positions(times), self.sightings.origin, self.sightings.step
-        if origin + step * int(np.abs(positions).max()) < 2**63:
-            return origin + step * positions
-        return float(origin) + float(step) * positions
+    def paths(self) -> Ints:
+        """Return the joint draws behind the table: the counts, by draw and period."""
+        return np.diff(self._counts(days(self.edges)), axis=0).T
 
-    def _change(self, earlier: Floats, later: Floats, power: float = 1) -> Discrete | None:
-        times, index = np.unique([*earlier, *later], return_inverse=True)
-        before, after = np.diff(self.positions(times)[index], axis=0)[::2]
-        some = before > 0
-        return Discrete((after[some] / before[some]) ** power - 1) if some.mean() >= 0.5 else None
+    def between(self, start: DateLike, end: DateLike) -> Discrete[int]:
+        """Return the distribution of the count issued from `start` up to `end`.
+
+        A day without a time means the midnight at its start. A month, a quarter or a year is
+        included whole, so April to June is ``"2016 Q2"`` to ``"2016 Q2"``.
+        """
+        first, last = map(self._read_date, (start, end))
+        times = np.array([days(first), days(shifted(last, int(calendar.is_coarse(last))))])
+        if days(first) > days(last) and times[0] >= times[1]:
+            raise InputError(f"The start, {start}, is after the end, {end}. Swap them.")
+        return Discrete(np.diff(self._counts(times), axis=0)[0])
+
+    def at(self, date: DateLike) -> Discrete[int]:
+        """Return the distribution of the last serial issued by `date`, or by its first moment."""
+        moment = _MOMENT * (not self.sightings.stated.last_serials)
+        return Discrete(self.serials(days(self._read_date(date))[None] + moment)[0])
+
+    def growth(self, earlier: DateLike, later: DateLike) -> Discrete[float]:
+        """Return the distribution of the change from one period's count to another's.
+
+        Name each period by any date in it, or name a longer month, quarter or year. A value of
+        0.25 means 25% more. It is conditional on something being issued in the earlier period.
+        """
+        spans = [
+            calendar.named_span(self._read_date(date), self.every) for date in (earlier, later)
+        ]
+        ratios = _ratios(*np.diff(self._counts(np.concatenate(spans)), axis=0)[::2])
+        if ratios is None:
+            raise InputError(
+                f"Probably nothing was issued in the {self.every} of {earlier}, so growth from it "
+                "has no meaning. Compare the two counts instead."
+            )
+        return Discrete(ratios - 1)
+
+    def serials(self, times: Floats) -> Ints | Floats:
+        """Draw the last serial issued at sorted times, in days since 1970, by time and draw."""
+        return self._mixture.serials(times)
+
+    def _counts(self, times: Floats) -> Ints:
+        """Draw a running count at any times, from the table's own draws if they include those."""
+        if np.isin(times, self._grid).all():
+            return _on_the_grid(self)[np.searchsorted(self._grid, times)]
+        distinct, index = np.unique(times, return_inverse=True)
+        return self._mixture.counts(distinct)[index]
+
+    @cached_property
+    def _summary(self) -> _Summary:
+        times, sightings, (opens, closes) = days(self.edges), self.sightings, self._span
+        counts = self.paths().T
+        # A late date vouches for the counter only until its number was issued.
+        lag = _LONG_LAG * sightings.anchors.lag[-1]
+        within, past = (times[:-1] >= opens) & (times[1:] <= closes - lag), times[:-1] < closes
+        finer = calendar.is_finer(self.every, sightings.dates)
+        ratios = map(_ratios, counts, counts[1:])
+        growth = [np.nan, *(np.nan if each is None else np.median(each) - 1 for each in ratios)]
+        dated = days(np.delete(sightings.dates, sightings.mistyped))
+        columns = {
+            "period": self.edges[:-1],
+            **_summarise(counts, self.prob),
+            "seen": np.diff(np.searchsorted(dated, times)),
+            "basis": np.select([within, past], [FINER if finer else "spanned", PARTLY], "forecast"),
+            "growth": np.ma.masked_where(np.isnan(growth) | finer, growth),
+        }
+        recent = past & (times[1:] > closes - (closes - opens) / 4)
+        recent = next(each for each in (recent & within, recent) if each.any())
+
+        ratio = _ratios(*np.diff(self._counts(self._halves), axis=0))
+        power = mean_days(self.trend_every) / (self._halves[1] - opens)
+        # Less than two days of data cannot speak for growth from one day to the next.
+        trend = None if ratio is None or power > 1 else Discrete(ratio**power - 1)
+        return _Summary(columns, Discrete(counts[recent].ravel()), trend)
 
 
-def _summarise(counts: Ints, prob: float) -> tuple[int, int, int]:
-    """Return the median and the equal-tailed interval, less an end that it can spare.
+# The draws are large and can be made again, so only those of the latest rate are kept.
+@lru_cache(maxsize=1)
+def _on_the_grid(rate: Rate) -> Ints:
+    return rate._mixture.counts(rate._grid)
+
+
+def _ratios(before: Ints, after: Ints) -> Floats | None:
+    some = before > 0
+    return after[some] / before[some] if some.mean() >= 0.5 else None
+
+
+def _summarise(counts: Ints, prob: float) -> dict[str, Ints]:
+    """Return each row's median and equal-tailed interval, less an end that it can spare.
 
     Both ends are included, so an interval of a few whole numbers may hold far more than `prob`.
     """
-    median, low, high = Discrete(counts).ppf([0.5, (1 - prob) / 2, (1 + prob) / 2])
-    held = {
-        (least, most): np.mean((least <= counts) & (counts <= most))
-        for least, most in ((low + 1, high), (low, high - 1))
-    }
-    narrower = max(held, key=held.__getitem__)
-    return (median, *narrower) if held[narrower] > max(prob, 0.5) + _SPARE else (median, low, high)
+    draws = counts.shape[1]
+    ranks = np.ceil(np.round(draws * np.array([0.5, (1 - prob) / 2, (1 + prob) / 2]), 6)) - 1
+    median, low, high = np.sort(counts).T[ranks.astype(int)]
+    without_low = ((low[:, None] < counts) & (counts <= high[:, None])).mean(axis=1)
+    without_high = ((low[:, None] <= counts) & (counts < high[:, None])).mean(axis=1)
+    spare = np.maximum(without_low, without_high) > max(prob, 0.5) + _SPARE
+    raised = without_low >= without_high
+    return {"median": median, "low": low + (spare & raised), "high": high - (spare & ~raised)}
 
 
 class Rates(Table):
@@ -219,8 +251,8 @@ class Rates(Table):
     def __init__(
         self,
         names: list[str],
-        groups: Mapping[Any, Rate],
-        refused: Mapping[Any, str],
+        groups: Mapping[Hashable, Rate],
+        refused: Mapping[Hashable, str],
         left_out: int,
     ) -> None:
         self.names, self.groups, self.refused, self.left_out = names, groups, refused, left_out
@@ -231,7 +263,8 @@ class Rates(Table):
         labels = np.array(list(self.groups), dtype=object).reshape(len(rates), -1)
         labels = np.repeat(labels, list(map(len, rates)), axis=0)
         figures = {
-            name: np.concatenate([rate[name] for rate in rates]) for name in rates[0].columns
+            name: (np.ma if name == "growth" else np).concatenate([rate[name] for rate in rates])
+            for name in rates[0].columns
         }
         # A label must not hide a figure of the same name.
         names = [f"{name}_label" if name in figures else name for name in self.names]

@@ -1,101 +1,86 @@
-"""Signs that the serials do not come from one rising counter.
+"""Serials that do not come from one rising counter.
 
-Everything here takes positions sorted by time and then by position.
+A restart splits the rows by date into two rising runs, and a second counter splits them by serial.
+Only the user can say which rows belong together, so these are refused and not averaged over.
+
+Everything here takes rows sorted by time and then by position.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from headcount._core.arrays import Floats, Ints
+from headcount._rate.model.chains import chain_lengths
 
-# Slips and late dates also make the serials fall. A restart undoes this share of the count so far,
-# and this share of the whole range.
-_LEAST_FALL, _LEAST_OF_RANGE = 0.5, 0.1
-# The range leaves out this share of the serials at either end, which may be slips.
-_STRAY_SHARE = 0.02
-# After a restart, the serials' rank correlation with time is this many standard errors above zero.
-_CLEAR_RISE = 2
+_MOST_ROWS, _MOST_SPLITS = 3000, 4
+# A cut must put this many more rows in order, and the cuts must remove this share of the disorder.
+_LEAST_GAIN, _LEAST_REMOVED = 2, 0.5
+# Mistyped rows can form a run of their own, but not of this many rows and this share of all.
+_FEWEST_IN_COUNTER, _LEAST_IN_COUNTER = 3, 0.2
 # Sightings spread evenly over each item's life still have a rank correlation of a half.
 _WEAKEST_RISE = 0.3
-# Two counters leave a hole of this share of the range, and this many usual gaps, between them.
-_HOLE_SHARE, _HOLE_IN_GAPS = 0.25, 10
-# Slips lie far away too, but not this many of them, and this share of the rows.
-_FEWEST_IN_COUNTER, _LEAST_IN_COUNTER = 3, 0.2
-
-
-def find_two_counters(position: Ints, time: Floats) -> tuple[int, int] | None:
-    """Return the rows on either side of a hole in the serials, if both sides run at once."""
-    rising = np.argsort(position)
-    fewest = max(_FEWEST_IN_COUNTER, int(_LEAST_IN_COUNTER * position.size))
-    if position.size < 2 * fewest:
-        return None
-    gaps = np.diff(position[rising]).astype(float)
-    inner = gaps[fewest - 1 : position.size - fewest]
-    cut = fewest + int(inner.argmax())
-    if inner.max() <= max(_HOLE_SHARE * inner.sum(), _HOLE_IN_GAPS * np.median(gaps)):
-        return None
-    # Across a jump or a restart, one side soon gives way to the other, however late the dates.
-    starts, ends = np.transpose(
-        [np.quantile(side, [0.25, 0.75]) for side in np.split(time[rising], [cut])]
-    )
-    together = starts.max() < ends.min()
-    return (int(rising[cut - 1]), int(rising[cut])) if together else None
 
 
 def find_restart(position: Ints, time: Floats) -> tuple[int, int] | None:
     """Return the rows just before and after the counter starts again, if it does."""
-    rows = np.flatnonzero(np.diff(time, append=np.inf))
-    highest = position[rows].astype(float)
-    if cut := _between_clean_runs(highest):
-        return int(rows[cut - 1]), int(rows[cut])
-    return _amid_disorder(position.astype(float), time)
-
-
-def _least_fall(summit: Floats, position: Floats) -> Floats:
-    bottom, top = np.quantile(position, [_STRAY_SHARE, 1 - _STRAY_SHARE], method="nearest")
-    return np.asarray(np.maximum(_LEAST_FALL * (summit - bottom), _LEAST_OF_RANGE * (top - bottom)))
-
-
-def _between_clean_runs(highest: Floats) -> int | None:
-    """Find the first fall, if every fall is deep and more than one slip could explain."""
-    cuts = np.flatnonzero(np.diff(highest) < 0) + 1
-    if not cuts.size or cuts[0] < 2 or cuts[-1] > highest.size - 2:
+    rows = _thinned(position)
+    position, time = position[rows], time[rows]
+    cuts = _cut_into_runs(position)
+    if not cuts or time[0] == time[cuts[0] - 1] or time[cuts[-1]] == time[-1]:
         return None
-    before, summit, landing, after = (highest[cuts + offset] for offset in range(-2, 2))
-    deep = summit - landing > _least_fall(summit, highest)
-    return int(cuts[0]) if (deep & (landing < before) & (after < summit)).all() else None
+    return int(rows[cuts[0] - 1]), int(rows[cuts[0]])
 
 
-def _amid_disorder(position: Floats, time: Floats) -> tuple[int, int] | None:
-    """Find a deep fall in the running median, from which the serials clearly rise again.
-
-    Stragglers can pull the median down too, but they come in no particular order.
-    """
-    # The median is of three rows, or of more in a long column, so that strays cannot move it.
-    half = max(1, int(np.sqrt(position.size) / 3))
-    if position.size <= 2 * half:
+def find_two_counters(position: Ints, time: Floats) -> tuple[int, int] | None:
+    """Return the rows on either side of a hole in the serials, if both sides run at once."""
+    rows = _thinned(position)
+    rows = rows[np.argsort(position[rows], kind="stable")]
+    cut = sum(_cut_into_runs(rows, 1))
+    fewest = max(_FEWEST_IN_COUNTER, _LEAST_IN_COUNTER * rows.size)
+    if min(cut, rows.size - cut) < fewest:
         return None
-    windows = sliding_window_view(position, 2 * half + 1)[::half]
-    level = np.median(windows, axis=1)
-    summit = np.maximum.accumulate(level)
-    trough = int(np.argmax(summit - level))
-    if summit[trough] - level[trough] <= _least_fall(summit[trough], position):
-        return None
-    # The climb ends where it regains the summit, or else at its own highest.
-    end = trough + int(np.argmax(np.minimum(level[trough:], summit[trough])))
-    start = trough * half + int(np.argmin(windows[trough]))
-    run = slice(start, (end + 2) * half + 1)
-    if _rise(position[run], time[run]) * np.sqrt(run.stop - start) < _CLEAR_RISE:
-        return None
-    return int(np.argmax(position == summit[trough])), start
-
-
-def _rise(position: Floats | Ints, time: Floats) -> float:
-    """Return the rank correlation of position with time, or 0 if either never changes."""
-    ranks = [np.unique(each, return_inverse=True)[1] for each in (position, time)]
-    return float(np.asarray(np.corrcoef(ranks))[0, 1]) if all(each.any() for each in ranks) else 0.0
+    # Across a jump or a restart, one side soon gives way to the other, however late the dates.
+    starts, ends = np.transpose([np.quantile(time[s], [0.25, 0.75]) for s in np.split(rows, [cut])])
+    return (int(rows[cut - 1]), int(rows[cut])) if starts.max() < ends.min() else None
 
 
 def is_shuffled(position: Ints, time: Floats) -> bool:
     """Tell whether the serials rise with time hardly more than they would by chance."""
-    return _rise(position, time) < max(_WEAKEST_RISE, 2 / np.sqrt(position.size))
+    ranks = [np.unique(each, return_inverse=True)[1] for each in (position, time)]
+    rise = np.asarray(np.corrcoef(ranks))[0, 1] if all(each.any() for each in ranks) else 0
+    return bool(rise < max(_WEAKEST_RISE, 2 / np.sqrt(position.size)))
+
+
+def _thinned(position: Ints) -> Ints:
+    return np.arange(0, position.size, -(-position.size // _MOST_ROWS))
+
+
+def _cut_into_runs(values: Ints, splits: int = _MOST_SPLITS) -> list[int]:
+    """Return where to cut a sequence, if the parts rise far better than the whole."""
+    cuts, gain = _best_cuts(values, splits)
+    parts = np.split(values, cuts)
+    # Any cut removes some disorder, so the parts must also beat their own rows shuffled.
+    before = min(_footrule(values), sum(part.size**2 / 3 for part in parts))
+    # The fewer rows each cut puts in order, the more of the disorder it has to remove.
+    allowed = (1 - _LEAST_REMOVED - len(cuts) / max(gain, 1)) * before
+    return cuts if sum(map(_footrule, parts)) <= allowed else []
+
+
+def _best_cuts(values: Ints, splits: int) -> tuple[list[int], int]:
+    """Cut where the longest chains gain most, and each part again. Return the cuts and the gain."""
+    ending, starting = chain_lengths(values)
+    both = np.maximum.accumulate(ending)[:-1] + np.maximum.accumulate(starting[::-1])[-2::-1]
+    if not splits or (gain := int(both.max(initial=0) - ending.max())) < _LEAST_GAIN:
+        return [], 0
+    cut = 1 + int(np.where(both == both.max(), values[:-1] - values[1:], -np.inf).argmax())
+    # Late rows fall back too, but not through most of what came before.
+    if np.sort(values[cut:])[(values.size - cut) // 10] >= np.quantile(values[:cut], 0.4):
+        return [], 0
+    (early, gain_early), (later, gain_later) = (
+        _best_cuts(part, splits - 1) for part in np.split(values, [cut])
+    )
+    return [*early, cut, *(cut + each for each in later)], gain + gain_early + gain_later
+
+
+def _footrule(values: Ints) -> int:
+    """Return Spearman's measure of disorder: how far the values lie from their sorted places."""
+    return int(np.abs(np.argsort(values, kind="stable") - np.arange(values.size)).sum())

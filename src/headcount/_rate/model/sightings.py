@@ -1,140 +1,227 @@
-"""Dated serials of one counter, sorted into those that pin it down and those that do not."""
+"""Dated serials of one counter, and the readings of them that are probable."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from headcount._core.arrays import Bools, Ints
+from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
+from headcount._core.spelling import option
 from headcount._core.wording import counted
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.calendar import Dates, days, shifted, written
-from headcount._rate.model.order import sort_out, wild_ends
+from headcount._rate.model.calendar import Dates, dated, days, shifted, written
+from headcount._rate.model.jumps import NEGLIGIBLE, NO_JUMPS, Jumps, judge_gaps
+from headcount._rate.model.masks import impute
+from headcount._rate.model.order import explain_order
 from headcount._rate.model.restarts import find_restart, find_two_counters, is_shuffled
-from headcount._serials.model.numbering.step import OFF_STEP_SHARE, find_step
+from headcount._rate.model.steps import on_step, step_probabilities
 
-# Leaves room, within 64-bit integers, for a forecast.
-_FARTHEST = 10**17
+# Each reading needs a fit of its own.
+_MOST_READINGS = 4
+
+
+class Stated(NamedTuple):
+    """What the user has said about a counter. None leaves it to the data."""
+
+    step: int | None = None
+    late: bool | None = None
+    detect: bool = True
+    last_serials: bool = False
 
 
 @dataclass(frozen=True)
 class Sightings:
-    """The distinct serials of one counter, each at its earliest date, in order of date.
+    """One reading of a counter's distinct serials, each at its earliest date, in order of date.
 
     Attributes
     ----------
-    kept
-        The rows that pin the counter down, in rising order.
-    slips
-        The rows taken to be mistyped. Any others were overtaken, so their dates are late.
-    origin, step
-        A serial is ``origin + step * position``.
+    serials
+        A masked serial is given as a likely value, and may be up to `below` less or `above` more.
     repeats
         How many rows repeated a serial.
+    probability
+        The posterior probability of this reading.
+    origin, step
+        A serial is ``origin + step * position``.
+    kept
+        The rows that pin the counter down, in rising order.
+    mistyped
+        The rows that are set aside. Any others were overtaken, so their dates are late.
+    lag
+        The mean lag of the dates, in days.
     """
 
-    serials: NDArray[Any]
+    serials: Ints
+    below: Ints
+    above: Ints
     dates: Dates
-    kept: Ints
-    slips: Ints
-    late: bool
-    origin: int
-    step: int
     repeats: int
+    stated: Stated
+    kept: Ints
+    mistyped: Ints
+    probability: float = 1.0
+    origin: int = 0
+    step: int = 1
+    lag: float = 0.0
+
+    @property
+    def late(self) -> bool:
+        """Whether the dates may be later than the issue."""
+        return self.lag > 0
 
     @property
     def overtaken(self) -> int:
-        """How many rows are dated after a higher serial, slips apart."""
-        return self.serials.size - self.kept.size - self.slips.size
+        """How many rows are dated after a higher serial, and are not mistyped."""
+        return self.serials.size - self.kept.size - self.mistyped.size
 
+    @property
+    def middles(self) -> Floats:
+        """When each row was most likely issued, by its date alone, in days since 1970."""
+        closes = days(shifted(self.dates, 1))
+        return closes if self.stated.last_serials else (days(self.dates) + closes) / 2
+
+    @cached_property
     def anchors(self) -> Anchors:
-        """Return what the kept rows say about when the counter reached each position."""
-        dates = self.dates[self.kept]
-        position = ((self.serials[self.kept] - self.origin) // self.step).astype(np.int64)
+        """What the kept rows say about when the counter reached each position."""
+        dates, kept = self.dates[self.kept], self.kept
+        position = ((self.serials[kept] - self.origin) // self.step).astype(np.int64)
+        opens, closes = days(dates), days(shifted(dates, 1))
+        if self.stated.last_serials:
+            opens = closes
         # One more row counts as overtaken, so that dates stated to be late get some lag.
-        prompt = self.kept.size / (self.kept.size + self.overtaken + 1) if self.late else 1.0
-        return Anchors.of(position, days(dates), days(shifted(dates, 1)) - days(dates), prompt)
+        prompt = kept.size / (kept.size + self.overtaken + 1) if self.late else 1.0
+        anchors = Anchors.of(position, opens, closes - opens, prompt, self.lag)
+        below, above = self.below[kept] // self.step, self.above[kept] // self.step
+        return replace(anchors, below=below, above=above)
 
-
-def screen(
-    serials: NDArray[Any], dates: Dates, *, step: int | None, late: bool | None, detect: bool
-) -> Sightings:
-    """Find the step, the slips and the late dates, refusing what is not one rising counter."""
-    given = serials.size
-    distinct, rank = np.unique(serials, return_inverse=True)
-    rows = np.lexsort((rank, dates))
-    if detect:
-        _check_one_counter(serials[rows], dates[rows])
-    rows = rows[np.sort(np.unique(rank[rows], return_index=True)[1])]
-    serials, dates = serials[rows], dates[rows]
-    _check_enough(dates, f"There {'is' if rows.size == 1 else 'are'}")
-
-    step = step or (find_step(np.diff(distinct)) if detect else 1)
-    if step > distinct[-1] - distinct[0]:
-        raise InputError(f"The step is {step:,}, more than the serials differ. Correct the step.")
-    origin, usable = _on_step(serials, step)
-    rows = np.flatnonzero(usable)
-    position, time = ((serials[rows] - origin) // step).astype(np.int64), days(dates[rows])
-    order = sort_out(position, time, late)
-    if late is None and 2 * order.kept.size <= rows.size and is_shuffled(position, time):
-        raise InputError(
-            "The serials do not rise with their dates, so they are not from one counter. If it "
-            "restarts or there are several, separate them with --by or a pattern's group. If the "
-            "dates are much later than the issue, use --late."
+    @cached_property
+    def jumps(self) -> Jumps:
+        """Where the counter may have skipped a block."""
+        return (
+            judge_gaps(self.anchors, self.serials[self.kept])[0] if self.stated.detect else NO_JUMPS
         )
-    kept, slips = order.kept, order.slips
-    if detect:
-        wild = wild_ends(
-            position[kept], time[kept], float(days(shifted(dates[0], 1)) - days(dates[0]))
-        )
-        kept, slips = kept[~wild], np.append(slips, kept[wild])
+
+    def jump_rows(self) -> list[tuple[int, int, float]]:
+        """Return the rows before and after each possible jump, and its probability."""
+        before, after = self.kept[self.jumps.row], self.kept[self.jumps.row + 1]
+        return list(zip(before, after, self.jumps.probability, strict=True))
+
+
+def screen(least: Ints, greatest: Ints | None, dates: Dates, stated: Stated) -> list[Sightings]:
+    """Return the probable readings, the best first, refusing what is not one rising counter."""
+    rows = np.lexsort((least, dates))
+    serials, dates = least[rows], dates[rows]
+    below = above = np.zeros(rows.size, np.int64)
+    if greatest is not None:
+        serials, below, above = impute(serials, greatest[rows])
+        rows = np.lexsort((serials, dates))
+        serials, below, above = serials[rows], below[rows], above[rows]
+    if stated.detect:
+        _check_one_counter(serials, dates)
+    if stated.last_serials:
+        rows = _one_for_each_date(serials, dates)
+    else:
+        rows = np.sort(np.unique(serials, return_index=True)[1])
+    _check_enough(dates[rows], f"There {'is' if rows.size == 1 else 'are'}")
+
+    table = serials[rows], below[rows], above[rows], dates[rows]
+    plain = Sightings(*table, least.size - rows.size, stated, kept=rows, mistyped=rows[:0])
+    readings = _most_probable(list(_with_steps_and_orders(plain)))
     _check_enough(
-        dates[rows[kept]], "Once the rows that are out of order are set aside, that leaves"
+        readings[0].dates[readings[0].kept],
+        "Once the rows that are out of order are set aside, that leaves",
     )
-    slips = np.union1d(rows[slips], np.flatnonzero(~usable))
-    return Sightings(
-        serials, dates, rows[kept], slips, order.late, origin, step, given - dates.size
-    )
+    readings = [each for each in readings if len(set(each.dates[each.kept[[0, -1]]])) > 1]
+    if stated.detect and not stated.last_serials:
+        readings = [variant for each in readings for variant in _with_ends_judged(each)]
+    return _most_probable(readings)
 
 
-def _check_one_counter(serials: NDArray[Any], dates: Dates) -> None:
+def _with_steps_and_orders(plain: Sightings) -> Iterator[Sightings]:
+    serials, dates, stated = plain.serials, plain.dates, plain.stated
+    exact = plain.below + plain.above == 0
+    steps = {stated.step or 1: 1.0}
+    if stated.step is None and stated.detect:
+        steps = step_probabilities(serials[exact])
+    late = False if stated.last_serials else stated.late
+    for step, chance in steps.items():
+        origin, usable = on_step(serials, exact, step)
+        rows, off_step = np.flatnonzero(usable), np.flatnonzero(~usable)
+        position, opens = ((serials[rows] - origin) // step).astype(np.int64), days(dates[rows])
+        orders = explain_order(position, opens, days(shifted(dates[rows], 1)) - opens, late)
+        if (
+            stated.late is None
+            and 2 * orders[0].kept.size <= rows.size
+            and is_shuffled(position, opens)
+        ):
+            raise InputError(
+                "The serials do not rise with their dates, so they are not from one counter. If it "
+                f"restarts or there are several, separate them with {option('by')} or a pattern's "
+                f"group. If the dates are much later than the issue, use {option('late', True)}."
+            )
+        for order in orders:
+            yield replace(
+                plain,
+                kept=rows[order.kept],
+                mistyped=np.union1d(rows[order.mistyped], off_step),
+                probability=chance * order.probability,
+                origin=origin,
+                step=step,
+                lag=order.lag,
+            )
+
+
+def _with_ends_judged(reading: Sightings) -> Iterator[Sightings]:
+    """Yield the reading with and without its end rows, in which a mistake breaks no order."""
+    doubt = judge_gaps(reading.anchors, reading.serials[reading.kept])[1]
+    for dropped in product((False, True), repeat=2):
+        probability = reading.probability * float(np.where(dropped, doubt, 1 - doubt).prod())
+        kept = reading.kept[int(dropped[0]) : reading.kept.size - dropped[1]]
+        mistyped = np.union1d(reading.mistyped, reading.kept[[0, -1]][list(dropped)])
+        if probability and reading.dates[kept[0]] < reading.dates[kept[-1]]:
+            yield replace(reading, probability=probability, kept=kept, mistyped=mistyped)
+
+
+def _most_probable(readings: list[Sightings]) -> list[Sightings]:
+    best, *others = sorted(readings, key=lambda each: -each.probability)[:_MOST_READINGS]
+    readings = [best, *(each for each in others if each.probability > NEGLIGIBLE)]
+    total = sum(each.probability for each in readings)
+    return [replace(each, probability=each.probability / total) for each in readings]
+
+
+def _check_one_counter(serials: Ints, dates: Dates) -> None:
     def named(rows: tuple[int, int]) -> list[str]:
-        return [f"{serials[row]} on {written(dates[row])}" for row in rows]
+        return [dated(serials[row], dates[row]) for row in rows]
 
     position, time = serials - serials.min(), days(dates)
+    if restart := find_restart(position, time):
+        raise InputError(
+            f"The counter restarts: it falls from {' to '.join(named(restart))}, and rises again. "
+            f"Give each run its own label, with {option('by')} or a pattern's group. If it is one "
+            f"run, use {option('detect', False)}."
+        )
     if hole := find_two_counters(position, time):
         raise InputError(
             "The serials seem to come from several counters at once: none lies between "
             f"{' and '.join(named(hole))}, yet those on both sides share the same dates. Name the "
-            "column that tells them apart with --by. If it is one counter, use --no-detect."
-        )
-    if restart := find_restart(position, time):
-        raise InputError(
-            f"The counter restarts: it falls from {' to '.join(named(restart))}, and rises again. "
-            "Give each run its own label, with --by or a pattern's group. If it is one run, use "
-            "--no-detect."
+            f"column that tells them apart with {option('by')}. If it is one counter, use "
+            f"{option('detect', False)}."
         )
 
 
-def _on_step(serials: NDArray[Any], step: int) -> tuple[int, Bools]:
-    """Return a middling serial that is on the step, and which serials can be counted from it."""
-    offsets, counts = np.unique(serials % step, return_counts=True)
-    fitting = serials % step == offsets[counts.argmax()]
-    if np.count_nonzero(~fitting) > OFF_STEP_SHARE * serials.size:
+def _one_for_each_date(serials: Ints, dates: Dates) -> Ints:
+    same = dates[1:] == dates[:-1]
+    for row in np.flatnonzero(same & (serials[1:] != serials[:-1]))[:1]:
         raise InputError(
-            f"The step is {step:,}, but {serials[fitting][0]} and {serials[~fitting][0]} are not "
-            "a whole number of steps apart. Correct the step, or leave it out."
+            f"{serials[row]} and {serials[row + 1]} cannot both be the last serial of "
+            f"{written(dates[row])}. Separate several counters with {option('by')}, or leave out "
+            f"{option('last_serials', True)}."
         )
-    origin = int(np.sort(serials[fitting])[counts.max() // 2])
-    far = np.abs(serials - origin) // step >= _FARTHEST
-    if np.count_nonzero(far) > OFF_STEP_SHARE * serials.size:
-        raise InputError(
-            f"{origin} and {serials[far][0]} are more than {_FARTHEST:.0e} apart, too far for a "
-            "counter. If only part of each serial counts, pick it out with a pattern."
-        )
-    return origin, fitting & ~far
+    return np.flatnonzero(np.append(True, ~same))
 
 
 def _check_enough(dates: Dates, there_are: str) -> None:

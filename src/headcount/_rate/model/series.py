@@ -1,0 +1,41 @@
+"""One counter under several prefixes, such as a VIN's letter for the model year."""
+
+import numpy as np
+
+from headcount._core.arrays import Floats, Ints
+
+# A series that continues another starts within this many times their two ranges of its end.
+_REACH = 3
+
+
+def join_series(series: list[Ints], serials: Ints, time: Floats) -> list[list[int]]:
+    """Sort series, each given by its rows, into runs that follow on in both serial and date.
+
+    Examples
+    --------
+    >>> serials, time = np.array([10, 50, 60, 90, 5, 70]), np.array([1.0, 2, 3, 4, 1, 4])
+    >>> join_series([np.array([0, 1]), np.array([2, 3]), np.array([4, 5])], serials, time)
+    [[0, 1], [2]]
+    """
+    # By series: the least, the quartiles and the greatest, of the serials and of the times.
+    least, lower, upper, most = np.transpose(
+        [
+            np.quantile([serials[rows].astype(float), time[rows]], [0, 0.25, 0.75, 1], axis=1)
+            for rows in series
+        ],
+        (1, 0, 2),
+    )
+    ranges = most - least
+    runs: list[list[int]] = []
+    for new in np.argsort((lower + upper)[:, 0], kind="stable").tolist():
+        ends = np.array([run[-1] for run in runs], np.int64)
+        gap = least[new, 0] - most[ends, 0]
+        # A series with one date shows no pace by which to call a gap too wide.
+        undated = ranges[ends, 1] * ranges[new, 1] == 0
+        near = undated | (gap <= _REACH * (ranges[ends, 0] + ranges[new, 0]))
+        fitting = np.flatnonzero(near & (lower[new] >= upper[ends]).all(axis=1))
+        if fitting.size:
+            runs[fitting[gap[fitting].argmin()]].append(new)
+        else:
+            runs.append([new])
+    return runs

@@ -1,0 +1,52 @@
+"""The step between a counter's numbers."""
+
+import math
+
+import numpy as np
+
+from headcount._core.arrays import Bools, Ints
+from headcount._core.errors import InputError
+from headcount._rate.model.jumps import NEGLIGIBLE
+from headcount._serials.model.numbering.step import find_step
+
+# Leaves room, within 64-bit integers, for a forecast.
+_FARTHEST = 10**17
+# The share of rows that may be mistyped, and so lie off the step or out of reach.
+_MISTYPED_SHARE = 0.2
+# Serials that are all round may be milestones, however many there are. That is as probable as a
+# true step of this size, and more probable than a larger one.
+_ROUND_STEP = 30
+
+
+def step_probabilities(serials: Ints) -> dict[int, float]:
+    """Return the probability of each step that the serials allow."""
+    log_odds = {1: 0.0}
+    found = find_step(np.diff(np.unique(serials)))
+    for step, odds in ({found: 20.0} if found > 1 else {}).items():
+        rounded = step % 10 == 0 and np.mean(serials % step == 0) > 1 - _MISTYPED_SHARE
+        log_odds[step] = min(odds, math.log(_ROUND_STEP / step)) if rounded else odds
+    total = np.logaddexp.reduce(list(log_odds.values()))
+    chances = {step: math.exp(odds - total) for step, odds in log_odds.items()}
+    return {step: chance for step, chance in chances.items() if chance > NEGLIGIBLE}
+
+
+def on_step(serials: Ints, exact: Bools, step: int) -> tuple[int, Bools]:
+    """Return a middling serial that is on the step, and which serials can be counted from it."""
+    if step > serials.max() - serials.min():
+        raise InputError(f"The step is {step:,}, more than the serials differ. Correct the step.")
+    known = exact if exact.any() else np.arange(serials.size) == 0
+    offsets, counts = np.unique(serials[known] % step, return_counts=True)
+    fitting = serials % step == offsets[counts.argmax()]
+    if np.count_nonzero(off := exact & ~fitting) > _MISTYPED_SHARE * serials.size:
+        raise InputError(
+            f"The step is {step:,}, but {serials[fitting][0]} and {serials[off][0]} are not "
+            "a whole number of steps apart. Correct the step, or leave it out."
+        )
+    origin = int(np.sort(serials[fitting])[counts.max() // 2])
+    far = np.abs(serials - origin) // step >= _FARTHEST
+    if np.count_nonzero(far) > _MISTYPED_SHARE * serials.size:
+        raise InputError(
+            f"{origin} and {serials[far][0]} are more than {_FARTHEST:.0e} apart, too far for a "
+            "counter. If only part of each serial counts, pick it out with a pattern."
+        )
+    return origin, ~(off | far)
