@@ -192,6 +192,16 @@ def judge_seasons(count):
         show_share(f"simulated, {name}: forecasts three months ahead cover", covered)
 
 
+def judge_masks(count):
+    """Hide the last three digits of half the serials."""
+    rng, scores = np.random.default_rng(0), []
+    for index in range(count):
+        serials, dates, counter = counters.simulate(("steady", "seasonal")[index % 2], 30, rng)
+        typed = [f"{n // 1000}xxx" if rng.random() < 0.5 else str(n) for n in serials + 10_000]
+        scores.append(score(fit(typed, dates), counter, joined(serials, dates)))
+    show_scores("simulated, half masked", scores)
+
+
 def judge_deliveries(count):
     """Date each serial when it is delivered, and see those delivered within the year."""
     rng = np.random.default_rng(0)
@@ -252,5 +262,6 @@ def main(count=24):
         judge_aircraft()
     judge_simulated(count // 4)
     judge_seasons(count)
+    judge_masks(count // 2)
     judge_deliveries(count // 4)
     judge_speed()

@@ -38,6 +38,7 @@ from ._proportion.model.posterior import Proportions as Proportions
 from ._rate.api import rate as rate
 from ._rate.model.production import Rate as Rate
 from ._rate.model.production import Rates as Rates
+from ._rate.model.sightings import Sightings as Sightings
 from ._recapture.api import Recaptures as Recaptures
 from ._repeats.api.groups import RepeatsGroups as RepeatsGroups
 from ._repeats.api.groups import repeats_groups as repeats_groups

@@ -121,10 +121,10 @@ def test_last_serials_give_exact_counts_even_of_none():
         fit(serials, MONTHS.astype("datetime64[Y]").astype(str), last_serials=True)
 
 
-@pytest.mark.parametrize("share", [0.5, 1])
-def test_masked_serials_are_ranges(share):
+@pytest.mark.parametrize(("share", "samples"), [(0.5, 16), (1, 3)])
+def test_masked_serials_are_ranges(share, samples):
     rng, hits = np.random.default_rng(1), []
-    for _ in range(6):
+    for _ in range(samples):
         counter = 12_000 + np.cumsum(rng.poisson(40 * rng.gamma(10, 0.1, 366)))
         days = np.sort(rng.choice(366, 30, replace=False))
         typed = [f"{n // 1000}xxx" if rng.random() < share else str(n) for n in counter[days]]

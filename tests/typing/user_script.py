@@ -50,6 +50,11 @@ class Geometric(hc.BoundedPrior):
 
 assert_type(hc.estimate(Checked(), prior=Geometric()), hc.Posterior[int])
 
+shop = hc.rate("orders.csv", every="quarter")
+assert isinstance(shop, hc.Rate)
+assert_type(shop.between("2016 Q3", 2017).median(), int)
+assert_type(shop.growth("2016 Q3", "2017 Q3").median(), float)
+
 # Strict mypy reports a comment like these if the mistake beside it is not caught.
 count.interval(kind="shortest")  # type: ignore[arg-type]
 hc.estimate([60], prior=1000)  # type: ignore[call-overload]

@@ -99,7 +99,7 @@ class Anchors:
     @property
     def position_variance(self) -> Floats:
         """The greatest variance that each anchor's position can have within its range."""
-        return np.square(self.below + self.above, dtype=float) / 4
+        return np.asarray(((self.below + self.above) / 2) ** 2)
 
     @property
     def time(self) -> Floats:

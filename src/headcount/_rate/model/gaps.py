@@ -82,7 +82,7 @@ class Gaps:
 
     @property
     def _chance(self) -> Floats:
-        return self.poisson + self._doubt / self.likely_length**2
+        return np.asarray(self.poisson + self._doubt / self.likely_length**2)
 
     @cached_property
     def _usual(self) -> Floats:

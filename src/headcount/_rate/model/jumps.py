@@ -107,7 +107,7 @@ def _compare_with_neighbours(
 ) -> tuple[Floats, Floats, Floats]:
     """Return each gap's expected count, and by spread, the variance of z and its usual density."""
     log_rate, middle = np.log(count / length), outline.time[:-1] + length / 2
-    yearly = np.searchsorted(outline.time, middle + [[-365.25], [365.25]]) - 1
+    yearly = np.searchsorted(outline.time, np.add.outer([-365.25, 365.25], middle)) - 1
     near = np.vstack([np.arange(count.size) + _NEIGHBOURS, yearly])
     weight = _WEIGHTS * ((near >= 0) & (near < count.size) & (near != np.arange(count.size)))
     near, weight = near.clip(0, count.size - 1), weight / weight.sum(axis=0)

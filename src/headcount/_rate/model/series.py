@@ -17,10 +17,10 @@ def join_series(series: list[Ints], serials: Ints, time: Floats) -> list[list[in
     >>> join_series([np.array([0, 1]), np.array([2, 3]), np.array([4, 5])], serials, time)
     [[0, 1], [2]]
     """
-    # By series: the least, the quartiles and the greatest, of the serials and of the times.
+    # By series: the least, the outer deciles and the greatest, of the serials and of the times.
     least, lower, upper, most = np.transpose(
         [
-            np.quantile([serials[rows].astype(float), time[rows]], [0, 0.25, 0.75, 1], axis=1)
+            np.quantile([serials[rows].astype(float), time[rows]], [0, 0.1, 0.9, 1], axis=1)
             for rows in series
         ],
         (1, 0, 2),
