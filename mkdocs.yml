@@ -43,7 +43,7 @@ nav:
   - Working with an answer:
       - Priors and sensitivity: priors.md
       - Decisions: decisions.md
-      - Transformations: transformations.md
+      - Transformations and sums: transformations.md
       - Output, plots and reports: output.md
   - Look-up:
       - Files and tables: input.md

@@ -161,6 +161,14 @@ def test_the_order_of_groups_does_not_matter():
     assert pool.total().interval() == shuffled.total().interval()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_unit_of_the_trend_does_not_matter(seed):
+    rng = np.random.default_rng(seed)
+    groups, positions = observe(rng.lognormal(12, 0.3, 12), 3, rng), np.arange(12.0)
+    first, second = (Pool(groups, each).rows(0.9) for each in (positions, 7.1 + positions / 365))
+    assert first.mean == pytest.approx(second.mean, rel=1e-9)
+
+
 def test_a_group_without_a_gap_takes_its_size_from_the_others():
     alike = observe(np.full(30, 500), 8, np.random.default_rng(7), open_ends=2)
     pool = Pool(Summaries(np.append(alike.draws, 1), np.append(alike.covered, 1), 2, 1))

@@ -44,7 +44,8 @@ class Design:
         seen, size = (both - line @ fitted).T
         explained = (seen @ size) ** 2
         unexplained = (seen @ seen) * (size @ size) - explained
-        if explained * (len(draws) - 3) <= LEAST_T_RATIO**2 * unexplained:
+        collinear = np.allclose(seen, 0)  # Then all that is left of it is rounding error.
+        if collinear or explained * (len(draws) - 3) <= LEAST_T_RATIO**2 * unexplained:
             return plain
         return cls(plain.span, (fitted[0, 0], fitted[1, 0]))
 

@@ -38,7 +38,8 @@ class Hierarchy:
         self._residuals = Residuals(approximation, float(np.median(approximation.log_size)), width)
         regression = Regression(self._residuals, self._features, self.design.variances(width))
         self.nodes = weigh_nodes(regression)
-        band = np.log(self.nodes.spread / self.nodes.spread.min()) // BAND
+        # Nodes lie on the bands' edges, and rounding must not choose their side.
+        band = (np.log(self.nodes.spread / self.nodes.spread.min()) + 1e-9) // BAND
         self._bands = [np.flatnonzero(band == each) for each in np.unique(band)]
 
     def priors(self, chosen: Ints) -> Mixture:
