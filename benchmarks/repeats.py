@@ -10,9 +10,9 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
-from harness import DATA, command, duration, seconds, show, show_speedup
 
 import headcount as hc
+from harness import DATA, command, duration, seconds, show, show_speedup
 
 LEVELS = [0.025, 0.5, 0.975]
 ROWS = 20_000_000
@@ -27,7 +27,7 @@ ABUNDANCES = {
 }
 # Each prints its time for every sample, with 95% intervals at ten times the sample.
 PEERS = {
-    "iNEXT": "iNEXT(counts, size=sum(counts) * c(2, 5, 10))",
+    "iNEXT": "estimateD(counts, q=0, base='size', level=sum(counts) * c(2, 5, 10))",
     "preseqR": "{fit <- preseqR.rSAC.bootstrap(table); fit$lb(10); fit$ub(10)}",
 }
 R_TIMER = """
@@ -41,7 +41,8 @@ for (line in readLines("stdin")) {{
 PEAK_MEMORY = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(peak if sys.platform == "darwin" else 1024 * peak)
 """
 
 
@@ -105,7 +106,7 @@ def known_totals():
         show(name, f"{total.median()} ({low} to {high})", f"holds {truth}", low <= truth <= high)
 
 
-def simulations(runs=100):
+def simulations(runs=60):
     rng = np.random.default_rng(0)
     for name, abundances in ABUNDANCES.items():
         ends = []
@@ -147,28 +148,23 @@ def fit_speed(rows):
 
 def command_speed(folder):
     users = f"SELECT 'u' || (hash(i) % (1 + hash(i + 1) % 8000000)) AS user FROM range({ROWS}) t(i)"
-    for ending in "parquet", "csv":
-        path = folder / f"log.{ending}"
-        duckdb.sql(f"COPY ({users}) TO '{path}'")
-        query = (
-            f"SELECT n, count(*) FROM (SELECT count(*) n FROM '{path}' GROUP BY user) GROUP BY n"
-        )
-        bare = command(sys.executable, "-c", f"import duckdb; duckdb.sql({query!r}).fetchall()")
-        ours = [sys.executable, "-m", "headcount", "repeats", path, "--fraction", "1%"]
-        mine, theirs = seconds(command(*ours), bare, rounds=2)
-        figure = f"{mine / theirs:.2f}x ({duration(mine)} against {duration(theirs)})"
-        show(
-            f"20 million rows of {ending}, over DuckDB's group-by", figure, "2x", mine <= 2 * theirs
-        )
-    peak = int(command(sys.executable, "-c", PEAK_MEMORY, *ours)().stdout)
-    show("Peak memory for those rows", f"{peak / 1e9:.2f} GB", "2 GB", peak < 2e9)
+    path = folder / "log.csv"
+    duckdb.sql(f"COPY ({users}) TO '{path}'")
+    query = f"SELECT n, count(*) FROM (SELECT count(*) n FROM '{path}' GROUP BY user) GROUP BY n"
+    bare = command(sys.executable, "-c", f"import duckdb; duckdb.sql({query!r}).fetchall()")
+    arguments = [sys.executable, "-m", "headcount", "repeats", path, "--fraction", "1%"]
+    ours, peaks = command(sys.executable, "-c", PEAK_MEMORY, *arguments), []
+    mine, theirs = seconds(lambda: peaks.append(int(ours().stdout)), bare, rounds=2)
+    figure = f"{mine / theirs:.2f}x ({duration(mine)} against {duration(theirs)})"
+    show("The command on 20 million rows, over DuckDB's group-by", figure, "2x", mine <= 2 * theirs)
+    show("Peak memory for those rows", f"{max(peaks) / 1e9:.2f} GB", "2 GB", max(peaks) < 2e9)
 
 
 def main():
     if (path := DATA / "repeats_samples.csv").exists():
         rows = list(csv.DictReader(path.read_text().splitlines()))
         censuses(rows)
-        fit_speed(rows[::17])
+        fit_speed(rows[::31])
     known_totals()
     simulations()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,8 +1,10 @@
 """From a table to the frequencies of its kinds: how many were seen once, twice and so on."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from headcount._core.errors import InputError
 from headcount._core.spelling import option
@@ -13,6 +15,9 @@ from headcount._tables.columns import filled
 from headcount._tables.labels import Labels, read_labels
 from headcount._tables.sources import Source
 from headcount._tables.sources.engine import to_lists
+
+if TYPE_CHECKING:
+    from narwhals import LazyFrame
 
 Label = str | int | None
 
@@ -66,37 +71,39 @@ def tally(
 
 
 def _count_items(source: Source, roles: Roles, by: Sequence[str], ignore_case: bool) -> _Rows:
-    """Count in the table's own engine, from which only the frequencies come back."""
+    """Count in the table's own engine, from which only the frequencies come back.
+
+    Tidying every row would double the time, so that is done in a second pass, if the first one
+    shows spaces around a kind or two spellings of a label.
+    """
     import narwhals as nw
 
-    frame, kind = source.frame(), nw.col(str(roles.kind))
-    blank, dtype = nw.col("kind").is_null(), frame.collect_schema()[str(roles.kind)]
-    if dtype in (nw.String, nw.Categorical, nw.Enum, nw.Object):
-        kind = kind.cast(nw.String).str.strip_chars()
-        blank |= nw.col("kind").is_in(sorted(BLANK_WORDS))
-        if ignore_case:
-            kind = nw.when(~kind.is_in(sorted(BLANK_WORDS))).then(kind.str.to_lowercase())
-    elif dtype.is_float():
-        blank |= nw.col("kind").is_nan()
     keys = {f"by{at}": nw.col(name).cast(nw.String).fill_null("") for at, name in enumerate(by)}
+    frame, kind = source.frame().select(kind=nw.col(str(roles.kind)), **keys), nw.col("kind")
+    blank, padded, dtype = kind.is_null(), nw.lit(False), frame.collect_schema()["kind"]
+    tidy = {}
+    if dtype in (nw.String, nw.Categorical, nw.Enum, nw.Object):
+        frame, tidy["kind"] = frame.with_columns(kind.cast(nw.String)), kind.str.strip_chars(" ")
+        blank |= kind.is_in(sorted(BLANK_WORDS))
+        padded = kind.str.starts_with(" ") | kind.str.ends_with(" ")
+        if ignore_case:
+            frame = frame.with_columns(kind=nw.when(~blank).then(kind.str.to_lowercase()))
+    elif dtype.is_float():
+        blank |= kind.is_nan()
 
-    def run(keys: Mapping[str, nw.Expr]) -> tuple[dict[str, list[Any]], list[Labels]]:
-        kinds = frame.select(kind=kind, **keys).group_by("kind", *keys).agg(times=nw.len())
-        marked = kinds.with_columns(blank=blank.fill_null(True))
-        found = to_lists(marked.group_by("times", "blank", *keys).agg(kinds=nw.len()))
+    def count(items: LazyFrame[Any]) -> tuple[dict[str, list[Any]], list[Labels]]:
+        kinds = items.group_by("kind", *keys).agg(times=nw.len())
+        marked = kinds.with_columns(blank=blank.fill_null(True), padded=padded.fill_null(False))
+        found = to_lists(marked.group_by("times", "blank", "padded", *keys).agg(kinds=nw.len()))
         return found, [read_labels(found[key], name) for key, name in zip(keys, by, strict=True)]
 
-    found, labels = run(keys)
-    spellings = {
-        key: dict(zip(found[key], each.codes, strict=True))
-        for key, each in zip(keys, labels, strict=True)
-    }
-    if any(len(set(each.values())) < len(each) for each in spellings.values()):
-        # A kind may stand under two spellings of one label, so those are joined before counting.
-        for (key, codes), each in zip(spellings.items(), labels, strict=True):
-            usual = {text: as_text(each.values[code]) for text, code in codes.items()}
-            keys[key] = keys[key].replace_strict(usual, default="", return_dtype=nw.String)
-        found, joined = run(keys)
+    found, labels = count(frame)
+    for key, (values, codes, _) in zip(keys, labels, strict=True):
+        usual = {text: as_text(values[code]) for text, code in zip(found[key], codes, strict=True)}
+        if len(values) < len(usual):
+            tidy[key] = nw.col(key).replace_strict(usual, default="", return_dtype=nw.String)
+    if any(found["padded"]) or tidy.keys() & keys:
+        found, joined = count(frame.with_columns(**tidy))
         labels = [new._replace(notes=old.notes) for old, new in zip(labels, joined, strict=True)]
     rows = list(zip(found["times"], found["kinds"], found["blank"], strict=True))
     kinds = [0 if blank else kinds for _, kinds, blank in rows]
