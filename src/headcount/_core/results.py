@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 if TYPE_CHECKING:
+    import pandas as pd  # type: ignore[import-untyped, unused-ignore]
+    import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.typing import ColorType
 
@@ -152,7 +154,7 @@ class Table(Result, ABC):
 
         presenter.write(self, path)
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> pd.DataFrame:
         """Return the table as a pandas DataFrame. Whole numbers stay whole beside missing ones."""
         pandas = _optional("pandas")
 
@@ -165,7 +167,7 @@ class Table(Result, ABC):
 
         return pandas.DataFrame({name: convert(column) for name, column in self.columns.items()})
 
-    def to_polars(self) -> Any:
+    def to_polars(self) -> pl.DataFrame:
         """Return the table as a Polars DataFrame."""
         polars = _optional("polars")
 
@@ -180,7 +182,8 @@ class Table(Result, ABC):
                 return series
             return series.clear(len(column)).scatter(np.flatnonzero(~np.ma.getmask(column)), series)
 
-        return polars.DataFrame([convert(*item) for item in self.columns.items()])
+        frame: pl.DataFrame = polars.DataFrame([convert(*item) for item in self.columns.items()])
+        return frame
 
 
 class Columns(Table):

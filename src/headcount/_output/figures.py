@@ -118,7 +118,8 @@ def save(draw: Callable[[Axes], object], file: Path | BinaryIO, *, narrow: bool 
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         draw(_axes_on(figure))
         ending = file.suffix[1:] if isinstance(file, Path) else "png"
-        figure.savefig(file, format=ending, dpi=_DOTS_PER_INCH)
+        # The tight box widens the picture for a title or a legend that would be cut off.
+        figure.savefig(file, format=ending, dpi=_DOTS_PER_INCH, bbox_inches="tight")
 
 
 def _axes_on(figure: Figure) -> Axes:
