@@ -70,6 +70,12 @@ class TestInOneProcess:
         assert (list(found), found.remarks) == (list(expected), expected.remarks)
         assert found["highest"].tolist() == [60, 9]
 
+    def test_repeats_are_counted(self, spark):
+        table = {"site": ["a", "A", "a", "b", "b"], "bird": ["owl", "owl ", "jay", "owl", None]}
+        frame = spark.createDataFrame(pa.table(table))
+        assert hc.Repeats.from_file(frame, column="bird").frequencies == {1: 1, 3: 1}
+        assert list(hc.repeats_groups(frame, "site")) == list(hc.repeats_groups(table, "site"))
+
     def test_an_unreadable_value_is_named(self, spark):
         frame = spark.sql("VALUES ('a', '12'), ('a', 'torn') AS rows(shop, serial)")
         with pytest.raises(hc.InputError, match="'torn'"):

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from headcount._core.errors import check_choice
 from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.wording import counted, listed, number, percent
 from headcount._distributions.base import Interval
@@ -170,11 +169,7 @@ def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answ
 
 @draw.register(Repeats)
 def _draw(repeats: Repeats, ax: Axes, style: Style) -> None:
-    check_choice(style.kind or "discovery", "kind", ["discovery", "counts"])
-    if style.kind == "counts":
-        draw_counts(repeats, ax, style)
-    else:
-        draw_discovery(repeats, DEFAULT_TIMES, style.prob, ax, style)
+    draw_discovery(repeats, DEFAULT_TIMES, style.prob, ax, style)
 
 
 @explain.register(RepeatsGroups)

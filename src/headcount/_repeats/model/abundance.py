@@ -129,8 +129,10 @@ class PoissonMixtures:
         values = function(np.exp(_LOG_ABUNDANCES[0] + _LOG_SCALES[0] + _STEP * steps))
         # Products that underflow would slow the processor many times over.
         values[values < _TINY**0.5] = 0.0
+        used = np.bincount(shape, minlength=len(self._densities)) > 0
+        densities, row = self._densities[used], used.cumsum()[shape] - 1
         means = [
-            (self._densities @ sliding_window_view(each, size).T.copy())[shape, scale - first]
+            (densities @ sliding_window_view(each, size).T.copy())[row, scale - first]
             for each in values
         ]
         result: Floats = np.maximum(np.transpose(means), _TINY)

@@ -13,7 +13,7 @@ from headcount._tables.sources.base import name_key
 
 Layout = Literal["items", "counts", "frequencies"]
 
-_TIMES = r"(n|num|no|numberof)?(times(seen|caught|observed|captured)?|captures|sightings)|[jkr]"
+_TIMES = r"(n|num|no|numberof)?(times(seen|caught|observed|captured)?|captures|sightings)"
 _COUNT = rf"counts?|cnt|n|freq(uency|uencies)?|abundances?|individuals|occurrences|tally|{_TIMES}"
 _HOW_MANY = r"(n|num|no|number|count)?(of)?(kinds|species|types|words|users)|number|[fn][jkr]?"
 _KIND = r"kinds?|items?|species|taxon|otu|words?|tokens?|user(id)?"
@@ -75,7 +75,7 @@ def _layout(
     counts = [count] if count else _named(_COUNT, numeric)
     if len(free) == len(numeric) == 2:
         first, second = free if not _named(_TIMES, free[1:]) else free[::-1]
-        if _named(_COUNT, [first]) and _named(f"{_COUNT}|{_HOW_MANY}", [second]):
+        if _named(f"{_COUNT}|[jkr]", [first]) and _named(f"{_COUNT}|{_HOW_MANY}", [second]):
             return "frequencies"
     if len(free) == len(numeric) == 2 and not (counts or column):
         doubtful = free[:1]
