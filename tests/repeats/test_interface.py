@@ -70,6 +70,7 @@ def test_numbers_and_nan_in_a_frame():
     ("text", "options"),
     [
         ("bird\n" + "\n".join(ITEMS), {}),
+        ("\n".join(ITEMS), {}),
         ("row,bird\n" + "".join(f"{at},{each}\n" for at, each in enumerate(ITEMS)), {}),
         ("day,species\n" + "".join(f"Monday,{each}\n" for each in ITEMS), {}),
         ("bird\nWren\n" + "\n".join(ITEMS[1:]), {"ignore_case": True}),
@@ -84,6 +85,7 @@ def test_numbers_and_nan_in_a_frame():
         ("1\n1\n1\n1\n2\n2\n3\n3\n4\n5\n6\n", {"layout": "items"}),
         ("times_seen,kinds\n1,3\n2,2\n4,1\n", {}),
         ("species,times seen\n3,1\n2,2\n1,4\n", {}),
+        ("occurrences,items\n1,3\n2,2\n4,1\n", {}),
         ("count,frequency\n1,3\n2,2\n4,1\n", {}),
         ("1,3\n2,2\n4,1\n", {"layout": "frequencies"}),
     ],

@@ -15,7 +15,9 @@ Layout = Literal["items", "counts", "frequencies"]
 
 _TIMES = r"(n|num|no|numberof)?(times(seen|caught|observed|captured)?|captures|sightings)"
 _COUNT = rf"counts?|cnt|n|freq(uency|uencies)?|abundances?|individuals|occurrences|tally|{_TIMES}"
-_HOW_MANY = r"(n|num|no|number|count)?(of)?(kinds|species|types|words|users)|number|[fn][jkr]?"
+_HOW_MANY = (
+    r"(n|num|no|number|count)?(of)?(kinds|items|species|taxa|types|words|users)|number|[fn][jkr]?"
+)
 _KIND = r"kinds?|items?|species|taxon|otu|words?|tokens?|user(id)?"
 _IDENTIFIER = rf".*(id|code|key|serial)|{_KIND}"
 _SHARE_OF_SMALL = 0.1

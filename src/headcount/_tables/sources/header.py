@@ -34,7 +34,7 @@ class Header(NamedTuple):
 def find_header(head: Sequence[Record], *, expected: bool) -> Header:
     """Find the header among `head`, whose cells are stripped and whose rows are not all empty.
 
-    `expected` settles a lone column of words, where nothing tells a name from a value.
+    `expected` settles a lone column of words, unless its first word recurs and so is a value.
 
     Examples
     --------
@@ -57,6 +57,7 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
         candidates = candidates or [at for at in islice(after_gap, 1) if _is_evident(rows[at])]
     else:
         first = next(at for at, row in enumerate(rows) if _filled(row) >= full)
+        expected = expected and rows.count(rows[first]) == 1
         candidates = [first] if expected or full > 1 or _has_usual_name(rows[first]) else []
 
     def merit(at: int) -> tuple[int, ...]:
