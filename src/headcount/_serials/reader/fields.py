@@ -6,6 +6,7 @@ A counter hardly repeats. A year, a plant or the size of an edition does, and na
 import math
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from headcount._serials.reader.grammar import Parts
@@ -30,7 +31,12 @@ class Layout(NamedTuple):
 
 def shape(parts: Parts) -> str:
     """Return what values that are built alike have in common."""
-    return re.sub(r"[^\W\d_]+", "A", "9".join(parts.pieces[::2]))
+    return _without_letters("9".join(parts.pieces[::2]))
+
+
+@lru_cache(maxsize=1024)
+def _without_letters(text: str) -> str:
+    return re.sub(r"[^\W\d_]+", "A", text)
 
 
 def find_layout(values: Collection[tuple[str, ...]]) -> Layout | None:

@@ -64,7 +64,7 @@ class SerialFormat:
         """Whether serials are decimal and have no pattern."""
         return self.pattern is None and self.base == 10
 
-    @property
+    @cached_property
     def names_series(self) -> bool:
         """Whether the pattern has a group for the series."""
         return self.pattern is not None and "group" in self._compiled.groupindex
@@ -117,9 +117,10 @@ class SerialFormat:
             )
         start, end = found.span("serial")
         left, right = found.span("group") if self.names_series else (0, 0)
-        beside = [at for at in (start - 1, end) if at >= 0 and not left <= at < right]
-        cut = any(_NUMBER.match(hidden, at) for at in beside)
-        return Serial(text[left:right], self._digits(hidden[start:end].upper()), cut=cut)
+        before = "" if left < start <= right else hidden[:start][-1:]
+        after = "" if left <= end < right else hidden[end : end + 1]
+        cut = bool(_NUMBER.search(before + after))
+        return Serial(text[left:right], self._digits(hidden[start:end].upper()), "", cut)
 
     def _digits(self, counter: str) -> str:
         if counter.isdecimal():

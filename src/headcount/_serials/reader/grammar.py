@@ -18,8 +18,11 @@ NUMBER_SIGN = "#"
 
 _DASHES = "\\-\u2010-\u2015\u2212"
 # Punctuation that means nothing next to a serial. Not so * ? < > ~ %, which set a value apart.
-_MARKS = rf"\s{_DASHES}!-$&-)+,./:;=@\[-`{{-}}" + "\u2018\u2019\u201c\u201d\u2022\u200b\ufeff"
-_GAP = f"[{_MARKS}]*"
+_MARKS = (
+    " \t\r\n!\"#$&'()+,-./:;=@[\\]^_`{|}"
+    "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\u2018\u2019\u201c\u201d\u2022\u200b\ufeff"
+)
+_GAP = f"[{re.escape(_MARKS)}]*"
 _TEXT = f"[^0-9{HIDDEN}]*"
 # Words that announce a serial, and so are no prefix: No. 1500, S/N A120.
 _NAMING_WORDS = ("NO", "NR", "SN", "NUM", "NUMBER", "SERIAL", "ORDER")
@@ -27,13 +30,14 @@ _GUESSING_WORDS = ("ABOUT", "APPROX", "CIRCA", "AROUND", "MAYBE")
 RESERVED_WORDS = _NAMING_WORDS + _GUESSING_WORDS
 _NAMING = f"(?:{'|'.join(_NAMING_WORDS)}|S/N|N\u00b0)"
 _PREAMBLE = re.compile(rf"{_GAP}(?:{_NAMING}(?:[\s.:#]+|(?={_GAP}{DIGIT})))*{_GAP}")
-_ENDS = re.compile(f"^[{_MARKS}]+|[{_MARKS}]+$")
 
 THOUSANDS = f"{DIGIT}{{1,3}}(?:(?:[\\s,'\u2019]{DIGIT}{{3}})+|(?:[.]{DIGIT}{{3}})+)"
 _ONE_NUMBER = re.compile(f"({_TEXT})({THOUSANDS}|{DIGIT}+)(?:[.,]0+)?({_TEXT})")
 _NUMBERS = re.compile(f"({DIGIT}+)")
 # Letters, a mark and digits: nearly every serial, and a shape that needs none of the other rules.
 USUAL_SHAPE = re.compile("(?!-)([A-Za-z]{0,20})(?<!x)([ #/:_-]?)([0-9]{1,18})")
+# Neither do capitals with two numbers, or with one whose thousands are set off by commas.
+_TIDY = re.compile("(?:([A-Z]{1,20})[-/]?)?(?:[0-9]+[-/][0-9]+|([0-9]{1,3}(?:,[0-9]{3})+))")
 # Exponent notation that lost no digit, as NumPy (1.204000e+03) and R (1e+05) write it. Fifteen
 # digits survive the float that converts it.
 _EXACT_EXPONENT = "[0-9]E[+]0[0-9]|" + "|".join(
@@ -47,6 +51,7 @@ _VIN = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 
+_SPACE_OR_BRACKET = re.compile(r"[\s(\[]")
 # A remark follows the serial in brackets, after punctuation, or as words without a number.
 _REMARK = re.compile(
     rf"""(?P<serial>.*?\d.*?)
@@ -127,10 +132,10 @@ class Parts(NamedTuple):
         before = "".join(self.pieces[: 2 * counter + 1])
         after = "".join(self.pieces[2 * counter + 2 : -3 if check_digit else None])
         after += self.pieces[-1] if check_digit else ""
-        suffix = after and _ENDS.sub("", after)
+        suffix = after.strip(_MARKS)
         if suffix[:1].isdigit():  # The slash in #/2024 keeps the year from looking like a serial.
             suffix = after[: after.index(suffix)] + suffix
-        label = (before and _ENDS.sub("", before)) + (suffix and NUMBER_SIGN + suffix)
+        label = before.strip(_MARKS) + (suffix and NUMBER_SIGN + suffix)
         return label.replace(HIDDEN, "X")
 
 
@@ -155,18 +160,20 @@ def split(text: str, masks: Masks) -> Parts:
     """
     if (usual := USUAL_SHAPE.fullmatch(text)) and usual[1].upper() not in RESERVED_WORDS:
         return Parts([usual[1].upper(), usual[3], ""])
+    if (tidy := _TIDY.fullmatch(text)) and tidy[1] not in RESERVED_WORDS:
+        return Parts(_NUMBERS.split(text.replace(",", "")))
     text, remark = _without_remark(text)
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             raise UnreadableError("has a raised digit or a fraction in it. Correct it.")
         text = unicodedata.normalize("NFKC", text)
-    if re.fullmatch("0[xX][0-9A-Fa-f]+", text):
-        raise UnreadableError(f"is hexadecimal. Read it with {option('base', 16)}.")
-    if re.fullmatch(_EXACT_EXPONENT, text.upper()):
-        return Parts(["", str(int(float(text))), ""], remark)
     if vin := _VIN.fullmatch(text.split()[-1] if text[:3].upper() == "VIN" else text):
         series = f"{vin['maker']} {vin['series']}".upper()
         return Parts([series, re.sub("[^0-9]", HIDDEN, vin["counter"]), ""], remark)
+    if re.fullmatch("0[xX][0-9A-Fa-f]+", text):
+        raise UnreadableError(f"is hexadecimal. Read it with {option('base', 16)}.")
+    if "+" in text and re.fullmatch(_EXACT_EXPONENT, text.upper()):
+        return Parts(["", str(int(float(text))), ""], remark)
     text = masks.hide(text).upper()
     if re.search(_ANY_REFUSAL, text):
         raise UnreadableError(next(why for sign, why in _REFUSALS.items() if re.search(sign, text)))
@@ -179,7 +186,7 @@ def split(text: str, masks: Masks) -> Parts:
 
 
 def _without_remark(text: str) -> tuple[str, str]:
-    if not (found := _REMARK.fullmatch(text)):
+    if not (found := _SPACE_OR_BRACKET.search(text) and _REMARK.fullmatch(text)):
         return text, ""
     serial, remark = found.groups()
     # A year may stand in a remark, but a longer number than the serial is itself the serial.

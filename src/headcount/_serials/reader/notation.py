@@ -95,13 +95,12 @@ class Notation:
         read = Readings([""] * len(cells), [BLANK] * len(cells), {}, {}, [])
         texts = self._texts(self._read_usual(cells, read), read.faults)
         found = self._serials(texts, read.faults)
-        for index, (label, digits, *_) in list(found.items()):
-            least, greatest = self._bounds(digits)
+        for index, serial in found.items():
+            least, greatest = self._bounds(serial.digits)
             if greatest >= LIMIT:
                 read.faults[index] = UnreadableError(_TOO_LARGE)
-                del found[index]
                 continue
-            read.labels[index], read.serials[index] = label, least
+            read.labels[index], read.serials[index] = serial.label, least
             if least < greatest:
                 read.greatest[index] = greatest
         for index in read.faults:

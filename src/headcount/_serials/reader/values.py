@@ -90,13 +90,9 @@ def read_serials(
     """
     cells = _cells(values)
     plain = _plain_numbers(cells, form.base) if form.pattern is None else None
-    if plain is not None and isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf":
-        survey = plain[:SURVEYED].tolist()
-    else:
-        survey = list(islice((cell for cell in cells if cell is not None), SURVEYED))
-    notation = Notation(form, survey)
-    if plain is not None and notation.takes_numbers:
+    if plain is not None and are_bare_counters(plain[:SURVEYED].tolist()):
         return ReadSerials(plain)
+    notation = Notation(form, list(islice((cell for cell in cells if cell is not None), SURVEYED)))
     read = notation.read(cells)
     return gathered(
         read,
