@@ -35,6 +35,7 @@ def grouped(data, by=None):
         *[(f"10412|{cell}", 12045, 12945) for cell in ["12x45", "12X45", "12?45", "12*45"]],
         *[(f"10412|1400{mark}", 14000, 14009) for mark in "xX?*"],
         ("10412|xx345", 345, 99345),
+        ("A120|A19xxx|Axxx", 0, 999),
         ("123x|456x", 4560, 4569),
         ("A10412-4|A19xxx", 19000, 19999),
         ("A10412-4|A19xxx-x", 19000, 19999),
@@ -53,6 +54,7 @@ def test_masked_digits_give_a_range(cells, least, greatest):
     [
         ("1204X|1377X|1500|1600", ["", "#X"]),
         ("XX1204|XX1377", ["XX"]),
+        ("1204 North|1377 North|88 South|120 south", ["#NORTH", "#SOUTH"]),
         ("12X045|12X377", ["12X"]),
         ("1204 XL|1377 XL", ["#XL"]),
         ("1204 ABC|1377 ABC", ["#ABC"]),
@@ -65,7 +67,19 @@ def test_letters_of_a_series_are_no_masks_or_remarks(cells, labels):
 
 @pytest.mark.parametrize(
     "remark",
-    [" (boxed)", "[eBay 2021]", " boxed", " in box", " w/ case", ", mint", " - sold 2019", " MINT"],
+    [
+        " (boxed)",
+        "[eBay 2021]",
+        " boxed",
+        " in box",
+        " w/ case",
+        ", mint",
+        " - sold 2019",
+        " MINT",
+        " (UK)",
+        ' "boxed"',
+        " (lens 1234567)",
+    ],
 )
 def test_remarks_are_set_aside_and_counted(remark):
     found = read(f"A120|A1333{remark}|A1400{remark}")
@@ -85,6 +99,7 @@ def test_remarks_are_set_aside_and_counted(remark):
         ("20240315-7|20240315-12|20240316-7", {"20240315": [7, 12], "20240316": [7]}),
         ("2305.12345|2306.00012|2306.04412", {"2305": [12345], "2306": [12, 4412]}),
         ("AU11463067-4|AU50759741-6|AU52407682", {"AU": [11463067, 50759741, 52407682]}),
+        ("412-7|935-0|877-X|203-5", {"": [412, 935, 877, 203]}),
         ("1204-1|1204-2|1377-1|1500-2", {"#-1": [1204, 1377], "#-2": [1204, 1500]}),
         ("Leica M3 700123|Leica M3 812345", {"LEICA M3": [700123, 812345]}),
         (CODED, {"K7 41 00": [4, 9], "K7 42 00": [17, 26], "K7 43 00": [31, 44, 47]}),
@@ -104,7 +119,13 @@ def test_the_column_shows_the_counter(cells, expected):
 
 
 @pytest.mark.parametrize(
-    "cells", ["123-4567|234-1290|871-3345|444-9812", "1 412|2 877|3 935", "B412/24|B935/23"]
+    "cells",
+    [
+        "123-4567|234-1290|871-3345|444-9812",
+        "1 412|2 877|3 935",
+        "B412/24|B935/23",
+        "12-3456|47-8812|03-1190|85-2207",
+    ],
 )
 def test_a_doubt_is_a_question_whose_patterns_work(cells):
     with pytest.raises(InputError, match="which is the counter") as question:
@@ -137,6 +158,13 @@ def test_date_codes_are_months():
 def test_labels_that_are_months(labels, months):
     found = grouped({"when": labels, "serial": [30, 60]}, by="when").months
     assert (found if found is None else found.astype(str).tolist()) == months
+
+
+def test_a_date_code_may_have_a_day():
+    rng = np.random.default_rng(2)
+    days = np.datetime64("2024-01-01") + rng.integers(200, size=20)
+    cells = [f"{day.item():%y%m%d}{rng.integers(1, 60):03}" for day in days]
+    assert read("|".join(cells)).labels == [cell[:6] for cell in cells]
 
 
 def test_a_plain_counter_is_not_taken_for_a_code():

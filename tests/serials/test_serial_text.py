@@ -194,6 +194,10 @@ def test_typed_words(words, serials):
     assert read_series(words)[""].values.tolist() == serials
 
 
+def test_typed_codes_stay_whole():
+    assert read_series(["K7 42 00 17", "K7 42 00 26"])["K7 42 00"].values.tolist() == [17, 26]
+
+
 def test_a_lone_word_with_several_commas_is_ambiguous():
     with pytest.raises(InputError, match="one number or several"):
         read_series(["100,200,300"])

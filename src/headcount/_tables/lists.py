@@ -29,7 +29,10 @@ def split_line(line: str, where: str) -> list[str]:
 def _words(piece: str, *, alone: bool) -> list[str]:
     words = piece.split()
     grouped = not alone and re.fullmatch(r"\d{1,3}(\s\d{3})+", piece.strip())
-    return words if all(re.search(r"\d", word) for word in words) and not grouped else [piece]
+    # Among other items, K7 42 00 17 is one, because its words are not built alike.
+    coded = not alone and len({word[0].isalpha() for word in words}) > 1
+    several = all(re.search(r"\d", word) for word in words) and not (grouped or coded)
+    return words if several else [piece]
 
 
 def _items(word: str, *, alone: bool) -> list[str]:

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
 from headcount._groups.reader.labels import MOST_TYPED
+from headcount._serials.reader.codes import MONTH, YEAR
 from headcount._tables.dates import read_dates
 
 Months = NDArray[np.datetime64]
 
-_DATE_CODE = re.compile(r"(?<!\d)(?:((?:19|20)\d\d)[-/. ]?|(\d\d))(0[1-9]|1[0-2])\D*$")
+_DATE_CODE = re.compile(rf"(?<!\d)(?:({YEAR})[-/. ]?|(\d\d))({MONTH})\D*$")
 # Two-digit years from here on are in the twentieth century, as in POSIX.
 _PIVOT = 69
 
@@ -41,7 +42,7 @@ def _coded(labels: list[object]) -> Months | None:
         year = code[1] or ("19" if int(code[2]) >= _PIVOT else "20") + code[2]
         months.append(f"{year}-{code[3]}")
     # INV-2009 and INV-2011 are years, not months of 2020.
-    if all(re.search(r"(?<!\d)20(0[1-9]|1[0-2])\D*$", str(label)) for label in labels):
+    if all(re.search(rf"(?<!\d)20{MONTH}\D*$", str(label)) for label in labels):
         return None
     return np.array(months, dtype="datetime64[M]")
 

@@ -1,4 +1,4 @@
-"""Digits in front of the counter that only the column reveals: a month, a prefix, a line number."""
+"""Digits in front of the counter that only the column reveals: a date, a prefix, a line number."""
 
 import math
 import re
@@ -8,8 +8,14 @@ from typing import Any
 
 # Fewer numbers or fewer digits show no code.
 _FEWEST_NUMBERS = _FEWEST_DIGITS = 5
-_MONTH = "(?:0[1-9]|1[0-2])"
-_DATE_CODES = {6: f"(?:19|20)[0-9]{{2}}{_MONTH}", 4: f"[0-9]{{2}}{_MONTH}"}
+YEAR, MONTH, DAY = "(?:19[0-9]{2}|20[0-4][0-9])", "(?:0[1-9]|1[0-2])", "(?:0[1-9]|[12][0-9]|3[01])"
+# Each date code, with its length and whether it has a day.
+_DATE_CODES = [
+    (YEAR + MONTH, 6, False),
+    ("[0-9]{2}" + MONTH, 4, False),
+    (YEAR + MONTH + DAY, 8, True),
+    ("[0-9]{2}" + MONTH + DAY, 6, True),
+]
 # Numbers are cut at a date code if a plain counter would look so less often than this.
 _CHANCE = 1e-4
 LINE_NUMBER = re.compile(r"^(\d+)[.):]?\s+(?=\S)")
@@ -47,13 +53,15 @@ def find_code(numbers: Sequence[str]) -> re.Pattern[str] | None:
     widths = Counter(map(len, numbers))
     if max(widths) < _FEWEST_DIGITS:
         return None
-    exact = sorted(filter(str.isdigit, set(numbers)))
-    return _date_code(exact, widths.most_common(1)[0][0]) or _widened_prefix(exact)
+    exact, [(width, count)] = sorted(filter(str.isdigit, set(numbers))), widths.most_common(1)
+    dated = _date_code(exact, width) if count >= 0.9 * len(numbers) else None
+    return dated or _widened_prefix(exact)
 
 
 def _date_code(numbers: list[str], width: int) -> re.Pattern[str] | None:
-    """Look for a year and a month in front of a counter that fills little of its room."""
-    for length, date in _DATE_CODES.items():
+    """Look for a date in front of a counter that fills little of its room."""
+    best, bar = None, math.log(_CHANCE)
+    for date, length, daily in _DATE_CODES:
         if width < length + 2:
             continue
         code = re.compile(f"({date})(.{{{width - length}}})")
@@ -61,16 +69,22 @@ def _date_code(numbers: list[str], width: int) -> re.Pattern[str] | None:
         if len(fitting) < 0.9 * len(numbers) or len({each[:length] for each in fitting}) < 3:
             continue
         counters = [int(each[length:]) for each in fitting]
-        first, last = (divmod(int(each[:length]), 100) for each in (fitting[0], fitting[-1]))
-        months = 12 * (last[0] - first[0]) + last[1] - first[1] + 1
+        first, last = (_period(int(each[:length]), daily) for each in (fitting[0], fitting[-1]))
         # The share of the numbers between the ends that look like this. The ends and the highest
         # counter define it, so they are no evidence.
-        share = months * (max(counters) + 1) / (int(fitting[-1]) - int(fitting[0]))
+        share = (last - first + 1) * (max(counters) + 1) / (int(fitting[-1]) - int(fitting[0]))
         ways = math.comb(len(numbers), len(fitting))
         log_chance = math.log(ways) + (len(fitting) - 3) * math.log(share)
-        if math.gcd(*counters) == 1 and log_chance < math.log(_CHANCE):
-            return code
-    return None
+        if math.gcd(*counters) == 1 and log_chance < bar:
+            best, bar = code, log_chance + math.log(_CHANCE)
+    return best
+
+
+def _period(date: int, daily: bool) -> int:
+    """Count the months up to `date`, or roughly the days."""
+    return (
+        31 * _period(date // 100, False) + date % 100 if daily else 12 * (date // 100) + date % 100
+    )
 
 
 def _widened_prefix(numbers: list[str]) -> re.Pattern[str] | None:

@@ -9,12 +9,12 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from headcount._serials.reader.codes import DAY, MONTH, YEAR
 from headcount._serials.reader.grammar import Parts
 from headcount._serials.reader.masks import DIGIT, HIDDEN
 
-_YEAR, _MONTH, _DAY = "(?:19[0-9]{2}|20[0-4][0-9])", "(?:0[1-9]|1[0-2])", "(?:[0-2][0-9]|3[01])"
-_DATE = re.compile(f"{_YEAR}(?:{_MONTH}{_DAY}?)?")
-_SHORT_DATE = re.compile(f"[0-9]{{2}}{_MONTH}{_DAY}?")
+_DATE = re.compile(f"{YEAR}(?:{MONTH}{DAY}?)?")
+_SHORT_DATE = re.compile(f"[0-9]{{2}}{MONTH}{DAY}?")
 # Repeats that random draws would give less often than this mark a code. The bar is higher against
 # a check digit, because a wrong verdict there splits a series and does not just ask.
 _CHANCE, _CHECK_DIGIT_CHANCE = 0.02, 0.005
@@ -54,8 +54,8 @@ def find_layout(values: Collection[tuple[str, ...]]) -> Layout | None:
     places = range(len(fields) - check_digit)
     kinds = [len({each for each in field if each.strip(HIDDEN)}) for field in fields]
     varied = [place for place in places if kinds[place] > 1] or places
-    undated = [place for place in varied if not all(map(_DATE.fullmatch, fields[place]))]
-    candidates = undated or varied
+    dates = {place for place in places if all(map(_DATE.fullmatch, fields[place]))}
+    candidates = [place for place in varied if place not in dates] or varied
     if len(values) > 2:  # One number in eight looks like 2305 by chance.
         undated = [at for at in candidates if not all(map(_SHORT_DATE.fullmatch, fields[at]))]
         candidates = undated or candidates
@@ -67,8 +67,10 @@ def find_layout(values: Collection[tuple[str, ...]]) -> Layout | None:
             return False
         size = max(int(each.replace(HIDDEN, "9")) for each in fields[place]) + 1
         repeats = kinds[place] < kinds[best] and _chance(kinds[place], len(values), size) < _CHANCE
+        # A short number is a code unless it never repeats, as the start of a long one would not.
+        unrepeated = kinds[place] == len(values) > 3 and place - 1 not in dates
         short = widths[place] < widths[best] and (place < best or widths[place] == 1)
-        return kinds[place] == 1 or 2 * kinds[place] <= kinds[best] or repeats or short
+        return kinds[place] <= max(1, kinds[best] / 2) or repeats or (short and not unrepeated)
 
     settled = all(is_code(place) for place in candidates if place != best)
     return Layout(best, check_digit) if settled else None
@@ -79,7 +81,7 @@ def _ends_in_check_digit(fields: Sequence[Sequence[str]]) -> bool:
     *others, last = fields
     if not all(re.fullmatch(DIGIT, digit) for digit in last):
         return False
-    long = max(map(len, others[-1])) > 3 and not all(map(_DATE.fullmatch, others[-1]))
+    long = max(map(len, others[-1])) > 2 and not all(map(_DATE.fullmatch, others[-1]))
     digits = [int(digit) for digit in last if digit != HIDDEN]
     # Few or low digits, or one number with several, are the mark of a plant or a model.
     few = _chance(len(set(digits)), len(digits), 10)

@@ -138,11 +138,6 @@ def count_distinct(texts: Iterable[str]) -> int:
     return len({tuple(re.findall("[1-9][0-9]*", text)) for text in texts})
 
 
-def collapses(serials: int, values: int) -> bool:
-    """Tell whether so few `serials` from so many distinct `values` cannot be their counter."""
-    return serials == 1 < values or 4 * serials <= values > 0
-
-
 def offer_patterns(texts: Sequence[str], masks: Masks) -> str:
     """Return lines that offer each pattern that reads these values, with what it makes of one."""
     example = max(texts, key=lambda text: len(_NUMBER.findall(masks.hide(text))))

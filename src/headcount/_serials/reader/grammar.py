@@ -56,7 +56,7 @@ _SPACE_OR_BRACKET = re.compile(r"[\s(\[]")
 _REMARK = re.compile(
     rf"""(?P<serial>.*?\d.*?)
     (?P<remark>
-        \s*[(\[](?=[^)\]]{{3}}).*
+        \s*[(\[\u201c"](?=[^)\]]{{3}}|[^\W\d]{{2}}).*
       | (?:\s*[,;:]|\s+[{_DASHES}]+|\s+//?)\s+(?=[^\W\d_xX]\D\D).*
       | \s+(?=[^\W\d_xX])(?=.*(?:[^\W\d_]{{4}}|[a-z]{{3}}|[a-z]/|[^\W\d]{{2}}\s+[^\W\d]))\D+
     )""",
@@ -64,7 +64,7 @@ _REMARK = re.compile(
 )
 _DOUBT = (
     rf"[?~<>\u2248]|\b(?:{'|'.join(_GUESSING_WORDS)}|CA?(?=[.)])|EST|OR|ISH|ETWA|ENVIRON)\b"
-    r"|\b(?:APPROX|ROUGH(?=LY)|ESTIMAT|GUESS|PERHAPS|POSSIBL|PROBABL|LIKELY|DOUBT|THINK|MEMORY"
+    r"|\b(?:APPROX|ROUGH(?=LY)|ESTIMAT|GUESS|PERHAPS|POSSIBL|PROBABL|LIKELY|DOUBT|THINK|FROM MEMORY"
     r"|UNCERTAIN|UNCLEAR|UNCONFIRMED|UNVERIFIED|UNSURE|NOT SURE|ILLEGIBLE|UNREADABLE|TO READ"
     r"|MISREAD|TYPO|PARTIAL\b|DIGIT\b|DIGITS|FAKE|RESTAMP|THOUSAND|MILLION|UNGEF|UNLESERLICH)"
 )
@@ -75,7 +75,7 @@ ROUNDED = "is a float too large to be exact. Read and save the serials as text o
 _IN_DOUBT = "has a remark that puts its number in doubt. Remove the remark if the number is exact."
 # Values that must not be read, with the reasons. The first that matches is given.
 _REFUSALS = {
-    "^[^0-9]*$": "holds no digit from 0 to 9. Correct it.",
+    f"^{_TEXT}$": "holds no digit from 0 to 9. Correct it.",
     f"^[{_DASHES}][0-9]": NEGATIVE,
     "^[0-9](?:[.,][0-9]+)?E[+-][0-9]+$|^[0-9](?:[.,][0-9]+E[0-9]+|E[0-9]{1,2})$": (
         "is in exponent notation, so its last digits may be lost, as when a spreadsheet saves a "
@@ -114,6 +114,11 @@ class Serial(NamedTuple):
     remark: str = ""
     cut: bool = False
     """Whether a pattern passed over digits that touch the counter."""
+
+    def bounds(self, base: int) -> tuple[int, int]:
+        """Return the least and the greatest that the counter could be."""
+        least = int(self.digits.replace(HIDDEN, "0"), base)
+        return least, int(self.digits.replace(HIDDEN, "9")) if HIDDEN in self.digits else least
 
 
 class Parts(NamedTuple):
@@ -189,10 +194,11 @@ def _without_remark(text: str) -> tuple[str, str]:
     if not (found := _SPACE_OR_BRACKET.search(text) and _REMARK.fullmatch(text)):
         return text, ""
     serial, remark = found.groups()
-    # A year may stand in a remark, but a longer number than the serial is itself the serial.
-    room = max(4, sum(character.isdigit() or character in "xX*" for character in serial))
-    if re.search(rf"\d{{{room + 1}}}", remark):
+    # A year may stand in a remark, but a number longer than the serial may be the true serial.
+    digits = sum(character.isdigit() or character in "xX*" for character in serial)
+    evident = digits > 3 and remark.lstrip().startswith(("(", "["))
+    if not evident and re.search(rf"\d{{{max(4, digits) + 1}}}", remark):
         return text, ""
     if re.search(_DOUBT, remark.upper()):
         raise UnreadableError(_IN_DOUBT)
-    return serial, remark.lstrip(" ,;:/-")
+    return serial, remark.lstrip()

@@ -20,7 +20,8 @@ _DOUBTFUL = re.compile(
     f"(?P<before>{DIGIT}+)(?P<marks>{_MARK}|[#_]$)(?![A-Za-z])(?=(?P<after>{DIGIT}*))"
     f"|(?P<leading>[x*?]{{2,}})(?=(?P<rest>{DIGIT}+))"
 )
-_MASKED_CHECK_DIGIT = re.compile(f"(?<={HIDDEN}[-/ ]){_MARK}$")
+_CHECK_DIGIT = re.compile(f"(?<={DIGIT}[-/ ]){_MARK}$")
+_ALL_MASKED = re.compile(f"(?P<prefix>[^0-9]*?)(?P<marks>{_MARK}{{2,}})")
 
 
 class Masks(NamedTuple):
@@ -30,13 +31,16 @@ class Masks(NamedTuple):
     """The lengths of its unmasked numbers."""
     marks: frozenset[str] = frozenset()
     """The characters that are evidently masks somewhere in it."""
+    check_digits: bool = False
+    """Whether some of its serials end in a check digit, which may be written as X."""
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Masks:
         joined = "\n".join(texts)
         numbers = re.findall("(?<![0-9xX*?])[0-9]+(?![0-9xX*?#_])", joined)
         marks = re.findall(f"[0-9]({_MARK}){{2}}", joined)
-        return cls(frozenset(map(len, numbers)), frozenset(marks))
+        check_digits = bool(re.search("(?m)[0-9]{3}-[0-9]$", joined))
+        return cls(frozenset(map(len, numbers)), frozenset(marks), check_digits)
 
     def hide(self, text: str) -> str:
         """Return `text` with `HIDDEN` in place of each masked digit.
@@ -48,8 +52,13 @@ class Masks(NamedTuple):
         """
         if not _ANY_MARK.search(text):
             return text
+        # A low serial may lose all of its digits. A row of other marks is more often no serial.
+        if (whole := _ALL_MASKED.fullmatch(text)) and (marks := whole["marks"])[0] in self.marks:
+            is_mask = marks[0] in "xX" or len(marks) in self.widths
+            return whole["prefix"] + HIDDEN * len(marks) if is_mask else text
         text = _FROM_FIRST_DIGIT.sub(lambda rest: _EVIDENT.sub(_hidden, rest[0]), text)
-        return _MASKED_CHECK_DIGIT.sub(HIDDEN, _DOUBTFUL.sub(self._judge, text))
+        text = _DOUBTFUL.sub(self._judge, text)
+        return _CHECK_DIGIT.sub(HIDDEN, text) if self.check_digits or HIDDEN in text else text
 
     def _judge(self, found: re.Match[str]) -> str:
         """Take a doubtful mark for a mask if that makes its number as long as the others."""

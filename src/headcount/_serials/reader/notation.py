@@ -5,30 +5,27 @@ This is the one definition of a serial, for a list, a file and a frame alike.
 
 import math
 import numbers
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from headcount._core.errors import InputError
-from headcount._core.wording import counted, number
-from headcount._serials.reader import grammar
+from headcount._serials.reader import grammar, notes
 from headcount._serials.reader.codes import LINE_NUMBER, are_bare_counters, are_numbered, find_code
 from headcount._serials.reader.fields import Layout, find_layout, shape
 from headcount._serials.reader.formats import (
     SerialFormat,
-    collapses,
-    count_distinct,
     offer_patterns,
 )
 from headcount._serials.reader.grammar import RESERVED_WORDS, USUAL_SHAPE, Parts, Serial
-from headcount._serials.reader.masks import HIDDEN, Masks
+from headcount._serials.reader.masks import Masks
 from headcount._serials.reader.plain import PlainShape
-from headcount._tables.cells import UnreadableError, exact_below, is_blank, read_count
+from headcount._tables.cells import UnreadableError, exact_below, is_blank
 from headcount._tables.labels import spellings
 from headcount._tables.messages import shown
 
@@ -41,6 +38,8 @@ LIMIT = 10**39
 SURVEYED = 2000
 _TOO_LARGE = "is too large. Pick out the part that counts with a pattern."
 
+Cell = TypeVar("Cell")
+Result = TypeVar("Result")
 Faults = dict[int, UnreadableError]
 """Why each unreadable cell is so, by its index."""
 
@@ -77,6 +76,11 @@ class Notation:
         self._surveyed = self._split(dict(enumerate(self._survey)), {}) if form.is_default else {}
         lone = [parts.pieces[1] for parts in self._surveyed.values() if len(parts.pieces) == 3]
         self._code = find_code(lone)
+        # One of a few bare words after every serial, as in 1204 North, is no remark.
+        words = [parts.remark.upper() for parts in self._surveyed.values()]
+        self._words_are_labels = (
+            all(map(str.isalpha, words)) and 1 < len(set(words)) <= len(words) / 2
+        )
         self._layouts: dict[str, Layout] = {}
         self.plain: PlainShape | None = None
         if form.is_default and not (self._code or self._numbered):
@@ -93,22 +97,35 @@ class Notation:
         (['#/2024', '#/2024', ''], [412, 900, -2], {1: 999})
         """
         read = Readings([""] * len(cells), [BLANK] * len(cells), {}, {}, [])
-        texts = self._texts(self._read_usual(cells, read), read.faults)
-        found = self._serials(texts, read.faults)
+        texts, base = self._texts(self._read_usual(cells, read), read.faults), self._form.base
+        if self._form.is_default:
+            split = self._split(texts, read.faults)
+            self._learn_layouts([*self._surveyed.values(), *split.values()])
+            found = _each(self._serial, split, read.faults)
+            surveyed = _each(self._serial, self._surveyed, {})
+        else:
+            pick = partial(self._form.pick, masks=self._masks)
+            found = _each(pick, texts, read.faults)
+            surveyed = _each(pick, dict(enumerate(self._survey)), {}) if base == 10 else {}
+        usual = {} if self._form.is_default else spellings({each.label for each in found.values()})
         for index, serial in found.items():
-            least, greatest = self._bounds(serial.digits)
+            least, greatest = serial.bounds(base)
             if greatest >= LIMIT:
                 read.faults[index] = UnreadableError(_TOO_LARGE)
                 continue
-            read.labels[index], read.serials[index] = serial.label, least
+            read.labels[index], read.serials[index] = usual.get(serial.label, serial.label), least
             if least < greatest:
                 read.greatest[index] = greatest
         for index in read.faults:
             read.serials[index] = UNREADABLE
-        read.notes.extend(self._example() + self._departures(texts, found, rows))
+        said = notes.example(((self._survey[at], each) for at, each in surveyed.items()), base)
+        said += notes.departures(texts, found, rows, base)
         if self._form.pattern is not None:
-            read.notes.extend(self._check_distinct(texts, found, read))
-        return read
+            serials = {(read.labels[at], read.serials[at], read.greatest.get(at)) for at in found}
+            said += notes.merged(
+                {texts[at] for at in found}, len(serials), self._survey, self._masks
+            )
+        return read._replace(notes=said)
 
     def _read_usual(self, cells: Sequence[Any], read: Readings) -> list[tuple[int, Any]]:
         """Read numbers and text of the usual shape at once, and return the other cells."""
@@ -128,49 +145,17 @@ class Notation:
 
     def _texts(self, cells: Iterable[tuple[int, Any]], faults: Faults) -> dict[int, str]:
         """Return the filled cells as text, by index."""
-        texts = {}
-        for index, cell in cells:
-            # In base 36, NA and NULL are numbers.
-            if not is_blank(cell) or (self._form.base == 36 and _is_word(cell)):
-                try:
-                    text = cell if isinstance(cell, str) else str(_whole(cell))
-                    texts[index] = grammar.normalised(text)
-                except UnreadableError as fault:
-                    faults[index] = fault
-        return texts
-
-    def _serials(self, texts: Mapping[int, str], faults: Faults) -> dict[int, Serial]:
-        found = {}
-        if self._form.is_default:
-            split = self._split(texts, faults)
-            self._learn_layouts([*self._surveyed.values(), *split.values()])
-            for index, parts in split.items():
-                if serial := self._serial(parts):
-                    found[index] = serial
-                else:
-                    faults[index] = UnreadableError("holds several numbers. Correct it.")
-            return found
-        for index, text in texts.items():
-            try:
-                found[index] = self._form.pick(text, self._masks)
-            except UnreadableError as fault:
-                faults[index] = fault
-        usual = spellings({serial.label for serial in found.values()})
-        return found | {
-            index: serial._replace(label=usual[serial.label])
-            for index, serial in found.items()
-            if serial.label in usual
+        # In base 36, NA and NULL are numbers.
+        words = self._form.base == 36
+        filled = {
+            at: cell for at, cell in cells if not is_blank(cell) or (words and _is_word(cell))
         }
+        return _each(_text, filled, faults)
 
     def _split(self, texts: Mapping[int, str], faults: Faults) -> dict[int, Parts]:
-        split = {}
-        for index, text in texts.items():
-            try:
-                unnumbered = LINE_NUMBER.sub("", text) if self._numbered else text
-                split[index] = grammar.split(unnumbered, self._masks)
-            except UnreadableError as fault:
-                faults[index] = fault
-        return split
+        if self._numbered:
+            texts = {index: LINE_NUMBER.sub("", text) for index, text in texts.items()}
+        return _each(partial(grammar.split, masks=self._masks), texts, faults)
 
     def _plain_shape(self) -> PlainShape:
         """Find the plain shape. If its head has digits, the survey must show them to be a code."""
@@ -194,21 +179,18 @@ class Notation:
             if 2 * len(alike) > len(self._survey):
                 raise self._question(alike)
 
-    def _serial(self, parts: Parts) -> Serial | None:
+    def _serial(self, parts: Parts) -> Serial:
+        if self._words_are_labels and parts.remark.isalpha():
+            parts = Parts([*parts.pieces[:-1], f"{parts.pieces[-1]} {parts.remark.upper()}"])
         if len(parts.pieces) > 3:
             if not (layout := self._layouts.get(shape(parts))):
-                return None
-            counter, check_digit = layout
-            label = parts.label(counter, check_digit=check_digit)
-            return Serial(label, parts.numbers[counter], parts.remark)
+                raise UnreadableError("holds several numbers. Correct it.")
+            label = parts.label(layout.counter, check_digit=layout.check_digit)
+            return Serial(label, parts.numbers[layout.counter], parts.remark)
         before, digits, after = parts.pieces
         if self._code and (coded := self._code.fullmatch(digits)):
-            parts = Parts([before + coded[1], digits := coded[2], after], parts.remark)
-        return Serial(parts.label(0), digits, parts.remark)
-
-    def _bounds(self, digits: str) -> tuple[int, int]:
-        least = int(digits.replace(HIDDEN, "0"), self._form.base)
-        return least, int(digits.replace(HIDDEN, "9")) if HIDDEN in digits else least
+            parts = Parts([before + coded[1], coded[2], after], parts.remark)
+        return Serial(parts.label(0), parts.pieces[1], parts.remark)
 
     def _question(self, texts: Sequence[str]) -> InputError:
         return InputError(
@@ -216,61 +198,18 @@ class Notation:
             f"counter. Say it with a pattern.{offer_patterns(texts, self._masks)}"
         )
 
-    def _example(self) -> list[str]:
-        """Show how a value was read, unless each has its counter for its only number."""
-        for index, text in enumerate(self._survey):
-            serial = self._serial(self._surveyed[index]) if index in self._surveyed else None
-            if self._form.pattern is not None:
-                with suppress(UnreadableError):
-                    serial = self._form.pick(text, self._masks)
-            if not serial or HIDDEN in serial.digits:
-                continue
-            written = re.sub(r"^\D+|\D+$", "", text.removesuffix(serial.remark))
-            if read_count(written) != (counter := int(serial.digits, self._form.base)):
-                series = serial.label and f" of the series {serial.label}"
-                return [f"{shown(text)} was read as number {number(counter)}{series}."]
-        return []
 
-    def _departures(
-        self, texts: Mapping[int, str], found: Mapping[int, Serial], rows: Sequence[int] | None
-    ) -> list[str]:
-        """Count the serials with masks, remarks and cut digits, and show one of each."""
-        kinds = {
-            "Digits are hidden in {count}: {text} is one of {least} to {greatest}.": [
-                at for at, serial in found.items() if HIDDEN in serial.digits
-            ],
-            "A remark was set aside in {count}, such as {text}.": [
-                at for at, serial in found.items() if serial.remark
-            ],
-            "The pattern cuts a run of digits in {count}: {text} gives {least}.": [
-                at for at, serial in found.items() if serial.cut
-            ],
-        }
-        notes = []
-        for sentence, indices in kinds.items():
-            if indices:
-                count = counted(sum(rows[at] for at in indices) if rows else len(indices), "serial")
-                first = min(indices, key=texts.__getitem__)
-                least, greatest = map(number, self._bounds(found[first].digits))
-                text = shown(texts[first])
-                notes.append(
-                    sentence.format(count=count, text=text, least=least, greatest=greatest)
-                )
-        return notes
-
-    def _check_distinct(
-        self, texts: Mapping[int, str], found: Mapping[int, Serial], read: Readings
-    ) -> list[str]:
-        """Say if the pattern makes one serial of different values, and refuse if it mostly does."""
-        serials = len({(read.labels[at], read.serials[at], read.greatest.get(at)) for at in found})
-        values = dict.fromkeys(texts[at] for at in found)
-        if serials == len(values) or serials >= (distinct := count_distinct(values)):
-            return []
-        note = f"The pattern makes {counted(serials, 'serial')} of {distinct:,} different values."
-        if collapses(serials, distinct):
-            offers = offer_patterns(self._survey, self._masks)
-            raise InputError(f"{note} Leave it out, or let it pick out the counter.{offers}")
-        return [note]
+def _each(
+    read: Callable[[Cell], Result], cells: Mapping[int, Cell], faults: Faults
+) -> dict[int, Result]:
+    """Apply `read` to each of `cells`, and add to `faults` those that it cannot read."""
+    results = {}
+    for index, cell in cells.items():
+        try:
+            results[index] = read(cell)
+        except UnreadableError as fault:
+            faults[index] = fault.with_traceback(None)
+    return results
 
 
 def _by_shape(split: Iterable[Parts]) -> dict[str, set[tuple[str, ...]]]:
@@ -284,6 +223,10 @@ def _by_shape(split: Iterable[Parts]) -> dict[str, set[tuple[str, ...]]]:
 
 def _is_word(cell: object) -> bool:
     return isinstance(cell, str) and cell.strip().isalnum()
+
+
+def _text(cell: object) -> str:
+    return grammar.normalised(cell if isinstance(cell, str) else str(_whole(cell)))
 
 
 def _whole(cell: Any) -> int:

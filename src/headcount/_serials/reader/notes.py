@@ -1,0 +1,60 @@
+"""Sentences for the answer, on what reading a column did to its values."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from headcount._core.errors import InputError
+from headcount._core.wording import counted, number
+from headcount._serials.reader.formats import count_distinct, offer_patterns
+from headcount._serials.reader.grammar import Serial
+from headcount._serials.reader.masks import HIDDEN, Masks
+from headcount._tables.cells import read_count
+from headcount._tables.messages import shown
+
+
+def example(serials: Iterable[tuple[str, Serial]], base: int) -> list[str]:
+    """Show how the first value was read that has more digits than its counter."""
+    for text, serial in serials:
+        written = re.sub(r"^\D+|\D+$", "", text.removesuffix(serial.remark))
+        least, greatest = serial.bounds(base)
+        if least == greatest != read_count(written):
+            series = serial.label and f" of the series {serial.label}"
+            return [f"{shown(text)} was read as number {number(least)}{series}."]
+    return []
+
+
+def departures(
+    texts: Mapping[int, str], serials: Mapping[int, Serial], rows: Sequence[int] | None, base: int
+) -> list[str]:
+    """Count the `rows` with masks, remarks and cut digits, and show one of each."""
+    kinds = {
+        "Digits are hidden in {count}: {text} is one of {least} to {greatest}.": [
+            at for at, serial in serials.items() if HIDDEN in serial.digits
+        ],
+        "A remark was set aside in {count}, such as {text}.": [
+            at for at, serial in serials.items() if serial.remark
+        ],
+        "The pattern cuts a run of digits in {count}: {text} gives {least}.": [
+            at for at, serial in serials.items() if serial.cut
+        ],
+    }
+    notes = []
+    for sentence, indices in kinds.items():
+        if indices:
+            count = counted(sum(rows[at] for at in indices) if rows else len(indices), "serial")
+            first = min(indices, key=texts.__getitem__)
+            least, greatest = map(number, serials[first].bounds(base))
+            text = shown(texts[first])
+            notes.append(sentence.format(count=count, text=text, least=least, greatest=greatest))
+    return notes
+
+
+def merged(values: set[str], serials: int, survey: Sequence[str], masks: Masks) -> list[str]:
+    """Say if a pattern makes fewer `serials` of different `values`, and refuse if far fewer."""
+    if serials == len(values) or serials >= (distinct := count_distinct(values)):
+        return []
+    note = f"The pattern makes {counted(serials, 'serial')} of {distinct:,} different values."
+    if serials == 1 or 4 * serials <= distinct:
+        offers = offer_patterns(survey, masks)
+        raise InputError(f"{note} Leave it out, or let it pick out the counter.{offers}")
+    return [note]
