@@ -55,6 +55,12 @@ assert isinstance(shop, hc.Rate)
 assert_type(shop.between("2016 Q3", 2017).median(), int)
 assert_type(shop.growth("2016 Q3", "2017 Q3").median(), float)
 
+repeats = hc.Repeats.from_frequencies({1: 60, 2: 20})
+assert_type(repeats.extrapolate(10).median(), int)
+assert_type(repeats.novelty.median(), float)
+assert_type(hc.plan(given=repeats, kinds=100), hc.DiscoveryPlan)
+assert_type(hc.plan(0.5, repeats), hc.Plan)
+
 # Strict mypy reports a comment like these if the mistake beside it is not caught.
 count.interval(kind="shortest")  # type: ignore[arg-type]
 hc.estimate([60], prior=1000)  # type: ignore[call-overload]

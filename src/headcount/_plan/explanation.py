@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING
 
+from headcount._core.results import Columns, Table
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
@@ -16,6 +18,20 @@ from headcount._repeats.pictures import draw_discovery
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+def _rounded(plan: Table) -> Table:
+    """Return the table with its percentages written to two digits."""
+
+    def written(cells: list[float]) -> list[str]:
+        return [percent(float(f"{cell / 100:.2g}")) if cell < math.inf else "" for cell in cells]
+
+    return Columns(
+        {
+            name.removesuffix("_percent"): written(cells.tolist()) if "percent" in name else cells
+            for name, cells in plan.columns.items()
+        }
+    )
 
 
 @explain.register(Plan)
@@ -53,6 +69,7 @@ def _explain(plan: Plan, prob: float) -> Answer:
             "chance": plan.chance,
         },
         table=plan,
+        shown=_rounded(plan),
         pictures=[Picture("The width to expect from a study of each size.", partial(draw, plan))],
     )
 
@@ -99,6 +116,7 @@ def _explain_discovery(plan: DiscoveryPlan, prob: float) -> Answer:
             for name in ("size", "unit", "times", "kinds", "novelty", "chance")
         },
         table=plan,
+        shown=_rounded(plan),
         pictures=[Picture("The kinds found as the sample grows.", partial(draw, plan))],
     )
 

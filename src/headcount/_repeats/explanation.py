@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from headcount._core.posterior import Posterior, Prior, combine
-from headcount._core.wording import counted, listed, number, percent
+from headcount._core.wording import counted, number, percent
 from headcount._distributions.base import Interval
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
-from headcount._output.checks import check_readings
+from headcount._output.checks import Check, check_readings, describe_checks
 from headcount._output.explanation.distribution import main_picture, summary_facts
 from headcount._output.figures import Style
-from headcount._output.headline import Headline, headline, likely_range, rounding
+from headcount._output.headline import Headline, headline, rounding
 from headcount._output.rows import draw_rows
 from headcount._repeats.api.groups import RepeatsGroups
 from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats
@@ -33,7 +33,7 @@ def explain_repeats(
     repeats: Repeats, prob: float, times: float | None = None, prior: Prior = DEFAULT_PRIOR
 ) -> Answer:
     """Lead with the kinds at `times` if that was asked, and otherwise with what is determined."""
-    multiple = min(DEFAULT_TIMES if times is None else times, repeats.fit.greatest_times)
+    multiple = min(DEFAULT_TIMES if times is None else times, repeats._fit.greatest_times)
     later, account = repeats.extrapolate(multiple), repeats.account()
     total = _explain_total(repeats, prob, prior)
     more = _explain_more(repeats, multiple, prob)
@@ -42,7 +42,8 @@ def explain_repeats(
         unasked = more.sections if prior == DEFAULT_PRIOR else more.sections[1:]
         lead, sections = total.headline, [*total.sections[1:], *unasked]
     else:
-        when = f"at {multiple:,.4g} times the sample"
+        whole = multiple == repeats._fit.greatest_times
+        when = "in all" if whole else f"at {multiple:,.4g} times the sample"
         lead = headline(later.interval(prob), _kinds(later.median()), after=when)
         sections = [*total.sections, *more.sections[1:]]
     assumed = [*account.assumed, *[f"The prior is {prior.describe()}."] * (prior != DEFAULT_PRIOR)]
@@ -76,24 +77,23 @@ def _explain_total(repeats: Repeats, prob: float, prior: Prior) -> Answer:
         )
     posterior = combine(prior, (repeats,))
     interval, missed = posterior.interval(prob), posterior.missed.interval(prob)
-    doubt = _doubt(posterior, prob) if prior == DEFAULT_PRIOR else []
+    doubt = _doubt(posterior, prob) if prior == DEFAULT_PRIOR and not repeats.fraction else []
     none = posterior.missed.pmf(0)
     remaining = [_figure(missed)]
     if 0.001 <= none < 1:
         remaining.append(f"The chance that none remain is {percent(none)}.")
     families = {each.model.name: each.probability for each in posterior.readings}
-    shares = [f"{name} ({share:.0%})" for name, share in families.items() if name and share >= 0.01]
+    checked = describe_checks(_checks(repeats, posterior), rounding(interval))
     return Answer(
         "" if doubt else headline(interval, _kinds(posterior.median()), after="in all"),
         [
             Section("Total", doubt or [_figure(interval)]),
             Section("Missed", remaining, detail=bool(doubt)),
-            Section("Models", [f"Averaged over {listed(shares)}."] * bool(shares), detail=True),
+            Section("Checked", checked, detail=True),
         ],
         summary_facts(posterior, interval)
         | {
             "determined": not doubt,
-            "at_least": posterior.ppf(1 - prob),
             "missed": summary_facts(posterior.missed, missed) | {"none": none},
             "families": families,
         },
@@ -107,10 +107,10 @@ def _doubt(posterior: Posterior, prob: float) -> list[str]:
     if high <= _BARELY_DETERMINED * low:
         return []
     interval = posterior.interval(prob)
-    least = rounding(interval)(posterior.ppf(1 - prob))
+    least, middle, most = map(rounding(interval), (interval.low, posterior.median(), interval.high))
     return [
         "Barely determined, as many kinds may be too rare to show.",
-        f"There are at least {least}, {percent(prob)} surely; it is {likely_range(interval)}.",
+        f"{percent(prob)} likely at least {least} and at most {most}, with a median of {middle}.",
     ]
 
 
@@ -120,7 +120,7 @@ def _explain_more(repeats: Repeats, times: float, prob: float) -> Answer:
     middle, low, high = map(_chance, (novelty.median(), *novelty.interval(prob)))
     kinds = f"At {times:,.4g} times the sample, {_figure(later.interval(prob), 'about')}"
     new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
-    unsaid = times >= repeats.fit.greatest_times or bool(repeats.bound())
+    unsaid = times >= repeats._fit.greatest_times or bool(repeats.bound())
     return Answer(
         "",
         [
@@ -142,6 +142,11 @@ def _explain_more(repeats: Repeats, times: float, prob: float) -> Answer:
     )
 
 
+def _checks(repeats: Repeats, posterior: Posterior) -> list[Check]:
+    families = check_readings("the family of abundances", posterior.readings_of(repeats))
+    return [families, Check("that the sample is random", tested=False)]
+
+
 def _figure(interval: Interval[Any], lead: str = "About") -> str:
     return str(headline(interval, lead=lead))
 
@@ -157,13 +162,13 @@ def _kinds(count: float) -> str:
 
 @explain_evidence.register(Repeats)
 def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answer:
-    more = _explain_more(repeats, min(DEFAULT_TIMES, repeats.fit.greatest_times), prob)
+    more = _explain_more(repeats, min(DEFAULT_TIMES, repeats._fit.greatest_times), prob)
     return Answer(
         "",
         [Section("Total", _doubt(posterior, prob)), *more.sections],
         more.facts,
         pictures=more.pictures,
-        checks=[check_readings("the family of abundances", posterior.readings_of(repeats))],
+        checks=_checks(repeats, posterior),
     )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.wording import percent
-from headcount._output.figures import GREY, ORANGE, Style, label_numbers
+from headcount._output.figures import ORANGE, Style, label_numbers
 from headcount._repeats.api.repeats import Repeats
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.classical import rarefied
@@ -23,7 +23,7 @@ def draw_discovery(repeats: Repeats, times: float, prob: float, ax: Axes, style:
     shares = np.linspace(0, 1, _POINTS) ** 2
     kinds = rarefied(repeats.frequencies, shares)
     ax.plot(repeats.draws * shares, kinds, color=style.color, label=style.label)
-    multiples = np.geomspace(1, min(times, repeats.fit.greatest_times), _POINTS)
+    multiples = np.geomspace(1, min(times, repeats._fit.greatest_times), _POINTS)
     levels = [0.5, (1 - prob) / 2, (1 + prob) / 2]
     median, low, high = np.transpose([repeats.extrapolate(each).ppf(levels) for each in multiples])
     draws = repeats.draws * multiples
@@ -31,7 +31,7 @@ def draw_discovery(repeats: Repeats, times: float, prob: float, ax: Axes, style:
     ax.fill_between(draws, low, high, color=style.color, alpha=0.2, linewidth=0)
     ax.plot(repeats.draws, repeats.seen, "o", color=style.color)
     ax.set(xlabel="Items sampled", ylabel=f"{style.quantity('Kinds')} seen")
-    ax.set_title(f"The sample so far, then the median and {percent(prob)} interval", loc="left")
+    ax.set_title(f"Extrapolated with its {percent(prob)} interval", loc="left")
     ax.update_datalim([(0, 0)])
     ax.margins(x=0.02)
     label_numbers(ax.xaxis)
@@ -45,10 +45,10 @@ def draw_counts(repeats: Repeats, ax: Axes, style: Style) -> None:
         f"{start}{end}".removesuffix(f"\N{EN DASH}{start}")
         for start, end in zip(CLASSES, ends, strict=True)
     ]
-    shown = slice(np.flatnonzero(repeats.fit.counts)[-1] + 2)
-    ax.bar(names[shown], repeats.fit.counts[shown], color=style.color, alpha=0.5, label="Seen")
-    ax.plot(names[shown], repeats.fit.fitted[shown], "o", color=ORANGE, label="Fitted")
+    shown = slice(np.flatnonzero(repeats._fit.counts)[-1] + 2)
+    ax.bar(names[shown], repeats._fit.counts[shown], color=style.color, alpha=0.5, label="Seen")
+    ax.plot(names[shown], repeats._fit.fitted[shown], "o", color=ORANGE, label="Fitted")
     ax.set(xlabel="Times seen", ylabel=style.quantity("Kinds"))
-    ax.tick_params("x", labelsize="small", color=GREY)
+    ax.tick_params("x", labelsize="small")
     ax.legend(frameon=False)
     label_numbers(ax.yaxis)

@@ -230,7 +230,7 @@ class HitQuota(Study):
 
 def most_items(repeats: Repeats) -> int:
     """Return the most items that can be added to a sample: the rest of the collection, if known."""
-    return round(repeats.draws * (min(repeats.fit.greatest_times, _MOST_TIMES) - 1))
+    return round(repeats.draws * (min(repeats._fit.greatest_times, _MOST_TIMES) - 1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -252,7 +252,7 @@ class RepeatStudy(Study):
         runs = min(round(levels[-1] / levels[0]), _MOST_RUNS)
         scores = np.random.default_rng(0).standard_normal((runs, CLASSES.size))
         for level, luck in zip((np.arange(runs) + 0.5) / runs, scores, strict=True):
-            fit = self.repeats.fit.enlarged(1 + size / self.repeats.draws, level, luck)
+            fit = self.repeats._fit.enlarged(1 + size / self.repeats.draws, level, luck)
             yield self._posterior(fit.likelihood, *others)
 
     def instruction(self, size: int) -> str:

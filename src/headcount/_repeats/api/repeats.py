@@ -144,7 +144,7 @@ class Repeats(Evidence, Result):
         return repeats
 
     @cached_property
-    def fit(self) -> Fit:
+    def _fit(self) -> Fit:
         """The posterior over the models of abundance."""
         times, kinds = np.array(list(self.frequencies.items())).T
         counts = np.bincount(np.searchsorted(CLASSES, times, "right") - 1, kinds, CLASSES.size)
@@ -161,25 +161,25 @@ class Repeats(Evidence, Result):
                 f"{option('times', times)} is out of range. Give the whole sample's size as a "
                 f"multiple of the present one, from 1 to {_MOST_TIMES:.0e}: 2 is as much again."
             )
-        return self.fit.kinds(times)
+        return self._fit.kinds(times)
 
     @cached_property
     def novelty(self) -> Beta[float]:
         """The chance that the next item is of a new kind. One less this is the sample coverage."""
-        return Beta(*self.fit.novelty)
+        return Beta(*self._fit.novelty)
 
     def log_likelihood(self, n: Floats) -> Floats:
         """Return the log likelihood of N kinds, up to a constant."""
-        return self.fit.likelihood.log_likelihood(n)
+        return self._fit.likelihood.log_likelihood(n)
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
-        return self.fit.likelihood.log_shape(origin, offset)
+        return self._fit.likelihood.log_shape(origin, offset)
 
     def models(self) -> Sequence[tuple[float, Evidence]]:
-        return self.fit.families
+        return self._fit.families
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        return self.fit.likelihood.bound(prob)
+        return self._fit.likelihood.bound(prob)
 
     def account(self) -> Account:
         once, twice = (self.frequencies.get(times, 0) for times in (1, 2))

@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Ints
+from headcount._numerics.threads import one_blas_thread
 
 CLASSES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100])
 """The least count of each class. The last has no greatest."""
@@ -121,6 +122,7 @@ class PoissonMixtures:
         self.chances = self.classes(np.arange(self.family.size), 1)
         self.log_chances = np.log(self.chances)
 
+    @one_blas_thread
     def _expect(self, function: Callable[[Floats], Floats], which: Ints) -> Floats:
         """Return the means of some functions of abundance, with a row for each model."""
         shape, scale = np.divmod(which, _LOG_SCALES.size)

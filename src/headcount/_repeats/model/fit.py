@@ -19,6 +19,7 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._core.evidence import Evidence
+from headcount._numerics.threads import one_blas_thread
 from headcount._repeats.model.abundance import (
     CLASSES,
     FAMILIES,
@@ -47,6 +48,7 @@ class _Kept(NamedTuple):
 class Fit:
     """The models that could have given `counts`, the number of kinds in each of the `CLASSES`."""
 
+    @one_blas_thread
     def __init__(self, counts: Floats, draws: int, fraction: float | None) -> None:
         self.counts, self.draws, self.fraction = counts, draws, fraction
         self.seen: int = round(counts.sum())
