@@ -11,8 +11,8 @@ from headcount._core.arrays import Bools, Floats
 Ranks = NDArray[np.uint64]
 Condition = Callable[[Floats], Bools]
 
-_PARTS = 64
-"""A single range is cut into so many at a time, as a call costs far more than an element."""
+_MOST_PARTS, _POINTS_A_CALL = 64, 512
+"""A call costs far more than an element, so a few ranges are each cut into many parts at a time."""
 _SIGN = np.uint64(2**63)
 _LAST_EXACT = 2.0**53
 _SKIPPED = np.array(_LAST_EXACT).view(np.uint64) - np.uint64(_LAST_EXACT)
@@ -30,17 +30,18 @@ def first_true(
 
     Each step divides the count of floats that are left, not their range, so 64 bisections reach
     the last digit of any root, and the bounds may be infinite. Arrays of bounds are searched side
-    by side. If `whole`, only whole numbers from 0 up are tried.
+    by side, and `holds` gets one more axis in front. If `whole`, only whole numbers from 0 up
+    are tried.
     """
     bounds = np.broadcast_arrays(np.array(low, dtype=float), np.array(high, dtype=float))
     shape = bounds[0].shape
     first, last = (_rank(bound.ravel(), whole) for bound in bounds)
-    parts = np.uint64(2 if shape else _PARTS)
+    parts = np.uint64(np.clip(_POINTS_A_CALL // max(first.size, 1), 2, _MOST_PARTS))
     cuts = np.arange(1, parts, dtype=np.uint64)[:, None]
     while (first < last).any():
         step, rest = np.divmod(last - first, parts)
         tried: Ranks = first + step * cuts + rest * cuts // parts
-        found = holds(_value(tried, whole).reshape(shape or -1)).reshape(tried.shape)
+        found = holds(_value(tried, whole).reshape(-1, *shape)).reshape(tried.shape)
         last = np.where(found, tried, last).min(axis=0)
         first = np.where(tried < last, tried + 1, first).max(axis=0)
     return _value(last, whole).reshape(shape)[()] + 0.0  # Adding zero turns -0.0 into 0.0.
