@@ -53,7 +53,7 @@ def test_a_walk_is_drawn_from_its_gaussian_posterior():
 
 
 @pytest.mark.parametrize(
-    ("period", "patterns"), [(cycle.WEEK, cycle.WEEKS[1][0]), (cycle.YEAR, cycle.SEASONS[2][0])]
+    ("period", "patterns"), [(cycle.WEEK, cycle.WEEKS[1][0]), (cycle.YEAR, cycle.STRONG_SEASON[0])]
 )
 def test_the_tangent_of_a_cycle_matches_finite_differences(period, patterns):
     weights, nudge = np.random.default_rng(0).normal(size=(2, len(patterns))) * [[1], [1e-5]]

@@ -156,7 +156,7 @@ def rate(
             every=every or default_period(dates[usable[:1]]),
             prob=prob,
             forecast=forecast,
-            read_date=partial(read_date, day_first=day_first),
+            read_date=partial(read_date, day_first=day_first, like=rows[date][usable[0]]),
             column=serial,
             notes=tuple(notes),
             left_out=0 if names else left_out,

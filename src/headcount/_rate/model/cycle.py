@@ -76,20 +76,15 @@ _WORKING_WEEK = np.vstack(
     ]
 )
 
-# Each of these is a matrix of patterns with its prior probability.
+# Each of these is a matrix of patterns with its prior weight.
 # No weekly cycle, a usual one, or that of a shop which closes. The prior is sceptical, because
 # bursts cover for a cycle that the data cannot pin down.
 WEEKS = [(np.zeros((0, WEEK.slots)), 0.93), (_WORKING_WEEK, 0.05), (3 * _WORKING_WEEK, 0.02)]
 NO_SEASON = np.zeros((0, YEAR.slots)), 0.5
-# A smooth wave, months that differ a little, and months that differ greatly.
-SEASONS = [
-    (np.vstack([_harmonics(12, 12, *waves), month * np.eye(12)]), prior)
-    for waves, month, prior in [
-        ((0.35, 0.1), 0.03, 0.15),
-        ((0.06, 0.04), 0.08, 0.15),
-        ((0.3, 0.2), 0.3, 0.05),
-    ]
-]
+WAVE = np.vstack([_harmonics(12, 12, 0.35, 0.1), 0.03 * np.eye(12)]), 0.15
+# Most human activity differs a little from month to month.
+MILD_SEASON = np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)]), 1.5
+STRONG_SEASON = np.vstack([_harmonics(12, 12, 0.3, 0.2), 0.3 * np.eye(12)]), 0.05
 
 
 def peak_season(month: int) -> tuple[Floats, float]:

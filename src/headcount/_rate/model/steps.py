@@ -21,7 +21,8 @@ _ROUND_STEP = 30
 def step_probabilities(serials: Ints) -> dict[int, float]:
     """Return the probability of each step that the serials allow."""
     log_odds = {1: 0.0}
-    found = find_step(np.diff(np.unique(serials)))
+    gaps = np.diff(np.sort(serials))
+    found = find_step(gaps[gaps > 0])
     for step, odds in ({found: 20.0} if found > 1 else {}).items():
         rounded = step % 10 == 0 and np.mean(serials % step == 0) > 1 - _MISTYPED_SHARE
         log_odds[step] = min(odds, math.log(_ROUND_STEP / step)) if rounded else odds
