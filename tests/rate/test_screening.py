@@ -131,3 +131,9 @@ def test_several_restarts_are_refused(runs):
     serials, dates = orders(60)
     with pytest.raises(InputError, match="The counter restarts"):
         screened((serials - 57_300) % (36_500 // runs), dates)
+
+
+@pytest.mark.parametrize("step", [10, 100])
+def test_round_serials_that_lie_many_steps_apart_have_a_step(step):
+    serials, dates = orders(20)
+    assert screened(step * serials, dates).step == step

@@ -145,7 +145,7 @@ def _with_steps_and_orders(plain: Sightings) -> Iterator[Sightings]:
     serials, dates, stated = plain.serials, plain.dates, plain.stated
     exact = plain.below + plain.above == 0
     steps = {stated.step or 1: 1.0}
-    if stated.step is None and stated.detect:
+    if stated.step is None and stated.detect and not stated.last_serials:
         steps = step_probabilities(serials[exact])
     late = False if stated.last_serials else stated.late
     for step, chance in steps.items():

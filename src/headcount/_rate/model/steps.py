@@ -13,9 +13,9 @@ from headcount._serials.model.numbering.step import find_step
 _FARTHEST = 10**17
 # The share of rows that may be mistyped, and so lie off the step or out of reach.
 _MISTYPED_SHARE = 0.2
-# Serials that are all round may be milestones, however many there are. That is as probable as a
-# true step of this size, and more probable than a larger one.
-_ROUND_STEP = 30
+# Serials that are all round may be milestones, however many there are. If they lie one step apart,
+# that is as probable as a true step of this size. Smaller steps and wider gaps favour a true step.
+_ROUND_STEP = 10
 
 
 def step_probabilities(serials: Ints) -> dict[int, float]:
@@ -25,7 +25,8 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
     found = find_step(gaps[gaps > 0])
     for step, odds in ({found: 20.0} if found > 1 else {}).items():
         rounded = step % 10 == 0 and np.mean(serials % step == 0) > 1 - _MISTYPED_SHARE
-        log_odds[step] = min(odds, math.log(_ROUND_STEP / step)) if rounded else odds
+        limit = _ROUND_STEP / step * math.sqrt(max(np.median(gaps) / step, 1))
+        log_odds[step] = min(odds, math.log(limit)) if rounded else odds
     total = np.logaddexp.reduce(list(log_odds.values()))
     chances = {step: math.exp(odds - total) for step, odds in log_odds.items()}
     return {step: chance for step, chance in chances.items() if chance > NEGLIGIBLE}
@@ -33,7 +34,7 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
 
 def on_step(serials: Ints, exact: Bools, step: int) -> tuple[int, Bools]:
     """Return a middling serial that is on the step, and which serials can be counted from it."""
-    if step > serials.max() - serials.min():
+    if step > max(serials.max() - serials.min(), 1):
         raise InputError(f"The step is {step:,}, more than the serials differ. Correct the step.")
     known = exact if exact.any() else np.arange(serials.size) == 0
     offsets, counts = np.unique(serials[known] % step, return_counts=True)
