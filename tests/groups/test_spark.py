@@ -63,7 +63,7 @@ class TestInOneProcess:
     def test_python_reads_what_spark_leaves(self, spark):
         table = {
             "shop": ["North", "north ", "North", "S\u00fcd", "Su\u0308d", "S\u00fcd"],
-            "Tank No.": ["AB-30", "ab 60 (boxed)", "AB-5x", "\u00d6L-7", "\u00f6l-\uff19", None],
+            "serial": ["AB-30", "ab 60 (boxed)", "AB-5x", "\u00d6L-7", "\u00f6l-\uff19", None],
         }
         frame = spark.createDataFrame(pa.table(table))
         found, expected = (hc.estimate_groups(each, by="shop") for each in (frame, table))

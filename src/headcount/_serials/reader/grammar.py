@@ -8,6 +8,7 @@ import unicodedata
 from typing import NamedTuple
 
 from headcount._core.spelling import option
+from headcount._serials.reader.codes import MONTH
 from headcount._serials.reader.masks import DIGIT, HIDDEN, Masks
 from headcount._tables.cells import UnreadableError
 
@@ -50,6 +51,8 @@ _VIN = re.compile(
     r"(?P<series>(?<=9.{6})\w{5}|\w\w(?:\w?[A-WYZ])?)(?P<counter>[0-9][0-9xX*?#_]*)",
     re.IGNORECASE | re.ASCII,
 )
+# arXiv's month and counter, however they are cited.
+_ARXIV = re.compile(rf"(?i)(?:.*arxiv\D*)?(\d\d{MONTH})[.](\d{{4,5}})(?:v\d+)?(?:[.]pdf|/)?")
 
 _SPACE_OR_BRACKET = re.compile(r"[\s(\[]")
 # A remark follows the serial in brackets, after punctuation, or as words without a number.
@@ -102,8 +105,6 @@ _REFUSALS = {
     ),
 }
 _ANY_REFUSAL = "|".join(_REFUSALS)
-# A point or comma between digits makes a fraction, unless it follows a date code as in 2305.12345.
-_FRACTIONAL = f"^(?!{_TEXT}\\d\\d(?:0[1-9]|1[0-2])[.]{DIGIT}{{4,5}}(?![0-9.,])).*[0-9][.,]{DIGIT}"
 
 
 class Serial(NamedTuple):
@@ -175,6 +176,8 @@ def split(text: str, masks: Masks) -> Parts:
     if vin := _VIN.fullmatch(text.split()[-1] if text[:3].upper() == "VIN" else text):
         series = f"{vin['maker']} {vin['series']}".upper()
         return Parts([series, re.sub("[^0-9]", HIDDEN, vin["counter"]), ""], remark)
+    if arxiv := _ARXIV.fullmatch(text):
+        return Parts([arxiv[1] + ".", arxiv[2], ""], remark)
     if re.fullmatch("0[xX][0-9A-Fa-f]+", text):
         raise UnreadableError(f"is hexadecimal. Read it with {option('base', 16)}.")
     if "+" in text and re.fullmatch(_EXACT_EXPONENT, text.upper()):
@@ -185,7 +188,7 @@ def split(text: str, masks: Masks) -> Parts:
     text = _PREAMBLE.sub("", text, count=1)
     if one := _ONE_NUMBER.fullmatch(text):
         return Parts([one[1], "".join(_NUMBERS.findall(one[2])), one[3]], remark)
-    if re.search(_FRACTIONAL, text):
+    if re.search(f"[0-9][.,]{DIGIT}", text):
         raise UnreadableError(FRACTION)
     return Parts(_NUMBERS.split(text), remark)
 
