@@ -37,7 +37,7 @@ nav:
       - Pooling: pooling.md
       - Production over time: rate.md
       - Kinds from repeats: repeats.md
-      - Recaptures and probes: recaptures.md
+      - Recaptures, removals and probes: recaptures.md
       - Planning: planning.md
       - Proportions: proportions.md
   - Working with an answer:

@@ -1,6 +1,9 @@
-"""Recaptures, probes and plans: accuracy, coverage on real and simulated data, and speed."""
+"""Recaptures, removals, probes and plans: accuracy, coverage on real and simulated data, speed."""
 
+import csv
 import sys
+from collections import Counter, defaultdict
+from itertools import combinations
 
 import mpmath as mp
 import numpy as np
@@ -9,10 +12,9 @@ from scipy import special, stats
 import harness
 import headcount as hc
 
-RUNS = 60
-REAL = {"taxicabs": 420, "cottontails": 135, "golftees": 250, "hares": None, "hepatitis": None}
-MUST_HOLD = ("taxicabs", "cottontails")
-STUDIES = [(200, 5, 0.2), (400, 8, 0.12), (300, 3, 0.3)]
+EQUAL = {"equal_catchability": True}
+STUDIES = [(200, 5, 0.25), (400, 8, 0.15), (400, 6, 0.3), (300, 4, 0.35)]
+STREAMS = [(100, 3, 0.5), (300, 3, 0.3), (500, 5, 0.3), (1000, 7, 0.15), (3000, 4, 0.4)]
 """Population, occasions and typical chance of capture."""
 CATCHABILITY = {
     "equal": lambda rng, size, p: np.full(size, special.logit(p)),
@@ -23,7 +25,8 @@ CATCHABILITY = {
 
 
 def accuracy():
-    n = hc.estimate(hc.Recaptures.from_counts(23, 19, 4), prior=hc.Uniform(lower=50, upper=500))
+    bears = hc.Recaptures.from_counts(23, 19, 4, **EQUAL)
+    n = hc.estimate(bears, prior=hc.Uniform(lower=50, upper=500))
     found = n.mode(), round(n.mean(), 9), *n.interval()
     expected = 109, 173.798806271, 77, 363
     harness.show("Think Bayes: mode, mean, interval", str(found), "the book's", found == expected)
@@ -32,64 +35,132 @@ def accuracy():
     with mp.workdps(60):
         ways = mp.binomial(sample, both) * mp.binomial(size - sample, sample - both)
         exact = float(mp.log(ways / mp.binomial(size, sample)))
-    ours = hc.Recaptures.from_counts(sample, sample, both).log_likelihood(np.array([1e12])).item()
+    ours = (
+        hc.Recaptures.from_counts(sample, sample, both, **EQUAL)
+        .log_likelihood(np.array([1e12]))
+        .item()
+    )
     theirs = stats.hypergeom.logpmf(both, size, sample, sample)
     figure = f"{abs(ours - exact):.0e} (SciPy {abs(theirs - exact):.0e})"
     harness.show("Error of the likelihood at 1e12", figure, "1e-9", abs(ours - exact) < 1e-9)
 
 
+def judge(cases, prob=0.9):
+    """Return, for pairs of evidence and truth: held, log error, log width and interval score."""
+    rows = []
+    for evidence, truth in cases:
+        if bound := evidence.bound(prob):
+            rows.append((bound.low <= truth, np.nan, np.inf, np.nan))
+            continue
+        n = hc.estimate(evidence)
+        low, high = np.log(np.divide(tuple(n.interval(prob)), truth))
+        outside = max(low, -high, 0)
+        error = abs(np.log(n.median() / truth))
+        rows.append((not outside, error, high - low, high - low + 2 / (1 - prob) * outside))
+    return np.array(rows).T
+
+
+def show_coverage(name, cases, least):
+    held, _, width, _ = judge(cases)
+    figure = f"{held.mean():.1%} of {held.size}, high / low {np.exp(np.median(width)):.2f}"
+    harness.show(f"90% coverage, {name}", figure, f"{least:.0%}", held.mean() >= least)
+
+
+def real_lists():
+    tables = defaultdict(dict)
+    with (harness.DATA / "lists_known_totals.csv").open() as file:
+        for row in csv.DictReader(file):
+            tables[row["case"], int(row["truth"])][row["history"]] = int(row["count"])
+    held, error, width, score = judge(((hc.Recaptures(t), n) for (_, n), t in tables.items()), 0.95)
+    harness.show("31 tables, 95%: held", f"{held.sum():.0f}", "28", held.sum() >= 28)
+    for name, figure, most in [
+        ("mean log error", error.mean(), 0.29),
+        ("median high / low", np.exp(np.median(width)), 2.3),
+        ("interval score", score.mean(), 2.4),
+    ]:
+        harness.show(f"31 tables, 95%: {name}", f"{figure:.2f}", f"{most}", figure <= most)
+
+    pairs = []
+    for (_, truth), table in tables.items():
+        for first, second in combinations(range(len(next(iter(table)))), 2):
+            pair = Counter()
+            for history, count in table.items():
+                pair[history[first] + history[second]] += count
+            pairs += [(hc.Recaptures(pair), truth)] if pair["11"] >= 3 else []
+    held, _, width, _ = judge(pairs)
+    harness.show("Their pairs, 90%: held", f"{held.mean():.0%}", "80%", held.mean() >= 0.8)
+    harness.show("Their pairs: mean log width", f"{width.mean():.2f}", "1.5", width.mean() <= 1.5)
+    return tables
+
+
 def real_data():
-    for name, truth in REAL.items():
-        path = harness.DATA / f"recapture_{name}.csv"
-        n = hc.estimate(hc.Recaptures(path))
+    tables = real_lists()
+    studies = [
+        ("Kosovo", hc.Recaptures, tables["kosovo", 9790], 9790),
+        ("Hepatitis A", hc.Recaptures, tables["hepatitis_a", 545], 545),
+        ("Taxis", hc.Recaptures, harness.DATA / "recapture_taxicabs.csv", 420),
+        ("Rabbits", hc.Recaptures, harness.DATA / "recapture_cottontails.csv", 135),
+        ("Darters", hc.Removals.from_file, harness.DATA / "removal_darters.csv", 1151),
+        ("Golf tees, truth 250", hc.Recaptures, harness.DATA / "recapture_golftees.csv", None),
+        ("Hares", hc.Recaptures, harness.DATA / "recapture_hares.csv", None),
+        ("Sunfish", hc.Recaptures, harness.DATA / "schnabel_sunfish.csv", None),
+    ]
+    for name, read, data, truth in studies:
+        n, equal = (hc.estimate(read(data, **options)) for options in ({}, EQUAL))
         low, high = n.interval()
-        equal = hc.estimate(hc.Recaptures(path, equal_catchability=True)).interval()
-        figure = f"{n.median()}, {low} to {high} (equal: {equal.low} to {equal.high})"
-        label = f"{name}, truth {truth or 'unknown'}"
-        if name in MUST_HOLD:
-            harness.show(label, figure, f"holds {truth}", low <= truth <= high)
-        else:
-            harness.show(label + (", missed" if truth and not low <= truth <= high else ""), figure)
+        figure = f"{n.median()}, {low} to {high} (equal: {equal.ppf(0.05)} to {equal.ppf(0.95)})"
+        harness.show(
+            name, figure, f"holds {truth}" if truth else "", not truth or low <= truth <= high
+        )
 
-    taxis = harness.DATA / "recapture_taxicabs.csv"
-    inside, outside = harness.seconds(
-        lambda: hc.estimate(hc.Recaptures(taxis)).interval(),
-        harness.command(sys.executable, "-m", "headcount", "recapture", taxis),
-        rounds=3,
-    )
-    harness.show("The taxis, from the file", harness.duration(inside), "about 1 s", inside < 1.5)
-    harness.show("The taxis, as a command", harness.duration(outside))
+    taxis = harness.command(sys.executable, "-m", "headcount", "recapture", studies[2][2])
+    harness.show("The taxis, as a command", harness.duration(*harness.seconds(taxis, rounds=2)))
 
 
-def holds(evidence, truth):
-    low, high = hc.estimate(evidence).interval()
-    return low <= truth <= high
+def histories(rng, study, boldness="equal", response=0.0, occasion_sd=0.4):
+    size, occasions, p = study
+    log_odds, caught = CATCHABILITY[boldness](rng, size, p), np.zeros((size, occasions), bool)
+    for at, effect in enumerate(rng.normal(0, occasion_sd, occasions)):
+        chances = special.expit(log_odds + effect + response * caught.any(axis=1))
+        caught[:, at] = rng.random(size) < chances
+    return caught
 
 
 def coverage():
-    for name, boldness in CATCHABILITY.items():
-        rng, held = np.random.default_rng(1), []
-        for size, occasions, p in STUDIES:
-            for _ in range(RUNS):
-                log_odds = boldness(rng, size, p)[:, None] + rng.normal(0, 0.4, occasions)
-                histories = rng.random(log_odds.shape) < special.expit(log_odds)
-                held.append(holds(hc.Recaptures(histories), size))
-        each = ", ".join(f"{share:.0%}" for share in np.reshape(held, (-1, RUNS)).mean(axis=1))
-        figure = f"{np.mean(held):.1%} of {len(held)} ({each})"
-        harness.show(f"90% coverage, catchability {name}", figure, "85%", np.mean(held) >= 0.85)
-
     rng = np.random.default_rng(1)
-    for name, study, size in [("two samples", two_samples, 200), ("probes", probes, 10**7)]:
-        share = np.mean([holds(study(rng, 3000, size), 3000) for _ in range(1000)])
-        harness.show(f"90% coverage, {name}", f"{share:.1%} of 1000", "85%", share >= 0.85)
+
+    def trapped(runs, **options):
+        return ((hc.Recaptures(histories(rng, s, **options)), s[0]) for s in STUDIES * runs)
+
+    def removed(boldness):
+        for size, passes, p in STREAMS * 20:
+            first = rng.geometric(special.expit(boldness(rng, size, p)))
+            yield hc.Removals([np.sum(first == at + 1) for at in range(passes)]), size
+
+    for name in CATCHABILITY:
+        show_coverage(f"catchability {name}", trapped(10, boldness=name), 0.85)
+    for name, response in [("trap-shy", -1), ("trap-happy", 1)]:
+        for effort, sd in [("steady", 0), ("varying", 0.3)]:
+            cases = trapped(10, response=response, occasion_sd=sd)
+            show_coverage(f"{name}, {effort} effort", cases, 0.8)
+    for name, boldness in CATCHABILITY.items():
+        show_coverage(f"removals, catchability {name}", removed(boldness), 0.85)
+    samples = ((two_samples(rng, 3000, size), 3000) for size in [100, 200, 1000, 2500] * 75)
+    show_coverage("two samples, equal catchability", samples, 0.85)
+    show_coverage("probes", ((probes(rng, 3000, 10**7), 3000) for _ in range(500)), 0.85)
 
 
 def serials(rng, count, size):
     return hc.Serials(rng.choice(count, size, replace=False) + 1)
 
 
-def two_samples(rng, count, size):
-    return hc.Recaptures.from_counts(size, size, rng.hypergeometric(size, count - size, size))
+def two_samples(rng, count, size, **options):
+    both = rng.hypergeometric(size, count - size, size)
+    return hc.Recaptures.from_counts(size, size, both, **options)
+
+
+def textbook_samples(rng, count, size):
+    return two_samples(rng, count, size, **EQUAL)
 
 
 def probes(rng, count, size):
@@ -99,7 +170,11 @@ def probes(rng, count, size):
 def plans():
     rng = np.random.default_rng(1)
     earlier = hc.estimate([3000, 6000, 9000])
-    options = {serials: {}, two_samples: {"using": "recaptures"}, probes: {"space": 2**32}}
+    options = {
+        serials: {},
+        textbook_samples: {"using": "recaptures", **EQUAL},
+        probes: {"space": 2**32},
+    }
     for study, settings in options.items():
         for start, now, about in [("nothing", None, 20_000), ("three serials", earlier, None)]:
             size, reached = hc.plan(0.2, now, about=about, **settings).size, []
@@ -114,26 +189,27 @@ def plans():
 
 def speed():
     def ours():
-        n = hc.estimate(hc.Recaptures.from_counts(230, 190, 40), prior=hc.PowerLaw(upper=10**6))
-        return n.ppf([0.05, 0.5, 0.95])
+        evidence = hc.Recaptures.from_counts(230, 190, 40, **EQUAL)
+        return hc.estimate(evidence, prior=hc.PowerLaw(upper=10**6)).ppf([0.05, 0.5, 0.95])
 
-    def grid(likelihood):
+    def grid():
         n = np.arange(380, 10**6 + 1)
-        total = np.cumsum(likelihood(40, n, 230, 190) / n)
+        total = np.cumsum(np.exp(stats.hypergeom.logpmf(40, n, 230, 190)) / n)
         return n[np.searchsorted(total / total[-1], [0.05, 0.5, 0.95])]
 
-    def by_logs():
-        return grid(lambda *counts: np.exp(stats.hypergeom.logpmf(*counts)))
-
-    assert (ours() == by_logs()).all()
-    times = harness.seconds(ours, lambda: grid(stats.hypergeom.pmf), rounds=1)
-    harness.show_speedup("Two samples against a hypergeom.pmf grid to 1e6", *times, 100)
-
+    assert (ours() == grid()).all()
     # The grid empties the processor's caches, which doubles the time of the next short call.
-    first, batch, theirs = harness.seconds(ours, lambda: [ours() for _ in range(20)], by_logs)
-    harness.show_speedup("The same against logpmf, mean of 20 calls", batch / 20, theirs, 100)
-    figure = f"{theirs / first:.1f}x ({harness.duration(first)})"
-    harness.show("The same against logpmf, one call straight after the grid", figure)
+    batch, theirs = harness.seconds(lambda: [ours() for _ in range(20)], grid, rounds=3)
+    harness.show_speedup("Two samples against a hypergeom.logpmf grid", batch / 20, theirs, 100)
+
+    rng = np.random.default_rng(2)
+    for study in (300, 3, 0.3), (300, 5, 0.2), (30_000, 5, 0.2), (1000, 100, 0.02):
+        caught = histories(rng, study, "logit-normal, sd 1")
+        (time,) = harness.seconds(lambda h=caught: hc.estimate(hc.Recaptures(h)).median(), rounds=3)
+        few, name = study[1] <= 5, f"A fit of {study[0]:,} individuals on {study[1]} occasions"
+        harness.show(name, harness.duration(time), "0.2 s" * few, time <= 0.2 or not few)
+    (time,) = harness.seconds(lambda: hc.plan(0.5, using="recaptures", about=2000), rounds=2)
+    harness.show("A plan for two samples", harness.duration(time))
 
 
 def main():

@@ -39,7 +39,11 @@ from ._rate.api import rate as rate
 from ._rate.model.production import Rate as Rate
 from ._rate.model.production import Rates as Rates
 from ._rate.model.sightings import Sightings as Sightings
-from ._recapture.api import Recaptures as Recaptures
+from ._recapture.api.groups import RecaptureGroups as RecaptureGroups
+from ._recapture.api.groups import recapture_groups as recapture_groups
+from ._recapture.api.groups import removal_groups as removal_groups
+from ._recapture.api.recaptures import Recaptures as Recaptures
+from ._recapture.api.removals import Removals as Removals
 from ._repeats.api.groups import RepeatsGroups as RepeatsGroups
 from ._repeats.api.groups import repeats_groups as repeats_groups
 from ._repeats.api.repeats import Repeats as Repeats

@@ -6,7 +6,7 @@ from scipy import stats
 
 import headcount as hc
 
-BEARS = hc.Recaptures.from_counts(23, 19, 4)
+BEARS = hc.Recaptures.from_counts(23, 19, 4, equal_catchability=True)
 
 
 def test_three_kinds_multiply_in_any_order():
@@ -23,7 +23,8 @@ def test_three_kinds_multiply_in_any_order():
 
 
 def test_a_contradiction_is_told_whatever_the_prior():
-    evidence = hc.Serials.from_summary(30, 300), hc.Recaptures.from_counts(100, 100, 10)
+    marks = hc.Recaptures.from_counts(100, 100, 10, equal_catchability=True)
+    evidence = hc.Serials.from_summary(30, 300), marks
     for prior in (hc.PowerLaw(1), hc.Uniform(upper=400), hc.Discrete([300, 1000])):
         posterior = hc.estimate(*evidence, prior=prior)
         # The recaptures fit 999 and 1,000 exactly as well, and the smaller wins a tie.

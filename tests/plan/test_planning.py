@@ -7,6 +7,7 @@ from scipy import stats
 import headcount as hc
 
 ENDS = np.array([0.05, 0.5, 0.95])
+EQUAL = {"equal_catchability": True}
 RUNS = 150
 
 
@@ -21,7 +22,7 @@ def relative(quantiles):
     [
         ({}, lambda size: stats.pareto.ppf(ENDS, size)),
         ({"unknown_first": True}, lambda size: 1 / stats.beta.isf(ENDS, size - 1, 2)),
-        ({"using": "recaptures"}, lambda size: stats.invgamma.ppf(ENDS, size)),
+        ({"using": "recaptures", **EQUAL}, lambda size: stats.invgamma.ppf(ENDS, size)),
         ({"using": "probes"}, lambda size: stats.gamma.ppf(ENDS, size)),
     ],
 )
@@ -35,11 +36,19 @@ def serials(rng, count, size):
 
 
 def two_samples(rng, count, size):
-    return hc.Recaptures.from_counts(size, size, rng.hypergeometric(size, count - size, size))
+    return hc.Recaptures.from_counts(
+        size, size, rng.hypergeometric(size, count - size, size), **EQUAL
+    )
+
+
+def dependent_samples(rng, count, size):
+    odds = np.exp(rng.normal(0.6, 0.7) * (rng.random() > 1 / 3))
+    both = stats.nchypergeom_fisher.rvs(count, size, size, odds, random_state=rng)
+    return hc.Recaptures.from_counts(size, size, both)
 
 
 def one_catch(rng, count, size):
-    return hc.Recaptures.from_counts(280, size, rng.hypergeometric(280, count - 280, size))
+    return hc.Recaptures.from_counts(280, size, rng.hypergeometric(280, count - 280, size), **EQUAL)
 
 
 def probes(rng, count, size):
@@ -50,10 +59,11 @@ def probes(rng, count, size):
     ("so_far", "options", "study"),
     [
         (None, {"about": 300}, serials),
-        (None, {"about": 5000, "using": "recaptures"}, two_samples),
+        (None, {"about": 5000, "using": "recaptures", **EQUAL}, two_samples),
+        (None, {"about": 5000, "using": "recaptures"}, dependent_samples),
         (None, {"about": 10**6, "space": 2**32}, probes),
         (hc.Serials([300, 600, 900]), {}, serials),
-        (hc.Recaptures.from_counts(150, 150, 20), {}, one_catch),
+        (hc.Recaptures.from_counts(150, 150, 20, **EQUAL), {}, one_catch),
         (hc.Probes(12, 10**6, 2**32), {}, probes),
         (hc.Serials([300, 600, 900]), {"space": 2**32}, probes),
     ],
@@ -77,7 +87,8 @@ def test_nothing_more_is_needed_when_the_interval_is_narrow_enough():
 
 def test_after_finding_nothing_the_plan_is_to_wait_for_finds():
     assert (
-        hc.plan(0.5, hc.Recaptures.from_counts(200, 200, 0)).size == hc.plan(0.5, marked=400).size
+        hc.plan(0.5, hc.Recaptures.from_counts(200, 200, 0, **EQUAL)).size
+        == hc.plan(0.5, marked=400, **EQUAL).size
     )
     assert hc.plan(0.5, hc.Probes(0, 1000, 2**64)).unit == "hits"
     bounded = hc.estimate(hc.Probes(0, 10**6, 2**32), prior=hc.PowerLaw(1, upper=10**9))

@@ -1,4 +1,4 @@
-"""``headcount recapture``, ``probes`` and ``plan``."""
+"""``headcount recapture``, ``removal``, ``probes`` and ``plan``."""
 
 import json
 
@@ -12,6 +12,15 @@ import headcount as hc
     [
         ("recapture 23 19 4", hc.Recaptures.from_counts(23, 19, 4)),
         ("recapture 1,000 2e3 40", hc.Recaptures.from_counts(1000, 2000, 40)),
+        (
+            "recapture 23 19 4 --equal-catchability",
+            hc.Recaptures.from_counts(23, 19, 4, equal_catchability=True),
+        ),
+        ("removal 180 115 94", hc.Removals([180, 115, 94])),
+        (
+            "removal 180 60 94 --effort 2,1,2 --equal-catchability",
+            hc.Removals([180, 60, 94], [2, 1, 2], equal_catchability=True),
+        ),
         ("probes 12 1e6 2^64", hc.Probes(12, 10**6, 2**64)),
         ("probes 10 10 2^128", hc.Probes(10, 10, 2**128)),
         ("probes 30 80 200 --distinct", hc.Probes(30, 80, 200, replace=False)),
@@ -49,8 +58,8 @@ def test_finding_nothing_still_updates_a_stated_range(run):
         ("--width 20%", lambda: hc.plan(0.2)),
         ("--width 0.2 30 60 90", lambda: hc.plan(0.2, [30, 60, 90])),
         (
-            "--width 0.6 --using recaptures 23 19 4",
-            lambda: hc.plan(0.6, hc.Recaptures.from_counts(23, 19, 4)),
+            "--width 0.6 --using recaptures 23 19 4 --equal-catchability",
+            lambda: hc.plan(0.6, hc.Recaptures.from_counts(23, 19, 4, equal_catchability=True)),
         ),
         ("--width 0.5 --about 1e6 --space 2^32", lambda: hc.plan(0.5, about=10**6, space=2**32)),
     ],
@@ -69,6 +78,10 @@ def test_plan(run, tmp_path, words, plan):
         ("recapture 23 19", "not three counts"),
         ("recapture 4 19 23", "in this order"),
         ("recapture missing.csv", "no file"),
+        ("recapture 23 19 4 --by lake", "one table"),
+        ("removal 180", "only one pass"),
+        ("removal 180 90 --effort 1", "one for each"),
+        ("plan --width 50% --using recaptures", "--equal-catchability"),
         ("probes 5 3 100", "in this order"),
         ("probes 12 2^32 1e6", "in this order"),
         ("plan --width 5", "a percentage with its sign"),

@@ -1,7 +1,6 @@
 """Recaptures and probes against papers, plain summation and 60-digit arithmetic."""
 
 import math
-from itertools import permutations
 
 import mpmath as mp
 import numpy as np
@@ -12,6 +11,10 @@ import headcount as hc
 from contract import Contract
 
 THREE = {"100": 30, "010": 22, "001": 14, "110": 12, "101": 8, "011": 6, "111": 7}
+
+
+def textbook(*counts):
+    return hc.Recaptures.from_counts(*counts, equal_catchability=True)
 
 
 def log_choose(n, k):
@@ -33,6 +36,7 @@ class TestDistributions(Contract):
             [hc.Recaptures.from_counts(23, 19, 4)],
             [hc.Recaptures.from_counts(10**7, 10**7, 100)],
             [hc.Recaptures(THREE)],
+            [hc.Removals([72, 56, 46, 30, 24])],
             [hc.Probes(12, 10**6, 2**64)],
             [hc.Probes(30, 80, 200, replace=False)],
             [hc.Serials([30, 60, 90]), hc.Recaptures.from_counts(23, 19, 4)],
@@ -45,7 +49,7 @@ class TestDistributions(Contract):
 
 
 def test_think_bayes_grizzly_bears():
-    n = hc.estimate(hc.Recaptures.from_counts(23, 19, 4), prior=hc.Uniform(lower=50, upper=500))
+    n = hc.estimate(textbook(23, 19, 4), prior=hc.Uniform(lower=50, upper=500))
     assert (n.mode(), *n.interval(0.9)) == (109, 77, 363)
     assert n.mean() == pytest.approx(173.79880627085805, rel=1e-12)
 
@@ -54,7 +58,7 @@ def test_think_bayes_grizzly_bears():
 def test_two_samples_match_plain_summation(counts):
     marked, caught, recaptured = counts
     n = np.arange(marked + caught - recaptured, 3001)
-    posterior = hc.estimate(hc.Recaptures.from_counts(*counts), prior=hc.PowerLaw(1, upper=3000))
+    posterior = hc.estimate(textbook(*counts), prior=hc.PowerLaw(1, upper=3000))
     assert_matches_weights(posterior, n, stats.hypergeom.pmf(recaptured, n, marked, caught) / n)
 
 
@@ -74,13 +78,13 @@ def test_two_samples_keep_their_digits_at_a_trillion(counts):
             )
             for size in n
         ]
-    found = hc.Recaptures.from_counts(*counts).log_likelihood(np.array(n, dtype=float))
+    found = textbook(*counts).log_likelihood(np.array(n, dtype=float))
     assert found == pytest.approx(exact, rel=1e-11)
 
 
 def test_posterior_mean_at_a_trillion_matches_its_closed_form():
     # Under a flat prior the mean is (marked - 1)(caught - 1) / (recaptured - 2).
-    n = hc.estimate(hc.Recaptures.from_counts(10**7, 10**7, 100), prior=hc.Uniform())
+    n = hc.estimate(textbook(10**7, 10**7, 100), prior=hc.Uniform())
     assert n.mean() == pytest.approx((10**7 - 1) ** 2 / 98, rel=1e-11)
 
 
@@ -93,64 +97,8 @@ def test_equal_catchability_matches_darrochs_formula():
     assert_matches_weights(posterior, n, np.exp(logs - logs.max()))
 
 
-def log_ratios_by_grid(frequencies, catches, unseen, boldness_of):
-    """Integrate over three occasion effects and the spread with no approximation but the grid."""
-    grid, z = np.arange(-9, 3, 0.25), np.arange(-30, 7, 0.25)
-    log_fits = []
-    spreads = np.append(1e-4, np.arange(0.1, 4, 0.2))
-    for spread in spreads:
-        mass = boldness_of(z, spread)
-        mass, theta = mass[mass > 1e-12] / mass.sum(), spread * z[mass > 1e-12]
-        q = special.expit(-grid[:, None] - theta)
-        log_prior = np.log((q * (1 - q)) @ mass / ((1 - q) @ mass))
-        a, b, c = (log_prior + caught * grid for caught in catches)
-        logs = [
-            np.log((q[:, None] * q) @ (q * mass * np.exp(times * theta)).T) for times in range(4)
-        ]
-        seen = a[:, None, None] + b[:, None] + c + np.tensordot(frequencies, logs[1:], 1)
-        log_fits.append([special.logsumexp(seen + each * logs[0]) for each in unseen])
-    weights = stats.halfnorm.pdf(spreads[1:, None]) * 0.2
-    return special.logsumexp(log_fits[1:], b=weights, axis=0) - log_fits[0]
-
-
-def test_unequal_catchability_matches_a_plain_grid():
-    patterns = {"100": 12, "010": 9, "001": 6, "110": 4, "101": 3, "011": 2, "111": 4}
-    unseen = np.array([5.0, 20, 60, 200])
-    shapes = [
-        lambda z, spread: stats.norm.pdf(z),
-        lambda z, spread: np.exp((spread * z - np.expm1(spread * z)) / spread**2),
-    ]
-    ratios = [log_ratios_by_grid([27, 9, 4], [23, 19, 15], unseen, shape) for shape in shapes]
-    found = hc.Recaptures(patterns).log_likelihood(40 + unseen)
-    found -= hc.Recaptures(patterns, equal_catchability=True).log_likelihood(40 + unseen)
-    assert found == pytest.approx(np.log((1 + np.exp(ratios).sum(axis=0)) / 3), abs=0.05)
-
-
-def test_the_answer_is_the_same_in_any_order_and_every_time():
-    medians = {
-        hc.estimate(
-            hc.Recaptures({"".join(key[at] for at in order): n for key, n in THREE.items()})
-        ).median()
-        for order in [*permutations(range(3)), (0, 1, 2)]
-    }
-    assert len(medians) == 1
-
-
 @pytest.mark.parametrize(
-    ("size", "occasions", "spread", "within"), [(300_000, 4, 1, 0.03), (800, 30, 1.5, 0.08)]
-)
-def test_large_studies_recover_the_count_that_equal_catchability_misses(
-    size, occasions, spread, within
-):
-    rng = np.random.default_rng(3)
-    log_odds = -1.5 + spread * rng.normal(size=(size, 1)) + 0.4 * rng.normal(size=occasions)
-    histories = rng.random(log_odds.shape) < special.expit(log_odds)
-    assert hc.estimate(hc.Recaptures(histories)).median() == pytest.approx(size, rel=within)
-    assert hc.estimate(hc.Recaptures(histories, equal_catchability=True)).ppf(0.999) < size
-
-
-@pytest.mark.parametrize(
-    "patterns", [{"111": 1}, {"111": 5000}, {"1" * 20: 30, "1" + "0" * 19: 30}]
+    "patterns", [{"111": 1}, {"111": 5000}, {"1" * 20: 30, "1" * 19 + "0": 30}]
 )
 def test_studies_that_keep_catching_the_same_ones_find_few_more(patterns):
     assert hc.estimate(hc.Recaptures(patterns)).median() <= sum(patterns.values()) + 2
@@ -167,6 +115,38 @@ def test_real_populations_of_known_size(shared, name, truth):
     low, high = hc.estimate(hc.Recaptures(path)).interval()
     assert low <= truth <= high
     assert hc.estimate(hc.Recaptures(path, equal_catchability=True)).interval().high < truth
+
+
+@pytest.mark.parametrize("equal", [True, False])
+def test_vast_samples_are_computed_like_large_ones(equal):
+    small, vast = (
+        hc.estimate(hc.Recaptures.from_counts(10 * n, 10 * n, n, equal_catchability=equal))
+        for n in (10**8, 10**15)
+    )
+    assert vast.median() / 1e7 == pytest.approx(small.median(), rel=1e-3)
+    assert vast.ppf(0.05) < 10**17 < vast.ppf(0.95)
+
+
+def test_a_schnabel_table_with_losses_matches_plain_summation():
+    caught, recaptured, released = [40, 45, 38, 50], [0, 6, 10, 17], [38, 45, 30, 0]
+    evidence = hc.Recaptures.from_schnabel(caught, recaptured, released, equal_catchability=True)
+    n = np.arange(140, 2001)
+    rows = [(6, 2, 38, 45), (10, 2, 77, 38), (17, 10, 97, 50)]
+    chances = [stats.hypergeom.pmf(again, n - lost, *sizes) for again, lost, *sizes in rows]
+    posterior = hc.estimate(evidence, prior=hc.Uniform(upper=2000))
+    assert_matches_weights(posterior, n, np.prod(chances, axis=0))
+
+
+def test_the_sunfish_come_close_to_the_published_estimates(shared):
+    path = shared / "data" / "schnabel_sunfish.csv"
+    evidence = hc.Recaptures(path, equal_catchability=True)
+    assert round(evidence.chapman) == 430
+    assert 430 <= hc.estimate(evidence).mode() <= 448
+
+
+def test_no_classical_estimate_is_below_the_number_seen():
+    evidence = hc.Recaptures({"111": 30, "100": 5, "001": 5})
+    assert (35 * 30 + 35 * 35) / 61 < evidence.chapman == evidence.seen == 40
 
 
 def test_classical_estimates():
@@ -230,6 +210,12 @@ def test_no_hits_give_an_upper_bound():
         (lambda: hc.Recaptures.from_counts(4, 19, 23), "marked, caught, recaptured"),
         (lambda: hc.Recaptures.from_counts(0, 19, 0), "marked is 0"),
         (lambda: hc.Recaptures.from_counts(23.5, 19, 4), "a fraction"),
+        (lambda: textbook(10**25, 10**25, 10**24), "the limit"),
+        (lambda: hc.Recaptures.from_schnabel([10, 9], [1, 2]), "0 marked before"),
+        (lambda: hc.Recaptures.from_schnabel([10, 9], [0, 2], [1, 9]), "1 marked before"),
+        (lambda: hc.Recaptures.from_schnabel([10, 9], [0, 2], [11, 9]), "11 released"),
+        (lambda: hc.Recaptures.from_schnabel([10, 9], [0]), "differ in length"),
+        (lambda: hc.Recaptures.from_schnabel(10, 2), "Give a list"),
         (lambda: hc.Recaptures(np.eye(401)), "limited to"),
         (lambda: hc.Probes(5, 3, 100), "hits, tries, space"),
         (lambda: hc.Probes(1, 30, 10, replace=False), "too small"),

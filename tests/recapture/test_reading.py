@@ -14,6 +14,7 @@ PATTERNS = ["100", "100", "010", "001", "001", "110", "011", "111"]
 ROWS = [list(map(int, pattern)) for pattern in PATTERNS]
 NAMES = ["ann", "bo", "cy", "di", "ed", "flo", "gus", "hal"]
 DAYS = ["day1", "day2", "day3"]
+WEEKDAYS = dict(zip(DAYS, ["Wed", "Thu", "Fri"], strict=True))
 LISTS = [[name for name, row in zip(NAMES, ROWS, strict=True) if row[at]] for at in range(3)]
 WIDE = {"name": NAMES, **dict(zip(DAYS, zip(*ROWS, strict=True), strict=True))}
 LONG = [(name, day) for day, names in zip(DAYS, LISTS, strict=True) for name in names]
@@ -21,8 +22,8 @@ LONG = [(name, day) for day, names in zip(DAYS, LISTS, strict=True) for name in 
 
 def assert_is_the_study(evidence):
     tally = evidence.tally
-    assert (tally.catches, tally.fresh) == ((4, 4, 4), (4, 2, 2))
-    assert tally.frequencies == {1: 5, 2: 2, 3: 1}
+    assert (tally.catches, tally.recaptures) == ([4, 4, 4], [0, 2, 2])
+    assert tally.frequencies.tolist() == [5, 2, 1]
 
 
 def table(header, rows):
@@ -88,10 +89,53 @@ def test_python_values(data):
         table("name,history", zip(NAMES, PATTERNS, strict=True)),
         table("name,day", LONG[::-1]),
         table("first,second,third", zip(*LISTS, strict=True)),
+        "\n".join(PATTERNS),
+        "\n".join(map(" ".join, PATTERNS)),
+        table("tag,day", ((name, WEEKDAYS[day]) for name, day in sorted(LONG))),
+        table("tag,day", ((name, f"{int(day[-1]) + 28}/01/2025") for name, day in LONG[::-1])),
+        table("Session,ID,Occasion,Trap", (("spring", name, day[-1], "T1") for name, day in LONG)),
+        "# Voles\n# Session ID Occasion Detector\n"
+        + "".join(f"spring {NAMES.index(name)} {day[-1]} T1\n" for name, day in LONG),
     ],
 )
 def test_files(saved, text):
     assert_is_the_study(hc.Recaptures(saved(text)))
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        "/* two\nlines */ 100 2;\n010 1;\n/* 7 */ 001 2 ;\n110 1; 011 1;\n111 1;\n101 0;\n",
+        "100 1 1;\n010 0 1;\n001 2 0;\n110 1 0;\n011 0 1;\n111 1 0;\n",
+        "".join(f"{each} {at % 2} {1 - at % 2} 2{at}.5 3;\n" for at, each in enumerate(PATTERNS)),
+    ],
+)
+def test_mark_files(saved, records):
+    assert_is_the_study(hc.Recaptures(saved(records, "study.inp")))
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [("101 1;\n110 -1;", "Record 2 .* negative"), ("101 1\n1x0 1;", "Record 1"), ("", "no capt")],
+)
+def test_bad_mark_files_are_refused(saved, records, message):
+    with pytest.raises(hc.InputError, match=message):
+        hc.Recaptures(saved(records, "study.inp"))
+
+
+@pytest.mark.parametrize(
+    ("header", "last"),
+    [
+        ("day,caught,recaptured,released", [38, 45, 30, 50]),
+        ("t,Number caught,Recaps,Deaths", [2, 0, 8, 0]),
+        ("t,C,R,M", [0, 38, 77, 97]),
+        ("day,caught,recaptures,newly marked", [38, 39, 20, 33]),
+    ],
+)
+def test_schnabel_tables(saved, header, last):
+    rows = zip([1, 2, 3, 4], [40, 45, 38, 50], [0, 6, 10, 17], last, strict=True)
+    evidence = hc.Recaptures(saved(table(header, rows)))
+    assert (evidence.seen, evidence.tally.marked) == (140, [0, 38, 77, 97])
 
 
 def test_one_file_for_each_occasion(saved, run):
@@ -108,6 +152,7 @@ def test_one_file_for_each_occasion(saved, run):
         "{day}/5/2025 {hour}:30 AM",
         "May {day}, 2025, {hour}:30",
         "4577{day}.{hour}5",
+        "171{day}00{hour}000",
     ],
 )
 def test_times_of_day_are_grouped_by_day(saved, moment):
@@ -115,7 +160,7 @@ def test_times_of_day_are_grouped_by_day(saved, moment):
     frame = pd.DataFrame(rows, columns=["name", "date"])
     evidence = hc.Recaptures(saved(frame.to_csv(index=False)))
     assert_is_the_study(evidence)
-    assert "each day is one occasion" in evidence.tally.notes[0]
+    assert "Each day is one occasion." in evidence.tally.notes
 
 
 def test_timestamps_in_a_frame_are_grouped_by_day():
@@ -170,7 +215,7 @@ def test_numbers_match_their_text_and_padding_matches_nothing():
 
 
 def test_a_tag_typed_twice_on_one_occasion_is_a_repeat():
-    assert hc.Recaptures.from_lists(["V002", "v2", "V003"], ["V-2"]).tally.catches == (2, 1)
+    assert hc.Recaptures.from_lists(["V002", "v2", "V003"], ["V-2"]).tally.catches == [2, 1]
 
 
 @pytest.mark.parametrize(("flag", "catches"), [("--exact-ids", [3, 2]), ("--loose-ids", [2, 2])])
@@ -197,16 +242,22 @@ def test_columns_can_be_named(saved):
         (wide().replace("cy,0,1", "cy,0,"), "a blank in column 'day2', row 4"),
         (wide(",tame", lambda row: row[:1]), "'tame' .* an occasion or a trait"),
         (wide().replace("cy", "bo"), "'bo' has a history in row 3 .* another in row 4"),
-        ("a,b,patients\n1,0,20\n0,1,31\n1,1,9\n", "'patients' .* --count"),
+        ("a,b,patients\n1,0,20\n0,1,31\n1,1,9\n", "'patients' .* count="),
         ("a,b,c\n1,0,2\n0,1,3\n1,1,0\n1,0,0\n0,1,1\n", "'2' in column 'c', row 2"),
         ("a,b,count\n1,0,\n0,1,\n1,1,\n", "'count' has a blank"),
         ("ch\n101\n11\n110\n", "leading zeros"),
         ("ch\n101\n1\n110\n", "Found 1 mark in row 3"),
-        ("code,day\naXb,1\nAxb,1\naXb,2\n", "'aXb' and 'Axb' .* --exact-ids or --loose-ids"),
+        ("code,day\naXb,1\nAxb,1\naXb,2\n", "'aXb' and 'Axb' .* exact_ids=True or exact_ids=False"),
         ("tag,day\nV1,1\nV1,2\nuntagged,2\nuntagged,2\n", "'untagged' occurs 2 times"),
         ("tag,day\n1-11,1\n111,1\n111,2\n", "'1-11' and '111'"),
         ("name,day\nann,1\nbo,\n", "a blank in row 3"),
         ("name,day\nann,1\nbo,1\n", "1 occasion"),
+        ("tag,Mon,Tue,Wed,tame\nA,1,0,1,1\nB,0,1,1,0\nC,1,1,0,0\n", "'tame' .* or a trait"),
+        ("times_seen,freq\n1,60\n2,20\n3,5\n4,1\n", "Repeats"),
+        ("name,date\nann,1/2/2025\nbo,2/1/2025\nann,2/1/2025\n", "day or the month"),
+        ("name,date\nann,2025-01-02\nbo,2025-01-03\nann,soon\n", "'soon' is no date"),
+        ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,2\n", "recapture_groups"),
+        ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,8\n", "recaptured in row 3"),
         ("colour,size\nred,3\nred,4\n", "no columns of 0s and 1s"),
     ],
 )

@@ -60,6 +60,10 @@ assert_type(repeats.extrapolate(10).median(), int)
 assert_type(repeats.novelty.median(), float)
 assert_type(hc.plan(given=repeats, kinds=100), hc.DiscoveryPlan)
 assert_type(hc.plan(0.5, repeats), hc.Plan)
+assert_type(hc.estimate(hc.Recaptures([{"a", "b"}, {"b", "c"}])).missed.median(), int)
+assert_type(hc.Recaptures({"10": 19, "01": 15, "11": 4}).chao, float | None)
+assert_type(hc.estimate(hc.Removals([180, 115, 94], [2, 1, 1.5])).median(), int)
+assert_type(hc.recapture_groups("lakes.csv", by="lake"), hc.RecaptureGroups)
 
 # Strict mypy reports a comment like these if the mistake beside it is not caught.
 count.interval(kind="shortest")  # type: ignore[arg-type]

@@ -15,8 +15,9 @@ from headcount._cli.process import ending_cleanly
 from headcount._core.spelling import as_command
 from headcount._core.version import VERSION
 
-COMMANDS = ("serials", "rate", "recapture", "repeats", "probes", "proportion", "plan")
-"""Each is a function in the module `command` of the feature with the same name."""
+COMMANDS = ("serials", "rate", "recapture", "removal", "repeats", "probes", "proportion", "plan")
+"""Each is a function in the module `command` of the feature with the same name, or of this one:"""
+_FEATURES = {"removal": "recapture"}
 
 
 class _Command(TyperCommand):
@@ -67,7 +68,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in names:
-        command = getattr(import_module(f"headcount._{name}.command"), name)
+        command = getattr(import_module(f"headcount._{_FEATURES.get(name, name)}.command"), name)
         summary = command.__doc__.partition("\n")[0]
         app.command(cls=_Command, no_args_is_help=True, short_help=summary)(with_output(command))
     return app

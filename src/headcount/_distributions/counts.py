@@ -105,7 +105,7 @@ class CountDistribution(DiscreteDistribution[int]):
 
     @cached_property
     def _landmark_offsets(self) -> Floats:
-        return np.subtract(self.landmarks(), float(self.lower), dtype=np.float64)
+        return np.array(self.landmarks(), dtype=np.float64) - float(self.lower)
 
     def _sum(self, log_term: LogWeight, first: float, last: float, smooth: bool) -> Summation:
         """Sum over the offsets first..last, which `log_term` knows as 0..last - first."""

@@ -27,7 +27,7 @@ def log_binomial(hits: int, misses: int, hit_rate: Floats, miss_rate: Floats) ->
 
 
 def log_hypergeometric(
-    both: int, first_only: int, second_only: Floats | int, neither: Floats
+    both: Floats | int, first_only: Floats | int, second_only: Floats | int, neither: Floats
 ) -> Floats:
     """Return the log probability that two random samples of these sizes overlap in `both`.
 
@@ -38,9 +38,7 @@ def log_hypergeometric(
     >>> 1 / np.exp(log_hypergeometric(2, 0, 0, np.array([2.0])))
     array([6.])
     """
-    cells = np.array(
-        np.broadcast_arrays(float(both), float(first_only), 1.0 * second_only, neither)
-    )
+    cells = np.array(np.broadcast_arrays(1.0 * both, 1.0 * first_only, 1.0 * second_only, neither))
     table = cells.reshape(2, 2, -1)
     rows, columns, total = table.sum(axis=1), table.sum(axis=0), cells.sum(axis=0)
     excess = cells[0] * (cells[3] / total) - cells[1] * (cells[2] / total)

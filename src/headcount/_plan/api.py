@@ -21,7 +21,7 @@ from headcount._plan.model import studies
 from headcount._plan.model.discovery import DiscoveryPlan
 from headcount._plan.model.plan import Plan
 from headcount._probes.model import Probes
-from headcount._recapture.model.sample import CaptureSample
+from headcount._recapture.api.recaptures import Recaptures
 from headcount._repeats.api.repeats import Repeats
 from headcount._serials.api.estimate import estimate
 
@@ -43,6 +43,7 @@ def plan(
     marked: int | None = None,
     space: int | None = None,
     unknown_first: bool = False,
+    equal_catchability: bool = False,
     prob: float = 0.9,
     chance: float | str = 0.9,
 ) -> Plan: ...
@@ -65,6 +66,7 @@ def plan(
     marked: int | None = None,
     space: int | None = None,
     unknown_first: bool = False,
+    equal_catchability: bool = False,
     prob: float = 0.9,
     chance: float | str = 0.9,
 ) -> Plan | DiscoveryPlan:
@@ -91,6 +93,9 @@ def plan(
         The number of possible ids. By default that of the probes given.
     unknown_first
         Whether the first serial number is unknown, if no serials are given.
+    equal_catchability
+        Whether planned recaptures will be read by the textbook model, as they are if those given
+        were. Otherwise two samples give a narrow interval only by catching most individuals.
     prob
         The probability of the interval.
     chance
@@ -106,13 +111,14 @@ def plan(
     >>> from headcount import estimate
     >>> plan(0.2).size, plan(0.2, estimate([30, 60, 90])).size
     (16, 13)
-    >>> plan(0.5, using="recaptures").size
+    >>> plan(0.5, using="recaptures", equal_catchability=True).size
     46
     """
     if width is None or kinds is not None or novelty is not None:
         return plan_discovery(width, given, kinds, novelty, chance)
     width, prob, chance = _share(width), probability(prob), _chance(chance)
-    return Plan(_study(given, using, about, marked, space, unknown_first), width, prob, chance)
+    study = _study(given, using, about, marked, space, unknown_first, equal_catchability)
+    return Plan(study, width, prob, chance)
 
 
 def plan_discovery(
@@ -183,11 +189,12 @@ def _study(
     marked: int | None,
     space: int | None,
     unknown_first: bool,
+    equal: bool,
 ) -> studies.Study:
     # A search that found nothing cannot predict the next, but it leaves marks or names a space.
     match given:
-        case CaptureSample(recaptures=0, seen=seen):
-            given, marked = None, marked or seen
+        case Recaptures(recaptures=0, seen=seen, equal_catchability=textbook):
+            given, marked, equal = None, marked or seen, equal or textbook
         case (
             Probes(hits=0, space=ids)
             | Posterior(evidence=[Probes(hits=0, space=ids)], prior=PowerLaw())
@@ -201,8 +208,9 @@ def _study(
     old_marked = old_space = None
     for evidence in now.evidence if now else ():
         latest = "serials"
-        if isinstance(evidence, CaptureSample):
+        if isinstance(evidence, Recaptures):
             latest, old_marked = "recaptures", evidence.seen
+            equal = equal or evidence.equal_catchability
         elif isinstance(evidence, Probes):
             latest, old_space = "probes", evidence.space
         elif isinstance(evidence, Repeats):
@@ -220,7 +228,8 @@ def _study(
         return studies.RepeatStudy(**shared, repeats=_repeats_in(now))
     if using == "recaptures":
         _check_at_most(marked, "marked", belief.support()[1] if belief else None, "the count")
-        return (studies.CatchStudy if belief else studies.RecaptureQuota)(**shared, marked=marked)
+        kind = studies.CatchStudy if belief else studies.RecaptureQuota
+        return kind(**shared, marked=marked, equal_catchability=equal)
     if belief is None:
         return studies.HitQuota(**shared)
     if space is None:

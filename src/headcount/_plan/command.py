@@ -11,7 +11,8 @@ from headcount._core.results import Result
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._plan import api as planning
 from headcount._probes.model import Probes
-from headcount._recapture.command import ExactIdsOption, read_recaptures
+from headcount._recapture.command import EqualOption, ExactIdsOption, read_recaptures
+from headcount._recapture.reader.tables import Choices
 from headcount._repeats import command as repeats
 from headcount._serials.api.estimate import estimate
 from headcount._serials.api.serials import Serials
@@ -56,6 +57,7 @@ def plan(
     column: options.ColumnOption = None,
     pattern: options.PatternOption = None,
     exact_ids: ExactIdsOption = None,
+    equal_catchability: EqualOption = False,
     fraction: repeats.FractionOption = None,
     count: repeats.CountOption = None,
     layout: repeats.LayoutOption = None,
@@ -83,7 +85,7 @@ def plan(
     if words and (using == "repeats" or discovery or fraction):
         seen.append(repeats.read_repeats(words, column, count, layout, ignore_case, fraction))
     elif words and (using == "recaptures" or marked):
-        seen.append(read_recaptures(words, exact_ids=exact_ids))
+        seen.append(read_recaptures(words, Choices(exact=exact_ids), equal_catchability))
     elif words and (using == "probes" or space):
         seen.append(Probes(*options.three_counts(words, "hits, tries and space")))
     elif words:
@@ -105,6 +107,7 @@ def plan(
         marked=marked,
         space=space,
         unknown_first=unknown_first,
+        equal_catchability=equal_catchability,
         prob=prob,
         chance=chance,
     )

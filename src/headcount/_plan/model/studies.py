@@ -14,11 +14,13 @@ from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence
 from headcount._core.posterior import Posterior, Prior, combine
+from headcount._core.spelling import option
 from headcount._core.wording import counted, number
 from headcount._distributions.base import Distribution
 from headcount._numerics.search import first_true
 from headcount._probes.model import Probes
-from headcount._recapture.model.sample import CaptureSample
+from headcount._recapture.api.recaptures import Recaptures
+from headcount._recapture.model.two_samples import overlap_scenarios
 from headcount._repeats.api.repeats import Repeats
 from headcount._repeats.model.abundance import CLASSES
 from headcount._serials.model.likelihood import SerialLikelihood
@@ -70,9 +72,13 @@ class Study(ABC):
     belief: Distribution | None
 
     unit: ClassVar[str]
-    remedy: ClassVar[str] = "Ask for a wider interval."
     resolution: ClassVar[int] = 10_000
     """A size beyond this is found to one part in so many."""
+
+    @property
+    def remedy(self) -> str:
+        """What to do if no size is enough."""
+        return "Ask for a wider interval."
 
     @abstractmethod
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
@@ -147,16 +153,34 @@ class CatchStudy(Study):
     """One catch among individuals of which `marked` bear marks, or else two of equal size."""
 
     marked: int | None
+    equal_catchability: bool
 
     unit = "individual"
-    remedy = "Mark more of them, ask for a wider interval, or give a guess at the count."
+
+    @property
+    def remedy(self) -> str:
+        usual = f"Mark more, ask for a wider interval, or guess at the count with {option('about')}"
+        if self.equal_catchability:
+            return f"{usual}."
+        return (
+            f"Two samples cannot rule out that some are easier to catch. {usual}; or, if all will "
+            f"have the same chance, use {option('equal_catchability', True)}."
+        )
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         marked = self.marked or size
         fewer, more = sorted([marked, size])
+        rates = more / np.maximum(self._counts, 1)
+        if not self.equal_catchability:
+            counts = np.resize(np.maximum(self._counts, more), _SCENARIOS.size)
+            rates = overlap_scenarios(fewer / counts, more / counts)
         # The binomial varies more than the hypergeometric, so the plan errs on the safe side.
-        for recaptured in _successes(fewer, more / np.maximum(self._counts, 1), levels):
-            yield self._posterior(*self._known, CaptureSample.from_counts(marked, size, recaptured))
+        for recaptured in _successes(fewer, rates, levels):
+            yield self._posterior(*self._known, self._samples(marked, size, recaptured))
+
+    def _samples(self, marked: int, caught: int, recaptured: int) -> Recaptures:
+        equal = self.equal_catchability
+        return Recaptures.from_counts(marked, caught, recaptured, equal_catchability=equal)
 
     def instruction(self, size: int) -> str:
         if self.marked:
@@ -165,6 +189,8 @@ class CatchStudy(Study):
 
     @property
     def assumption(self) -> str:
+        if not self.equal_catchability:
+            return "Some individuals may be easier to catch, about as in real pairs of lists."
         return "The last catch will give every individual, marked or not, the same chance."
 
 
@@ -179,7 +205,7 @@ class RecaptureQuota(CatchStudy):
         return self.marked or super().largest
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
-        yield self._posterior(CaptureSample.from_counts(self.marked or VAST, VAST, size))
+        yield self._posterior(self._samples(self.marked or VAST, VAST, size))
 
     def instruction(self, size: int) -> str:
         return f"Keep catching until you have {counted(size, self.unit)}"
@@ -192,7 +218,10 @@ class ProbeStudy(Study):
     space: int
 
     unit = "probe"
-    remedy = "Try every id once, which gives the exact count, or ask for a wider interval."
+
+    @property
+    def remedy(self) -> str:
+        return "Try every id once, which gives the exact count, or ask for a wider interval."
 
     @property
     def largest(self) -> int:

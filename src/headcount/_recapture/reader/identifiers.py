@@ -10,18 +10,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from numbers import Number
 
 from headcount._core.errors import InputError
+from headcount._core.spelling import option
 from headcount._core.wording import counted
-from headcount._recapture.model.sample import CaptureTally
+from headcount._recapture.model.tally import Tally
 from headcount._recapture.reader.tallying import tally_sets
-from headcount._serials.reader.grammar import USUAL_SHAPE
-from headcount._tables.cells import is_blank
+from headcount._tables.cells import as_text, is_blank
 from headcount._tables.messages import shown
 
-_MISSING = frozenset({"", "-", "NA", "N/A", "#N/A", "NaN", "nan", "NULL"})
-"""What people and programs pad the shorter lists with."""
-_PLACEHOLDER = re.compile(
-    r"un(known|marked|tagged|banded|ringed|read)|no ?(tag|id)|new|none|\?+", re.I
-)
+_MISSING = frozenset({"-", "#N/A"})
+"""What people pad the shorter lists with, besides the usual blanks."""
+_PLAIN_TAG = re.compile(r"[^\W\d]*[\W_]*\d+\W*")
+_PLACEHOLDER = re.compile(r"un(known|marked|tagged|banded|ringed|read)|no ?(tag|id)|new|\?+", re.I)
 _MARKS = "\\s\\-\u2010-\u2015_.,:;/#'\"()\u2018\u2019\u201c\u201d\u200b"
 _GAPS = re.compile(f"(?!^-\\d)[{_MARKS}]")
 _PARTS = re.compile(f"(?:^-)?\\d+|[^\\d{_MARKS}]+")
@@ -30,11 +29,9 @@ _ZERO_FRACTION = re.compile(r"(-?\d+)\.00?")
 _PADDING = re.compile(r"(?<!\d)(?<!\d\.)0{1,40}(?=\d++\D*+$)")
 
 
-def as_text(cell: object) -> str:
+def typed(cell: object) -> str:
     """Return a cell as it would be typed, or nothing if it stands for a missing value."""
-    if isinstance(cell, int | float) and cell % 1 == 0:
-        return str(int(cell))
-    text = "" if is_blank(cell) else " ".join(unicodedata.normalize("NFKC", str(cell)).split())
+    text = "" if is_blank(cell) else " ".join(unicodedata.normalize("NFKC", as_text(cell)).split())
     if whole := _ZERO_FRACTION.fullmatch(text):
         return whole[1]
     return "" if text in _MISSING else text
@@ -54,9 +51,7 @@ def unbroken(text: str) -> str:
     return folded(_GAPS.sub("", text))
 
 
-def tally_lists(
-    lists: Iterable[Iterable[Hashable]], exact: bool | None, *notes: str
-) -> CaptureTally:
+def tally_lists(lists: Iterable[Iterable[Hashable]], exact: bool | None, *notes: str) -> Tally:
     """Tally one list of identifiers for each occasion. A repeat within a list counts once.
 
     Spellings are kept apart if `exact`, and else merged; if it is None, only where that is safe.
@@ -69,7 +64,8 @@ def tally_lists(
         other, first = next(iter(usual.items()))
         notes += (
             f"Matched despite case, punctuation or leading zeros: {counted(len(usual), 'spelling')}"
-            f", such as {shown(other)} for {shown(first)}. --exact-ids keeps them apart.",
+            f", such as {shown(other)} for {shown(first)}. "
+            f"{option('exact_ids', True)} keeps them apart.",
         )
     catches = [set(map(usual.get, names, names)) for names in spelled]
     if repeats := sum(map(len, spelled)) - sum(map(len, catches)):
@@ -79,7 +75,7 @@ def tally_lists(
 
 def _spelling(cell: Hashable) -> Hashable:
     """Make 1, 1.0 and "1" alike. Tuples and other objects are compared as they are."""
-    return (as_text(cell) or None) if isinstance(cell, str | Number) or is_blank(cell) else cell
+    return (typed(cell) or None) if isinstance(cell, str | Number) or is_blank(cell) else cell
 
 
 def _other_spellings(lists: Sequence[Sequence[Hashable]]) -> dict[Hashable, str]:
@@ -104,7 +100,8 @@ def _refuse_placeholders(texts: Counter[str]) -> None:
         if times > 1 and _PLACEHOLDER.fullmatch(text):
             raise InputError(
                 f"{shown(text)} occurs {times:,} times, and seems to stand for individuals without "
-                "an identifier. Give each its own or, if it does name one, use --exact-ids."
+                "an identifier. Give each its own or, if it does name one, use "
+                f"{option('exact_ids', True)}."
             )
 
 
@@ -114,9 +111,9 @@ def _refuse_doubtful(lists: Sequence[Sequence[Hashable]], usual: dict[Hashable, 
         first: dict[Hashable, Hashable] = {}
         for name in names:
             other = first.setdefault(usual.get(name, name), name)
-            if other != name and not all(USUAL_SHAPE.fullmatch(str(at)) for at in (other, name)):
+            if other != name and not all(_PLAIN_TAG.fullmatch(str(at)) for at in (other, name)):
                 raise InputError(
                     f"{shown(other)} and {shown(name)} were caught on the same occasion, and may "
-                    "be two individuals or one. Say which with --exact-ids or --loose-ids "
-                    "(exact_ids=True or False)."
+                    f"be two individuals or one. Say which with {option('exact_ids', True)} or "
+                    f"{option('exact_ids', False)}."
                 )

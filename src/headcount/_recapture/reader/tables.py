@@ -2,80 +2,126 @@
 
 Wide: a column of marks for each occasion, or one of patterns such as 0101, perhaps with counts.
 Long: a row for each capture, with its identifier and its occasion. Lists: a column, or a file, of
-identifiers for each occasion.
+identifiers for each occasion. Counts: a Schnabel table, or three counts for each site.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._recapture.model.sample import CaptureTally
+from headcount._core.spelling import option
+from headcount._recapture.model.tally import Tally
 from headcount._recapture.reader import roles
-from headcount._recapture.reader.identifiers import as_text, folded, tally_lists
+from headcount._recapture.reader.counts import counts_layout
+from headcount._recapture.reader.identifiers import tally_lists, typed
+from headcount._recapture.reader.layout import Layout, Studies, group_columns, read_studies
+from headcount._recapture.reader.mark import is_inp, read_inp
+from headcount._recapture.reader.occasions import as_days, in_order
 from headcount._recapture.reader.tallying import read_marks, read_patterns, tally_histories
 from headcount._tables.cells import whole_numbers
 from headcount._tables.messages import names_listed, shown
-from headcount._tables.sources import Rows, Source
-
-_TIME_OF_DAY = re.compile(r"(?<=\d)(?:T|,? |,? at )\d\d?:\d\d.*|(?<=^\d{5})[.,]\d+$")
-"""After a date as text, or as the fraction of a day that Excel counts."""
-_DIGITS = re.compile(r"(\d{1,100})")
+from headcount._tables.sources import Rows, Source, open_source
+from headcount._tables.sources.frames import open_dict
 
 
-def tally_table(
-    source: Source,
-    occasions: Sequence[str],
-    identifier: str | None,
-    count: str | None,
-    exact: bool | None,
-) -> CaptureTally:
-    """Tally one table. Columns that are not named are told by their names and contents."""
-    identifier, count = (name and source.column(name) for name in (identifier, count))
-    chosen = list(dict.fromkeys(map(source.column, occasions)))
-    chosen = chosen or roles.occasion_columns(source, exclude=(identifier, count))
-    if len(chosen) == 1 and not roles.holds_patterns(source, chosen[0]):
-        identifier = roles.identifier_column(source, identifier, chosen)
-        return _tally_long(source, chosen[0], identifier, exact)
-    if len(chosen) > 1 and not any(roles.holds_marks(source, name) for name in chosen):
-        rows = source.fetch(*chosen)
-        return tally_lists(
-            (rows[name] for name in chosen), exact, f"Lists: {names_listed(chosen)}."
-        )
-    return _tally_wide(source, chosen, identifier, count)
+@dataclass(frozen=True)
+class Choices:
+    """What the user said of the columns, and of the spelling of identifiers."""
+
+    occasions: str | Sequence[str] = ()
+    identifier: str | None = None
+    count: str | None = None
+    exact: bool | None = None
 
 
-def tally_files(
-    sources: Sequence[Source], identifier: str | None, exact: bool | None
-) -> CaptureTally:
+def read_captures(data: Any, choices: Choices, by: str | Sequence[str] = ()) -> Studies[Tally]:
+    """Read one table. Columns that are not named are told by their names and contents."""
+    source = _split_at_spaces(open_source(read_inp(data) if is_inp(data) else data))
+    by = group_columns(source, by)
+    if not is_inp(data):
+        return read_studies(source, _layout(source, choices, by), by)
+    groups = len(set(source.fetch("group")["group"]))
+    joined = f"The file's {groups} groups are counted together; {option('by', 'group')} parts them."
+    layout = Layout(["ch", "freq"], partial(_read_wide, ["ch"], None, "freq", True))
+    return read_studies(source, replace(layout, notes=[joined] * (groups > 1 and not by)), by)
+
+
+def tally_files(sources: Sequence[Source], choices: Choices) -> Tally:
     """Tally one table of identifiers for each occasion."""
-    columns = [(source, roles.identifier_column(source, identifier)) for source in sources]
-    return tally_lists((source.fetch(column)[column] for source, column in columns), exact)
+    columns = [(each, roles.identifier_column(each, choices.identifier)) for each in sources]
+    return tally_lists((source.fetch(column)[column] for source, column in columns), choices.exact)
 
 
-def _tally_wide(
-    source: Source, occasions: list[str], identifier: str | None, count: str | None
-) -> CaptureTally:
-    count = count or roles.count_column(source, occasions, identifier)
-    identifier = identifier or roles.named_identifier(source, [*occasions, count])
-    rows = source.fetch(*occasions, *filter(None, [identifier, count]))
+def _split_at_spaces(source: Source) -> Source:
+    """Make columns of a matrix that has no header, which other commands would take for a list."""
+    if len(source.columns) > 1 or not all(
+        " " in str(cell) for cell in source.sample[source.columns[0]]
+    ):
+        return source
+    rows = source.fetch(*source.columns)
+    fields = [str(cell).split() for cell in rows[source.columns[0]]]
+    if uneven := [at for at, row in enumerate(fields) if len(row) != len(fields[0])]:
+        raise InputError(
+            f"The length of {rows.place(uneven[0])} differs from the first's. Check it."
+        )
+    columns = enumerate(zip(*fields, strict=True), 1)
+    return (
+        open_dict({f"column {at}": list(cells) for at, cells in columns}, source.name)
+        if fields
+        else source
+    )
+
+
+def _layout(source: Source, choices: Choices, by: list[str]) -> Layout[Tally]:
+    identifier, count = (
+        name and source.column(name) for name in (choices.identifier, choices.count)
+    )
+    chosen = list(dict.fromkeys(group_columns(source, choices.occasions)))
+    if not (chosen or identifier or count) and (layout := counts_layout(source, by)):
+        return layout
+    chosen = chosen or roles.occasion_columns(source, exclude=(identifier, count, *by))
+    timed = all(map(roles.names_a_time, chosen))
+    if len(chosen) == 1 and not roles.holds_patterns(source, chosen[0]):
+        sites = roles.session_columns(source, chosen[0])
+        identifier = roles.identifier_column(source, identifier, [*chosen, *by, *sites])
+        source.chosen.clear()
+        note = f"Each row is a capture of {shown(identifier)} on {shown(chosen[0])}."
+        read = partial(_read_long, chosen[0], identifier, choices.exact, timed or bool(sites))
+        return Layout([*chosen, identifier], read, [note], sites)
+    if len(chosen) > 1 and not any(roles.holds_marks(source, name) for name in chosen):
+        read = partial(_read_lists, chosen, choices.exact)
+        return Layout(chosen, read, [f"Lists: {names_listed(chosen)}."])
+    count = count or roles.count_column(source, chosen, identifier, by)
+    identifier = identifier or roles.named_identifier(source, [*chosen, count, *by])
+    note = f"Occasions: {names_listed(chosen)}{f'; counts: {shown(count)}' if count else ''}."
+    read = partial(_read_wide, chosen, identifier, count, timed)
+    return Layout([*chosen, *filter(None, [identifier, count])], read, [note])
+
+
+def _read_lists(columns: list[str], exact: bool | None, rows: Rows) -> Tally:
+    return tally_lists((rows[name] for name in columns), exact)
+
+
+def _read_wide(
+    occasions: list[str], identifier: str | None, count: str | None, timed: bool, rows: Rows
+) -> Tally:
     if identifier and not count:
         _refuse_repeats(rows, identifier)
     if len(occasions) == 1:
-        marks = read_patterns(list(map(as_text, rows[occasions[0]])), rows.place)
+        marks = read_patterns(list(map(typed, rows[occasions[0]])), rows.place)
     else:
         marks = read_marks(
             (rows[name] for name in occasions),
             lambda column, row: f"column {occasions[column]!r}, {rows.place(row)}",
         )
-    counts = f"; counts: {shown(count)}" if count else ""
-    note = f"Occasions: {names_listed(occasions)}{counts}."
-    return tally_histories(marks, whole_numbers(rows, count) if count else None, note)
+    tally = tally_histories(marks, whole_numbers(rows, count) if count else None)
+    return replace(tally, timed=timed)
 
 
 def _refuse_repeats(rows: Rows, identifier: str) -> None:
-    first: dict[Any, int] = {}
+    first: dict[object, int] = {}
     for index, cell in enumerate(rows[identifier]):
         if cell is not None and first.setdefault(cell, index) != index:
             raise InputError(
@@ -84,24 +130,20 @@ def _refuse_repeats(rows: Rows, identifier: str) -> None:
             )
 
 
-def _tally_long(source: Source, occasion: str, identifier: str, exact: bool | None) -> CaptureTally:
-    rows = source.fetch(occasion, identifier)
-    moments = list(map(as_text, rows[occasion]))
+def _read_long(
+    occasion: str, identifier: str, exact: bool | None, timed: bool, rows: Rows
+) -> Tally:
+    moments = list(map(typed, rows[occasion]))
     if "" in moments:
         raise InputError(
             f"Column {occasion!r} has a blank in {rows.place(moments.index(''))}. "
             "Write the occasion there."
         )
-    keys = {moment: _occasion_key(moment) for moment in set(moments)}
-    lists = defaultdict(list)
-    for moment, individual in zip(moments, rows[identifier], strict=True):
-        lists[keys[moment]].append(individual)
-    by_day = ", and each day is one occasion" if any(map(_TIME_OF_DAY.search, keys)) else ""
-    note = f"Each row is a capture of {shown(identifier)} on {shown(occasion)}{by_day}."
-    return tally_lists((lists[key] for key in sorted(lists)), exact, note)
-
-
-def _occasion_key(moment: str) -> tuple[int | str, ...]:
-    """Return what all spellings of an occasion share, such that day 2 sorts before day 10."""
-    parts = _DIGITS.split(folded(_TIME_OF_DAY.sub("", moment)))
-    return tuple(int(part) if at % 2 else part for at, part in enumerate(parts))
+    days = as_days(moments)
+    places = in_order(moments) if days is None else days
+    lists: list[list[Any]] = [[] for _ in range(places.max() + 1)]
+    for place, individual in zip(places.tolist(), rows[identifier], strict=True):
+        lists[place].append(individual)
+    merged = days is not None and len(lists) < len(set(moments))
+    tally = tally_lists(lists, exact, *["Each day is one occasion."] * merged)
+    return replace(tally, timed=timed or days is not None)

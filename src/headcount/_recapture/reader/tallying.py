@@ -1,6 +1,5 @@
 """From marks, or sets of individuals, to the tally that the models need."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.wording import counted
-from headcount._recapture.model.sample import CaptureTally
+from headcount._recapture.model.tally import Histories, Tally
 from headcount._tables.cells import is_blank
 from headcount._tables.messages import shown
 
@@ -60,32 +59,23 @@ def read_patterns(patterns: Sequence[Any], place: Callable[[int], str]) -> Bools
     return read_marks(zip(*rows, strict=True), lambda column, row: place(row))
 
 
-def tally_histories(marks: Bools, counts: Ints | None = None, *notes: str) -> CaptureTally:
+def tally_histories(marks: Bools, counts: Ints | None = None) -> Tally:
     """Tally a row of marks for each individual, or for each pattern that `counts` share."""
     weights = np.ones(len(marks)) if counts is None else counts.astype(float)
     if not marks.size:
         raise InputError("There are no capture histories. Give one for each individual caught.")
     if weights.sum() > _MOST_INDIVIDUALS:
         raise InputError(f"The counts add up to more than {_MOST_INDIVIDUALS:.0e}. Check them.")
-    times = marks.sum(axis=1)
-    never, *frequencies = map(int, np.bincount(times, weights))
-    fresh = np.bincount(marks.argmax(axis=1), weights * (times > 0), marks.shape[1])
-    if never:
-        notes = (*notes, f"Not counted: {counted(never, 'history', 'histories')} with no capture.")
-    return CaptureTally(
-        tuple(int(weights[column].sum()) for column in marks.T),
-        tuple(map(int, fresh)),
-        {times: count for times, count in enumerate(frequencies, 1) if count},
-        notes,
-    )
+    never = int(weights[~marks.any(axis=1)].sum())
+    note = f"Not counted: {counted(never, 'history', 'histories')} with no capture."
+    return Tally.from_histories(Histories.from_marks(marks, weights), [note] * bool(never))
 
 
-def tally_sets(catches: Sequence[Set[Hashable]], *notes: str) -> CaptureTally:
+def tally_sets(catches: Sequence[Set[Hashable]], *notes: str) -> Tally:
     """Tally the individuals that were caught on each occasion."""
-    times: Counter[Hashable] = Counter()
-    fresh = []
-    for caught in catches:
-        fresh.append(sum(individual not in times for individual in caught))
-        times.update(caught)
-    frequencies = dict(sorted(Counter(times.values()).items()))
-    return CaptureTally(tuple(map(len, catches)), tuple(fresh), frequencies, notes)
+    places: dict[Hashable, int] = {}
+    individuals = [places.setdefault(each, len(places)) for caught in catches for each in caught]
+    sizes = list(filter(None, map(len, catches)))
+    occasions, order = np.repeat(np.arange(len(sizes)), sizes), np.argsort(individuals, stable=True)
+    histories = Histories(np.array(individuals, int)[order], occasions[order], np.ones(len(places)))
+    return Tally.from_histories(histories, notes)

@@ -72,6 +72,11 @@ class Rows:
         file, number = self._places[index]
         return f"row {number} of {file}"
 
+    def subset(self, indices: Sequence[int]) -> Rows:
+        """Return the rows with these indices."""
+        columns = {name: [cells[at] for at in indices] for name, cells in self.columns.items()}
+        return Rows(columns, lambda: (self._places[at] for at in indices))
+
     @cached_property
     def _places(self) -> list[tuple[str, int]]:
         return list(compress(self._all_places(), self._kept))

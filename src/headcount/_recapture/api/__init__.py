@@ -1,0 +1,1 @@
+"""Recaptures and removals as evidence, and tables of estimates from them."""

@@ -1,0 +1,182 @@
+"""The models behind a count from recaptures or removals, their fit, and tables of sites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from headcount._core.errors import InputError
+from headcount._core.posterior import Posterior, Reading
+from headcount._core.results import Columns, Table
+from headcount._core.wording import counted, listed, number, percent
+from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
+from headcount._output.checks import Check, check_readings
+from headcount._output.figures import GREY, Style, label_numbers
+from headcount._output.headline import likely_range, rounding
+from headcount._output.rows import draw_rows
+from headcount._recapture.api.groups import RecaptureGroups
+from headcount._recapture.api.recaptures import Recaptures
+from headcount._recapture.api.removals import Removals
+from headcount._recapture.model.base import CaptureModel
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NOTABLE = 0.005
+_CLOSURE = "that the population was closed"
+
+
+@explain_evidence.register(Recaptures)
+@explain_evidence.register(Removals)
+def _explain_models(factor: Recaptures | Removals, posterior: Posterior, prob: float) -> Answer:
+    readings = posterior.readings_of(factor)
+    models = _models_table(readings, prob)
+    textbook, textbook_facts = _textbook(factor, posterior, prob)
+    # Two samples fit every model alike, so their weights and fitted counts say nothing.
+    testable = isinstance(factor, Removals) or factor.occasions > 2
+    weights = [
+        f"{each.model.name} {each.probability:.0%}"
+        for each in readings
+        if each.probability >= _NOTABLE
+    ]
+    fit = _explain_fit(factor, readings[0]) if testable else Answer("")
+    closure = factor.closure if isinstance(factor, Recaptures) else None
+    averaged = testable and len(readings) > 1
+    return Answer(
+        "",
+        [
+            Section("Warning", list(_closure_doubts(factor))),
+            Section("Models", [f"Weights: {listed(weights)}."], models, detail=not averaged),
+            *fit.sections,
+            Section("Textbook", textbook),
+        ],
+        {
+            "readings": models,
+            "textbook": textbook_facts,
+            **fit.facts,
+            "closure": closure
+            and {
+                "verdict": closure.verdict,
+                "departures_z": closure.departures.score,
+                "arrivals_z": closure.arrivals.score,
+            },
+        },
+        pictures=fit.pictures,
+        checks=[
+            check_readings("the model", readings) if averaged else Check("catchability", (), False),
+            Check(_CLOSURE, tested=closure is not None),
+        ],
+    )
+
+
+def _models_table(readings: list[Reading], prob: float) -> Table:
+    intervals = [each.posterior.interval(prob) for each in readings]
+    return Columns(
+        {
+            "model": [each.model.name for each in readings],
+            "probability": [each.probability for each in readings],
+            "median": [each.posterior.median() for each in readings],
+            "low": [each.low for each in intervals],
+            "high": [each.high for each in intervals],
+        }
+    )
+
+
+def _textbook(
+    factor: Recaptures | Removals, posterior: Posterior, prob: float
+) -> tuple[list[str], dict[str, int] | None]:
+    """Give the answer under equal catchability, as a sentence and as facts."""
+    try:
+        interval = (alone := posterior.with_factor(factor, factor.textbook)).interval(prob)
+    except InputError:
+        return [], None
+    median = rounding(interval)(alone.median())
+    sentence = f"If all were equally easy to catch, about {median}: {likely_range(interval)}."
+    facts = {"median": alone.median(), "low": interval.low, "high": interval.high}
+    return [sentence] * (len(factor.models()) > 1), facts
+
+
+def _closure_doubts(factor: Recaptures | Removals) -> Iterator[str]:
+    if not isinstance(factor, Recaptures) or not factor.closure:
+        return
+    if factor.closure.verdict == "departures":
+        yield (
+            "If the occasions follow each other in time, the population may not be closed: those "
+            "caught longer ago turn up less often. The count is then of all who were ever there."
+        )
+    elif factor.closure.verdict == "arrivals":
+        yield (
+            "If the occasions follow each other in time, the population may not be closed: some "
+            "seem to have arrived late. Animals that learn to like the traps give the same sign."
+        )
+
+
+def _explain_fit(factor: Recaptures | Removals, reading: Reading) -> Answer:
+    """Set the counts seen against those that the most probable model expects."""
+    model = cast("CaptureModel", reading.model)
+    fitted = model.fitted(float(reading.posterior.median() - factor.seen))
+    if isinstance(factor, Removals):
+        what, axis, seen = "Catches", "pass", np.array(factor.passes.catches)
+    elif (frequencies := factor.tally.frequencies) is None:
+        what, axis, seen = "Recaptures", "occasion", np.array(factor.textbook.tally.recaptures)
+    else:
+        what, axis = "Individuals", "times caught"
+        # The last class takes in all who were caught more often.
+        last = min(fitted.size, np.flatnonzero(frequencies)[-1] + 2)
+        seen, fitted = (np.add.reduceat(each, range(last)) for each in (frequencies, fitted))
+    table = Columns(
+        {
+            axis.replace(" ", "_"): np.arange(seen.size) + 1,
+            "seen": seen.astype(int),
+            "fitted": fitted,
+        }
+    )
+    observed, expected = (
+        listed([number(round(count)) for count in each.tolist()]) for each in (seen, fitted)
+    )
+    return Answer(
+        "",
+        [Section("Fit", [f"{what} by {axis}: {observed}.", f"Fitted: {expected}."], table)],
+        {"fit": table},
+        pictures=[
+            Picture(
+                f"The counts seen, and those fitted by the most probable model: {model.name}.",
+                partial(_draw_fit, table, what, axis),
+                kind="fit",
+            )
+        ],
+    )
+
+
+def _draw_fit(table: Table, what: str, axis: str, ax: Axes, style: Style) -> None:
+    places, seen, fitted = table.columns.values()
+    ax.bar(places, seen, color=style.color, alpha=0.6, label="Seen")
+    ax.plot(places, fitted, "o", color=GREY, label="Fitted")
+    ax.set(xlabel=axis.capitalize(), ylabel=what)
+    ax.locator_params(axis="x", integer=True)
+    label_numbers(ax.yaxis)
+    ax.legend()
+
+
+@explain.register(RecaptureGroups)
+def _explain_groups(groups: RecaptureGroups, prob: float) -> Answer:
+    return Answer(
+        f"{counted(len(groups), 'group')}, with each median and {percent(groups.prob)} interval.",
+        [Section("Seen", groups.notes), Section("Assumed", groups.assumed)],
+        {"groups": len(groups), "prob": groups.prob},
+        table=groups,
+        pictures=[Picture("The estimate for each group.", partial(draw, groups))]
+        * bool(groups.posteriors),
+    )
+
+
+@draw.register(RecaptureGroups)
+def _draw_groups(groups: RecaptureGroups, ax: Axes, style: Style) -> None:
+    if not groups.posteriors:
+        raise InputError("No group has an estimate to draw. The table's notes say why.")
+    labels = dict(list(groups.columns.items())[: len(groups.by)])
+    rows = np.flatnonzero(~np.ma.getmaskarray(groups["median"]))
+    draw_rows(groups, labels, rows, groups.prob, ax, style, "Count")

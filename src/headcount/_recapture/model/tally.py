@@ -1,0 +1,159 @@
+"""Capture data, reduced to what the models need."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, compress
+
+import numpy as np
+
+from headcount._core.arrays import Bools, Floats, Ints
+
+MOST_CLASSES = 8
+"""Individuals are followed up to this many captures. Later ones say little about the unseen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Histories:
+    """Capture histories, with an entry for each capture so that long studies stay small.
+
+    Attributes
+    ----------
+    history, occasion
+        For each capture, the index of its history and of its occasion, sorted in that order.
+    counts
+        How many individuals share each history.
+    """
+
+    history: Ints
+    occasion: Ints
+    counts: Floats
+
+    @classmethod
+    def from_marks(cls, marks: Bools, counts: Floats) -> Histories:
+        """Take a row of marks for each history. Occasions without a capture are left out."""
+        marks, counts = marks[counts > 0], counts[counts > 0]
+        history, occasion = np.nonzero(marks[:, marks.any(axis=0)])
+        return cls(history, occasion, counts)
+
+    @cached_property
+    def occasions(self) -> int:
+        """The number of occasions."""
+        return int(self.occasion.max(initial=-1)) + 1
+
+    @cached_property
+    def earlier(self) -> Ints:
+        """For each capture, how often its individual had been caught before."""
+        return np.arange(self.history.size) - np.searchsorted(self.history, self.history)
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        """How many individuals were caught once, twice and so on."""
+        times = np.bincount(self.history, minlength=self.counts.size)
+        return np.bincount(times, self.counts, self.occasions + 1)[1:].astype(float)
+
+    @property
+    def contingency_table(self) -> Floats:
+        """How many have each of the 2^t histories, whose bit j says caught on occasion j."""
+        codes = np.bincount(self.history, 2**self.occasion, self.counts.size).astype(int)
+        table = np.bincount(codes, self.counts, 2**self.occasions).astype(float)
+        table[0] = 0
+        return table
+
+    def caught(self, values: Floats | float = 1.0) -> Floats:
+        """Add up a value for each capture, by occasion and by the number of earlier captures."""
+        return self._sums(self.earlier, values)
+
+    def at_risk(self, values: Floats | float = 1.0) -> Floats:
+        """Add up the value of each individual's latest capture before each occasion, likewise.
+
+        The first column, for individuals without an earlier capture, is 0.
+        """
+        change = self._sums(self.earlier + 1, values) - self.caught(self.previous(values))
+        totals: Floats = np.cumsum(change, axis=0) - change
+        return totals
+
+    def previous(self, values: Floats | float) -> Floats:
+        """For each capture, return the value of its individual's last one, or 0 if it has none."""
+        shifted = np.roll(np.broadcast_to(values, self.history.shape), 1)
+        return np.where(self.earlier > 0, shifted, 0.0)
+
+    def _sums(self, classes: Ints, values: Floats | float) -> Floats:
+        width = min(self.occasions, MOST_CLASSES)
+        weights = self.counts[self.history] * values * (classes < width)
+        cells = self.occasion * width + np.minimum(classes, width - 1)
+        return np.bincount(cells, weights, self.occasions * width).reshape(-1, width).astype(float)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A study as the columns of a Schnabel table, with the histories if they are known.
+
+    Attributes
+    ----------
+    catches, recaptures, releases
+        For each occasion, how many were caught, were found marked, and were released with marks.
+    notes
+        Sentences on how the data were read.
+    timed
+        Whether the occasions are known to be times, rather than lists in no particular order.
+    """
+
+    catches: Sequence[int]
+    recaptures: Sequence[int]
+    releases: Sequence[int]
+    histories: Histories | None = None
+    notes: Sequence[str] = ()
+    timed: bool = False
+
+    @classmethod
+    def from_histories(cls, histories: Histories, notes: Sequence[str]) -> Tally:
+        """Count the catches and recaptures of each occasion."""
+        weights = histories.counts[histories.history]
+        catches, recaptures = (
+            list(map(int, np.bincount(histories.occasion, each)))
+            for each in (weights, weights * (histories.earlier > 0))
+        )
+        return cls(catches, recaptures, catches, histories, notes)
+
+    @cached_property
+    def seen(self) -> int:
+        """The number of different individuals."""
+        return sum(self.catches) - sum(self.recaptures)
+
+    @cached_property
+    def marked(self) -> list[int]:
+        """How many marked individuals were at large before each occasion."""
+        added = (out - again for out, again in zip(self.releases, self.recaptures, strict=True))
+        return list(accumulate(added, initial=0))[:-1]
+
+    @property
+    def frequencies(self) -> Floats | None:
+        """How many were caught once, twice and so on, if that is known."""
+        if self.histories:
+            return self.histories.frequencies
+        again = sum(self.recaptures)
+        return np.array([self.seen - again, again], float) if len(self.catches) == 2 else None
+
+    def without_empty_occasions(self) -> Tally:
+        """Leave out the occasions on which nothing was caught."""
+        columns = self.catches, self.recaptures, self.releases
+        catches, recaptures, releases = (list(compress(each, self.catches)) for each in columns)
+        return Tally(catches, recaptures, releases, self.histories, self.notes, self.timed)
+
+    @cached_property
+    def risk_table(self) -> tuple[Floats, Floats]:
+        """How many were at risk, and how many caught, by occasion and number of earlier captures.
+
+        Those never seen are left out. A Schnabel table has two classes: unmarked and marked.
+        """
+        first = np.array(self.catches, dtype=float) - self.recaptures
+        if self.histories:
+            at_risk, caught = self.histories.at_risk(), self.histories.caught()
+        else:
+            at_risk = np.column_stack([first, self.marked]).astype(float)
+            caught = np.column_stack([first, self.recaptures])
+        at_risk[:, 0] = np.cumsum(first[::-1])[::-1]
+        return at_risk, caught

@@ -1,0 +1,115 @@
+"""How a table holds its studies: one, or one for each site."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from headcount._core.errors import InputError
+from headcount._core.spelling import option
+from headcount._core.wording import counted
+from headcount._recapture.model.removal import Passes
+from headcount._recapture.model.tally import Tally
+from headcount._tables.labels import read_labels
+from headcount._tables.messages import names_listed
+from headcount._tables.sources import Rows, Source
+from headcount._tables.sources.base import name_key
+
+Study = TypeVar("Study", Tally, Passes)
+Label = str | int | None
+
+_NUMBERED = re.compile(r"(\D+)\d+")
+
+
+@dataclass(frozen=True)
+class Layout(Generic[Study]):
+    """The columns that hold a study, and how to read it from some of their rows.
+
+    Attributes
+    ----------
+    sites
+        Columns that tell separate populations apart, whether or not the user names them.
+    row_is_site
+        Whether each row is a whole study.
+    """
+
+    columns: Sequence[str]
+    read: Callable[[Rows], Study]
+    notes: Sequence[str] = ()
+    sites: Sequence[str] = ()
+    row_is_site: bool = False
+
+
+@dataclass(frozen=True)
+class Studies(Generic[Study]):
+    """The studies of a table under their labels in the columns `by`, and how they were read."""
+
+    by: Sequence[str]
+    each: dict[tuple[Label, ...], Study]
+    notes: Sequence[str]
+
+    def only(self, alternative: str) -> Study:
+        """Return the one study, or point to the function that takes several."""
+        if len(self.each) > 1:
+            raise InputError(
+                f"The table holds {counted(len(self.each), 'population')}, told apart by "
+                f"{names_listed(self.by)}. Use {alternative}(data) for an estimate of each."
+            )
+        study: Study = next(iter(self.each.values()))
+        return replace(study, notes=[*self.notes, *study.notes])
+
+    def labelled(self) -> Studies[Study]:
+        """Insist that something tells the studies apart."""
+        if not self.by:
+            raise InputError(f"No column tells the groups apart. Name one with {option('by')}.")
+        return self
+
+
+def group_columns(source: Source, by: str | Sequence[str]) -> list[str]:
+    """Return the columns that the user named for the groups."""
+    return list(map(source.column, [by] if isinstance(by, str) else by))
+
+
+def read_studies(source: Source, layout: Layout[Study], by: Sequence[str]) -> Studies[Study]:
+    """Divide the rows among the sites, and read each site's study."""
+    by = by if by and layout.row_is_site else list(dict.fromkeys([*by, *layout.sites]))
+    rows: Rows = source.fetch(*layout.columns, *by)
+    if not len(rows):
+        raise InputError(f"There are no captures in {source.name}. Check the data.")
+    respelled: list[str]
+    by, members, respelled = _divide(rows, by, layout.row_is_site)
+    each = {label: layout.read(rows.subset(indices)) for label, indices in members.items()}
+    return Studies(by, each, [*layout.notes, *source.remarks(), *respelled])
+
+
+def _divide(
+    rows: Rows, by: Sequence[str], row_is_site: bool
+) -> tuple[Sequence[str], dict[tuple[Label, ...], list[int]], list[str]]:
+    """Return the names of the labels, the rows that have each, and notes on their spelling."""
+    labels = [read_labels(rows[name], name) for name in by]
+    names = [[each.values[code] for code in each.codes] for each in labels]
+    if row_is_site and len(set(zip(*names, strict=True))) < len(rows):
+        by, names = [*by, "row"], [*names, [*rows.numbers]]
+    members: dict[tuple[Label, ...], list[int]] = defaultdict(list)
+    for index, *label in zip(range(len(rows)), *names, strict=True):
+        members[tuple(label)].append(index)
+    return by, members, [note for column in labels for note in column.notes]
+
+
+def only_named(columns: Iterable[str], names: re.Pattern[str]) -> str | None:
+    """Return the column whose name matches, if there is just one."""
+    found = [column for column in columns if names.fullmatch(name_key(column))]
+    return found[0] if len(found) == 1 else None
+
+
+def stem(name: str) -> str | None:
+    """Return the name without its final number, if it has one."""
+    return match[1] if (match := _NUMBERED.fullmatch(name_key(name))) else None
+
+
+def site_columns(source: Source, exclude: Sequence[str]) -> list[str]:
+    """Return the first other column, which labels a table that has a row for each site."""
+    return [name for name in source.columns if name not in exclude][:1]
