@@ -27,7 +27,7 @@ ABUNDANCES = {
 }
 # Each prints its time for every sample, with 95% intervals at ten times the sample.
 PEERS = {
-    "iNEXT": "estimateD(counts, q=0, base='size', level=sum(counts) * c(2, 5, 10))",
+    "iNEXT": "estimateD(counts, q=0, base='size', level=10 * sum(counts))",
     "preseqR": "{fit <- preseqR.rSAC.bootstrap(table); fit$lb(10); fit$ub(10)}",
 }
 R_TIMER = """
@@ -149,6 +149,7 @@ def fit_speed(rows):
 def command_speed(folder):
     users = f"SELECT 'u' || (hash(i) % (1 + hash(i + 1) % 8000000)) AS user FROM range({ROWS}) t(i)"
     path = folder / "log.csv"
+    duckdb.sql("SET enable_progress_bar = false")
     duckdb.sql(f"COPY ({users}) TO '{path}'")
     query = f"SELECT n, count(*) FROM (SELECT count(*) n FROM '{path}' GROUP BY user) GROUP BY n"
     bare = command(sys.executable, "-c", f"import duckdb; duckdb.sql({query!r}).fetchall()")
@@ -164,7 +165,7 @@ def main():
     if (path := DATA / "repeats_samples.csv").exists():
         rows = list(csv.DictReader(path.read_text().splitlines()))
         censuses(rows)
-        fit_speed(rows[::31])
+        fit_speed(rows[::62])
     known_totals()
     simulations()
     with tempfile.TemporaryDirectory() as folder:

@@ -32,7 +32,7 @@ from headcount._repeats.model.kinds import Kinds, NoRepeats, TotalLikelihood
 _CLASS_ERRORS = np.minimum(0.01 * CLASSES**1.5, 0.5)
 """The t_j. They grow with the count, since common kinds say little about those not seen."""
 _DEGREES_OF_FREEDOM = CLASSES.size - 3
-_NEGLIGIBLE = 14.0
+_NEGLIGIBLE = 11.0
 """Models whose log posterior is this far below the best are dropped."""
 _ERROR_PER_LOG_TIMES, _GREATEST_ERROR = 0.04, 0.2
 """The relative error of a model's prediction, beyond what its fit reveals."""

@@ -11,6 +11,7 @@ from headcount._distributions.counts import CountDistribution
 from headcount._numerics.special import log_rising, log_rising_excess
 
 _LEAST_MEAN = 1e-12
+_NOTHING = -50.0
 
 
 class Kinds(CountDistribution):
@@ -39,8 +40,8 @@ class Kinds(CountDistribution):
         if most is not None and np.average(means, weights=weights) > most / 2:
             from_top, means = True, most - means
         means = np.maximum(means, _LEAST_MEAN)
-        # Means that differ by less than half a standard deviation are merged.
-        bins = (4 * math.sqrt(shape) * np.arcsinh(np.sqrt(means / shape))).astype(int)
+        # Means that differ by less than two thirds of a standard deviation are merged.
+        bins = (3 * math.sqrt(shape) * np.arcsinh(np.sqrt(means / shape))).astype(int)
         masses = np.bincount(bins - bins.min(), weights)
         filled = masses > 0
         means = np.bincount(bins - bins.min(), weights * means)[filled] / masses[filled]
@@ -58,9 +59,10 @@ class Kinds(CountDistribution):
         x = float(origin - self.lower) + offset
         if self._from_top:
             x = self._last - x
-        logs = self._intercepts + x[:, None] * self._slopes
-        peak = logs.max(axis=1)
-        mixture = peak + np.log(np.exp(logs - peak[:, None]).sum(axis=1))
+        logs = self._intercepts[:, None] + self._slopes[:, None] * x
+        peak = logs.max(axis=0)
+        # Terms that would underflow are slow to compute, and add nothing.
+        mixture = peak + np.log(np.exp(np.maximum(logs - peak, _NOTHING)).sum(axis=0))
         ways = log_rising(x + 1, self._shape) - np.log(x + self._shape) - math.lgamma(self._shape)
         result: Floats = mixture + ways
         return result
