@@ -28,6 +28,10 @@ def main():
     show("Serials from an array of a million", duration(array))
     show("Serials from a million strings like AB-00012345", duration(words))
 
+    register = [f"AU{serial:08}-{serial % 10} (boxed)" for serial in serials[:20_000].tolist()]
+    [unusual] = seconds(lambda: hc.Serials(register), rounds=2)
+    show("Serials from 20,000 strings like AU00012345-5 (boxed)", duration(unusual))
+
     with tempfile.TemporaryDirectory() as folder:
         for rows in (20, MILLION):
             path = Path(folder, "seen.csv")

@@ -139,6 +139,12 @@ def test_a_doubt_is_a_question_whose_patterns_work(cells):
         assert read(cells, pattern=ast.literal_eval(pattern)).serials[0] == int(first)
 
 
+@pytest.mark.parametrize("cell", ["1333??", "1333 ??", "1333**"])
+def test_marks_after_a_whole_number_are_a_doubt(cell):
+    with pytest.raises(InputError, match="in doubt"):
+        read(f"1204|{cell}")
+
+
 def test_date_codes_are_months():
     rng = np.random.default_rng(0)
     months = np.delete(np.arange("2019-06", "2020-06", dtype="M8[M]"), 4).repeat(2)

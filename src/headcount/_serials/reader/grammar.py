@@ -146,12 +146,16 @@ class Parts(NamedTuple):
 
 
 def normalised(text: str) -> str:
-    """Return `text` with composed accents and ASCII digits, and without the space around it."""
+    """Return `text` with composed accents and ASCII digits, and without the space around it.
+
+    Markdown's stars for emphasis go too, as they would pass for masks.
+    """
     if not text.isascii():
         text = re.sub(r"\d", lambda digit: str(int(digit[0])), unicodedata.normalize("NFC", text))
     if len(text := text.strip()) > MAX_LENGTH:
         raise UnreadableError(f"is longer than {MAX_LENGTH} characters. Check the column.")
-    return text
+    emphasis = text.startswith("*") and re.fullmatch(r"(\*+)([^*]+)\1", text)
+    return emphasis[2] if emphasis else text
 
 
 def split(text: str, masks: Masks) -> Parts:

@@ -56,11 +56,18 @@ class Masks(NamedTuple):
         if (whole := _ALL_MASKED.fullmatch(text)) and (marks := whole["marks"])[0] in self.marks:
             is_mask = marks[0] in "xX" or len(marks) in self.widths
             return whole["prefix"] + HIDDEN * len(marks) if is_mask else text
-        text = _FROM_FIRST_DIGIT.sub(lambda rest: _EVIDENT.sub(_hidden, rest[0]), text)
-        text = _DOUBTFUL.sub(self._judge, text)
+        text = _FROM_FIRST_DIGIT.sub(lambda rest: _EVIDENT.sub(self._several, rest[0]), text)
+        text = _DOUBTFUL.sub(self._doubtful, text)
         return _CHECK_DIGIT.sub(HIDDEN, text) if self.check_digits or HIDDEN in text else text
 
-    def _judge(self, found: re.Match[str]) -> str:
+    def _several(self, marks: re.Match[str]) -> str:
+        """Take several marks for masks, unless they query a number that is whole, as in 1333??."""
+        before = marks.string[: marks.start()].rstrip()
+        digits = len(before) - len(before.rstrip("0123456789"))
+        whole = digits == max(self.widths, default=0) > 2 and marks[0][0] not in "xX"
+        return marks[0] if whole else _hidden(marks)
+
+    def _doubtful(self, found: re.Match[str]) -> str:
         """Take a doubtful mark for a mask if that makes its number as long as the others."""
         if found["leading"]:
             fits = len(found["leading"] + found["rest"]) in self.widths
