@@ -83,12 +83,7 @@ class GroupedTable:
         self._summarise(rows)
         rows = self._correct(rows, serials, keys, skip_unreadable)
         if has_series and form.pattern is None:
-            odd = _odd_series(self._found, keys)
-            if odd.refused and not skip_unreadable:
-                corrections.refuse_series(rows, serials, odd.refused[0])
-            if odd.refused or odd.set_aside:
-                self._summarise(corrections.without_series(rows, odd.refused + odd.set_aside))
-            self.notes += odd.notes
+            self._remove_odd_series(rows, serials, keys, skip_unreadable)
 
         self.notes = [*source.remarks(), *self.notes]
         self.tally = Tally._make(map(self._count, (0, BLANK, UNREADABLE)))
@@ -151,6 +146,16 @@ class GroupedTable:
         if corrected is not rows:
             self._summarise(corrected)
         return corrected
+
+    def _remove_odd_series(
+        self, rows: LazyFrame[Any], serials: SerialColumn, keys: Iterable[str], skip: bool
+    ) -> None:
+        odd = _odd_series(self._found, keys)
+        if odd.refused and not skip:
+            corrections.refuse_series(rows, serials, odd.refused[0])
+        if odd.refused or odd.set_aside:
+            self._summarise(corrections.without_series(rows, odd.refused + odd.set_aside))
+        self.notes += odd.notes
 
     def _masked(self) -> dict[int, Ints]:
         """Give each group its masked serials, whose summary is the group's or the one before."""

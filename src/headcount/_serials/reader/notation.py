@@ -18,10 +18,7 @@ from headcount._core.errors import InputError
 from headcount._serials.reader import grammar, notes
 from headcount._serials.reader.codes import LINE_NUMBER, are_bare_counters, are_numbered, find_code
 from headcount._serials.reader.fields import Layout, find_layout, shape
-from headcount._serials.reader.formats import (
-    SerialFormat,
-    offer_patterns,
-)
+from headcount._serials.reader.formats import SerialFormat, offer_patterns
 from headcount._serials.reader.grammar import RESERVED_WORDS, USUAL_SHAPE, Parts, Serial
 from headcount._serials.reader.masks import Masks
 from headcount._serials.reader.plain import PlainShape
@@ -62,6 +59,8 @@ class Notation:
     ----------
     plain
         The shape of the cells that an engine may read by itself, if there is one.
+    takes_numbers
+        Whether a cell that is a whole number is its own serial.
     """
 
     def __init__(self, form: SerialFormat, survey: Sequence[Any]) -> None:
@@ -98,15 +97,7 @@ class Notation:
         """
         read = Readings([""] * len(cells), [BLANK] * len(cells), {}, {}, [])
         texts, base = self._texts(self._read_usual(cells, read), read.faults), self._form.base
-        if self._form.is_default:
-            split = self._split(texts, read.faults)
-            self._learn_layouts([*self._surveyed.values(), *split.values()])
-            found = _each(self._serial, split, read.faults)
-            surveyed = _each(self._serial, self._surveyed, {})
-        else:
-            pick = partial(self._form.pick, masks=self._masks)
-            found = _each(pick, texts, read.faults)
-            surveyed = _each(pick, dict(enumerate(self._survey)), {}) if base == 10 else {}
+        found, surveyed = self._serials(texts, read.faults)
         usual = {} if self._form.is_default else spellings({each.label for each in found.values()})
         for index, serial in found.items():
             least, greatest = serial.bounds(base)
@@ -151,6 +142,18 @@ class Notation:
             at: cell for at, cell in cells if not is_blank(cell) or (words and _is_word(cell))
         }
         return _each(_text, filled, faults)
+
+    def _serials(
+        self, texts: Mapping[int, str], faults: Faults
+    ) -> tuple[dict[int, Serial], dict[int, Serial]]:
+        """Return the serials in `texts`, and those in the survey that can serve as an example."""
+        if self._form.is_default:
+            split = self._split(texts, faults)
+            self._learn_layouts([*self._surveyed.values(), *split.values()])
+            return _each(self._serial, split, faults), _each(self._serial, self._surveyed, {})
+        pick = partial(self._form.pick, masks=self._masks)
+        survey = dict(enumerate(self._survey)) if self._form.base == 10 else {}
+        return _each(pick, texts, faults), _each(pick, survey, {})
 
     def _split(self, texts: Mapping[int, str], faults: Faults) -> dict[int, Parts]:
         if self._numbered:
