@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from headcount import InputError
-from headcount._tables.dates import read_dates
+from headcount._tables.dates import read_date, read_dates
 
 
 def read(*cells, **options):
@@ -108,3 +108,45 @@ def test_an_order_that_the_column_does_not_settle_is_asked_for(cells, cause):
 
 def test_two_digit_years_at_the_end_need_no_question():
     assert read("15-01-25", "20-03-25") == ["2025-01-15", "2025-03-20"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("25. März 2024", "Montag, 25. März 2024", "25-Mrz-24", "25 mars 2024", "25 maart 2024"),
+        *("25 de marzo de 2024", "25 marca 2024", "25 марта 2024", "2024年3月25日"),
+    ],
+)
+def test_a_day_in_another_language(cell):
+    assert read(cell) == ["2024-03-25"]
+
+
+def test_old_years_and_quarters():
+    assert read("1896", 1914.0) == ["1896", "1914"]
+    assert read("4 July 1776", "25/03/1850") == ["1776-07-04", "1850-03-25"]
+    quarters = read_dates(["2016 Q3", "Q1 2017", "2017-q4"])
+    assert quarters.dtype == "datetime64[3M]"
+    assert quarters.astype(str).tolist() == ["2016-07", "2017-01", "2017-10"]
+
+
+def test_a_two_digit_year_is_never_in_the_future():
+    now = dt.date.today().year
+    for year in (now, now - 65, now - 99):
+        assert read(f"15/03/{year % 100:02}", day_first=True) == [f"{year}-03-15"]
+
+
+def test_an_offset_after_a_bare_hour_keeps_its_minutes():
+    assert read("1 May 2024 10 AM +05:30", "1 May 2024 10:01 UTC")[0] == "2024-05-01T04:30"
+
+
+def test_times_from_one_place_stay_on_its_clock():
+    summer, winter = "2024-07-01T00:30+02:00", "2024-12-01T23:30+01:00"
+    assert read(summer, winter) == ["2024-07-01T00:30", "2024-12-01T23:30"]
+    neighbours = [f"2024-07-01T{hour}:30+0{hour % 2}:00" for hour in (10, 13, 14)]
+    assert read(*neighbours) == ["2024-07-01T10:30", "2024-07-01T12:30", "2024-07-01T14:30"]
+    assert str(read_date("2024-07-01T10:00Z", like=summer)) == "2024-07-01T12:00:00"
+
+
+def test_the_quick_route_for_iso_dates_agrees_with_the_other():
+    plain = ["2024-03-25 14:30:15.5", "2024-03-26T09:05", ""]
+    assert read(*plain) == read(*plain, "NULL")[:3]

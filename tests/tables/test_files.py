@@ -21,7 +21,7 @@ TABLE = "tank,town\n30,Zürich\n1204,Köln\n600,Genève\n"
 
 @pytest.fixture(params=["small", "large"])
 def save(request, tmp_path, monkeypatch):
-    """Write a file, to be read by Python or, as a large one is, by DuckDB."""
+    """Write a file, whose serials are read by Python or, as a large one's are, by DuckDB."""
     if request.param == "large":
         monkeypatch.setattr(opening, "LARGE_BYTES", 0)
 
@@ -65,6 +65,14 @@ FILES = {
     "short rows": "tank,town\n30\n1204,Köln\n600\n",
     "quotes": '"tank","note"\n"30","a, b"\n"1,204","two\nlines"\n"600",""""\n',
     "space before quotes": 'town, tank\nA, 30\nB, "1,204"\nC, 600\n',
+    "spaces around quotes": 'town,tank\nA,30\nB,  "1,204" \n"C" ,600\n',
+    "decimal commas": "tank;Preis\n30,00;10,50\n1204,00;10,50\n600,00;10,50\n",
+    "a very long cell": TABLE.replace("Köln", "x" * 200_000),
+    "Markdown": "| tank | town |\n| :-- | :-: |\n| 30 | A |\n| 1,204 | B |\n| 600 | C |\n",
+    "psql": " tank | town\n------+------\n   30 | A\n 1204 | B\n  600 | C\n(3 rows)\n",
+    "psql with one column": " tank\n------\n   30\n 1204\n  600\n(3 rows)\n",
+    "MySQL": "+------+\n| tank |\n+------+\n|   30 |\n| 1204 |\n|  600 |\n+------+\n",
+    "spaces": "# seen in 1944\n# serial crew town\n30 5 A\n1204  4 B\n600 5 C\n",
     "no header": "30,Zürich\n1204,Köln\n600,Genève\n",
     "index without a name": ",serial\n0,30\n1,1204\n2,600\n",
     "dates, prices": "on,tank,paid\n2023-05-01,30,9.99\n5/2/23,600,$1.50\n2023/05/03,1204,2.5\n",
@@ -95,10 +103,19 @@ def test_forms_of_one_file(save, name):
     assert serials(save(FILES[name])) == SERIALS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
-def test_text_keeps_its_accents(save, encoding):
-    rows = open_source(save(TABLE.encode(encoding))).fetch("town")
-    assert rows["town"] == ["Zürich", "Köln", "Genève"]
+@pytest.mark.parametrize(
+    ("encoding", "towns"),
+    [
+        *((name, ["Zürich", "Köln", "Genève"]) for name in ("utf-8", "utf-16", "cp1252")),
+        *(("cp1252", [town, "Bonn"]) for town in ("Århus", "São Paulo", "Gießen", "£5", "ÖL", "é")),
+        ("cp1251", ["Москва", "Казань"]),
+        ("cp932", ["東京", "大阪"]),
+        ("utf-8", ["Köln", "charset=cp1251"]),
+    ],
+)
+def test_text_keeps_its_accents(save, encoding, towns):
+    text = "tank,town\n" + "".join(f"30,{town}\n" for town in towns)
+    assert open_source(save(text.encode(encoding))).fetch("town")["town"] == towns
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ Dates = NDArray[np.datetime64]
 _DATE_NAME = re.compile("date|datum|fecha")
 _YEAR_NAME = re.compile("date|.*year|year.*|yr|built|.*jahr|ann[eé]e|a[nñ]n?o|timestamp")
 _SHORT_FIELDS = re.compile(r"(\d\d)([./-])(0[1-9]|1[0-2])\2([0-3]\d)\b")
+_MINUTES = re.compile(r"([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?")
 # Lines that NumPy reads as `read_moment` would, and many times faster.
 _ISO_LINES = re.compile(
     r"(?:(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?\n)*+", re.ASCII
@@ -76,39 +78,40 @@ def read_dates(
     >>> read_dates(["2023-05", "June 2023"])
     array(['2023-05', '2023-06'], dtype='datetime64[M]')
     """
-    texts = [cell if type(cell) is str else as_text(cell) for cell in cells]
+    texts = [_text(cell) if type(cell) is not str else cell for cell in cells]
     if _ISO_LINES.fullmatch("\n".join(texts) + "\n"):
         with suppress(ValueError):
             return _to_their_precision(np.array(texts, dtype="datetime64[s]"))
-    distinct = [text for text in dict.fromkeys(texts) if not is_blank(text)]
-    if day_first is None:
-        day_first = _is_day_first(
-            distinct, lambda text: f"{shown(text)} ({place(texts.index(text))})"
-        )
+    hours, seconds = _by_the_hour(texts)
+    distinct = [hour for hour in dict.fromkeys(hours) if not is_blank(hour)]
 
+    def quote(hour: str) -> str:
+        return f"{shown(texts[row := hours.index(hour)])} ({place(row)})"
+
+    day_first = _is_day_first(distinct, quote) if day_first is None else day_first
     moments: dict[str, datetime] = {}
     examples: dict[Unit, str] = {}
     skipped: dict[str, UnreadableError] = {}
-    for text in distinct:
+    for hour in distinct:
         try:
-            moments[text], unit = read_moment(text.strip(), day_first)
-            examples.setdefault(unit, text)
+            moments[hour], unit = read_moment(hour.strip(), day_first)
+            examples.setdefault(unit, hour)
         except UnreadableError as reason:
             if not skip_unreadable:
-                raise unreadable(text, place(texts.index(text)), reason) from None
-            skipped[text] = reason
-    if len(examples) > 1 and (year := examples.get("Y")):
+                raise unreadable(texts[row := hours.index(hour)], place(row), reason) from None
+            skipped[hour] = reason
+    if len(examples) > 1 and "Y" in examples:
         raise InputError(
-            f"{shown(year)} ({place(texts.index(year))}) is only a year, unlike the other dates. "
-            "Give its month too, or give only years."
+            f"{quote(examples['Y'])} is only a year, unlike the other dates. Give its month too, "
+            "or give only years."
         )
-    position = {text: index for index, text in enumerate(moments)}
+    position = {hour: index for index, hour in enumerate(moments)}
     dates = np.append(_on_one_clock(list(moments.values())), np.datetime64("NaT", "s"))
-    dates = dates[[position.get(text, -1) for text in texts]]
+    dates = dates[[position.get(hour, -1) for hour in hours]] + seconds
     if skipped:
-        text, cause = next(iter(skipped.items()))
-        read = np.count_nonzero(~np.isnat(dates))
-        check_skipped(sum(map(skipped.__contains__, texts)), int(read), f" {shown(text)} {cause}")
+        hour, cause = next(iter(skipped.items()))
+        read = int(np.count_nonzero(~np.isnat(dates)))
+        check_skipped(sum(map(skipped.__contains__, hours)), read, f" {quote(hour)} {cause}")
     coarsest = next((unit for unit in ("Y", "3M", "M") if unit in examples), None)
     return _in_unit(dates, coarsest) if coarsest else _to_their_precision(dates)
 
@@ -134,6 +137,32 @@ def read_date(cell: Any, day_first: bool | None = None, like: Any = None) -> np.
         moment = moment.astimezone(zone or UTC).replace(tzinfo=None)
     date: np.datetime64 = _in_unit(np.array([moment], dtype="datetime64[s]"), unit)[0]
     return date
+
+
+def _text(cell: object) -> str:
+    return cell.isoformat() if type(cell) is datetime else as_text(cell)
+
+
+def _by_the_hour(texts: list[str]) -> tuple[list[str], NDArray[np.timedelta64]]:
+    """Split times into the whole hour, as text, and the time since then.
+
+    Parsing is slow, and a long column repeats itself once minutes and seconds are set aside.
+    """
+
+    @cache
+    def split(after_colon: str) -> tuple[str, int]:
+        if clock := _MINUTES.match(after_colon):
+            return ":00" + after_colon[clock.end() :], 60 * int(clock[1]) + int(clock[2] or 0)
+        return ":" + after_colon, 0
+
+    hours, seconds = list(texts), [0] * len(texts)
+    for row, text in enumerate(texts):
+        before, _, after = text.partition(":")
+        # The first colon of 10 AM +05:30 is the zone's.
+        if after and "+" not in before[-3:] and "-" not in before[-3:]:
+            rest, seconds[row] = split(after)
+            hours[row] = before + rest
+    return hours, np.array(seconds, dtype=np.int64).view("timedelta64[s]")
 
 
 def _in_unit(dates: Dates, unit: str) -> Dates:

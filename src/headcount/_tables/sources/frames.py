@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
+from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -124,6 +125,9 @@ def _as_frame(table: Any) -> Any:
         # A column's label may be a number, or a tuple under a MultiIndex.
         labels = (each if isinstance(each, tuple) else [each] for each in table.columns)
         table = table.set_axis([" ".join(map(str, each)).strip() for each in labels], axis=1)
+        for name in table.columns[table.dtypes == "object"]:
+            if any(isinstance(cell, Decimal) for cell in table[name].head(SAMPLE_ROWS)):
+                table = table.assign(**{name: table[name].map(as_text)})
     elif nw.dependencies.is_pyarrow_table(table):
         for at, kind in enumerate(table.schema.types):
             if kind == "float16":

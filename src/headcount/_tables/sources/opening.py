@@ -12,7 +12,7 @@ import sys
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
@@ -28,11 +28,12 @@ from headcount._tables.sources.sheets import Sheet
 from headcount._tables.sources.text import chunks, text_sheet
 from headcount._tables.sources.workbooks import workbook_sheet
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 # From this size, the cells are worth handing to an engine, which takes time to start.
 LARGE_BYTES = 1 << 20
 _START_BYTES = 4096
-# What spreadsheets save in. Given every encoding, the detector picks rare ones for short files.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "cp932", "gb18030"]
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -131,19 +132,21 @@ def _as_utf8(path: Path, part: bytes, name: str) -> Path:
     from charset_normalizer import from_bytes
 
     # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
-    matches = from_bytes(
-        part[: len(part) // 2 * 2] if part.count(0) > len(part) // 10 else part,
-        cp_isolation=_ENCODINGS,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    )
-    texts = [each for each in matches if len(_CONTROL.findall(str(each))) <= 2 + len(part) // 100]
-    if not texts:
+    whole = part[: len(part) // 2 * 2] if part.count(0) > len(part) // 10 else part  # For UTF-16.
+    matches = from_bytes(whole, threshold=math.inf, preemptive_behaviour=False)
+    match = max(matches, key=_merit, default=None)
+    if match is None or not _merit(match)[0]:
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
-    match = max(texts, key=lambda each: "utf_8" in each.could_be_from_charset)
     if match.encoding == "utf_8" and not match.bom:
         return path
     copy, encoding = scratch_path(), match.encoding.replace("utf_8", "utf_8_sig")
     with path.open(encoding=encoding) as old, copy.open("w", encoding="utf-8") as new:
         shutil.copyfileobj(old, new)
     return copy
+
+
+def _merit(match: CharsetMatch) -> tuple[bool, ...]:
+    """Prefer text to binary data, then UTF-8, and then what Excel writes in the West."""
+    is_text = len(_CONTROL.findall(text := str(match))) <= max(2, len(text) // 100)
+    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
+    return is_text, "utf_8" in match.could_be_from_charset, western

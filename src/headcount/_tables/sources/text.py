@@ -1,11 +1,12 @@
 """Text files: delimited tables, tables drawn with rules or spaces, lone columns and lists."""
 
 import csv
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from headcount._core.errors import InputError
@@ -19,6 +20,7 @@ from headcount._tables.sources.engine import (
 )
 from headcount._tables.sources.header import USUAL_NAME, Header, Record, column_names
 from headcount._tables.sources.sheets import FILES, Sheet, header_of
+from headcount._tables.sources.totals import is_all_data
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
@@ -28,6 +30,7 @@ _SPACE_AFTER_QUOTE = re.compile(r'(?<=[^\s,;|]") +(?=[,;\t|\r\n]|$)')
 _LOOSE_QUOTE = re.compile(rb'"(?:(?<=[,;\t|\n ] ")| +[,;\t|\r\n])')
 _CHUNK_BYTES = 1 << 20
 _TAIL_BYTES = 1 << 14
+_FEW_ROWS = 8
 
 
 def chunks(path: Path) -> Iterator[bytes]:
@@ -44,11 +47,10 @@ def text_sheet(path: Path, name: str, layouts: dict[str, tuple[str, Header]]) ->
     that was the header. It saves finding them again in each of many files.
     """
     with path.open(encoding="utf-8-sig") as file:
-        first_line = file.readline()
-        if first_line in layouts:
-            return _delimited_sheet(path, name, *layouts[first_line])
-        file.seek(0)
-        lines = list(islice(filter(None, map(str.strip, file)), SAMPLE_ROWS))
+        start = list(islice(file, SAMPLE_ROWS))
+        if start and start[0] in layouts:
+            return _delimited_sheet(path, name, *layouts[start[0]], start)
+        lines = list(islice(filter(None, map(str.strip, chain(start, file))), SAMPLE_ROWS))
     expected = name.lower().endswith((".csv", ".tsv"))
     if _is_list(lines, name):
         return Sheet(name, Header(column_names([], 1), 0), partial(_list_records, path, name))
@@ -58,17 +60,30 @@ def text_sheet(path: Path, name: str, layouts: dict[str, tuple[str, Header]]) ->
     separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _separator(lines)
     header = header_of(_records(path, separator, name), name, expected=expected)
     if header.above == 1:
-        layouts[first_line] = separator, header
-    return _delimited_sheet(path, name, separator, header)
+        layouts[start[0]] = separator, header
+    return _delimited_sheet(path, name, separator, header, start)
 
 
-def _delimited_sheet(path: Path, name: str, separator: str, header: Header) -> Sheet:
-    tail = _tail(path, separator, header)
+def _delimited_sheet(
+    path: Path, name: str, separator: str, header: Header, start: list[str]
+) -> Sheet:
+    """Return the sheet of a file whose first lines are `start`."""
+    with path.open("rb") as file:
+        skipped = file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+        end = file.read().splitlines()[1 if skipped else header.above :]
+
+    def tail(rows: int) -> list[Record]:
+        lines = (line.decode(errors="replace") for line in end[-rows:])
+        return list(_parsed(lines, separator, strict=False))
+
+    last = tail(_FEW_ROWS)
     # DuckDB would count the empty rows at the end as blanks.
-    padded = bool(tail) and not any(tail[-1][1]) and bool(tail[-1][1] or separator == _NO_SEPARATOR)
+    padded = last and not any(last[-1][1]) and (last[-1][1] or separator == _NO_SEPARATOR)
     query = None if padded else _query(path, separator, header)
     sheet = Sheet(name, header, partial(_records, path, separator, name), query, path)
-    return sheet.without_totals(tail)
+    if is_all_data("".join(start[header.above :]), last):
+        return sheet
+    return sheet.without_totals(tail(SAMPLE_ROWS))
 
 
 def _is_list(lines: list[str], name: str) -> bool:
@@ -167,14 +182,6 @@ def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
             ) from None
         except UnicodeError:
             raise InputError(f"{name} mixes encodings. Save it again, in UTF-8.") from None
-
-
-def _tail(path: Path, separator: str, header: Header) -> list[Record]:
-    """Return the last rows of the body, numbered from wherever they were taken up."""
-    with path.open("rb") as file:
-        start = file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
-        lines = [line.decode(errors="replace") for line in file.read().splitlines()]
-    return list(_parsed(lines[1 if start else header.above :], separator, strict=False))
 
 
 def _query(path: Path, separator: str, header: Header) -> str | None:

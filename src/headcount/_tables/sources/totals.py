@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 
 from headcount._core.errors import InputError
 from headcount._tables.cells import read_count
@@ -23,6 +24,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"[#*†©]+\s*[^\d\s#*]\S*\s|\(\d+ rows?\)|```|\D+:\s|\D\S*(\s+\S+){2}")
+_NO_NUMBERS = str.maketrans("0123456789,;|", " " * 13)
 _AMOUNT = re.compile(r"[^\w-]{0,2}(-?\d[\d,.' ]{0,20}?)(?:[.,](\d\d?))?\W{0,2}")
 # Below the first chance of a coincidence a row is a total. Below the second, the user is asked.
 _SURE, _DOUBTFUL = 1e-4, 1e-3
@@ -89,12 +91,25 @@ class _Span:
         return any(abs(each.total - number * each.count) < each.count for each, number in sums)
 
 
+def is_all_data(start: str, last: Sequence[Record]) -> bool:
+    """Tell at a glance, from a body's first text and its last few rows, that it is all data."""
+    words = set(start.translate(_NO_NUMBERS).split())
+    filled = len(last) > 1 and all(any(cells) for _, cells in last)
+    return filled and not (
+        any(map(_total_word, words))
+        or _NOTE.match(next(filter(None, last[-1][1])))
+        or may_have_totals([], last)
+    )
+
+
 def count_notes(head: Sequence[Record], tail: Sequence[Record]) -> int:
     """Count the last filled rows that are prose, where no earlier row of their column is."""
     count = 0
-    for _, cells in reversed(tail[1:]):
+    for (number, cells), (above_number, _) in pairwise(reversed(tail)):
         first, *rest = filter(None, cells)
-        if not _NOTE.match(first) or any(_number(cell) is not None for cell in rest):
+        # Commas may split a number off a note, but only a gap tells that from a row of data.
+        set_off = number > above_number + 1 and ": " in first
+        if not _NOTE.match(first) or not (set_off or all(_number(cell) is None for cell in rest)):
             break
         count += 1
     while count:
@@ -119,6 +134,8 @@ def may_have_totals(head: Sequence[Record], tail: Sequence[Record]) -> bool:
         return False
     *above, last = (cells for _, cells in tail)
     if any(map(_total_word, last)) or _lacks_label(last, above[-1]):
+        return True
+    if any(_longer_label(row, before) for (_, before), (_, row) in pairwise(tail[-3:])):
         return True
     if any(_could_add_up(cell, at, above) for at, cell in enumerate(last)):
         return True

@@ -1,0 +1,99 @@
+"""Totals and notes are left out, and said to be. Rows that only resemble them are data."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from headcount import InputError
+from headcount._tables.sources import open_source
+
+PAGES = "page,trials,successes\nhome,1200,70\nsearch,340,6\nsale,85,6\nblog,2100,70\n"
+TANKS = "factory,serial\nNorth,412\nNorth,877\nNorth,935\n"
+LIST = "serial\n412\n1877\n935\n2203\n"
+
+
+@pytest.fixture
+def opened(tmp_path):
+    def opened(text):
+        (path := tmp_path / "a.csv").write_text(text, encoding="utf-8")
+        source = open_source(path)
+        return source, source.fetch(*source.columns)
+
+    return opened
+
+
+@pytest.mark.parametrize(
+    ("data", "extra"),
+    [
+        *((PAGES, f"{label},3725,152\n") for label in ("Sum", "Total ", "Kopā", "合計", "")),
+        (PAGES, 'Total,"3,725",152\nAverage,931,38\n'),
+        (PAGES, "Total,3725,152\n\nSource: our logs, May, 2024\n"),
+        (PAGES, "* Robots were not counted\n"),
+        (TANKS, "North Count,3\nGrand Count,3\n"),
+        (TANKS, "North darab,3\nMindösszesen,3\n"),
+        (LIST, "5427\n"),
+        (LIST, "\nLast updated 2024 by Ann\n"),
+        ("serial\n12\n30\n77\n", "\n119\n"),
+        ("serial,price\n30,1.10\n60,2.25\n", "Total,3.35\n"),
+        ("species\noak\nash\nelm\n", "\nSource: survey of 2024\n"),
+        ("a,serial\n" + "".join(f"x,{7 * each}\n" for each in range(3000)), "Total,3000\n"),
+    ],
+    ids=lambda text: ascii(text[:24]),
+)
+def test_rows_under_the_data_are_left_out_and_named(opened, data, extra):
+    clean, expected = opened(data)
+    source, rows = opened(data + extra)
+    assert (rows.columns, rows.blank, clean.left_out) == (expected.columns, 0, [])
+    last = (data + extra).count("\n")
+    assert f" {last} of " in source.remarks()[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "serial\n30\n60\n90\n",
+        "serial\n100\n200\n300\n600\n",
+        "serial\n5\n9\n2\n",
+        "serial\n30\n600\nSerial No. 1204\n",
+        TANKS + "Total,77\n",
+        TANKS + "Total,3\nTotal,140\n",
+        TANKS + "North East,7\n",
+        "page,trials,successes\na,10,5\nb,10,5\nc,20,10\n",
+        "word,times\nthe,50\nof,30\nall,2\nsome,1\n",
+        "a,b\n1,0\n0,1\n1,1\n",
+        ",serial\n0,30\n1,50\n2,7\n3,11\n",
+        "species\nwren\nrobin\ngreat spotted woodpecker\n",
+        "species,count\nwren,4\nrobin,9\ngreat spotted woodpecker,2\n",
+    ],
+    ids=lambda text: ascii(text[-24:]),
+)
+def test_rows_that_resemble_totals_or_notes_are_data(opened, text):
+    source, rows = opened(text)
+    assert (len(rows), source.left_out) == (text.count("\n") - 1, [])
+
+
+def test_a_sum_in_the_middle_is_left_out(opened):
+    assert opened(PAGES + "Total,3725,152\ngifts,40,2\n")[1].numbers == [2, 3, 4, 5, 7]
+
+
+@pytest.mark.parametrize("text", [PAGES + "Total,3700,150\n", "serial\n12\n30\n77\n5\n124\n"])
+def test_a_row_that_may_be_a_total_is_asked_about(opened, text):
+    with pytest.raises(InputError, match=r"Row 6 .* may be a total"):
+        opened(text)
+    header, *rows = text.splitlines(keepends=True)
+    assert len(opened(header + rows[-1] + "".join(rows[:-1]))[1]) == 5
+
+
+def test_random_samples_lose_no_row():
+    rng = np.random.default_rng(0)
+    for _ in range(2000):
+        serials = rng.integers(1, 10 ** rng.integers(1, 5), rng.integers(2, 8))
+        assert not open_source({"serial": serials.tolist()}).left_out
+
+
+@pytest.mark.parametrize("rows", [4, 1000])
+def test_the_margin_of_a_frame_is_left_out(rows, tmp_path):
+    frame = pd.DataFrame({"page": [f"p{at}" for at in range(rows)], "n": 3 + np.arange(rows) ** 2})
+    frame.loc[rows] = "All", frame["n"].sum()
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    assert [len(open_source(data).fetch("n")) for data in (frame, path)] == [rows, rows]

@@ -1,0 +1,69 @@
+"""A workbook is read as it looks on the screen."""
+
+import datetime as dt
+
+import openpyxl
+import pytest
+
+from headcount import InputError, Serials
+from headcount._tables.sources import open_source
+
+
+@pytest.fixture
+def sheet():
+    sheet = openpyxl.Workbook().active
+    for row in [["factory", "serial"], ["North", 30], [None, 60], ["South", 95]]:
+        sheet.append(row)
+    return sheet
+
+
+@pytest.fixture
+def saved(sheet, tmp_path):
+    def saved():
+        sheet.parent.save(path := tmp_path / "a.xlsx")
+        return open_source(path)
+
+    return saved
+
+
+def test_a_merged_cell_labels_all_its_rows(sheet, saved):
+    assert saved().sample["factory"] == ["North", None, "South"]
+    sheet.merge_cells("A2:A3")
+    assert saved().sample["factory"] == ["North", "North", "South"]
+
+
+def test_a_merged_title_is_no_header(sheet, saved):
+    sheet.insert_rows(1, 2)
+    sheet["A1"] = "Tanks"
+    sheet.merge_cells("A1:B2")
+    assert saved().columns == ["factory", "serial"]
+
+
+@pytest.mark.parametrize(
+    ("style", "text"),
+    [
+        ("mmm-yy", "2025-03"),
+        ('[$-407]mmmm "de" yyyy', "2025-03"),
+        ("yyyy", "2025"),
+        ("dd/mm/yy", "2025-03-01"),
+    ],
+)
+def test_a_date_has_the_precision_of_its_format(sheet, saved, style, text):
+    sheet["C1"], sheet["C2"] = "date", dt.date(2025, 3, 1)
+    sheet["C2"].number_format = style
+    assert saved().sample["date"][0] == text
+
+
+@pytest.mark.parametrize(("cell", "shown"), [("#REF!", "#REF!"), ("=B2*2", "#UNCALCULATED!")])
+def test_a_cell_without_a_value_is_no_blank(sheet, saved, cell, shown):
+    sheet["B3"] = cell
+    with pytest.raises(InputError, match=rf"'{shown}' \(row 3"):
+        Serials.from_file(saved())
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "Z1048576", "B1048576", "H3", "K40"])
+def test_a_stray_cell_is_left_out_and_said_to_be(sheet, saved, cell):
+    sheet[cell] = "see the other list"
+    source = saved()
+    assert source.sample == {"factory": ["North", None, "South"], "serial": ["30", "60", "95"]}
+    assert "left out" in source.remarks()[0]
