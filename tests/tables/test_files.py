@@ -108,7 +108,7 @@ def test_forms_of_one_file(save, name):
     [
         *((name, ["Zürich", "Köln", "Genève"]) for name in ("utf-8", "utf-16", "cp1252")),
         *(("cp1252", [town, "Bonn"]) for town in ("Århus", "São Paulo", "Gießen", "£5", "ÖL", "é")),
-        ("cp1251", ["Москва", "Казань"]),
+        ("cp1251", ["Москва", "Казань", "Нижний Новгород", "Екатеринбург", "Новосибирск"]),
         ("cp932", ["東京", "大阪"]),
         ("utf-8", ["Köln", "charset=cp1251"]),
     ],

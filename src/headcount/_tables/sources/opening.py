@@ -148,5 +148,6 @@ def _as_utf8(path: Path, part: bytes, name: str) -> Path:
 def _merit(match: CharsetMatch) -> tuple[bool, ...]:
     """Prefer text to binary data, then UTF-8, and then what Excel writes in the West."""
     is_text = len(_CONTROL.findall(text := str(match))) <= max(2, len(text) // 100)
-    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
+    # Western accents stand among ASCII letters, and the letters of other scripts side by side.
+    western = "cp1252" in match.could_be_from_charset and not re.search(rb"[\x80-\xff]{3}", match.raw)
     return is_text, "utf_8" in match.could_be_from_charset, western
