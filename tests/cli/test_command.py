@@ -112,11 +112,16 @@ def test_a_prior_fitted_to_a_file(run, tmp_path):
         assert strict(result.stdout)["mean"] == pytest.approx(expected)
 
 
-def test_the_input_is_never_overwritten(run, tmp_path):
+def test_the_input_is_never_overwritten(run, tmp_path, monkeypatch):
     data = tmp_path / "serials.csv"
     data.write_text("serial\n30\n60\n")
-    for source in (data, tmp_path / "*.csv"):
-        assert run("serials", source, "--output", data).exit_code == 2
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "link.csv").symlink_to(data)
+    (tmp_path / "same.csv").hardlink_to(data)
+    for source in (data, "~/serials.csv", "~/se*.csv", "~/link.csv", "~/same.csv"):
+        assert "is read by this command" in run("serials", source, "--output", data).output
+    fitted = run("serials", 30, "--prior", "fit:~/serials.csv", "--output", "~/link.csv")
+    assert "is read by this command" in fitted.output
     assert data.read_text() == "serial\n30\n60\n"
 
 

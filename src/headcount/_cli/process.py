@@ -9,36 +9,24 @@ from io import TextIOWrapper
 from typing import NoReturn
 
 from headcount._core.wording import printable
-from headcount._tables.sources.scratch import ENDING_SIGNALS
+from headcount._tables.sources.scratch import clean_up_and_end
 
 
 @contextmanager
 def ending_cleanly() -> Iterator[None]:
-    """Turn signals into exits, and any failure into one line. ``python -X dev`` shows its trace."""
+    """End at once on Ctrl-C, and with one line on a failure. ``python -X dev`` shows its trace."""
     # Pictures only go to files, and a notebook's shell names a backend that may not be installed.
     os.environ["MPLBACKEND"] = "agg"
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    for number in ENDING_SIGNALS:
-        if signal.getsignal(number) is signal.SIG_DFL:  # Under nohup, SIGHUP is ignored.
-            signal.signal(number, _exit_on_signal)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, clean_up_and_end)
     try:
         yield
-    except KeyboardInterrupt:
-        _exit_on_signal(signal.SIGINT, None)
     except Exception as error:
-        # DuckDB wraps what a signal raises during a query.
-        if isinstance(error.__cause__, SystemExit):
-            raise error.__cause__ from None
-        if isinstance(error.__cause__, KeyboardInterrupt):
-            _exit_on_signal(signal.SIGINT, None)
         if sys.flags.dev_mode:
             raise
         _fail(error)
-
-
-def _exit_on_signal(number: int, frame: object) -> NoReturn:
-    sys.exit(128 + number)
 
 
 def _fail(error: Exception) -> NoReturn:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from headcount._core.errors import InputError
 from headcount._core.results import FilePath
+from headcount._tables.sources.scratch import remove_at_exit
 
 
 def destination(path: FilePath, endings: Collection[str]) -> Path:
@@ -27,7 +28,7 @@ def replacing(path: FilePath, endings: Collection[str]) -> Iterator[Path]:
     """Yield a draft to write, with the same ending, which then takes the place of `path`."""
     named = destination(path, endings)
     target = Path(os.path.realpath(named))
-    draft = target.with_name(f".{os.urandom(8).hex()}{named.suffix.lower()}")
+    draft = remove_at_exit(target.with_name(f".{os.urandom(8).hex()}{named.suffix.lower()}"))
     try:
         draft.touch(exist_ok=False)
         yield draft

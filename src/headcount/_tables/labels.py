@@ -60,12 +60,13 @@ def spellings(texts: Collection[str]) -> dict[str, str]:
 
 def respelling_notes(respelled: Mapping[str, str], column: str) -> list[str]:
     """Say which of the `spellings` in a column were joined, where the eye can tell them apart."""
-    visible = sorted(text for text, usual in respelled.items() if _tidied(text) != usual)
+    tidied = {_tidied(text): usual for text, usual in respelled.items()}
+    visible = sorted(text for text, usual in tidied.items() if text != usual)
     if not visible:
         return []
     more = f", and {counted(len(visible) - 1, 'other spelling')} likewise" if visible[1:] else ""
     first = visible[0]
-    return [f"In column {column!r}, {shown(first)} was read as {shown(respelled[first])}{more}."]
+    return [f"In column {column!r}, {shown(first)} was read as {shown(tidied[first])}{more}."]
 
 
 def read_labels(cells: Sequence[object], column: str) -> Labels:

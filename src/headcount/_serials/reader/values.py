@@ -164,7 +164,8 @@ def _cells(values: Any) -> Any:
             "Give a list, an array or a column of them, such as [30, 60, 90]."
             + (reader if isinstance(values, str | os.PathLike) else "")
         )
-    if not hasattr(values, "__array__"):
+    # NumPy has no type for the widest integers of Polars.
+    if not hasattr(values, "__array__") or str(getattr(values, "dtype", "")).endswith("Int128"):
         return values if isinstance(values, Sequence) else list(values)
     array = np.asanyarray(values)
     if array.ndim != 1:

@@ -96,9 +96,8 @@ def reading_errors(name: str = "the data") -> Iterator[None]:
         cause = " ".join(str(error).split("Possible ")[0].splitlines()[:3]).strip(" .")
         raise EngineError(f"Cannot read {name}: {cause}. Correct it, or export it again.") from None
     except RuntimeError as error:
-        # DuckDB wraps what a signal raises during a query.
-        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
-            raise error.__cause__ from None
+        if str(error) == "Query interrupted":  # This is what DuckDB makes of Ctrl-C.
+            raise KeyboardInterrupt from None
         raise
 
 

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 # From this size, the cells are worth handing to an engine, which takes time to start.
 LARGE_BYTES = 1 << 20
 _START_BYTES = 4096
+# What spreadsheets save in. Given every encoding, the detector picks rare ones for short files.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp1253", "cp932"]
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -133,7 +135,7 @@ def _as_utf8(path: Path, part: bytes, name: str) -> Path:
 
     # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
     whole = part[: len(part) // 2 * 2] if part.count(0) > len(part) // 10 else part  # For UTF-16.
-    matches = from_bytes(whole, threshold=math.inf, preemptive_behaviour=False)
+    matches = from_bytes(whole, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = max(matches, key=_merit, default=None)
     if match is None or not _merit(match)[0]:
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
@@ -149,5 +151,7 @@ def _merit(match: CharsetMatch) -> tuple[bool, ...]:
     """Prefer text to binary data, then UTF-8, and then what Excel writes in the West."""
     is_text = len(_CONTROL.findall(text := str(match))) <= max(2, len(text) // 100)
     # Western accents stand among ASCII letters, and the letters of other scripts side by side.
-    western = "cp1252" in match.could_be_from_charset and not re.search(rb"[\x80-\xff]{3}", match.raw)
+    western = "cp1252" in match.could_be_from_charset and not re.search(
+        rb"[\x80-\xff]{3}", match.raw
+    )
     return is_text, "utf_8" in match.could_be_from_charset, western

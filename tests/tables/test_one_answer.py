@@ -1,0 +1,119 @@
+"""One table, however it is held, gets one answer from each command."""
+
+import csv
+import datetime as dt
+import json
+import sys
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from headcount._tables.sources import open_source, opening
+
+ROWS = 40
+CITIES = ["Köln", "Ko\u0308ln", "KÖLN ", "Straße", "STRASSE", "São  Paulo", "NA", None]
+ZONES = ["Asia/Tokyo", "America/New_York", "Asia/Kolkata"]
+PATTERN = r"(?P<group>\w+)-(?P<serial>\d+)"
+COMMANDS = {
+    "long ids": ["serials", "--column", "long"],
+    "prefixes": ["serials", "--column", "code", "--pattern", PATTERN],
+    "groups": ["serials", "--column", "order", "--by", "city"],
+    "rate": ["rate", "--column", "order", "--date", "seen", "--every", "day"],
+    "recapture": ["recapture", "--id", "animal", "--occasion", "seen"],
+    "repeats": ["repeats", "--column", "animal"],
+    "repeated ids": ["repeats", "--column", "long"],
+    "proportion": ["proportion", "--successes", "hits", "--trials", "tries", "--by", "city"],
+}
+
+
+def random_table(seed):
+    """Return columns with accents, ids beyond a float, blanks, and times near local midnight."""
+    rng = np.random.default_rng(seed)
+
+    def picked(choices):
+        return [choices[index] for index in rng.integers(len(choices), size=ROWS)]
+
+    def with_blanks(cells):
+        return [None if rng.random() < 0.1 else cell for cell in cells]
+
+    start = dt.datetime(2024, 5, 1, 0, 1, tzinfo=ZoneInfo(ZONES[seed % len(ZONES)]))
+    hours = sorted(picked([0, 7, 23, 24, 31, 47, 48, 55, 71]))
+    return {
+        "city": picked(CITIES),
+        "long": with_blanks(picked((10**17 + rng.integers(1, 500, 30)).tolist())),
+        "code": with_blanks(picked([f"{a}-{b}" for a in ("ÖL", "ÄL") for b in (30, 77, 701)])),
+        "order": with_blanks(rng.integers(1, 40, ROWS).cumsum().tolist()),
+        "seen": [start + dt.timedelta(hours=hour, minutes=at) for at, hour in enumerate(hours)],
+        "animal": picked([f"{a}{b}" for a in ("É", "E\u0301", "Ø") for b in range(1, 9)]),
+        "hits": picked(range(20)),
+        "tries": picked(range(20, 2000)),
+    }
+
+
+def every_form(table, folder):
+    """Yield the table in each form, by name."""
+    # A workbook holds neither zones nor more than 15 digits, so people keep those as text.
+    texts = table | {
+        name: [cell and str(cell) for cell in table[name]] for name in ("seen", "long")
+    }
+    rows = [list(texts), *zip(*texts.values(), strict=True)]
+    for name, padding in [("small.csv", 0), ("large.csv", opening.LARGE_BYTES // ROWS)]:
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            padded = ([*row, "x" * padding] for row in rows[1:])
+            csv.writer(file).writerows([[*rows[0], "padding"], *padded] if padding else rows)
+        yield name, folder / name
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(folder / "book.xlsx")
+    yield "workbook", folder / "book.xlsx"
+    objects = (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+    (folder / "lines.jsonl").write_text("\n".join(json.dumps(row, default=str) for row in objects))
+    yield "JSON Lines", folder / "lines.jsonl"
+    arrow = pa.table(table)
+    pq.write_table(arrow, folder / "table.parquet")
+    yield "Parquet", folder / "table.parquet"
+    yield "dict", table
+    yield "Arrow", arrow
+    yield "Polars", pl.from_arrow(arrow)
+    yield "pandas", arrow.to_pandas().assign(long=pd.array(table["long"], dtype="Int64"))
+
+
+@pytest.fixture
+def answer(run, monkeypatch, tmp_path):
+    """Run a command with `data`, which may be a frame, in place of the file that it names."""
+    users = [
+        module
+        for name, module in sys.modules.copy().items()
+        if name.startswith("headcount._") and "open_source" in vars(module)
+    ]
+
+    def answer(command, data):
+        source = open_source(data)
+        for module in users:
+            monkeypatch.setattr(module, "open_source", lambda _: source)
+        done = run(command[0], tmp_path / "small.csv", *command[1:], "--json")
+        return json.loads(done.stdout) if done.exit_code == 0 else done.output
+
+    return answer
+
+
+@pytest.fixture(autouse=True)
+def _load_every_command(run):
+    run("--help")
+
+
+@pytest.mark.parametrize("job", COMMANDS)
+def test_every_form_gives_one_answer(job, answer, tmp_path):
+    table = random_table(seed=list(COMMANDS).index(job))
+    answers = {name: answer(COMMANDS[job], data) for name, data in every_form(table, tmp_path)}
+    expected = answers["small.csv"]
+    assert isinstance(expected, dict), expected
+    for name, found in answers.items():
+        assert found == expected, name
