@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import json
 import sys
+from unittest.mock import Mock
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -14,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import headcount
 from headcount._tables.sources import open_source, opening
 
 ROWS = 40
@@ -88,25 +90,20 @@ def every_form(table, folder):
 @pytest.fixture
 def answer(run, monkeypatch, tmp_path):
     """Run a command with `data`, which may be a frame, in place of the file that it names."""
-    users = [
-        module
-        for name, module in sys.modules.copy().items()
-        if name.startswith("headcount._") and "open_source" in vars(module)
-    ]
+    run("--help")  # Loads every command, as the next line does the library.
+    [getattr(headcount, name) for name in headcount.__all__]
+    features = [each for name, each in sys.modules.items() if name.startswith("headcount._")]
+    users = [module for module in features if "open_source" in vars(module)]
 
     def answer(command, data):
-        source = open_source(data)
+        opener = Mock(return_value=open_source(data))
         for module in users:
-            monkeypatch.setattr(module, "open_source", lambda _: source)
+            monkeypatch.setattr(module, "open_source", opener)
         done = run(command[0], tmp_path / "small.csv", *command[1:], "--json")
+        assert opener.called
         return json.loads(done.stdout) if done.exit_code == 0 else done.output
 
     return answer
-
-
-@pytest.fixture(autouse=True)
-def _load_every_command(run):
-    run("--help")
 
 
 @pytest.mark.parametrize("job", COMMANDS)

@@ -135,7 +135,9 @@ def _as_utf8(path: Path, part: bytes, name: str) -> Path:
 
     # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
     whole = part[: len(part) // 2 * 2] if part.count(0) > len(part) // 10 else part  # For UTF-16.
-    matches = from_bytes(whole, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    matches = from_bytes(
+        whole, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     match = max(matches, key=_merit, default=None)
     if match is None or not _merit(match)[0]:
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
