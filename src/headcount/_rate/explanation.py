@@ -181,7 +181,8 @@ def _noticed(rate: Rate) -> list[str]:
     best, sentences = rate.sightings, []
 
     def row(index: int) -> str:
-        return dated(best.serials[index], best.dates[index])
+        masked = bool(best.below[index] or best.above[index])
+        return "about " * masked + dated(best.serials[index], best.dates[index])
 
     def odds(chance: float) -> str:
         return f" ({chance:.0%} likely)" if chance < 0.95 else ""

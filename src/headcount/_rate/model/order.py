@@ -19,7 +19,6 @@ from headcount._rate.model.anchors import Anchors, behind_neighbours
 from headcount._rate.model.chains import longest_chain
 from headcount._rate.model.gaussian import stratified
 
-_LATE_PRIOR = 0.5
 # The grid: the scale ahead as a share of the span, the scale behind as a multiple of that, and the
 # share of mistyped rows with its prior probability.
 _AHEAD, _SKEW, _MISTYPED = (
@@ -60,10 +59,9 @@ def explain_order(position: Ints, opens: Floats, width: Floats, late: bool | Non
     sound, wrong = delays.likelihoods(judged)
     if_late = _LOG_PRIOR + np.log(sound + wrong).sum(axis=1)
     if_exact = _LOG_PRIOR + np.log(sound / delays.in_order(judged) + wrong).sum(axis=1)
-    log_odds = np.logaddexp.reduce(if_exact) - np.logaddexp.reduce(if_late)
-    p_late = (
-        1.0 if late else float(np.exp(-np.logaddexp(0, log_odds + np.log(1 / _LATE_PRIOR - 1))))
-    )
+    # Late and exact dates are equally probable beforehand.
+    evidence = np.logaddexp.reduce([if_late, if_exact], axis=1)
+    p_late = 1.0 if late else float(np.exp(evidence[0] - np.logaddexp(*evidence)))
 
     points = stratified(if_late, _POINTS)
     lag = float(np.mean((_AHEAD * (1 + 2 * _SKEW))[points]) * np.ptp(opens[chain]))

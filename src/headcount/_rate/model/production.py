@@ -105,7 +105,7 @@ class Rate(Table):
 
     @property
     def issued(self) -> int:
-        """The median of `total`: exact, unless a jump, a step or an end row is in doubt."""
+        """The median of `total`: exact, unless a jump, a step or an end serial is in doubt."""
         return self.total.median()
 
     @property
