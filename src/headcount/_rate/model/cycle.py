@@ -10,11 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._rate.model.calendar import days, shifted
+from headcount._rate.model.calendar import days, mean_days, shifted
 
 _SLOTS_A_DAY = 6
 _FIRST_MONDAY = 4  # In days since 1970.
 _DECEMBER = 11
+# From year to year a month varies by this share of the change between months, up to this limit.
+_UNREPEATED, _MOST_UNREPEATED = 0.25, 0.03
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,12 @@ def profiles(patterns: Floats, weights: Floats) -> Floats:
     """Return the relative rate in each slot, averaging 1, for each row of `weights`."""
     rates = np.exp(weights @ patterns)
     return np.asarray(rates / rates.mean(axis=-1, keepdims=True))
+
+
+def irregularity(years: Floats) -> Floats:
+    """Return the bursts, as in `Clock.burst`, that stand for a season never repeating exactly."""
+    change = np.diff(np.log(years)).std(axis=1)
+    return np.asarray(mean_days("month") * np.minimum(_UNREPEATED * change, _MOST_UNREPEATED) ** 2)
 
 
 def _months_passed(times: Floats) -> Floats:

@@ -133,7 +133,8 @@ class _Grid:
         log_rate += scale * (pull @ drift.with_cells)
         log_rate += pull @ (drift.average @ drift.steady) @ drift.steady.T
         week, year = (cycle.profiles(*each) for each in model.split(weights + pull @ model.slope))
-        return np.exp(model.gaps.level + log_rate), week, year, model.gaps.burst_days(bursts)
+        burst = model.gaps.burst_days(bursts) + cycle.irregularity(year)
+        return np.exp(model.gaps.level + log_rate), week, year, burst
 
 
 def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
