@@ -13,6 +13,7 @@ from headcount._distributions.discrete import Discrete
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.headline import Headline, headline, likely_range, rounding
 from headcount._rate.model.calendar import dated, is_coarse, mean_days, period_name, written
+from headcount._rate.model.pace import MOST_OF_A_YEAR
 from headcount._rate.model.production import FINER, PARTLY, Rate, Rates
 from headcount._rate.pictures import label_text
 
@@ -157,7 +158,8 @@ def _trend(rate: Rate) -> list[str]:
         usual, least, most = (f"{share:+z,.{digits}%}" for share in (median, low, high))
         interval = f" ({percent(rate.prob)} interval {least} to {most})" * (least != most)
         sentences.append(f"{verdict}: on average {usual} a {rate.trend_every}{interval}.")
-    if season.max() > _NOTABLE_SEASON * season.min():
+    seen_through = np.ptp(rate.sightings.anchors.time) >= MOST_OF_A_YEAR
+    if seen_through and season.max() > _NOTABLE_SEASON * season.min():
         busiest = calendar.month_name[int(season.argmax()) + 1]
         sentences.append(f"There is a season: {busiest} runs at {season.max():.1f} times the mean.")
     return sentences

@@ -39,8 +39,10 @@ _VARIANCE_FLOOR = 1e-7
 _STEPS, _DAMPING = 3, 0.8
 # Cycles that trail the best by this much in log posterior, under one drift, are not pursued.
 _NEGLIGIBLE = 4.0
-# Data that span fewer days cannot tell a season from the drift, nor a mild one from bursts.
-_LEAST_FOR_SEASON, _LEAST_FOR_MILD_SEASON = 270, 420
+# The days that the data must span for a season to be tried. Part of a wave shows as a curve, but a
+# mild season is told from bursts only by repeating.
+_SEASONS = (90, cycle.WAVE), (420, cycle.MILD_SEASON)
+MOST_OF_A_YEAR = 270
 # A month whose log rate stands out by less is no peak.
 _LEAST_PEAK = 0.25
 
@@ -156,13 +158,13 @@ def _plausible_cycles(gaps: Gaps, drift: Drift) -> list[_Regression]:
     """Try each weekly cycle, and then each season together with the best of those."""
     tried = [_Regression(gaps, drift, week, cycle.NO_SEASON) for week in cycle.WEEKS]
     week, span = max(tried, key=lambda each: each.score).week, gaps.length.sum()
-    if span >= _LEAST_FOR_SEASON:
+    tried += [_Regression(gaps, drift, week, season) for days, season in _SEASONS if span >= days]
+    if span >= MOST_OF_A_YEAR:
         strong = _Regression(gaps, drift, week, cycle.STRONG_SEASON)
         height = np.abs(strong.season - np.median(strong.season))
-        seasons = [cycle.WAVE]
-        seasons += [cycle.peak_season(int(height.argmax()))] if height.max() > _LEAST_PEAK else []
-        seasons += [cycle.MILD_SEASON] if span >= _LEAST_FOR_MILD_SEASON else []
-        tried += [strong, *(_Regression(gaps, drift, week, season) for season in seasons)]
+        tried.append(strong)
+        if height.max() > _LEAST_PEAK:
+            tried.append(_Regression(gaps, drift, week, cycle.peak_season(int(height.argmax()))))
     best = max(each.score for each in tried)
     return [each for each in tried if each.score > best - _NEGLIGIBLE]
 
