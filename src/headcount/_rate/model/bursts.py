@@ -14,12 +14,16 @@ _CALIBRATED_SHARE = 0.9
 _WELL_FILLED = 3
 # The past is cut into this many stretches, to see how much the pace changed from one to the next.
 _STRETCHES = 12
+# More rows with a time of day than this tell little more about the bursts.
+_MOST_TIMES = 50_000
 
 
 class Bursts:
     """The days over which bursts alone make a count vary by as much as its own size."""
 
     def __init__(self, anchors: Anchors, clock: Clock) -> None:
+        if len(anchors) > _MOST_TIMES and anchors.width.max() < 1:
+            anchors = anchors[anchors.outline(_MOST_TIMES)]
         gaps = Gaps(anchors, clock.activity)
         # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
         filled = np.minimum(anchors.ties[:-1], anchors.ties[1:]) >= _WELL_FILLED

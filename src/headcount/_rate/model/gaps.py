@@ -18,8 +18,6 @@ _OUTLIER, _OUTLIER_PRIOR = 3.5, 0.02
 _STEP = 2
 # The deviation is measured on this share of the gaps, which leaves room for odd ones.
 _ORDINARY_SHARE = 0.7
-# A quantile is as good on this many steps as on more.
-_MOST_STEPS = 50_000
 # Bursts are not instantaneous, so their noise levels off in gaps this short, beside the mean gap.
 _SHORTEST = 0.05
 # Rows tend to fall within large bursts and to split them, so the gaps understate a large variance.
@@ -104,10 +102,7 @@ class Gaps:
         chance, steps = self._chance, np.diff(self.log_rate)
         excess = (steps / normal_reach(share)) ** 2 - (chance[1:] + chance[:-1])
         needed = excess / (self.burstiness[1:] + self.burstiness[:-1])
-        some = slice(None, None, -(-needed.size // _MOST_STEPS))
-        weights = None if weights is None else weights[some]
-        found = np.quantile(needed[some], share, method="inverted_cdf", weights=weights)
-        return max(float(found), 0)
+        return max(float(np.quantile(needed, share, method="inverted_cdf", weights=weights)), 0)
 
     def change_variance(self) -> Floats:
         """Return the variance that each gap gains from a change of pace somewhere within it.
