@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from headcount._core.arrays import Floats
 from headcount._core.bound import Bound
 from headcount._core.errors import InputError
 from headcount._distributions.counts import CountDistribution
-from headcount._numerics.tail import PowerTail
 
 if TYPE_CHECKING:
     import headcount
@@ -30,6 +29,13 @@ class Account:
     """The frequentist figures that readers may know, for comparison."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """The same for programs."""
+
+
+class ClosedForm(Protocol):
+    """The mean and the quantiles of N - lower, for one `lower` as a float or an array of them."""
+
+    def mean(self, lower: Any, /) -> Any: ...
+    def quantile(self, lower: Any, p: Any, /) -> Any: ...
 
 
 class Evidence(ABC):
@@ -93,7 +99,7 @@ class Evidence(ABC):
     def check(self, hypotheses: Floats) -> None:  # noqa: B027 (overriding is optional)
         """Refuse a likelihood that is not `smooth`, if its values across `hypotheses` are amiss."""
 
-    def closed_form(self, prior: CountDistribution) -> PowerTail | None:
+    def closed_form(self, prior: CountDistribution) -> ClosedForm | None:
         """Return a shortcut to the quantiles and mean under `prior`, if there is one."""
         return None
 

@@ -14,7 +14,7 @@ from typing_extensions import TypeVar
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence, as_evidence
+from headcount._core.evidence import ClosedForm, Evidence, as_evidence
 from headcount._core.spelling import likely_range_prior, upper_bound
 from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution
@@ -22,7 +22,6 @@ from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.shifted import Shifted
-from headcount._numerics.tail import PowerTail
 
 if TYPE_CHECKING:
     import headcount
@@ -172,7 +171,7 @@ class CountPosterior(Posterior, CountDistribution):
     """The posterior under a prior on whole numbers."""
 
     prior: CountDistribution
-    _closed_form: PowerTail | None
+    _closed_form: ClosedForm | None
 
     def _multiply(self) -> None:
         lower, upper = self.prior.lower, self.prior.upper

@@ -106,6 +106,10 @@ class PowerTail:
         """Return the mean of x, which may be infinite."""
         return blockwise(self._mean, covered)
 
+    def total(self, covered: Real) -> Any:
+        """Return the sum of the weights, in units of that at x = 0."""
+        return self._sums[self._open_ends - 1](covered)
+
     def quantile(self, covered: float | Floats, p: float | Floats) -> Any:
         """Return the smallest whole x whose cumulative probability reaches p, for 0 < p < 1."""
         return blockwise(self._quantile, covered, p)

@@ -10,7 +10,7 @@ from headcount._serials.api.estimate import observations
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.approximation import Approximation
 from headcount._serials.model.classical import Classical, classical_estimate
-from headcount._serials.model.numbering import read_numbering
+from headcount._serials.model.readings import average_readings
 
 
 def classical(serials: Serials | Iterable[Any], prob: float = 0.9) -> Classical:

@@ -14,8 +14,8 @@ from headcount._core.arrays import Floats
 from headcount._core.errors import InputError, whole_number
 from headcount._core.evidence import Account, Evidence, as_evidence
 from headcount._core.wording import counted, listed, number
-from headcount._serials.model.numbering import read_numbering
-from headcount._serials.model.sample import First, Sample, SerialArray
+from headcount._serials.model.readings import average_readings
+from headcount._serials.model.sample import Chances, First, Sample, SerialArray
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.samples import only_sample, read_sample
 from headcount._serials.reader.values import are_plain_integers
@@ -79,6 +79,7 @@ class Serials(Evidence):
     seen: int
     complete: bool
     label: str
+    chances: Chances | None
     blanks: int
     skipped: int
     replace: bool
@@ -121,6 +122,7 @@ class Serials(Evidence):
             seen=(listed.size if replace else distinct.size) + len(sample.masked) + sample.unlisted,
             complete=not sample.unlisted,
             label=sample.label,
+            chances=sample.chances,
             blanks=sample.blanks,
             skipped=sample.skipped,
             replace=replace,
@@ -151,7 +153,7 @@ class Serials(Evidence):
                 f"{number(seen)} different serials cannot all be {number(highest)} or less. Check "
                 "the order of the two numbers, or say replace=True if serials can repeat."
             )
-        return cls(Sample([highest], unlisted=seen - 1), replace=replace)
+        return cls(Sample([highest], unlisted=seen - 1), replace=replace, detect=False)
 
     @classmethod
     def from_file(
@@ -189,7 +191,7 @@ class Serials(Evidence):
 
     @staticmethod
     def joint(observations: Sequence[Serials]) -> Sequence[Evidence]:
-        return [read_numbering(observations).likelihood]
+        return [average_readings(observations)]
 
     @cached_property
     def _likelihood(self) -> Evidence:
@@ -253,7 +255,7 @@ class Serials(Evidence):
     def __repr__(self) -> str:
         """Return the call that makes this sample, with a long list cut short."""
         stated = {"replace": self.replace or None, "first": self.first, "step": self.step}
-        stated |= {"gaps": self.gaps, "detect": None if self.detect else False}
+        stated |= {"gaps": self.gaps, "detect": None if self.detect or not self.complete else False}
         options = "".join(
             f", {name}={value!r}" for name, value in stated.items() if value is not None
         )

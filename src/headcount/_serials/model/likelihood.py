@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,24 +19,26 @@ from headcount._numerics.tail import PowerTail, power_tail
 class SerialLikelihood(Evidence):
     """The probability of drawing the serials that were seen from N numbers.
 
-    The slack S = N - covered lies beyond the e open ends of the numbering's B blocks. With every
-    division of N into blocks, and every unknown start, equally likely::
+    The slack S = N - covered lies beyond the series' e open ends: one if its first number is
+    known, and two if every first number is equally likely. Then::
 
-        L(N) = C(S + e - 1, e - 1) / C(N - 1, B - 1) / N^r / product of N (N-1) ... (N-k+1)
+        L(N) = C(S + e - 1, e - 1) / N^r / product of N (N-1) ... (N-k+1)
 
-    The textbook case is B = e = 1. An unknown first number makes e = 2.
+    A serial with hidden digits is one more draw, times the share of its range that was issued.
 
     Parameters
     ----------
     draws
         k for each sample drawn without replacement.
     covered
-        How many numbers are known to exist: for each block, those from its first number (or from
-        its lowest serial, if the first is unknown) to its highest serial.
+        How many numbers are known to exist: those from the first number (or from the lowest
+        serial, if the first is unknown) to the highest serial.
     redraws
         r, the draws made with replacement.
-    open_ends, blocks
-        e and B.
+    open_ends
+        e.
+    masked
+        The least and greatest place in the series of each such serial that may lie above `covered`.
     """
 
     noun = "the serials"
@@ -46,21 +50,20 @@ class SerialLikelihood(Evidence):
         *,
         redraws: int = 0,
         open_ends: int = 1,
-        blocks: int = 1,
+        masked: Sequence[tuple[int, int]] = (),
     ) -> None:
         self.draws, self.covered, self.redraws = draws, covered, redraws
-        self.open_ends, self.blocks = open_ends, blocks
-        self.lower = max(covered, *draws, blocks)
+        self.open_ends, self.masked = open_ends, masked
+        self.lower = max(covered, *draws, 1)
 
     def _rising_factors(self, n: int) -> list[tuple[int, float, int]]:
         """Return L(n) as rising factorials: each one's exponent, first factor and length."""
-        ends, cuts = self.open_ends - 1, self.blocks - 1
-        factors = [(1, n - self.covered + 1, ends), (-1, n - cuts, cuts), (-self.redraws, n, 1)]
+        factors = [(1, n - self.covered + 1, self.open_ends - 1), (-self.redraws, n, 1)]
         factors += [(-1, n - k + 1, k) for k in self.draws]
         return [(power, float(start), length) for power, start, length in factors if power * length]
 
     def log_likelihood(self, n: Floats) -> Floats:
-        at_lower = math.lgamma(self.blocks) - math.lgamma(self.open_ends)
+        at_lower = -math.lgamma(self.open_ends)
         for power, start, length in self._rising_factors(self.lower):
             at_lower += power * log_rising(start, length)
         return at_lower + self.log_shape(self.lower, np.maximum(n - float(self.lower), 0.0))
@@ -69,14 +72,20 @@ class SerialLikelihood(Evidence):
         total = np.zeros(offset.shape)
         for power, start, length in self._rising_factors(origin):
             total += power * log_rising_growth(start, length, offset)
+        for (least, most), copies in Counter(self.masked).items():
+            issued = (offset + float(origin - least + 1)) / float(most - least + 1)
+            total += copies * np.log(np.minimum(issued, 1.0))
         return total
+
+    def landmarks(self) -> Sequence[float]:
+        return [most for _, most in self.masked]
 
     def closed_form(self, prior: CountDistribution) -> PowerTail | None:
         if (
             isinstance(prior, PowerLaw)
             and prior.upper is None
             and prior.lower <= self.covered == self.lower
-            and self.blocks == 1
+            and not self.masked
             and len(self.draws) <= 1
         ):
             return power_tail(sum(self.draws), prior.alpha + self.redraws, self.open_ends)

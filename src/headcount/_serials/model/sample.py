@@ -12,6 +12,47 @@ SerialArray = NDArray[Any]
 """Serials as int64 or, beyond that, as Python integers."""
 
 
+class Block(NamedTuple):
+    """An unbroken stretch of issued numbers, and the serials seen in it."""
+
+    first: int | None
+    """The first number issued, or None if it is unknown."""
+    lowest: int
+    highest: int
+    seen: int
+    """The count of distinct serials."""
+    draws: int
+    """How many random serials they are worth: fewer than `seen` if they come in clumps."""
+
+    @property
+    def start(self) -> int:
+        """The lowest number that is known to have been issued."""
+        return self.lowest if self.first is None else self.first
+
+    def covered(self, step: int) -> int:
+        """Count the numbers that are known to have been issued."""
+        return (self.highest - self.start) // step + 1
+
+    @property
+    def open_ends(self) -> int:
+        """At how many ends there may be further numbers."""
+        return 2 if self.first is None else 1
+
+
+class Chances(NamedTuple):
+    """What is believed of a numbering before its serials are seen. Groups learn it from each other."""
+
+    first: int | None = None
+    """The first number to expect, in place of 1."""
+    late: float = 0.5
+    """The probability that the series starts elsewhere."""
+    wide: float = 1.0
+    uneven: float = 1.0
+    """Factors on the usual odds of strays and holes, and on those of clumps and uneven sampling."""
+    last: bool = True
+    """Whether the very last number may have been sought out."""
+
+
 class Sample(NamedTuple):
     """The serials of one series, as a reader found them."""
 
@@ -27,6 +68,7 @@ class Sample(NamedTuple):
     """Sentences for the answer, on how they were read."""
     unlisted: int = 0
     """How many more were drawn whose numbers were not kept, none above the highest value."""
+    chances: Chances | None = None
 
 
 class Draws(Protocol):
@@ -42,6 +84,7 @@ class Draws(Protocol):
     detect: bool
     complete: bool
     label: str
+    chances: Chances | None
 
     @property
     def counts(self) -> NDArray[np.intp]: ...

@@ -1,0 +1,56 @@
+"""In a large register, the very last number may have been sought out.
+
+The reading predicts the serials just as well as a random sample does, so its probability stays
+what it was beforehand. That is enough to keep the highest serial inside a 90% interval.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from headcount._core.arrays import Floats
+from headcount._core.evidence import Evidence
+from headcount._numerics.elementwise import functions_for
+from headcount._numerics.tail import PowerTail
+
+_ODDS = 0.08
+_SMALL, _LARGE = 24, 32
+"""The odds rise from none to all between these counts of serials."""
+
+
+def odds_on_last(seen: int) -> float:
+    """Return the odds that the highest of so many serials is there because it is the last."""
+    return _ODDS * min(max(seen - _SMALL, 0) / (_LARGE - _SMALL), 1)
+
+
+class Exactly(Evidence):
+    """The likelihood that allows one count alone."""
+
+    noun = "the serials"
+
+    def __init__(self, count: int) -> None:
+        self.lower = self.upper = count
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        return np.zeros(n.shape)
+
+
+class TailOrLast(NamedTuple):
+    """The closed form `tail`, with added mass at 0 that has these `odds` under `default`."""
+
+    tail: PowerTail
+    default: PowerTail
+    odds: float
+
+    def _share(self, covered: Any) -> Any:
+        return 1 / (1 + self.tail.total(covered) / (self.odds * self.default.total(covered)))
+
+    def mean(self, covered: Any) -> Any:
+        return (1 - self._share(covered)) * self.tail.mean(covered)
+
+    def quantile(self, covered: Any, p: Any) -> Any:
+        covered = covered + 0.0 * p
+        share, xp = self._share(covered), functions_for(covered)
+        rest = xp.maximum((p - share) / (1 - share), math.ulp(1.0))
+        return xp.where(p > share, self.tail.quantile(covered, rest), 0.0)
