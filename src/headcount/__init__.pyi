@@ -27,6 +27,8 @@ from ._distributions.priors import PowerLaw as PowerLaw
 from ._distributions.priors import Uniform as Uniform
 from ._groups.api import estimate_groups as estimate_groups
 from ._groups.model import Groups as Groups
+from ._groups.model.shared import SharedNumbering as SharedNumbering
+from ._groups.model.subtotals import Subtotals as Subtotals
 from ._plan.api import plan as plan
 from ._plan.model.discovery import DiscoveryPlan as DiscoveryPlan
 from ._plan.model.plan import Plan as Plan
@@ -56,5 +58,7 @@ from ._serials.api.serials import Serials as Serials
 from ._serials.model.approximation import Approximation as Approximation
 from ._serials.model.classical import Classical as Classical
 from ._serials.model.numbering import Numbering as Numbering
+from ._serials.model.randomness import Randomness as Randomness
+from ._serials.model.sample import Block as Block
 
 __version__: str

@@ -46,6 +46,23 @@ def add_counts(counts: Iterable[DiscreteDistribution[Any]]) -> DiscreteDistribut
     return terms[0] if len(terms) == 1 else Sum(terms)
 
 
+def mix_counts(
+    weights: Sequence[float], counts: Sequence[DiscreteDistribution[Any]]
+) -> DiscreteDistribution[Any]:
+    """Return the distribution of a count that follows each of `counts` with that probability."""
+    if len(counts) == 1:
+        return counts[0]
+    lows, highs = zip(*(count.support() for count in counts), strict=True)
+    lower, upper = int(min(lows)), None if math.inf in highs else int(max(highs))
+    ends = np.array([count.ppf([TAIL, 1 - TAIL]) for count in counts], dtype=float) - lower
+
+    def sf(excess: Floats) -> Floats:
+        shares: Floats = np.array(weights) @ [count.sf(lower + excess) for count in counts]
+        return shares
+
+    return Total(lower, upper, CdfTable.from_sf(sf, ends.min(), min(ends.max(), _FARTHEST)))
+
+
 def _add_lists(first: Discrete[Any], second: Discrete[Any]) -> Discrete[Any]:
     extent = sum(max(map(abs, each.support())) for each in (first, second))
     # Sums that would overflow 64 bits are taken in floats.

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
+from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, probability
 from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.priors import DEFAULT_PRIOR
-from headcount._groups.model import GroupEvidence, Groups
+from headcount._groups.model import Counters, GroupEvidence, Groups, Stated
 from headcount._groups.reader import group_labels, read_groups, read_trend
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.sample import First
@@ -16,7 +16,7 @@ from headcount._serials.reader.frames import ENGINE_LIMIT
 
 
 def estimate_groups(
-    data: Any,
+    data: TableLike,
     *,
     serial: str | None = None,
     by: str | Sequence[str] | None = None,
@@ -28,6 +28,8 @@ def estimate_groups(
     replace: bool = False,
     first: First = None,
     step: int | None = None,
+    gaps: bool | None = None,
+    shared_counter: bool | None = None,
     detect: bool = True,
     base: int = 10,
     skip_unreadable: bool = False,
@@ -35,8 +37,8 @@ def estimate_groups(
 ) -> Groups:
     """Estimate how many numbers were issued in each group of a table.
 
-    The kind of start and the step are decided from all groups together. An unpooled row equals
-    `estimate` on that group's serials with that numbering.
+    Each group has the model of `estimate`, with the step and the chance of each departure from
+    plain numbering learnt from all groups together.
 
     Parameters
     ----------
@@ -46,7 +48,7 @@ def estimate_groups(
         The column of serials. It may be left out if only one is plausible.
     by
         The column or columns whose values name the groups. Serials with different prefixes, or
-        different matches of the pattern's ``group``, are always separate groups.
+        different matches of the pattern's ``group``, always get separate rows.
     prior
         The prior of each group. Pooling keeps its bounds, and learns its shape.
     pool
@@ -56,7 +58,10 @@ def estimate_groups(
         pattern's. It implies `pool`, and names the groups if nothing else does.
     prob
         The probability of each equal-tailed interval.
-    pattern, replace, first, step, detect, base, skip_unreadable
+    shared_counter
+        Whether the prefixes under one label, or else the values of the last column in `by`, share
+        one counter, which totals then count once. By default they may.
+    pattern, replace, first, step, gaps, detect, base, skip_unreadable
         As for `Serials`, and the same for every group.
     day_first
         Whether the trend's 1/2/2024 is in February. It is needed only if no date settles that.
@@ -75,13 +80,19 @@ def estimate_groups(
     table = read_groups(
         data, serial, by, form, trend=trend, step=step or 1, skip_unreadable=skip_unreadable
     )
-    evidence = GroupEvidence(table, replace=replace, first=first, step=step, detect=detect)
+    pool, labels = pool or trend is not None, group_labels(table, form)
+    prefixed = len(labels) > len(table.labels) and not form.names_series and table.months is None
+    evidence = GroupEvidence(table, Stated(replace, first, step, gaps, detect), last=not pool)
+    if not (prefixed or shared_counter):
+        evidence.refuse_one_counter()
     return Groups(
-        group_labels(table, form),
+        labels,
         evidence,
         prior,
-        pool=pool or trend is not None,
+        pool=pool,
         trend=None if trend is None else read_trend(table, day_first),
+        months=table.months,
+        counters=Counters(prefixed, shared_counter),
         prob=prob,
         remarks=table.notes,
     )

@@ -8,25 +8,31 @@ from math import exp
 import numpy as np
 
 from headcount._core.errors import InputError
+from headcount._core.results import Columns, Table
 from headcount._core.sensitivity import sensitivity_of
-from headcount._core.wording import counted, number, percent
+from headcount._core.spelling import option
+from headcount._core.wording import counted, listed, number, percent
 from headcount._groups.model import Groups
+from headcount._groups.model.subtotals import Subtotals
 from headcount._groups.pictures import draw_groups
 from headcount._numerics.special import normal_reach
 from headcount._output.answer import Answer, Picture, Section, explain
 from headcount._output.explanation.distribution import summary_facts
 from headcount._output.headline import headline
 from headcount._serials.api.serials import not_counted, repeat_rule
-from headcount._serials.explanation.numbering import describe_shared
+from headcount._serials.explanation.numbering import ISSUED
 
 # Smaller changes along a trend are not worth a sentence.
 _NOTABLE_GROWTH = 1.1
+_USUAL, _WORTH_NAMING = 0.7, 0.15
+_MOST_NESTED, _MOST_COUNTERS = 200, 5
 
 
 @explain.register
 def explain_groups(groups: Groups, prob: float) -> Answer:
     """Give the rows, their total, and what was seen, assumed and learnt, at the table's `prob`."""
     total, evidence = _explain_total(groups), groups.evidence
+    subtotals = _subtotals(groups)
     within = f"{percent(groups.prob)} likely between low and high"
     return Answer(
         total.headline,
@@ -34,18 +40,22 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
             Section("Rows", [f"Each count is about the median, and {within}."]),
             *total.sections,
             Section("Seen", list(_seen(groups))),
-            Section("Numbering", describe_shared(groups.numbering)),
+            Section("Numbering", list(_numbering(groups))),
+            Section("Counters", list(_counters(groups))),
             Section("Notes", list(_notes(groups))),
             Section("Assumed", list(_assumed(groups))),
             Section("Learnt", list(_learnt(groups))),
             _sensitivity(groups),
             Section("Classical", list(_classical(groups)), detail=True),
+            ISSUED,
         ],
         {
             "prob": groups.prob,
             "groups": len(groups),
             "total": total.facts or None,
+            "subtotals": subtotals,
             "numbering": {"first": groups.numbering.first, "step": groups.numbering.step},
+            "missing_months": groups.missing_months.astype(str),
             "prior": groups.prior.describe(),
             "pooling": asdict(groups.pool.lesson) if groups.pooled else None,
             "repeats": evidence.repeats,
@@ -54,6 +64,7 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
         },
         groups,
         [Picture("Each group's estimate and interval.", partial(draw_groups, groups))],
+        shown=_nested(groups, subtotals) if subtotals else None,
     )
 
 
@@ -67,18 +78,80 @@ def _explain_total(groups: Groups) -> Answer:
     interval, count = total.interval(groups.prob), groups.groups_in_total
     if count < len(groups):
         where = f"{count:,} of {where}"
-    remark = "It comes from pooling the groups, so it need not equal the sum of the rows."
+    remarks = ["It comes from pooling the groups, so it need not equal the sum of the rows."]
+    remarks *= count > 1 and not groups.pooled
+    if missing := len(groups.missing_months):
+        remarks.append(f"No serial comes from {counted(missing, 'month')} between the groups.")
+        if groups.trend and groups.trend.dated:
+            remarks.append("The total counts those too, from the trend.")
+        else:
+            remarks.append(f"The total leaves those out, unless you give {option('trend')}.")
     return Answer(
         headline(interval, "numbers were issued", after=f"in {where}"),
-        [Section("Total", [remark] if count > 1 and not groups.pooled else [])],
+        [Section("Total", remarks)],
         summary_facts(total, interval),
     )
+
+
+def _subtotals(groups: Groups) -> Subtotals | None:
+    """Add up the values of the last labelling column, if the others make a readable list."""
+    names = list(groups.labels)[:-1]
+    if not names or len(groups) > _MOST_NESTED or not groups.groups_in_total:
+        return None
+    return groups.subtotals(names)
+
+
+def _nested(groups: Groups, subtotals: Subtotals) -> Table:
+    """Return each subtotal, with its groups beneath it."""
+    rows, last, shown = list(groups), list(groups.labels)[-1], []
+    for subtotal, members in zip(subtotals, subtotals.members, strict=True):
+        if len(members) == 1:
+            shown.append(rows[members[0]])
+            continue
+        shown.append(subtotal | {last: "(all)"})
+        shown += [rows[member] | dict.fromkeys(subtotals.labels, "") for member in members]
+    return Columns(
+        {name: np.array([row.get(name) for row in shown], dtype=object) for name in groups.columns}
+    )
+
+
+def _numbering(groups: Groups) -> Iterator[str]:
+    """Say how the groups are taken to be numbered."""
+    shared = groups.numbering
+    names = {"unknown": "an unknown first number", "power of ten": "the power of ten below"}
+    starts = [
+        f"{names.get(str(first)) or number(int(first))}{f' ({chance:.0%})' * (chance < _USUAL)}"
+        for first, chance in sorted(shared.starts.items(), key=lambda each: -each[1])
+        if first == shared.first
+        or (chance >= _WORTH_NAMING and shared.starts[shared.first] < _USUAL)
+    ]
+    step = f", in steps of {number(shared.step)}" * (shared.step > 1)
+    yield f"Each group is taken to be numbered from {' or '.join(starts)}{step}."
+
+
+def _counters(groups: Groups) -> Iterator[str]:
+    """Name the rows that probably share a counter, or else those that may."""
+    sentences = []
+    for readings in groups.totals.sharings if groups.groups_in_total else ():
+        shared = [each for each in readings if any(counter[1:] for counter in each.counters)]
+        rows = max(shared[0].counters, key=len)
+        chance = sum(p for p, counters in shared if any({*rows} <= {*each} for each in counters))
+        *outer, inner = (cells[rows].tolist() for cells in groups.labels.values())
+        where = "".join(f"{cells[0]}: " for cells in outer)
+        names = listed([str(name or "no prefix") for name in inner], 4)
+        sentences.append(f"{where}{names} share one counter ({min(chance, 0.99):.0%} likely).")
+    if groups.counters.shared:
+        yield "Rows that share a counter are counted once in the sums."
+    elif sentences:
+        yield from sentences[:_MOST_COUNTERS]
+        flags = f"{option('shared_counter', True)} or {option('shared_counter', False)}"
+        yield f"The sums allow for that. To settle it, give {flags}."
 
 
 def _seen(groups: Groups) -> Iterator[str]:
     evidence = groups.evidence
     yield f"{counted(int(evidence.seen.sum()), 'serial')}."
-    repeats = 0 if evidence.replace else evidence.repeats
+    repeats = 0 if evidence.stated.replace else evidence.repeats
     yield from not_counted(repeats, evidence.tally.blanks, evidence.tally.skipped)
     yield from groups.remarks
     for name, cells in groups.labels.items():
@@ -97,14 +170,14 @@ def _notes(groups: Groups) -> Iterator[str]:
 
 
 def _assumed(groups: Groups) -> Iterator[str]:
-    drawn = repeat_rule(groups.evidence.replace)
+    drawn = repeat_rule(groups.evidence.stated.replace)
     yield f"Within a group every number was equally likely to be seen, and {drawn}."
     if groups.pooled:
         yield "Each group's prior is learnt from the others. A prior that is given sets its bounds."
     else:
         yield f"Each group is estimated alone, and the prior is {groups.prior.describe()}."
         if groups.groups_in_total > 1:
-            yield "If the groups are alike, --pool (pool=True) narrows the intervals."
+            yield f"If the groups are alike, {option('pool', True)} narrows the intervals."
 
 
 def _sensitivity(groups: Groups) -> Section:

@@ -28,8 +28,11 @@ def serials(
         str | None, typer.Option(metavar="N|unknown", help="First number of the series.")
     ] = None,
     step: options.StepOption = None,
+    gaps: Annotated[
+        bool | None, typer.Option(help="Whether numbers come in blocks, with unused ones between.")
+    ] = None,
     detect: Annotated[
-        bool, typer.Option(help="Look for a late start, a step, stray values and blocks.")
+        bool, typer.Option(help="Allow for a late start, a step, strays, blocks and clumps.")
     ] = True,
     replace: Annotated[
         bool, typer.Option("--replace", help="Count a repeated serial as a fresh sighting.")
@@ -38,6 +41,9 @@ def serials(
     upper: options.UpperOption = None,
     interval: options.IntervalOption = options.IntervalChoice.EQUAL_TAILED,
     by: options.ByOption = None,
+    shared_counter: Annotated[
+        bool | None, typer.Option(help="Whether the prefixes of the serials share one counter.")
+    ] = None,
     pool: Annotated[bool, typer.Option("--pool", help="Learn the prior from the groups.")] = False,
     trend: Annotated[
         str | None, typer.Option(help="Column along which sizes drift smoothly; implies --pool.")
@@ -61,11 +67,12 @@ def serials(
     reading: dict[str, Any] = {
         "first": _first(first),
         "step": step,
+        "gaps": gaps,
         "detect": detect,
         "replace": replace,
     }
     form: dict[str, Any] = {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
-    table: object = data
+    table: Any = data
     if isinstance(data, list) or not (by or pool or trend):
         table = series = read_series(data, column=column, **form)
         sample, *other_series = series.values()
@@ -80,6 +87,7 @@ def serials(
         by=by,
         prior=belief,
         pool=pool,
+        shared_counter=shared_counter,
         trend=trend,
         day_first=day_first,
         prob=prob,

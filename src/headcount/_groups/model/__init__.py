@@ -1,6 +1,7 @@
-"""Many series at once: one numbering, a likelihood for each group, and a table of answers."""
+"""Many series at once: what they share, a likelihood for each, and tables of answers."""
 
-from headcount._groups.model.evidence import GroupEvidence, Tally
+from headcount._groups.model.evidence import GroupEvidence, Stated, Tally
 from headcount._groups.model.table import Groups, Trend
+from headcount._groups.model.totals import Counters
 
-__all__ = ["GroupEvidence", "Groups", "Tally", "Trend"]
+__all__ = ["Counters", "GroupEvidence", "Groups", "Stated", "Tally", "Trend"]

@@ -8,19 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Bools, Floats, Ints
+from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
+from headcount._core.evidence import Evidence
 from headcount._core.posterior import LEAST_SHORTCUT, Prior, combine
 from headcount._core.progress import progress
 from headcount._distributions.priors import PowerLaw
 from headcount._groups.model.pooling import Summaries
+from headcount._serials.model.last import PlainOrLast, odds_on_last
 from headcount._serials.model.likelihood import SerialLikelihood
 
 _REPORT_EVERY = 200
 
 
 def separate_rows(
-    groups: Summaries, redrawn: Bools, prior: Prior, prob: float
+    groups: Summaries, prior: Prior, prob: float, *, last: bool
 ) -> tuple[tuple[NDArray[Any], ...], dict[int, str]]:
     """Return the columns median, mean, low and high, and the reason for each row that has none.
 
@@ -31,17 +33,17 @@ def separate_rows(
     # Counts are held as excesses over `covered`, which floats do not round however large that is.
     excess = np.zeros((4, len(groups)))
     general = np.ones(len(groups), dtype=bool)
-    shapes = groups.draws, groups.open_ends, groups.blocks, redrawn
+    shapes = groups.draws, groups.open_ends
 
-    def likelihood(index: int) -> SerialLikelihood:
-        draws, open_ends, blocks, again = (int(column[index]) for column in shapes)
-        return SerialLikelihood(
-            () if again else (draws,),
+    def likelihood(index: int) -> Evidence:
+        draws, open_ends = (int(column[index]) for column in shapes)
+        plain = SerialLikelihood(
+            () if groups.replace else (draws,),
             int(groups.covered[index]),
-            redraws=draws if again else 0,
+            redraws=draws if groups.replace else 0,
             open_ends=open_ends,
-            blocks=blocks,
         )
+        return PlainOrLast(plain, odds) if last and (odds := odds_on_last(draws)) else plain
 
     if isinstance(prior, PowerLaw) and levels[1] >= LEAST_SHORTCUT:
         for alike in _classes(*shapes):
@@ -87,10 +89,10 @@ def _without_many_repeats(values: Ints) -> tuple[Floats, Ints]:
     return np.flatnonzero(present).astype(np.float64), (present.cumsum() - 1)[values]
 
 
-def _excesses(likelihood: SerialLikelihood, prior: Prior, levels: tuple[float, ...]) -> Floats:
+def _excesses(likelihood: Evidence, prior: Prior, levels: tuple[float, ...]) -> Floats:
     posterior = combine(prior, (likelihood,))
     counts = [*map(posterior.ppf, levels), posterior.mean()]
-    return np.array([count - likelihood.covered for count in counts], dtype=np.float64)
+    return np.array([count - likelihood.lower for count in counts], dtype=np.float64)
 
 
 def _counts(covered: Ints, excess: Floats) -> NDArray[Any]:

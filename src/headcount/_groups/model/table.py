@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Bools, Floats
-from headcount._core.errors import InputError
+from headcount._core.errors import InputError, check_choice
 from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.progress import progress
 from headcount._core.results import Table
-from headcount._core.wording import counted, listed, number
+from headcount._core.spelling import option
+from headcount._core.wording import counted, number
 from headcount._distributions.base import DiscreteDistribution
 from headcount._groups.model.evidence import GroupEvidence
-from headcount._groups.model.pooling import Pool
+from headcount._groups.model.pooling import Pool, Summaries
 from headcount._groups.model.rows import separate_rows
+from headcount._groups.model.subtotals import Subtotals, find_row, index_rows
+from headcount._groups.model.totals import Counters, Totals, rows_by_label
 
 _ESTIMATES = ("median", "mean", "low", "high")
 _OWN_COLUMNS = ("seen", "highest", *_ESTIMATES, "note")
 _ODD = "Its size is unlike the other groups'."
-_LONE = "One serial with an unknown start shows no size. Give --first or --pool."
+_WORTH_NOTING, _SURE = 25, 90
 
 
 class Trend(NamedTuple):
@@ -45,7 +49,7 @@ class Groups(Table):
     Attributes
     ----------
     numbering
-        The ``first`` number (or ``"unknown"``) and the ``step`` that the groups share.
+        The ``step`` that the groups share, and their commonest ``first`` number, or ``"unknown"``.
     pooled
         Whether the rows use the prior that was learnt from the groups.
     remarks
@@ -62,6 +66,8 @@ class Groups(Table):
         *,
         pool: bool,
         trend: Trend | None,
+        months: NDArray[np.datetime64] | None,
+        counters: Counters,
         prob: float,
         remarks: Sequence[str],
     ) -> None:
@@ -71,11 +77,12 @@ class Groups(Table):
         }
         self.evidence, self.numbering = evidence, evidence.numbering
         self.prior, self.trend, self.prob = prior, trend, prob
-        self.remarks = remarks
+        self.remarks, self.counters = remarks, counters
         self.notes = dict(evidence.notes)
         least, most = prior.support()
         self._bounds = int(least), None if most == np.inf else int(most)
         self._members = np.flatnonzero(self._admit())
+        self._months = months
         self.pooled = pool and len(self._members) > 1
         self.estimated: Bools = np.zeros(len(evidence.seen), dtype=bool)
         self.estimated[self._members] = True
@@ -88,7 +95,8 @@ class Groups(Table):
         return self._columns
 
     def _least(self, row: int) -> int:
-        return int(self.evidence.summaries.covered[row])
+        averaged = self.evidence.averaged.get(row)
+        return averaged.support()[0] if averaged else int(self.evidence.summaries.covered[row])
 
     def posterior(self, *label: object) -> Posterior:
         """Return the full posterior behind one row.
@@ -103,14 +111,7 @@ class Groups(Table):
         InputError
             If there is no such group, or with the reason why it has no estimate.
         """
-        index = self._rows.get(tuple(map(_spelling, label)))
-        if index is None:
-            example = ", ".join(map(repr, next(iter(self._rows))))
-            raise InputError(
-                f"There is no group {', '.join(map(repr, label))}. Give its "
-                f"{listed(list(self.labels))}, as in posterior({example})."
-            )
-        return self.posterior_of_row(index)
+        return self.posterior_of_row(find_row(self.labels, self._rows, label))
 
     def posterior_of_row(self, index: int) -> Posterior:
         """Return the full posterior behind the row with this number, counting from 0."""
@@ -118,19 +119,74 @@ class Groups(Table):
             raise InputError(self.notes[index])
         member = int(np.searchsorted(self._members, index))
         prior = self.pool.prior(member) if self.pooled else self.prior
+        if averaged := self.evidence.averaged.get(index):
+            return averaged if prior == averaged.prior else averaged.with_prior(prior)
         return combine(prior, (self.evidence.sample(index),))
 
     @cached_property
     def total(self) -> DiscreteDistribution:
         """The distribution of the sum of the groups' sizes, computed when first asked for.
 
-        It holds the groups that have an estimate. It always comes from the pooled model, and so
-        need not equal the sum of unpooled rows, whose errors do not average out.
+        It holds the groups that have an estimate, and with a trend the `missing_months`. It always
+        comes from the pooled model, and so need not equal the sum of unpooled rows, whose errors
+        do not average out. A counter that several rows share is counted once.
         """
-        if len(self._members) == 1:
-            return combine(self.prior, (self.evidence.sample(int(self._members[0])),))
         progress.info("Adding up the groups")
-        return self.pool.total()
+        unseen = range(len(self._members), len(self._members) + len(self._unseen_positions))
+        return self.totals.of(self._members, unseen)
+
+    def subtotals(self, by: str | Sequence[str]) -> Subtotals:
+        """Return the sum of the groups for each value of one or more labelling columns.
+
+        Examples
+        --------
+        >>> from headcount import estimate_groups
+        >>> seen = {"model": list("AAAABB"), "serial": ["X30", "X90", "Y700", "Y5200", "Z8", "Z21"]}
+        >>> estimate_groups(seen, by="model").subtotals("model")["groups"].tolist()
+        [2, 1]
+        """
+        names = [by] if isinstance(by, str) else list(by)
+        for name in names:
+            check_choice(name, "by", self.labels)
+        families = rows_by_label([self.labels[name] for name in names], len(self))
+        counted_rows = [rows[self.estimated[rows]] for rows in families]
+        counts = [
+            self.totals.of(rows)
+            if rows[1:].size
+            else self.posterior_of_row(rows[0])
+            if rows.size
+            else None
+            for rows in counted_rows
+        ]
+        labels = {name: self.labels[name][[rows[0] for rows in families]] for name in names}
+        return Subtotals(labels, families, self.evidence.seen, counts, self.prob)
+
+    @cached_property
+    def totals(self) -> Totals:
+        """What adds groups up, and knows which of them may share a counter."""
+        if not len(self._members):
+            raise InputError(f"No group can be estimated. The first: {self.notes[0]}")
+        labels = list(self.labels.values())
+        return Totals(
+            labels, self.evidence, self._members, lambda: self.pool, self.prior, self.counters
+        )
+
+    @cached_property
+    def missing_months(self) -> NDArray[np.datetime64]:
+        """If each group is a month: the months between the first and the last without a serial."""
+        if self._months is None or len(np.unique(self._months)) < len(self._months):
+            return np.array([], dtype="datetime64[M]")
+        return np.setdiff1d(np.arange(self._months.min(), self._months.max()), self._months)
+
+    @cached_property
+    def _unseen_positions(self) -> Floats:
+        """The places of the missing months along a trend of dates."""
+        if not (self.trend and self.trend.dated and len(self.missing_months)):
+            return np.empty(0)
+        assert self._months is not None
+        days = np.append(self._months, self.missing_months).astype("datetime64[D]").astype(float)
+        offset = float(np.nanmean(self.trend.positions - days[: len(self._months)]))
+        return np.asarray(days[len(self._months) :] + offset, dtype=np.float64)
 
     @property
     def groups_in_total(self) -> int:
@@ -140,10 +196,19 @@ class Groups(Table):
     @cached_property
     def pool(self) -> Pool:
         """The pooled model of the groups."""
-        if not len(self._members):
-            raise InputError(f"No group can be estimated. The first: {self.notes[0]}")
-        positions = self.trend.positions[self._members] if self.trend else None
-        return Pool(self.evidence.summaries[self._members], positions, *self._bounds)
+        summaries = self.evidence.summaries[self._members]
+        if not self.trend:
+            return Pool(summaries, None, *self._bounds)
+        # A month without a serial has a flat likelihood, as one serial from an unknown start does.
+        lone = np.ones(len(self._unseen_positions), dtype=np.int64)
+        draws, covered = np.append(summaries.draws, lone), np.append(summaries.covered, lone)
+        ends = np.append(summaries.open_ends, 2 * lone)
+        positions = np.append(self.trend.positions[self._members], self._unseen_positions)
+        return Pool(
+            Summaries(draws, covered, ends, np.ones_like(ends), summaries.replace),
+            positions,
+            *self._bounds,
+        )
 
     def _admit(self) -> Bools:
         """Mark the groups that have a likelihood, a size within the bounds, and a place."""
@@ -154,8 +219,10 @@ class Groups(Table):
             admitted[groups] = False
 
         if upper is not None:
+            least = self.evidence.summaries.covered.copy()
+            least[list(self.evidence.averaged)] = list(map(self._least, self.evidence.averaged))
             refuse(
-                self.evidence.summaries.covered > upper,
+                least > upper,
                 f"Its serials show more than the prior's upper bound, {number(upper)}. "
                 "Raise or remove the bound, or check the highest serial.",
             )
@@ -165,19 +232,34 @@ class Groups(Table):
 
     def _estimate(self) -> tuple[NDArray[Any], ...]:
         progress.info("Estimating %s", counted(len(self._members), "group"))
-        if self.pooled:
-            for index in self._members[self.pool.odd_groups].tolist():
-                self.notes[index] = f"{self.notes.get(index, '')} {_ODD}".lstrip()
-            return self.pool.rows(self.prob)
         evidence, members = self.evidence, self._members
-        summaries, redrawn = evidence.summaries, evidence.redrawn
-        if len(members) < len(summaries):
-            summaries, redrawn = summaries[members], redrawn[members]
-        estimates, reasons = separate_rows(summaries, redrawn, self.prior, self.prob)
+        reasons: dict[int, str] = {}
+        if self.pooled:
+            estimates = tuple(column[: len(members)] for column in self.pool.rows(self.prob))
+        else:
+            summaries = evidence.summaries
+            summaries = summaries[members] if len(members) < len(summaries) else summaries
+            estimates, reasons = separate_rows(summaries, self.prior, self.prob, last=evidence.last)
+        for index in filter(self.estimated.__getitem__, evidence.averaged):
+            member = int(np.searchsorted(members, index))
+            try:
+                posterior = self.posterior_of_row(index)
+            except InputError as error:
+                reasons[member] = str(error)
+                continue
+            reasons.pop(member, None)
+            figures = posterior.median(), posterior.mean(), *posterior.interval(self.prob)
+            estimates = tuple(map(partial(_with_cell, member), estimates, figures))
+            if note := _departure(posterior):
+                self.notes[index] = note
         for member, reason in reasons.items():
             index = int(members[member])
             lone = evidence.summaries.open_ends[index] > evidence.summaries.draws[index]
-            self.estimated[index], self.notes[index] = False, _LONE if lone else reason
+            self.estimated[index], self.notes[index] = False, _lone() if lone else reason
+        for member in self.pool.odd_groups.tolist() if self.pooled else ():
+            if member < len(members):
+                index = int(members[member])
+                self.notes[index] = f"{self.notes.get(index, '')} {_ODD}".lstrip()
         return estimates
 
     def _tabulate(self, estimates: tuple[NDArray[Any], ...]) -> dict[str, NDArray[Any]]:
@@ -196,14 +278,34 @@ class Groups(Table):
 
     @cached_property
     def _rows(self) -> dict[tuple[str | None, ...], int]:
-        spelled = (map(_spelling, cells.tolist()) for cells in self.labels.values())
-        return {label: index for index, label in enumerate(zip(*spelled, strict=True))}
+        return index_rows(self.labels)
 
 
 def _only(values: NDArray[Any], present: Bools) -> NDArray[Any]:
     return values if present.all() else np.ma.masked_array(values, ~present)
 
 
-def _spelling(label: object) -> str | None:
-    """Write a label as text, in which a date and its midnight are the same."""
-    return None if label is None else str(label).removesuffix(" 00:00:00")
+def _with_cell(place: int, column: NDArray[Any], value: float) -> NDArray[Any]:
+    """Set one cell, in floats if the column's whole numbers cannot hold it."""
+    column = column if value < 2**63 and value == int(value) else column.astype(float, copy=False)
+    column[place] = value
+    return column
+
+
+def _lone() -> str:
+    remedies = f"{option('first')} or {option('pool', True)}"
+    return f"One serial with an unknown start shows no size. Give {remedies}."
+
+
+def _departure(posterior: Posterior) -> str:
+    """Name a group's most probable departure from one evenly sampled block, if it is likely."""
+    chances: Counter[str] = Counter()
+    for reading in posterior.readings:
+        numbering = reading.numbering
+        assert numbering is not None
+        if numbering.strays or numbering.kind not in ("even", "last"):
+            chances[numbering.describe(start=False)] += round(100 * reading.probability)
+    name, percent = max(chances.items(), key=lambda each: each[1], default=("", 0))
+    if percent < _WORTH_NOTING:
+        return ""
+    return f"{name[0].upper()}{name[1:]}{f' ({percent}% likely)' * (percent < _SURE)}."

@@ -12,12 +12,12 @@ from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
 from headcount._groups.model import Tally
+from headcount._groups.model.shared import Spacings
 from headcount._groups.reader import corrections
 from headcount._groups.reader.engines import Arrays
 from headcount._groups.reader.labels import MOST_TYPED, comparable, ranks, typed
 from headcount._groups.reader.months import group_months
 from headcount._groups.reader.reduction import Reduction
-from headcount._serials.model.numbering.spacing import Spacings
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import SerialColumn
 from headcount._serials.reader.notation import BLANK, MASKED, UNREAD, UNREADABLE

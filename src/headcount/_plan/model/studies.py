@@ -24,6 +24,7 @@ from headcount._recapture.model.two_samples import overlap_scenarios
 from headcount._repeats.api.repeats import Repeats
 from headcount._repeats.model.abundance import CLASSES
 from headcount._serials.model.likelihood import SerialLikelihood
+from headcount._serials.model.numbering import Numbering
 
 VAST = 10**24
 """Stands for an unknown count. Relative widths approach their limit from below as it grows."""
@@ -114,6 +115,14 @@ class Study(ABC):
         return np.asarray(self.belief.ppf(_SCENARIOS) if self.belief else [VAST], dtype=float)
 
 
+def _as_one_block(numbering: Numbering) -> SerialLikelihood:
+    """Return the likelihood of a reading, or one with as many open ends and gaps as its blocks."""
+    if isinstance(numbering.likelihood, SerialLikelihood):
+        return numbering.likelihood
+    ends = sum(block.open_ends for block in numbering.blocks)
+    return SerialLikelihood((numbering.seen + len(numbering.blocks) - 1,), 1, open_ends=ends)
+
+
 @dataclass(frozen=True, kw_only=True)
 class SerialStudy(Study):
     """One more sample of serials, read with the same numbering as those so far."""
@@ -125,7 +134,7 @@ class SerialStudy(Study):
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         old, others = SerialLikelihood((), 1, open_ends=self.open_ends), self._known
         if self.now and self.now.numbering:
-            old = self.now.numbering.likelihood
+            old = _as_one_block(self.now.numbering)
             others = tuple(each for each in others if not each.numbering)
         for count in set(map(int, self.belief.ppf(levels))) if self.belief else {VAST}:
             # On average, each open end keeps one of the size + 1 gaps between the serials.
@@ -136,7 +145,6 @@ class SerialStudy(Study):
                 covered,
                 redraws=old.redraws,
                 open_ends=old.open_ends,
-                blocks=old.blocks,
             )
             yield self._posterior(new, *others)
 

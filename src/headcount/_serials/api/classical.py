@@ -10,13 +10,13 @@ from headcount._serials.api.estimate import observations
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.approximation import Approximation
 from headcount._serials.model.classical import Classical, classical_estimate
-from headcount._serials.model.readings import average_readings
+from headcount._serials.model.readings import average_readings, single_block
 
 
 def classical(serials: Serials | Iterable[Any], prob: float = 0.9) -> Classical:
     """Return the maximum-likelihood and unbiased estimates, and an exact confidence interval.
 
-    The numbering is read as `estimate` reads it. For k serials without replacement the unbiased
+    The numbering is the most probable one block. For k serials without replacement the unbiased
     estimate is m + m/k - 1, where m is the highest. With an unknown first number it is
     d (k + 1) / (k - 1) - 1, where d is the highest less the lowest (Goodman 1954). The interval
     holds every count under which serials that reach no further have a chance above 1 - `prob`.
@@ -26,14 +26,14 @@ def classical(serials: Serials | Iterable[Any], prob: float = 0.9) -> Classical:
     >>> classical([19, 40, 42, 60])
     Classical(mle=60, unbiased=74.0, low=60, high=105, prob=0.9)
     """
-    numbering = read_numbering([_sample(serials)])
+    numbering = single_block(average_readings([_sample(serials)]))
+    if numbering is None:
+        raise InputError(
+            "The serials lie in separate blocks, for which there is no exact classical answer. "
+            "Give one block at a time, or Serials(..., gaps=False)."
+        )
     if result := classical_estimate(numbering, probability(prob)):
         return result
-    if len(numbering.blocks) > 1:
-        raise InputError(
-            f"The serials lie in {len(numbering.blocks)} separate blocks, for which there is no "
-            "exact classical answer. Give one block at a time, or Serials(..., detect=False)."
-        )
     raise InputError(
         "With an unknown first number, one serial or one clump of them says nothing about the "
         "count. Add serials, or state the first number."

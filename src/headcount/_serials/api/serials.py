@@ -206,13 +206,13 @@ class Serials(Evidence):
 
     @property
     def lowest(self) -> int:
-        """The lowest serial that is known."""
-        return int(self.values[0])
+        """The lowest serial that is known, or the least that a masked one could be."""
+        return int(min([*self.values[:1], *self.masked[:, 0]]))
 
     @property
     def highest(self) -> int:
-        """The highest serial."""
-        return int(self.values[-1])
+        """The highest serial, or the least that the highest masked one could be."""
+        return int(max([*self.values[-1:], *self.masked[:, 0]]))
 
     @property
     def counts(self) -> NDArray[np.intp]:
@@ -228,7 +228,7 @@ class Serials(Evidence):
         series = f" of the series {self.label}" if self.label else ""
         if not self.complete:
             extent = f"the highest {number(self.highest)}"
-        elif self.values.size > 1:
+        elif self.lowest < self.highest:
             extent = f"from {number(self.lowest)} to {number(self.highest)}"
         else:
             extent = f"number {number(self.highest)}"
@@ -262,6 +262,8 @@ class Serials(Evidence):
         if not self.complete:
             return f"Serials.from_summary({self.seen}, {self.highest}{options})"
         values = self._listed if self.replace else self.values
+        if self.masked.size:
+            return f"<Serials: {counted(self.seen, 'serial')}, {len(self.masked):,} masked>"
         shown = values if values.size <= _MOST_SHOWN else [*values[:3], "...", *values[-3:]]
         return f"Serials([{', '.join(map(str, shown))}]{options})"
 

@@ -48,7 +48,7 @@ def classical_facts(result: Classical) -> dict[str, Any]:
 @explain.register
 def _explain_classical(result: Classical, prob: float) -> Answer:
     numbering = result.numbering
-    (sample,) = numbering.samples
+    (sample,) = numbering.register.samples
     assert isinstance(sample, Evidence)
     account = sample.account()
     start = "an unknown number" if numbering.first is None else number(numbering.first)

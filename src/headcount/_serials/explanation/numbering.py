@@ -1,74 +1,85 @@
-"""How the serials were read, in words: the numbering, its rivals, and the check on the sample."""
+"""How the serials were read, in words: the readings that matter, and the check on the sample."""
 
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._core.posterior import Posterior
-from headcount._core.wording import counted, listed, number, percent
+from headcount._core.evidence import Evidence
+from headcount._core.posterior import Posterior, Reading
+from headcount._core.spelling import option
+from headcount._core.wording import counted, listed, number
 from headcount._output.answer import Answer, Picture, Section, explain_evidence
+from headcount._output.checks import Check, check_readings
+from headcount._output.headline import rounding
 from headcount._serials.explanation.classical import classical_facts, classical_sentences
 from headcount._serials.model.classical import classical_estimate
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering
-from headcount._serials.model.numbering.layout import Block
-from headcount._serials.model.numbering.shared import SharedNumbering
-from headcount._serials.pictures import draw_serials
+from headcount._serials.model.readings import SerialAverage, single_block
+from headcount._serials.model.sample import Block
+from headcount._serials.pictures import draw_number_line, draw_serials
 
-_TEXTBOOK = "--no-detect, or detect=False"
-_ISSUED = "The count is of numbers issued, which may be more than were built or sold."
+ISSUED = Section(
+    "Meaning",
+    ["The count is of numbers issued, which may be more than were built or sold."],
+    detail=True,
+)
+_WORTH_NAMING = 0.05
+_FEWEST_TESTED = 2
 
 
-@explain_evidence.register
-def explain_numbering(factor: SerialLikelihood, posterior: Posterior, prob: float) -> Answer:
-    """Return the sections, facts and picture that a posterior's numbering adds to its answer."""
-    numbering = posterior.numbering
-    if numbering is None:
+@explain_evidence.register(SerialLikelihood)
+@explain_evidence.register(SerialAverage)
+def explain_numbering(factor: Evidence, posterior: Posterior, prob: float) -> Answer:
+    """Return the sections, facts and pictures that the serials add to a posterior's answer."""
+    if factor.numbering is None:
         return Answer("")
+    readings = posterior.readings_of(factor)
+    numbering = _numbering(readings[0])
+    named = _worth_naming(readings)
     textbook = _figures(posterior, numbering.textbook, prob)
-    rival = _figures(posterior, numbering.rival, prob)
-    if rival and _agree(rival, posterior, prob):
-        rival = None
+    block = single_block(factor)
+    classical = block and classical_estimate(block, prob)
     sections = [
-        Section("Numbering", [*_how_numbered(numbering), _ISSUED]),
-        Section("Set aside", list(_set_aside(numbering))),
-        Section("Other readings", list(_other_readings(numbering, textbook, rival, prob))),
-        Section("Sample", list(_how_random(numbering))),
+        Section("Numbering", list(_how_numbered(numbering, sure=len(named) == 1))),
+        Section("Set aside", list(_set_aside(numbering)) if len(named) == 1 else []),
+        Section("Readings", list(_readings(named, posterior, textbook, prob))),
+        Section("Sample", list(_how_random(numbering, readings))),
+        Section("Classical", classical_sentences(classical) if classical else [], detail=True),
+        ISSUED,
     ]
-    facts = _facts(numbering) | {
-        "randomness": numbering.randomness._asdict(),
-        "textbook": textbook,
-        "rival": rival,
-    }
-    picture = Picture("The serials along their range.", partial(draw_serials, numbering), "serials")
-    classical = classical_estimate(numbering, prob)
-    if classical:
-        sections.append(Section("Classical", classical_sentences(classical), detail=True))
+    each_reading = [
+        {"probability": each.probability, "reading": _numbering(each).describe()}
+        | _summary(each.posterior, _numbering(each), prob)
+        for each in readings
+    ]
+    facts = {"randomness": numbering.randomness._asdict(), "textbook": textbook}
+    facts["rival"] = each_reading[1] if each_reading[1:] else None
+    line = "The serials, and the probability that the numbers around them were issued."
+    pictures = [
+        Picture(line, partial(draw_number_line, readings), "numbering"),
+        Picture("The serials along their range.", partial(draw_serials, numbering), "serials"),
+    ]
     return Answer(
         "",
         [section for section in sections if section.sentences],
-        {"numbering": facts} | ({"classical": classical_facts(classical)} if classical else {}),
-        pictures=[picture] if all(sample.complete for sample in numbering.samples) else [],
+        {"numbering": _facts(numbering) | facts, "readings": each_reading}
+        | ({"classical": classical_facts(classical)} if classical else {}),
+        pictures=pictures if numbering.register.complete else [],
+        checks=list(_checks(numbering, readings)),
     )
 
 
-def describe_shared(shared: SharedNumbering) -> list[str]:
-    """Say how all groups are taken to be numbered."""
-    if shared.first == "unknown":
-        start = "from an unknown first number of its own"
-    elif shared.first == "power of ten":
-        start = "from the power of ten below its serials, such as 10001 for 12345"
-    elif shared.step > 1 and not shared.first_stated:
-        start = f"from its first number at or above {number(shared.first)}"
-    else:
-        start = f"from {number(shared.first)}"
-    return [f"Each group is taken to be numbered {start}{_steps(shared.step)}.", _ISSUED]
+def _numbering(reading: Reading) -> Numbering:
+    assert reading.numbering is not None
+    return reading.numbering
 
 
 def _facts(numbering: Numbering) -> dict[str, Any]:
     return {
+        "kind": numbering.kind,
         "first": numbering.first,
         "step": numbering.step,
         "blocks": [block._asdict() for block in numbering.blocks],
@@ -76,56 +87,62 @@ def _facts(numbering: Numbering) -> dict[str, Any]:
     }
 
 
+def _summary(posterior: Posterior, numbering: Numbering, prob: float) -> dict[str, Any]:
+    low, high = posterior.interval(prob)
+    return {"median": posterior.median(), "low": low, "high": high} | _facts(numbering)
+
+
 def _figures(posterior: Posterior, other: Numbering | None, prob: float) -> dict[str, Any] | None:
     """Return the answer under an `other` numbering, unless the prior leaves none."""
-    if other is None:
-        return None
     try:
-        answer = posterior.with_numbering(other)
-        low, high = answer.interval(prob)
+        return _summary(posterior.with_numbering(other), other, prob) if other else None
     except InputError:
         return None
-    return {"median": answer.median(), "low": low, "high": high} | _facts(other)
 
 
-def _agree(figures: dict[str, Any], posterior: Posterior, prob: float) -> bool:
-    """Tell whether each of two answers lies within the other's interval."""
-    low, high = posterior.interval(prob)
-    return bool(
-        low <= figures["median"] <= high and figures["low"] <= posterior.median() <= figures["high"]
-    )
+def _worth_naming(readings: Sequence[Reading]) -> list[Reading]:
+    """Join the readings that have one name, and keep those with some weight."""
+    joined: dict[str, Reading] = {}
+    for each in readings:
+        first = joined.setdefault(name := _numbering(each).describe(), each._replace(probability=0))
+        joined[name] = first._replace(probability=first.probability + each.probability)
+    best, *others = sorted(joined.values(), key=lambda each: -each.probability)
+    return [
+        best,
+        *(r for r in others if r.probability >= _WORTH_NAMING and _numbering(r).kind != "last"),
+    ]
 
 
-def _how_numbered(numbering: Numbering) -> Iterator[str]:
+def _checks(numbering: Numbering, readings: Sequence[Reading]) -> Iterator[Check]:
+    register = numbering.register
+    if register.detect and register.complete and len(numbering.serials) >= _FEWEST_TESTED:
+        yield check_readings("the numbering", readings)
+    else:
+        yield Check("the numbering", tested=False)
+    yield Check("randomness", tested=numbering.randomness.verdict != "too few")
+
+
+def _how_numbered(numbering: Numbering, *, sure: bool) -> Iterator[str]:
     first, step, blocks = numbering.first, numbering.step, numbering.blocks
-    if len(blocks) > 1:
-        yield (
-            f"The serials fall into {len(blocks)} separate blocks{_steps(step)}: "
-            f"{listed([_extent(block) for block in blocks])}."
-        )
-        yield "The sizes of the blocks are added up, and the gaps between them are not counted."
+    steps, hedge = f", in steps of {number(step)}" * (step > 1), "" if sure else "most probably "
+    if numbering.kind == "scattered":
+        yield "So many serials repeat that few numbers in their range can be in use."
+        yield "The count comes from the repeats."
+    elif len(blocks) > 1:
+        extents = listed([_extent(block) for block in blocks], 4)
+        yield f"The serials {hedge}fall into {len(blocks):,} blocks{steps}: {extents}."
+        yield "The unused numbers between blocks are not counted."
     elif first is None:
-        yield f"Numbers are taken to run on from an unknown first number{_steps(step)}."
+        yield f"Numbers {hedge}run on from an unknown first number{steps}."
     else:
         opening = ", ".join(str(first + place * step) for place in range(3))
-        yield f"Numbers are taken to run {opening} and so on."
-    if len(blocks) == 1 and all(sample.first is None for sample in numbering.samples):
-        if first == 0:
-            yield "A serial 0 was seen, so the series starts there."
-        elif first is None or first > step:
-            found = "" if first is None else ", and just above a round number"
-            yield f"The serials lie too far from 1 for that to be the start{found}."
-    if step > 1 and all(sample.step is None for sample in numbering.samples):
-        yield f"The serials differ by multiples of {number(step)}, so no others are counted."
-
-
-def _steps(step: int) -> str:
-    return f", in steps of {number(step)}" if step > 1 else ""
+        yield f"Numbers {hedge or 'are taken to '}run {opening} and so on."
+    if numbering.kind == "blocks" and len(blocks) == 1:
+        yield "Some may be unused, and there may be blocks that no serial came from."
 
 
 def _extent(block: Block) -> str:
-    start = f"{number(block.lowest)} or below" if block.first is None else number(block.first)
-    return f"{start} to at least {number(block.highest)} ({block.seen:,} seen)"
+    return f"{number(block.start)} to {number(block.highest)} ({block.seen:,} seen)"
 
 
 def _set_aside(numbering: Numbering) -> Iterator[str]:
@@ -141,71 +158,52 @@ def _set_aside(numbering: Numbering) -> Iterator[str]:
         yield f"{listed(off_step)}: off the step that the rest keep to, so probably mistyped."
 
 
-def _other_readings(
-    numbering: Numbering, textbook: dict[str, Any] | None, rival: dict[str, Any] | None, prob: float
+def _readings(
+    named: list[Reading], posterior: Posterior, textbook: dict[str, Any] | None, prob: float
 ) -> Iterator[str]:
-    def gives(figures: dict[str, Any]) -> str:
-        low, high = number(figures["low"]), number(figures["high"])
-        return f"{number(figures['median'])} ({percent(prob)} interval {low} to {high})"
-
-    if rival and rival != textbook and numbering.rival:
-        contrast = _contrast(numbering.rival, numbering)
-        yield f"Also plausible: with {contrast}, the estimate is {gives(rival)}."
-        if flags := _flags(numbering.rival, numbering):
-            yield f"To choose that, {flags}."
-    if textbook:
-        yield f"The textbook reading ({_TEXTBOOK}) gives {gives(textbook)}."
-        if rival == textbook:
-            yield "With so little to go on, that is also plausible."
-    elif numbering.textbook:
-        yield f"The textbook reading ({_TEXTBOOK}) has no answer under this prior."
+    write, numberings = rounding(posterior.interval(prob)), list(map(_numbering, named))
+    if len(named) > 1:
+        for each, numbering in zip(named, numberings, strict=True):
+            estimate = write(each.posterior.median())
+            yield f"{each.probability:.0%}: {numbering.describe()}, giving {estimate}."
+        yield f"To settle it, {listed(list(_remedies(numberings))).replace(' and ', ' or ')}."
+    if textbook and all(each.textbook for each in numberings):
+        yield f"The textbook reading ({option('detect', False)}) gives {write(textbook['median'])}."
 
 
-def _contrast(other: Numbering, chosen: Numbering) -> str:
-    """Name what sets the `other` numbering apart from the `chosen` one."""
-    parts = []
-    if len(other.blocks) != len(chosen.blocks):
-        parts.append(f"numbers issued in {counted(len(other.blocks), 'block')}")
-    if other.step != chosen.step:
-        parts.append(f"steps of {number(other.step)}")
-    elif other.first != chosen.first:
-        parts.append(
-            "an unknown start" if other.first is None else f"a start at {number(other.first)}"
-        )
-    for role, strays in (
-        ("set aside", set(other.strays) - set(chosen.strays)),
-        ("counted", set(chosen.strays) - set(other.strays)),
-    ):
-        if strays:
-            parts.append(f"{listed(list(map(str, sorted(strays))))} {role}")
-    if other.layout.draws < other.layout.seen:
-        parts.append(f"a clumped sample worth {counted(other.layout.draws, 'random serial')}")
-    return listed(parts) or "a sample without clumps"
+def _remedies(numberings: Sequence[Numbering]) -> Iterator[str]:
+    """Say how to state each thing on which the readings differ."""
+    firsts = dict.fromkeys(each.first for each in numberings)
+    steps = dict.fromkeys(each.step for each in numberings)
+    kinds = {each.kind == "blocks" for each in numberings}
+    strays = {each.strays for each in numberings}
+    if len(steps) > 1:
+        yield f"state the step ({' or '.join(option('step', step) for step in steps)})"
+    elif len(firsts) > 1:
+        choices = (option("first", "unknown" if first is None else first) for first in firsts)
+        yield f"state the start ({' or '.join(choices)})"
+    if len(kinds) > 1:
+        yield f"say if there are blocks ({option('gaps', True)} or {option('gaps', False)})"
+    if len(strays) > 1:
+        doubted = {
+            stray for each in strays for stray in each if any(stray not in s for s in strays)
+        }
+        yield f"check {', '.join(map(str, sorted(doubted)[:3]))}"
+    if len(steps) == len(firsts) == len(kinds) == len(strays) == 1:
+        yield f"say if the sample is a random one ({option('detect', False)})"
 
 
-def _flags(other: Numbering, chosen: Numbering) -> str:
-    """Say how to state the `other` numbering, if that can be done."""
-    if len(other.blocks) != len(chosen.blocks) or other.strays != chosen.strays:
-        return ""
-    if other.step != chosen.step:
-        return f"give --step {other.step} (step={other.step})"
-    if other.first != chosen.first:
-        first = "unknown" if other.first is None else other.first
-        return f"give --first {first} (first={first!r})"
-    return ""
-
-
-def _how_random(numbering: Numbering) -> Iterator[str]:
-    verdict, layout = numbering.randomness.verdict, numbering.layout
-    if verdict == "even":
-        yield "The serials are spread over their range as a random sample would be."
-    elif verdict == "uneven":
+def _how_random(numbering: Numbering, readings: Sequence[Reading]) -> Iterator[str]:
+    verdict, draws = numbering.randomness.verdict, numbering.blocks[0].draws
+    if verdict == "uneven":
         yield (
             "The serials are spread too unevenly for a random sample. If some numbers are less "
             "likely to be seen, as the newest often are, the count may lie outside the interval."
         )
     elif verdict == "clumped":
         yield (
-            f"The serials come in clumps, as when runs are bought together, so the {layout.seen:,} "
-            f"count as {counted(layout.draws, 'random serial')} and the interval is wider."
+            f"The serials come in clumps, so the {numbering.seen:,} count as "
+            f"{counted(draws, 'random serial')} and the interval is wider."
         )
+    if any(_numbering(each).kind == "last" for each in readings):
+        yield "Among so many, the very last number may have been sought out."

@@ -11,7 +11,9 @@ from headcount._core.errors import InputError
 from headcount._core.posterior import Posterior
 from headcount._distributions.priors import PowerLaw
 from headcount._numerics.minimum import lowest_integer
+from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.pareto import Pareto
+from headcount._serials.model.readings import single_block
 
 _COMPARED = np.linspace(0, 1, 201)[:-1]
 
@@ -32,26 +34,26 @@ class Approximation(Pareto):
     exact: Posterior
 
     def __init__(self, exact: Posterior) -> None:
-        prior, numbering = exact.prior, exact.numbering
-        assert numbering is not None
+        prior, numbering = exact.prior, single_block(exact.factors[0])
         if not isinstance(prior, PowerLaw):
             raise InputError(
                 f"The prior is {prior.describe()}, but only a power law gives a Pareto "
                 "distribution. Use PowerLaw or Uniform, or the exact estimate()."
             )
-        if numbering.first is None or len(numbering.blocks) > 1:
+        if numbering is None or numbering.first is None:
             raise InputError(
                 "The serials have an unknown first number or several blocks, so their posterior is "
                 "no Pareto distribution. State the first number, or use the exact estimate()."
             )
         likelihood = numbering.likelihood
+        assert isinstance(likelihood, SerialLikelihood)
         shape = sum(likelihood.draws) + likelihood.redraws + prior.alpha - 1
         if shape <= 0:
             raise InputError(
                 f"The approximation has no upper bound, and under the prior ({prior.describe()}) "
                 "these serials are too few to do without one. Add serials, or use estimate()."
             )
-        super().__init__(shape, exact.support()[0])
+        super().__init__(shape, likelihood.lower)
         vars(self).update(exact=exact)
 
     @cached_property

@@ -51,7 +51,9 @@ class BlockLikelihood(Evidence):
         # Bins as wide as a typical component merge what no plot or quantile could tell apart.
         width = 1.5 * np.exp(weight @ np.log(spread) / 2 / weight.sum())
         while True:
-            member = np.unique((centre - centre[weight.argmax()] + width / 2) // width, return_inverse=True)[1]
+            member = np.unique(
+                (centre - centre[weight.argmax()] + width / 2) // width, return_inverse=True
+            )[1]
             share = np.bincount(member, weight)
             if np.count_nonzero(kept := share > 1e-3) <= _MOST_COMPONENTS:
                 break
@@ -73,4 +75,4 @@ class BlockLikelihood(Evidence):
         return total + self._repeats.log_shape(origin, offset) if self._repeats else total
 
     def landmarks(self) -> Sequence[float]:
-        return (self.lower + np.exp(self._centre)).ravel().tolist()
+        return list(self.lower + np.exp(self._centre.ravel()))

@@ -23,7 +23,7 @@ from headcount._serials.model.spacing import (
     log_even,
     log_student,
 )
-from headcount._serials.model.start import Start, first_on_step, late_starts
+from headcount._serials.model.start import Start, evident_first, first_on_step, late_starts
 
 # Prior odds against one evenly sampled block.
 HOLE_ODDS_FROM_ONE, HOLE_ODDS_IF_LATE = 0.15, 1.8
@@ -122,7 +122,9 @@ def _readings(
             found += [_clumps(gaps, limit, below) for limit in [*cuts, math.inf]]
             for log_weight, draws in found:
                 draws = min(max(round(draws), 1 + (first is None)), count)
-                yield Candidate(log_odds + log_prior + log_weight, partial(block, first, draws=draws))
+                yield Candidate(
+                    log_odds + log_prior + log_weight, partial(block, first, draws=draws)
+                )
     if register.gaps is not False or not unbroken:
         known = math.log((1 - late) * HOLE_ODDS_FROM_ONE) if lead else -math.inf
         fit = spacing.blocks(
@@ -145,7 +147,9 @@ def _in_blocks(
 ) -> Numbering:
     """Describe the fit with holes by its most probable blocks."""
     begins = [0, *(np.flatnonzero(fit.cuts[1:]) + 1).tolist(), len(serials)]
-    firsts = [None if fit.cuts[0] else expected, *[None] * (len(begins) - 2)]
+    firsts = [evident_first(int(serials[at]), step * fit.spacing, step) for at in begins[:-1]]
+    if not fit.cuts[0] or register.first == "unknown":
+        firsts[0] = expected
     blocks = tuple(
         Block(first, int(serials[begin]), int(serials[end - 1]), end - begin, end - begin)
         for first, begin, end in zip(firsts, begins, begins[1:], strict=False)
@@ -154,7 +158,9 @@ def _in_blocks(
     actual = SerialLikelihood(draws, len(serials), redraws=redraws)
     numbering = Numbering(register, blocks, step, strays, "blocks")
     numbering.holes = fit.holes
-    return numbering.having(BlockLikelihood(len(serials), fit.weight, fit.mean, fit.variance, actual))
+    return numbering.having(
+        BlockLikelihood(len(serials), fit.weight, fit.mean, fit.variance, actual)
+    )
 
 
 def _likely_cuts(gaps: Floats) -> list[float]:
@@ -196,7 +202,12 @@ def _log_stray_odds(register: Register, kept: SerialArray, strays: SerialArray, 
     centre = math.log(int(kept[len(kept) // 2]) + 1)
     density = log_student(np.log(numbers), centre, _STRAY_SCALE) - np.log(numbers / step)
     further = (count - 1) * math.log(len(kept) / (len(kept) + 20))
-    return float(math.log(STRAY_ODDS * (1 + min(len(kept), 70) / 10)) + further + math.lgamma(count) + copies @ density)
+    return float(
+        math.log(STRAY_ODDS * (1 + min(len(kept), 70) / 10))
+        + further
+        + math.lgamma(count)
+        + copies @ density
+    )
 
 
 def _clumps(gaps: Floats, limit: float, lead: int) -> tuple[float, int]:
@@ -211,7 +222,9 @@ def _clumps(gaps: Floats, limit: float, lead: int) -> tuple[float, int]:
     # The share of loose gaps has the prior Beta(2, 2).
     log_weight = math.log(6 * CLUMP_ODDS) + math.lgamma(tight + 2) + math.lgamma(len(loose) + 2)
     log_weight += log_even(len(loose) + bool(lead), loose.sum() + lead) - math.lgamma(len(gaps) + 4)
-    density = (1 - _RUN_SHARE) / math.log(_WIDEST_CLUMP_GAP) / (1 + within / tight / _WIDEST_CLUMP_GAP)
+    density = (
+        (1 - _RUN_SHARE) / math.log(_WIDEST_CLUMP_GAP) / (1 + within / tight / _WIDEST_CLUMP_GAP)
+    )
     apart = (loose.sum() + lead) / (len(loose) + bool(lead)) / (within / tight)
     log_weight -= 3 * math.log1p(_CLUMPS_APART / apart)
     spread = math.log(density) + log_even(tight, within)

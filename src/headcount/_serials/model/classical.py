@@ -53,10 +53,11 @@ class Classical(Result):
 
 
 def classical_estimate(numbering: Numbering, prob: float) -> Classical | None:
-    """Return the answers, or None for several blocks or for one serial with an unknown start."""
+    """Return the answers for one block, or None for one serial with an unknown start."""
     likelihood = numbering.likelihood
+    assert isinstance(likelihood, SerialLikelihood)
     seen = sum(likelihood.draws) + likelihood.redraws
-    if len(numbering.blocks) > 1 or seen < likelihood.open_ends:
+    if seen < likelihood.open_ends:
         return None
     covered = likelihood.lower
     with localcontext(prec=_DIGITS + 2 * len(str(covered))):

@@ -10,9 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from headcount._core.arrays import Floats
+from headcount._core.average import Average
 from headcount._core.evidence import Evidence
+from headcount._distributions.counts import CountDistribution
+from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._numerics.elementwise import functions_for
 from headcount._numerics.tail import PowerTail
+from headcount._serials.model.likelihood import SerialLikelihood
 
 _ODDS = 0.08
 _SMALL, _LARGE = 24, 32
@@ -54,3 +58,21 @@ class TailOrLast(NamedTuple):
         share, xp = self._share(covered), functions_for(covered)
         rest = xp.maximum((p - share) / (1 - share), math.ulp(1.0))
         return xp.where(p > share, self.tail.quantile(covered, rest), 0.0)
+
+
+class PlainOrLast(Average):
+    """The likelihood `plain`, or with these `odds` under the default prior, its least count."""
+
+    def __init__(self, plain: SerialLikelihood, odds: float) -> None:
+        self._plain, self._odds = plain, odds
+        # This is the posterior's sum in units of its first term: a mean gap for each open end.
+        draws, ends = sum(plain.draws) + plain.redraws, plain.open_ends
+        total = (1 + plain.lower / draws) ** ends
+        if tail := plain.closed_form(DEFAULT_PRIOR):
+            total = tail.total(float(plain.lower))
+        log_weight = plain.log_level + math.log(odds * total)
+        super().__init__([(0.0, plain), (log_weight, Exactly(plain.lower))])
+
+    def closed_form(self, prior: CountDistribution) -> TailOrLast | None:
+        tail, default = self._plain.closed_form(prior), self._plain.closed_form(DEFAULT_PRIOR)
+        return TailOrLast(tail, default, self._odds) if tail and default else None

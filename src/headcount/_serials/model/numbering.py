@@ -11,6 +11,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence
+from headcount._core.wording import listed, number
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.randomness import Randomness, check_randomness
 from headcount._serials.model.register import Register, check_fit
@@ -98,10 +99,27 @@ class Numbering:
             other = stated_numbering(self.register)
         except InputError:
             return None
-        return None if other._key == self._key else other
+        return None if other.key == self.key else other
+
+    def describe(self, *, start: bool = True) -> str:
+        """Name this reading in a phrase, with or without its `start` and step."""
+        first = "an unknown start" if self.first is None else number(self.first)
+        step = f" in steps of {number(self.step)}" if self.step > 1 else ""
+        blocks = f"{len(self.blocks):,} blocks" if self.blocks[1:] else "some numbers unused"
+        kind = {
+            "even": "",
+            "clumped": "unevenly sampled",
+            "blocks": blocks,
+            "last": "ending at the highest serial",
+        }.get(self.kind)
+        if kind is None:
+            return "scattered ids, so that only the repeats tell"
+        aside = f"{listed(list(map(str, self.strays)), 3)} set aside" if self.strays else ""
+        return ", ".join(filter(None, [f"from {first}{step}" * start, kind, aside]))
 
     @property
-    def _key(self) -> tuple[object, ...]:
+    def key(self) -> tuple[object, ...]:
+        """What tells it from other readings of the same serials."""
         return self.kind, self.blocks, self.step, self.strays
 
     def __repr__(self) -> str:
@@ -138,7 +156,8 @@ def one_block(
     """Read `serials` as one block: evenly sampled, or else worth as many as `draws` random ones."""
     lowest, highest, seen = int(serials[0]), int(serials[-1]), len(serials)
     start, ends = (lowest, 2) if first is None else (first, 1)
-    covered, masked = (highest - start) // step + 1, []
+    covered = (highest - start) // step + 1
+    masked: list[tuple[int, int]] = []
     if len(register.masked):
         covered, masked = _masked_places(register, start, step, strays)
     counts, redraws = ((draws,), 0) if draws else count_draws(register, step, strays, ends)
@@ -153,14 +172,20 @@ def count_draws(
 ) -> tuple[tuple[int, ...], int]:
     """Count the draws less the strays: of each sample without replacement, and of all with it."""
     draws, redraws = [], 0
-    lost = is_among(register.stand_ins(step), strays) if strays and len(register.masked) else ()
+    lost = (
+        is_among(register.stand_ins(step), strays).tolist()
+        if strays and register.masked.size
+        else []
+    )
     for sample in register.samples:
         # A summary's other serials could lie beyond any open end that it does not show.
         shown = len(sample.values)
         count = sample.seen if sample.complete or shown >= open_ends else shown
         if strays:
             stray, own = is_among(sample.values, strays), len(sample.masked)
-            count -= int(np.sum(sample.counts[stray] if sample.replace else stray) + sum(lost[:own]))
+            count -= int(np.sum(sample.counts[stray] if sample.replace else stray)) + sum(
+                lost[:own]
+            )
             lost = lost[own:]
         if sample.replace:
             redraws += count

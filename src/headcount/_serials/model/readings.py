@@ -12,22 +12,25 @@ import numpy as np
 from headcount._core.average import Average
 from headcount._core.evidence import ClosedForm, Evidence
 from headcount._distributions.counts import CountDistribution
-from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._serials.model.blocks import RepeatLikelihood
 from headcount._serials.model.candidates import Candidate, candidates, expected_first, lead_of
 from headcount._serials.model.doubt import doubt_of, log_ramp
-from headcount._serials.model.last import Exactly, TailOrLast, odds_on_last
+from headcount._serials.model.last import Exactly, PlainOrLast, odds_on_last
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering, count_draws, one_block, stated_numbering
 from headcount._serials.model.register import Register, check_fit, pool
 from headcount._serials.model.sample import Draws, SerialArray
 from headcount._serials.model.spacing import log_even
-from headcount._serials.model.step import OFF_STEP_SHARE, PROPOSERS, propose_steps, step_odds
+from headcount._serials.model.step import (
+    OFF_STEP_SHARE,
+    PROPOSERS,
+    STEP_DOUBT,
+    propose_steps,
+    step_odds,
+)
 
 _LEAST_SHARE, _MOST_READINGS = 0.004, 7
 """Readings beyond these are dropped. They could move no quantile that an interval uses by much."""
-_STEP_DOUBT = 0.7
-"""The odds on a step at which doubt begins."""
 _REPEAT_LEVEL, _SCATTER_ODDS = 0.01, 0.01
 """The p-value of the repeats at which doubt begins, and the prior odds on scattered ids."""
 _SHORT = 100
@@ -52,14 +55,14 @@ class SerialAverage(Average):
             self.individuals = min(models[0][1].individuals, self.lower)
         for position, (_, model) in enumerate(models):
             assert model.numbering is not None
+            model.name = model.numbering.describe()
             model.numbering.rival = models[0 if position else 1][1].numbering
 
     def closed_form(self, prior: CountDistribution) -> ClosedForm | None:
         (_, plain), (_, last), *others = self.models()
         if others or not (isinstance(plain, SerialLikelihood) and isinstance(last, Exactly)):
             return None
-        tail, default = plain.closed_form(prior), plain.closed_form(DEFAULT_PRIOR)
-        return tail and default and TailOrLast(tail, default, _odds_on_last(plain.numbering))
+        return PlainOrLast(plain, _odds_on_last(plain.numbering)).closed_form(prior)
 
 
 def average_readings(samples: Sequence[Draws]) -> Evidence:
@@ -69,10 +72,12 @@ def average_readings(samples: Sequence[Draws]) -> Evidence:
         return stated_numbering(register).likelihood
     readings = _weigh(register)
     only = readings[0].numbering
-    if len(readings) == 1 and not (_odds_on_last(only) or samples[0].replace or samples[-1].replace):
+    if len(readings) == 1 and not (
+        _odds_on_last(only) or samples[0].replace or samples[-1].replace
+    ):
         return only.likelihood
     models = [(_log_model_weight(each), each.numbering.likelihood) for each in readings]
-    models += [*_last_number(readings, models[0][0]), *_scattered(readings)]
+    models += [*_last_number(readings), *_scattered(readings)]
     return SerialAverage(models) if len(models) > 1 else only.likelihood
 
 
@@ -85,7 +90,8 @@ def _weigh(register: Register) -> list[Weighted]:
         if not samples:
             return [Weighted(0.0, stated_numbering(register))]
         listed = register._replace(exact=pool(samples).exact)
-    steps = {register.step: 0.0} if register.step else _steps(listed.exact)
+    step = register.step or (register.chances and register.chances.step)
+    steps = {step: 0.0} if step else _steps(listed.exact)
     found: list[Candidate] = []
     for step, log_prior in steps.items():
         found += _on_step(register, listed, step, log_prior)
@@ -98,8 +104,8 @@ def _weigh(register: Register) -> list[Weighted]:
         if log_weight - total < math.log(_LEAST_SHARE) or len(merged) == _MOST_READINGS:
             break
         numbering = build()
-        earlier = merged.get(numbering._key, Weighted(-math.inf, numbering))
-        merged[numbering._key] = Weighted(np.logaddexp(earlier[0], log_weight - total), earlier[1])
+        earlier = merged.get(numbering.key, Weighted(-math.inf, numbering))
+        merged[numbering.key] = Weighted(np.logaddexp(earlier[0], log_weight - total), earlier[1])
     return sorted(merged.values(), key=lambda each: -each.log_weight)
 
 
@@ -109,7 +115,7 @@ def _steps(serials: SerialArray) -> dict[int, float]:
     if len(head) < 4 or not propose_steps(list(map(operator.sub, head[1:], head))):
         return {1: 0.0}
     odds = step_odds(np.diff(serials), head[0])
-    ramp = log_ramp(math.exp(min(max(odds.values(), default=-math.inf), 1.0)) / _STEP_DOUBT)
+    ramp = log_ramp(math.exp(min(max(odds.values(), default=-math.inf), 1.0)) / STEP_DOUBT)
     logs = {1: 0.0} | {step: log + ramp for step, log in odds.items()}
     total = np.logaddexp.reduce(list(logs.values()))
     return {step: log - total for step, log in logs.items() if log - total > math.log(_LEAST_SHARE)}
@@ -141,7 +147,9 @@ def _on_step(register: Register, listed: Register, step: int, log_prior: float) 
     if ramp == -math.inf:
         return [Candidate(log_prior, plain)]
     if listed is not register:
-        return _beside_summaries(register, serials, step, log_prior) or [Candidate(log_prior, plain)]
+        return _beside_summaries(register, serials, step, log_prior) or [
+            Candidate(log_prior, plain)
+        ]
     found = [*candidates(register, serials, step, off_step)]
     logs = np.array([each.log_weight + ramp * (not each.is_plain) for each in found])
     logs += log_prior - np.logaddexp.reduce(logs)
@@ -170,7 +178,9 @@ def _keep_to_step(register: Register, step: int) -> tuple[SerialArray, tuple[int
     kept, off = serials[on], serials[~on].tolist()
     if register.step and off:
         reach = int(kept[-1] - kept[0]) if 2 * len(off) < len(kept) else math.inf
-        near = [each for each in off if not len(kept) or kept[0] - reach <= each <= kept[-1] + reach]
+        near = [
+            each for each in off if not len(kept) or kept[0] - reach <= each <= kept[-1] + reach
+        ]
         if near:
             check_fit(serials, register.first if isinstance(register.first, int) else None, step)
     if not register.step and len(off) > OFF_STEP_SHARE * len(serials):
@@ -221,29 +231,14 @@ def _odds_on_last(numbering: Numbering | None) -> float:
     return odds_on_last(seen if numbering.kind == "even" else numbering.seen)
 
 
-def _last_number(readings: list[Weighted], log_weight: float) -> Iterator[tuple[float, Evidence]]:
-    """Yield the reading in which the most probable block ends at its highest serial."""
+def _last_number(readings: list[Weighted]) -> Iterator[tuple[float, Evidence]]:
+    """Yield the reading in which the most probable single block ends at its highest serial."""
     alike = [each for each in readings if _odds_on_last(each.numbering)]
-    if not alike:
-        return
-    best = alike[0].numbering
-    plain, odds = best.likelihood, _odds_on_last(best)
-    # The weight is set so that the reading has its odds exactly, under the default prior.
-    log_mass = _log_model_weight(alike[0]) + plain.log_level + math.log(_default_total(plain))
-    log_mass += np.logaddexp.reduce([each.log_weight for each in alike]) - alike[0].log_weight
-    last = Numbering(best.register, best.blocks, best.step, best.strays, "last")
-    yield log_mass + math.log(odds), last.having(Exactly(plain.lower)).likelihood
-
-
-def _default_total(likelihood: Evidence) -> float:
-    """Return the posterior's sum under the default prior, in units of its first term."""
-    assert isinstance(likelihood, SerialLikelihood)
-    draws, redraws = sum(likelihood.draws), likelihood.redraws
-    one_sample = (min(draws, likelihood.lower),) if len(likelihood.draws) > 1 else likelihood.draws
-    like = SerialLikelihood(one_sample, likelihood.lower, redraws=redraws, open_ends=likelihood.open_ends)
-    if tail := like.closed_form(DEFAULT_PRIOR):
-        return float(tail.total(float(likelihood.lower)))
-    return float((1 + likelihood.lower / (draws + redraws)) ** likelihood.open_ends)
+    if alike and isinstance(plain := (best := alike[0].numbering).likelihood, SerialLikelihood):
+        share = sum(math.exp(each.log_weight - alike[0].log_weight) for each in alike)
+        log_weight, exactly = PlainOrLast(plain, share * _odds_on_last(best)).models()[1]
+        last = Numbering(best.register, best.blocks, best.step, best.strays, "last")
+        yield _log_model_weight(alike[0]) + log_weight, last.having(exactly).likelihood
 
 
 def _scattered(readings: list[Weighted]) -> Iterator[tuple[float, Evidence]]:
@@ -257,10 +252,19 @@ def _scattered(readings: list[Weighted]) -> Iterator[tuple[float, Evidence]]:
     expected = max(redraws + extent * math.expm1(-redraws / extent), redraws**2 / extent / 4e9)
     surprise = expected - repeats + repeats * math.log(repeats / expected)  # Chernoff's bound.
     if repeats > expected and (ramp := log_ramp(_REPEAT_LEVEL * math.exp(min(surprise, 50)))) > -50:
-        block = best.blocks[0]._replace(first=None, highest=highest, seen=best.seen, draws=best.seen)
+        block = best.blocks[0]._replace(
+            first=None, highest=highest, seen=best.seen, draws=best.seen
+        )
         numbering = Numbering(register, (block,), best.step, best.strays, "scattered")
         likelihood = _repeats(numbering)
         likelihood.upper = extent
         share = sum(math.exp(log) for log, each in readings if each.kind != "blocks") + 1e-9
         weight = _SCATTER_ODDS * share / math.log1p(extent / best.seen)
         yield ramp + math.log(weight), numbering.having(likelihood).likelihood
+
+
+def single_block(factor: Evidence) -> Numbering | None:
+    """Return the most probable reading with an exact likelihood, unless blocks are likelier."""
+    numberings = [model.numbering for _, model in factor.models() if model.numbering]
+    exact = (each for each in numberings if isinstance(each.likelihood, SerialLikelihood))
+    return next(exact, None) if len(numberings[0].blocks) == 1 else None

@@ -31,7 +31,7 @@ class Register(NamedTuple):
     chances: Chances | None
 
     def serials(self, step: int = 1) -> SerialArray:
-        """Return the distinct serials in order, with a stand-in on the `step` for each masked one."""
+        """Return the distinct serials in order, with a stand-in for each masked one."""
         return np.union1d(self.exact, self.stand_ins(step)) if len(self.masked) else self.exact
 
     def stand_ins(self, step: int) -> SerialArray:
@@ -62,7 +62,9 @@ def pool(samples: Sequence[Draws]) -> Register:
     if len(samples) == 1:
         (one,) = samples
         stated = one.first, one.step, one.gaps
-        return Register(samples, one.values, one.masked, *stated, one.detect, one.complete, one.chances)
+        return Register(
+            samples, one.values, one.masked, *stated, one.detect, one.complete, one.chances
+        )
     _agreed({each.label or None for each in samples}, "series")
     complete = [each for each in samples if each.complete]
     return Register(

@@ -40,12 +40,13 @@ class Block(NamedTuple):
 
 
 class Chances(NamedTuple):
-    """What is believed of a numbering before its serials are seen. Groups learn it from each other."""
+    """What is believed of a numbering beforehand. Groups learn it from each other."""
 
     first: int | None = None
     """The first number to expect, in place of 1."""
     late: float = 0.5
     """The probability that the series starts elsewhere."""
+    step: int | None = None
     wide: float = 1.0
     uneven: float = 1.0
     """Factors on the usual odds of strays and holes, and on those of clumps and uneven sampling."""

@@ -32,7 +32,7 @@ ROUND_SHARES = np.array([0.6, 0.12, 0.4])
 BLOCK_PRIOR = np.array([0.55, 0.35, 0.1])
 """Three kinds of blocks: far apart, close together, and unevenly sampled."""
 HOLE_SCALE = 1.8
-"""The centres and this scale are of log(hole / mean block), as in two transit operators' rosters."""
+"""The centres and this scale are of log(hole / mean block), as in real rosters of buses."""
 HOLE_ERROR = 0.55
 """Holes too small to show make the count this uncertain, times the share of gaps with a hole."""
 DENSE_GAP, SPARSE_ODDS = 150.0, 0.2
@@ -55,9 +55,8 @@ def log_even(gaps: int, total: float) -> float:
 
 def log_student(x: Floats, centre: Floats | float, scale: float) -> Floats:
     """Return the log density of Student's t with three degrees of freedom."""
-    return math.log(2 / (math.pi * math.sqrt(3) * scale)) - 2 * np.log1p(
-        ((x - centre) / scale) ** 2 / 3
-    )
+    kernel: Floats = -2 * np.log1p(((x - centre) / scale) ** 2 / 3)
+    return kernel + math.log(2 / (math.pi * math.sqrt(3) * scale))
 
 
 def burstiness(shape: float) -> float:
@@ -87,6 +86,8 @@ class BlockFit(NamedTuple):
     """The probability of a late start, and then of a hole in each gap."""
     cuts: Bools
     """Which of those the most probable cell takes for true."""
+    spacing: float
+    """That cell's mean gap within a block."""
 
 
 class Spacing:
@@ -97,13 +98,17 @@ class Spacing:
         self.gaps: Floats = (-(-np.diff(serials) // step)).astype(np.float64)
         self._kept: Ints = np.arange(len(self.gaps))
         self._bin = self._kept
-        self._width, self._count = self.gaps, np.ones(len(self.gaps))
+        self._width: Floats = self.gaps
+        self._count: Floats = np.ones(len(self.gaps))
         if len(self.gaps) > 2 * _WIDEST:
             self._kept = np.argpartition(-self.gaps, _WIDEST)[:_WIDEST]
             code = _WIDEST + (np.log2(self.gaps) * _BINS_PER_OCTAVE).astype(np.int64)
             code[self._kept] = np.arange(_WIDEST)
             count = np.bincount(code)
-            self._bin, self._count = (np.cumsum(count > 0) - 1)[code], count[count > 0] * 1.0
+            self._bin, self._count = (
+                (np.cumsum(count > 0) - 1)[code],
+                count[count > 0].astype(float),
+            )
             self._width = np.bincount(self._bin, self.gaps) / self._count
 
     def uneven(self, leads: Floats) -> Floats:
@@ -144,7 +149,9 @@ class Spacing:
             plain[..., 0] += lead.log_known
             mean = unseen[:, :, None, None]
             log_block = np.log((1 + stretch * mean) * (1 + odds) * (seen + 1) / (odds * seen + 1))
-            hole = log_student(log_widths, log_block + HOLE_CENTRES[:, None, None, None], HOLE_SCALE)
+            hole = log_student(
+                log_widths, log_block + HOLE_CENTRES[:, None, None, None], HOLE_SCALE
+            )
             hole += np.log(odds / (1 + odds)) + _log_density_odds(mean) - log_widths
             # The hole shares the gap with the unseen ends of two blocks.
             hole += 2 * np.log(-np.expm1((1 - 1e-9 - widths) / (2 * reach * mean)))
@@ -163,12 +170,15 @@ class Spacing:
         unseen, logs = self._on_grid(log_joint, len(BLOCK_SHAPES))
         log_evidence = float(_log_sum(logs.ravel(), axis=0))
         shape, node, boundary = cells = np.nonzero(logs > log_evidence - _NEGLIGIBLE)
-        weight, is_hole = np.exp(logs[cells] - log_evidence), np.exp(parts[0][cells] - parts[1][cells])
+        weight, is_hole = (
+            np.exp(logs[cells] - log_evidence),
+            np.exp(parts[0][cells] - parts[1][cells]),
+        )
         end = unseen[shape, node] * reach.ravel()[shape]
         mean, variance = _unseen_moments(widths, counts, is_hole, end, odds[boundary, 0])
         order = np.append(0, self._bin + 1)
         holes, cuts = (weight @ is_hole)[order], is_hole[weight.argmax()][order] > 0.5
-        return BlockFit(log_evidence, weight, mean, variance, holes, cuts)
+        return BlockFit(log_evidence, weight, mean, variance, holes, cuts, 1 + end[weight.argmax()])
 
     def _on_grid(self, log_joint: Callable[[Floats], Floats], rows: int) -> tuple[Floats, Floats]:
         """Return a grid of u = 1/q - 1 with a row for each shape, and the log mass of each cell.
@@ -185,7 +195,9 @@ class Spacing:
             logs = log_joint(unseen) + np.log(spacing[:, None] * unseen / (1 + unseen))[..., None]
             profile = logs.max(axis=2)
             matters = profile > profile.max(axis=1, keepdims=True) - _NEGLIGIBLE
-            before, after = (np.maximum(m.argmax(axis=1) - 1, 0) for m in (matters, matters[:, ::-1]))
+            before, after = (
+                np.maximum(m.argmax(axis=1) - 1, 0) for m in (matters, matters[:, ::-1])
+            )
             if not ((spacing > 2.5 / math.sqrt(count)) & (before + after > _NODES / 2)).any():
                 return unseen, logs
             low, high = low + before * spacing, high - after * spacing

@@ -65,6 +65,15 @@ def late_starts(lowest: int, spacing: float, step: int) -> list[Start]:
     return [Start(first, density + math.log(share)) for first, share in shares.items()]
 
 
+def evident_first(lowest: int, spacing: float, step: int) -> int | None:
+    """Return the round number at which a late block more probably starts than not, if any."""
+    logs = {
+        first: log if first is None else log - (lowest - first) / spacing - math.log(spacing / step)
+        for first, log in late_starts(lowest, spacing, step)
+    }
+    return max(logs, key=logs.__getitem__)
+
+
 def round_leads(lowest: list[int], step: int) -> tuple[Floats, Floats, Floats]:
     """Return, for blocks with these `lowest` serials, each round start that they may have.
 

@@ -11,6 +11,8 @@ _PRIOR = 0.1
 """A step s has the prior odds 0.1 / s^2 against a step of 1."""
 _ROUNDING = 0.5
 """The odds that numbers were rounded to 10, 50, 100 and so on, against such a step."""
+STEP_DOUBT = 0.7
+"""The odds on a step at which doubt begins."""
 OFF_STEP_SHARE = 0.2
 """The share of gaps that may be off the step. A mistyped serial spoils two."""
 

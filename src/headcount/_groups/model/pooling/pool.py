@@ -96,10 +96,12 @@ class Pool:
         mixture = Mixture(*(field[0] for field in self._hierarchy.priors(np.array([index]))))
         return PooledPrior(mixture, self._lower, self._upper)
 
-    def total(self) -> DiscreteDistribution:
-        """Return the distribution of the sum of all groups' sizes."""
-        bounds = self._lower, self._upper
-        return total_of(self._groups, bounds, self._posteriors, self._hierarchy.correlation())
+    def total(self, chosen: Ints) -> DiscreteDistribution:
+        """Return the distribution of the sum of the `chosen` groups' sizes."""
+        bounds, correlation = (self._lower, self._upper), self._hierarchy.correlation()
+        return total_of(
+            self._groups[chosen], bounds, lambda some: self._posteriors(chosen[some]), correlation
+        )
 
     def curve(self, positions: Floats, prob: float = 0.9) -> tuple[Floats, Floats, Floats]:
         """Return the typical size at each position, and the ends of its interval."""
