@@ -1,28 +1,18 @@
-"""The numbering of many groups, from their summaries."""
+"""What groups learn of their numbering from each other, and the sums that carry its doubt."""
 
-import math
+import json
 
 import numpy as np
 import pytest
 
 import headcount as hc
-from headcount._serials.model.numbering.shared import read_shared_numbering
-from headcount._serials.model.numbering.spacing import Spacings
 
 
-def summarise(groups):
-    rows = [
-        (
-            len(serials),
-            serials[0],
-            serials[-1],
-            math.gcd(*gaps),
-            gaps.max(initial=0),
-            np.log(gaps).sum(),
-        )
-        for serials, gaps in zip(groups, map(np.diff, groups), strict=True)
-    ]
-    return Spacings(*map(np.array, zip(*rows, strict=True)))
+def estimate(groups, **options):
+    names = [name for name, serials in enumerate(groups) for _ in serials]
+    return hc.estimate_groups(
+        {"group": names, "serial": np.concatenate(groups)}, by="group", **options
+    )
 
 
 def draw(count, seen, seed=0):
@@ -30,6 +20,11 @@ def draw(count, seen, seed=0):
     return [
         np.sort(rng.choice(rng.integers(200, 900), seen, replace=False)) + 1 for _ in range(count)
     ]
+
+
+def holds(distribution, truth):
+    low, high = distribution.interval()
+    return low <= truth <= high
 
 
 @pytest.mark.parametrize(
@@ -44,62 +39,136 @@ def draw(count, seen, seed=0):
     ],
 )
 def test_two_serials_a_group_are_enough_together(renumber, first, step):
-    groups = [renumber(serials, group) for group, serials in enumerate(draw(40, 2))]
-    shared = read_shared_numbering(summarise(groups))
+    shared = estimate(
+        [renumber(serials, group) for group, serials in enumerate(draw(40, 2))]
+    ).numbering
     assert (shared.first, shared.step) == (first, step)
 
 
-@pytest.mark.parametrize("others", [2, 10])
-def test_two_neighbours_do_not_make_a_tiny_series(others):
-    pair = np.array([500_000, 500_001])
-    shared = read_shared_numbering(summarise([*draw(others, 3), pair]))
-    assert shared.first == shared.first_of(pair) == 1
-
-
 def test_a_group_that_refutes_the_common_start_keeps_its_own():
-    odd, zero = draw(1, 12)[0] + 734_519, np.array([0, 40, 300])
-    spacings = summarise([odd, zero, *draw(500, 12)])
-    shared = read_shared_numbering(spacings)
-    assert (shared.first, shared.first_of(odd), shared.first_of(zero)) == (1, "unknown", 0)
-    assert shared.suspect(spacings)[:2].all()
+    result = estimate([draw(1, 12)[0] + 734_519, np.array([0, 40, 300]), *draw(500, 12)])
+    assert result.numbering.first == 1
+    assert result["high"][0] < 1500
+    assert result.posterior(1).support()[0] == 301
 
 
 def test_groups_of_different_widths_count_from_their_own_power_of_ten():
     plain = draw(30, 3)
-    groups = [serials + 10 ** (4 + group % 3) for group, serials in enumerate(plain)]
-    shared = read_shared_numbering(summarise(groups))
-    assert [shared.first_of(serials) for serials in groups[:3]] == [10_001, 100_001, 1_000_001]
-    assert shared.covered(summarise(groups)).tolist() == [serials[-1] for serials in plain]
+    result = estimate([serials + 10 ** (4 + group % 3) for group, serials in enumerate(plain)])
+    expected = estimate(plain, detect=False)["median"]
+    assert np.mean(result["median"] == expected) > 0.8
 
 
 def test_nothing_is_detected_unless_asked():
-    spacings = summarise([5 * serials + 100_000 for serials in draw(40, 6)])
-    shared = read_shared_numbering(spacings, detect=False)
-    assert (shared.first, shared.step) == (1, 1)
-    assert not shared.suspect(spacings).any()
+    result = estimate([5 * serials + 100_000 for serials in draw(40, 6)], detect=False)
+    assert (result.numbering.first, result.numbering.step, result.notes) == (1, 1, {})
 
 
-@pytest.mark.parametrize(("first", "step"), [(None, 1), ("unknown", 1), (None, 7), (1, 1)])
-def test_a_group_that_is_not_suspect_needs_only_its_summary(first, step):
-    rng = np.random.default_rng(3)
-    # Powers of uniform numbers give every degree of unevenness, so that many lie near the bar.
-    groups = [
-        step
-        * np.unique((10**5 * rng.random(rng.integers(2, 25)) ** rng.uniform(1, 6)).astype(int) + 1)
-        for _ in range(400)
+def test_few_clean_groups_are_read_in_full():
+    assert len(estimate(draw(5000, 4)).evidence.averaged) < 5
+
+
+def test_a_departure_is_believed_sooner_where_it_is_common():
+    doubtful = np.array([19, 40, 42, 60, 400])
+    with_strays = [np.append(serials, 20 * serials[-1]) for serials in draw(30, 4)]
+    among_clean, among_strays = (
+        estimate([doubtful, *each]) for each in (draw(300, 5), with_strays)
+    )
+    assert among_clean["low"][0] >= 400
+    assert among_strays["median"][0] < 150
+
+
+def test_the_total_carries_the_doubt_about_a_stray():
+    result = estimate([np.array([190, 400, 420, 600, 9040]), *draw(2, 12)])
+    low, high = result.total.interval(0.99)
+    assert low < 2500
+    assert high > 4000
+
+
+def test_rows_with_many_serials_allow_for_the_last_number_as_single_estimates_do():
+    groups = draw(20, 60)
+    result = estimate(groups)
+    assert result["low"].tolist() == result["highest"].tolist()
+    assert result["median"][0] == hc.estimate(groups[0]).median() == result.posterior(0).median()
+
+
+def test_masked_serials_count_in_their_group():
+    serials = {
+        "a": ["412", "1310", "19xx", "2xxx"],
+        "b": ["700", "1500", "2100"],
+        "c": ["1xxx", "3xxx"],
+    }
+    rows = [(name, serial) for name, each in serials.items() for serial in each]
+    result = hc.estimate_groups(
+        dict(zip(("model", "serial"), zip(*rows, strict=True), strict=True)), by="model"
+    )
+    assert result["seen"].tolist() == [4, 3, 2]
+    assert result["median"][0] == pytest.approx(hc.estimate(serials["a"]).median(), rel=0.05)
+    assert result["high"][2] > 4000
+
+
+VARIANTS = [f"KA-{n:03d}" for n in (31, 74, 102, 139)] + [
+    f"KB-{n}" for n in (188, 236, 291, 340, 377, 421, 468, 489)
+]
+
+
+def test_prefixes_that_carry_on_share_a_counter():
+    assert holds(hc.estimate_groups({"serial": VARIANTS}).total, 500)
+    stated = hc.estimate_groups({"serial": VARIANTS}, shared_counter=True).total
+    assert stated.median() == hc.estimate([int(each[3:]) for each in VARIANTS]).median()
+    assert hc.estimate_groups({"serial": VARIANTS}, shared_counter=False).total.median() > 600
+
+
+@pytest.mark.parametrize(("shared", "seen"), [(True, (40, 6)), (False, (12, 12)), (False, (30, 8))])
+def test_totals_of_two_prefixes_are_covered(shared, seen):
+    rng, held = np.random.default_rng(0), []
+    for _ in range(30):
+        sizes = rng.integers(500, 3000, 2)
+        if shared:
+            parts = np.split(rng.choice(sizes[0], sum(seen), replace=False), seen[:1])
+        else:
+            parts = [rng.choice(n, k, replace=False) for n, k in zip(sizes, seen, strict=True)]
+        serials = [
+            f"{name}-{n + 1}" for name, part in zip(("INV", "CN"), parts, strict=True) for n in part
+        ]
+        held.append(
+            holds(
+                hc.estimate_groups({"serial": serials}).total, sizes[0] if shared else sizes.sum()
+            )
+        )
+    assert np.mean(held) >= 0.8
+
+
+def test_the_same_numbers_under_two_prefixes_are_two_counters():
+    serials = [f"{prefix}{n}" for prefix in "AB" for n in (120, 340, 515, 780, 990)]
+    assert hc.estimate_groups({"serial": serials}).total.interval().low >= 1980
+
+
+def test_subtotals_add_up_the_series_of_each_label(run, tmp_path):
+    series = dict(zip("PQRS", draw(4, 15, seed=3), strict=True))
+    series["Q"] *= 7
+    series["Q"] += np.arange(15)
+    rows = [
+        f"{'x' if name in 'PQR' else 'y'},{name}{n}" for name, each in series.items() for n in each
     ]
-    groups = [serials for serials in groups if len(serials) > 1]
-    spacings = summarise(groups)
-    shared = read_shared_numbering(spacings, first, step)
-    suspect, covered = shared.suspect(spacings), shared.covered(spacings)
-    assert 20 < suspect.sum() < 300
-    for group in np.flatnonzero(~suspect):
-        serials = hc.Serials(groups[group], first=shared.first_of(groups[group]), step=step)
-        alone = hc.estimate(serials).numbering.likelihood
-        assert (alone.draws, alone.covered) == ((serials.seen,), covered[group])
-        assert alone.open_ends == shared.open_ends
+    (path := tmp_path / "register.csv").write_text("\n".join(["model,serial", *rows]))
+    result = hc.estimate_groups(path, by="model", shared_counter=False)
+    x, y = subtotals = result.subtotals("model")
+    draws = sum(result.posterior("x", name).sample(20_000, rng=ord(name)) for name in "PQR")
+    assert (x["groups"], x["seen"]) == (3, 45)
+    assert x["median"] == pytest.approx(np.median(draws), rel=0.03)
+    assert y["median"] == result["median"][3] == subtotals.posterior("y").median()
+    arguments = "serials", path, "--by", "model", "--no-shared-counter"
+    assert json.loads(run(*arguments, "--json").stdout)["subtotals"][0]["median"] == x["median"]
+    assert run(*arguments).stdout.splitlines()[3].split()[:2] == ["x", "(all)"]
 
 
-def test_few_clean_groups_are_suspect():
-    spacings = summarise(draw(5000, 4))
-    assert read_shared_numbering(spacings).suspect(spacings).mean() < 0.003
+def test_months_without_a_serial_are_named_and_with_a_trend_counted():
+    rng = np.random.default_rng(0)
+    months = [f"2023-{month:02d}" for month in (1, 2, 3, 5, 6, 9, 10, 11, 12) for _ in range(6)]
+    table = {"month": months, "serial": rng.integers(1, 801, len(months))}
+    alone, along = hc.estimate_groups(table, by="month"), hc.estimate_groups(table, trend="month")
+    assert alone.missing_months.astype(str).tolist() == ["2023-04", "2023-07", "2023-08"]
+    assert "No serial comes from 3 months" in " ".join(alone.summary().split())
+    assert holds(alone.total, 9 * 800)
+    assert holds(along.total, 12 * 800)

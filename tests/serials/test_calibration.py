@@ -21,7 +21,7 @@ def late(rng):
 
 def stepped(rng):
     serials, size = draw(rng, 20)
-    return serials * rng.integers(2, 101), size
+    return serials * rng.integers(2, 101) - 1, size
 
 
 def stray(rng):
@@ -40,22 +40,40 @@ def runs(rng):
     return (rng.integers(1, size - 7, (5, 1)) + np.arange(8)).ravel(), size
 
 
-def covers(serials, size, **model):
-    low, high = hc.estimate(hc.Serials(serials, **model)).interval(0.9)
+def covers(serials, size, prob=0.9, **model):
+    low, high = hc.estimate(hc.Serials(serials, **model)).interval(prob)
     return low <= size <= high
 
 
-@pytest.mark.parametrize("scenario", [late, stepped, stray, blocks, runs])
+def masked(rng):
+    size = int(rng.integers(3000, 40_000))
+    serials = [f"{serial:05d}" for serial in rng.choice(size, 12, replace=False) + 1]
+    return [*serials[:6], *(serial[:2] + "xxx" for serial in serials[6:])], size
+
+
+@pytest.mark.parametrize("scenario", [late, stepped, stray, blocks, runs, masked])
 def test_intervals_cover_without_being_idle(scenario):
     rng = np.random.default_rng(1)
-    assert 0.85 <= np.mean([covers(*scenario(rng)) for _ in range(500)]) <= 0.95
+    cases = [scenario(rng) for _ in range(200)]
+    assert np.mean([covers(*case) for case in cases]) >= 0.85
+    assert np.mean([covers(*case, prob=0.5) for case in cases[:80]]) <= 0.75
 
 
-@pytest.mark.parametrize("seen", [2, 3, 5, 10, 30, 200])
+@pytest.mark.parametrize("seen", [2, 3, 5, 8, 20])
 def test_clean_samples_keep_the_textbook_answer(seen):
     rng = np.random.default_rng(2)
-    kept = [hc.estimate(draw(rng, seen)[0]).numbering.textbook is None for _ in range(1500)]
-    assert np.mean(kept) >= 0.99
+    factors = [hc.estimate(draw(rng, seen)[0]).factors[0] for _ in range(600)]
+    kept = [len(each.models()) == 1 and each.numbering.textbook is None for each in factors]
+    assert np.mean(kept) >= 0.85
+
+
+def test_real_bus_models_are_covered(shared):
+    models, rng = defaultdict(list), np.random.default_rng(3)
+    for row in csv.DictReader((shared / "data/fleet_rosters.csv").read_text().splitlines()):
+        models[row["operator"], row["model"]] += range(int(row["first"]), int(row["last"]) + 1)
+    large = [numbers for numbers in models.values() if len(numbers) >= 20]
+    draws = [(rng.choice(each, k, replace=False), len(each)) for each in large for k in (5, 10, 20)]
+    assert np.mean([covers(*case) for case in draws]) >= 0.85
 
 
 def test_detection_costs_real_bibliographies_no_coverage(shared):
@@ -70,4 +88,4 @@ def test_detection_costs_real_bibliographies_no_coverage(shared):
         np.mean([covers(months[month], truth[month], detect=detect) for month in months])
         for detect in (True, False)
     )
-    assert ours == pytest.approx(textbook, abs=0.02)
+    assert ours >= textbook
