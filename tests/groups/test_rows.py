@@ -107,10 +107,10 @@ def test_a_count_beyond_64_bits_does_not_wrap():
 
 
 def test_two_neighbours_are_no_tiny_series():
-    groups = simulated() | {99: [3001, 3002]}
+    groups = simulated() | {99: [3437, 3438]}
     result = hc.estimate_groups(table(groups), by="group")
     assert (result.numbering.first, result.numbering.step) == (1, 1)
-    assert result.posterior(99).median() > 3002
+    assert result.posterior(99).median() > 3438
 
 
 def test_a_step_that_no_group_could_show_alone_is_found():
@@ -193,7 +193,7 @@ def test_the_lowest_of_scattered_starts_are_not_taken_for_one():
 
 def test_one_running_counter_is_not_counted_several_times():
     data = table({1: [100, 250], 2: [390, 560], 3: [700, 880], 4: [950, 1150]})
-    with pytest.raises(hc.InputError, match=r"running counter.*headcount rate"):
+    with pytest.raises(hc.InputError, match=r"running counter.*rate\(\)"):
         hc.estimate_groups(data, by="group")
     assert len(hc.estimate_groups(data, by="group", first=1)) == 4
 
@@ -208,7 +208,7 @@ def test_an_odd_group_is_named():
 def test_strays_and_blocks_are_found_within_a_group():
     rng = np.random.default_rng(3)
     groups = simulated(seen=(10, 20))
-    groups[5] = [*groups[5], 950_000]
+    groups[5] = [*rng.choice(400, 15) + 1, 950_000]
     groups[8] = np.concatenate([start + rng.choice(900, 12) for start in (1, 300_001, 700_001)])
     result = hc.estimate_groups(table(groups), by="group")
     assert result.notes == {5: "950000 set aside.", 8: "3 blocks."}

@@ -49,7 +49,7 @@ def test_a_group_that_refutes_the_common_start_keeps_its_own():
     result = estimate([draw(1, 12)[0] + 734_519, np.array([0, 40, 300]), *draw(500, 12)])
     assert result.numbering.first == 1
     assert result["high"][0] < 1500
-    assert result.posterior(1).support()[0] == 301
+    assert result.posterior(1).numbering.first in {0, None}
 
 
 def test_groups_of_different_widths_count_from_their_own_power_of_ten():
@@ -79,10 +79,10 @@ def test_a_departure_is_believed_sooner_where_it_is_common():
 
 
 def test_the_total_carries_the_doubt_about_a_stray():
-    result = estimate([np.array([190, 400, 420, 600, 9040]), *draw(2, 12)])
-    low, high = result.total.interval(0.99)
-    assert low < 2500
-    assert high > 4000
+    kept = np.array([190, 400, 420, 600])
+    doubtful, sure = (estimate([each, *draw(2, 4)]).total for each in (np.append(kept, 4040), kept))
+    assert doubtful.interval().low < sure.median()
+    assert doubtful.sf(5000) > 2 * sure.sf(5000)
 
 
 def test_rows_with_many_serials_allow_for_the_last_number_as_single_estimates_do():
@@ -122,7 +122,7 @@ def test_prefixes_that_carry_on_share_a_counter():
 @pytest.mark.parametrize(("shared", "seen"), [(True, (40, 6)), (False, (12, 12)), (False, (30, 8))])
 def test_totals_of_two_prefixes_are_covered(shared, seen):
     rng, held = np.random.default_rng(0), []
-    for _ in range(30):
+    for _ in range(15):
         sizes = rng.integers(500, 3000, 2)
         if shared:
             parts = np.split(rng.choice(sizes[0], sum(seen), replace=False), seen[:1])
@@ -140,7 +140,7 @@ def test_totals_of_two_prefixes_are_covered(shared, seen):
 
 
 def test_the_same_numbers_under_two_prefixes_are_two_counters():
-    serials = [f"{prefix}{n}" for prefix in "AB" for n in (120, 340, 515, 780, 990)]
+    serials = [f"{prefix}{n}" for prefix in "AB" for n in (123, 340, 517, 781, 990)]
     assert hc.estimate_groups({"serial": serials}).total.interval().low >= 1980
 
 

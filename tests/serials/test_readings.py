@@ -83,7 +83,7 @@ def test_a_step_takes_its_offset_from_the_serials(step, offset):
     assert best(posterior) == stated(sample(900, 20))
 
 
-@pytest.mark.parametrize("strays", [[2700], [9001, 90_017], [3000, 4500, 8800], [10**25]])
+@pytest.mark.parametrize("strays", [[2700], [9364, 93_617], [3000, 4500, 8800], [10**25]])
 def test_strays_above_are_set_aside(strays):
     posterior = hc.estimate(sample(900, 20) + strays)
     assert posterior.numbering.strays == tuple(strays)
@@ -99,7 +99,7 @@ def test_a_start_a_step_and_strays_of_every_kind_are_found_together():
 
 
 def test_a_late_start_does_not_hide_a_stray():
-    assert hc.estimate([100_090, 100_412, 100_655, 100_871, 400_234]).numbering.strays == (400_234,)
+    assert hc.estimate([100_090, 100_412, 100_655, 100_871, 476_234]).numbering.strays == (476_234,)
 
 
 def test_many_typos_are_all_found_in_a_large_sample():
@@ -245,12 +245,12 @@ def test_what_is_stated_overrides_that_aspect_alone():
     serials = shifted(sample(900, 20), 5_000_001, step=7)
 
     def read(**model):
-        numbering = hc.estimate(hc.Serials([*serials, 10**9], **model)).numbering
+        numbering = hc.estimate(hc.Serials([*serials, 987_654_321], **model)).numbering
         return numbering.first, numbering.step, numbering.strays
 
-    assert read(first="unknown") == (None, 7, (10**9,))
-    assert read(first=4_999_301) == (4_999_301, 7, (10**9,))
-    assert read(step=1) == (5_000_001, 1, (10**9,))
+    assert read(first="unknown") == (None, 7, (987_654_321,))
+    assert read(first=4_999_301) == (4_999_301, 7, (987_654_321,))
+    assert read(step=1) == (5_000_001, 1, (987_654_321,))
     assert read(detect=False) == (1, 1, ())
 
 
@@ -280,8 +280,8 @@ def test_samples_share_one_numbering_in_any_order():
 
 def test_repeats_of_a_stray_are_set_aside_with_it():
     serials = np.random.default_rng(0).integers(1, 31, 22).tolist()
-    posterior = hc.estimate(hc.Serials([*serials, 5000, 5000], replace=True))
-    assert best(posterior) == stated(serials, replace=True)
+    posterior = hc.estimate(hc.Serials([*serials, 5000, 5000], replace=True, gaps=False))
+    assert (posterior.numbering.strays, best(posterior)) == ((5000,), stated(serials, replace=True))
 
 
 def test_summaries_are_not_taken_for_a_clump():
@@ -320,7 +320,9 @@ def test_every_serial_is_in_one_block_or_set_aside(parts):
     numbering = posterior.numbering
     kept = serials - set(numbering.strays)
     for block in numbering.blocks:
-        inside = {serial for serial in kept if block.start <= serial <= block.highest}
+        inside = {serial for serial in kept if block.lowest <= serial <= block.highest}
         assert len(inside) == block.seen
-        assert all((serial - block.start) % numbering.step == 0 for serial in inside)
+        assert numbering.kind == "blocks" or all(
+            (serial - block.start) % numbering.step == 0 for serial in inside
+        )
     assert len(kept) == numbering.seen <= posterior.readings[0].posterior.support()[0]

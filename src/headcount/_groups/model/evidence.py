@@ -145,7 +145,7 @@ class GroupEvidence:
         """Return the serials of some groups, with what the other groups lead one to expect."""
         shared, starts, samples = self.numbering, self._starts, []
         for index, serials in zip(indices.tolist(), self.groups.serials(indices), strict=True):
-            origin, late = int(starts.origin[index]), 1 - float(starts.chance[index])
+            origin, late = int(starts.origin[index]), min(1 - float(starts.chance[index]), 1 - 1e-9)
             step = shared.step if shared.step > 1 else None
             chances = Chances(origin, late, step, shared.wide, shared.uneven, self.last)
             sample = Sample(
@@ -251,7 +251,7 @@ def _screen(groups: Spacings, stated: Stated, step: int) -> tuple[SharedNumberin
         origin, np.full(count, chance), np.full(count, first == "unknown"), np.zeros(count, bool)
     )
     found = doubts(groups, origin, starts.unknown, step)
-    if learns:
+    if len(chances) > 1:
         before, was_unknown = origin.copy(), starts.unknown.copy()
         choose_starts(groups, chances, step, starts, found.late)
         moved = np.flatnonzero(

@@ -13,6 +13,7 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._serials.model.doubt import Doubt, doubt
+from headcount._serials.model.spacing import log_student
 from headcount._serials.model.start import (
     ROUND_SHARE,
     first_on_step,
@@ -27,8 +28,11 @@ SharedFirst = int | Literal["unknown", "power of ten"]
 _PSEUDO_GROUPS: dict[SharedFirst, float] = {"unknown": 0.5, "power of ten": 0.25}
 """The prior on the shares of the starts, in groups. A first number has one."""
 _LIKELY_POWERS = 4
+_LARGE_SURPRISE, _DECISIVE, _NEARLY_ALL = 1.2, 3.0, 0.999
+_SIZE_SCALE = 1.2
+"""Of log size about the typical group's, in judging which start makes a group ordinary."""
 _START_DOUBT = 0.3
-"""The odds against a group's most probable start at which doubt begins."""
+"""Times the chance of a group's most probable start, the odds against it at which doubt begins."""
 _USUAL_SHARE = 0.15
 """The share of series with wide or with uneven gaps, which a single estimate takes for granted."""
 _MOST_LEARNT_FROM, _ROUNDS = 4096, 100
@@ -75,7 +79,7 @@ class Starts(NamedTuple):
     origin: Ints
     """The most probable first number, even where an unknown start is more probable still."""
     chance: Floats
-    """The chance of such a first number, against an unknown start, before the group is seen."""
+    """The chance of that first number before the group is seen."""
     unknown: Bools
     doubtful: Bools
 
@@ -94,8 +98,11 @@ def learn_starts(groups: Spacings, step: int) -> dict[SharedFirst, float]:
     """Return the chance of each start, from groups that all have serials."""
     # A series that starts at 0 shows it as often as it shows a 1.
     zeros, ones = (np.count_nonzero(groups.lowest == number) for number in (0, 1))
-    sample = groups.take(slice(None, None, -(-len(groups.seen) // _MOST_LEARNT_FROM)))
+    several = np.flatnonzero(groups.seen > 1)
+    sample = groups.take(several[:: len(several) // _MOST_LEARNT_FROM + 1])
     options: list[SharedFirst] = [0 if 4 * zeros > ones else 1, *_PSEUDO_GROUPS]
+    if not len(several):
+        return {options[0]: 1.0}
     logs = [_log_start(option, sample, step) for option in options]
     lowest, best = int(groups.lowest.min()), max(each.sum() for each in logs)
     for unit in reversed(round_units(lowest)):
@@ -105,11 +112,20 @@ def learn_starts(groups: Spacings, step: int) -> dict[SharedFirst, float]:
             break
     likelihood = np.exp(logs - np.max(logs, axis=0))
     prior = np.array([_PSEUDO_GROUPS.get(option, 1.0) for option in options])
-    prior *= len(sample.seen) / len(groups.seen)
+    prior *= len(sample.seen) / len(several)
     chances = prior / prior.sum()
     for _ in range(_ROUNDS):
         chances = chances * (likelihood @ (1 / (chances @ likelihood))) + prior
         chances /= chances.sum()
+    top = int(chances.argmax())
+    if options[top] != "unknown":
+        # Starts that are scattered within a span or two of this one pass for it, one at a time.
+        # But if it is right, minus the log of each group's p-value is exponential, with mean 1.
+        share = chances[top] * likelihood[top] / (chances @ likelihood)
+        lead = (sample.lowest - origins(options[top], sample.lowest, step)).clip(0)
+        surprise = (sample.seen - 1) * np.log1p(lead / (sample.highest - sample.lowest))
+        if share @ (surprise - _LARGE_SURPRISE) > _DECISIVE * math.sqrt(share.sum()):
+            return {options[top]: 1 - _NEARLY_ALL, "unknown": _NEARLY_ALL}
     return dict(zip(options, chances.tolist(), strict=True))
 
 
@@ -120,40 +136,50 @@ def choose_starts(
     rest = 1 - max(chances.values())
     unsure = (late * rest > _START_DOUBT / 10) | (usual.origin > groups.lowest) | (rest > 0.05)
     places = np.flatnonzero((unsure | usual.unknown) & (groups.seen > 0))
-    part = groups.take(places)
-    known = [option for option in chances if option != "unknown"]
-    logs = np.array([_log_start(each, part, step) + math.log(chances[each]) for each in known])
-    firsts, best = (
-        np.array([origins(each, part.lowest, step) for each in known]),
-        logs.argmax(axis=0),
-    )
-    origin, weights = np.choose(best, firsts), np.exp(logs)
+    part, known = groups.take(places), [each for each in chances if each != "unknown"]
+    spans = (groups.highest - groups.lowest)[groups.seen > 1][:_MOST_LEARNT_FROM]
+    typical, span = float(np.median(spans)), (part.highest - part.lowest).astype(np.float64)
+
+    def prior(first: SharedFirst) -> Floats:
+        """Return the chance of a start, which is less if it makes the group unlike the others."""
+        extent = np.maximum(part.highest - origins(first, part.lowest, step), step)
+        size = np.where((part.seen > 1) | (first != "unknown"), extent, typical)
+        return chances[first] * np.exp(log_student(np.log(size), math.log(typical), _SIZE_SCALE))
+
+    priors, late_prior = np.array(list(map(prior, known))), prior("unknown")
+    weights = priors * np.exp([_log_start(each, part, step, typical) for each in known])
+    anywhere = late_prior * np.exp(_log_start("unknown", part, step, typical))
+    firsts, best = np.array([origins(each, part.lowest, step) for each in known]), weights.argmax(0)
     # Starts that differ by little beside the gaps between serials give the same answer.
-    spacing = (part.highest - part.lowest) / np.maximum(part.seen - 1, 1)
-    alike = np.abs(firsts - origin) <= spacing / 4
+    alike = np.abs(firsts - np.choose(best, firsts)) <= span / np.maximum(part.seen - 1, 1) / 4
     mine, others = (weights * alike).sum(axis=0), (weights * ~alike).sum(axis=0)
-    anywhere = np.exp(_log_start("unknown", part, step)) * chances["unknown"]
-    unknown = anywhere > mine
-    chance = np.array([chances[each] for each in known])[best]
-    usual.origin[places], usual.chance[places] = origin, chance / (chance + chances["unknown"])
-    usual.unknown[places] = unknown
-    doubtful = others + np.minimum(mine, anywhere) > _START_DOUBT * np.maximum(mine, anywhere)
-    usual.doubtful[places] = doubtful & (part.seen > 1)
-
-
-def _log_start(first: SharedFirst, groups: Spacings, step: int) -> Floats:
-    """Return the log probability of each group's lowest serial, given its other gaps."""
-    if first == "unknown":
-        return log_late_density(groups.lowest.astype(np.float64)) + math.log(step)
-    lead = (groups.lowest - origins(first, groups.lowest, step)) / step + 1
-    gaps, span = (
-        np.maximum(groups.seen - 1, 1),
-        np.maximum((groups.highest - groups.lowest) / step, 1),
+    chosen = np.where(
+        anywhere > mine, chances["unknown"], np.take([chances[f] for f in known], best)
     )
-    possible, lead = lead > 0, np.maximum(lead, 1)
-    logs = np.log(gaps / span) - groups.seen * np.log1p(lead / span)
-    logs = np.where(groups.seen > 1, logs, log_late_density(lead))
-    return np.where(possible, logs - math.log(_LIKELY_POWERS) * (first == "power of ten"), -np.inf)
+    limit = _START_DOUBT * chosen * np.maximum(mine, anywhere)
+    doubtful = others + np.minimum(mine, anywhere) > limit
+    doubtful &= part.seen > 1
+    # A group in doubt is weighed in full, against the commonest start that it allows.
+    allowed = np.array([chances[each] for each in known])[:, None] * (firsts <= part.lowest)
+    best = np.where(doubtful, allowed.argmax(axis=0), best)
+    usual.origin[places] = np.choose(best, firsts)
+    usual.chance[places] = np.choose(best, priors) / (priors.sum(axis=0) + late_prior)
+    usual.unknown[places], usual.doubtful[places] = anywhere > mine, doubtful
+
+
+def _log_start(first: SharedFirst, groups: Spacings, step: int, typical: float = 1.0) -> Floats:
+    """Return the log probability of each group's lowest serial, given its other gaps.
+
+    A lone serial is taken to have a gap of the `typical` length.
+    """
+    gaps = np.maximum(groups.seen - 1, 1)
+    span = np.where(groups.seen > 1, groups.highest - groups.lowest, typical)
+    if first == "unknown":
+        # A start that lies within the group's own span of 1 is hardly a late one.
+        return log_late_density(np.maximum(groups.lowest, span)) + math.log(step)
+    lead = groups.lowest - origins(first, groups.lowest, step) + step
+    logs = np.log(gaps * step / span) - (gaps + 1) * np.log1p(lead.clip(0) / span)
+    return np.where(lead > 0, logs - math.log(_LIKELY_POWERS) * (first == "power of ten"), -np.inf)
 
 
 def doubts(groups: Spacings, origin: Ints, unknown: Bools, step: int) -> Doubt:

@@ -7,7 +7,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.jumps import NEGLIGIBLE
-from headcount._serials.model.numbering.step import find_step
+from headcount._serials.model.step import step_odds
 
 # Leaves room, within 64-bit integers, for a forecast.
 _FARTHEST = 10**17
@@ -22,8 +22,7 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
     """Return the probability of each step that the serials allow."""
     log_odds = {1: 0.0}
     gaps = np.diff(np.sort(serials))
-    found = find_step(gaps[gaps > 0])
-    for step, odds in ({found: 20.0} if found > 1 else {}).items():
+    for step, odds in step_odds(gaps[gaps > 0], int(serials.min())).items():
         rounded = step % 10 == 0 and np.mean(serials % step == 0) > 1 - _MISTYPED_SHARE
         limit = _ROUND_STEP / step * math.sqrt(max(np.median(gaps) / step, 1))
         log_odds[step] = min(odds, math.log(limit)) if rounded else odds

@@ -14,6 +14,7 @@ from headcount._output.answer import Answer, Picture, Section, explain_evidence
 from headcount._output.checks import Check, check_readings
 from headcount._output.headline import rounding
 from headcount._serials.explanation.classical import classical_facts, classical_sentences
+from headcount._serials.model.blocks import BlockLikelihood
 from headcount._serials.model.classical import classical_estimate
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering
@@ -31,6 +32,7 @@ _FEWEST_TESTED = 2
 
 
 @explain_evidence.register(SerialLikelihood)
+@explain_evidence.register(BlockLikelihood)
 @explain_evidence.register(SerialAverage)
 def explain_numbering(factor: Evidence, posterior: Posterior, prob: float) -> Answer:
     """Return the sections, facts and pictures that the serials add to a posterior's answer."""

@@ -26,9 +26,9 @@ from headcount._serials.model.spacing import (
 from headcount._serials.model.start import Start, evident_first, first_on_step, late_starts
 
 # Prior odds against one evenly sampled block.
-HOLE_ODDS_FROM_ONE, HOLE_ODDS_IF_LATE = 0.15, 1.8
+HOLE_ODDS_FROM_ONE, HOLE_ODDS_IF_LATE = 0.22, 1.8
 UNEVEN_ODDS = np.array([0.12, 0.06])
-CLUMP_ODDS = 0.015
+CLUMP_ODDS, DRIFT_ODDS = 0.015, 0.1
 STRAY_ODDS = 0.12
 
 _STRAY_SCALE = 2.8
@@ -36,8 +36,12 @@ _STRAY_SCALE = 2.8
 _LARGEST_STRAY_CLUSTER = 2
 _RUN_SHARE, _WIDEST_CLUMP_GAP = 0.5, 30.0
 """Half of all clumps are unbroken runs. Few have more than this between their serials."""
+_CLUMP_WIDTH = 200.0
+"""Few clumps are wider than this."""
 _CLUMPS_APART = 200.0
 """Gaps between clumps are seldom less than this many times those within."""
+_LAST_STRETCH, _DRIFT = 5, 0.35
+"""The gaps in the topmost stretch, and the variance of the log rate from one to the next."""
 _CUTS_TRIED = 3
 
 
@@ -101,8 +105,8 @@ def _readings(
     late = chances.late if register.first is None else float(expected is None)
     starts = [Start(expected, math.log1p(-late))] if lead else []
     if late:
-        unit = math.inf if register.first == "unknown" else step * span / count
-        starts += [Start(f, log + math.log(late)) for f, log in late_starts(lowest, unit, step)]
+        found = late_starts(lowest, step * span / count, step, rounds=register.first is None)
+        starts += [Start(first, log_prior + math.log(late)) for first, log_prior in found]
     leads = [lead_of(start.first, lowest, step) for start in starts]
     block = partial(one_block, register, serials, step=step, strays=strays)
     unbroken = not register.gaps and (step == 1 or not (np.diff(serials) % step).any())
@@ -118,18 +122,18 @@ def _readings(
         log_odds = math.log(chances.uneven)
         uneven = spacing.uneven(np.array(leads, dtype=float)) + np.log(UNEVEN_ODDS)
         for (first, log_prior), below, logs in zip(starts, leads, uneven, strict=True):
-            found = [*zip(logs, (count + 1) / _BURSTINESS, strict=True)]
-            found += [_clumps(gaps, limit, below) for limit in [*cuts, math.inf]]
-            for log_weight, draws in found:
+            kinds = [*zip(logs, (count + 1) / _BURSTINESS, strict=True)]
+            kinds += [_clumps(gaps, limit, below) for limit in [*cuts, math.inf]]
+            kinds += _thinning(gaps, below)
+            for log_weight, draws in kinds:
                 draws = min(max(round(draws), 1 + (first is None)), count)
                 yield Candidate(
                     log_odds + log_prior + log_weight, partial(block, first, draws=draws)
                 )
     if register.gaps is not False or not unbroken:
         known = math.log((1 - late) * HOLE_ODDS_FROM_ONE) if lead else -math.inf
-        fit = spacing.blocks(
-            Lead(float(lead or 1), known, math.log(late * HOLE_ODDS_IF_LATE) if late else -math.inf)
-        )
+        anywhere = math.log(late * HOLE_ODDS_IF_LATE) if late else -math.inf
+        fit = spacing.blocks(Lead(float(lead or 1), known, anywhere), [*cuts, math.inf][0])
         build = partial(_in_blocks, register, serials, step, strays, expected, fit)
         yield Candidate(fit.log_evidence + math.log(chances.wide), build)
 
@@ -227,5 +231,28 @@ def _clumps(gaps: Floats, limit: float, lead: int) -> tuple[float, int]:
     )
     apart = (loose.sum() + lead) / (len(loose) + bool(lead)) / (within / tight)
     log_weight -= 3 * math.log1p(_CLUMPS_APART / apart)
+    log_weight -= (len(loose) + 1) * math.log1p((within / (len(loose) + 1) / _CLUMP_WIDTH) ** 2)
     spread = math.log(density) + log_even(tight, within)
     return log_weight + (math.log(_RUN_SHARE) if within == tight else spread), len(loose) + 1
+
+
+def _thinning(gaps: Floats, lead: int) -> Iterator[tuple[float, float]]:
+    """Yield the log weight of sampling that drifts along the series, and the draws it is worth.
+
+    The newest numbers are often the least seen, so the stretches with one rate shorten towards the
+    top. The log rate takes a random walk from each to the next, integrated by Laplace's method.
+    """
+    gaps = np.append(float(lead), gaps) if lead else gaps
+    edges, length = [len(gaps)], _LAST_STRETCH
+    while edges[-1] >= 2 * length:
+        edges, length = [*edges, edges[-1] - length], min(2 * length, len(gaps) // 4 + length // 2)
+    if len(edges) > 1:
+        begins = [0, *edges[:0:-1]]
+        counts, totals = np.diff([*begins, len(gaps)]), np.add.reduceat(gaps, begins)
+        change, variance = (
+            np.diff(np.log(totals / counts)),
+            _DRIFT + 1 / counts[1:] + 1 / counts[:-1],
+        )
+        walk = -(change**2 / variance + np.log(2 * math.pi * variance)).sum() / 2
+        log_weight = walk + sum(map(log_even, counts.tolist(), totals.tolist()))
+        yield math.log(DRIFT_ODDS) + log_weight, gaps.sum() / totals[-1] * (counts[-1] - 1)

@@ -19,7 +19,7 @@ from headcount._serials.model.last import Exactly, PlainOrLast, odds_on_last
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering, count_draws, one_block, stated_numbering
 from headcount._serials.model.register import Register, check_fit, pool
-from headcount._serials.model.sample import Draws, SerialArray
+from headcount._serials.model.sample import Chances, Draws, SerialArray
 from headcount._serials.model.spacing import log_even
 from headcount._serials.model.step import (
     OFF_STEP_SHARE,
@@ -34,6 +34,7 @@ _LEAST_SHARE, _MOST_READINGS = 0.004, 7
 _REPEAT_LEVEL, _SCATTER_ODDS = 0.01, 0.01
 """The p-value of the repeats at which doubt begins, and the prior odds on scattered ids."""
 _SHORT = 100
+_USUAL = Chances()
 
 
 class Weighted(NamedTuple):
@@ -128,15 +129,16 @@ def _on_step(register: Register, listed: Register, step: int, log_prior: float) 
     first = expected_first(register, lowest, step)
     if register.first is not None:
         check_fit(serials, first, 1)
-    lead, ramp = lead_of(first, lowest, step), 0.0
+    lead, ramp, chances = lead_of(first, lowest, step), 0.0, register.chances or _USUAL
     if len(serials) == 1:
         ramp = -math.inf
-    elif not (register.gaps or register.chances):
+    elif not register.gaps and (chances.late <= _USUAL.late or register.first is not None):
         values = serials.tolist() if len(serials) <= _SHORT else None
         gaps = list(map(operator.sub, values[1:], values)) if values else np.diff(serials)
         late, wide, uneven = doubt_of(gaps, step, lead)
-        if step == 1 or not (np.diff(serials) % step).any():
-            ramp = log_ramp(max(late * (register.first is None), wide, uneven))
+        late *= chances.late / _USUAL.late * (register.first is None)
+        if (lead or first is None) and (step == 1 or not (np.diff(serials) % step).any()):
+            ramp = log_ramp(max(late, wide * chances.wide, uneven * chances.uneven))
 
     def plain() -> Numbering:
         kept = serials if listed is register else register.serials(step)

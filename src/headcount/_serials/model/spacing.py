@@ -22,7 +22,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._numerics.special import log_rising
 from headcount._serials.model.sample import SerialArray
-from headcount._serials.model.start import log_late_density, round_leads
+from headcount._serials.model.start import ROUNDEST, log_late_density, round_leads
 
 UNEVEN_SHAPES = np.array([0.75, 0.6])
 
@@ -41,6 +41,7 @@ fall towards that factor."""
 FEWEST_BOUNDARIES, BOUNDARY_DECAY = 0.7, 0.5
 """b has a Pareto prior, with this scale and index."""
 
+_PRIOR_HOLES = 20
 _NODES, _BOUNDARY_NODES = 28, 7
 _NEGLIGIBLE = 12.0
 _WIDEST = 128
@@ -53,10 +54,11 @@ def log_even(gaps: int, total: float) -> float:
     return math.lgamma(gaps) - float(log_rising(total - gaps + 1.0, float(gaps)))
 
 
-def log_student(x: Floats, centre: Floats | float, scale: float) -> Floats:
+def log_student(x: Floats, centre: Floats | float, scale: Floats | float) -> Floats:
     """Return the log density of Student's t with three degrees of freedom."""
     kernel: Floats = -2 * np.log1p(((x - centre) / scale) ** 2 / 3)
-    return kernel + math.log(2 / (math.pi * math.sqrt(3) * scale))
+    kernel += np.log(2 / (math.pi * math.sqrt(3) * scale))
+    return kernel
 
 
 def burstiness(shape: float) -> float:
@@ -126,8 +128,20 @@ class Spacing:
 
         return _log_sum(self._on_grid(log_joint, len(UNEVEN_SHAPES))[1], axis=1).T
 
-    def blocks(self, lead: Lead) -> BlockFit:
-        """Fit the model with holes."""
+    def _hole_laws(self, limit: float) -> tuple[Floats, Floats]:
+        """Return the centres and scales of the holes. The first adapt to the gaps above `limit`."""
+        centres, scales = HOLE_CENTRES.copy(), np.full(len(HOLE_CENTRES), HOLE_SCALE)
+        if (wide := self.gaps > limit).any():
+            block = (self.gaps[~wide].sum() + 1) / (np.count_nonzero(wide) + 1)
+            logs = np.log(self.gaps[wide] / (block + 2 * self.gaps[~wide].mean()))
+            own = len(logs) / (len(logs) + _PRIOR_HOLES)
+            centres[0] += own * (logs.mean() - centres[0])
+            scales[0] = math.sqrt(own * logs.var() + (1 - own) * HOLE_SCALE**2)
+        return centres[:, None, None, None], scales[:, None, None, None]
+
+    def blocks(self, lead: Lead, limit: float) -> BlockFit:
+        """Fit the model with holes. The gaps above `limit` are a first guess at them."""
+        centres, scales = self._hole_laws(limit)
         seen = len(self.gaps) + 1
         edges = np.geomspace(FEWEST_BOUNDARIES, max(3 * seen, 20), _BOUNDARY_NODES + 1)
         boundaries = np.sqrt(edges[:-1] * edges[1:])
@@ -138,7 +152,6 @@ class Spacing:
         widths, counts = np.append(lead.gap, self._width), np.append(1.0, self._count)
         lowest = int(self._serials[0])
         starts = round_leads([lowest, *self._serials[self._kept + 1].tolist()], self._step)
-        log_late = lead.log_late + log_late_density(float(lowest)) + math.log(self._step)
         stretch = np.array([math.gamma(1 + 1 / each) for each in BLOCK_SHAPES])[:, None, None, None]
         reach = stretch * np.array(list(map(burstiness, BLOCK_SHAPES)))[:, None, None, None]
         log_widths = np.log(widths)
@@ -149,13 +162,12 @@ class Spacing:
             plain[..., 0] += lead.log_known
             mean = unseen[:, :, None, None]
             log_block = np.log((1 + stretch * mean) * (1 + odds) * (seen + 1) / (odds * seen + 1))
-            hole = log_student(
-                log_widths, log_block + HOLE_CENTRES[:, None, None, None], HOLE_SCALE
-            )
+            hole = log_student(log_widths, log_block + centres, scales)
             hole += np.log(odds / (1 + odds)) + _log_density_odds(mean) - log_widths
             # The hole shares the gap with the unseen ends of two blocks.
             hole += 2 * np.log(-np.expm1((1 - 1e-9 - widths) / (2 * reach * mean)))
-            hole[..., 0] = log_late
+            late = log_late_density(np.array(float(lowest)), mean[..., 0] * float(self._step))
+            hole[..., 0] = lead.log_late + late + math.log(self._step)
             hole[..., : len(self._kept) + 1] += _log_roundness(starts, reach * mean)
             return plain, hole
 
@@ -226,6 +238,7 @@ def _log_roundness(starts: tuple[Floats, Floats, Floats], unseen: Floats) -> Flo
     """Return the log odds that round starts add to each block's lowest serial."""
     unit, lead, share = starts
     rate = np.log1p(1 / unseen)[..., None]
+    unit = np.minimum(unit, ROUNDEST / rate)
     odds = unit * np.exp(-rate * lead) * np.expm1(-rate) / np.expm1(-rate * unit)
     logs: Floats = np.log1p(ROUND_SHARES[:, None, None, None] * (share * (odds - 1)).sum(axis=-1))
     return logs
