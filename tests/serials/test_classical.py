@@ -57,7 +57,7 @@ def test_it_counts_in_the_numbering_that_an_estimate_reads():
     plain = hc.classical([19, 40, 42, 60])
     assert hc.classical(hc.Serials([1090, 1195, 1205, 1295], first=1000, step=5)) == plain
     late = [100234, 100412, 100871, 100655, 100090, 1008120]
-    assert hc.classical(late).mle == hc.estimate(late).support()[0] == 871
+    assert hc.classical(late).mle == hc.estimate(late).readings[0].posterior.support()[0] == 871
 
 
 def test_nothing_cancels_at_eighteen_digits():
@@ -108,7 +108,7 @@ BLOCKS = [*range(1001, 1400, 37), *range(700_003, 700_400, 41)]
     ("call", "message"),
     [
         (lambda: hc.classical(hc.Serials([60], first="unknown")), "one serial"),
-        (lambda: hc.classical(BLOCKS), "2 separate blocks"),
+        (lambda: hc.classical(BLOCKS), "separate blocks"),
         (lambda: hc.classical(TAXIS, prob=90), "0.9"),
         (lambda: hc.classical(hc.Likelihood(np.log)), "not serial numbers"),
         (lambda: hc.approximate(TAXIS, hc.LogNormal.between(10, 900)), "power law"),

@@ -7,7 +7,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.jumps import NEGLIGIBLE
-from headcount._serials.model.step import step_odds
+from headcount._serials.model.step import STEP_DOUBT, step_odds
 
 # Leaves room, within 64-bit integers, for a forecast.
 _FARTHEST = 10**17
@@ -23,8 +23,11 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
     log_odds = {1: 0.0}
     gaps = np.diff(np.sort(serials))
     for step, odds in step_odds(gaps[gaps > 0], int(serials.min())).items():
+        offsets = np.unique(serials % step, return_counts=True)[1]
+        if odds < math.log(STEP_DOUBT) or offsets.max() < (1 - _MISTYPED_SHARE) * serials.size:
+            continue
         rounded = step % 10 == 0 and np.mean(serials % step == 0) > 1 - _MISTYPED_SHARE
-        limit = _ROUND_STEP / step * math.sqrt(max(np.median(gaps) / step, 1))
+        limit = _ROUND_STEP / step * math.sqrt(max(float(np.median(gaps)) / step, 1))
         log_odds[step] = min(odds, math.log(limit)) if rounded else odds
     total = np.logaddexp.reduce(list(log_odds.values()))
     chances = {step: math.exp(odds - total) for step, odds in log_odds.items()}

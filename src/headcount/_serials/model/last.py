@@ -19,13 +19,13 @@ from headcount._numerics.tail import PowerTail
 from headcount._serials.model.likelihood import SerialLikelihood
 
 _ODDS = 0.08
-_SMALL, _LARGE = 24, 32
-"""The odds rise from none to all between these counts of serials."""
+_LARGE = 32
+"""The serials that make a register large. Worked examples in the literature have fewer."""
 
 
 def odds_on_last(seen: int) -> float:
     """Return the odds that the highest of so many serials is there because it is the last."""
-    return _ODDS * min(max(seen - _SMALL, 0) / (_LARGE - _SMALL), 1)
+    return _ODDS if seen >= _LARGE else 0.0
 
 
 class Exactly(Evidence):

@@ -96,11 +96,12 @@ class Pool:
         mixture = Mixture(*(field[0] for field in self._hierarchy.priors(np.array([index]))))
         return PooledPrior(mixture, self._lower, self._upper)
 
-    def total(self, chosen: Ints) -> DiscreteDistribution:
-        """Return the distribution of the sum of the `chosen` groups' sizes."""
+    def total(self, some: Ints | None = None) -> DiscreteDistribution:
+        """Return the distribution of the sum of the sizes of all groups, or of `some`."""
+        chosen = np.arange(len(self._groups)) if some is None else some
         bounds, correlation = (self._lower, self._upper), self._hierarchy.correlation()
         return total_of(
-            self._groups[chosen], bounds, lambda some: self._posteriors(chosen[some]), correlation
+            self._groups[chosen], bounds, lambda part: self._posteriors(chosen[part]), correlation
         )
 
     def curve(self, positions: Floats, prob: float = 0.9) -> tuple[Floats, Floats, Floats]:
