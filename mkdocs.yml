@@ -30,6 +30,7 @@ nav:
   - Tutorials:
       - The locomotive problem: tutorials/locomotive.md
       - From taxis to cells: tutorials/taxis.md
+      - A collector's register: collectors.md
   - Jobs:
       - Serial numbers: serials.md
       - Odd numberings: numbering.md
