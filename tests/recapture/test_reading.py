@@ -91,6 +91,7 @@ def test_python_values(data):
         table("first,second,third", zip(*LISTS, strict=True)),
         "\n".join(PATTERNS),
         "\n".join(map(" ".join, PATTERNS)),
+        "\n".join(" ".join([name, *row]) for name, row in zip(NAMES, PATTERNS, strict=True)),
         table("tag,day", ((name, WEEKDAYS[day]) for name, day in sorted(LONG))),
         table("tag,day", ((name, f"{int(day[-1]) + 28}/01/2025") for name, day in LONG[::-1])),
         table("Session,ID,Occasion,Trap", (("spring", name, day[-1], "T1") for name, day in LONG)),
@@ -136,6 +137,19 @@ def test_schnabel_tables(saved, header, last):
     rows = zip([1, 2, 3, 4], [40, 45, 38, 50], [0, 6, 10, 17], last, strict=True)
     evidence = hc.Recaptures(saved(table(header, rows)))
     assert (evidence.seen, evidence.tally.marked) == (140, [0, 38, 77, 97])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "day,caught,recaptured\n1,40,\n2,45,6\n3,38,10\nTotal,123,16\n",
+        "day,caught,recaptured\n3,38,10\n1,40,0\n2,45,6\n",
+        "day,unmarked,recaptured\n30,40,-\n31,39,6\n1,28,10\n",
+    ],
+)
+def test_schnabel_tables_as_they_are_kept(saved, text):
+    tally = hc.Recaptures(saved(text)).tally
+    assert (tally.catches, tally.recaptures) == ([40, 45, 38], [0, 6, 10])
 
 
 def test_one_file_for_each_occasion(saved, run):
@@ -258,6 +272,10 @@ def test_columns_can_be_named(saved):
         ("name,date\nann,2025-01-02\nbo,2025-01-03\nann,soon\n", "'soon' is no date"),
         ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,2\n", "recapture_groups"),
         ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,8\n", "recaptured in row 3"),
+        ("marked,caught,recaptured\n20,30,0\n10,40,4\n", "2 populations"),
+        ("lake,day,caught,recaptured\nA,1,9,0\nA,2,9,2\nB,1,9,0\nB,2,9,3\n", "twice.*by="),
+        ("lake,caught,recaptured\nA,9,0\nA,9,2\nB,9,0\nB,9,3\n", "blocks.*by="),
+        ("id,occasion\n1,1\n1,2\n2,-2\n", "-2 .* death on capture"),
         ("colour,size\nred,3\nred,4\n", "no columns of 0s and 1s"),
     ],
 )

@@ -79,7 +79,7 @@ def test_catches_that_do_not_fall_give_a_lower_bound(run, catches):
     "columns",
     [
         {"fish": CATCHES},
-        {"pass": [5, 4, 3, 2, 1], "caught": CATCHES[::-1], "effort (min)": [20.5] * 5},
+        {"pass": [5, 4, 3, 2, 1], "caught": CATCHES[::-1], "effort (min)": ["20,5"] * 5},
         {"site": ["weir"], **{f"pass {at}": [n] for at, n in enumerate([*CATCHES, None], 1)}},
     ],
 )

@@ -8,7 +8,7 @@ the widest interval counts.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -96,16 +96,16 @@ class Plan(Table):
 
     def width_after(self, size: int) -> float:
         """Return the relative width that a study of this size reaches with the planned chance."""
-        if not size:
-            return self.width_now
+        return max(self._widths(size)) if size else self.width_now
+
+    def _widths(self, size: int) -> Iterator[float]:
         levels = np.linspace(1 - self.chance, self.chance, _OUTCOMES)
-        outcomes = self.study.outcomes(size, levels)
-        return max(
-            math.inf if each is None else relative_width(each, self.prob) for each in outcomes
-        )
+        for outcome in self.study.outcomes(size, levels):
+            yield math.inf if outcome is None else relative_width(outcome, self.prob)
 
     def _is_enough(self, size: int) -> bool:
-        return self.width_after(size) <= self.width
+        widths = self._widths(size) if size else [self.width_now]
+        return all(width <= self.width for width in widths)
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+
+import numpy as np
 
 from headcount._core.errors import InputError, whole_number
 from headcount._core.wording import listed, number
 from headcount._recapture.model.tally import Tally
-from headcount._recapture.reader.layout import Layout, only_named, site_columns
+from headcount._recapture.reader.identifiers import typed
+from headcount._recapture.reader.layout import Layout, only_named, series_layout, site_columns
 from headcount._recapture.reader.roles import holds_marks
 from headcount._tables.cells import read_count, whole_numbers
 from headcount._tables.messages import shown
@@ -19,6 +23,7 @@ _ROLES = {
     "caught": re.compile(_NAME % "caught|catch|captured|captures|examined" + "|ct?|n2"),
     "recaptured": re.compile(_NAME % r"recap\w*|resight\w*" + "|rt?|m2"),
     "marked": re.compile(_NAME % "(new|newly)?(marked|marks|tagged)(atlarge)?|atlarge" + "|mt?|n1"),
+    "unmarked": re.compile(_NAME % "unmarked|untagged|new"),
     "released": re.compile(_NAME % r"(released|returned)\w*|retmarks"),
     "lost": re.compile(_NAME % "deaths|dead|died|losses|lost|killed|removed|mortalit(y|ies)"),
 }
@@ -69,15 +74,15 @@ def counts_layout(source: Source, by: Sequence[str]) -> Layout[Tally] | None:
     """Return the layout if the columns are named for counts of the caught and the recaptured."""
     free = [name for name in source.columns if name not in by]
     found = {role: name for role, names in _ROLES.items() if (name := only_named(free, names))}
-    if not {"caught", "recaptured"} <= found.keys() or holds_marks(source, found["caught"]):
+    size = found.get("caught") or found.get("unmarked")
+    if not size or "recaptured" not in found or holds_marks(source, size):
         return None
     columns = list(found.values())
     notes = [f"Counts: {listed([shown(name) for name in columns])}."]
-    first = {role: read_count(source.sample[name][0]) for role, name in found.items()}
-    # A Schnabel table starts with no marks at large, or by marking no more than its first catch.
-    starts = first["recaptured"] == 0 and (first.get("marked") or 0) <= (first["caught"] or 0)
-    if "marked" not in found or (starts and _is_series(source, found)):
-        return Layout(columns, partial(_read_series, found), notes)
+    if not {"marked", "caught"} <= found.keys() or _is_series(source, found):
+        return replace(
+            series_layout(source, columns, by, partial(_read_series, found)), notes=notes
+        )
     pair = [found[role] for role in ("marked", "caught", "recaptured")]
     sites = site_columns(source, columns)
     return Layout(pair, partial(_read_pair, pair), notes, sites, row_is_site=True)
@@ -86,11 +91,13 @@ def counts_layout(source: Source, by: Sequence[str]) -> Layout[Tally] | None:
 def _is_series(source: Source, found: dict[str, str]) -> bool:
     """Tell marks at large, or newly made, from the first samples of separate sites."""
     marked, caught, again = (
-        [read_count(cell) or 0 for cell in source.sample[found[role]]]
+        np.array([read_count(cell) or 0 for cell in source.sample[found[role]]])
         for role in ("marked", "caught", "recaptured")
     )
-    newly = all(new + old <= size for new, old, size in zip(marked, again, caught, strict=True))
-    return len(marked) > 1 and (marked[0] == 0 or newly)
+    if marked.size < 2 or again[0]:
+        return False
+    newly = "new" in found["marked"].lower() or np.median(caught - again - marked) == 0
+    return bool(newly or not marked[0])
 
 
 def _read_pair(columns: Sequence[str], rows: Rows) -> Tally:
@@ -101,8 +108,12 @@ def _read_pair(columns: Sequence[str], rows: Rows) -> Tally:
 
 
 def _read_series(found: dict[str, str], rows: Rows) -> Tally:
+    for name in filter(None, map(found.get, ["recaptured", "marked"])):
+        if not typed(rows[name][0]):  # Nothing can be recaptured in the first sample.
+            rows[name][0] = 0
     counts = {role: whole_numbers(rows, name) for role, name in found.items()}
-    caught, recaptured = counts["caught"], counts["recaptured"]
+    recaptured = counts["recaptured"]
+    caught = counts["caught"] if "caught" in counts else counts["unmarked"] + recaptured
     released = counts.get("released", caught - counts.get("lost", 0))
     if "marked" in counts and "released" not in counts:
         marked = counts["marked"]

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Generic, TypeVar
 
 from headcount._core.errors import InputError
@@ -13,6 +14,7 @@ from headcount._core.spelling import option
 from headcount._core.wording import counted
 from headcount._recapture.model.removal import Passes
 from headcount._recapture.model.tally import Tally
+from headcount._tables.cells import as_text
 from headcount._tables.labels import read_labels
 from headcount._tables.messages import names_listed
 from headcount._tables.sources import Rows, Source
@@ -21,6 +23,7 @@ from headcount._tables.sources.base import name_key
 Study = TypeVar("Study", Tally, Passes)
 Label = str | int | None
 
+_SERIES_NAME = re.compile(r"pass|run|haul|sweep|occasion|sample|visit|day|night|t")
 _NUMBERED = re.compile(r"(\D+)\d+")
 
 
@@ -111,5 +114,42 @@ def stem(name: str) -> str | None:
 
 
 def site_columns(source: Source, exclude: Sequence[str]) -> list[str]:
-    """Return the first other column, which labels a table that has a row for each site."""
-    return [name for name in source.columns if name not in exclude][:1]
+    """Return as few of the other columns as label a table that has a row for each site."""
+    others = [name for name in source.columns if name not in exclude]
+    for size in range(1, len(others)):
+        labels = list(zip(*(source.sample[name] for name in others[:size]), strict=True))
+        if len(set(labels)) == len(labels):
+            return others[:size]
+    return others
+
+
+def series_layout(
+    source: Source, columns: Sequence[str], by: Sequence[str], read: Callable[[Rows], Study]
+) -> Layout[Study]:
+    """Return the layout of a table with a row for each occasion, which another column may number."""
+    others = [name for name in source.columns if name not in (*columns, *by)]
+    order = only_named(others, _SERIES_NAME)
+    for name in () if order or by else others:
+        runs = [len(list(cells)) for _, cells in groupby(source.sample[name])]
+        if len(runs) > 1 and min(runs) > 1:
+            raise _several_series(f"Column {name!r} divides the rows into blocks")
+    if order is None:
+        return Layout(columns, read)
+    return Layout([*columns, order], lambda rows: read(_in_sequence(rows, order)))
+
+
+def _in_sequence(rows: Rows, order: str) -> Rows:
+    """Sort rows that are numbered from 1. Days of the month, say, are left as they stand."""
+    names = list(map(as_text, rows[order]))
+    if len(set(names)) < len(names):
+        raise _several_series(f"Column {order!r} names an occasion twice")
+    if not all(map(str.isdecimal, names)) or sorted(map(int, names)) != [*range(1, len(rows) + 1)]:
+        return rows
+    return rows.subset(sorted(range(len(rows)), key=lambda at: int(names[at])))
+
+
+def _several_series(sign: str) -> InputError:
+    return InputError(
+        f"{sign}. If the table holds several sites or species, name the column that tells them "
+        f"apart with {option('by')}; if not, remove this one."
+    )

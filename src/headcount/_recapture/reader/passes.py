@@ -16,18 +16,18 @@ from headcount._recapture.reader.layout import (
     group_columns,
     only_named,
     read_studies,
+    series_layout,
     site_columns,
     stem,
 )
-from headcount._tables.cells import as_text, whole_numbers
+from headcount._tables.cells import as_text, read_count, whole_numbers
 from headcount._tables.columns import choose_column
 from headcount._tables.messages import names_listed
 from headcount._tables.sources import Rows, Source, open_source
 
 _CATCH_NAME = re.compile(r"(n|no|num|number)?(catch(es)?|caught|removed|removals?)|counts?|n")
 _EFFORT_NAME = re.compile(r".*effort.*|(trap|net)(s|nights|days|hours)|hours|minutes|seconds")
-_PASS_NAME = re.compile(r"pass|run|haul|sweep|occasion|day|night")
-_PASS_STEM = re.compile(f"{_PASS_NAME.pattern}|catch|removal|[cp]")
+_PASS_STEM = re.compile(r"pass|run|haul|sweep|occasion|day|night|catch|removal|[cp]")
 _WIDEST_EFFORTS = 1e6
 
 
@@ -93,21 +93,14 @@ def _long_layout(
         effort = choose_column(
             source, effort, what="efforts", option=option("effort"), usual=_EFFORT_NAME
         )
-    order = only_named(others, _PASS_NAME)
-    return Layout(
-        [*filter(None, [catch, effort, order])], partial(_read_rows, catch, effort, order)
-    )
+    columns = [catch, effort] if effort else [catch]
+    return series_layout(source, columns, by, partial(_read_rows, catch, effort))
 
 
-def _read_rows(catch: str, effort: str | None, order: str | None, rows: Rows) -> Passes:
-    names = list(map(as_text, rows[order])) if order else []
-    if len(set(names)) < len(names):
-        raise InputError(
-            f"Column {order!r} names a pass twice. If the table holds several sites or species, "
-            f"name the column that tells them apart with {option('by')}."
-        )
-    places = list(range(len(rows)))
-    if names and all(map(str.isdecimal, names)):
-        places.sort(key=lambda at: int(names[at]))
-    catches = whole_numbers(rows, catch)[places].tolist()
-    return checked_passes(catches, [rows[effort][at] for at in places] if effort else None)
+def _read_rows(catch: str, effort: str | None, rows: Rows) -> Passes:
+    efforts = list(map(_read_effort, rows[effort])) if effort else None
+    return checked_passes(whole_numbers(rows, catch).tolist(), efforts)
+
+
+def _read_effort(cell: object) -> float:
+    return real_number(read_count(cell) or as_text(cell).replace(",", "."), "An effort")

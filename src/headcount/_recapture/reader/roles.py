@@ -37,7 +37,7 @@ def occasion_columns(source: Source, exclude: Excluded) -> list[str]:
     marks = [name for name in columns if not names_a_role(name) and holds_marks(source, name)]
     if len(marks) > 1:
         # Whatever day3 holds, it is an occasion if day1 and day2 are.
-        stems = set(map(stem, marks)) - {None}
+        stems = set(map(stem, marks)) - {None, "column"}
         marks = [name for name in columns if name in marks or stem(name) in stems]
         _refuse_traits(source, marks)
         return marks

@@ -133,11 +133,19 @@ def _refuse_repeats(rows: Rows, identifier: str) -> None:
 def _read_long(
     occasion: str, identifier: str, exact: bool | None, timed: bool, rows: Rows
 ) -> Tally:
-    moments = list(map(typed, rows[occasion]))
+    texts = {cell: typed(cell) for cell in set(rows[occasion])}
+    moments = [texts[cell] for cell in rows[occasion]]
     if "" in moments:
         raise InputError(
             f"Column {occasion!r} has a blank in {rows.place(moments.index(''))}. "
             "Write the occasion there."
+        )
+    if negative := [
+        text for text in texts.values() if text[0] == "-" and text[1:] in texts.values()
+    ]:
+        raise InputError(
+            f"The occasion {min(negative)} in column {occasion!r} is negative, which in secr marks a "
+            "death on capture. Leave that individual out, and add it to the estimate."
         )
     days = as_days(moments)
     places = in_order(moments) if days is None else days
