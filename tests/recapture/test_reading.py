@@ -96,7 +96,7 @@ def test_python_values(data):
         table("tag,day", ((name, f"{int(day[-1]) + 28}/01/2025") for name, day in LONG[::-1])),
         table("Session,ID,Occasion,Trap", (("spring", name, day[-1], "T1") for name, day in LONG)),
         "# Voles\n# Session ID Occasion Detector\n"
-        + "".join(f"spring {NAMES.index(name)} {day[-1]} T1\n" for name, day in LONG),
+        + "".join(f"spring {name} {day[-1]} east\n" for name, day in LONG),
     ],
 )
 def test_files(saved, text):

@@ -126,7 +126,7 @@ def site_columns(source: Source, exclude: Sequence[str]) -> list[str]:
 def series_layout(
     source: Source, columns: Sequence[str], by: Sequence[str], read: Callable[[Rows], Study]
 ) -> Layout[Study]:
-    """Return the layout of a table with a row for each occasion, which another column may number."""
+    """Return the layout of a table with a row for each occasion, which a column may number."""
     others = [name for name in source.columns if name not in (*columns, *by)]
     order = only_named(others, _SERIES_NAME)
     for name in () if order or by else others:

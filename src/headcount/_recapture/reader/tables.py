@@ -144,8 +144,8 @@ def _read_long(
         text for text in texts.values() if text[0] == "-" and text[1:] in texts.values()
     ]:
         raise InputError(
-            f"The occasion {min(negative)} in column {occasion!r} is negative, which in secr marks a "
-            "death on capture. Leave that individual out, and add it to the estimate."
+            f"The occasion {min(negative)} in column {occasion!r} is negative, which in secr marks "
+            "a death on capture. Leave that individual out, and add it to the estimate."
         )
     days = as_days(moments)
     places = in_order(moments) if days is None else days

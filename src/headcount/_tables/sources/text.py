@@ -120,7 +120,8 @@ def _is_spaced(lines: list[str]) -> bool:
     )
     one_value = all(re.fullmatch(r"\d{1,3}( \d{3})+|\w+\.? \w+ \d{4}", line) for line in body)
     named = not any(name[0].isdigit() for name in names) and not USUAL_NAME.fullmatch(header)
-    return named and not one_value and numeric >= 2 and not re.search(r"\d\d", header)
+    least = 1 if header.startswith("#") and len(names) > 2 else 2
+    return named and not one_value and numeric >= least and not re.search(r"\d\d", header)
 
 
 def _is_lone_column(lines: list[str], name: str) -> bool:
