@@ -23,13 +23,13 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
     if serials.size < 2:
         return {1: 1.0}
     log_odds = {1: 0.0}
-    gaps: Ints = np.diff(np.sort(serials))
+    gaps = np.asarray(np.ediff1d(np.sort(serials)), serials.dtype)
     for step, odds in step_odds(gaps[gaps > 0], int(serials.min())).items():
         offsets = np.unique(serials % step, return_counts=True)[1]
         if odds < math.log(STEP_DOUBT) or offsets.max() < (1 - _MISTYPED_SHARE) * serials.size:
             continue
         rounded = step % 10 == 0 and np.mean(serials % step == 0) > 1 - _MISTYPED_SHARE
-        limit = _ROUND_STEP / step * math.sqrt(max(float(np.median(gaps.astype(float))) / step, 1))
+        limit = _ROUND_STEP / step * math.sqrt(max(float(np.median(gaps)) / step, 1))
         log_odds[step] = min(odds, math.log(limit)) if rounded else odds
     total = np.logaddexp.reduce(list(log_odds.values()))
     chances = {step: math.exp(odds - total) for step, odds in log_odds.items()}
