@@ -43,7 +43,7 @@ def rows(name):
 def pool_of(sizes, seen, trend=None):
     """Pool groups from which serials were drawn with replacement."""
     highest = rng.integers(1, sizes + 1, (seen, len(sizes))).max(axis=0)
-    return Pool(Summaries(np.full(len(sizes), seen), highest, 1, 1, replace=True), trend)
+    return Pool(Summaries(np.full(len(sizes), seen), highest, 1, replace=True), trend)
 
 
 def error(estimates, truth):

@@ -20,7 +20,7 @@ def observe(sizes, seen, rng, *, open_ends=1):
     seen = np.minimum(seen, sizes)
     drawn = [rng.choice(size, k, replace=False) + 1 for size, k in zip(sizes, seen, strict=True)]
     covered = [each.max() - (open_ends == 2) * (each.min() - 1) for each in drawn]
-    return Summaries(seen, np.array(covered), open_ends, 1)
+    return Summaries(seen, np.array(covered), open_ends)
 
 
 def held(rows, sizes):
@@ -55,13 +55,13 @@ def test_the_laplace_approximation_is_close_to_the_integral(shape, centre):
 def test_rows_equal_plain_summation_under_the_learnt_prior(replace, lower, upper):
     draws = np.array([3, 1, 3, 40, 2, 1, 12, 4])
     covered = np.array([300, 7, 3, 44, 120, 1, 400, 260])
-    ends, blocks = np.array([1, 1, 1, 1, 2, 2, 6, 1]), np.array([1, 1, 1, 1, 1, 1, 3, 1])
-    pool = Pool(Summaries(draws, covered, ends, blocks, replace), None, lower, upper)
+    ends = np.array([1, 1, 1, 1, 2, 2, 2, 1])
+    pool = Pool(Summaries(draws, covered, ends, replace), None, lower, upper)
     rows = pool.rows(0.8)
-    for i, (k, seen, e, b) in enumerate(zip(draws, covered, ends, blocks, strict=True)):
+    for i, (k, seen, e) in enumerate(zip(draws, covered, ends, strict=True)):
         n = np.arange(max(seen, lower), upper + 1)
         choices = n ** float(k) if replace else special.poch(n - k + 1, k)
-        weights = special.comb(n - seen + e - 1, e - 1) / special.comb(n - 1, b - 1) / choices
+        weights = special.comb(n - seen + e - 1, e - 1) / choices
         weights *= pool.prior(i).pmf(n)
         expected = n[np.searchsorted(weights.cumsum() / weights.sum(), [0.5, 0.1, 0.9])]
         assert [rows.median[i], rows.low[i], rows.high[i]] == expected.tolist()
@@ -70,7 +70,7 @@ def test_rows_equal_plain_summation_under_the_learnt_prior(replace, lower, upper
 
 def test_rows_agree_with_the_ordinary_update_at_every_scale():
     draws, covered = np.array([1, 3, 5000, 2, 10**6]), 10 ** np.array([18, 2, 12, 7, 6])
-    pool = Pool(Summaries(draws, covered, 1, 1))
+    pool = Pool(Summaries(draws, covered, 1))
     rows = pool.rows(0.9)
     for i in range(len(draws)):
         posterior = combine(pool.prior(i), (SerialLikelihood((int(draws[i]),), int(covered[i])),))
@@ -78,17 +78,35 @@ def test_rows_agree_with_the_ordinary_update_at_every_scale():
         assert [column[i] for column in rows] == pytest.approx(expected, rel=1e-5)
 
 
+@pytest.mark.parametrize("replace", [False, True])
+def test_each_row_of_a_table_is_its_own_posterior(replace):
+    rng = np.random.default_rng(12)
+    groups = [rng.choice(1000, seen) + 1 for seen in (1, 2, 3, 3, 5, 8, 8, 20, 40)]
+    groups += [[400, 401, 402, 403, 910, 911, 912], [5, 90, 300, 470, 620, 800, 91_000]]
+    data = {
+        "group": [i for i, serials in enumerate(groups) for _ in serials],
+        "serial": np.concatenate(groups),
+    }
+    table = hc.estimate_groups(data, by="group", pool=True, replace=replace)
+    for row in table:
+        posterior = table.posterior(row["group"])
+        assert (row["median"], row["low"], row["high"]) == (
+            posterior.median(),
+            *posterior.interval(),
+        )
+
+
 def test_unbiased_slack_is_unbiased_by_enumeration():
     size, seen = 9, 3
     highest = np.arange(1, size + 1)
-    with_replacement = Summaries(np.full(size, seen), highest, 1, 1, True).unbiased_slack()[0]
+    with_replacement = Summaries(np.full(size, seen), highest, 1, True).unbiased_slack()[0]
     assert np.diff((np.arange(size + 1) / size) ** seen) @ (highest + with_replacement) == (
         pytest.approx(size)
     )
     covered = highest[seen - 1 :]
     ways = {1: special.comb(covered - 1, 2), 2: (covered - 2) * (size - covered + 1)}
     for ends, weights in ways.items():
-        slack = Summaries(np.full(len(covered), seen), covered, ends, 1).unbiased_slack()[0]
+        slack = Summaries(np.full(len(covered), seen), covered, ends).unbiased_slack()[0]
         assert np.average(covered + slack, weights=weights) == pytest.approx(size)
 
 
@@ -103,8 +121,8 @@ def test_intervals_hold_and_pooling_beats_each_group_alone(seen, open_ends):
     assert error(rows.median, sizes) < 0.75 * error(
         groups.covered + groups.unbiased_slack()[0], sizes
     )
-    assert pool.lesson.typical == pytest.approx(np.exp(8), rel=0.06)
-    assert pool.lesson.spread == pytest.approx(0.3, rel=0.2)
+    assert pool.fit.typical == pytest.approx(np.exp(8), rel=0.06)
+    assert pool.fit.spread == pytest.approx(0.3, rel=0.2)
 
 
 def test_intervals_hold_with_only_three_groups():
@@ -116,12 +134,12 @@ def test_intervals_hold_with_only_three_groups():
 @pytest.mark.parametrize("highest", [4, 30, 20_000, 10**18])
 def test_an_odd_group_stays_odd_and_leaves_the_others_alone(highest):
     alike = observe(np.full(40, 1000), 3, np.random.default_rng(3))
-    pool = Pool(Summaries(np.full(41, 3), np.append(alike.covered, highest), 1, 1))
+    pool = Pool(Summaries(np.full(41, 3), np.append(alike.covered, highest), 1))
     rows = pool.rows(0.9)
     alone = hc.estimate(hc.Serials.from_summary(3, highest))
     assert rows.median[-1] == pytest.approx(alone.median(), rel=0.15)
     assert rows.median[:-1] == pytest.approx(1000, rel=0.07)
-    assert pool.lesson.odd == 1
+    assert pool.fit.odd == 1
 
 
 @pytest.mark.parametrize(
@@ -149,7 +167,7 @@ def test_groups_that_show_few_serials_are_small_when_sampling_is_at_one_rate():
     sizes = rng.lognormal(8, 1, 1500).astype(int)
     seen = 1 + rng.poisson(sizes / 1000)
     pool = Pool(observe(sizes, seen, rng))
-    assert pool.lesson.follows_seen
+    assert pool.fit.follows_seen
     assert abs(np.median(np.log(pool.rows(0.9).median / sizes)[seen == 1])) < 0.15
 
 
@@ -171,12 +189,12 @@ def test_the_unit_of_the_trend_does_not_matter(seed):
 
 def test_a_group_without_a_gap_takes_its_size_from_the_others():
     alike = observe(np.full(30, 500), 8, np.random.default_rng(7), open_ends=2)
-    pool = Pool(Summaries(np.append(alike.draws, 1), np.append(alike.covered, 1), 2, 1))
+    pool = Pool(Summaries(np.append(alike.draws, 1), np.append(alike.covered, 1), 2))
     rows = pool.rows(0.9)
     assert (rows.median[-1], rows.mean[-1]) == pytest.approx((500, 500), rel=0.15)
     assert pool.total().median() == pytest.approx(31 * 500, rel=0.05)
     with pytest.raises(hc.InputError, match="unknown first number"):
-        Pool(Summaries(np.ones(5, dtype=int), np.ones(5, dtype=int), 2, 1))
+        Pool(Summaries(np.ones(5, dtype=int), np.ones(5, dtype=int), 2))
 
 
 def test_totals_hold_for_sizes_that_are_far_from_log_normal():
@@ -192,7 +210,7 @@ def test_the_total_of_very_many_groups_keeps_no_bias():
     rng = np.random.default_rng(9)
     sizes = rng.choice([50, 3000, 4000], 200_000)
     highest = rng.integers(1, sizes + 1, (3, len(sizes))).max(axis=0)
-    total = Pool(Summaries(np.full(len(sizes), 3), highest, 1, 1, True)).total()
+    total = Pool(Summaries(np.full(len(sizes), 3), highest, 1, True)).total()
     sampling_error = np.sqrt((sizes**2).sum() / 15)
     assert total.mean() == pytest.approx(sizes.sum(), abs=3 * sampling_error)
     assert total.std() == pytest.approx(sampling_error, rel=0.3)
@@ -200,7 +218,7 @@ def test_the_total_of_very_many_groups_keeps_no_bias():
 
 def test_the_total_of_unrelated_precise_groups_is_the_sum_of_their_posteriors():
     covered = np.array([10**6, 3 * 10**6, 2 * 10**6])
-    total = Pool(Summaries(np.full(3, 500), covered, 1, 1)).total()
+    total = Pool(Summaries(np.full(3, 500), covered, 1)).total()
     alone = [hc.estimate(hc.Serials.from_summary(500, highest)) for highest in covered]
     draws = sum(posterior.sample(40_000, rng=seed) for seed, posterior in enumerate(alone))
     levels = [0.05, 0.5, 0.95]
@@ -210,7 +228,7 @@ def test_the_total_of_unrelated_precise_groups_is_the_sum_of_their_posteriors():
 
 def test_a_census_has_its_own_total():
     sizes = np.array([400, 650, 520])
-    assert Pool(Summaries(sizes, sizes, 1, 1)).total().interval() == (1570, 1570)
+    assert Pool(Summaries(sizes, sizes, 1)).total().interval() == (1570, 1570)
 
 
 def test_arxiv_months(shared):

@@ -33,12 +33,8 @@ def add_counts(counts: Iterable[DiscreteDistribution[Any]]) -> DiscreteDistribut
         for term in count.terms if isinstance(count, Sum) else [count]:
             if isinstance(term, Discrete) and listed.values.size * term.values.size <= _MOST_PAIRS:
                 listed = _add_lists(listed, term)
-            elif isinstance(term, CountDistribution | Discrete):
-                terms.append(term)
             else:
-                raise InputError(
-                    f"{term!r} is not a count. Add the counts, then transform the sum."
-                )
+                terms.append(_as_term(term))
     if not terms:
         return listed
     if listed.support() != (0, 0):
@@ -54,13 +50,22 @@ def mix_counts(
         return counts[0]
     lows, highs = zip(*(count.support() for count in counts), strict=True)
     lower, upper = int(min(lows)), None if math.inf in highs else int(max(highs))
-    ends = np.array([count.ppf([TAIL, 1 - TAIL]) for count in counts], dtype=float) - lower
+    tables = [_tabulate(_as_term(count)) for count in counts]
+    shifts = [float(int(low) - lower) for low in lows]
+    parts = list(zip(weights, tables, shifts, strict=True))
 
     def sf(excess: Floats) -> Floats:
-        shares: Floats = np.array(weights) @ [count.sf(lower + excess) for count in counts]
-        return shares
+        return np.asarray(sum(weight * table.sf(excess - shift) for weight, table, shift in parts))
 
-    return Total(lower, upper, CdfTable.from_sf(sf, ends.min(), min(ends.max(), _FARTHEST)))
+    first = min(table.start + shift for _, table, shift in parts)
+    last = max(table.stop + shift for _, table, shift in parts)
+    return Total(lower, upper, CdfTable.from_sf(sf, first, last))
+
+
+def _as_term(count: DiscreteDistribution[Any]) -> Term:
+    if isinstance(count, CountDistribution | Discrete):
+        return count
+    raise InputError(f"{count!r} is not a count. Add the counts, then transform the sum.")
 
 
 def _add_lists(first: Discrete[Any], second: Discrete[Any]) -> Discrete[Any]:
@@ -136,6 +141,8 @@ class Sum(Total):
 
 def _tabulate(term: Term) -> CdfTable:
     """Tabulate the excess of `term` over its least value."""
+    if isinstance(term, Total):
+        return term.table
     if isinstance(term, Discrete):
         excess = Discrete(term.values - term.values[0], np.exp(term.log_probabilities))
         return CdfTable.from_sf(excess._sf, 0.0, float(excess.values[-1]))

@@ -57,7 +57,7 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
             "numbering": {"first": groups.numbering.first, "step": groups.numbering.step},
             "missing_months": groups.missing_months.astype(str),
             "prior": groups.prior.describe(),
-            "pooling": asdict(groups.pool.lesson) if groups.pooled else None,
+            "pooling": asdict(groups.pool.fit) if groups.pooled else None,
             "repeats": evidence.repeats,
             "blanks": evidence.tally.blanks,
             "skipped": evidence.tally.skipped,
@@ -201,23 +201,23 @@ def _classical(groups: Groups) -> Iterator[str]:
 def _learnt(groups: Groups) -> Iterator[str]:
     if not groups.pooled:
         return
-    lesson = groups.pool.lesson
-    factor = exp(normal_reach(0.9) * lesson.spread)
+    fit = groups.pool.fit
+    factor = exp(normal_reach(0.9) * fit.spread)
     where, centre = (" midway along the trend", "the trend") if groups.trend else ("", "that")
     yield (
-        f"A typical group{where} has about {number(round(lesson.typical))}, and nine in ten "
+        f"A typical group{where} has about {number(round(fit.typical))}, and nine in ten "
         f"ordinary groups lie within a factor of {number(round(factor, 2))} of {centre}."
     )
-    change = max(lesson.growth, 1 / lesson.growth)
+    change = max(fit.growth, 1 / fit.growth)
     if groups.trend and change >= _NOTABLE_GROWTH:
         yield (
             f"From the first {groups.trend.name} to the last, sizes "
-            f"{'rise' if lesson.growth > 1 else 'fall'} by a factor of {number(round(change, 1))}."
+            f"{'rise' if fit.growth > 1 else 'fall'} by a factor of {number(round(change, 1))}."
         )
-    if lesson.follows_seen:
+    if fit.follows_seen:
         yield "Size goes with the number of serials seen, and the estimates allow for that."
-    if lesson.odd:
+    if fit.odd:
         yield (
-            f"Unlike the rest, and so left to their own serials: {lesson.odd:,} of the "
-            f"{lesson.learnt_from:,} groups learnt from."
+            f"Unlike the rest, and so left to their own serials: {fit.odd:,} of the "
+            f"{fit.learnt_from:,} groups learnt from."
         )

@@ -5,6 +5,7 @@ of Stirling's formula are cancelled on paper instead, after Loader (2000).
 """
 
 import math
+from functools import cache
 from statistics import NormalDist
 from typing import Any
 
@@ -24,11 +25,23 @@ _LOG_GAMMAS_UP_TO = 1e6
 """Up to here, a difference of log-gammas is right to 1e-9, and faster."""
 
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
+_erfc = np.vectorize(math.erfc, otypes=[float])
 
 
 def normal_reach(prob: float) -> float:
     """Return how many standard deviations to each side of a normal's mean hold `prob`."""
     return NormalDist().inv_cdf((1 + prob) / 2)
+
+
+def normal_cdf(z: Floats) -> Floats:
+    """Return the standard normal CDF. For small arrays that is quicker than importing SciPy."""
+    return np.asarray(_erfc(-z / math.sqrt(2)) / 2)
+
+
+@cache
+def normal_scores(size: int) -> Floats:
+    """Return the standard normal quantiles in the middle of `size` equally likely strata."""
+    return np.array([NormalDist().inv_cdf((i + 0.5) / size) for i in range(size)])
 
 
 def _stirling_error_directly(z: Real) -> Real:

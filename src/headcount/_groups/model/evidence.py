@@ -122,7 +122,7 @@ class GroupEvidence:
         self.averaged: dict[int, Posterior] = {}
         self._read_in_full(np.flatnonzero(suspect & self.usable))
         draws, covered, open_ends = self._figures
-        self.summaries = Summaries(draws, covered, open_ends, np.ones_like(draws), stated.replace)
+        self.summaries = Summaries(draws, covered, open_ends, stated.replace)
 
     def sample(self, index: int) -> Serials:
         """Return one usable group as evidence for a single estimate."""

@@ -26,7 +26,7 @@ from headcount._groups.model.totals import Counters, Totals, rows_by_label
 
 _ESTIMATES = ("median", "mean", "low", "high")
 _OWN_COLUMNS = ("seen", "highest", *_ESTIMATES, "note")
-_ODD = "Its size is unlike the other groups'."
+_OUTLIER = "Its size is unlike the other groups'."
 _WORTH_NOTING, _SURE = 25, 90
 
 
@@ -204,11 +204,7 @@ class Groups(Table):
         draws, covered = np.append(summaries.draws, lone), np.append(summaries.covered, lone)
         ends = np.append(summaries.open_ends, 2 * lone)
         positions = np.append(self.trend.positions[self._members], self._unseen_positions)
-        return Pool(
-            Summaries(draws, covered, ends, np.ones_like(ends), summaries.replace),
-            positions,
-            *self._bounds,
-        )
+        return Pool(Summaries(draws, covered, ends, summaries.replace), positions, *self._bounds)
 
     def _admit(self) -> Bools:
         """Mark the groups that have a likelihood, a size within the bounds, and a place."""
@@ -256,10 +252,10 @@ class Groups(Table):
             index = int(members[member])
             lone = evidence.summaries.open_ends[index] > evidence.summaries.draws[index]
             self.estimated[index], self.notes[index] = False, _lone() if lone else reason
-        for member in self.pool.odd_groups.tolist() if self.pooled else ():
+        for member in self.pool.outliers.tolist() if self.pooled else ():
             if member < len(members):
                 index = int(members[member])
-                self.notes[index] = f"{self.notes.get(index, '')} {_ODD}".lstrip()
+                self.notes[index] = f"{self.notes.get(index, '')} {_OUTLIER}".lstrip()
         return estimates
 
     def _tabulate(self, estimates: tuple[NDArray[Any], ...]) -> dict[str, NDArray[Any]]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Floats, Ints
 from headcount._core.evidence import Evidence
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.priors import PowerLaw
@@ -57,10 +58,7 @@ class SerialLikelihood(Evidence):
         self.lower = max(covered, *draws, 1)
 
     def _rising_factors(self, n: int) -> list[tuple[int, float, int]]:
-        """Return L(n) as rising factorials: each one's exponent, first factor and length."""
-        factors = [(1, n - self.covered + 1, self.open_ends - 1), (-self.redraws, n, 1)]
-        factors += [(-1, n - k + 1, k) for k in self.draws]
-        return [(power, float(start), length) for power, start, length in factors if power * length]
+        return rising_factors(self.draws, self.redraws, self.open_ends, self.covered, n)
 
     def log_likelihood(self, n: Floats) -> Floats:
         at_lower = -math.lgamma(self.open_ends)
@@ -90,3 +88,12 @@ class SerialLikelihood(Evidence):
         ):
             return power_tail(sum(self.draws), prior.alpha + self.redraws, self.open_ends)
         return None
+
+
+def rising_factors(
+    draws: tuple[int, ...], redraws: int, open_ends: int, covered: int | Ints, n: int | Ints
+) -> list[tuple[int, Any, int]]:
+    """Return `SerialLikelihood` at n as rising factorials: exponent, first factor and length."""
+    factors = [(1, n - covered + 1, open_ends - 1), (-redraws, n, 1)]
+    factors += [(-1, n - k + 1, k) for k in draws]
+    return [(power, 1.0 * start, length) for power, start, length in factors if power * length]

@@ -8,7 +8,7 @@
 into priors, `posteriors` updates each with its group's serials, and `total` adds the groups.
 """
 
-from headcount._groups.model.pooling.pool import Lesson, Pool, PooledRows
+from headcount._groups.model.pooling.pool import Pool, PooledRows, PoolFit
 from headcount._groups.model.pooling.summaries import Summaries
 
-__all__ = ["Lesson", "Pool", "PooledRows", "Summaries"]
+__all__ = ["Pool", "PoolFit", "PooledRows", "Summaries"]

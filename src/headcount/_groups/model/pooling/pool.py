@@ -34,8 +34,8 @@ class PooledRows(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """What the groups showed about each other."""
+class PoolFit:
+    """The estimates of the hierarchical model."""
 
     typical: float
     """The size of an inlier, midway along the trend."""
@@ -111,24 +111,24 @@ class Pool:
         return np.exp(mean), np.exp(mean - margin), np.exp(mean + margin)
 
     @property
-    def odd_groups(self) -> Ints:
+    def outliers(self) -> Ints:
         """Those of the groups learnt from that are probably unlike the rest."""
         nodes = self._hierarchy.nodes
         return self._hierarchy.training[np.flatnonzero(nodes.weight @ nodes.inlier < 0.5)]
 
     @cached_property
-    def lesson(self) -> Lesson:
-        """What was learnt, for the explanation."""
+    def fit(self) -> PoolFit:
+        """The model's estimates, for the explanation."""
         nodes, design = self._hierarchy.nodes, self._hierarchy.design
         start, stop = design.span or (0.0, 0.0)
         first, middle, last = self.curve(np.linspace(start, stop, 3))[0].tolist()
-        return Lesson(
+        return PoolFit(
             typical=middle,
             spread=float(np.exp(nodes.weight @ np.log(nodes.spread))),
             growth=last / first,
             follows_seen=design.seen_baseline is not None,
             learnt_from=nodes.inlier.shape[1],
-            odd=len(self.odd_groups),
+            odd=len(self.outliers),
         )
 
     def _posteriors(self, chosen: Ints) -> Posteriors:

@@ -9,6 +9,7 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._numerics.special import log_rising_growth
+from headcount._serials.model.likelihood import rising_factors
 
 
 class Moments(NamedTuple):
@@ -72,29 +73,23 @@ class Summaries:
     draws: Ints
     covered: Ints
     open_ends: Ints
-    blocks: Ints
     replace: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("open_ends", "blocks"):
-            object.__setattr__(self, name, np.broadcast_to(getattr(self, name), self.draws.shape))
+        vars(self).update(open_ends=np.broadcast_to(self.open_ends, self.draws.shape))
 
     def __len__(self) -> int:
         return len(self.draws)
 
     def __getitem__(self, chosen: Ints | tuple[slice, None]) -> Summaries:
         return Summaries(
-            self.draws[chosen],
-            self.covered[chosen],
-            self.open_ends[chosen],
-            self.blocks[chosen],
-            self.replace,
+            self.draws[chosen], self.covered[chosen], self.open_ends[chosen], self.replace
         )
 
     @property
     def gaps(self) -> Ints:
         """How many gaps between serials were measured. The likelihood falls as N to this power."""
-        return self.draws + self.blocks - self.open_ends
+        return self.draws + 1 - self.open_ends
 
     def unbiased_slack(self) -> tuple[Floats, Floats]:
         """Estimate N - covered as the mean gap at each open end, and that estimate's variance."""
@@ -124,18 +119,11 @@ class Summaries:
 
         Each group is a row of `slack`, so its fields must be columns.
         """
-        covered, cuts = self.covered, self.blocks - 1
-        logs = _growth(np.ones_like(covered), self.open_ends - 1, slack)
-        logs -= _growth(covered - cuts, cuts, slack)
-        if self.replace:
-            return logs - self.draws * np.log1p(slack / covered)
-        return logs - _growth(covered - self.draws + 1, self.draws, slack)
-
-
-def _growth(start: Ints, length: Ints, shift: Floats) -> Floats:
-    """Apply `log_rising_growth` to rows whose lengths differ."""
-    growth = np.zeros(shift.shape)
-    for each in np.unique(length[length > 0]).tolist():
-        rows = length[:, 0] == each
-        growth[rows] = log_rising_growth(start[rows].astype(float), each, shift[rows])
-    return growth
+        logs, draws, ends = np.zeros(slack.shape), self.draws[:, 0], self.open_ends[:, 0]
+        for k, open_ends in set(zip(draws.tolist(), ends.tolist(), strict=True)):
+            alike = (draws == k) & (ends == open_ends)
+            covered = self.covered[alike]
+            drawn, redrawn = ((), k) if self.replace else ((k,), 0)
+            for power, start, length in rising_factors(drawn, redrawn, open_ends, covered, covered):
+                logs[alike] += power * log_rising_growth(start, length, slack[alike])
+        return logs

@@ -20,7 +20,7 @@ from headcount._distributions.sums import Total
 from headcount._groups.model.pooling.posteriors import Posteriors
 from headcount._groups.model.pooling.summaries import Summaries
 from headcount._numerics.convolution import TAIL, CdfTable
-from headcount._numerics.special import normal_reach
+from headcount._numerics.special import normal_cdf, normal_reach, normal_scores
 
 DRAWS = 4096
 """Enough to place the ends of a 90% interval to about 1% of its width."""
@@ -64,15 +64,15 @@ def total_of(
 
 def _smooth(logs: Floats) -> CdfTable:
     """Make a binned kernel estimate from the logs of 1 + excess, shrunk to keep their variance."""
-    from scipy.special import ndtr
-
     low, middle, high = np.quantile(logs, [0.16, 0.5, 0.84])
     width = max(BANDWIDTH * (high - low) / 2, np.exp(-middle) / 2)
     _, bins, counts = np.unique(logs // width, return_inverse=True, return_counts=True)
     centres = middle + (np.bincount(bins, logs) / counts - middle) * np.sqrt(1 - BANDWIDTH**2)
 
     def sf(excess: Floats) -> Floats:
-        return np.asarray(ndtr((centres - np.log(excess[:, None] + 1.5)) / width) @ counts / DRAWS)
+        return np.asarray(
+            normal_cdf((centres - np.log(excess[:, None] + 1.5)) / width) @ counts / DRAWS
+        )
 
     first, last = np.expm1(
         centres[[0, -1]] + normal_reach(1 - 2 * TAIL) * width * np.array([-1, 1])
@@ -108,16 +108,14 @@ def _add_up(
     posteriors: Posteriors, copies: Floats, correlation: float, rng: np.random.Generator
 ) -> Floats:
     """Draw sums of excesses, whose normal scores have one factor in common."""
-    from scipy.special import ndtr, ndtri
-
     # Shuffling evenly spaced probabilities is less noisy than drawing them.
-    strata = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)
+    strata = normal_scores(DRAWS)
     draws = np.full(DRAWS, (copies - np.sqrt(copies)) @ posteriors.mean_excess)
     # The scores are evenly spaced, so a score's place in a table needs no search.
     places = strata / (SCORES[1] - SCORES[0])
     common = np.sqrt(correlation) * places + (SCORES.size - 1) / 2
     own = np.sqrt(1 - correlation) * places
-    tables = posteriors.excess_quantiles(ndtr(SCORES)) * np.sqrt(copies)[:, None]
+    tables = posteriors.excess_quantiles(normal_cdf(SCORES)) * np.sqrt(copies)[:, None]
     for table, slopes in zip(tables, np.diff(tables, append=tables[:, -1:]), strict=True):
         place = (common + rng.permutation(own)).clip(0, SCORES.size - 1)
         below = place.astype(np.intp)
