@@ -1,5 +1,7 @@
 """Real PySpark on the loopback address, in one process and with separate executors."""
 
+import datetime
+import decimal
 import os
 import shutil
 import sys
@@ -75,6 +77,25 @@ class TestInOneProcess:
         frame = spark.createDataFrame(pa.table(table))
         assert hc.Repeats.from_file(frame, column="bird").frequencies == {1: 1, 3: 1}
         assert list(hc.repeats_groups(frame, "site")) == list(hc.repeats_groups(table, "site"))
+
+    def test_zoned_times_and_long_ids_are_fetched_as_from_arrow(self, spark):
+        start = datetime.datetime(2024, 5, 1, 23, 30, tzinfo=datetime.UTC)
+        table = pa.table(
+            {
+                "Order No.": [10**17 + 1, 10**17 + 58, None, 10**17 + 301],
+                "seen": [start + datetime.timedelta(days=day, seconds=day) for day in range(4)],
+                "city": ["K\u00f6ln", "Ko\u0308ln ", None, "Bonn"],
+                "hits": [decimal.Decimal(f"{hits}.000") for hits in (3, 0, 7, 1)],
+                "tries": [9, 4, 20, 6],
+            }
+        )
+        for job in [
+            lambda data: hc.Serials.from_file(data, column="Order No.").values.tolist(),
+            lambda data: list(hc.rate(data, serial="Order No.", every="day")),
+            lambda data: list(hc.proportion_groups(data, by="city")),
+            lambda data: hc.Repeats.from_file(data, column="Order No.").frequencies,
+        ]:
+            assert job(spark.createDataFrame(table)) == job(table)
 
     def test_an_unreadable_value_is_named(self, spark):
         frame = spark.sql("VALUES ('a', '12'), ('a', 'torn') AS rows(shop, serial)")

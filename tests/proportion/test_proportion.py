@@ -172,3 +172,20 @@ def test_the_command_names_what_is_wrong(run, words, stdin, message):
     result = run("proportion", *words.split(), stdin=stdin)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_failures_are_not_taken_for_the_trials():
+    coins = {"coin": ["A"], "heads": [48], "tails": [52]}
+    assert hc.proportion_groups(coins)["trials"].tolist() == [100]
+    games = {"wins": [4], "losses": [5], "draws": [3]}
+    assert hc.proportion_groups(games, failures="losses")["trials"].tolist() == [9]
+    for table in (games, {"year": [2021, 2022], "successes": [40, 30]}):
+        with pytest.raises(hc.InputError, match=r"No column .* the trials"):
+            hc.proportion_groups(table)
+
+
+def test_spellings_of_a_label_are_one_group_and_the_answer_says_so():
+    pages = {"page": ["home", "Home ", "blog"], "hits": [1, 2, 9], "n": ["1.200", "40", "77"]}
+    table = hc.proportion_groups(pages, by="page")
+    assert [(row["page"], row["trials"]) for row in table] == [("Home", 1240), ("blog", 77)]
+    assert "In column 'page', 'home' was read as 'Home'." in table.notes

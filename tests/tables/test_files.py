@@ -73,6 +73,8 @@ FILES = {
     "psql with one column": " tank\n------\n   30\n 1204\n  600\n(3 rows)\n",
     "MySQL": "+------+\n| tank |\n+------+\n|   30 |\n| 1204 |\n|  600 |\n+------+\n",
     "spaces": "# seen in 1944\n# serial crew town\n30 5 A\n1204  4 B\n600 5 C\n",
+    "units": TABLE.replace("town\n", "town\n-,(nearest)\n"),
+    "JSON with a last comma": '{"tank": 30,}\n{"tank": 1204}\n{"tank": 600}\n',
     "no header": "30,Zürich\n1204,Köln\n600,Genève\n",
     "index without a name": ",serial\n0,30\n1,1204\n2,600\n",
     "dates, prices": "on,tank,paid\n2023-05-01,30,9.99\n5/2/23,600,$1.50\n2023/05/03,1204,2.5\n",

@@ -28,6 +28,7 @@ COMMANDS = {
     "groups": ["serials", "--column", "order", "--by", "city"],
     "rate": ["rate", "--column", "order", "--date", "seen", "--every", "day"],
     "recapture": ["recapture", "--id", "animal", "--occasion", "seen"],
+    "removal": ["removal", "--column", "hits"],
     "repeats": ["repeats", "--column", "animal"],
     "repeated ids": ["repeats", "--column", "long"],
     "proportion": ["proportion", "--successes", "hits", "--trials", "tries", "--by", "city"],
@@ -53,7 +54,7 @@ def random_table(seed):
         "order": with_blanks(rng.integers(1, 40, ROWS).cumsum().tolist()),
         "seen": [start + dt.timedelta(hours=hour, minutes=at) for at, hour in enumerate(hours)],
         "animal": picked([f"{a}{b}" for a in ("É", "E\u0301", "Ø") for b in range(1, 9)]),
-        "hits": picked(range(20)),
+        "hits": sorted(picked(range(20)), reverse=True),
         "tries": picked(range(20, 2000)),
     }
 
@@ -114,3 +115,31 @@ def test_every_form_gives_one_answer(job, answer, tmp_path):
     assert isinstance(expected, dict), expected
     for name, found in answers.items():
         assert found == expected, name
+
+
+@pytest.mark.parametrize(
+    ("command", "table", "column"),
+    [
+        ("serials", "town,chassis|A,412|B,877|C,935|Total,3", "chassis"),
+        ("rate", "no,sold|412,2024-01-05|877,2024-02-20|935,2024-03-01|3,Total", "sold"),
+        ("recapture", "id,mon,tue,wed|a,1,0,1|b,0,1,1|c,1,1,0|Total,2,2,2", "tue"),
+        ("removal", "pass,catch|1,180|2,115|3,94|Total,389", "catch"),
+        ("repeats", "species,count|oak,9|ash,1|elm,2|Total,12", "species"),
+        ("proportion", "page,hits,tries|a,1,9|b,2,7|c,4,8|Total,7,24", "tries"),
+    ],
+)
+def test_every_answer_names_its_columns_and_a_row_left_out(run, command, table, column):
+    words = " ".join(run(command, "-", stdin=table.replace("|", "\n")).output.split())
+    assert repr(column) in words
+    assert "Row 5 of standard input was left out as a total." in words
+
+
+@pytest.mark.parametrize(
+    ("command", "header"),
+    [(["serials"], "city,serial"), (["repeats"], "city,count"), (["removal"], "city,catch")],
+)
+def test_commands_join_the_same_spellings(run, command, header):
+    rows = zip(["Köln", "Bonn", "KO\u0308LN", "bonn "], [90, 70, 4, 1], strict=True)
+    table = header + "".join(f"\n{city},{number}" for city, number in rows)
+    words = " ".join(run(*command, "-", "--by", "city", stdin=table).output.split())
+    assert "'KÖLN' was read as 'Köln', and 1 other spelling likewise." in words

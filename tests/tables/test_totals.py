@@ -32,6 +32,8 @@ def opened(tmp_path):
         (TANKS, "North Count,3\nGrand Count,3\n"),
         (TANKS, "North darab,3\nMindösszesen,3\n"),
         (LIST, "5427\n"),
+        (LIST, "Total: 4\n"),
+        (TANKS, "Total,\n"),
         (LIST, "\nLast updated 2024 by Ann\n"),
         ("serial\n12\n30\n77\n", "\n119\n"),
         ("serial,price\n30,1.10\n60,2.25\n", "Total,3.35\n"),

@@ -24,6 +24,7 @@ BLANK_WORDS = frozenset(["", "NA", "N/A", "<NA>", "NAN", "NAT", "NULL", "NONE", 
 _WHOLE = re.compile(
     r"\+?(\d+|\d{1,3}(?:[\s,'\u2019]\d{3})+|\d{1,3}(?:\.\d{3}){2,})(?:[.,]0{1,2}|\.0{4,})?"
 )
+_GROUPED = re.compile(r"([1-9]\d{0,2})\.(\d{3})")
 _EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?\d\d?")
 
 
@@ -94,9 +95,13 @@ def read_count(cell: object) -> int | None:
 
 def whole_numbers(rows: Rows, column: str) -> Ints:
     """Return a column of counts, refusing any cell that is none."""
-    counts = list(map(read_count, rows[column]))
+    counts = list(map(read_count, cells := rows[column]))
+    if None in counts and any(str(cell).isdecimal() for cell in cells):
+        # Beside counts without a point, the text 1.204 can only have a separator of thousands.
+        grouped = (isinstance(cell, str) and _GROUPED.fullmatch(cell) for cell in cells)
+        counts = [int(m[1] + m[2]) if m else n for m, n in zip(grouped, counts, strict=True)]
     if None in counts:
-        cell = rows[column][index := counts.index(None)]
+        cell = cells[index := counts.index(None)]
         raise InputError(
             f"Column {column!r} has {'a blank' if cell is None else shown(cell)} in "
             f"{rows.place(index)}. Write a whole number there, 0 or more, in plain digits."

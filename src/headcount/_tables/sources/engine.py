@@ -94,6 +94,7 @@ def reading_errors(name: str = "the data") -> Iterator[None]:
         yield
     except duckdb.Error as error:
         cause = " ".join(str(error).split("Possible ")[0].splitlines()[:3]).strip(" .")
+        cause = re.sub(r"^[\w ]+ Error: ", "", cause)
         raise EngineError(f"Cannot read {name}: {cause}. Correct it, or export it again.") from None
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # This is what DuckDB makes of Ctrl-C.

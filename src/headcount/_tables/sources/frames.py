@@ -146,13 +146,7 @@ def _as_frame(table: Any) -> Any:
         return nw.from_native(exact(native))
     if frame.implementation.is_spark_like():  # Spark takes a dot for the way into a struct.
         frame = nw.from_native(native.toDF(*(re.sub("[.`]", "_", each) for each in native.columns)))
-    wide = (nw.Decimal, nw.Int128, nw.UInt128)
-    return (
-        frame.with_columns(
-            nw.col(name).cast(nw.String).str.replace(r"\.0+$", "")
-            for name, kind in frame.collect_schema().items()
-            if kind in wide
-        )
-        if any(kind in wide for kind in frame.collect_schema().values())
-        else frame
-    )
+    wide = nw.Decimal, nw.Int128, nw.UInt128
+    for name in [name for name, kind in frame.collect_schema().items() if kind in wide]:
+        frame = frame.with_columns(nw.col(name).cast(nw.String).str.replace_all(r"\.0+$", ""))
+    return frame

@@ -20,6 +20,9 @@ _NUMBERED_NAME = re.compile(
     r"(?!(?i:no|nr|s/?n|num|number|serial|order|n[°º]|№)\W.*\d\d)"
     r"(?:(?:[a-z]|[A-Za-z_ ]{3,})\d|(?:[a-z_]+_|\D{3,}[a-z]\W* )(?:19|20)\d\d|\S+ +\S+ +\S.*)"
 )
+# What tells a row of names from a row of headings above it.
+_FIELD = re.compile("count|freq(uency)?|date|year|species|trials|catch", re.IGNORECASE)
+_UNIT = re.compile(r"-?|[(\[]\D*[)\]]")
 # A comment, a setting, a code fence or a sentence.
 _REMARK = re.compile(r"^[#`]|[:=]|\S +\S+ +\S")
 
@@ -64,7 +67,8 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
         empty_rows_above = numbers[at] - at
         row = rows[at]
         plain = not any(map(_REMARK.search, row))
-        return min(_filled(row), full), _has_usual_name(row), empty_rows_above, plain, -at
+        usual = _has_usual_name(row) or any(map(_FIELD.fullmatch, row))
+        return min(_filled(row), full), usual, empty_rows_above, plain, -at
 
     if not candidates:
         return Header(column_names([], max(map(_width, rows))), numbers[0] - 1)
@@ -72,7 +76,9 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
     # A column without a name has to be filled in most rows. Otherwise a stray separator made it.
     widths = sorted(map(_width, rows[best + 1 :] or [[]]))
     width = min(widths[len(widths) // 2], len(rows[best]))
-    return Header(column_names(rows[best], width), numbers[best])
+    below = rows[best + 1 : best + 2]
+    units = full > 1 and bool(values and below) and all(map(_UNIT.fullmatch, below[0]))
+    return Header(column_names(rows[best], width), numbers[best + units])
 
 
 def _filled(cells: list[str]) -> int:

@@ -28,7 +28,8 @@ def json_sheet(path: Path, name: str) -> Sheet:
                 yield from batch
 
     def first(query: str) -> list[Any]:
-        return [json.loads(text or "null") for (text,) in rows(f"{query} LIMIT {SAMPLE_ROWS}")]
+        sample = f"SELECT json(json) FROM ({query}) LIMIT {SAMPLE_ROWS}"
+        return [json.loads(text or "null") for (text,) in rows(sample)]
 
     objects = (
         f"FROM read_json_objects({FILES}, format='auto', hive_partitioning=false, "

@@ -166,7 +166,8 @@ def find_totals(records: Iterable[Record], last: int, name: str) -> list[int]:
             )
             mean = bool(_MEAN.search(label)) and whole.is_averaged_in(numbers)
             follows_subtotal = row == last and above[0] in found
-            if chance < _SURE:
+            unfilled = row == last and _total_word(label) and numbers_above and not numbers
+            if chance < _SURE or unfilled:
                 found[row] = "", True
             elif (label or follows_subtotal) and (added or counts or mean):
                 found[row] = label, any(each.nonzero > 1 for each in added)
