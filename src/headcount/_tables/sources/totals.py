@@ -109,7 +109,7 @@ def count_notes(head: Sequence[Record], tail: Sequence[Record]) -> int:
         first, *rest = filter(None, cells)
         # Commas may split a number off a note, but only a gap tells that from a row of data.
         set_off = number > above_number + 1 and ": " in first
-        if not _NOTE.match(first) or not (set_off or all(_number(cell) is None for cell in rest)):
+        if not _NOTE.match(first) or (re.search(r"\d", "".join(rest)) and not set_off):
             break
         count += 1
     while count:
@@ -118,9 +118,10 @@ def count_notes(head: Sequence[Record], tail: Sequence[Record]) -> int:
         above = [row for _, row in (*head[: -len(tail)], *tail[:-count])]
         column = [row[at] for row in above if at < len(row) and row[at]]
         has_digits = any(re.search(r"\d", cell) for cell in column)
-        # Among names, or where it ends in a number, a phrase may be one more value.
+        # Among names, or where it starts or ends with a number, a phrase may be one more value.
         lone = max(map(len, above)) == 1 or len(list(filter(None, cells))) > 1
         value = lone and (not has_digits or re.search(r"\d\W*$", cells[at]))
+        value = value or re.match(r"(\S+\s+)?\S*\d", cells[at])
         marked = number > tail[-count - 1][0] + 1 or re.match(r"\W|[^\W\d]{4,}: \D", cells[at])
         if not any(map(_NOTE.match, column)) and (marked or not value):
             break
@@ -133,7 +134,11 @@ def may_have_totals(head: Sequence[Record], tail: Sequence[Record]) -> bool:
     if len(tail) < 2:
         return False
     *above, last = (cells for _, cells in tail)
-    if any(map(_total_word, last)) or _lacks_label(last, above[-1]):
+    # A word that fills neighbouring rows names a group, and a blank is common if others have it.
+    groups = {cell for pair in pairwise(above) for cell in pair[0] if cell in pair[1]}
+    if any(_total_word(cell) and cell not in groups for cell in last):
+        return True
+    if not last[0] and all(cells[0] for cells in above):
         return True
     if any(_longer_label(row, before) for (_, before), (_, row) in pairwise(tail[-3:])):
         return True
