@@ -3,6 +3,7 @@
 import random
 import sys
 import tracemalloc
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from empiricaldist import Pmf
 
 import headcount as hc
 from harness import command, duration, seconds, show, show_speedup
+from numbering import keeps_textbook
 
 BOUND = 10**6
 MU, SIGMA = 10.0, 1.5
@@ -56,12 +58,11 @@ def with_headcount(serials, log_normal=False):
 
 
 def per_estimate(methods, seen=3, size=10**4, log_normal=False, rounds=5):
-    """Time each method, which runs on the given number of fresh samples a round."""
+    """Time each method, which runs on the given number of fresh textbook samples a round."""
 
     def job(method, samples):
-        fresh = [
-            [rng.sample(range(1, size + 1), seen) for _ in range(samples)] for _ in range(rounds)
-        ]
+        drawn = filter(keeps_textbook, iter(lambda: rng.sample(range(1, size + 1), seen), None))
+        fresh = [list(islice(drawn, samples)) for _ in range(rounds)]
         return lambda: [method(serials, log_normal) for serials in fresh.pop()]
 
     times = seconds(*(job(*each) for each in methods.items()), rounds=rounds)
@@ -83,8 +84,8 @@ def main():
         answers = [method([30, 61, 90], log_normal) for method in methods]
         np.testing.assert_allclose(answers[1:], [answers[0]] * 2, rtol=1e-6)
     for name, options, least in (
-        ("3 serials", {}, 200),
-        ("20 serials", {"seen": 20}, 200),
+        ("3 serials", {}, 400),
+        ("20 serials", {"seen": 20}, 400),
         ("3 serials, log-normal prior", {"log_normal": True}, 20),
     ):
         ours, peer, grid = per_estimate(methods, **options)

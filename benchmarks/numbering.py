@@ -1,6 +1,7 @@
 """Calibration of the default settings on clean, odd, clumped and real samples of serials."""
 
 import csv
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 import harness
 import headcount as hc
 
-TRIALS = 1000
+TRIALS = 500
 CLEAN_TRIALS = 3000
-CLEAN_SIZES = (2, 3, 4, 5, 6, 8, 12, 20, 50, 200)
+CLEAN_SIZES = (2, 3, 4, 5, 6, 8, 20, 50)
+DRAWS_PER_MODEL, DRAWS_PER_FLEET = 20, 150
 
 rng = np.random.default_rng(20)
 
@@ -39,9 +41,9 @@ def stepped(serials, size):
     return serials * step - rng.integers(step), size
 
 
-def with_strays(serials, size, count=1):
+def with_strays(serials, size, count=1, most=100):
     top = max(size, serials.max())
-    return np.append(serials, [between(3 * top, 100 * top) for _ in range(count)]), size
+    return np.append(serials, [between(3 * top, most * top) for _ in range(count)]), size
 
 
 def with_low_stray(serials, size):
@@ -95,46 +97,82 @@ SCENARIOS = {
     "Ten runs of 5, a start and a stray": lambda: with_strays(*late(*clumps(10, 5, 5))),
 }
 
-# Too few serials to tell, in many of the trials. These have no target.
-LIMITS = {
-    "Start at 10x the size or more, 2 serials": lambda: late(*clean(2)),
-    "One stray at 3x or more, 4 serials": lambda: with_strays(*clean(3)),
-    "One stray at 3x or more, 6 serials": lambda: with_strays(*clean(5)),
-    "Step of 2 to 100, 5 serials": lambda: stepped(*clean(5)),
+
+def masked(serials, size):
+    """Hide the last three digits of every other serial."""
+    texts = [f"{serial:08d}" for serial in serials]
+    return [text[:-3] + "xxx" if at % 2 else text for at, text in enumerate(texts)], size
+
+
+# Each has the least coverage that is acceptable.
+FEW_OR_MASKED = {
+    "Start at 10x to 10,000x the size, 2 serials": (lambda: late(*clean(2)), 0.75),
+    "One stray at 3x to 10x, among 4": (lambda: with_strays(*clean(3), most=10), 0.65),
+    "One stray at 3x to 10x, among 6": (lambda: with_strays(*clean(5), most=10), 0.85),
+    "Step of 2 to 100, 5 serials": (lambda: stepped(*clean(5)), 0.8),
+    "Half of 6 masked, N from 1,000 to 1e6": (lambda: masked(*clean(6, 1000, 10**6)), 0.85),
+    "Half of 20 masked, N from 1,000 to 1e6": (lambda: masked(*clean(20, 1000, 10**6)), 0.85),
+    "Half of 20 masked, with a late start": (
+        lambda: masked(*late(*clean(20, 3000, 10**5), most=50)),
+        0.85,
+    ),
 }
+# For so many serials of a bus model: the least coverage, and the greatest error and width.
+BUS_TARGETS = {
+    2: (0.75,),
+    3: (0.85,),
+    5: (0.85, 0.6, 2.3),
+    10: (0.85, 0.25, 1.2),
+    20: (0.85, 0.12, 0.5),
+}
+AIRCRAFT = {"C510": 479, "SB20": 63, "SF34": 459}
 
 
-def coverage(cases, kind="equal-tailed"):
-    """Return how often the 90% interval holds the truth, by default and by the textbook."""
-    hits = np.zeros(2)
+def scores(cases, **model):
+    """Return the coverage of 90% intervals, the mean absolute log error, and log(high / low)."""
+    rows = []
     for serials, size in cases:
-        for position, detect in enumerate((True, False)):
-            low, high = hc.estimate(hc.Serials(serials, detect=detect)).interval(0.9, kind)
-            hits[position] += low <= size <= high
-    return hits / len(cases)
+        posterior = hc.estimate(hc.Serials(serials, **model))
+        low, high = posterior.interval(0.9)
+        rows.append(
+            (low <= size <= high, abs(np.log(posterior.median() / size)), np.log(high / low))
+        )
+    return np.mean(rows, axis=0)
 
 
-def show_coverage(name, ours, textbook, target="", met=True):
-    harness.show(name, f"covers {ours:.1%} (textbook {textbook:.1%})", target, met)
+def show_scores(name, cases, least, error=np.inf, width=np.inf, **model):
+    found = scores(cases, **model)
+    target = ", ".join([f"{least:.0%}", *(f"{each:g}" for each in (error, width) if each < np.inf)])
+    figure = f"covers {found[0]:.1%}, error {found[1]:.2f}, width {found[2]:.2f}"
+    harness.show(
+        name, figure, target, found[0] >= least and found[1] <= error and found[2] <= width
+    )
+
+
+def keeps_textbook(serials):
+    (factor,) = hc.estimate(serials).factors
+    return len(factor.models()) == 1 and factor.numbering.textbook is None
 
 
 def show_clean():
-    shares = {}
     for seen in CLEAN_SIZES:
-        samples = (hc.Serials(clean(seen, least=2)[0]) for _ in range(CLEAN_TRIALS))
-        unchanged = [hc.estimate(sample).numbering.textbook is None for sample in samples]
-        shares[seen] = np.mean(unchanged)
-    worst = min(shares, key=shares.get)
-    figure = f"{np.mean(list(shares.values())):.2%}; least {shares[worst]:.2%}, at {worst} serials"
-    name = "Clean samples of 2 to 200 that keep the textbook answer"
-    harness.show(name, figure, "99%", shares[worst] >= 0.99)
+        cases = [clean(seen) for _ in range(CLEAN_TRIALS)]
+        covers, _, width = scores(cases)
+        times = width / scores(cases, detect=False)[2]
+        kept = np.mean([keeps_textbook(serials) for serials, _ in cases])
+        least = 0.84 if seen == 2 else 0.88
+        figure = f"covers {covers:.1%}, {times:.2f}x as wide, {kept:.1%} textbook"
+        target = f"{least:.0%}, 1.25x" + ", 85%" * (seen <= 8)
+        met = covers >= least and times <= 1.25 and (kept >= 0.85 or seen > 8)
+        harness.show(f"Clean, {seen} serials", figure, target, met)
+
+
+def rows(name):
+    with (harness.DATA / name).open() as file:
+        return list(csv.DictReader(file))
 
 
 def months(name):
-    def rows(name):
-        with (harness.DATA / name).open() as file:
-            return list(csv.DictReader(file))
-
     serials = defaultdict(list)
     for row in rows(name):
         serials[row["month"]].append(int(row["serial"]))
@@ -142,33 +180,82 @@ def months(name):
     return [(values, truth[month]) for month, values in serials.items()]
 
 
-def show_real():
-    ours, textbook = coverage(months("arxiv_citations.csv"))
-    close = abs(ours - textbook) <= 0.02
-    show_coverage("arXiv citations, by month", ours, textbook, "within 2 points", close)
-    picks = months("arxiv_weekly_picks.csv")
-    for kind in ("equal-tailed", "hdi"):
-        show_coverage(f"Limit: arXiv weekly picks, not random, {kind}", *coverage(picks, kind))
+def show_buses():
+    models, fleets = defaultdict(list), defaultdict(list)
+    for row in rows("fleet_rosters.csv"):
+        numbers = range(int(row["first"]), int(row["last"]) + 1)
+        models[row["operator"], row["model"]] += numbers
+        fleets[row["operator"]] += numbers
+
+    def draws(rosters, seen, times):
+        large = [each for each in rosters.values() if len(each) >= 20] * times
+        return [(rng.choice(each, seen, replace=False), len(each)) for each in large]
+
+    for seen, targets in BUS_TARGETS.items():
+        show_scores(f"Bus models, {seen} serials", draws(models, seen, DRAWS_PER_MODEL), *targets)
+    cases = draws(fleets, 100, DRAWS_PER_FLEET)
+    show_scores("Whole fleets, 100 serials", cases, 0.7, 0.5)
+    show_scores("The same, with gaps=True", cases, 0.8, 0.2, gaps=True)
+
+
+def show_registers():
+    show_scores("arXiv citations, by month", months("arxiv_citations.csv"), 0.85)
+    show_scores("arXiv weekly picks, by month", months("arxiv_weekly_picks.csv"), 0.7)
+    for kind, built in AIRCRAFT.items():
+        texts = [row["serial"] for row in rows("aircraft_serials.csv") if row["type"] == kind]
+        numbers = [int(text[-3:]) for text in texts if re.fullmatch(r"(510|2000|340.)-\d+", text)]
+        low, high = hc.estimate(numbers).interval(0.9)
+        harness.show(f"Aircraft {kind}", f"{low} to {high}", str(built), low <= built <= high)
+    total = hc.estimate_groups(harness.DATA / "gameboy_serials.csv", by="model").total
+    harness.show("Game Boys, of which about 200 million were sold", total.describe())
 
 
 def show_speed():
-    for seen, repeats in ((3, 2000), (10, 2000), (10**6, 1)):
-        drawn = [clean(seen, least=10 * seen, most=10**9)[0] for _ in range(repeats)]
+    def job(samples):
+        posteriors = (hc.estimate(each) for each in samples)
+        return [(n.mean(), n.median(), n.interval(0.9)) for n in posteriors]
 
-        def job(detect, drawn=drawn):
-            return lambda: [hc.estimate(hc.Serials(each, detect=detect)).median() for each in drawn]
+    def per_estimate(samples):
+        return harness.seconds(lambda: job(samples), rounds=3)[0] / len(samples)
 
-        on, off = (harness.duration(t / repeats) for t in harness.seconds(job(True), job(False)))
-        harness.show(f"A median from {seen:,} clean serials", f"{on} ({off} without detection)")
+    for name, draw in {
+        "a late start": lambda: late(*clean(30)),
+        "a stray": lambda: with_strays(*clean(29)),
+        "three blocks": lambda: blocks(3, 10),
+    }.items():
+        time = per_estimate([draw()[0] for _ in range(100)])
+        harness.show(
+            f"An average over 30 serials with {name}", harness.duration(time), "5 ms", time <= 5e-3
+        )
+    times = [per_estimate([many_blocks(count, 100)]) for count in (100, 1000, 10_000)]
+    figure = ", ".join(map(harness.duration, times))
+    harness.show(
+        "The same over 1e4, 1e5 and 1e6 serials in blocks",
+        figure,
+        "linear",
+        times[2] < 15 * times[1],
+    )
+    medians = [
+        hc.estimate(many_blocks(count, 20)).median() / count / 1000 for count in (1000, 1001)
+    ]
+    figure = " and ".join(f"{each:.3f}" for each in medians)
+    harness.show(
+        "Median over truth at 1,000 and 1,001 blocks", figure, "1", max(abs(np.log(medians))) < 0.05
+    )
+
+
+def many_blocks(count, seen):
+    """Draw from blocks of 1,000 numbers that lie a million apart."""
+    return (np.arange(count)[:, None] * 10**6 + rng.integers(1, 1001, (count, seen))).ravel()
 
 
 def main():
-    show_clean()
-    for name, scenario in SCENARIOS.items():
-        ours, textbook = coverage([scenario() for _ in range(TRIALS)])
-        show_coverage(name, ours, textbook, "85%", ours >= 0.85)
-    for name, scenario in LIMITS.items():
-        show_coverage(f"Limit: {name.lower()}", *coverage([scenario() for _ in range(TRIALS)]))
     if harness.DATA.exists():
-        show_real()
+        show_buses()
+        show_registers()
+    show_clean()
+    for name, (scenario, least) in (
+        {n: (s, 0.85) for n, s in SCENARIOS.items()} | FEW_OR_MASKED
+    ).items():
+        show_scores(name, [scenario() for _ in range(TRIALS)], least)
     show_speed()

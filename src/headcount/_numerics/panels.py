@@ -195,9 +195,9 @@ def _fit(
         fits |= np.log(error * width) + log_scale < log_largest - _BELOW_ROUNDING
     if (close := ~fits & (error < TOLERABLE_NOISE)).any():
         # Splitting cannot beat the weight's own rounding. A jump could fool one probe, not both.
-        probes = (np.floor(start[close] + at * width[close]) for at in (0.3, 0.7))
-        noise = (noise_level(log_weight, x, width[close] * 1e-5) for x in probes)
-        fits[close] = error[close] < np.minimum(*noise)
+        probes = np.floor(start[close] + np.outer([0.3, 0.7], width[close]))
+        noise = noise_level(log_weight, probes.ravel(), np.tile(width[close] * 1e-5, 2))
+        fits[close] = error[close] < noise.reshape(probes.shape).min(axis=0)
     return Panels(start, stop, log_scale, series), fits
 
 

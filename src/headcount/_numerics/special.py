@@ -20,6 +20,8 @@ _ARCTANH_SERIES = tuple(1 / power for power in range(17, 1, -2))
 _ARCTANH_BELOW = 0.2
 _FEW_FACTORS = 24
 """Up to here, one logarithm for each factor is faster than Stirling's formula."""
+_FEW_TERMS = 20_000
+"""And up to so many logarithms in all, one call for them is faster than either."""
 
 _LOG_GAMMAS_UP_TO = 1e6
 """Up to here, a difference of log-gammas is right to 1e-9, and faster."""
@@ -104,6 +106,8 @@ def log_rising_growth(z: Real | float, length: int, shift: Real) -> Any:
 
     The error is relative to this difference, not to the far larger terms.
     """
+    if isinstance(shift, np.ndarray) and length > 2 and length * shift.size <= _FEW_TERMS:
+        return np.log1p(shift[..., None] / np.add.outer(z, np.arange(length))).sum(axis=-1)
     xp = functions_for(shift)
     total = 0.0 * shift
     if length <= _FEW_FACTORS:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,11 +61,14 @@ class SerialLikelihood(Evidence):
     def _rising_factors(self, n: int) -> list[tuple[int, float, int]]:
         return rising_factors(self.draws, self.redraws, self.open_ends, self.covered, n)
 
+    @cached_property
+    def log_level(self) -> float:
+        factors = self._rising_factors(self.lower)
+        logs = (power * log_rising(start, length) for power, start, length in factors)
+        return float(sum(logs)) - math.lgamma(self.open_ends)
+
     def log_likelihood(self, n: Floats) -> Floats:
-        at_lower = -math.lgamma(self.open_ends)
-        for power, start, length in self._rising_factors(self.lower):
-            at_lower += power * log_rising(start, length)
-        return at_lower + self.log_shape(self.lower, np.maximum(n - float(self.lower), 0.0))
+        return self.log_level + self.log_shape(self.lower, np.maximum(n - float(self.lower), 0.0))
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         total = np.zeros(offset.shape)

@@ -42,6 +42,9 @@ FEWEST_BOUNDARIES, BOUNDARY_DECAY = 0.7, 0.5
 """b has a Pareto prior, with this scale and index."""
 
 _PRIOR_HOLES = 20
+"""The prior on the holes' sizes counts for as much as so many holes."""
+_SMALL_TOTAL = 1e7
+"""Below this, a difference of log-gammas is good to seven decimals, and far quicker."""
 _NODES, _BOUNDARY_NODES = 28, 7
 _NEGLIGIBLE = 12.0
 _WIDEST = 128
@@ -51,6 +54,8 @@ _BINS_PER_OCTAVE = 8
 
 def log_even(gaps: int, total: float) -> float:
     """Return the log evidence of so many geometric `gaps` with this `total`: a beta function."""
+    if total < _SMALL_TOTAL:
+        return math.lgamma(gaps) + math.lgamma(total - gaps + 1) - math.lgamma(total + 1)
     return math.lgamma(gaps) - float(log_rising(total - gaps + 1.0, float(gaps)))
 
 
