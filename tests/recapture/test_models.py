@@ -39,7 +39,7 @@ def turnover(occasions, survival):
 def test_dependent_samples_match_the_noncentral_hypergeometric(counts):
     marked, caught, both = counts
     n, overlaps = np.arange(marked + caught - both, 4001), np.arange(min(marked, caught) + 1)
-    central = stats.hypergeom.pmf(overlaps, n[:, None], marked, caught)
+    central = np.exp(stats.hypergeom.logpmf(overlaps, n[:, None], marked, caught))
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
     tilts = np.exp(np.outer(overlaps - both, 0.6 + 0.7 * nodes))
     total = np.cumsum(central[:, both] / (central @ tilts).T * weights[:, None] / n, axis=1).sum(0)

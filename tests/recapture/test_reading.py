@@ -276,6 +276,7 @@ def test_columns_can_be_named(saved):
         ("lake,day,caught,recaptured\nA,1,9,0\nA,2,9,2\nB,1,9,0\nB,2,9,3\n", "twice.*by="),
         ("lake,caught,recaptured\nA,9,0\nA,9,2\nB,9,0\nB,9,3\n", "blocks.*by="),
         ("id,occasion\n1,1\n1,2\n2,-2\n", "-2 .* death on capture"),
+        ("day,caught\n1,40\n2,25\n3,14\n", "'caught' .* holds counts.*Removals"),
         ("colour,size\nred,3\nred,4\n", "no columns of 0s and 1s"),
     ],
 )

@@ -72,6 +72,7 @@ def test_catches_that_do_not_fall_give_a_lower_bound(run, catches):
         hc.estimate(hc.Removals(catches))
     answer = json.loads(run("removal", *catches, "--json").stdout)
     assert (answer["median"], answer["low"]) == (None, bound.low)
+    assert bound.plot().get_ylabel() == "Relative likelihood"
     assert hc.Removals(catches, [1, 4, 16]).bound() is None
 
 

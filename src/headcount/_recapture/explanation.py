@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from headcount._core.bound import Bound
 from headcount._core.errors import InputError
 from headcount._core.posterior import Posterior, Reading
 from headcount._core.results import Columns, Table
@@ -19,7 +21,7 @@ from headcount._output.headline import likely_range, rounding
 from headcount._output.rows import draw_rows
 from headcount._recapture.api.groups import RecaptureGroups
 from headcount._recapture.api.recaptures import Recaptures
-from headcount._recapture.api.removals import Removals
+from headcount._recapture.api.removals import NoFallBound, Removals
 from headcount._recapture.model.base import CaptureModel
 
 if TYPE_CHECKING:
@@ -159,6 +161,19 @@ def _draw_fit(table: Table, what: str, axis: str, ax: Axes, style: Style) -> Non
     ax.locator_params(axis="x", integer=True)
     label_numbers(ax.yaxis)
     ax.legend()
+
+
+@explain.register(NoFallBound)
+def _explain_bound(bound: Bound, prob: float) -> Answer:
+    caption = "How well each count explains the catches, against an endless population."
+    answer = explain.dispatch(Bound)(bound, prob)
+    return replace(answer, pictures=[Picture(caption, partial(draw, bound))])
+
+
+@draw.register(NoFallBound)
+def _draw_bound(bound: Bound, ax: Axes, style: Style) -> None:
+    draw.dispatch(Bound)(bound, ax, style)
+    ax.set_ylabel("Relative likelihood")
 
 
 @explain.register(RecaptureGroups)

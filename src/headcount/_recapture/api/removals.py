@@ -20,7 +20,7 @@ _EQUAL_WEIGHT = 1 / 3
 _VAST = np.array([1e100])
 
 
-class _NoFallBound(Bound):
+class NoFallBound(Bound):
     """The counts that explain the catches at least ``1 - prob`` times as well as an endless one."""
 
     @property
@@ -103,7 +103,7 @@ class Removals(Average):
         return cls(passes, equal_catchability=equal_catchability)
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        return None if self.passes.falling else _NoFallBound.from_below(self, prob)
+        return None if self.passes.falling else NoFallBound.from_below(self, prob)
 
     def account(self) -> Account:
         catches, effort = self.passes.catches, self.passes.effort

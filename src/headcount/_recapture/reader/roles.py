@@ -17,6 +17,7 @@ from headcount._tables.sources.base import name_key
 
 _ID_NAME = re.compile(r"(individual|animal|bug|case|person|tag|band|ring)(id|no)?|id|name|email")
 _COUNT_NAME = re.compile(r"counts?|freq(uency)?|n|cases|individuals")
+_CATCH_NAME = re.compile(f"{_COUNT_NAME.pattern}|catch|caught|removed")
 _TIME_NAME = re.compile(r"visit|day|night|week|month|year|date|(date)?time|timestamp")
 _OCCASION_NAME = re.compile(f"{_TIME_NAME.pattern}|occasion|session|sample|list|source|reviewer")
 _SECR_OCCASION, _SECR_SESSION = re.compile("occasion"), re.compile("session")
@@ -59,9 +60,17 @@ def identifier_column(source: Source, name: str | None, exclude: Collection[str]
     """Return the column called `name`, or else the one that evidently names the individuals."""
     if set(source.columns) <= set(exclude):
         raise InputError(f"{source.name} has no column of identifiers. Add one.")
+    name = name or named_identifier(source, exclude)
+    others = [column for column in source.columns if column not in exclude]
+    if not name and (counts := only_named(others, _CATCH_NAME)):
+        route = spelled(python="Removals.from_file", command="headcount removal")
+        raise InputError(
+            f"Column {counts!r} of {source.name} holds counts, not identifiers. Add a column "
+            f"'recaptured' or, if the catches were not put back, use {route}."
+        )
     return choose_column(
         source,
-        name or named_identifier(source, exclude),
+        name,
         what="identifiers",
         option=option("identifier"),
         plausible=lambda cells: True,

@@ -25,6 +25,8 @@ from headcount._tables.messages import names_listed, shown
 from headcount._tables.sources import Rows, Source, open_source
 from headcount._tables.sources.frames import open_dict
 
+_MOST_NAMED = 6
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -95,7 +97,9 @@ def _layout(source: Source, choices: Choices, by: list[str]) -> Layout[Tally]:
         return Layout(chosen, read, [f"Lists: {names_listed(chosen)}."])
     count = count or roles.count_column(source, chosen, identifier, by)
     identifier = identifier or roles.named_identifier(source, [*chosen, count, *by])
-    note = f"Occasions: {names_listed(chosen)}{f'; counts: {shown(count)}' if count else ''}."
+    span = f"{len(chosen)} columns, from {shown(chosen[0])} to {shown(chosen[-1])}"
+    names = span if len(chosen) > _MOST_NAMED else names_listed(chosen)
+    note = f"Occasions: {names}{f'; counts: {shown(count)}' if count else ''}."
     read = partial(_read_wide, chosen, identifier, count, timed)
     return Layout([*chosen, *filter(None, [identifier, count])], read, [note])
 
