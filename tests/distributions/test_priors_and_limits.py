@@ -80,3 +80,8 @@ def test_a_very_sharp_prior_is_computed(low):
 def test_what_floats_cannot_resolve_is_refused(evidence):
     with pytest.raises(hc.InputError, match="too large to compute"):
         hc.estimate(evidence)
+
+
+def test_one_table_of_weights_is_one_prior_for_a_posterior_too():
+    table = hc.sensitivity(hc.estimate([60]), priors={50: 9, 100: 1, 900: 1})
+    assert table["median"].tolist() == [100]

@@ -65,6 +65,13 @@ assert_type(hc.Recaptures({"10": 19, "01": 15, "11": 4}).chao, float | None)
 assert_type(hc.estimate(hc.Removals([180, 115, 94], [2, 1, 1.5])).median(), int)
 assert_type(hc.recapture_groups("lakes.csv", by="lake"), hc.RecaptureGroups)
 
+groups = hc.estimate_groups({"model": ["A", "B"], "serial": [30, 60]}, by="model", prior={90: 1})
+assert_type(groups.posterior("A").median(), int)
+assert_type(hc.estimate(hc.Serials.from_file("cameras.csv")).readings[0].probability, float)
+assert_type(hc.proportion(3, 10).median(), float)
+assert_type(hc.proportion([3, 4], 10).interval().low, Floats)
+
 # Strict mypy reports a comment like these if the mistake beside it is not caught.
 count.interval(kind="shortest")  # type: ignore[arg-type]
 hc.estimate([60], prior=1000)  # type: ignore[call-overload]
+hc.estimate_groups(5)  # type: ignore[arg-type]

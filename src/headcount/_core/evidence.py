@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Bools, Floats
 from headcount._core.bound import Bound
 from headcount._core.errors import InputError
 from headcount._distributions.counts import CountDistribution
@@ -92,7 +92,7 @@ class Evidence(ABC):
         """Return the models that this likelihood averages, each after its log weight."""
         return [(0.0, self)]
 
-    def allows(self, n: Floats) -> Any:
+    def allows(self, n: Floats) -> Bools:
         """Return which of the hypotheses `n` are within the bounds."""
         return (n >= self.lower) & (self.upper is None or n <= self.upper)
 

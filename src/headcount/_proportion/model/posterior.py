@@ -36,8 +36,8 @@ class Proportion(Beta[Real]):
 
     def __init__(
         self,
-        successes: Any,
-        trials: Any,
+        successes: object,
+        trials: object,
         prior: Beta[Any] = FLAT,
         *,
         pool: bool = False,

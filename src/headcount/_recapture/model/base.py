@@ -14,8 +14,8 @@ from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence
 from headcount._core.wording import number
-from headcount._numerics.tabulation import tabulate
 from headcount._numerics.threads import one_blas_thread
+from headcount._recapture.model.tabulation import tabulate
 
 if TYPE_CHECKING:
     from scipy.interpolate import CubicSpline

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from headcount._core.errors import InputError, probability, whole_number
 from headcount._core.evidence import Evidence
 from headcount._core.posterior import Posterior
 from headcount._core.sensitivity import Sensitivity, compare_priors, sensitivity_of
-from headcount._distributions.conversion import as_prior
+from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._output.curves import Span
 from headcount._output.figures import new_axes
 from headcount._output.plots import draw_together
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 
 def sensitivity(
-    *evidence: Evidence | Posterior | Iterable[Any],
-    priors: Iterable[Any] | None = None,
+    *evidence: Evidence | Posterior | Iterable[object],
+    priors: Iterable[PriorLike] | PriorLike | None = None,
     prob: float = 0.9,
 ) -> Sensitivity:
     """Answer under several priors, and say whether the data or the prior decide.
@@ -46,13 +46,15 @@ def sensitivity(
         if priors is None:
             return sensitivity_of(posterior, prob)
         evidence = posterior.evidence
-    priors = [priors] if hasattr(priors, "cdf") else priors
-    chosen = None if priors is None else [as_prior(prior) for prior in priors]
+    chosen = None
+    if priors is not None:
+        several = isinstance(priors, Iterable) and not hasattr(priors, "items")
+        chosen = list(map(as_prior, cast("Iterable[object]", priors) if several else [priors]))
     return compare_priors(observations(evidence), chosen, prob)
 
 
 def plot_priors(
-    *priors: Any, upper: int | None = None, log: bool = False, ax: Axes | None = None
+    *priors: PriorLike, upper: int | None = None, log: bool = False, ax: Axes | None = None
 ) -> Axes:
     """Draw priors against each other, and return the axes.
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, NoReturn, Self
+from typing import NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Floats, TableLike
 from headcount._core.errors import InputError, whole_number
 from headcount._core.evidence import Account, Evidence, as_evidence
 from headcount._core.wording import counted, listed, number
@@ -158,7 +158,7 @@ class Serials(Evidence):
     @classmethod
     def from_file(
         cls,
-        data: Any,
+        data: TableLike,
         *,
         column: str | None = None,
         replace: bool = False,
