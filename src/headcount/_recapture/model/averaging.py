@@ -32,7 +32,7 @@ def weighted_models(equal: EqualCatchability) -> list[tuple[float, CaptureModel]
     else:
         models = [
             (15 if histories else 35, equal),
-            (30, Sequential("trap-shy", equal, _SHY)),
+            (50, Sequential("trap-shy", equal, _SHY)),
             (5, Sequential("trap-happy", equal, _HAPPY)),
         ]
         if histories:

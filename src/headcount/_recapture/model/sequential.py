@@ -13,7 +13,7 @@ from headcount._recapture.model.hazards import Fit, fit_hazards
 
 ANY_EFFORT = {0.02: 0.25, 0.2: 0.25, 0.5: 0.25, 1.3: 0.25}
 """The prior on the deviation of the occasions' log hazards, as values with their probabilities."""
-STEADY_EFFORT = {0.02: 0.4, 0.2: 0.35, 0.5: 0.25}
+STEADY_EFFORT = {0.02: 0.3, 0.2: 0.4, 0.5: 0.3}
 """The same for animals that respond to traps, which are set much alike on each occasion."""
 _VARIANCE_MEAN, _VARIANCE_SD, _SHAPE_SD = 0.4, 0.3, 0.15
 
