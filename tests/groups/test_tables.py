@@ -43,7 +43,7 @@ def test_a_guessed_column_is_named(csv):
 def test_spellings_of_one_label_are_one_group(csv):
     groups = hc.estimate_groups(csv("model,serial\nMk I,120\nMK  I,530\nMk II,7\n"), by="model")
     assert [(row["model"], row["seen"]) for row in groups] == [("Mk I", 2), ("Mk II", 1)]
-    assert "In column 'model', 'MK  I' was read as 'Mk I'." in groups.remarks
+    assert "In column 'model', 'MK I' was read as 'Mk I'." in groups.remarks
 
 
 def test_written_months_are_in_the_order_of_time(csv):

@@ -55,7 +55,7 @@ def column(kind):
     if kind == "check digits":
         return [f"AU{n}{rng.choice(['xxx', '123'])}-{rng.randrange(10)}" for n in numbers]
     if kind == "date codes":
-        return [190_000_000 + rng.randint(1, 12) * 100_000 + n for n in numbers]
+        return [f"19{rng.randint(1, 12):02}{n:05}" for n in numbers]
     ends = ["".join(rng.choices(PIECES, k=rng.randint(0, 2))) for _ in numbers]
     plain = [f"{rng.choice(['AB', 'AB', 'CD', 'NO', 'ab'])}-{n}" for n in numbers]
     odd = [end + str(n) if n % 2 else f"{n}00{end}" for end, n in zip(ends, numbers, strict=True)]

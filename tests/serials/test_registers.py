@@ -4,6 +4,7 @@ import ast
 import re
 
 import numpy as np
+import polars as pl
 import pytest
 
 from headcount import InputError, Serials
@@ -182,6 +183,28 @@ def test_a_plain_counter_is_not_taken_for_a_code():
         start, size = (int(10 ** rng.uniform(3, 9)) for _ in range(2))
         serials = start + rng.integers(size, size=rng.integers(5, 12))
         assert find_code(list(map(str, serials))) is None
+
+
+@pytest.mark.parametrize("container", [list, np.array, lambda cells: [*cells, None]])
+def test_numbers_are_plain_counters_whatever_they_look_like(container):
+    dated = [190_000_000 + month * 100_000 + month**2 for month in range(1, 13)]
+    for serials in dated, [77014, 77240, 77590, 7701010, 7701045, 7701098]:
+        assert find_code(list(map(str, serials)))
+        assert Serials(container(serials)).values.tolist() == serials
+        assert grouped(pl.DataFrame({"serial": serials})).spacings.highest.tolist() == serials[-1:]
+
+
+def test_blocks_and_clumps_are_not_taken_for_codes():
+    rng = np.random.default_rng(3)
+    for _ in range(2000):
+        start, size = int(10 ** rng.uniform(4, 11)), int(10 ** rng.uniform(1.5, 4))
+        starts = start + size * rng.integers(5, 1000, size=rng.integers(2, 7)).cumsum()
+        serials = (starts[:, None] + rng.integers(size, size=(len(starts), 12))).ravel()
+        assert find_code([*map(str, serials), str(7 * serials.max())]) is None
+
+
+def test_typos_with_a_digit_too_many_are_no_widened_prefix():
+    assert find_code([*map(str, range(77010, 77990, 70)), "771140", "774405"]) is None
 
 
 def test_a_garbled_prefix_among_the_others_is_set_aside():

@@ -4,19 +4,20 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from itertools import groupby, pairwise
 
 # Fewer numbers or fewer digits show no code.
 _FEWEST_NUMBERS = _FEWEST_DIGITS = 5
 YEAR, MONTH, DAY = "(?:19[0-9]{2}|20[0-4][0-9])", "(?:0[1-9]|1[0-2])", "(?:0[1-9]|[12][0-9]|3[01])"
-# Each date code, with its length and whether it has a day.
+# Each date code: its length, the values of its last field, and the share of all numbers that open
+# with its other fields.
 _DATE_CODES = [
-    (YEAR + MONTH, 6, False),
-    ("[0-9]{2}" + MONTH, 4, False),
-    (YEAR + MONTH + DAY, 8, True),
-    ("[0-9]{2}" + MONTH + DAY, 6, True),
+    (YEAR + MONTH, 6, 12, 0.02),
+    ("[0-9]{2}" + MONTH, 4, 12, 1),
+    (YEAR + MONTH + DAY, 8, 31, 0.002),
+    ("[0-9]{2}" + MONTH + DAY, 6, 31, 0.12),
 ]
-# Numbers are cut at a date code if a plain counter would look so less often than this.
+# Numbers are cut at a date code if blocks of a plain counter would look so less often than this.
 _CHANCE = 1e-4
 LINE_NUMBER = re.compile(r"^(\d+)[.):]?\s+(?=\S)")
 # From this many lines, 1 412, 2 877 and so on are too orderly to be thousands.
@@ -32,21 +33,13 @@ def are_numbered(texts: Sequence[str]) -> bool | None:
     return None if thousands and len(texts) < _EVIDENTLY_NUMBERED else True
 
 
-def are_bare_counters(cells: Sequence[Any]) -> bool:
-    """Tell quickly whether `cells` are all integers that hold no code."""
-    if set(map(type, cells)) != {int} or min(cells) < 0 or (highest := max(cells)) >= 2**63:
-        return False
-    few = len(cells) < _FEWEST_NUMBERS or highest < 10 ** (_FEWEST_DIGITS - 1)
-    return few or not find_code(list(map(str, cells)))
-
-
 def find_code(numbers: Sequence[str]) -> re.Pattern[str] | None:
     """Return an expression that cuts these numbers into a code and a counter, if they have one.
 
     Examples
     --------
-    >>> find_code(["77014", "77240", "77590", "7701010", "7701098"]).fullmatch("7701045").groups()
-    ('77', '01045')
+    >>> find_code(["77014", "77240", "77590", "7701010", "7701045", "7701098"]).pattern
+    '(77)(.+)'
     """
     if len(numbers) < _FEWEST_NUMBERS:
         return None
@@ -59,32 +52,24 @@ def find_code(numbers: Sequence[str]) -> re.Pattern[str] | None:
 
 
 def _date_code(numbers: list[str], width: int) -> re.Pattern[str] | None:
-    """Look for a date in front of a counter that fills little of its room."""
+    """Look for a date in front of the counter, in numbers that are in order."""
     best, bar = None, math.log(_CHANCE)
-    for date, length, daily in _DATE_CODES:
-        if width < length + 2:
+    for date, length, periods, share in _DATE_CODES:
+        code, room = re.compile(f"({date})(.{{{width - length}}})"), 10 ** (width - length)
+        fitting = list(map(int, filter(code.fullmatch, numbers)))
+        if room < 100 or len(fitting) < 0.9 * len(numbers) or not fitting:
             continue
-        code = re.compile(f"({date})(.{{{width - length}}})")
-        fitting = list(filter(code.fullmatch, numbers))
-        if len(fitting) < 0.9 * len(numbers) or len({each[:length] for each in fitting}) < 3:
-            continue
-        counters = [int(each[length:]) for each in fitting]
-        first, last = (_period(int(each[:length]), daily) for each in (fitting[0], fitting[-1]))
-        # The share of the numbers between the ends that look like this. The ends and the highest
-        # counter define it, so they are no evidence.
-        share = (last - first + 1) * (max(counters) + 1) / (int(fitting[-1]) - int(fitting[0]))
-        ways = math.comb(len(numbers), len(fitting))
-        log_chance = math.log(ways) + (len(fitting) - 3) * math.log(share)
-        if math.gcd(*counters) == 1 and log_chance < bar:
+        counters = [each % room for each in fitting]
+        # Numbers close together could be one block or clump, so only leaps between dates count.
+        leaps = sum(a // room < b // room and b - a > room / 2 for a, b in pairwise(fitting))
+        log_chance = math.log(share) + math.log(math.comb(len(numbers), len(fitting)))
+        log_chance += (leaps - 1) * math.log((max(counters) + 1) / room)
+        # So could the months of one year, but they would have to stay between 01 and 12.
+        for _, (first, *later) in groupby((each // room for each in fitting), lambda at: at // 100):
+            log_chance += math.log((periods - max(later, default=first) + first) / 100)
+        if leaps > 1 and math.gcd(*counters) == 1 and log_chance < bar:
             best, bar = code, log_chance + math.log(_CHANCE)
     return best
-
-
-def _period(date: int, daily: bool) -> int:
-    """Count the months up to `date`, or roughly the days."""
-    return (
-        31 * _period(date // 100, False) + date % 100 if daily else 12 * (date // 100) + date % 100
-    )
 
 
 def _widened_prefix(numbers: list[str]) -> re.Pattern[str] | None:
@@ -98,7 +83,9 @@ def _widened_prefix(numbers: list[str]) -> re.Pattern[str] | None:
     for length in range(narrow - 3, 1, -1):
         prefixes, room = {each[:length] for each in numbers}, 10 ** (narrow - length)
         later = [int(each[length:]) for each in wide]
-        ran_on = room <= min(later) < 2 * room and max(later) < 10 * room
+        # They go on about as densely as before, which typos with a digit too many would not.
+        reach = 3 * room * len(wide) / widths[narrow]
+        ran_on = room <= min(later) < 2 * room and max(later) < room + reach
         if len(prefixes) == 1 and ran_on and not numbers[0].startswith("0"):
             return re.compile(f"({prefixes.pop()})(.+)")
     return None

@@ -16,7 +16,7 @@ import numpy as np
 
 from headcount._core.errors import InputError
 from headcount._serials.reader import grammar, notes
-from headcount._serials.reader.codes import LINE_NUMBER, are_bare_counters, are_numbered, find_code
+from headcount._serials.reader.codes import LINE_NUMBER, are_numbered, find_code
 from headcount._serials.reader.fields import Layout, find_layout, shape
 from headcount._serials.reader.formats import SerialFormat, offer_patterns
 from headcount._serials.reader.grammar import RESERVED_WORDS, USUAL_SHAPE, Parts, Serial
@@ -64,8 +64,8 @@ class Notation:
     """
 
     def __init__(self, form: SerialFormat, survey: Sequence[Any]) -> None:
-        if form.pattern is None and are_bare_counters(survey):
-            survey = []
+        if form.pattern is None:  # A number given as a number is a plain counter.
+            survey = [cell for cell in survey if isinstance(cell, str)]
         self._form = form
         self._survey = list(self._texts(enumerate(survey), {}).values())
         self._masks = Masks.of(self._survey)
@@ -84,7 +84,7 @@ class Notation:
         self.plain: PlainShape | None = None
         if form.is_default and not (self._code or self._numbered):
             self.plain = self._plain_shape()
-        self.takes_numbers = form.pattern is None and not self._code
+        self.takes_numbers = form.pattern is None
 
     def read(self, cells: Sequence[Any], rows: Sequence[int] | None = None) -> Readings:
         """Read `cells`, of which each stands for one row or for so many `rows`.

@@ -10,7 +10,7 @@ import numpy as np
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
 from headcount._serials.model.sample import Sample, SerialArray
-from headcount._serials.reader.codes import are_bare_counters
+from headcount._serials.reader.codes import find_code
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.notation import BLANK, SURVEYED, UNREADABLE, Notation, Readings
 from headcount._serials.reader.odd_labels import ODD, Extent, find_odd_labels
@@ -69,9 +69,10 @@ class ReadSerials(NamedTuple):
         return np.split(rows[self.series[rows].argsort(kind="stable")], sizes.cumsum()[:-1])
 
 
-def are_plain_integers(values: object) -> TypeGuard[list[int]]:
+def are_plain_integers(values: Any) -> TypeGuard[list[int]]:
     """Tell, in about a microsecond for a short list, whether `values` need no reading at all."""
-    return type(values) is list and len(values) <= SURVEYED and are_bare_counters(values)
+    short = type(values) is list and len(values) <= SURVEYED
+    return short and set(map(type, values)) == {int} and min(values) >= 0 and max(values) < 2**63
 
 
 def read_serials(
@@ -90,7 +91,7 @@ def read_serials(
     """
     cells = _cells(values)
     plain = _plain_numbers(cells, form.base) if form.pattern is None else None
-    if plain is not None and are_bare_counters(plain[:SURVEYED].tolist()):
+    if plain is not None:
         return ReadSerials(plain)
     notation = Notation(form, list(islice((cell for cell in cells if cell is not None), SURVEYED)))
     read = notation.read(cells)
@@ -185,7 +186,10 @@ def _plain_numbers(cells: Any, base: int) -> Ints | None:
     if not (isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"):
         kinds = set(map(type, cells))
         digits = base == 10 and kinds == {str} and all(map(str.isdecimal, cells))
-        if kinds != {int} and not (digits and "".join(cells).isascii()):
+        digits = (
+            digits and "".join(cells).isascii() and not find_code(list(islice(cells, SURVEYED)))
+        )
+        if kinds != {int} and not digits:
             return None
         try:
             cells = np.array(cells, dtype=np.int64)
