@@ -60,6 +60,18 @@ def test_every_flag_that_is_written_out_exists(commands):
     assert {flag for text in texts for flag in FLAG.findall(text)} - existing == set()
 
 
+def test_no_flag_is_written_out_where_python_users_would_read_it():
+    for path, tree in SOURCES.items():
+        if path.stem in ("command", "spelling") or "_cli" in path.parts or "command" in path.parts:
+            continue
+        texts = {node for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+        for node in ast.walk(tree):
+            match node:
+                case ast.Expr(ast.Constant()) | ast.keyword("command"):  # Docstrings, `spelled`.
+                    texts -= set(ast.walk(node))
+        assert not [each.value for each in texts if FLAG.search(str(each.value))], path
+
+
 @pytest.mark.parametrize(
     ("name", "value", "flag"),
     [

@@ -87,6 +87,14 @@ def test_no_figure_falls_below_what_was_seen(highest):
     assert highest <= read(row[header.index("low")]) <= 1.05 * highest
 
 
+def test_nor_does_a_row_beneath_a_subtotal():
+    serials = [f"{prefix}{10**6 + each}" for prefix in "AB" for each in (301, 602, 1204)]
+    seen = {"model": ["X"] * 6, "serial": serials}
+    table = hc.estimate_groups(seen, serial="serial", by="model", first=10**6 + 1, prob=0.999)
+    rows = [line.split() for line in table.summary().splitlines() if "1,001,204" in line]
+    assert [row[-2] for row in rows] == ["1,204"] * 2
+
+
 def test_a_missing_mean_is_left_blank_in_print_alone():
     table = hc.sensitivity(textbook([60]))
     assert table["mean"][0] == math.inf
@@ -125,7 +133,7 @@ def test_a_unit_must_be_text():
         ([Check("the prior", [90, 130])], "Only the prior, not what is assumed above."),
         (
             [Check("the prior", [90, 130]), Check("closure", tested=False)],
-            "Only the prior. Not checked: closure.",
+            "Only the prior, not closure.",
         ),
         (
             [Check("the prior", [90, 130]), Check("the start", [40]), Check("randomness")],
@@ -134,7 +142,11 @@ def test_a_unit_must_be_text():
         ),
         (
             [Check("the prior", [99, 102]), Check("the start", [100])],
-            "The prior and the start. Neither moves the answer much.",
+            "The prior and the start. The answer depends most on the prior, and little on that.",
+        ),
+        (
+            [Check("the prior", [99, 102]), Check("the start"), Check("closure", tested=False)],
+            "The prior and the start. The answer depends most on what is unchecked: closure.",
         ),
     ],
 )

@@ -6,7 +6,7 @@ The output layer does that work. It imports this module, and so is imported here
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
@@ -189,8 +189,12 @@ class Table(Result, ABC):
 class Columns(Table):
     """A table that is nothing but its columns."""
 
-    def __init__(self, columns: Mapping[str, ArrayLike]) -> None:
+    def __init__(self, columns: Mapping[str, ArrayLike], least: Sequence[int] = ()) -> None:
         self._columns = {name: np.asanyarray(column) for name, column in columns.items()}
+        self._least_counts = least
+
+    def _least(self, row: int) -> int:
+        return self._least_counts[row] if self._least_counts else 0
 
     @property
     def columns(self) -> Mapping[str, NDArray[Any]]:

@@ -23,7 +23,7 @@ from headcount._core.results import Table
 from headcount._core.rounding import Rounding
 from headcount._distributions.priors import DEFAULT_PRIOR, BoundedPrior, PowerLaw, Uniform
 
-_DATA_DECIDE, _PRIOR_DECIDES = 1.25, 2.0
+NOTABLE_RATIO, _DECISIVE_RATIO = 1.25, 2.0
 """The verdict's thresholds on the ratio of the largest median to the smallest."""
 _BOUNDS = (10, 1000)
 """Upper bounds to try, as multiples of the estimate."""
@@ -71,9 +71,9 @@ class Sensitivity(Table):
     def decided_by(self) -> Literal["data", "both", "prior"]:
         """The data if the medians lie within 25% of each other; the prior beyond a factor of 2."""
         low, high = self.median_range
-        if high <= _DATA_DECIDE * low:
+        if high <= NOTABLE_RATIO * low:
             return "data"
-        return "both" if high <= _PRIOR_DECIDES * low else "prior"
+        return "both" if high <= _DECISIVE_RATIO * low else "prior"
 
     @property
     def verdict(self) -> str:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError, check_choice, real_number
 from headcount._core.results import Result
+from headcount._core.spelling import upper_bound
 from headcount._core.wording import number
 from headcount._numerics.minimum import MIDWAY, first_lowest, lowest
 
@@ -101,8 +102,8 @@ class Decision(Result):
         if np.isinf(value).any():
             raise InputError(
                 f"Every guess has an infinite expected loss, because the {what} is infinite. "
-                "Add evidence or give the prior an upper bound (--upper), or use a loss that "
-                "grows more slowly. The median and the other quantiles still exist."
+                f"Add evidence or give the prior an upper bound ({upper_bound()}), or use a "
+                "loss that grows more slowly. The median and the other quantiles still exist."
             )
 
     def _search(self) -> float:

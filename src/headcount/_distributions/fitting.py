@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, numbers
 from headcount._core.errors import LARGEST, InputError, check_choice, whole_number
+from headcount._core.spelling import likely_range_prior
 from headcount._core.wording import counted, number
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw
 
@@ -96,7 +97,7 @@ def _fit_sizes(sizes: Floats, family: str | None, lower: int) -> PowerLaw | LogN
         raise InputError(
             f"There {'is' if distinct == 1 else 'are'} {counted(distinct, 'different size')} of "
             f"{number(lower)} or more, too few to fit a prior to. Give {LEAST_DISTINCT} or more, "
-            "or state a range with LogNormal.between (--prior between:LOW:HIGH)."
+            f"or state a range with {likely_range_prior()}."
         )
     if np.log(used).std() < LEAST_SPREAD:
         raise InputError(

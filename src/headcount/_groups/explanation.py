@@ -104,14 +104,18 @@ def _subtotals(groups: Groups) -> Subtotals | None:
 def _nested(groups: Groups, subtotals: Subtotals) -> Table:
     """Return each subtotal, with its groups beneath it."""
     rows, last, shown = list(groups), list(groups.labels)[-1], []
+    least: list[int] = []
     for subtotal, members in zip(subtotals, subtotals.members, strict=True):
+        own = [groups._least(member) for member in members]
+        least += own if len(members) == 1 else [sum(own), *own]
         if len(members) == 1:
             shown.append(rows[members[0]])
             continue
         shown.append(subtotal | {last: "(all)"})
         shown += [rows[member] | dict.fromkeys(subtotals.labels, "") for member in members]
     return Columns(
-        {name: np.array([row.get(name) for row in shown], dtype=object) for name in groups.columns}
+        {name: np.array([row.get(name) for row in shown], dtype=object) for name in groups.columns},
+        least,
     )
 
 

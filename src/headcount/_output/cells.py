@@ -10,10 +10,11 @@ import numpy as np
 from headcount._core.results import Table
 from headcount._core.rounding import Rounding
 from headcount._core.spelling import spelled
-from headcount._core.wording import number
+from headcount._core.wording import number, percent
 
-_FIGURES = frozenset({"seen", "successes", "median"})
-_ESTIMATES = frozenset({"median", "mean", "low", "high"})
+_FIGURES = frozenset({"seen", "successes", "probability", "median"})
+_ESTIMATES = ("median", "low", "high", "mean"), ("later", "later_low", "later_high")
+"""The columns that are rounded together: an estimate, the ends of its interval, and any others."""
 _WRAPPED_WIDTH = 16
 _PERCENTAGE = re.compile(r"[-+]?[\d.,]+%")
 
@@ -61,12 +62,17 @@ def _row(cells: dict[str, Any], labels: list[str], least: int) -> dict[str, str]
         for name, cell in cells.items()
     }
     numbers = {name: cell for name, cell in cells.items() if isinstance(cell, int | float)}
-    if numbers.keys() >= {"median", "low", "high"}:
-        limits = [least if isinstance(numbers["median"], int) else 1]
-        if isinstance(numbers["median"], int) and 100 <= numbers.get("mean", 0) < 1000:
-            numbers["mean"] = round(numbers["mean"])
-        write = Rounding(numbers["median"], numbers["low"], numbers["high"], limits)
-        row |= {name: write.in_digits(numbers[name]) for name in _ESTIMATES & numbers.keys()}
+    whole = isinstance(numbers.get("median"), int)
+    if whole and 100 <= numbers.get("mean", 0) < 1000:
+        numbers["mean"] = round(numbers["mean"])
+    limits = [least, numbers.get("seen", 0), numbers.get("highest", 0)] if whole else [1]
+    for names in _ESTIMATES:
+        if numbers.keys() >= set(names[:3]):
+            median, low, high = (numbers[name] for name in names[:3])
+            write = Rounding(median, low, high, limits)
+            row |= {name: write.in_digits(numbers[name]) for name in names if name in numbers}
+    if "probability" in numbers:
+        row["probability"] = percent(numbers["probability"])
     if numbers.get("mean") == math.inf:
         row["mean"] = ""
     return row

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from headcount._core.posterior import Reading
 from headcount._core.rounding import Rounding
+from headcount._core.sensitivity import NOTABLE_RATIO
 from headcount._core.wording import listed
 
 _PLAUSIBLE = 0.05
 """A less probable model is no alternative worth naming."""
-_NEGLIGIBLE = 1.05
-"""Estimates within this factor of each other are as good as the same."""
 
 
 @dataclass(frozen=True)
@@ -42,19 +41,19 @@ def describe_checks(checks: Sequence[Check], write: Rounding) -> list[str]:
     for check in checks:
         if check.tested:
             ranges.setdefault(check.assumption, [write.median]).extend(check.estimates)
-    names = listed(list(ranges))
-    untested = dict.fromkeys(check.assumption for check in checks if not check.tested)
-    sentences = [f"Only {names}{'' if untested else ', not what is assumed above'}."] * len(ranges)
-    if len(ranges) > 1:
-        chief = max(ranges, key=lambda name: _spread(ranges[name]))
+    untested = " or ".join(dict.fromkeys(each.assumption for each in checks if not each.tested))
+    if len(ranges) < 2:
+        return [f"Only {name}, not {untested or 'what is assumed above'}." for name in ranges]
+    names, chief = listed(list(ranges)), max(ranges, key=lambda name: _spread(ranges[name]))
+    if _spread(ranges[chief]) > NOTABLE_RATIO:
+        names += f", but not {untested}" if untested else ""
         low, high = write(min(ranges[chief])), write(max(ranges[chief]))
         finding = f"The answer depends most on {chief} ({low} to {high})."
-        if _spread(ranges[chief]) < _NEGLIGIBLE or low == high:
-            finding = f"{'Neither' if len(ranges) == 2 else 'None'} moves the answer much."
-        sentences = [f"{names[0].upper()}{names[1:]}. {finding}"]
-    if untested:
-        sentences.append(f"Not checked: {listed(list(untested))}.")
-    return sentences
+    elif untested:
+        finding = f"The answer depends most on what is unchecked: {untested}."
+    else:
+        finding = f"The answer depends most on {chief}, and little on that."
+    return [f"{names[0].upper()}{names[1:]}. {finding}"]
 
 
 def _spread(estimates: Sequence[float]) -> float:
