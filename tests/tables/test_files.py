@@ -9,9 +9,9 @@ import duckdb
 import openpyxl
 import pytest
 
-from headcount import InputError, estimate
+from headcount import InputError, estimate, estimate_groups
 from headcount._serials.reader import frames as serial_frames
-from headcount._tables.sources import base, open_source, opening
+from headcount._tables.sources import base, open_source, records
 from headcount._tables.sources.engine import to_lists
 from reading import read_series
 
@@ -23,7 +23,7 @@ TABLE = "tank,town\n30,Zürich\n1204,Köln\n600,Genève\n"
 def save(request, tmp_path, monkeypatch):
     """Write a file, whose serials are read by Python or, as a large one's are, by DuckDB."""
     if request.param == "large":
-        monkeypatch.setattr(opening, "LARGE_BYTES", 0)
+        monkeypatch.setattr(records, "LARGE_BYTES", 0)
 
     def save(content, name="seen.csv"):
         path = tmp_path / name
@@ -75,6 +75,10 @@ FILES = {
     "spaces": "# seen in 1944\n# serial crew town\n30 5 A\n1204  4 B\n600 5 C\n",
     "units": TABLE.replace("town\n", "town\n-,(nearest)\n"),
     "JSON with a last comma": '{"tank": 30,}\n{"tank": 1204}\n{"tank": 600}\n',
+    "byte order mark, no header": "\ufeff30,Zürich\n1204,Köln\n600,Genève\n",
+    "byte order mark, quoted title": '\ufeff"Tanks\nseen",\n' + TABLE,
+    "byte order mark, JSON": '\ufeff{"tank": 30}\n{"tank": 1204}\n{"tank": 600}\n',
+    "byte order mark, quotes": '\ufeff"30","a,b"\n"1204","c"\n"600","d"\n',
     "no header": "30,Zürich\n1204,Köln\n600,Genève\n",
     "index without a name": ",serial\n0,30\n1,1204\n2,600\n",
     "dates, prices": "on,tank,paid\n2023-05-01,30,9.99\n5/2/23,600,$1.50\n2023/05/03,1204,2.5\n",
@@ -155,6 +159,12 @@ def test_messages(save, content, cause):
 def test_damage_far_below_the_header_loses_no_row(save, last):
     with pytest.raises(InputError, match=r"[Rr]ow 302 of"):
         read_series(save("tank,town\n" + "30,A\n" * 300 + last))
+
+
+def test_a_damaged_row_is_named_in_estimates_by_group(tmp_path):
+    (path := tmp_path / "a.csv").write_text("tank,town\n" + "30,A\n" * 300 + "1,204,C\n")
+    with pytest.raises(InputError, match="Row 302 of"):
+        estimate_groups(path, by="town")
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

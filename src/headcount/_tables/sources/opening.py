@@ -10,6 +10,7 @@ import re
 import shutil
 import sys
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
@@ -31,8 +32,6 @@ from headcount._tables.sources.workbooks import workbook_sheet
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
-# From this size, the cells are worth handing to an engine, which takes time to start.
-LARGE_BYTES = 1 << 20
 _START_BYTES = 4096
 # What spreadsheets save in. Given every encoding, the detector picks rare ones for short files.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp1253", "cp932"]
@@ -72,8 +71,8 @@ def open_source(data: Any) -> Source:
         if all(file.start.startswith(_PARQUET) for file in files):
             return open_parquet([file.path for file in files], name)
         layouts: dict[str, tuple[str, Header]] = {}
-        large = sum(file.path.stat().st_size for file in files) >= LARGE_BYTES
-        return RecordSource([_sheet(file, layouts) for file in files], name, large=large)
+        size = sum(file.path.stat().st_size for file in files)
+        return RecordSource([_sheet(file, layouts) for file in files], name, size)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}. Check the file.") from None
@@ -122,15 +121,27 @@ def _sheet(file: _File, layouts: dict[str, tuple[str, Header]]) -> Sheet:
     path, start, name, title = file
     if start.startswith(_WORKBOOKS):
         return workbook_sheet(path, name, title)
-    # A NUL is ASCII too, but at the start it means UTF-16 or no text at all.
-    parts = (part for part in chunks(path) if b"\0" in start or not part.isascii())
-    if part := next(parts, b""):
-        path, start = _unpacked(_as_utf8(path, part, name))
-    return json_sheet(path, name) if _JSON.match(start) else text_sheet(path, name, layouts)
+    # A NUL is valid UTF-8, but at the start it means UTF-16 or no text at all.
+    part = next((each for each in chunks(path) if b"\0" in start or not _is_utf8(each)), b"")
+    if part:
+        path, start = _unpacked(_as_utf8(path, _encoding(part, name)))
+    if _JSON.match(start.removeprefix(BOM_UTF8)):
+        return json_sheet(_as_utf8(path, "utf-8-sig") if start.startswith(BOM_UTF8) else path, name)
+    return text_sheet(path, name, layouts)
 
 
-def _as_utf8(path: Path, part: bytes, name: str) -> Path:
-    """Return the file itself if it is plain UTF-8, or else a copy that is. `part` tells which."""
+def _is_utf8(part: bytes) -> bool:
+    return part.isascii() or part.decode(errors="ignore").encode() == part
+
+
+def _as_utf8(path: Path, encoding: str) -> Path:
+    copy = scratch_path()
+    with path.open(encoding=encoding) as old, copy.open("w", encoding="utf-8") as new:
+        shutil.copyfileobj(old, new)
+    return copy
+
+
+def _encoding(part: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
@@ -141,12 +152,7 @@ def _as_utf8(path: Path, part: bytes, name: str) -> Path:
     match = max(matches, key=_merit, default=None)
     if match is None or not _merit(match)[0]:
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
-    if match.encoding == "utf_8" and not match.bom:
-        return path
-    copy, encoding = scratch_path(), match.encoding.replace("utf_8", "utf_8_sig")
-    with path.open(encoding=encoding) as old, copy.open("w", encoding="utf-8") as new:
-        shutil.copyfileobj(old, new)
-    return copy
+    return match.encoding
 
 
 def _merit(match: CharsetMatch) -> tuple[bool, ...]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
-from headcount._tables.sources.base import SAMPLE_ROWS, Source, check_same_columns
+from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Source, check_same_columns
 from headcount._tables.sources.engine import (
     EngineError,
     connect,
@@ -25,15 +25,18 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
     from narwhals import LazyFrame
 
+# From this size, the cells are worth handing to an engine, which takes time to start.
+LARGE_BYTES = 1 << 20
 _MOST_REMARKS = 4
 
 
 class RecordSource(Source):
     """One or more sheets with the same columns. Every cell is text, stripped of spaces."""
 
-    def __init__(self, sheets: Sequence[Sheet], name: str, *, large: bool = False) -> None:
+    def __init__(self, sheets: Sequence[Sheet], name: str, size: int = 0) -> None:
+        """Join `sheets`, whose files have `size` bytes together."""
         check_same_columns({sheet.name: sheet.header.names for sheet in sheets})
-        self.name, self.columns, self.large = name, sheets[0].header.names, large
+        self.name, self.columns, self.large = name, sheets[0].header.names, size >= LARGE_BYTES
         self._sheets = sheets
         self.left_out = [sentence for sheet in sheets for sentence in sheet.left_out]
         if len(self.left_out) > _MOST_REMARKS:
@@ -46,6 +49,8 @@ class RecordSource(Source):
     def frame(self) -> LazyFrame[Any]:
         import narwhals as nw
 
+        if not self.large:  # A damaged row is named here, and would not be in a later query.
+            self._count(MAX_FETCHED_ROWS)
         frame: LazyFrame[Any] = nw.from_native(self._relation)
         return frame
 

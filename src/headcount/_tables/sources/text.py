@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -37,7 +38,7 @@ def chunks(path: Path) -> Iterator[bytes]:
     """Yield a file's bytes, many whole lines at a time."""
     with path.open("rb") as file:
         while chunk := file.read(_CHUNK_BYTES):
-            yield chunk + file.readline(_CHUNK_BYTES)
+            yield chunk + file.readline(MAX_LINE_BYTES)
 
 
 def text_sheet(path: Path, name: str, layouts: dict[str, tuple[str, Header]]) -> Sheet:
@@ -195,6 +196,9 @@ def _query(path: Path, separator: str, header: Header) -> str | None:
         elif b"\n" in chunk:
             ends.add(r"\n")
         if b'"' in chunk:
+            # After a byte order mark, DuckDB misses a quote when it skips the first rows.
+            if chunk.startswith(BOM_UTF8 + b'"') and chunk.partition(b"\n")[0].count(b'"') % 2:
+                return None
             quotes += chunk.count(b'"')
             if (b' "' in chunk or b'" ' in chunk) and _LOOSE_QUOTE.search(chunk):
                 return None
