@@ -152,3 +152,10 @@ def test_a_unit_must_be_text():
 )
 def test_the_checks_are_named_with_the_one_that_matters_most(checks, line):
     assert " ".join(describe_checks(checks, Rounding(100, 80, 200))) == line
+
+
+@pytest.mark.parametrize(
+    ("serials", "chief"), [([30, 60, 90, 700], "the numbering"), ([20, 60], "the prior")]
+)
+def test_a_prior_that_only_favours_a_reading_is_not_blamed(serials, chief):
+    assert f"depends most on {chief}" in " ".join(hc.estimate(serials).summary().split())

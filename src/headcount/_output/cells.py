@@ -12,9 +12,10 @@ from headcount._core.rounding import Rounding
 from headcount._core.spelling import spelled
 from headcount._core.wording import number, percent
 
-_FIGURES = frozenset({"seen", "successes", "probability", "median"})
+_FIGURES = frozenset({"draws", "seen", "successes", "probability", "median"})
 _ESTIMATES = ("median", "low", "high", "mean"), ("later", "later_low", "later_high")
 """The columns that are rounded together: an estimate, the ends of its interval, and any others."""
+_CHANCES = "probability", "novelty"
 _WRAPPED_WIDTH = 16
 _PERCENTAGE = re.compile(r"[-+]?[\d.,]+%")
 
@@ -71,8 +72,7 @@ def _row(cells: dict[str, Any], labels: list[str], least: int) -> dict[str, str]
             median, low, high = (numbers[name] for name in names[:3])
             write = Rounding(median, low, high, limits)
             row |= {name: write.in_digits(numbers[name]) for name in names if name in numbers}
-    if "probability" in numbers:
-        row["probability"] = percent(numbers["probability"])
+    row |= {name: percent(numbers[name]) for name in _CHANCES if name in numbers}
     if numbers.get("mean") == math.inf:
         row["mean"] = ""
     return row

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from headcount._core.posterior import Reading
+from headcount._core.posterior import Posterior, Reading
 from headcount._core.rounding import Rounding
-from headcount._core.sensitivity import NOTABLE_RATIO
+from headcount._core.sensitivity import NOTABLE_RATIO, Sensitivity, sensitivity_of
 from headcount._core.wording import listed
 
 _PLAUSIBLE = 0.05
@@ -28,6 +28,19 @@ def check_readings(assumption: str, readings: Sequence[Reading]) -> Check:
     """Return the check that averaging over `readings`, the most probable first, amounts to."""
     plausible = [readings[0], *(each for each in readings[1:] if each.probability >= _PLAUSIBLE)]
     return Check(assumption, [each.posterior.median() for each in plausible])
+
+
+def check_prior(posterior: Posterior, table: Sensitivity) -> Check:
+    """Return the check on the prior, which `table` varies.
+
+    Where models disagree, a prior moves the estimate mostly by favouring one of them. That is put
+    down to the models, unless the prior matters more even within the most probable one.
+    """
+    if table.decided_by != "data" and len(readings := posterior.readings) > 1:
+        within = sensitivity_of(readings[0].posterior, table.prob).median_range
+        if _spread(check_readings("", readings).estimates) > max(_spread(within), NOTABLE_RATIO):
+            return Check("the prior")
+    return Check("the prior", table.median_range)
 
 
 def describe_checks(checks: Sequence[Check], write: Rounding) -> list[str]:

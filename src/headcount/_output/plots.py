@@ -116,7 +116,9 @@ def _mark_estimates(curve: Curve, ax: Axes, span: Span) -> None:
     distribution, write = curve.distribution, rounding(curve.interval)
     marks = [("Median", distribution.median(), ORANGE, "-")]
     if found := curves.separate_peaks(distribution):
-        marks += [(f"Peak with {each.probability:.0%}", each.median, GREY, ":") for each in found]
+        marks += [
+            (f"Part with {each.probability:.0%}, median", each.median, GREY, ":") for each in found
+        ]
     elif curve.style.kind != "cdf":
         marks.append(("Mean", distribution.mean(), GREEN, "--"))
         marks.append(("Most probable", distribution.mode(), GREY, ":"))

@@ -29,7 +29,7 @@ from headcount._output.answer import (
     explain_evidence,
     load_explanations,
 )
-from headcount._output.checks import Check, check_readings, describe_checks
+from headcount._output.checks import Check, check_prior, check_readings, describe_checks
 from headcount._output.curves import Span, readable_span, separate_peaks
 from headcount._output.explanation.decisions import draw_loss
 from headcount._output.explanation.distribution import (
@@ -213,7 +213,7 @@ def _explain_prior(posterior: Posterior, prob: float) -> Answer:
                 partial(_draw_with_prior, posterior),
             ),
         ],
-        checks=[Check("the prior", table.median_range)],
+        checks=[check_prior(posterior, table)],
     )
 
 
