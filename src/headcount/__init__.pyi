@@ -27,7 +27,7 @@ from ._distributions.priors import PowerLaw as PowerLaw
 from ._distributions.priors import Uniform as Uniform
 from ._groups.api import estimate_groups as estimate_groups
 from ._groups.model import Groups as Groups
-from ._groups.model.shared import SharedNumbering as SharedNumbering
+from ._groups.model.screening import SharedNumbering as SharedNumbering
 from ._groups.model.subtotals import Subtotals as Subtotals
 from ._plan.api import plan as plan
 from ._plan.model.discovery import DiscoveryPlan as DiscoveryPlan

@@ -14,7 +14,7 @@ from headcount._core.spelling import option
 from headcount._core.wording import counted, listed, number, percent
 from headcount._groups.model import Groups
 from headcount._groups.model.subtotals import Subtotals
-from headcount._groups.pictures import draw_groups
+from headcount._groups.pictures import draw_groups, draw_subtotals
 from headcount._numerics.special import normal_reach
 from headcount._output.answer import Answer, Picture, Section, explain
 from headcount._output.explanation.distribution import summary_facts
@@ -33,6 +33,10 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
     """Give the rows, their total, and what was seen, assumed and learnt, at the table's `prob`."""
     total, evidence = _explain_total(groups), groups.evidence
     subtotals = _subtotals(groups)
+    pictures = [Picture("Each group's estimate and interval.", partial(draw_groups, groups))]
+    if subtotals and not groups.trend:
+        caption = f"The sum for each {listed(list(subtotals.labels))}."
+        pictures.insert(0, Picture(caption, partial(draw_subtotals, subtotals)))
     within = f"{percent(groups.prob)} likely between low and high"
     return Answer(
         total.headline,
@@ -63,7 +67,7 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
             "skipped": evidence.tally.skipped,
         },
         groups,
-        [Picture("Each group's estimate and interval.", partial(draw_groups, groups))],
+        pictures,
         shown=_nested(groups, subtotals) if subtotals else None,
     )
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
 from headcount._groups.model import Groups, Trend
+from headcount._groups.model.subtotals import Subtotals
 from headcount._output.answer import draw
 from headcount._output.figures import ORANGE, Style, plain
 from headcount._output.rows import describe_rows, draw_rows, draw_upright, evenly_spread
@@ -31,6 +32,13 @@ def draw_groups(groups: Groups, ax: Axes, style: Style) -> None:
         describe_rows(ax, drawn, len(groups), groups.prob)
     else:
         draw_rows(groups, groups.labels, rows, groups.prob, ax, style, _COUNT)
+
+
+@draw.register(Subtotals)
+def draw_subtotals(table: Subtotals, ax: Axes, style: Style) -> None:
+    """Draw the median and the interval for each label."""
+    rows = np.flatnonzero(~np.ma.getmaskarray(table["median"]))
+    draw_rows(table, table.labels, rows, table.prob, ax, style, _COUNT)
 
 
 def _draw_along(groups: Groups, trend: Trend, rows: Ints, ax: Axes, style: Style) -> int:

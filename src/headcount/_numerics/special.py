@@ -106,7 +106,7 @@ def log_rising_growth(z: Real | float, length: int, shift: Real) -> Any:
 
     The error is relative to this difference, not to the far larger terms.
     """
-    if isinstance(shift, np.ndarray) and length > 2 and length * shift.size <= _FEW_TERMS:
+    if isinstance(shift, np.ndarray) and 2 < length <= 100 and length * shift.size <= _FEW_TERMS:
         return np.log1p(shift[..., None] / np.add.outer(z, np.arange(length))).sum(axis=-1)
     xp = functions_for(shift)
     total = 0.0 * shift

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
-from headcount._groups.model import Tally
-from headcount._groups.model.shared import Spacings
+from headcount._groups.model import Spacings, Tally
 from headcount._groups.reader import corrections
 from headcount._groups.reader.engines import Arrays
 from headcount._groups.reader.labels import MOST_TYPED, comparable, ranks, typed

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
-from headcount._groups.model import Tally
-from headcount._groups.model.shared import Spacings
+from headcount._groups.model import Spacings, Tally
 from headcount._groups.reader.corrections import TOO_LARGE
 from headcount._groups.reader.months import group_months
 from headcount._serials.model.sample import Sample

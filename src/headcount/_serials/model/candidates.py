@@ -9,17 +9,17 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats
 from headcount._serials.model.blocks import BlockLikelihood
-from headcount._serials.model.doubt import doubt_of
+from headcount._serials.model.doubt import doubt
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering, count_draws, is_among, one_block
 from headcount._serials.model.register import Register
 from headcount._serials.model.sample import Block, Chances, SerialArray
+from headcount._serials.model.sampling import uneven_samplings
 from headcount._serials.model.spacing import (
-    UNEVEN_SHAPES,
+    DENSE_GAP,
     BlockFit,
     Lead,
     Spacing,
-    burstiness,
     log_even,
     log_student,
 )
@@ -27,21 +27,12 @@ from headcount._serials.model.start import Start, evident_first, first_on_step, 
 
 # Prior odds against one evenly sampled block.
 HOLE_ODDS_FROM_ONE, HOLE_ODDS_IF_LATE = 0.22, 1.8
-UNEVEN_ODDS = np.array([0.12, 0.06])
-CLUMP_ODDS, DRIFT_ODDS = 0.015, 0.1
 STRAY_ODDS = 0.12
+UNLISTED_ODDS = 1.0
 
 _STRAY_SCALE = 2.8
 """Of the log of a stray over the typical serial. A doubled digit makes it 2.3."""
 _LARGEST_STRAY_CLUSTER = 2
-_RUN_SHARE, _WIDEST_CLUMP_GAP = 0.5, 30.0
-"""Half of all clumps are unbroken runs. Few have more than this between their serials."""
-_CLUMP_WIDTH = 200.0
-"""Few clumps are wider than this."""
-_CLUMPS_APART = 200.0
-"""Gaps between clumps are seldom less than this many times those within."""
-_LAST_STRETCH, _DRIFT = 5, 0.35
-"""The gaps in the topmost stretch, and the variance of the log rate from one to the next."""
 _CUTS_TRIED = 3
 
 
@@ -75,7 +66,7 @@ def candidates(
     cuts = _likely_cuts(spacing.gaps)
     yield from _readings(register, serials, step, off_step, spacing, cuts)
     tried = set()
-    for limit in cuts:
+    for limit in cuts if register.detect else ():
         stray = _isolated(spacing.gaps, limit)
         if isinstance(register.first, int):  # Every number from there on was issued.
             stray[: stray.argmin()] = False
@@ -115,30 +106,29 @@ def _readings(
         yield Candidate(log_weight, partial(block, first), first == expected and not strays)
 
     # With the strays gone, what is left usually needs no further reading.
-    within = doubt_of(gaps, 1, 0)
-    if unbroken and (not register.complete or (strays and max(within) <= 1)):
+    if unbroken and (not register.complete or (strays and max(doubt(serials, step, 0)) <= 1)):
         return
     if unbroken and count > 1:
-        log_odds = math.log(chances.uneven)
-        uneven = spacing.uneven(np.array(leads, dtype=float)) + np.log(UNEVEN_ODDS)
-        for (first, log_prior), below, logs in zip(starts, leads, uneven, strict=True):
-            kinds = [*zip(logs, (count + 1) / _BURSTINESS, strict=True)]
-            kinds += [_clumps(gaps, limit, below) for limit in [*cuts, math.inf]]
-            kinds += _thinning(gaps, below)
-            for log_weight, draws in kinds:
-                draws = min(max(round(draws), 1 + (first is None)), count)
-                yield Candidate(
-                    log_odds + log_prior + log_weight, partial(block, first, draws=draws)
-                )
+        samplings = uneven_samplings(spacing, leads, cuts)
+        for (first, log_prior), kinds in zip(starts, samplings, strict=True):
+            for log_weight, worth in kinds:
+                draws = min(max(round(worth), 1 + (first is None)), count)
+                log_weight += log_prior + math.log(chances.uneven)
+                yield Candidate(log_weight, partial(block, first, draws=draws))
     if register.gaps is not False or not unbroken:
         known = math.log((1 - late) * HOLE_ODDS_FROM_ONE) if lead else -math.inf
         anywhere = math.log(late * HOLE_ODDS_IF_LATE) if late else -math.inf
         fit = spacing.blocks(Lead(float(lead or 1), known, anywhere), [*cuts, math.inf][0])
         build = partial(_in_blocks, register, serials, step, strays, expected, fit)
-        yield Candidate(fit.log_evidence + math.log(chances.wide), build)
-
-
-_BURSTINESS = np.array(list(map(burstiness, UNEVEN_SHAPES)))
+        log_weight = fit.log_evidence + math.log(chances.wide)
+        yield Candidate(log_weight, build)
+        if unbroken and count > 2:
+            # Holes that leave most of a sparsely sampled range in use may be stretches that were
+            # issued but seldom listed. The gaps cannot tell the two apart, however many they are.
+            used = min(float(fit.weight @ fit.mean + count) / (span + lead * (not fit.cuts[0])), 1)
+            odds = UNLISTED_ODDS * used**3 * fit.spacing / (fit.spacing + DENSE_GAP)
+            first, draws = None if fit.cuts[0] else expected, (count + 2) // 2
+            yield Candidate(log_weight + math.log(odds), partial(block, first, draws=draws))
 
 
 def _in_blocks(
@@ -212,47 +202,3 @@ def _log_stray_odds(register: Register, kept: SerialArray, strays: SerialArray, 
         + math.lgamma(count)
         + copies @ density
     )
-
-
-def _clumps(gaps: Floats, limit: float, lead: int) -> tuple[float, int]:
-    """Return the log weight of clumps that gaps above `limit` set apart, and how many there are.
-
-    Gaps within and between clumps are geometric, each kind with its own mean.
-    """
-    loose = gaps[gaps > limit]
-    tight, within = len(gaps) - len(loose), float(gaps[gaps <= limit].sum())
-    if not (len(loose) or lead):
-        return -math.inf, 1
-    # The share of loose gaps has the prior Beta(2, 2).
-    log_weight = math.log(6 * CLUMP_ODDS) + math.lgamma(tight + 2) + math.lgamma(len(loose) + 2)
-    log_weight += log_even(len(loose) + bool(lead), loose.sum() + lead) - math.lgamma(len(gaps) + 4)
-    density = (
-        (1 - _RUN_SHARE) / math.log(_WIDEST_CLUMP_GAP) / (1 + within / tight / _WIDEST_CLUMP_GAP)
-    )
-    apart = (loose.sum() + lead) / (len(loose) + bool(lead)) / (within / tight)
-    log_weight -= 3 * math.log1p(_CLUMPS_APART / apart)
-    log_weight -= (len(loose) + 1) * math.log1p((within / (len(loose) + 1) / _CLUMP_WIDTH) ** 2)
-    spread = math.log(density) + log_even(tight, within)
-    return log_weight + (math.log(_RUN_SHARE) if within == tight else spread), len(loose) + 1
-
-
-def _thinning(gaps: Floats, lead: int) -> Iterator[tuple[float, float]]:
-    """Yield the log weight of sampling that drifts along the series, and the draws it is worth.
-
-    The newest numbers are often the least seen, so the stretches with one rate shorten towards the
-    top. The log rate takes a random walk from each to the next, integrated by Laplace's method.
-    """
-    gaps = np.append(float(lead), gaps) if lead else gaps
-    edges, length = [len(gaps)], _LAST_STRETCH
-    while edges[-1] >= 2 * length:
-        edges, length = [*edges, edges[-1] - length], min(2 * length, len(gaps) // 4 + length // 2)
-    if len(edges) > 1:
-        begins = [0, *edges[:0:-1]]
-        counts, totals = np.diff([*begins, len(gaps)]), np.add.reduceat(gaps, begins)
-        change, variance = (
-            np.diff(np.log(totals / counts)),
-            _DRIFT + 1 / counts[1:] + 1 / counts[:-1],
-        )
-        walk = -(change**2 / variance + np.log(2 * math.pi * variance)).sum() / 2
-        log_weight = walk + sum(map(log_even, counts.tolist(), totals.tolist()))
-        yield math.log(DRIFT_ODDS) + log_weight, gaps.sum() / totals[-1] * (counts[-1] - 1)

@@ -7,43 +7,65 @@ so that the answer never jumps. The formulas are quick on Python numbers and on 
 """
 
 import math
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from headcount._numerics.elementwise import Real, functions_for
+from headcount._serials.model.sample import SerialArray
 
 _START_LEVEL, _WIDE_LEVEL, _UNEVEN_LEVEL = 0.135, 0.10, 0.05
-"""The p-values at which doubt begins. They fall as the gaps grow in number and show more."""
+_STRICTNESS = 0.87
+"""The p-values at which doubt begins, and the power of the count of gaps that divides them."""
 _SLIGHT_UNEVENNESS = 0.1
 """No real sample is quite even, and a large one would fail any test for less than this."""
-_FULL_DOUBT = 1.3
+_FULL_DOUBT = 1.25
+"""From here on, the other readings have all of their weight."""
+_TINY = 1e-300
+_SHORT = 100
+"""Up to this many gaps, Python's own arithmetic is quicker than calls to NumPy."""
 
 
 class Doubt(NamedTuple):
     """Each statistic's level divided by its p-value. Below 1 there is no doubt."""
 
-    late: Any
+    late: float
     """The lowest serial lies far from the first number."""
-    wide: Any
+    wide: float
     """One gap is far wider than the rest: a stray or a hole."""
-    uneven: Any
+    uneven: float
     """Many gaps are far narrower than their mean: clumps or blocks."""
 
 
-def doubt(gaps: Real, span: Real, widest: Real, log_gaps: Real, lead: Real) -> Doubt:
-    """Test serials that have one or more `gaps` between them, all measured in steps.
+def doubt(serials: SerialArray, step: int, lead: int) -> Doubt:
+    """Test two or more sorted distinct `serials`.
+
+    `lead` is the lowest one's place in the series, which is one more gap; 0 if that is unknown.
+    """
+    count = len(serials) - 1
+    if count <= _SHORT:
+        values = serials.tolist()
+        gaps = list(map(operator.sub, values[1:], values))
+        span, widest, log_gaps = values[-1] - values[0], max(gaps), sum(map(math.log, gaps))
+    else:
+        lengths = np.diff(serials).astype(np.float64)
+        span, widest, log_gaps = lengths.sum().item(), lengths.max().item(), np.log(lengths).sum()
+    span, log_gaps = span / step, float(log_gaps) - count * math.log(step)
+    p_value = (span / (span + max(lead - 1, 0))) ** count
+    late = _START_LEVEL / (count**_STRICTNESS * p_value + _TINY)
+    return Doubt(late, *gap_doubts(float(count), span, widest / step, log_gaps, float(lead)))
+
+
+def gap_doubts(gaps: Real, span: Real, widest: Real, log_gaps: Real, lead: Real) -> tuple[Any, Any]:
+    """Return the doubts `wide` and `uneven` for so many `gaps`, measured in steps.
 
     Parameters
     ----------
     span, widest, log_gaps
         The sum of the gaps, their maximum, and the sum of their logarithms.
-    lead
-        The lowest serial's place in the series, which is one more gap; 0 if the start is unknown.
     """
     xp = functions_for(span)
-    strictness = gaps**0.8
-    late = (span / (span + xp.maximum(lead - 1, 0))) ** gaps
     count, extent = gaps + (lead > 0), span + lead
     wide = count * (1 - widest / extent) ** (count - 1)
     # Moran's statistic is the log of the arithmetic over the geometric mean. For exponential gaps
@@ -55,30 +77,10 @@ def doubt(gaps: Real, span: Real, widest: Real, log_gaps: Real, lead: Real) -> D
     score = (ratio ** (1 / 3) - 1) * (4.5 * freedom) ** 0.5 + (4.5 * freedom) ** -0.5
     score = xp.maximum(score, 0)
     uneven = xp.exp(-score * (0.717 + 0.416 * score)) / 2  # The normal tail (Lin 1989).
-    several = gaps > 1
-    return Doubt(
-        _START_LEVEL / (strictness * late + 1e-300),
-        several * _WIDE_LEVEL / (strictness * wide + 1e-300),
-        several * _UNEVEN_LEVEL / (strictness * uneven + 1e-300),
-    )
+    level = (gaps > 1) * gaps**-_STRICTNESS
+    return level * _WIDE_LEVEL / (wide + _TINY), level * _UNEVEN_LEVEL / (uneven + _TINY)
 
 
 def log_ramp(doubt: float) -> float:
     """Return the log of the share of their weight that other readings get at this much doubt."""
     return math.log(min((doubt - 1) / (_FULL_DOUBT - 1), 1)) if doubt > 1 else -math.inf
-
-
-_SHORT = 100
-"""Up to this many gaps, Python's own arithmetic is quicker than calls to NumPy."""
-
-
-def doubt_of(gaps: Any, step: int, lead: int) -> Doubt:
-    """Test one series, from the list or the array of the `gaps` between its serials."""
-    if len(gaps) <= _SHORT:
-        gaps = gaps if type(gaps) is list else gaps.tolist()
-        span, widest, log_gaps = sum(gaps), max(gaps), sum(map(math.log, gaps))
-    else:
-        lengths = np.asarray(gaps, dtype=float)
-        span, widest, log_gaps = lengths.sum().item(), lengths.max().item(), np.log(lengths).sum()
-    count = float(len(gaps))
-    return doubt(count, span / step, widest / step, log_gaps - count * math.log(step), float(lead))

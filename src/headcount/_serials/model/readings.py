@@ -14,12 +14,12 @@ from headcount._core.evidence import ClosedForm, Evidence
 from headcount._distributions.counts import CountDistribution
 from headcount._serials.model.blocks import RepeatLikelihood
 from headcount._serials.model.candidates import Candidate, candidates, expected_first, lead_of
-from headcount._serials.model.doubt import doubt_of, log_ramp
+from headcount._serials.model.doubt import doubt, log_ramp
 from headcount._serials.model.last import Exactly, PlainOrLast, odds_on_last
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering, count_draws, one_block, stated_numbering
 from headcount._serials.model.register import Register, check_fit, pool
-from headcount._serials.model.sample import Chances, Draws, SerialArray
+from headcount._serials.model.sample import Chances, Draws, First, SerialArray
 from headcount._serials.model.spacing import log_even
 from headcount._serials.model.step import (
     OFF_STEP_SHARE,
@@ -33,7 +33,6 @@ _LEAST_SHARE, _MOST_READINGS = 0.004, 7
 """Readings beyond these are dropped. They could move no quantile that an interval uses by much."""
 _REPEAT_LEVEL, _SCATTER_ODDS = 0.01, 0.01
 """The p-value of the repeats at which doubt begins, and the prior odds on scattered ids."""
-_SHORT = 100
 _USUAL = Chances()
 
 
@@ -69,13 +68,16 @@ class SerialAverage(Average):
 def average_readings(samples: Sequence[Draws]) -> Evidence:
     """Return the likelihood of one or more samples from the same series."""
     register = pool(samples)
-    if not (register.detect or register.gaps):
-        return stated_numbering(register).likelihood
+    if not register.detect:
+        stated = stated_numbering(register)
+        if not register.gaps:
+            return stated.likelihood
+        first: First = "unknown" if stated.first is None else stated.first
+        register = register._replace(first=first, step=stated.step)
     readings = _weigh(register)
     only = readings[0].numbering
-    if len(readings) == 1 and not (
-        _odds_on_last(only) or samples[0].replace or samples[-1].replace
-    ):
+    redrawn = any(sample.replace for sample in samples)
+    if len(readings) == 1 and not (redrawn or _odds_on_last(only)):
         return only.likelihood
     models = [(_log_model_weight(each), each.numbering.likelihood) for each in readings]
     models += [*_last_number(readings), *_scattered(readings)]
@@ -133,9 +135,7 @@ def _on_step(register: Register, listed: Register, step: int, log_prior: float) 
     if len(serials) == 1:
         ramp = -math.inf
     elif not register.gaps and (chances.late <= _USUAL.late or register.first is not None):
-        values = serials.tolist() if len(serials) <= _SHORT else None
-        gaps = list(map(operator.sub, values[1:], values)) if values else np.diff(serials)
-        late, wide, uneven = doubt_of(gaps, step, lead)
+        late, wide, uneven = doubt(serials, step, lead)
         late *= chances.late / _USUAL.late * (register.first is None)
         if (lead or first is None) and (step == 1 or not (np.diff(serials) % step).any()):
             ramp = log_ramp(max(late, wide * chances.wide, uneven * chances.uneven))
@@ -153,7 +153,11 @@ def _on_step(register: Register, listed: Register, step: int, log_prior: float) 
             Candidate(log_prior, plain)
         ]
     found = [*candidates(register, serials, step, off_step)]
-    logs = np.array([each.log_weight + ramp * (not each.is_plain) for each in found])
+    logs = np.array([each.log_weight for each in found])
+    logs += ramp - np.logaddexp.reduce(logs)
+    if ramp < 0:  # The plain reading keeps the probability that the others do not yet get.
+        is_plain = [each.is_plain for each in found]
+        logs[is_plain] = np.logaddexp(logs[is_plain], math.log(-math.expm1(ramp)))
     logs += log_prior - np.logaddexp.reduce(logs)
     return [each._replace(log_weight=log) for each, log in zip(found, logs.tolist(), strict=True)]
 
