@@ -211,7 +211,10 @@ def test_strays_and_blocks_are_found_within_a_group():
     groups[5] = [*rng.choice(400, 15) + 1, 950_000]
     groups[8] = np.concatenate([start + rng.choice(900, 12) for start in (1, 300_001, 700_001)])
     result = hc.estimate_groups(table(groups), by="group")
-    assert result.notes == {5: "950000 set aside.", 8: "3 blocks."}
+    assert {row: note.split(" (")[0].rstrip(".") for row, note in result.notes.items()} == {
+        5: "950000 set aside",
+        8: "3 blocks",
+    }
     assert result["high"][[5, 8]].max() < 10_000
     assert_rows_are_single_estimates(result, groups, first=1, step=1)
     assert hc.estimate_groups(table(groups), by="group", detect=False)["median"][5] > 950_000

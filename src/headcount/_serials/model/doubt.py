@@ -21,7 +21,7 @@ _STRICTNESS = 0.87
 _SLIGHT_UNEVENNESS = 0.1
 """No real sample is quite even, and a large one would fail any test for less than this."""
 _FULL_DOUBT = 1.25
-"""From here on, the other readings have all of their weight."""
+"""With one gap, the doubt from which the other readings have all of their probability."""
 _TINY = 1e-300
 _SHORT = 100
 """Up to this many gaps, Python's own arithmetic is quicker than calls to NumPy."""
@@ -81,6 +81,11 @@ def gap_doubts(gaps: Real, span: Real, widest: Real, log_gaps: Real, lead: Real)
     return level * _WIDE_LEVEL / (wide + _TINY), level * _UNEVEN_LEVEL / (uneven + _TINY)
 
 
-def log_ramp(doubt: float) -> float:
-    """Return the log of the share of their weight that other readings get at this much doubt."""
-    return math.log(min((doubt - 1) / (_FULL_DOUBT - 1), 1)) if doubt > 1 else -math.inf
+def log_ramp(doubt: float, gaps: int = 1) -> float:
+    """Return the log of the share of their probability that other readings get at this doubt.
+
+    A p-value falls with the power `gaps` as one serial moves, so the ramp lengthens with that.
+    """
+    if doubt <= 1:
+        return -math.inf
+    return math.log(min(math.log(doubt) / (math.log(_FULL_DOUBT) * min(gaps, 6)), 1))

@@ -138,7 +138,9 @@ def _on_step(register: Register, listed: Register, step: int, log_prior: float) 
         late, wide, uneven = doubt(serials, step, lead)
         late *= chances.late / _USUAL.late * (register.first is None)
         if (lead or first is None) and (step == 1 or not (np.diff(serials) % step).any()):
-            ramp = log_ramp(max(late, wide * chances.wide, uneven * chances.uneven))
+            ramp = log_ramp(
+                max(late, wide * chances.wide, uneven * chances.uneven), len(serials) - 1
+            )
 
     def plain() -> Numbering:
         kept = serials if listed is register else register.serials(step)
