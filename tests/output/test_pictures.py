@@ -55,9 +55,10 @@ def test_a_power_law_is_straight_on_log_log_axes():
     assert x * y == pytest.approx(x[0] * y[0])
 
 
-def test_sensitivity_has_a_row_for_each_prior():
+def test_sensitivity_has_a_row_for_each_prior_that_gives_an_answer():
     table = hc.sensitivity([60], priors=[hc.Uniform(), hc.Uniform(upper=200), hc.PowerLaw(1)])
-    assert table.plot().lines[0].get_xdata()[1:].tolist() == [109, 119]
+    assert table.plot().lines[0].get_xdata().tolist() == [109, 119]
+    assert table.plot().get_title("left").endswith("for 2 of 3 priors")
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_three_counts_for_each_site(run, tmp_path):
     groups = hc.recapture_groups(path)
     assert groups["lake"].tolist() == ["Ash", "Elm", "Oak"]
     assert "lower bound" in groups["note"][0]
-    assert groups.posteriors["Elm"].median() == lakes[1][1]
+    assert groups["median"].tolist() == [None, lakes[1][1], None]
 
 
 @pytest.mark.parametrize(

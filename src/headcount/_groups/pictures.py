@@ -8,12 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
-from headcount._core.errors import InputError
 from headcount._groups.model import Groups, Trend
 from headcount._groups.model.subtotals import Subtotals
 from headcount._output.answer import draw
 from headcount._output.figures import ORANGE, Style, plain
-from headcount._output.rows import describe_rows, draw_rows, draw_upright, evenly_spread
+from headcount._output.rows import (
+    describe_rows,
+    draw_rows,
+    draw_upright,
+    estimated_rows,
+    evenly_spread,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,21 +29,17 @@ _COUNT = "Numbers issued"
 @draw.register(Groups)
 def draw_groups(groups: Groups, ax: Axes, style: Style) -> None:
     """Draw each group's median and interval or, if they are many, an evenly spread choice."""
-    rows = np.flatnonzero(groups.estimated)
-    if not len(rows):
-        raise InputError("No group has an estimate to draw. The table's notes say why.")
     if groups.trend:
-        drawn = _draw_along(groups, groups.trend, rows, ax, style)
+        drawn = _draw_along(groups, groups.trend, estimated_rows(groups), ax, style)
         describe_rows(ax, drawn, len(groups), groups.prob)
     else:
-        draw_rows(groups, groups.labels, rows, groups.prob, ax, style, _COUNT)
+        draw_rows(groups, groups.labels, groups.prob, ax, style, _COUNT)
 
 
 @draw.register(Subtotals)
 def draw_subtotals(table: Subtotals, ax: Axes, style: Style) -> None:
     """Draw the median and the interval for each label."""
-    rows = np.flatnonzero(~np.ma.getmaskarray(table["median"]))
-    draw_rows(table, table.labels, rows, table.prob, ax, style, _COUNT)
+    draw_rows(table, table.labels, table.prob, ax, style, _COUNT)
 
 
 def _draw_along(groups: Groups, trend: Trend, rows: Ints, ax: Axes, style: Style) -> int:

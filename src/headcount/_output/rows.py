@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
+from headcount._core.errors import InputError
 from headcount._core.results import Table
 from headcount._core.wording import counted, percent
 from headcount._output.figures import Style, label_numbers, plain
@@ -26,12 +27,23 @@ _LONGEST_NAME = 28
 _WIDE_RANGE = 20
 
 
+def estimated_rows(table: Table) -> Ints:
+    """Return the rows that have an estimate to draw."""
+    rows = np.flatnonzero(~np.ma.getmaskarray(table["median"]))
+    if not rows.size:
+        raise InputError("No group has an estimate to draw. The table's notes say why.")
+    return rows
+
+
 def draw_rows(
-    table: Table, labels: Labels, rows: Ints, prob: float, ax: Axes, style: Style, quantity: str
+    table: Table, labels: Labels, prob: float, ax: Axes, style: Style, quantity: str
 ) -> None:
-    """Draw the columns median, low and high of `rows`: by name, or by rank if they are many."""
+    """Draw the columns median, low and high: by name, or by rank if the rows are many."""
+    rows = estimated_rows(table)
     if len(rows) <= _MOST_NAMED:
-        _draw_named(table, labels, rows, ax, style, quantity)
+        cells = zip(*(column[rows].tolist() for column in labels.values()), strict=True)
+        draw_named(table, rows, list(map(label_text, cells)), ax, style, quantity)
+        ax.set_ylabel(plain(", ".join(labels)))
     else:
         ranks = evenly_spread(len(rows))
         rows = rows[np.argsort(table["median"][rows], kind="stable")][ranks]
@@ -41,24 +53,23 @@ def draw_rows(
     describe_rows(ax, len(rows), len(table), prob)
 
 
-def describe_rows(ax: Axes, drawn: int, groups: int, prob: float) -> None:
+def describe_rows(ax: Axes, drawn: int, groups: int, prob: float, noun: str = "group") -> None:
     """Say above the picture what it shows, and of how many of the groups."""
     share = f"{drawn:,} of " if drawn < groups else ""
-    title = f"Median and {percent(prob)} interval, for {share}{counted(groups, 'group')}"
+    title = f"Median and {percent(prob)} interval, for {share}{counted(groups, noun)}"
     ax.set_title(title, loc="left", fontsize="medium", wrap=True)
 
 
-def _draw_named(
-    table: Table, labels: Labels, rows: Ints, ax: Axes, style: Style, quantity: str
+def draw_named(
+    table: Table, rows: Ints, names: list[str], ax: Axes, style: Style, quantity: str
 ) -> None:
+    """Draw the interval of each of `rows` level, beside its name."""
     median, low, high = _figures(table, rows)
     places = np.arange(len(rows))
     ax.hlines(places, low, high, color=style.color, alpha=0.5, linewidth=3)
     ax.plot(median, places, "o", color=style.color, label=style.label, markersize=4)
-    names = zip(*(cells[rows].tolist() for cells in labels.values()), strict=True)
-    ax.set_yticks(places, list(map(_name, names)), fontsize="small")
+    ax.set_yticks(places, names, fontsize="small")
     ax.set(xlabel=style.quantity(quantity), xscale=_scale(low, high), ylim=(len(rows) - 0.5, -0.5))
-    ax.set_ylabel(plain(", ".join(labels)))
     label_numbers(ax.xaxis)
 
 
@@ -87,6 +98,7 @@ def _scale(low: Floats, high: Floats) -> str:
     return "log" if 0 < _WIDE_RANGE * low.min() < high.max() else "linear"
 
 
-def _name(label: tuple[object, ...]) -> str:
+def label_text(label: tuple[object, ...]) -> str:
+    """Return a group's labels as a short name for Matplotlib."""
     text = ", ".join("(blank)" if cell in (None, "") else str(cell) for cell in label)
     return plain(text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…")

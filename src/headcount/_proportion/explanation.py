@@ -146,4 +146,4 @@ def _draw_with_prior(result: Proportion, ax: Axes, style: Style) -> None:
 
 @draw.register(Proportions)
 def _draw_table(table: Proportions, ax: Axes, style: Style) -> None:
-    draw_rows(table, table.labels, np.arange(len(table)), table.prob, ax, style, _LABEL)
+    draw_rows(table, table.labels, table.prob, ax, style, _LABEL)

@@ -12,7 +12,7 @@ from headcount._cli.estimating import estimate_or_bound
 from headcount._core.errors import InputError, real_number
 from headcount._core.results import Result
 from headcount._output.answer import Answer
-from headcount._recapture.api.groups import RecaptureGroups
+from headcount._recapture.api.groups import estimate_each
 from headcount._recapture.api.recaptures import Recaptures
 from headcount._recapture.api.removals import Removals
 from headcount._recapture.reader.counts import tally_pair
@@ -86,7 +86,7 @@ def recapture(
         return estimate_or_bound(found, belief, prob, interval)
     studies = read_captures(words[0], choices, by or ())
     if by or len(studies.each) > 1:
-        return RecaptureGroups(studies, evidence, belief, prob, interval.value)
+        return estimate_each(studies, evidence, belief, prob, interval.value)
     return estimate_or_bound(evidence(studies.only("--by")), belief, prob, interval)
 
 
@@ -138,7 +138,7 @@ def removal(
         return estimate_or_bound(found, belief, prob, interval)
     studies = read_passes(words, column, effort, by or ())
     if by or len(studies.each) > 1:
-        return RecaptureGroups(studies, evidence, belief, prob, interval.value)
+        return estimate_each(studies, evidence, belief, prob, interval.value)
     return estimate_or_bound(evidence(studies.only("--by")), belief, prob, interval)
 
 

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from headcount._core.bound import Bound
 from headcount._core.errors import InputError
 from headcount._core.posterior import Posterior, Reading
 from headcount._core.results import Columns, Table
@@ -17,11 +15,11 @@ from headcount._core.wording import counted, listed, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.checks import Check, check_readings
 from headcount._output.figures import GREY, Style, label_numbers
-from headcount._output.headline import likely_range, rounding
+from headcount._output.headline import Headline, likely_range, rounding
 from headcount._output.rows import draw_rows
 from headcount._recapture.api.groups import RecaptureGroups
 from headcount._recapture.api.recaptures import Recaptures
-from headcount._recapture.api.removals import NoFallBound, Removals
+from headcount._recapture.api.removals import Removals
 from headcount._recapture.model.base import CaptureModel
 
 if TYPE_CHECKING:
@@ -163,35 +161,19 @@ def _draw_fit(table: Table, what: str, axis: str, ax: Axes, style: Style) -> Non
     ax.legend()
 
 
-@explain.register(NoFallBound)
-def _explain_bound(bound: Bound, prob: float) -> Answer:
-    caption = "How well each count explains the catches, against an endless population."
-    answer = explain.dispatch(Bound)(bound, prob)
-    return replace(answer, pictures=[Picture(caption, partial(draw, bound))])
-
-
-@draw.register(NoFallBound)
-def _draw_bound(bound: Bound, ax: Axes, style: Style) -> None:
-    draw.dispatch(Bound)(bound, ax, style)
-    ax.set_ylabel("Relative likelihood")
-
-
 @explain.register(RecaptureGroups)
 def _explain_groups(groups: RecaptureGroups, prob: float) -> Answer:
+    rest = f" in {counted(len(groups), 'group')}, with {percent(groups.prob)} intervals."
+    picture = Picture("The estimate for each group.", partial(draw, groups))
     return Answer(
-        f"{counted(len(groups), 'group')}, with each median and {percent(groups.prob)} interval.",
+        Headline(f"The individuals{rest}", "The ", rest),
         [Section("Seen", groups.notes), Section("Assumed", groups.assumed)],
         {"groups": len(groups), "prob": groups.prob},
         table=groups,
-        pictures=[Picture("The estimate for each group.", partial(draw, groups))]
-        * bool(groups.posteriors),
+        pictures=[picture] if np.ma.count(groups["median"]) else [],
     )
 
 
 @draw.register(RecaptureGroups)
 def _draw_groups(groups: RecaptureGroups, ax: Axes, style: Style) -> None:
-    if not groups.posteriors:
-        raise InputError("No group has an estimate to draw. The table's notes say why.")
-    labels = dict(list(groups.columns.items())[: len(groups.by)])
-    rows = np.flatnonzero(~np.ma.getmaskarray(groups["median"]))
-    draw_rows(groups, labels, rows, groups.prob, ax, style, "Count")
+    draw_rows(groups, groups.labels, groups.prob, ax, style, "Count")

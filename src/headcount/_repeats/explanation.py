@@ -204,4 +204,4 @@ def _draw_groups(groups: RepeatsGroups, ax: Axes, style: Style) -> None:
     rows = np.flatnonzero(~np.ma.getmaskarray(groups["median"]))
     if rows.size:
         labels = {name: groups[name] for name in groups.by}
-        draw_rows(groups, labels, rows, groups.prob, ax, style, "Kinds in all")
+        draw_rows(groups, labels, groups.prob, ax, style, "Kinds in all")

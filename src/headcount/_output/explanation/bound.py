@@ -33,8 +33,8 @@ def _explain(bound: Bound, prob: float) -> Answer:
     before = f"There are at {side} {write(edge)}"
     after = f", with {percent(bound.prob)} confidence."
     caption = (
-        f"The chance of no {bound.missing} at each count. Where it is below "
-        f"{percent(1 - bound.prob)}, the count is ruled out."
+        f"How well each count explains finding no {bound.missing}. Below "
+        f"{percent(1 - bound.prob)} of the best, it is ruled out."
     )
     return Answer(
         Headline(f"{before}{after}", f"{before} ", after),
@@ -72,10 +72,6 @@ def _draw(bound: Bound, ax: Axes, style: Style) -> None:
     inside = (counts >= float(bound.low)) & (counts <= float(bound.high))
     ax.fill_between(counts[inside], chance[inside], color=style.color, alpha=0.25, linewidth=0)
     ax.axhline(1 - bound.prob, color=GREY, linestyle=":")
-    ax.set(
-        xscale="log",
-        ylim=(0, 1.02),
-        xlabel=style.quantity("Count"),
-        ylabel=f"Chance of no {bound.missing}",
-    )
+    ax.set(xscale="log", xlabel=style.quantity("Count"))
+    ax.set(ylim=(0, 1.02), ylabel="Relative likelihood")
     label_numbers(ax.xaxis)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from headcount._core.sensitivity import Sensitivity
 from headcount._core.wording import percent
 from headcount._output.answer import Answer, Picture, draw, explain
-from headcount._output.figures import GREY, Style, label_numbers, plain
+from headcount._output.figures import Style, plain
+from headcount._output.rows import describe_rows, draw_named, estimated_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,17 +29,7 @@ def explain_sensitivity(table: Sensitivity, prob: float) -> Answer:
 
 @draw.register(Sensitivity)
 def _draw(table: Sensitivity, ax: Axes, style: Style) -> None:
-    median, low, high = (table[name].astype(float) for name in ("median", "low", "high"))
-    rows = np.arange(len(table))
-    ax.hlines(rows, low, high, color=style.color, linewidth=3, alpha=0.45)
-    ax.plot(median, rows, "o", color=style.color, label=style.label)
-    for row in rows[np.ma.getmaskarray(median)]:
-        place = ax.get_yaxis_transform()
-        ax.text(0.02, row, "no answer", color=GREY, va="center", transform=place)
-    ax.set_yticks(rows, [plain(name).replace(", ", ",\n", 1) for name in table["prior"]])
-    ax.set_ylim(len(table) - 0.5, -0.5)
-    if 0 < 10 * low.min() < high.max():
-        ax.set_xscale("log")
-    ax.set_xlabel(f"{style.quantity('Count')}: median and {percent(table.prob)} interval")
-    ax.grid(axis="x", alpha=0.3)
-    label_numbers(ax.xaxis)
+    rows = estimated_rows(table)
+    names = [plain(name).replace(", ", ",\n", 1) for name in table["prior"][rows]]
+    draw_named(table, rows, names, ax, style, "Count")
+    describe_rows(ax, len(rows), len(table), table.prob, "prior")

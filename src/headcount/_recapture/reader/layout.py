@@ -64,12 +64,6 @@ class Studies(Generic[Study]):
         study: Study = next(iter(self.each.values()))
         return replace(study, notes=[*self.notes, *study.notes])
 
-    def labelled(self) -> Studies[Study]:
-        """Insist that something tells the studies apart."""
-        if not self.by:
-            raise InputError(f"No column tells the groups apart. Name one with {option('by')}.")
-        return self
-
 
 def group_columns(source: Source, by: str | Sequence[str]) -> list[str]:
     """Return the columns that the user named for the groups."""
