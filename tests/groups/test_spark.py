@@ -72,6 +72,13 @@ class TestInOneProcess:
         assert (list(found), found.remarks) == (list(expected), expected.remarks)
         assert found["highest"].tolist() == [60, 9]
 
+    @pytest.mark.parametrize("written", ["B{}A", "{}/2024"])
+    def test_spark_cuts_a_suffix(self, spark, written):
+        table = {"Mk.": ["I", "I", "II"], "Tank No.": list(map(written.format, (30, 600, 7)))}
+        frame = spark.createDataFrame(pa.table(table))
+        found = hc.estimate_groups(frame, serial="Tank No.", by="Mk.")
+        assert found["highest"].tolist() == [600, 7]
+
     def test_repeats_are_counted(self, spark):
         table = {"site": ["a", "A", "a", "b", "b"], "bird": ["owl", "owl ", "jay", "owl", None]}
         frame = spark.createDataFrame(pa.table(table))

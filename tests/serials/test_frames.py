@@ -15,6 +15,7 @@ from headcount._groups.reader import read_groups
 from headcount._serials.reader import frames, samples
 from headcount._serials.reader import values as values_module
 from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.notation import Notation
 from headcount._serials.reader.values import read_serials
 from headcount._tables.cells import whole_numbers
 from headcount._tables.sources import open_source
@@ -39,6 +40,11 @@ COLUMNS = {
     "years in the prefix": {},
     "check digits": {},
     "date codes": {},
+    "suffixes": {},
+    "years after the counter": {},
+    "naming words": {},
+    "check digits by a pattern": {"pattern": r"(?P<group>[A-Za-z]+)(?P<serial>\d+)"},
+    "suffixes by a pattern": {"pattern": r"^.(?P<group>[A-F])(?P<serial>\d{2,})"},
 }
 
 
@@ -52,8 +58,16 @@ def column(kind):
     numbers = [rng.randrange(1, 800) for _ in range(200)]
     if kind == "years in the prefix":
         return [f"{rng.choice(['Inv', 'INV', 'Num'])}-{2020 + n % 3}-{n}" for n in numbers]
-    if kind == "check digits":
-        return [f"AU{n}{rng.choice(['xxx', '123'])}-{rng.randrange(10)}" for n in numbers]
+    if kind.startswith("suffixes"):
+        ends = ["A", "A", "BC", "X", "O", "b", "A\n", "-A"]
+        return [f"B{rng.choice('AAAFGO')}{n}{rng.choice(ends)}" for n in numbers]
+    if kind == "years after the counter":
+        return [f"{n}{rng.choice(['/', '/', ' / '])}{2020 + n % 3}" for n in numbers]
+    if kind == "naming words":
+        return [f"{rng.choice(['SN', 'SN', 'AB', 'No'])}{n}" for n in numbers]
+    if kind.startswith("check digits"):
+        starts = [rng.choice(["AU", "AU", "au", "G"]) + str(n) for n in numbers]
+        return [f"{start}{rng.choice(['xxx', '123'])}-{rng.randrange(10)}" for start in starts]
     if kind == "date codes":
         return [f"19{rng.randint(1, 12):02}{n:05}" for n in numbers]
     ends = ["".join(rng.choices(PIECES, k=rng.randint(0, 2))) for _ in numbers]
@@ -71,7 +85,9 @@ def test_engines_agree_with_python(table, kind, monkeypatch):
     for module in frames, values_module:
         monkeypatch.setattr(module, "SURVEYED", 150)
     values, form = column(kind), SerialFormat(**COLUMNS[kind])
-    read = read_serials(values, form, skip_unreadable=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(Notation, "plain", None)
+        read = read_serials(values, form, skip_unreadable=True)
     expected = {label: contents(*each[:2]) for label, each in read.samples().items()}
     assert read.blanks + read.skipped < len(values) / 2
 
@@ -138,6 +154,31 @@ def test_a_pattern_knows_letters_of_every_language(table):
     data = table(id=["\u00d6L-30", "\u00c4L-700", "O\u0308L-\uff16\uff10"])
     groups = estimate_groups(data, pattern=r"(?P<group>\w+)-(?P<serial>\d+)")
     assert [(row["group"], row["highest"]) for row in groups] == [("\u00c4L", 700), ("\u00d6L", 60)]
+
+
+@pytest.mark.parametrize(
+    ("written", "pattern", "label"),
+    [
+        ("B{}A", None, "B#A"),
+        ("SN{}", None, ""),
+        ("{}/2024", None, "#/2024"),
+        ("Inv-2024-{}", None, "INV-2024"),
+        ("AU{0}-{0[3]}", r"(?P<group>[A-Z]+)(?P<serial>\d+)", "AU"),
+        ("arXiv:2305.{}", r"(?P<group>\d{4})\.(?P<serial>\d{4,5})", "2305"),
+        ("Bug#{}", r"Bug#(?P<serial>\d+)", ""),
+    ],
+)
+def test_a_regular_column_needs_no_python(written, pattern, label, monkeypatch):
+    monkeypatch.setattr(frames, "MAX_UNREAD", 0)
+    data = pl.DataFrame({"id": [written.format(str(n)) for n in range(1003, 2000, 7)]})
+    [row] = estimate_groups(data, pattern=pattern, detect=False)
+    assert (row["group"], row["seen"], row["highest"]) == (label, 143, 1997)
+
+
+def test_a_pattern_that_drops_digits_is_watched_to_the_end():
+    cells = [f"{year}-{n}" for year in (2023, 2024) for n in range(1, 2001)]
+    sample = samples.read_series(pl.DataFrame({"id": cells}), pattern=r"-(?P<serial>\d+)")[""]
+    assert "The pattern makes 2,000 serials of 4,000 different values." in sample.notes
 
 
 def test_only_so_many_cells_are_left_to_python(monkeypatch):

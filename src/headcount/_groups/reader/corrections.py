@@ -56,13 +56,16 @@ def with_unread(
     ), read.notes
 
 
-def respelled(rows: LazyFrame[Any], key: str, spellings: Mapping[str, str]) -> LazyFrame[Any]:
-    """Replace the labels in the column `key` by their `spellings`, and empty ones by null."""
+def respelled(
+    rows: LazyFrame[Any], key: str, spellings: Mapping[str, str], blank: str | None = None
+) -> LazyFrame[Any]:
+    """Replace the labels in the column `key` by their `spellings`, and empty ones by `blank`."""
     import narwhals as nw
 
     label = nw.coalesce("spelling", key)
     rows = looked_up(in_engine(rows), key, {key: [*spellings], "spelling": [*spellings.values()]})
-    return rows.with_columns(nw.when(label != "").then(label).alias(key)).drop("spelling")
+    label = nw.when(label != "").then(label).otherwise(nw.lit(blank, nw.String))
+    return rows.with_columns(label.alias(key)).drop("spelling")
 
 
 def without_series(rows: LazyFrame[Any], labels: Collection[str]) -> LazyFrame[Any]:

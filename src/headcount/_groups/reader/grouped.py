@@ -74,7 +74,7 @@ class GroupedTable:
             comparable(new, kinds[old], old).alias(new) for new, old in kept.items()
         )
         # Numbers have no prefixes, and sorting is quicker without a column of empty text.
-        has_series = not (by and serials.is_numeric and serials.notation.takes_numbers)
+        has_series = not (by and serials.is_numeric and form.pattern is None)
         self._layout = [*keys, "series"] if has_series else [*keys], ["along"] if along else []
         self._step = step
         self.notes: list[str] = []
@@ -144,6 +144,11 @@ class GroupedTable:
                     self.notes += respelling_notes(usual, name)
         if corrected is not rows:
             self._summarise(corrected)
+        if serials.notation.form.names_series and (
+            usual := spellings(set(self._found["series"].tolist()) - {""})
+        ):
+            self._summarise(corrected := corrections.respelled(corrected, "series", usual, ""))
+            self.notes += respelling_notes(usual, "group")
         return corrected
 
     def _remove_odd_series(

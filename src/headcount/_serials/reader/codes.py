@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 # Fewer numbers or fewer digits show no code.
 _FEWEST_NUMBERS = _FEWEST_DIGITS = 5
@@ -16,6 +16,7 @@ _DATE_CODES = [
     ("[0-9]{2}" + MONTH, 4, 12, 1),
     (YEAR + MONTH + DAY, 8, 31, 0.002),
     ("[0-9]{2}" + MONTH + DAY, 6, 31, 0.12),
+    (YEAR, 4, 100, 0.02),
 ]
 # Numbers are cut at a date code if blocks of a plain counter would look so less often than this.
 _CHANCE = 1e-4
@@ -26,11 +27,13 @@ _EVIDENTLY_NUMBERED = 5
 
 def are_numbered(texts: Sequence[str]) -> bool | None:
     """Tell whether each of `texts` starts with the number of its line. None is for a doubt."""
-    starts = map(LINE_NUMBER.match, texts)
-    if len(texts) < 3 or any(not at or int(at[1]) != line for line, at in enumerate(starts, 1)):
+    starts = [int(at[1]) for at in takewhile(bool, map(LINE_NUMBER.match, texts)) if at]
+    # A line may have been deleted, or numbered twice.
+    slips = sum(line != above + 1 for above, line in pairwise(starts))
+    if not len(texts) == len(starts) > 2 or starts[0] != 1 or 5 * slips > len(texts):
         return False
     thousands = all(re.fullmatch(r"\d+\s\d{3}", text) for text in texts)
-    return None if thousands and len(texts) < _EVIDENTLY_NUMBERED else True
+    return None if thousands and (slips or len(texts) < _EVIDENTLY_NUMBERED) else True
 
 
 def find_code(numbers: Sequence[str]) -> re.Pattern[str] | None:

@@ -5,7 +5,7 @@ A counter hardly repeats. A year, a plant or the size of an edition does, and na
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,16 +39,17 @@ def _without_letters(text: str) -> str:
     return re.sub(r"[^\W\d_]+", "A", text)
 
 
-def find_layout(values: Collection[tuple[str, ...]]) -> Layout | None:
-    """Judge the distinct values of one shape by their numbers. None means that it is in doubt.
+def find_layout(numbers: Iterable[tuple[str, ...]], shape: str) -> Layout | None:
+    """Judge the values of one `shape` by their numbers. None means that it is in doubt.
 
     Examples
     --------
-    >>> find_layout({("412", "2024"), ("935", "2024")})
+    >>> find_layout({("412", "2024"), ("935", "2024")}, "9/9")
     Layout(counter=0, check_digit=False)
-    >>> find_layout({("11463067", "4"), ("50759741", "6")})
+    >>> find_layout({("11463067", "4"), ("50759741", "6")}, "A9-9")
     Layout(counter=0, check_digit=True)
     """
+    values = set(numbers)
     fields = list(zip(*values, strict=True))
     check_digit = _ends_in_check_digit(fields)
     places = range(len(fields) - check_digit)
@@ -56,6 +57,8 @@ def find_layout(values: Collection[tuple[str, ...]]) -> Layout | None:
     varied = [place for place in places if kinds[place] > 1] or places
     dates = {place for place in places if all(map(_DATE.fullmatch, fields[place]))}
     candidates = [place for place in varied if place not in dates] or varied
+    if shape.endswith("9/9") and list(candidates) == [0, 1] and all(map(_is_of_edition, values)):
+        return Layout(0)
     if len(values) > 2:  # One number in eight looks like 2305 by chance.
         undated = [at for at in candidates if not all(map(_SHORT_DATE.fullmatch, fields[at]))]
         candidates = undated or candidates
@@ -74,6 +77,12 @@ def find_layout(values: Collection[tuple[str, ...]]) -> Layout | None:
 
     settled = all(is_code(place) for place in candidates if place != best)
     return Layout(best, check_digit) if settled else None
+
+
+def _is_of_edition(numbers: tuple[str, ...]) -> bool:
+    """Tell whether a number is followed by a round size that it does not exceed, as in 12/500."""
+    copy, size = (int(each.replace(HIDDEN, "0")) for each in numbers[:2])
+    return copy <= size and (size % 10 == 0 or size % 25 == 0)
 
 
 def _ends_in_check_digit(fields: Sequence[Sequence[str]]) -> bool:

@@ -55,7 +55,7 @@ class SerialFormat:
             raise InputError(f"base is {self.base!r}, which is unknown. Use 10, 16 or 36.")
         if self.pattern is not None and "serial" not in self._compiled.groupindex:
             raise InputError(
-                f"The pattern '{self._compiled.pattern}' has no group named serial. "
+                f"The pattern '{self.expression}' has no group named serial. "
                 r"Mark the counter like this: (?P<serial>\d+)."
             )
 
@@ -63,6 +63,11 @@ class SerialFormat:
     def is_default(self) -> bool:
         """Whether serials are decimal and have no pattern."""
         return self.pattern is None and self.base == 10
+
+    @property
+    def expression(self) -> str:
+        """The pattern as text, which is empty if there is none."""
+        return "" if self.pattern is None else self._compiled.pattern
 
     @cached_property
     def names_series(self) -> bool:
@@ -93,7 +98,7 @@ class SerialFormat:
             return self._compiled.search(text, timeout=_SECONDS)
         except TimeoutError:
             raise InputError(
-                f"The pattern '{self._compiled.pattern}' takes too long on {shown(text)}. Avoid "
+                f"The pattern '{self.expression}' takes too long on {shown(text)}. Avoid "
                 r"repeating what itself repeats, as (\d+)+ does."
             ) from None
 
@@ -113,7 +118,7 @@ class SerialFormat:
             hidden, found = text, self.search(text) if hidden != text else None
         if not found:
             raise UnreadableError(
-                f"does not match the pattern '{self._compiled.pattern}'. Change one of them."
+                f"does not match the pattern '{self.expression}'. Change one of them."
             )
         start, end = found.span("serial")
         left, right = found.span("group") if self.names_series else (0, 0)

@@ -73,9 +73,9 @@ class SerialColumn:
         """Refuse more cells than Python reads in a minute or so."""
         if count > MAX_UNREAD:
             raise InputError(
-                f"More than {MAX_UNREAD:,} serials in column {self._name!r} are more than a prefix "
-                "and a number, or need a pattern, and that is the limit. Put the counter in a "
-                "column of its own, or take a random sample."
+                f"More than {MAX_UNREAD:,} serials in column {self._name!r} need more than cutting "
+                "at fixed places, and that is the limit. Put the counter in a column of its own, "
+                "or take a random sample."
             )
 
     def locate(self, cell: object) -> tuple[object, str]:
@@ -94,7 +94,7 @@ class SerialColumn:
         elif self.kind in (nw.Int64, nw.UInt64, nw.Int128, nw.UInt128):
             plain &= cell < ENGINE_LIMIT
         serial = nw.when(blank).then(BLANK).otherwise(UNREAD)
-        if self.notation.takes_numbers:
+        if self.notation.form.pattern is None:
             number = nw.when(plain).then(cell).otherwise(0).cast(nw.Int64)
             serial = nw.when(plain).then(number).otherwise(serial)
         return frame.with_columns(series=nw.lit(""), serial=serial.cast(nw.Int64))
@@ -106,9 +106,10 @@ class SerialColumn:
         marker = nw.when(cell.is_null()).then(nw.lit(str(BLANK))).otherwise(nw.lit(str(UNREAD)))
         if shape is None:
             return frame.with_columns(series=nw.lit(""), serial=marker.cast(nw.Int64))
-        return frame.with_columns(plain=shape.matches(cell.fill_null(""))).with_columns(
-            series=nw.when(plain).then(shape.label(cell)).otherwise(nw.lit("")),
-            serial=nw.when(plain).then(shape.digits(cell)).otherwise(marker).cast(nw.Int64),
+        matches, label, digits = shape.cut_in_engine(cell.fill_null(""))
+        return frame.with_columns(plain=matches).with_columns(
+            series=nw.when(plain).then(label).otherwise(nw.lit("")),
+            serial=nw.when(plain).then(digits).otherwise(marker).cast(nw.Int64),
         )
 
 

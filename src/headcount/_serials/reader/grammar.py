@@ -35,10 +35,9 @@ _PREAMBLE = re.compile(rf"{_GAP}(?:{_NAMING}(?:[\s.:#]+|(?={_GAP}{DIGIT})))*{_GA
 THOUSANDS = f"{DIGIT}{{1,3}}(?:(?:[\\s,'\u2019]{DIGIT}{{3}})+|(?:[.]{DIGIT}{{3}})+)"
 _ONE_NUMBER = re.compile(f"({_TEXT})({THOUSANDS}|{DIGIT}+)(?:[.,]0+)?({_TEXT})")
 _NUMBERS = re.compile(f"({DIGIT}+)")
+_SLASH = re.compile(f"(?<={DIGIT})(?: ?/ ?| OF )(?={DIGIT})")
 # Letters, a mark and digits: nearly every serial, and a shape that needs none of the other rules.
-USUAL_SHAPE = re.compile("(?!-)([A-Za-z]{0,20})(?<!x)([ #/:_-]?)([0-9]{1,18})")
-# Neither do capitals with two numbers, or with one whose thousands are set off by commas.
-_TIDY = re.compile("(?:([A-Z]{1,20})[-/]?)?(?:[0-9]+[-/][0-9]+|([0-9]{1,3}(?:,[0-9]{3})+))")
+_USUAL = re.compile("(?!-)([A-Za-z]{0,20})(?<!x)[ #/:_-]?([0-9]{1,18})")
 # Exponent notation that lost no digit, as NumPy (1.204000e+03) and R (1e+05) write it. Fifteen
 # digits survive the float that converts it.
 _EXACT_EXPONENT = "[0-9]E[+]0[0-9]|" + "|".join(
@@ -71,6 +70,7 @@ _DOUBT = (
     r"|UNCERTAIN|UNCLEAR|UNCONFIRMED|UNVERIFIED|UNSURE|NOT SURE|ILLEGIBLE|UNREADABLE|TO READ"
     r"|MISREAD|TYPO|PARTIAL\b|DIGIT\b|DIGITS|FAKE|RESTAMP|THOUSAND|MILLION|UNGEF|UNLESERLICH)"
 )
+_DATE = r"(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d"
 
 NEGATIVE = "is negative. Serials count upwards from 0 or more: correct it."
 FRACTION = "is not a whole number. Correct it, or pick out the counter with a pattern."
@@ -91,9 +91,7 @@ _REFUSALS = {
     "[0-9]{17}[.]0+$": ROUNDED,
     "^#DIV/0": "is a spreadsheet's error. Correct the cell.",
     "^0?[.,][0-9]*[1-9]": FRACTION,
-    r"^(?:(?:19|20)\d\d[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d)\b": (
-        "is a date. Check the column."
-    ),
+    rf"^(?:{_DATE})\b(?![-/]\d)": "is a date. Check the column.",
     f"[?]|[0-9](?:[_#]|[.][.]+)$|[0-9][*][*0-9]|[*]{DIGIT}": (
         "has a digit that is missing or in doubt. Write an x for each hidden digit."
     ),
@@ -158,6 +156,13 @@ def normalised(text: str) -> str:
     return emphasis[2] if emphasis else text
 
 
+def usual(text: str) -> Parts | None:
+    """Cut `text` if it is only a prefix and digits."""
+    if (found := _USUAL.fullmatch(text)) and (prefix := found[1].upper()) not in RESERVED_WORDS:
+        return Parts([prefix, found[2], ""])
+    return None
+
+
 def split(text: str, masks: Masks) -> Parts:
     """Cut `normalised` text into its parts, or raise `UnreadableError`.
 
@@ -168,10 +173,8 @@ def split(text: str, masks: Masks) -> Parts:
     >>> split("412/2024", Masks()).numbers
     ['412', '2024']
     """
-    if (usual := USUAL_SHAPE.fullmatch(text)) and usual[1].upper() not in RESERVED_WORDS:
-        return Parts([usual[1].upper(), usual[3], ""])
-    if (tidy := _TIDY.fullmatch(text)) and tidy[1] not in RESERVED_WORDS:
-        return Parts(_NUMBERS.split(text.replace(",", "")))
+    if parts := usual(text):
+        return parts
     text, remark = _without_remark(text)
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
@@ -194,7 +197,7 @@ def split(text: str, masks: Masks) -> Parts:
         return Parts([one[1], "".join(_NUMBERS.findall(one[2])), one[3]], remark)
     if re.search(f"[0-9][.,]{DIGIT}", text):
         raise UnreadableError(FRACTION)
-    return Parts(_NUMBERS.split(text), remark)
+    return Parts(_NUMBERS.split(_SLASH.sub("/", text)), remark)
 
 
 def _without_remark(text: str) -> tuple[str, str]:

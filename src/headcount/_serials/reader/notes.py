@@ -1,7 +1,7 @@
 """Sentences for the answer, on what reading a column did to its values."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from headcount._core.errors import InputError
 from headcount._core.wording import counted, number
@@ -12,12 +12,12 @@ from headcount._tables.cells import read_count
 from headcount._tables.messages import shown
 
 
-def example(serials: Iterable[tuple[str, Serial]], base: int) -> list[str]:
-    """Show how the first value was read that has more digits than its counter."""
-    for text, serial in serials:
+def example(serials: Mapping[str, Serial]) -> list[str]:
+    """Show how the first text was read that has more digits than its counter."""
+    for text, serial in serials.items():
         written = re.sub(r"^\D+|\D+$", "", text.removesuffix(serial.remark))
-        least, greatest = serial.bounds(base)
-        if least == greatest != read_count(written):
+        least, greatest = serial.bounds(10)
+        if written != serial.digits and least == greatest != read_count(written):
             series = serial.label and f" of the series {serial.label}"
             return [f"{shown(text)} was read as number {number(least)}{series}."]
     return []
@@ -49,8 +49,9 @@ def departures(
     return notes
 
 
-def merged(values: set[str], serials: int, survey: Sequence[str], masks: Masks) -> list[str]:
-    """Say if a pattern makes fewer `serials` of different `values`, and refuse if far fewer."""
+def merged(values: Mapping[str, Serial], survey: Sequence[str], masks: Masks) -> list[str]:
+    """Say if a pattern makes fewer serials of different `values`, and refuse if far fewer."""
+    serials = len({(each.label.casefold(), each.digits.lstrip("0")) for each in values.values()})
     if serials == len(values) or serials >= (distinct := count_distinct(values)):
         return []
     note = f"The pattern makes {counted(serials, 'serial')} of {distinct:,} different values."

@@ -12,9 +12,11 @@ from headcount._core.errors import InputError
 from headcount._serials.model.sample import Sample, SerialArray
 from headcount._serials.reader.codes import find_code
 from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.grammar import usual
 from headcount._serials.reader.notation import BLANK, SURVEYED, UNREADABLE, Notation, Readings
 from headcount._serials.reader.odd_labels import ODD, Extent, find_odd_labels
 from headcount._tables.cells import check_skipped, exact_below, unreadable
+from headcount._tables.labels import respelling_notes, spellings
 from headcount._tables.messages import shown
 
 Locate = Callable[[int], tuple[object, str]]
@@ -90,9 +92,10 @@ def read_serials(
     (array([  30,   -2,   60, 1200]), array([  30,   -2,   60, 1299]))
     """
     cells = _cells(values)
-    plain = _plain_numbers(cells, form.base) if form.pattern is None else None
-    if plain is not None:
+    if form.pattern is None and (plain := _plain_numbers(cells)) is not None:
         return ReadSerials(plain)
+    if form.is_default and (series := _plain_series(cells)):
+        return series
     notation = Notation(form, list(islice((cell for cell in cells if cell is not None), SURVEYED)))
     read = notation.read(cells)
     return gathered(
@@ -124,10 +127,11 @@ def gathered(
         highest = as_array(list(read.greatest.values()))
         greatest = serials.astype(np.result_type(serials, highest))
         greatest[list(read.greatest)] = highest
-    blanks, notes = int(np.count_nonzero(serials == BLANK)), read.notes
-    whole = ReadSerials(
-        serials, greatest, *_indexed(read.labels, serials), blanks, len(read.faults)
-    )
+    blanks, labels, notes = int(np.count_nonzero(serials == BLANK)), read.labels, read.notes
+    if form.names_series and (respelled := spellings(set(labels) - {""})):
+        labels = [respelled.get(label, label) for label in labels]
+        notes += respelling_notes(respelled, "group")
+    whole = ReadSerials(serials, greatest, *_indexed(labels, serials), blanks, len(read.faults))
     if whole.series is not None and form.pattern is None:
         extents = {label: Extent.of(sample) for label, sample in whole.samples().items()}
         odd = find_odd_labels(extents)
@@ -181,20 +185,25 @@ def _cells(values: Any) -> Any:
     return np.asarray(array)
 
 
-def _plain_numbers(cells: Any, base: int) -> Ints | None:
-    """Convert `cells` in one go if all are valid and need no grammar, as most input is."""
+def _plain_series(cells: Any) -> ReadSerials | None:
+    """Convert `cells` in one go if all are the same prefix and digits, as most text is."""
+    if set(map(type, cells)) != {str} or not (first := usual(cells[0])):
+        return None
+    head = cells[0].removesuffix(first.numbers[0])
+    digits = [cell[len(head) :] if cell.startswith(head) else "" for cell in cells]
+    if not (all(map(str.isdecimal, digits)) and max(map(len, digits)) <= 18):
+        return None
+    if not "".join(digits).isascii() or find_code(digits[:SURVEYED]):
+        return None
+    return ReadSerials(np.array(digits, dtype=np.int64), names=first.pieces[:1])
+
+
+def _plain_numbers(cells: Any) -> Ints | None:
+    """Convert `cells` in one go if all are valid numbers."""
     if not (isinstance(cells, np.ndarray) and cells.dtype.kind in "iuf"):
-        kinds = set(map(type, cells))
-        digits = base == 10 and kinds == {str} and all(map(str.isdecimal, cells))
-        digits = (
-            digits and "".join(cells).isascii() and not find_code(list(islice(cells, SURVEYED)))
-        )
-        if kinds != {int} and not digits:
+        if set(map(type, cells)) != {int} or max(map(abs, cells)) >= 2**63:
             return None
-        try:
-            cells = np.array(cells, dtype=np.int64)
-        except (OverflowError, ValueError):
-            return None
+        cells = np.array(cells, dtype=np.int64)
     floats = cells.dtype.kind == "f"
     limit = exact_below(cells.dtype) if floats else 2**63
     if not (cells.size and cells.min() >= 0 and cells.max() < limit):
