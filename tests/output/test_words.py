@@ -142,7 +142,7 @@ def test_a_unit_must_be_text():
         ),
         (
             [Check("the prior", [99, 102]), Check("the start", [100])],
-            "The prior and the start. The answer depends most on the prior, and little on that.",
+            "The prior and the start. The answer depends most on the prior (99 to 102).",
         ),
         (
             [Check("the prior", [99, 102]), Check("the start"), Check("closure", tested=False)],

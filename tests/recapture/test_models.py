@@ -5,10 +5,11 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import interpolate, special, stats
 
 import headcount as hc
 from headcount._recapture.model.hazards import fit_hazards
+from headcount._recapture.model.tabulation import Spline
 
 HEPATITIS_LIKE = {"100": 70, "010": 55, "001": 60, "110": 20, "101": 18, "011": 17, "111": 30}
 
@@ -75,6 +76,15 @@ def test_log_linear_models_match_a_sum_over_all_tables(name, pair_sd):
     found = model(evidence, name).log_likelihood(sizes)
     found -= model(evidence, "equal catchability").log_likelihood(sizes)
     assert found == pytest.approx(exact, abs=0.3)
+
+
+def test_the_spline_matches_scipys():
+    knots, x = np.array([0, 0.01, 0.5, 2, 2.1, 6]), np.linspace(0, 6, 200)
+    ours = Spline(knots, np.sin(knots))
+    ends = [(2, curvature) for curvature in ours._curvatures[[0, -1]]]
+    cubic = interpolate.CubicSpline(knots, np.sin(knots), bc_type=ends)
+    assert ours(x) == pytest.approx(cubic(x), abs=1e-9)
+    assert Spline(knots, knots**2)(x) == pytest.approx(x**2)
 
 
 def test_the_hazard_regression_matches_a_plain_grid():
@@ -157,7 +167,7 @@ def test_an_open_population_gets_no_count(occasions):
     with pytest.raises(hc.InputError, match=r"not closed.*closed=True"):
         hc.Recaptures(turnover(occasions, 0.6))
     assert hc.Recaptures(turnover(occasions, 0.6), closed=True).occasions == occasions
-    assert hc.Recaptures(turnover(occasions, 1)).closure.verdict == "closed"
+    assert hc.Recaptures(turnover(occasions, 1)).closure == "closed"
 
 
 def test_four_occasions_refute_closure_only_if_they_are_known_to_be_times():

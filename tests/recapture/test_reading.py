@@ -21,7 +21,7 @@ LONG = [(name, day) for day, names in zip(DAYS, LISTS, strict=True) for name in 
 
 
 def assert_is_the_study(evidence):
-    tally = evidence.tally
+    tally = evidence._tally
     assert (tally.catches, tally.recaptures) == ([4, 4, 4], [0, 2, 2])
     assert tally.frequencies.tolist() == [5, 2, 1]
 
@@ -97,6 +97,8 @@ def test_python_values(data):
         table("Session,ID,Occasion,Trap", (("spring", name, day[-1], "T1") for name, day in LONG)),
         "# Voles\n# Session ID Occasion Detector\n"
         + "".join(f"spring {name} {day[-1]} east\n" for name, day in LONG),
+        "".join(f"spring {name} {day[-1]} A9\n" for name, day in LONG),
+        "".join(f"1\t{NAMES.index(name) + 1}\t{day[-1]}\t20\t40\n" for name, day in LONG),
     ],
 )
 def test_files(saved, text):
@@ -109,6 +111,8 @@ def test_files(saved, text):
         "/* two\nlines */ 100 2;\n010 1;\n/* 7 */ 001 2 ;\n110 1; 011 1;\n111 1;\n101 0;\n",
         "100 1 1;\n010 0 1;\n001 2 0;\n110 1 0;\n011 0 1;\n111 1 0;\n",
         "".join(f"{each} {at % 2} {1 - at % 2} 2{at}.5 3;\n" for at, each in enumerate(PATTERNS)),
+        "100 2\n010 1 // seen twice?\n001 2\n110 1\n011 1\n111 1\n",
+        "100 2 31;\n010 1 28;\n001 1 25;\n001 1 33;\n110 1 40;\n011 1 29;\n111 1 35;\n",
     ],
 )
 def test_mark_files(saved, records):
@@ -117,7 +121,12 @@ def test_mark_files(saved, records):
 
 @pytest.mark.parametrize(
     ("records", "message"),
-    [("101 1;\n110 -1;", "Record 2 .* negative"), ("101 1\n1x0 1;", "Record 1"), ("", "no capt")],
+    [
+        ("101 1;\n110 -1;", "Record 2 .* negative"),
+        ("101 1\n1x0 1;", "Record 2"),
+        ("101 1;\n110 1\n011 1;", "Record 2"),
+        ("", "no capt"),
+    ],
 )
 def test_bad_mark_files_are_refused(saved, records, message):
     with pytest.raises(hc.InputError, match=message):
@@ -136,7 +145,7 @@ def test_bad_mark_files_are_refused(saved, records, message):
 def test_schnabel_tables(saved, header, last):
     rows = zip([1, 2, 3, 4], [40, 45, 38, 50], [0, 6, 10, 17], last, strict=True)
     evidence = hc.Recaptures(saved(table(header, rows)))
-    assert (evidence.seen, evidence.tally.marked) == (140, [0, 38, 77, 97])
+    assert (evidence.seen, evidence._tally.marked) == (140, [0, 38, 77, 97])
 
 
 @pytest.mark.parametrize(
@@ -144,12 +153,18 @@ def test_schnabel_tables(saved, header, last):
     [
         "day,caught,recaptured\n1,40,\n2,45,6\n3,38,10\nTotal,123,16\n",
         "day,caught,recaptured\n3,38,10\n1,40,0\n2,45,6\n",
+        "date,caught,recaptured\n2025-06-02,38,10\n2025-05-30,40,0\n2025-05-31,45,6\n",
         "day,unmarked,recaptured\n30,40,-\n31,39,6\n1,28,10\n",
     ],
 )
 def test_schnabel_tables_as_they_are_kept(saved, text):
-    tally = hc.Recaptures(saved(text)).tally
+    tally = hc.Recaptures(saved(text))._tally
     assert (tally.catches, tally.recaptures) == ([40, 45, 38], [0, 6, 10])
+
+
+@pytest.mark.parametrize("header", ["marked,caught,recaptured", "M,C,R", "n1,n2,m", "n1,n2,m2"])
+def test_three_counts_under_their_usual_names(saved, header):
+    assert repr(hc.Recaptures(saved(f"{header}\n60,50,15\n"))).endswith("from_counts(60, 50, 15)")
 
 
 def test_one_file_for_each_occasion(saved, run):
@@ -174,7 +189,7 @@ def test_times_of_day_are_grouped_by_day(saved, moment):
     frame = pd.DataFrame(rows, columns=["name", "date"])
     evidence = hc.Recaptures(saved(frame.to_csv(index=False)))
     assert_is_the_study(evidence)
-    assert "Each day is one occasion." in evidence.tally.notes
+    assert "Each day is one occasion." in evidence._tally.notes
 
 
 def test_timestamps_in_a_frame_are_grouped_by_day():
@@ -203,7 +218,7 @@ def test_identifiers_match_however_they_are_typed(saved, spellings):
         hc.Recaptures(saved(columns.to_csv(index=False))),
     ):
         assert_is_the_study(evidence)
-        assert "Matched despite" in evidence.tally.notes[-1]
+        assert "Matched despite" in evidence._tally.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -229,7 +244,7 @@ def test_numbers_match_their_text_and_padding_matches_nothing():
 
 
 def test_a_tag_typed_twice_on_one_occasion_is_a_repeat():
-    assert hc.Recaptures.from_lists(["V002", "v2", "V003"], ["V-2"]).tally.catches == [2, 1]
+    assert hc.Recaptures.from_lists(["V002", "v2", "V003"], ["V-2"])._tally.catches == [2, 1]
 
 
 @pytest.mark.parametrize(("flag", "catches"), [("--exact-ids", [3, 2]), ("--loose-ids", [2, 2])])

@@ -81,6 +81,7 @@ def test_catches_that_do_not_fall_give_a_lower_bound(run, catches):
     [
         {"fish": CATCHES},
         {"pass": [5, 4, 3, 2, 1], "caught": CATCHES[::-1], "effort (min)": ["20,5"] * 5},
+        {"date": [f"2025-05-0{day}" for day in (9, 7, 4, 2, 1)], "catch": CATCHES[::-1]},
         {"site": ["weir"], **{f"pass {at}": [n] for at, n in enumerate([*CATCHES, None], 1)}},
     ],
 )

@@ -9,7 +9,6 @@ from headcount._core.sensitivity import NOTABLE_RATIO, Sensitivity, sensitivity_
 from headcount._core.wording import listed
 
 _PLAUSIBLE = 0.05
-"""A less probable model is no alternative worth naming."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,14 @@ class Check:
     """False for an assumption on which these data have nothing to say."""
 
 
+def plausible(readings: Sequence[Reading]) -> list[Reading]:
+    """Return those of `readings`, the most probable first, that are worth naming."""
+    return [readings[0], *(each for each in readings[1:] if each.probability >= _PLAUSIBLE)]
+
+
 def check_readings(assumption: str, readings: Sequence[Reading]) -> Check:
-    """Return the check that averaging over `readings`, the most probable first, amounts to."""
-    plausible = [readings[0], *(each for each in readings[1:] if each.probability >= _PLAUSIBLE)]
-    return Check(assumption, [each.posterior.median() for each in plausible])
+    """Return the check that averaging over `readings` amounts to."""
+    return Check(assumption, [each.posterior.median() for each in plausible(readings)])
 
 
 def check_prior(posterior: Posterior, table: Sensitivity) -> Check:
@@ -58,15 +61,13 @@ def describe_checks(checks: Sequence[Check], write: Rounding) -> list[str]:
     if len(ranges) < 2:
         return [f"Only {name}, not {untested or 'what is assumed above'}." for name in ranges]
     names, chief = listed(list(ranges)), max(ranges, key=lambda name: _spread(ranges[name]))
-    if _spread(ranges[chief]) > NOTABLE_RATIO:
-        names += f", but not {untested}" if untested else ""
-        low, high = write(min(ranges[chief])), write(max(ranges[chief]))
-        finding = f"The answer depends most on {chief} ({low} to {high})."
-    elif untested:
-        finding = f"The answer depends most on what is unchecked: {untested}."
+    if untested and _spread(ranges[chief]) <= NOTABLE_RATIO:
+        finding = f"what is unchecked: {untested}"
     else:
-        finding = f"The answer depends most on {chief}, and little on that."
-    return [f"{names[0].upper()}{names[1:]}. {finding}"]
+        names += f", but not {untested}" if untested else ""
+        ends = dict.fromkeys(write(end(ranges[chief])) for end in (min, max))
+        finding = f"{chief} ({' to '.join(ends)})"
+    return [f"{names[0].upper()}{names[1:]}. The answer depends most on {finding}."]
 
 
 def _spread(estimates: Sequence[float]) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -13,9 +12,9 @@ from headcount._core.posterior import Posterior, Reading
 from headcount._core.results import Columns, Table
 from headcount._core.wording import counted, listed, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
-from headcount._output.checks import Check, check_readings
+from headcount._output.checks import Check, check_readings, plausible
 from headcount._output.figures import GREY, Style, label_numbers
-from headcount._output.headline import Headline, likely_range, rounding
+from headcount._output.headline import Headline, headline
 from headcount._output.rows import draw_rows
 from headcount._recapture.api.groups import RecaptureGroups
 from headcount._recapture.api.recaptures import Recaptures
@@ -25,8 +24,12 @@ from headcount._recapture.model.base import CaptureModel
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_NOTABLE = 0.005
-_CLOSURE = "that the population was closed"
+_CLOSURE_SIGNS: dict[str | None, str] = {
+    "departures": "those caught longer ago turn up less often. The count is then of all who were "
+    "ever there.",
+    "arrivals": "some seem to have arrived late. Animals that learn to like the traps give the "
+    "same sign.",
+}
 
 
 @explain_evidence.register(Recaptures)
@@ -34,40 +37,27 @@ _CLOSURE = "that the population was closed"
 def _explain_models(factor: Recaptures | Removals, posterior: Posterior, prob: float) -> Answer:
     readings = posterior.readings_of(factor)
     models = _models_table(readings, prob)
-    textbook, textbook_facts = _textbook(factor, posterior, prob)
+    textbook = _explain_textbook(factor, posterior, prob)
     # Two samples fit every model alike, so their weights and fitted counts say nothing.
     testable = isinstance(factor, Removals) or factor.occasions > 2
-    weights = [
-        f"{each.model.name} {each.probability:.0%}"
-        for each in readings
-        if each.probability >= _NOTABLE
-    ]
+    averaged = testable and len(readings) > 1
+    weights = listed([f"{each.model.name} {each.probability:.0%}" for each in plausible(readings)])
     fit = _explain_fit(factor, readings[0]) if testable else Answer("")
     closure = factor.closure if isinstance(factor, Recaptures) else None
-    averaged = testable and len(readings) > 1
+    doubt = "If the occasions follow each other in time, the population may not be closed:"
     return Answer(
         "",
         [
-            Section("Warning", list(_closure_doubts(factor))),
-            Section("Models", [f"Weights: {listed(weights)}."], models, detail=not averaged),
+            Section("Warning", [doubt, sign] if (sign := _CLOSURE_SIGNS.get(closure)) else []),
+            Section("Models", [f"{weights.capitalize()}."], models, detail=not averaged),
             *fit.sections,
-            Section("Textbook", textbook),
+            *(textbook.sections if len(readings) > 1 else ()),
         ],
-        {
-            "readings": models,
-            "textbook": textbook_facts,
-            **fit.facts,
-            "closure": closure
-            and {
-                "verdict": closure.verdict,
-                "departures_z": closure.departures.score,
-                "arrivals_z": closure.arrivals.score,
-            },
-        },
+        {"readings": models, **textbook.facts, **fit.facts},
         pictures=fit.pictures,
         checks=[
             check_readings("the model", readings) if averaged else Check("catchability", (), False),
-            Check(_CLOSURE, tested=closure is not None),
+            Check("closure", tested=closure is not None),
         ],
     )
 
@@ -85,33 +75,20 @@ def _models_table(readings: list[Reading], prob: float) -> Table:
     )
 
 
-def _textbook(
-    factor: Recaptures | Removals, posterior: Posterior, prob: float
-) -> tuple[list[str], dict[str, int] | None]:
-    """Give the answer under equal catchability, as a sentence and as facts."""
+def _explain_textbook(factor: Recaptures | Removals, posterior: Posterior, prob: float) -> Answer:
+    """Give the answer under equal catchability."""
     try:
-        interval = (alone := posterior.with_factor(factor, factor.textbook)).interval(prob)
+        interval = (alone := posterior.with_factor(factor, factor._textbook)).interval(prob)
     except InputError:
-        return [], None
-    median = rounding(interval)(alone.median())
-    sentence = f"If all were equally easy to catch, about {median}: {likely_range(interval)}."
-    facts = {"median": alone.median(), "low": interval.low, "high": interval.high}
-    return [sentence] * (len(factor.models()) > 1), facts
-
-
-def _closure_doubts(factor: Recaptures | Removals) -> Iterator[str]:
-    if not isinstance(factor, Recaptures) or not factor.closure:
-        return
-    if factor.closure.verdict == "departures":
-        yield (
-            "If the occasions follow each other in time, the population may not be closed: those "
-            "caught longer ago turn up less often. The count is then of all who were ever there."
-        )
-    elif factor.closure.verdict == "arrivals":
-        yield (
-            "If the occasions follow each other in time, the population may not be closed: some "
-            "seem to have arrived late. Animals that learn to like the traps give the same sign."
-        )
+        return Answer("", facts={"textbook": None})
+    sentence = headline(interval, lead="If all were equally easy to catch, about")
+    # From three occasions on, the weights and the classical estimates say as much.
+    detail = isinstance(factor, Recaptures) and factor.occasions > 2
+    return Answer(
+        "",
+        [Section("Textbook", [str(sentence)], detail=detail)],
+        {"textbook": {"median": alone.median(), "low": interval.low, "high": interval.high}},
+    )
 
 
 def _explain_fit(factor: Recaptures | Removals, reading: Reading) -> Answer:
@@ -119,9 +96,9 @@ def _explain_fit(factor: Recaptures | Removals, reading: Reading) -> Answer:
     model = cast("CaptureModel", reading.model)
     fitted = model.fitted(float(reading.posterior.median() - factor.seen))
     if isinstance(factor, Removals):
-        what, axis, seen = "Catches", "pass", np.array(factor.passes.catches)
-    elif (frequencies := factor.tally.frequencies) is None:
-        what, axis, seen = "Recaptures", "occasion", np.array(factor.textbook.tally.recaptures)
+        what, axis, seen = "Catches", "pass", np.array(factor._passes.catches)
+    elif (frequencies := factor._tally.frequencies) is None:
+        what, axis, seen = "Recaptures", "occasion", np.array(factor._textbook.tally.recaptures)
     else:
         what, axis = "Individuals", "times caught"
         # The last class takes in all who were caught more often.

@@ -63,6 +63,8 @@ class Recaptures(Average):
         occasions on which anything was caught.
     chapman, chao
         Two classical estimates, neither below `seen`. Chao's is None for a Schnabel table.
+    closure
+        What the test of closure found: "closed", "departures" or "arrivals"; None if untested.
 
     Raises
     ------
@@ -97,28 +99,27 @@ class Recaptures(Average):
                 "Recaptures.from_counts(marked, caught, recaptured) for three counts, or "
                 "Recaptures.from_lists(first, second, ...) for lists of identifiers."
             )
-        self.tally = tally = tally_captures(
+        self._tally = tally = tally_captures(
             histories, Choices(occasions, identifier, count, exact_ids)
         )
         self.equal_catchability = bool(equal_catchability)
         self.seen = self.individuals = tally.seen
         self.recaptures, self.occasions = sum(tally.recaptures), sum(map(bool, tally.catches))
         self._check_size()
-        self.textbook = EqualCatchability(tally.without_empty_occasions())
-        self.chapman, self.chao = chapman(self.textbook.tally), chao(self.textbook.tally)
-        self.closure = None
-        if tally.histories and self.occasions > 2 and not closed:
-            self.closure = check_closure(tally.histories, tally.timed)
-            if self.closure.verdict == "open":
-                raise InputError(
-                    "The population is not closed: the longer ago an individual was caught, the "
-                    "less often it turns up again, as when some die or leave. So it has no one "
-                    f"size; {number(self.seen)} were seen in all. Use a few neighbouring occasions "
-                    "or, if none can have left, as with lists of the same period, use "
-                    f"{option('closed', True)}."
-                )
-        alone = [(0.0, self.textbook)]
-        super().__init__(alone if equal_catchability else weighted_models(self.textbook))
+        self._textbook = EqualCatchability(tally.without_empty_occasions())
+        self.chapman, self.chao = chapman(self._textbook.tally), chao(self._textbook.tally)
+        histories = None if closed or self.occasions < 3 else tally.histories
+        self.closure = check_closure(histories, tally.timed) if histories else None
+        if self.closure == "open":
+            raise InputError(
+                "The population is not closed: the longer ago an individual was caught, the less "
+                "often it turns up again, as when some die or leave. So it has no one size; "
+                f"{number(self.seen)} were seen in all. Use a few neighbouring occasions or, if "
+                f"none can have left, as with lists of the same period, use "
+                f"{option('closed', True)}."
+            )
+        alone = [(0.0, self._textbook)]
+        super().__init__(alone if equal_catchability else weighted_models(self._textbook))
 
     def _check_size(self) -> None:
         if self.occasions < 2:
@@ -199,28 +200,30 @@ class Recaptures(Average):
         # Unequal catchability only makes recaptures likelier, so the textbook bound holds for it.
         if self.recaptures:
             return None
-        return replace(Bound.from_below(self.textbook, prob), evidence=self)
+        return replace(Bound.from_below(self._textbook, prob), evidence=self)
 
     def account(self) -> Account:
         name = "Chapman's" if self.occasions == 2 else "The Chapman-Schnabel"
-        second = "" if self.chao is None else f", and Chao's is {number(self.chao)}"
+        second = "" if self.chao is None else f", and Chao's is {number(round(self.chao))}"
+        classical = f"{name} estimate is {number(round(self.chapman))}{second}."
         return Account(
-            seen=[self._describe(), *self.tally.notes],
+            seen=[self._describe(), *self._tally.notes],
             assumed=list(self._assumptions()),
-            classical=[f"{name} estimate is {number(self.chapman)}{second}."][: self.recaptures],
+            classical=[classical] if self.recaptures else [],
             facts={
                 "individuals": self.seen,
                 "occasions": self.occasions,
-                "catches": list(self.tally.catches),
+                "catches": list(self._tally.catches),
                 "recaptures": self.recaptures,
                 "equal_catchability": self.equal_catchability,
                 "chapman": self.chapman,
                 "chao": self.chao,
+                "closure": self.closure,
             },
         )
 
     def _describe(self) -> str:
-        catches = listed([number(caught) for caught in self.tally.catches], most=10)
+        catches = listed([number(caught) for caught in self._tally.catches], most=10)
         again = counted(self.recaptures, "recapture") if self.recaptures else "no recaptures"
         return f"{counted(self.seen, 'individual')} in catches of {catches}, with {again}."
 
@@ -229,14 +232,11 @@ class Recaptures(Average):
         if self.equal_catchability:
             yield "All were equally easy to catch: if some are easier, the count is higher."
         elif self.occasions == 2 and self.recaptures:
-            yield (
-                "Some may be easier to catch, about as in real pairs of lists: two occasions "
-                "cannot check that, and a third would."
-            )
+            yield "Catchability varies as in real pairs of lists: two occasions cannot check that."
 
     def __repr__(self) -> str:
-        if len(self.tally.catches) == 2 and self.tally.marked[1] == self.tally.catches[0]:
-            counts = ", ".join(map(str, [*self.tally.catches, self.recaptures]))
+        if len(self._tally.catches) == 2 and self._tally.marked[1] == self._tally.catches[0]:
+            counts = ", ".join(map(str, [*self._tally.catches, self.recaptures]))
             choice = ", equal_catchability=True" * self.equal_catchability
             return f"{type(self).__name__}.from_counts({counts}{choice})"
         return f"<{type(self).__name__}: {self._describe().rstrip('.')}>"

@@ -65,25 +65,25 @@ class Removals(Average):
         *,
         equal_catchability: bool = False,
     ) -> None:
-        self.passes = catches if isinstance(catches, Passes) else checked_passes(catches, effort)
+        self._passes = catches if isinstance(catches, Passes) else checked_passes(catches, effort)
         self.equal_catchability = bool(equal_catchability)
-        self.seen = self.individuals = sum(self.passes.catches)
-        if len(self.passes.catches) < 2 or not self.seen:
+        self.seen = self.individuals = sum(self._passes.catches)
+        if len(self._passes.catches) < 2 or not self.seen:
             raise InputError(
                 f"There {'is only one pass' if self.seen else 'is no catch'}, which says nothing "
                 "of how fast the catches fall. Give the catches of two or more passes."
             )
-        check_limits(self.seen, len(self.passes.catches), "Merge neighbouring passes.")
-        self.textbook = Depletion(self.passes, equal=True)
-        models = [(0.0, self.textbook)]
+        check_limits(self.seen, len(self._passes.catches), "Merge neighbouring passes.")
+        self._textbook = Depletion(self._passes, equal=True)
+        models = [(0.0, self._textbook)]
         if not equal_catchability:
-            unequal = Depletion(self.passes, equal=False)
+            unequal = Depletion(self._passes, equal=False)
             models = [
-                (math.log(_EQUAL_WEIGHT), self.textbook),
+                (math.log(_EQUAL_WEIGHT), self._textbook),
                 (math.log1p(-_EQUAL_WEIGHT), unequal),
             ]
         # A likelihood that levels off is scaled to end at 1, as that of no recaptures does.
-        level = 0.0 if self.passes.falling else Average(models).log_likelihood(_VAST).item()
+        level = 0.0 if self._passes.falling else Average(models).log_likelihood(_VAST).item()
         super().__init__([(log_weight - level, model) for log_weight, model in models])
 
     @classmethod
@@ -103,15 +103,15 @@ class Removals(Average):
         return cls(passes, equal_catchability=equal_catchability)
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        return None if self.passes.falling else NoFallBound.from_below(self, prob)
+        return None if self._passes.falling else NoFallBound.from_below(self, prob)
 
     def account(self) -> Account:
-        catches, effort = self.passes.catches, self.passes.effort
+        catches, effort = self._passes.catches, self._passes.effort
         seen = f"{counted(self.seen, 'individual')} in catches of {_listed(catches)}"
         uneven = f", with efforts of {_listed(effort)}" if len(set(effort)) > 1 else ""
         equal = ["All were equally easy to catch: if some are easier, the count is higher."]
         return Account(
-            seen=[f"{seen}{uneven}.", *self.passes.notes],
+            seen=[f"{seen}{uneven}.", *self._passes.notes],
             assumed=["None arrived or left between the passes.", *equal * self.equal_catchability],
             facts={
                 "individuals": self.seen,
@@ -122,7 +122,7 @@ class Removals(Average):
         )
 
     def __repr__(self) -> str:
-        catches, effort = self.passes.catches, self.passes.effort
+        catches, effort = self._passes.catches, self._passes.effort
         uneven = f", {list(effort)}" if len(set(effort)) > 1 else ""
         choice = ", equal_catchability=True" * self.equal_catchability
         return f"{type(self).__name__}({list(catches)}{uneven}{choice})"

@@ -1,12 +1,9 @@
 """What the models of captures and of removals share."""
 
-from __future__ import annotations
-
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,10 +12,7 @@ from headcount._core.errors import InputError
 from headcount._core.evidence import Evidence
 from headcount._core.wording import number
 from headcount._numerics.threads import one_blas_thread
-from headcount._recapture.model.tabulation import tabulate
-
-if TYPE_CHECKING:
-    from scipy.interpolate import CubicSpline
+from headcount._recapture.model.tabulation import Spline, tabulate
 
 _MOST_OCCASIONS = 400
 _MOST_SEEN = 10**9
@@ -76,18 +70,17 @@ class TabulatedModel(CaptureModel):
         """Compute the log likelihood of each number of unseen individuals."""
 
     def log_given(self, unseen: Floats) -> Floats:
-        place, end = np.log1p(unseen), self._spline.x[-1]
-        logs: Floats = self._spline(np.minimum(place, end))
+        place, end = np.log1p(unseen), self._spline.knots[-1]
+        logs = self._spline(np.minimum(place, end))
         logs -= self.decay * np.maximum(place - end, 0.0)
         return logs
 
     def landmarks(self) -> Sequence[float]:
-        knots = self._spline.x
-        return [self.lower + math.expm1(knots[self._spline(knots).argmax()])]
+        return [self.lower + math.expm1(self._spline.knots[self._spline.values.argmax()])]
 
     @cached_property
     @one_blas_thread
-    def _spline(self) -> CubicSpline:
+    def _spline(self) -> Spline:
         middle = math.log1p(self.lower**2 / max(self.decay, 1) + self.lower)
         knots = np.append(np.linspace(0, middle, 2 + int(middle)), middle + _FAR_KNOTS)
         return tabulate(lambda place: self.integrate(np.expm1(place)), knots)

@@ -32,35 +32,30 @@ class Trend(NamedTuple):
     effect: float
 
 
-class Closure(NamedTuple):
-    """The signs of departures and of arrivals, and what they amount to.
-
-    Arrivals alone never refute closure, since trap-happy animals leave the same sign.
-    """
-
-    departures: Trend
-    arrivals: Trend
-    verdict: Literal["closed", "departures", "arrivals", "open"]
+Closure = Literal["closed", "departures", "arrivals", "open"]
 
 
 def check_closure(histories: Histories, timed: bool) -> Closure:
-    """Test closure. Unless the occasions are known to be `timed`, they may be dependent lists."""
+    """Test closure. Unless the occasions are known to be `timed`, they may be dependent lists.
+
+    Arrivals alone never refute closure, since trap-happy animals leave the same sign.
+    """
     backwards = Histories(
         histories.counts.size - 1 - histories.history[::-1],
         histories.occasions - 1 - histories.occasion[::-1],
         histories.counts[::-1],
     )
+
+    def rivals(trend: Trend, direction: Histories) -> float:
+        if trend.score <= _DOUBTFUL or trend.effect <= _NOTABLE:
+            return 1
+        return 0 if timed or histories.occasions > MOST_LISTS else _rivals(direction)
+
     departures, arrivals = _trend(histories), _trend(backwards)
-    for trend, direction in (departures, histories), (arrivals, backwards):
-        if trend.score > _DOUBTFUL and trend.effect > _NOTABLE:
-            rivals = 0 if timed or histories.occasions > MOST_LISTS else _rivals(direction)
-            if trend is arrivals and rivals < _UNUSUAL:
-                return Closure(departures, arrivals, "arrivals")
-            if rivals < _UNUSUAL:
-                sure = trend.score > _CONCLUSIVE or min(trend.score, arrivals.score) > _STRONG
-                severe = sure and trend.effect > _SEVERE and rivals < _RARE
-                return Closure(departures, arrivals, "open" if severe else "departures")
-    return Closure(departures, arrivals, "closed")
+    if (share := rivals(departures, histories)) < _UNUSUAL:
+        sure = departures.score > _CONCLUSIVE or min(departures.score, arrivals.score) > _STRONG
+        return "open" if sure and departures.effect > _SEVERE and share < _RARE else "departures"
+    return "arrivals" if rivals(arrivals, backwards) < _UNUSUAL else "closed"
 
 
 def _trend(histories: Histories) -> Trend:

@@ -1,34 +1,49 @@
 """A spline that stands in for a costly log density."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from headcount._core.arrays import Floats
-
-if TYPE_CHECKING:
-    from scipy.interpolate import CubicSpline
 
 _TOLERANCE = 2e-3
 """The miss at which a stretch is halved again. The finished spline is some ten times closer."""
 _MOST_HALVINGS = 16
 
 
-def tabulate(log_density: Callable[[Floats], Floats], knots: Floats) -> CubicSpline:
+class Spline:
+    """The cubic spline through values at rising knots, whose two end pieces are parabolas.
+
+    SciPy's would take several times longer to import than a whole fit takes.
+    """
+
+    def __init__(self, knots: Floats, values: Floats) -> None:
+        self.knots, self.values, self._widths = knots, values, np.diff(knots)
+        system = np.diag(self._widths, 1) + np.diag(self._widths, -1)
+        system += np.diag(2 * system.sum(axis=1))
+        system[0, :2] = system[-1, -2:] = 1, -1
+        bends = np.pad(np.diff(np.diff(values) / self._widths), 1)
+        self._curvatures = np.linalg.solve(system, 6 * bends)
+
+    def __call__(self, x: Floats) -> Floats:
+        at = np.searchsorted(self.knots[1:-1], x)
+        t = (x - self.knots[at]) / self._widths[at]
+        line = self.values[at] + t * (self.values[at + 1] - self.values[at])
+        sag = (2 - t) * self._curvatures[at] + (1 + t) * self._curvatures[at + 1]
+        y: Floats = line - t * (1 - t) * sag * self._widths[at] ** 2 / 6
+        return y
+
+
+def tabulate(log_density: Callable[[Floats], Floats], knots: Floats) -> Spline:
     """Return a spline through a smooth log density, adding to `knots` until it fits.
 
     The error allowed grows with the depth below the peak, so the knots gather where the mass is.
     """
-    from scipy.interpolate import CubicSpline
-
     values = log_density(knots)
     unchecked = (knots[:-1] + knots[1:]) / 2
     for _ in range(_MOST_HALVINGS):
         found = log_density(unchecked)
-        miss = np.abs(CubicSpline(knots, values)(unchecked) - found)
+        miss = np.abs(Spline(knots, values)(unchecked) - found)
         knots, order = np.unique(np.append(knots, unchecked), return_index=True)
         values = np.append(values, found)[order]
         at = np.searchsorted(knots, unchecked)
@@ -37,4 +52,4 @@ def tabulate(log_density: Callable[[Floats], Floats], knots: Floats) -> CubicSpl
         if not at.size:
             break
         unchecked = np.concatenate([knots[at - 1] + knots[at], knots[at] + knots[at + 1]]) / 2
-    return CubicSpline(knots, values)
+    return Spline(knots, values)

@@ -17,6 +17,7 @@ from headcount._recapture.reader.roles import holds_marks
 from headcount._tables.cells import read_count, whole_numbers
 from headcount._tables.messages import shown
 from headcount._tables.sources import Rows, Source
+from headcount._tables.sources.base import name_key
 
 _NAME = r"(n|no|num|number|total)?(%s)"
 _ROLES = {
@@ -74,6 +75,9 @@ def counts_layout(source: Source, by: Sequence[str]) -> Layout[Tally] | None:
     """Return the layout if the columns are named for counts of the caught and the recaptured."""
     free = [name for name in source.columns if name not in by]
     found = {role: name for role, names in _ROLES.items() if (name := only_named(free, names))}
+    symbols = {name_key(name): name for name in free}
+    if {"n1", "m"} <= symbols.keys():  # Beside n1 and n2, m stands for the recaptured.
+        found |= {"marked": symbols["n1"], "recaptured": symbols["m"]}
     size = found.get("caught") or found.get("unmarked")
     if not size or "recaptured" not in found or holds_marks(source, size):
         return None

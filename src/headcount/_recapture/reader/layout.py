@@ -14,6 +14,7 @@ from headcount._core.spelling import option
 from headcount._core.wording import counted
 from headcount._recapture.model.removal import Passes
 from headcount._recapture.model.tally import Tally
+from headcount._recapture.reader.occasions import as_days
 from headcount._tables.cells import as_text
 from headcount._tables.labels import read_labels
 from headcount._tables.messages import names_listed
@@ -24,6 +25,7 @@ Study = TypeVar("Study", Tally, Passes)
 Label = str | int | None
 
 _SERIES_NAME = re.compile(r"pass|run|haul|sweep|occasion|sample|visit|day|night|t")
+_DATE_NAME = re.compile(r"date|day|night")
 _NUMBERED = re.compile(r"(\D+)\d+")
 
 
@@ -76,24 +78,16 @@ def read_studies(source: Source, layout: Layout[Study], by: Sequence[str]) -> St
     rows: Rows = source.fetch(*layout.columns, *by)
     if not len(rows):
         raise InputError(f"There are no captures in {source.name}. Check the data.")
-    respelled: list[str]
-    by, members, respelled = _divide(rows, by, layout.row_is_site)
-    each = {label: layout.read(rows.subset(indices)) for label, indices in members.items()}
-    return Studies(by, each, [*layout.notes, *source.remarks(), *respelled])
-
-
-def _divide(
-    rows: Rows, by: Sequence[str], row_is_site: bool
-) -> tuple[Sequence[str], dict[tuple[Label, ...], list[int]], list[str]]:
-    """Return the names of the labels, the rows that have each, and notes on their spelling."""
     labels = [read_labels(rows[name], name) for name in by]
     names = [[each.values[code] for code in each.codes] for each in labels]
-    if row_is_site and len(set(zip(*names, strict=True))) < len(rows):
+    if layout.row_is_site and len(set(zip(*names, strict=True))) < len(rows):
         by, names = [*by, "row"], [*names, [*rows.numbers]]
     members: dict[tuple[Label, ...], list[int]] = defaultdict(list)
     for index, *label in zip(range(len(rows)), *names, strict=True):
         members[tuple(label)].append(index)
-    return by, members, [note for column in labels for note in column.notes]
+    each = {label: layout.read(rows.subset(indices)) for label, indices in members.items()}
+    respelled = [note for column in labels for note in column.notes]
+    return Studies(by, each, [*layout.notes, *source.remarks(), *respelled])
 
 
 def only_named(columns: Iterable[str], names: re.Pattern[str]) -> str | None:
@@ -120,16 +114,21 @@ def site_columns(source: Source, exclude: Sequence[str]) -> list[str]:
 def series_layout(
     source: Source, columns: Sequence[str], by: Sequence[str], read: Callable[[Rows], Study]
 ) -> Layout[Study]:
-    """Return the layout of a table with a row for each occasion, which a column may number."""
+    """Return the layout of a table with a row for each occasion, which may be numbered or dated."""
     others = [name for name in source.columns if name not in (*columns, *by)]
     order = only_named(others, _SERIES_NAME)
     for name in () if order or by else others:
         runs = [len(list(cells)) for _, cells in groupby(source.sample[name])]
         if len(runs) > 1 and min(runs) > 1:
             raise _several_series(f"Column {name!r} divides the rows into blocks")
-    if order is None:
-        return Layout(columns, read)
-    return Layout([*columns, order], lambda rows: read(_in_sequence(rows, order)))
+    date = only_named(others, _DATE_NAME)
+
+    def read_in_order(rows: Rows) -> Study:
+        if date and (days := as_days(list(map(as_text, rows[date])))) is not None:
+            rows = rows.subset(days.argsort(stable=True).tolist())
+        return read(_in_sequence(rows, order) if order else rows)
+
+    return Layout([*columns, *filter(None, [order, date])], read_in_order)
 
 
 def _in_sequence(rows: Rows, order: str) -> Rows:

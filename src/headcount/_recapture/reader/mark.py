@@ -10,8 +10,9 @@ from headcount._core.errors import InputError
 from headcount._tables.messages import shown
 from headcount._tables.sources.inputs import check_not_output
 
-_COMMENT = re.compile(r"/\*.*?(\*/|$)", re.DOTALL)
+_COMMENT = re.compile(r"/\*.*?(\*/|$)|//[^\n]*", re.DOTALL)
 _RECORD = re.compile(r"[01]+(\s+-?\d*\.?\d+(e[-+]?\d+)?)+", re.IGNORECASE)
+_MOSTLY = 0.75
 
 
 def is_inp(data: object) -> bool:
@@ -23,7 +24,7 @@ def read_inp(path: str | os.PathLike[str]) -> dict[str, list[object]]:
     """Return the columns ch, group and freq.
 
     A record is a history, its count in each group, any covariates, and a semicolon. The file does
-    not say how many groups there are, but covariates go with records of one individual each.
+    not say how many groups there are, but covariates go with records of mostly one individual.
     """
     try:
         with Path(path).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
@@ -31,7 +32,8 @@ def read_inp(path: str | os.PathLike[str]) -> dict[str, list[object]]:
             text = file.read()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
-    lines = filter(None, map(str.strip, _COMMENT.sub(" ", text).split(";")))
+    text = _COMMENT.sub(" ", text).strip().rstrip(";")
+    lines = filter(None, map(str.strip, text.split(";" if ";" in text else "\n")))
     records: list[list[str]] = []
     for line in lines:
         records.append(line.split())
@@ -43,7 +45,8 @@ def read_inp(path: str | os.PathLike[str]) -> dict[str, list[object]]:
     if not records:
         raise InputError(f"There are no captures in {path}. Check the data.")
     counts = np.array([record[1:] for record in records], dtype=float)
-    single = np.flatnonzero((np.abs(counts).cumsum(axis=1) == 1).all(axis=0))
+    sizes = np.abs(counts).cumsum(axis=1)
+    single = np.flatnonzero(sizes.all(axis=0) & ((sizes == 1).mean(axis=0) >= _MOSTLY))
     counts = counts[:, : single[0] + 1] if single.size else counts
     if (bad := np.flatnonzero(((counts < 0) | (counts % 1 != 0)).any(axis=1))).size:
         raise InputError(

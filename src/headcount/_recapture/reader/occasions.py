@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
+from string import digits
 
 import numpy as np
 
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
 from headcount._recapture.reader.identifiers import folded
-from headcount._recapture.reader.layout import stem
 from headcount._tables.dates import read_dates
 from headcount._tables.messages import shown
 
@@ -55,8 +55,7 @@ def in_order(moments: Sequence[str]) -> Ints:
     """Put named occasions in order: by their numbers, as they follow each other, or by name."""
     keys = {moment: folded(moment) for moment in set(moments)}
     names = [name for name, _ in groupby(keys[moment] for moment in moments)]
-    stems = {stem(f"occasion {name}") for name in set(names)}
-    if len(set(names)) < len(names) or (len(stems) == 1 and None not in stems):
+    if len(set(names)) < len(names) or len({name.rstrip(digits) for name in names}) == 1:
         names = sorted(set(names), key=_natural_order)
     places = {name: place for place, name in enumerate(names)}
     return np.array([places[keys[moment]] for moment in moments])

@@ -10,7 +10,8 @@ from headcount._recapture.reader.identifiers import typed, unbroken
 from headcount._recapture.reader.layout import only_named, stem
 from headcount._recapture.reader.occasions import CALENDAR_NAME
 from headcount._recapture.reader.tallying import read_mark
-from headcount._tables.columns import choose_column, filled
+from headcount._tables.cells import read_count
+from headcount._tables.columns import choose_column, filled, numbers_rows
 from headcount._tables.messages import names_listed
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
@@ -52,7 +53,8 @@ def occasion_columns(source: Source, exclude: Excluded) -> list[str]:
         return columns
     raise InputError(
         f"{source.name} has no columns of 0s and 1s for two or more occasions. Give one file for "
-        f"each occasion, or choose with {option('occasions')} from: {names_listed(columns)}."
+        "each occasion, call columns of counts marked, caught and recaptured, or choose with "
+        f"{option('occasions')} from: {names_listed(columns)}."
     )
 
 
@@ -181,10 +183,9 @@ def _refuse_frequencies(source: Source, columns: Sequence[str]) -> None:
 
 def _could_count(source: Source, column: str) -> bool:
     """Tell whether a column holds whole numbers other than those of the rows."""
-    texts = [str(cell).replace(",", "").removesuffix(".0") for cell in filled(source, column)]
-    numbering = ([str(at + start) for at in range(len(texts))] for start in (0, 1))
+    cells = filled(source, column)
     is_named = _ID_NAME.fullmatch(name_key(column))
-    return all(map(str.isdecimal, texts)) and texts not in numbering and not is_named
+    return None not in map(read_count, cells) and not numbers_rows(cells) and not is_named
 
 
 def _are_lists(source: Source, columns: Sequence[str]) -> bool:

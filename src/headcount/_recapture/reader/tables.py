@@ -20,12 +20,12 @@ from headcount._recapture.reader.layout import Layout, Studies, group_columns, r
 from headcount._recapture.reader.mark import is_inp, read_inp
 from headcount._recapture.reader.occasions import as_days, in_order
 from headcount._recapture.reader.tallying import read_marks, read_patterns, tally_histories
-from headcount._tables.cells import whole_numbers
+from headcount._tables.cells import read_count, whole_numbers
 from headcount._tables.messages import names_listed, shown
 from headcount._tables.sources import Rows, Source, open_source
 from headcount._tables.sources.frames import open_dict
 
-_MOST_NAMED = 6
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,16 @@ class Choices:
 
 def read_captures(data: Any, choices: Choices, by: str | Sequence[str] = ()) -> Studies[Tally]:
     """Read one table. Columns that are not named are told by their names and contents."""
-    source = _split_at_spaces(open_source(read_inp(data) if is_inp(data) else data))
-    by = group_columns(source, by)
-    if not is_inp(data):
-        return read_studies(source, _layout(source, choices, by), by)
-    groups = len(set(source.fetch("group")["group"]))
-    joined = f"The file's {groups} groups are counted together; {option('by', 'group')} parts them."
-    layout = Layout(["ch", "freq"], partial(_read_wide, ["ch"], None, "freq", True))
-    return read_studies(source, replace(layout, notes=[joined] * (groups > 1 and not by)), by)
+    if is_inp(data):
+        source = open_source(columns := read_inp(data))
+        groups = len(set(columns["group"]))
+        note = f"The {groups} groups are counted together; {option('by', 'group')} parts them."
+        read = partial(_read_wide, ["ch"], None, "freq", True)
+        layout = Layout(["ch", "freq"], read, [note] * (groups > 1 and not by))
+    else:
+        source = _name_secr_columns(_split_at_spaces(open_source(data)))
+        layout = _layout(source, choices, group_columns(source, by))
+    return read_studies(source, layout, group_columns(source, by))
 
 
 def tally_files(sources: Sequence[Source], choices: Choices) -> Tally:
@@ -58,22 +60,29 @@ def tally_files(sources: Sequence[Source], choices: Choices) -> Tally:
 
 def _split_at_spaces(source: Source) -> Source:
     """Make columns of a matrix that has no header, which other commands would take for a list."""
-    if len(source.columns) > 1 or not all(
-        " " in str(cell) for cell in source.sample[source.columns[0]]
-    ):
+    first = source.columns[0]
+    if len(source.columns) > 1 or {" " in str(cell) for cell in source.sample[first]} != {True}:
         return source
-    rows = source.fetch(*source.columns)
-    fields = [str(cell).split() for cell in rows[source.columns[0]]]
+    rows = source.fetch(first)
+    fields = [str(cell).split() for cell in rows[first]]
     if uneven := [at for at, row in enumerate(fields) if len(row) != len(fields[0])]:
         raise InputError(
             f"The length of {rows.place(uneven[0])} differs from the first's. Check it."
         )
     columns = enumerate(zip(*fields, strict=True), 1)
-    return (
-        open_dict({f"column {at}": list(cells) for at, cells in columns}, source.name)
-        if fields
-        else source
-    )
+    return open_dict({f"column {at}": list(cells) for at, cells in columns}, source.name)
+
+
+def _name_secr_columns(source: Source) -> Source:
+    """Know secr's file without its header by its few sessions and its numbered occasions."""
+    if source.columns[:4] != [f"column {at}" for at in (1, 2, 3, 4)]:
+        return source
+    sessions, _, occasions = (source.sample[name] for name in source.columns[:3])
+    numbers = set(map(read_count, occasions))
+    if not all(numbers) or len(numbers) < 2 or 2 * len(set(sessions)) > len(sessions):
+        return source
+    columns = source.fetch(*source.columns[:3]).columns.values()
+    return open_dict(dict(zip(["Session", "ID", "Occasion"], columns, strict=True)), source.name)
 
 
 def _layout(source: Source, choices: Choices, by: list[str]) -> Layout[Tally]:
