@@ -55,7 +55,8 @@ def merged(values: Mapping[str, Serial], survey: Sequence[str], masks: Masks) ->
     if serials == len(values) or serials >= (distinct := count_distinct(values)):
         return []
     note = f"The pattern makes {counted(serials, 'serial')} of {distinct:,} different values."
-    if serials == 1 or 4 * serials <= distinct:
+    # Digits that are dropped may name shops that `by` tells apart, but the counter varies more.
+    if serials == 1 or max(4, serials) * serials <= distinct:
         offers = offer_patterns(survey, masks)
         raise InputError(f"{note} Leave it out, or let it pick out the counter.{offers}")
     return [note]
