@@ -12,7 +12,6 @@ from headcount._groups.reader import read_groups
 from headcount._serials.reader import formats
 from headcount._serials.reader.codes import find_code
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.samples import read_series
 from headcount._serials.reader.values import read_serials
 
 CODED = "K7 41 00 04|K7 41 00 09|K7 42 00 17|K7 42 00 26|K7 43 00 31|K7 43 00 44|K7 43 00 47"
@@ -163,9 +162,9 @@ def test_date_codes_are_months():
     rng = np.random.default_rng(0)
     months = np.delete(np.arange("2019-06", "2020-06", dtype="M8[M]"), 4).repeat(2)
     cells = [f"I{month.item():%y%m}{rng.integers(1, 800):05}" for month in months]
-    for table in grouped({"serial": cells}), grouped(read_series(cells)):
-        assert table.months.tolist() == months[::2].tolist()
-        assert table.spacings.highest.max() < 800
+    table = grouped({"serial": cells})
+    assert table.months.tolist() == months[::2].tolist()
+    assert table.spacings.highest.max() < 800
 
 
 @pytest.mark.parametrize(
@@ -240,13 +239,14 @@ def test_groups_keep_their_masked_serials():
     assert masked == {0: [[300, 399]], 1: [[700, 799]], 2: [[100, 199]]}
 
 
-def test_samples_and_their_table_are_the_same_groups():
-    cells = ["A30", "A60", "A60", "A95", "B7", "B1x", "B400", "C2xx", "C3xx", "NA"]
-    table, samples = grouped({"serial": cells}), grouped(read_series(cells))
-    assert (table.tally, table.notes) == (samples.tally, samples.notes)
-    for ours, theirs in zip(table.spacings, samples.spacings, strict=True):
-        assert ours[:2] == pytest.approx(theirs[:2])
-    assert table.check_step(10) == samples.check_step(10) == 2
+def test_a_column_of_kinds_is_pointed_out():
+    data = {"model": ["Pro", "Pro", "Mini", "Mini"], "serial": ["A30", "A60", "B7", "B400"]}
+    assert "If each model is numbered separately" in grouped(data).notes[-1]
+
+
+def test_a_pattern_may_drop_digits_that_name_the_groups():
+    cells = [f"{shop}-{serial}" for shop in range(1, 6) for serial in range(10, 90, 7)]
+    assert "makes 12 serials of 60" in read("|".join(cells), pattern=r"-(?P<serial>\d+)").notes[-1]
 
 
 def test_a_pattern_takes_the_masks_with_the_digits():

@@ -11,7 +11,8 @@ from headcount._core.results import Result
 from headcount._output.answer import Answer
 from headcount._output.explanation.posterior import explain_posterior
 from headcount._serials.api.serials import Serials
-from headcount._serials.reader.samples import read_series
+from headcount._serials.reader.formats import SerialFormat
+from headcount._serials.reader.samples import read_series, typed_serials
 
 
 def serials(
@@ -72,17 +73,17 @@ def serials(
         "replace": replace,
     }
     form: dict[str, Any] = {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
-    table: Any = data
     if isinstance(data, list) or not (by or pool or trend):
-        table = series = read_series(data, column=column, **form)
-        sample, *other_series = series.values()
+        sample, *other_series = read_series(data, column=column, **form).values()
         if not (other_series or pool):
             posterior = headcount.estimate(Serials(sample, **reading), prior=belief)
             return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
     if costs or interval != options.IntervalChoice.EQUAL_TAILED:
         raise InputError("--interval and --costs are for one series, not a table. Leave them out.")
     return headcount.estimate_groups(
-        table,
+        {"serial": typed_serials(data, SerialFormat(pattern, base))}
+        if isinstance(data, list)
+        else data,
         serial=column,
         by=by,
         prior=belief,

@@ -14,7 +14,7 @@ from headcount._tables.cells import UnreadableError, unreadable
 if TYPE_CHECKING:
     from narwhals import LazyFrame
 
-TOO_LARGE = (
+_TOO_LARGE = (
     "is too large for a table, where serials stay below 9e18. "
     "Pick out the part that counts with a pattern."
 )
@@ -39,7 +39,7 @@ def with_unread(
     read = column.notation.read(list(found["exact"]), found["rows"].tolist())
     greatest = [read.greatest.get(at, least) for at, least in enumerate(read.serials)]
     faults = read.faults | {
-        at: UnreadableError(TOO_LARGE) for at, each in enumerate(greatest) if each >= ENGINE_LIMIT
+        at: UnreadableError(_TOO_LARGE) for at, each in enumerate(greatest) if each >= ENGINE_LIMIT
     }
     if faults and not skip_unreadable:
         raise unreadable(*column.locate(found["exact"][min(faults)]), faults[min(faults)])

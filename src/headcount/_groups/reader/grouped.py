@@ -20,7 +20,7 @@ from headcount._groups.reader.reduction import Reduction
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import SerialColumn
 from headcount._serials.reader.notation import BLANK, MASKED, UNREAD, UNREADABLE
-from headcount._serials.reader.odd_labels import Extent, OddLabels, find_odd_labels
+from headcount._serials.reader.odd_labels import OddLabels, find_odd_labels
 from headcount._tables.cells import check_skipped
 from headcount._tables.labels import respelling_notes, spellings
 from headcount._tables.sources import Source
@@ -220,17 +220,14 @@ def _odd_series(found: Arrays, keys: Iterable[str]) -> OddLabels:
     series, read = found["series"], np.isin(found["marker"], (0, MASKED))
     if not (found["rows"][read] == 1).any() or (series[read] == series[read][0]).all():
         return OddLabels([], [], [])
-    extents: dict[str, Extent] = {}
     figures = (found[name][read].tolist() for name in ("series", "rows", "lowest", "highest"))
-    for label, rows, *ends in zip(*figures, strict=True):
-        before = extents.get(label, Extent(0, ()))
-        exact = sorted(end for end in (*before.ends, *ends) if end >= 0)
-        extents[label] = Extent(before.rows + rows, (*exact[:1], *exact[-1:]))
     cells = [found[key][read] for key in keys]
     shared = _repeats_next(cells, int(read.sum()))
     unnamed = np.all([np.ma.getmaskarray(each) for each in cells], axis=0)
     alone = ~(shared | np.roll(shared, 1) | unnamed)
-    return find_odd_labels(extents, vouched=set(series[read][alone].tolist()))
+    return find_odd_labels(
+        list(zip(*figures, strict=True)), vouched=set(series[read][alone].tolist())
+    )
 
 
 def _repeats_next(keys: Sequence[NDArray[Any]], count: int) -> Bools:

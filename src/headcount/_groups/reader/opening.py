@@ -1,6 +1,6 @@
 """From the arguments of `estimate_groups` to the columns that they mean, and so to the groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from headcount._core.errors import InputError
 from headcount._core.spelling import option, spelled
 from headcount._groups.reader.grouped import GroupedTable
-from headcount._groups.reader.samples import GroupedSamples
-from headcount._serials.model.sample import Sample
-from headcount._serials.reader.columns import serial_column
+from headcount._serials.reader.columns import grouping_hints, serial_column
 from headcount._serials.reader.formats import SerialFormat
 from headcount._tables.sources import open_source
 
@@ -27,10 +25,8 @@ def read_groups(
     trend: str | None,
     step: int,
     skip_unreadable: bool,
-) -> GroupedTable | GroupedSamples:
-    """Group a table, or the samples that `read_series` gave."""
-    if isinstance(data, Mapping) and set(map(type, data.values())) == {Sample}:
-        return GroupedSamples(data)
+) -> GroupedTable:
+    """Group the serials of a table."""
     source = open_source(data)
     names: Sequence[Any] = [] if by is None else by if isinstance(by, list | tuple) else [by]
     # The series can be named like a column, unless a column has that name.
@@ -55,12 +51,12 @@ def read_groups(
             f"start afresh. Name the groups with {option('by')}, or use "
             f"{spelled(python='rate', command='`headcount rate`')} for one running counter."
         )
+    if by_trend and not along:
+        table.notes += grouping_hints(source, column)
     return table
 
 
-def group_labels(
-    table: GroupedTable | GroupedSamples, form: SerialFormat
-) -> dict[str, NDArray[Any]]:
+def group_labels(table: GroupedTable, form: SerialFormat) -> dict[str, NDArray[Any]]:
     """Return the labelling columns, with the series if it is asked for or tells groups apart."""
     labels = dict(table.labels)
     if form.names_series or not labels or table.is_split:

@@ -11,7 +11,6 @@ from headcount._core.errors import InputError
 from headcount._groups.model import Trend
 from headcount._groups.reader.grouped import GroupedTable
 from headcount._groups.reader.opening import GROUP
-from headcount._groups.reader.samples import GroupedSamples
 from headcount._tables.cells import is_blank
 from headcount._tables.dates import read_dates
 from headcount._tables.messages import shown
@@ -19,7 +18,7 @@ from headcount._tables.messages import shown
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 
 
-def read_trend(table: GroupedTable | GroupedSamples, day_first: bool | None) -> Trend:
+def read_trend(table: GroupedTable, day_first: bool | None) -> Trend:
     """Place each group midway between its values in the trend's column, or else by its series."""
     name = table.along or GROUP
     extent = table.extent or [table.series if table.months is None else table.months]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from headcount._core.spelling import option
+from headcount._core.spelling import option, spelled
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import MAX_LENGTH
 from headcount._tables.cells import is_blank
@@ -82,8 +82,8 @@ def _holds_other_numbers(name: str, cells: list[Any]) -> bool:
     return years or bool(_OTHER_NAME.fullmatch(name)) or numbers_rows(cells)
 
 
-def kind_column(source: Source, serials: str) -> str | None:
-    """Return the first other column that sorts the rows into a few named kinds, such as models."""
+def grouping_hints(source: Source, serials: str) -> list[str]:
+    """Point out another column that sorts the rows into a few named kinds, such as models."""
     for column, cells in source.sample.items():
         kinds = [str(cell) for cell in cells if not is_blank(cell)]
         few = 1 < len(set(map(name_key, kinds))) <= min(_MAX_KINDS, len(kinds) / 2)
@@ -91,5 +91,8 @@ def kind_column(source: Source, serials: str) -> str | None:
             re.search(r"[^\W\d]", kind) and not _DATE_OR_AMOUNT.match(kind) for kind in kinds
         )
         if column != serials and few and named and 2 * len(kinds) > len(cells):
-            return column
-    return None
+            call = spelled(
+                python=f"estimate_groups with by={column!r}", command=option("by", column)
+            )
+            return [f"If each {column} is numbered separately, use {call}."]
+    return []

@@ -146,8 +146,10 @@ class Parts(NamedTuple):
 def normalised(text: str) -> str:
     """Return `text` with composed accents and ASCII digits, and without the space around it.
 
-    Markdown's stars for emphasis go too, as they would pass for masks.
+    Markdown's stars for emphasis go too, as they would pass for masks, and a terminal's colours.
     """
+    if "\x1b" in text:
+        text = re.sub(r"\x1b\[[\d;]*m", "", text)
     if not text.isascii():
         text = re.sub(r"\d", lambda digit: str(int(digit[0])), unicodedata.normalize("NFC", text))
     if len(text := text.strip()) > MAX_LENGTH:

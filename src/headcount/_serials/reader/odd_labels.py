@@ -4,16 +4,12 @@ Each of them reads as a label with one serial, and as a series it would add its 
 total. The other labels of the column tell them apart: P is built like A, and LAST UPDATED is not.
 """
 
-from __future__ import annotations
-
 import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from headcount._core.wording import listed
-from headcount._serials.model.sample import Sample
 
 ODD = (
     "is written unlike the other serials, so it may be a typo or a remark. Correct it or, if it is "
@@ -21,19 +17,6 @@ ODD = (
 )
 # A longer run of letters is a word, not a code.
 _RUN = re.compile(r"(?P<word>[^\W\d_]{6,})|(?P<code>[^\W\d_]+)|(?P<digits>\d+)")
-
-
-class Extent(NamedTuple):
-    """How many rows a series has, and the ends of its exact serials, if it has any."""
-
-    rows: int
-    ends: tuple[int, ...]
-
-    @classmethod
-    def of(cls, sample: Sample) -> Extent:
-        exact = np.asarray(sample.values)
-        ends = (int(exact.min()), int(exact.max())) if len(exact) else ()
-        return cls(len(exact) + len(sample.masked), ends)
 
 
 class OddLabels(NamedTuple):
@@ -44,30 +27,36 @@ class OddLabels(NamedTuple):
     notes: list[str]
 
 
-def find_odd_labels(series: Mapping[str, Extent], vouched: Collection[str] = ()) -> OddLabels:
+def find_odd_labels(
+    parts: Sequence[tuple[str, int, int, int]], vouched: Collection[str] = ()
+) -> OddLabels:
     """Find the labels with one serial that are built like none with several, if they are few.
+
+    Each of the `parts` is a label, a count of rows, and their lowest and highest serial, which are
+    negative if those are masked.
 
     Where the serials have prefixes, one that is garbled or left off does no harm to a number that
     lies among the others. That is set aside and named. The `vouched` labels are never odd.
 
     Examples
     --------
-    >>> series = {"A": Extent(2, (5, 90)), "P": Extent(1, (7, 7)), "": Extent(1, (60, 60))}
-    >>> find_odd_labels(series | {"LAST UPDATED": Extent(1, (24, 24))})[:2]
-    (['LAST UPDATED'], [''])
+    >>> parts = [("A", 2, 5, 90), ("P", 1, 7, 7), ("", 1, 60, 60), ("EDITED", 1, 24, 24)]
+    >>> find_odd_labels(parts)[:2]
+    (['EDITED'], [''])
     """
-    usual = {_build(label) for label, extent in series.items() if extent.rows > 1}
-    lone = [label for label, extent in series.items() if extent.rows == 1]
-    odd = {label for label in lone if _build(label) not in usual}
-    if 2 * len(odd) > sum(extent.rows for extent in series.values()):
+    rows: Counter[str] = Counter()
+    for label, count, *_ in parts:
+        rows[label] += count
+    usual = {_build(label) for label, count in rows.items() if count > 1}
+    odd = {label for label, count in rows.items() if count == 1 and _build(label) not in usual}
+    if 2 * len(odd) > rows.total():
         return OddLabels([], [], [])
-    ends = [end for label, extent in series.items() if label not in odd for end in extent.ends]
-    lowest, highest = min(ends, default=0), max(ends, default=0)
+    ends = [end for label, _, *ends in parts if label not in odd for end in ends if end >= 0] or [0]
+    lowest, highest = min(ends), max(ends)
     odd.difference_update(vouched)
     aside = {
         label: serial
-        for label in sorted(odd)
-        for serial in series[label].ends
+        for label, _, serial, _ in sorted(part for part in parts if part[0] in odd)
         if usual != {""} and "<word>" not in _build(label) and lowest <= serial <= highest
     }
     named = [f"{serial} with the prefix {label or 'left off'}" for label, serial in aside.items()]

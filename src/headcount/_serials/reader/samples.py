@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._core.spelling import option, spelled
 from headcount._core.wording import listed
 from headcount._serials.model.sample import Sample
-from headcount._serials.reader.columns import kind_column, serial_column
+from headcount._serials.reader.columns import grouping_hints, serial_column
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import fetch_serials
 from headcount._serials.reader.values import ReadSerials, read_serials
@@ -43,9 +42,13 @@ def read_series(
     form = SerialFormat(pattern, base)
     if not isinstance(data, list):
         return _read_column(data, column, form, skip_unreadable)
-    # A typed word may be several serials, unless a pattern or a base says how to read it.
-    words = split_line("\t".join(data), "the list") if form.is_default else data
+    words = typed_serials(data, form)
     return _samples(read_serials(words, form, skip_unreadable=skip_unreadable), "the list")
+
+
+def typed_serials(words: list[str], form: SerialFormat) -> list[str]:
+    """Split each word that is several serials, unless a pattern or a base says how to read it."""
+    return split_line("\t".join(words), "the list") if form.is_default else words
 
 
 def _read_column(
@@ -54,10 +57,7 @@ def _read_column(
     source = open_source(data)
     column = serial_column(source, name, form, argument="column")
     read = fetch_serials(source, column, form, skip_unreadable)
-    notes = [*source.remarks(), *read.notes]
-    if kinds := kind_column(source, column):
-        grouped = spelled(python=f"estimate_groups with by={kinds!r}", command=option("by", kinds))
-        notes.append(f"If each {kinds} is numbered separately, use {grouped}.")
+    notes = [*source.remarks(), *read.notes, *grouping_hints(source, column)]
     return _samples(read._replace(notes=notes), f"column {column!r} of {source.name}")
 
 

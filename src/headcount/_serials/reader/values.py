@@ -13,8 +13,15 @@ from headcount._serials.model.sample import Sample, SerialArray
 from headcount._serials.reader.codes import find_code
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import usual
-from headcount._serials.reader.notation import BLANK, SURVEYED, UNREADABLE, Notation, Readings
-from headcount._serials.reader.odd_labels import ODD, Extent, find_odd_labels
+from headcount._serials.reader.notation import (
+    BLANK,
+    MASKED,
+    SURVEYED,
+    UNREADABLE,
+    Notation,
+    Readings,
+)
+from headcount._serials.reader.odd_labels import ODD, find_odd_labels
 from headcount._tables.cells import check_skipped, exact_below, unreadable
 from headcount._tables.labels import respelling_notes, spellings
 from headcount._tables.messages import shown
@@ -47,7 +54,7 @@ class ReadSerials(NamedTuple):
     def samples(self) -> dict[str, Sample]:
         """Return each series that has a serial. All of them report every blank and every note."""
         samples = {}
-        for label, rows in zip(self.names, self.members(), strict=True):
+        for label, rows in zip(self.names, self._members(), strict=True):
             least = self.serials[rows]
             sample = Sample(
                 least, label=label, blanks=self.blanks, skipped=self.skipped, notes=self.notes
@@ -60,7 +67,7 @@ class ReadSerials(NamedTuple):
                 samples[label] = sample
         return samples
 
-    def members(self) -> Sequence[Ints | slice]:
+    def _members(self) -> Sequence[Ints | slice]:
         """Return the indices of the serials under each of the `names`."""
         if self.series is None and not (self.blanks or self.skipped):
             return [slice(None)]
@@ -133,8 +140,7 @@ def gathered(
         notes += respelling_notes(respelled, "group")
     whole = ReadSerials(serials, greatest, *_indexed(labels, serials), blanks, len(read.faults))
     if whole.series is not None and form.pattern is None:
-        extents = {label: Extent.of(sample) for label, sample in whole.samples().items()}
-        odd = find_odd_labels(extents)
+        odd = find_odd_labels(list(map(_extent, whole.samples().values())))
         for label in odd.refused + odd.set_aside:
             index = int(np.argmax((whole.series == whole.names.index(label)) & (serials >= 0)))
             if label in odd.refused and not skip_unreadable:
@@ -144,6 +150,11 @@ def gathered(
     skipped = int(np.count_nonzero(serials == UNREADABLE))
     check_skipped(skipped, len(serials) - blanks - skipped, example)
     return whole._replace(skipped=skipped, notes=notes)
+
+
+def _extent(sample: Sample) -> tuple[str, int, int, int]:
+    exact = np.asarray(sample.values if len(sample.values) else [MASKED])
+    return sample.label, len(sample.values) + len(sample.masked), exact.min(), exact.max()
 
 
 def as_array(serials: Sequence[int]) -> SerialArray:
