@@ -154,6 +154,11 @@ def test_marks_after_a_whole_number_are_a_doubt(cell):
         read(f"1204|{cell}")
 
 
+def test_a_counter_that_looks_like_years_is_a_question():
+    with pytest.raises(InputError, match="reads '2018/23' as 2018"):
+        read("2018/23|2021/24|1954/24|1981/23|1985/24")
+
+
 def test_words_of_condition_after_every_serial_are_remarks():
     assert read("120 boxed|455 mint|300 boxed|77 mint").names == [""]
 

@@ -76,6 +76,8 @@ def find_layout(numbers: Iterable[tuple[str, ...]], shape: str) -> Layout | None
         return kinds[place] <= max(1, kinds[best] / 2) or repeats or (short and not unrepeated)
 
     settled = all(is_code(place) for place in candidates if place != best)
+    # A counter may be passing through the years 1900 to 2049.
+    settled &= not any(len(fields[at][0]) == 4 and kinds[at] > 2 * kinds[best] for at in dates)
     return Layout(best, check_digit) if settled else None
 
 
