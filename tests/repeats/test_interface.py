@@ -61,6 +61,15 @@ def test_every_engine_counts_alike(engine):
     assert [(row["site"], row["draws"], row["seen"]) for row in groups] == [("North", 11, 6)]
 
 
+@pytest.mark.parametrize("engine", [dict, pd.DataFrame, pl.DataFrame, pa.table])
+def test_accents_written_apart_from_their_letters_make_no_new_kind(engine):
+    words = ["plain"] * 300 + ["caf\u00e9", "cafe\u0301 ", "Vi\u1ec7t", "Vie\u0323\u0302t"]
+    assert hc.Repeats.from_file(engine({"word": words})).frequencies == {2: 2, 300: 1}
+    assert hc.Repeats.from_items(words[-2:]).frequencies == {2: 1}
+    counts = {"word": words[-4:], "count": [1, 2, 3, 4]}
+    assert hc.Repeats.from_file(engine(counts)).frequencies == {3: 1, 7: 1}
+
+
 def test_numbers_and_nan_in_a_frame():
     frame = pl.DataFrame({"user_id": [1.0, 1.0, 2.0, float("nan"), None]})
     assert hc.Repeats.from_file(frame).frequencies == {1: 1, 2: 1}
@@ -74,6 +83,7 @@ def test_numbers_and_nan_in_a_frame():
         ("row,bird\n" + "".join(f"{at},{each}\n" for at, each in enumerate(ITEMS)), {}),
         ("day,species\n" + "".join(f"Monday,{each}\n" for each in ITEMS), {}),
         ("bird\nWren\n" + "\n".join(ITEMS[1:]), {"ignore_case": True}),
+        ("n,bird\n" + "".join(f"{at},{each}\n" for at, each in enumerate(ITEMS)), {}),
         ("bird,count\n" + COUNTS, {}),
         ("bird,count\n" + COUNTS, {"column": "bird"}),
         ("bird,count\n" + COUNTS + "Total,11\n", {}),
@@ -101,6 +111,7 @@ def test_each_layout_of_a_file(table, text, options):
         ("bird,plot\nwren,4\nowl,1\njay,1\n", "could name kinds or count them"),
         ("size,count\n1,3\n2,2\n4,1\n", "could name kinds or count them"),
         ("1,3\n2,2\n4,1\n", "could name kinds or count them"),
+        ("      4 wren\n      2 owl\n      1 jay\n", "as from uniq -c"),
         ("bird,site\nwren,a\nwren,b\n", "Several columns"),
         ("bird,count\nwren,4\nowl,1.5\njay,1\n", "'1.5' in row 3"),
         ("bird,count\nwren,0\n", "no items"),
@@ -137,6 +148,7 @@ def test_each_row_of_groups_is_that_group_alone():
     first, second = hc.repeats_groups(rows, "plot", times=3)
     alone = hc.Repeats(samples["a"])
     assert (first["low"], first["high"]) == tuple(hc.estimate(alone).interval())
+    assert hc.repeats_groups(rows, "plot", fraction=0.5).times == 2
     assert first["later"] == alone.extrapolate(3).median()
     assert (second["low"], second["median"]) == (hc.Repeats(samples["b"]).bound().low, None)
 
@@ -146,7 +158,8 @@ def test_each_row_of_groups_is_that_group_alone():
     [
         ([1] * 60 + [2] * 10 + [9], "kinds at 10 times the sample", "Barely determined"),
         ([1] * 60 + [2] * 90 + [3] * 80 + [5] * 40, "kinds in all", "Chao1 290"),
-        ([1] * 12, "There are at least 33 kinds", "no upper limit"),
+        ([1] * 12, "There are at least 33 kinds", "could be far larger"),
+        ([1] * 12, "There are at least 33 kinds", "12 items of 12 kinds"),
         ([50], "About 1 kind in all", "none remain"),
         ([95, 100, 105, 98, 102, 100], "About 6 kinds in all", "none remain"),
     ],

@@ -124,6 +124,13 @@ def test_the_total_given_a_fraction_is_the_extrapolation_to_the_whole():
     assert total.missed.median() == total.median() - 283
 
 
+@pytest.mark.parametrize("frequencies", [TAXIS, {1: 6000, 2: 9000, 3: 8000, 5: 4000}])
+def test_more_sampling_never_lowers_a_quantile(frequencies):
+    repeats = hc.Repeats.from_frequencies(frequencies)
+    ends = [repeats.extrapolate(times).ppf([0.01, 0.5, 0.99]) for times in np.geomspace(1, 200, 12)]
+    assert np.diff(ends, axis=0).min() >= 0
+
+
 def test_nothing_is_unknown_at_once_the_sample_or_in_a_census():
     assert hc.Repeats([3, 1, 1]).extrapolate(1).support() == (3, 3)
     assert hc.estimate(hc.Repeats([3, 1, 1], fraction=1)).support() == (3, 3)

@@ -14,6 +14,7 @@ from headcount._output.figures import GREY, ORANGE, Style, label_numbers
 from headcount._output.headline import likely_range, rounding
 from headcount._plan.model.discovery import DiscoveryPlan
 from headcount._plan.model.plan import Plan
+from headcount._plan.model.studies import RepeatStudy
 from headcount._repeats.pictures import draw_discovery
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ def _explain_discovery(plan: DiscoveryPlan, prob: float) -> Answer:
         goals.append(f"bring the chance of a new kind down to {percent(plan.novelty)}")
     goal, growth = " and ".join(goals), f"{number(round(plan.times, 1))} times the sample in all"
     assumed = [
-        "Further items will be drawn as those so far were.",
+        RepeatStudy.assumption,
         f"The figures allow for bad luck: they are reached {percent(plan.chance)} of the time.",
     ]
     return Answer(

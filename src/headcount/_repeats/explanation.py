@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.wording import counted, number, percent
-from headcount._distributions.base import Interval
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
-from headcount._output.checks import Check, check_readings, describe_checks
-from headcount._output.explanation.distribution import main_picture, summary_facts
+from headcount._output.checks import Check, check_readings
+from headcount._output.explanation.distribution import summary_facts
 from headcount._output.figures import Style
 from headcount._output.headline import Headline, headline, rounding
 from headcount._output.rows import draw_rows
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 _BARELY_DETERMINED = 3
 """A total is called so if the ends of its 90% interval differ by more than this factor."""
+_AFTER_THE_TOTAL = "Estimate", "Missed", "Later", "Sensitivity", "Checked"
+"""The sections that are left to the report when an extrapolation leads."""
+_TINY_CHANCE = 1e-5
 
 
 @explain.register(Repeats)
@@ -34,77 +37,53 @@ def explain_repeats(
 ) -> Answer:
     """Lead with the kinds at `times` if that was asked, and otherwise with what is determined."""
     multiple = min(DEFAULT_TIMES if times is None else times, repeats._fit.greatest_times)
-    later, account = repeats.extrapolate(multiple), repeats.account()
-    total = _explain_total(repeats, prob, prior)
-    more = _explain_more(repeats, multiple, prob)
-    if times is None and total.headline:
-        # An extrapolation takes no account of the prior, and so could contradict it.
-        unasked = more.sections if prior == DEFAULT_PRIOR else more.sections[1:]
-        lead, sections = total.headline, [*total.sections[1:], *unasked]
+    more = _explain_more(repeats, multiple, prob, prior)
+    if (bound := repeats.bound(prob)) and not prior.proper:
+        total, doubt = explain(bound, prob), []
+        lead = cast("Headline", total.headline)
+        figure, lead = str(lead), replace(lead, usual=f"{lead.before}kinds{lead.after}")
     else:
-        whole = multiple == repeats._fit.greatest_times
+        posterior = combine(prior, (repeats,))
+        total, doubt = explain(posterior, prob), _doubt(repeats, posterior, prob)
+        figure = str(headline(interval := posterior.interval(prob)))
+        lead = headline(interval, _kinds(posterior.median()), after="in all")
+    classical = Section("Classical", repeats.account().classical)
+    sections = {each.title: each for each in (*total.sections, *more.sections, classical)}
+    if times is not None or doubt:
+        sections.pop("Total", None)
+        sections = {"Total": Section("Total", doubt or [figure])} | {
+            title: replace(each, detail=True) if title in _AFTER_THE_TOTAL else each
+            for title, each in sections.items()
+        }
+        later, whole = repeats.extrapolate(multiple), multiple == repeats._fit.greatest_times
         when = "in all" if whole else f"at {multiple:,.4g} times the sample"
         lead = headline(later.interval(prob), _kinds(later.median()), after=when)
-        sections = [*total.sections, *more.sections[1:]]
-    assumed = [*account.assumed, *[f"The prior is {prior.describe()}."] * (prior != DEFAULT_PRIOR)]
-    return Answer(
-        lead,
-        [
-            *sections,
-            Section("Seen", account.seen),
-            Section("Assumed", assumed),
-            Section("Classical", account.classical),
+    others = [each for each in total.pictures if not each.kind]
+    facts, pictures = {**total.facts, **more.facts}, [*more.pictures, *others]
+    return Answer(lead, list(sections.values()), facts, pictures=pictures, call=total.call)
+
+
+@explain_evidence.register(Repeats)
+def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answer:
+    multiple = min(DEFAULT_TIMES, repeats._fit.greatest_times)
+    more = _explain_more(repeats, multiple, prob, posterior.prior)
+    doubt, readings = _doubt(repeats, posterior, prob), posterior.readings_of(repeats)
+    families = [{"model": each.model.name, "probability": each.probability} for each in readings]
+    return replace(
+        more,
+        sections=[Section("Total", doubt), *more.sections],
+        facts={**more.facts, "determined": not doubt, "readings": families},
+        checks=[
+            check_readings("the family of abundances", readings),
+            Check("that the sample is random", tested=False),
         ],
-        {**total.facts, **account.facts, **more.facts},
-        pictures=[*more.pictures, *total.pictures],
-        call=repr(repeats),
     )
 
 
-def _explain_total(repeats: Repeats, prob: float, prior: Prior) -> Answer:
-    """Give the total in a first section, and as a headline too if it deserves to be one."""
-    if (bound := repeats.bound(prob)) and not prior.proper:
-        least, sure = (
-            f"There are at least {number(bound.low)} ",
-            f", with {percent(prob)} confidence.",
-        )
-        limit = "Nothing was seen twice, so the sample sets no upper limit."
-        return Answer(
-            Headline(f"{least}{_kinds(bound.low)}{sure}", least, sure),
-            [Section("Total", [f"It is {bound.describe()}."]), Section("Limit", [limit])],
-            dict.fromkeys(["median", "mean", "mode"])
-            | {"low": bound.low, "high": bound.high, "prob": prob, "interval": "one-sided"},
-        )
-    posterior = combine(prior, (repeats,))
-    interval, missed = posterior.interval(prob), posterior.missed.interval(prob)
-    doubt = _doubt(posterior, prob) if prior == DEFAULT_PRIOR and not repeats.fraction else []
-    none = posterior.missed.pmf(0)
-    remaining = [_figure(missed)]
-    if 0.001 <= none < 1:
-        remaining.append(f"The chance that none remain is {percent(none)}.")
-    families = {each.model.name: each.probability for each in posterior.readings}
-    checked = describe_checks(_checks(repeats, posterior), rounding(interval))
-    return Answer(
-        "" if doubt else headline(interval, _kinds(posterior.median()), after="in all"),
-        [
-            Section("Total", doubt or [_figure(interval)]),
-            Section("Missed", remaining, detail=bool(doubt)),
-            Section("Checked", checked, detail=True),
-        ],
-        summary_facts(posterior, interval)
-        | {
-            "determined": not doubt,
-            "missed": summary_facts(posterior.missed, missed) | {"none": none},
-            "families": families,
-        },
-        pictures=[main_picture(interval, "Kinds in all")],
-    )
-
-
-def _doubt(posterior: Posterior, prob: float) -> list[str]:
+def _doubt(repeats: Repeats, posterior: Posterior, prob: float) -> list[str]:
     """Give a lower bound, and the reason for it, if the total is barely determined."""
     low, high = posterior.interval()
-    if high <= _BARELY_DETERMINED * low:
+    if high <= _BARELY_DETERMINED * low or repeats.fraction or posterior.prior != DEFAULT_PRIOR:
         return []
     interval = posterior.interval(prob)
     least, middle, most = map(rounding(interval), (interval.low, posterior.median(), interval.high))
@@ -114,13 +93,15 @@ def _doubt(posterior: Posterior, prob: float) -> list[str]:
     ]
 
 
-def _explain_more(repeats: Repeats, times: float, prob: float) -> Answer:
-    """Say what further items will show: in a first section at `times`, and then the next one."""
+def _explain_more(repeats: Repeats, times: float, prob: float, prior: Prior) -> Answer:
+    """Say what further items will show: the next one, and `times` as many in all."""
     later, novelty = repeats.extrapolate(times), repeats.novelty
     middle, low, high = map(_chance, (novelty.median(), *novelty.interval(prob)))
-    kinds = f"At {times:,.4g} times the sample, {_figure(later.interval(prob), 'about')}"
+    kinds = f"At {times:,.4g} times the sample, {headline(later.interval(prob), lead='about')}"
     new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
-    unsaid = times >= repeats._fit.greatest_times or bool(repeats.bound())
+    # An extrapolation takes no account of the prior, and so could contradict a stated one.
+    unsaid = times >= repeats._fit.greatest_times or bool(repeats.bound()) or prior != DEFAULT_PRIOR
+    discovery = partial(draw_discovery, repeats, times, prob)
     return Answer(
         "",
         [
@@ -132,44 +113,21 @@ def _explain_more(repeats: Repeats, times: float, prob: float) -> Answer:
             "novelty": summary_facts(novelty, novelty.interval(prob)),
         },
         pictures=[
-            Picture(
-                "The kinds found as the sample grows.",
-                partial(draw_discovery, repeats, times, prob),
-                "discovery",
-            ),
+            Picture("The kinds found as the sample grows.", discovery, "discovery"),
             Picture("The counts seen and those fitted.", partial(draw_counts, repeats), "counts"),
         ],
     )
 
 
-def _checks(repeats: Repeats, posterior: Posterior) -> list[Check]:
-    families = check_readings("the family of abundances", posterior.readings_of(repeats))
-    return [families, Check("that the sample is random", tested=False)]
-
-
-def _figure(interval: Interval[Any], lead: str = "About") -> str:
-    return str(headline(interval, lead=lead))
-
-
 def _chance(share: float) -> str:
     """Write a chance to two digits, and never as certainty."""
+    if share < _TINY_CHANCE:
+        return f"1 in {number(round(float(f'{1 / share:.2g}')))}"
     return percent(float(f"{share:.2g}") if share < 0.99 else 1 - float(f"{1 - share:.1g}"))
 
 
 def _kinds(count: float) -> str:
     return "kind" if count == 1 else "kinds"
-
-
-@explain_evidence.register(Repeats)
-def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answer:
-    more = _explain_more(repeats, min(DEFAULT_TIMES, repeats._fit.greatest_times), prob)
-    return Answer(
-        "",
-        [Section("Total", _doubt(posterior, prob)), *more.sections],
-        more.facts,
-        pictures=more.pictures,
-        checks=_checks(repeats, posterior),
-    )
 
 
 @draw.register(Repeats)
@@ -201,7 +159,4 @@ def _explain_groups(groups: RepeatsGroups, prob: float) -> Answer:
 
 @draw.register(RepeatsGroups)
 def _draw_groups(groups: RepeatsGroups, ax: Axes, style: Style) -> None:
-    rows = np.flatnonzero(~np.ma.getmaskarray(groups["median"]))
-    if rows.size:
-        labels = {name: groups[name] for name in groups.by}
-        draw_rows(groups, labels, groups.prob, ax, style, "Kinds in all")
+    draw_rows(groups, groups.labels, groups.prob, ax, style, "Kinds in all")

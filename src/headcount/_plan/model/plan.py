@@ -34,7 +34,10 @@ def relative_width(distribution: Distribution, prob: float) -> float:
 
 
 def least_size(is_enough: Callable[[int], bool], largest: int, resolution: int) -> int | None:
-    """Multiply the size until it is enough, then bisect. Return None if `largest` is not."""
+    """Multiply the size until it is enough, then bisect. Return None if `largest` is not.
+
+    Each try costs several posteriors, whereas `first_true` tries dozens of values at a time.
+    """
     short, enough = -1, 0
     while not is_enough(enough):
         if enough == largest:

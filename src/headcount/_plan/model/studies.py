@@ -130,6 +130,7 @@ class SerialStudy(Study):
     open_ends: int
 
     unit = "serial"
+    assumption = "The serials will be a random sample of the numbers issued."
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         old, others = SerialLikelihood((), 1, open_ends=self.open_ends), self._known
@@ -150,10 +151,6 @@ class SerialStudy(Study):
 
     def instruction(self, size: int) -> str:
         return f"Collect {counted(size, 'more serial' if self._known else 'serial')}"
-
-    @property
-    def assumption(self) -> str:
-        return "The serials will be a random sample of the numbers issued."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,10 +223,7 @@ class ProbeStudy(Study):
     space: int
 
     unit = "probe"
-
-    @property
-    def remedy(self) -> str:
-        return "Try every id once, which gives the exact count, or ask for a wider interval."
+    remedy = "Try every id once, which gives the exact count, or ask for a wider interval."
 
     @property
     def largest(self) -> int:
@@ -253,16 +247,13 @@ class HitQuota(Study):
     """Probing until there are enough hits, which needs no guess at the count."""
 
     unit = "hit"
+    assumption = "Every possible id will be equally likely to be tried."
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         yield self._posterior(Probes(size, VAST, VAST**2))
 
     def instruction(self, size: int) -> str:
         return f"Keep trying random ids until you have {counted(size, self.unit)}"
-
-    @property
-    def assumption(self) -> str:
-        return "Every possible id will be equally likely to be tried."
 
 
 def most_items(repeats: Repeats) -> int:
@@ -277,6 +268,7 @@ class RepeatStudy(Study):
     repeats: Repeats
 
     unit = "item"
+    assumption = "Further items will be drawn as those so far were."
     resolution = 50
 
     @property
@@ -294,7 +286,3 @@ class RepeatStudy(Study):
 
     def instruction(self, size: int) -> str:
         return f"Sample {counted(size, 'more item')}"
-
-    @property
-    def assumption(self) -> str:
-        return "Further items will be drawn as those so far were."

@@ -2,17 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from headcount._core.arrays import TableLike
 from headcount._core.errors import probability
+from headcount._core.group_table import GroupTable
 from headcount._core.posterior import combine
-from headcount._core.results import Columns
 from headcount._distributions.priors import DEFAULT_PRIOR
-from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats
+from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats, read_fraction
 from headcount._repeats.reader.roles import Layout
 from headcount._repeats.reader.tally import tally
 from headcount._tables.sources import open_source
@@ -20,7 +16,7 @@ from headcount._tables.sources import open_source
 _FIGURES = "draws", "seen", "novelty", "later", "later_low", "later_high", "median", "low", "high"
 
 
-class RepeatsGroups(Columns):
+class RepeatsGroups(GroupTable):
     """A row for each group of a table. `repeats_groups` makes one.
 
     After the labels come the `draws`, the kinds `seen` and the mean `novelty`; the kinds at `times`
@@ -28,10 +24,7 @@ class RepeatsGroups(Columns):
     `high`. With no repeats and no fraction, `low` is a one-sided bound and stands alone.
     """
 
-    by: Sequence[str]
     times: float
-    prob: float
-    notes: Sequence[str]
 
 
 def repeats_groups(
@@ -64,21 +57,7 @@ def repeats_groups(
         figures = [repeats.draws, repeats.seen, repeats.novelty.mean(), *later, *total]
         return dict(zip(_FIGURES, figures, strict=True))
 
-    rows = [row(*sorted(each.items())) for each in read.groups.values()]
-    columns = {
-        f"{name} (label)" if name in _FIGURES else name: _column(labels)
-        for name, labels in zip(names, zip(*read.groups, strict=True), strict=True)
-    }
-    table = RepeatsGroups(
-        columns | {name: _column([each[name] for each in rows]) for name in _FIGURES}
-    )
-    table.by, table.times, table.prob, table.notes = list(columns), times, prob, read.notes
+    rows = {labels: row(*sorted(each.items())) for labels, each in read.groups.items()}
+    table = RepeatsGroups(names, _FIGURES, rows, prob, read.notes)
+    table.times = times if fraction is None else min(times, 1 / read_fraction(fraction))
     return table
-
-
-def _column(cells: Sequence[object]) -> NDArray[Any]:
-    """Return the cells as an array in which None is masked."""
-    filler = next((cell for cell in cells if cell is not None), 0)
-    missing = [cell is None for cell in cells]
-    values = np.array([filler if cell is None else cell for cell in cells])
-    return np.ma.array(values, mask=missing) if any(missing) else values

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -12,12 +13,7 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Scalar, TableLike
 from headcount._core.bound import Bound
-from headcount._core.errors import (
-    InputError,
-    real_number,
-    real_or_percent,
-    whole_number,
-)
+from headcount._core.errors import InputError, real_number, real_or_percent, whole_number
 from headcount._core.evidence import Account, Evidence
 from headcount._core.results import Result
 from headcount._core.spelling import option
@@ -27,6 +23,7 @@ from headcount._distributions.beta import Beta
 from headcount._repeats.model import classical
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.fit import Fit
+from headcount._repeats.model.kinds import NoRepeats
 from headcount._repeats.reader.roles import Layout
 from headcount._repeats.reader.tally import tally
 from headcount._tables.cells import is_blank
@@ -92,7 +89,7 @@ class Repeats(Evidence, Result):
             raise InputError(
                 f"The sample has {counted(self.draws, 'item')}. Give from 1 to {_MOST_DRAWS:.0e}."
             )
-        self.fraction = None if fraction is None else _fraction(fraction)
+        self.fraction = None if fraction is None else read_fraction(fraction)
         self.lower = self.individuals = self.seen
         if self.fraction:
             self.upper = self.seen + round(self.draws * (1 / self.fraction - 1))
@@ -109,9 +106,13 @@ class Repeats(Evidence, Result):
     @classmethod
     def from_items(cls, items: Iterable[Hashable], *, fraction: float | str | None = None) -> Self:
         """Take the sample itself. Equal items are of one kind, and None and NaN are left out."""
-        counts = _occurrences(items, "items")
-        kept = (n for item, n in counts.items() if isinstance(item, str) or not is_blank(item))
-        return cls(kept, fraction=fraction)
+        counts: Counter[Hashable] = Counter()
+        for item, count in _occurrences(items, "items").items():
+            if isinstance(item, str):
+                counts[unicodedata.normalize("NFC", item)] += count
+            elif not is_blank(item):
+                counts[item] += count
+        return cls(counts, fraction=fraction)
 
     @classmethod
     def from_file(
@@ -179,7 +180,8 @@ class Repeats(Evidence, Result):
         return self._fit.families
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        return self._fit.likelihood.bound(prob)
+        unlimited = isinstance(self._fit.likelihood, NoRepeats)
+        return _NoRepeatsBound.from_below(self, prob) if unlimited else None
 
     def account(self) -> Account:
         once, twice = (self.frequencies.get(times, 0) for times in (1, 2))
@@ -213,6 +215,10 @@ class Repeats(Evidence, Result):
         return f"Repeats.from_frequencies({self.frequencies}{fraction})"
 
 
+class _NoRepeatsBound(Bound):
+    missing = "repeats"
+
+
 class _Frequencies(dict[int, int]):
     """Counts that are tallied already."""
 
@@ -226,7 +232,8 @@ def _occurrences(values: Iterable[Hashable], name: str) -> Counter[Hashable]:
         raise InputError(f"{name} is not a flat list. Give one value after another.") from None
 
 
-def _fraction(value: float | str) -> float:
+def read_fraction(value: float | str) -> float:
+    """Read the share of a collection that was sampled."""
     share = real_or_percent(value, "fraction")
     if not 1 / _MOST_TIMES <= share <= 1:
         raise InputError(

@@ -7,24 +7,23 @@ error t_j, besides chance. That gives it the quasi-likelihood weight w_j = 1 / (
 
     sum of w_j f_j log p_j  -  (sum of w_j f_j) log(sum of w_j p_j).
 
-With S kinds seen, the number of new ones is then negative binomial with shape S and the mean
-S P(unseen now, seen later) / P(seen now).
+With S kinds seen, the number of new ones is then negative binomial with the mean
+S P(unseen now, seen later) / P(seen now), and the shape 1 / (1/S + e**2) for a relative error e.
 """
 
 import math
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Floats, Ints
+from headcount._core.arrays import Floats
 from headcount._core.evidence import Evidence
 from headcount._numerics.threads import one_blas_thread
 from headcount._repeats.model.abundance import (
     CLASSES,
     FAMILIES,
     FixedSizes,
-    Models,
+    PoissonMixtures,
     poisson_mixtures,
 )
 from headcount._repeats.model.kinds import Kinds, NoRepeats, TotalLikelihood
@@ -34,15 +33,13 @@ _CLASS_ERRORS = np.minimum(0.01 * CLASSES**1.5, 0.5)
 _DEGREES_OF_FREEDOM = CLASSES.size - 3
 _NEGLIGIBLE = 11.0
 """Models whose log posterior is this far below the best are dropped."""
-_ERROR_PER_LOG_TIMES, _GREATEST_ERROR = 0.04, 0.2
+_ERROR = 0.08
 """The relative error of a model's prediction, beyond what its fit reveals."""
 _COLLECTION_SIZES = np.exp(np.linspace(1, 6, 16))
-"""Equally likely sizes of a collection of unknown size, in units of `Fit._saturation`."""
+"""Equally likely sizes of a collection of unknown size, in units of f_1 / (2 f_2) samples.
+In such a sample a rare kind is seen about once."""
 
-
-class _Kept(NamedTuple):
-    models: Models
-    which: Ints
+Models = PoissonMixtures | FixedSizes
 
 
 class Fit:
@@ -51,8 +48,11 @@ class Fit:
     @one_blas_thread
     def __init__(self, counts: Floats, draws: int, fraction: float | None) -> None:
         self.counts, self.draws, self.fraction = counts, draws, fraction
+        self.greatest_times = 1 / fraction if fraction else math.inf
+        """The size of the collection as a multiple of the sample."""
         self.seen: int = round(counts.sum())
         self._class_weights = 1 / (1 + _CLASS_ERRORS**2 * counts)
+        self._shape = 1 / (1 / self.seen + _ERROR**2)
 
         candidates: list[Models] = [poisson_mixtures()]
         log_priors = [candidates[0].log_prior]
@@ -72,7 +72,7 @@ class Fit:
         best = max(each.max() for each in logs)
         kept = [np.flatnonzero(each > best - _NEGLIGIBLE) for each in logs]
 
-        self._kept = [_Kept(*pair) for pair in zip(candidates, kept, strict=True) if pair[1].size]
+        self._kept = [pair for pair in zip(candidates, kept, strict=True) if pair[1].size]
         weights = np.exp(np.concatenate([a[b] for a, b in zip(logs, kept, strict=True)]) - best)
         if fraction:
             weights *= self._collection_prior(fraction)
@@ -104,11 +104,6 @@ class Fit:
         weights: Floats = 1 + 5 * np.exp(-(((once / (once + more) - 0.35) / 0.2) ** 2) / 2)
         return weights
 
-    @property
-    def greatest_times(self) -> float:
-        """The size of the collection as a multiple of the sample; infinite if it is unknown."""
-        return 1 / self.fraction if self.fraction else math.inf
-
     @cached_property
     def fitted(self) -> Floats:
         """The expected number of kinds in each class."""
@@ -134,38 +129,30 @@ class Fit:
         means: Floats = self._totals * np.concatenate(chances)
         return means
 
-    def _shape(self, times: float) -> float:
-        error = min(_ERROR_PER_LOG_TIMES * math.log(times), _GREATEST_ERROR)
-        return 1 / (1 / self.seen + error**2)
-
     def kinds(self, times: float) -> Kinds:
         """Return the kinds seen by the time that the sample is `times` as large."""
         times = min(times, self.greatest_times)
         further = round(self.draws * (times - 1))
-        return Kinds(self.seen, self._new(times), self._weights, self._shape(times), further)
+        return Kinds(self.seen, self._new(times), self._weights, self._shape, further)
 
     def singletons(self, times: float) -> Kinds:
         """Return the kinds that will have been seen exactly once by then."""
         once, draws = self._once_and_more(times)[0], round(self.draws * times)
-        return Kinds(0, self._totals * once, self._weights, self._shape(times), draws)
-
-    @cached_property
-    def _saturation(self) -> float:
-        """The multiple of the sample, f_1 / (2 f_2), in which a rare kind is seen about once."""
-        once, twice = self._chances.T[:2]
-        return math.exp(max(self._weights @ np.log(once / (2 * twice)), 0))
+        return Kinds(0, self._totals * once, self._weights, self._shape, draws)
 
     @cached_property
     def _missed(self) -> Floats:
         """Each model's mean number of kinds not seen, with a row for each size of collection."""
-        sizes = [self.greatest_times] if self.fraction else self._saturation * _COLLECTION_SIZES
-        return np.array([self._new(times) for times in sizes])
+        if self.fraction:
+            return self._new(self.greatest_times)[None]
+        once, twice = self._chances.T[:2]
+        unit = math.exp(max(self._weights @ np.log(once / (2 * twice)), 0))
+        return np.array([self._new(times) for times in unit * _COLLECTION_SIZES])
 
     def _total(self, weights: Floats, name: str = "") -> Evidence:
-        times = self.greatest_times
-        further = round(self.draws * (times - 1)) if self.fraction else None
+        further = round(self.draws * (self.greatest_times - 1)) if self.fraction else None
         weights = np.tile(weights, len(self._missed))
-        kinds = Kinds(self.seen, self._missed.ravel(), weights, self._shape(times), further)
+        kinds = Kinds(self.seen, self._missed.ravel(), weights, self._shape, further)
         return TotalLikelihood(kinds, name)
 
     @cached_property
@@ -194,7 +181,7 @@ class Fit:
         """
         order = np.argsort(self._missed[len(self._missed) // 2], kind="stable")
         at = order[np.searchsorted(self._weights[order].cumsum(), level)]
-        in_first = at < self._kept[0].which.size
+        in_first = at < self._kept[0][1].size
         models, which = self._kept[0 if in_first else 1]
         model = which[[at if in_first else at - order.size]]
         expected = self._totals[at] * models.classes(model, times)[0]

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.bound import Bound
 from headcount._core.evidence import Evidence
 from headcount._distributions.counts import CountDistribution
 from headcount._numerics.special import log_rising, log_rising_excess
@@ -83,10 +82,6 @@ class TotalLikelihood(Evidence):
         return result
 
 
-class _NoRepeatsBound(Bound):
-    missing = "repeats"
-
-
 class NoRepeats(Evidence):
     """The chance N! / ((N - n)! N**n) that n draws from N equally common kinds all differ.
 
@@ -102,6 +97,3 @@ class NoRepeats(Evidence):
             (self.lower - 1) / last
         )
         return result
-
-    def bound(self, prob: float = 0.9) -> Bound:
-        return _NoRepeatsBound.from_below(self, prob)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
     from narwhals import LazyFrame
 
 Label = str | int | None
+
+# Combining accents, and the voicing marks of Japanese.
+_MARKS = "[\u0300-\u036f\u3099\u309a]"
 
 
 class Tally(NamedTuple):
@@ -74,18 +79,17 @@ def _count_items(source: Source, roles: Roles, by: Sequence[str], ignore_case: b
     """Count in the table's own engine, from which only the frequencies come back.
 
     Tidying every row would double the time, so that is done in a second pass, if the first one
-    shows spaces around a kind or two spellings of a label.
+    shows spaces around a kind, accents apart from their letters, or two spellings of a label.
     """
     import narwhals as nw
 
     keys = {f"by{at}": nw.col(name).cast(nw.String).fill_null("") for at, name in enumerate(by)}
     frame, kind = source.frame().select(kind=nw.col(str(roles.kind)), **keys), nw.col("kind")
-    blank, padded, dtype = kind.is_null(), nw.lit(False), frame.collect_schema()["kind"]
-    tidy = {}
+    blank, untidy, dtype = kind.is_null(), nw.lit(False), frame.collect_schema()["kind"]
     if dtype in (nw.String, nw.Categorical, nw.Enum, nw.Object):
-        frame, tidy["kind"] = frame.with_columns(kind.cast(nw.String)), kind.str.strip_chars(" ")
+        frame = frame.with_columns(kind.cast(nw.String))
         blank |= kind.is_in(sorted(BLANK_WORDS))
-        padded = kind.str.starts_with(" ") | kind.str.ends_with(" ")
+        untidy = kind.str.contains(f"^ | $|{_MARKS}")
         if ignore_case:
             frame = frame.with_columns(kind=nw.when(~blank).then(kind.str.to_lowercase()))
     elif dtype.is_float():
@@ -93,21 +97,35 @@ def _count_items(source: Source, roles: Roles, by: Sequence[str], ignore_case: b
 
     def count(items: LazyFrame[Any]) -> tuple[dict[str, list[Any]], list[Labels]]:
         kinds = items.group_by("kind", *keys).agg(times=nw.len())
-        marked = kinds.with_columns(blank=blank.fill_null(True), padded=padded.fill_null(False))
-        found = to_lists(marked.group_by("times", "blank", "padded", *keys).agg(kinds=nw.len()))
+        marked = kinds.with_columns(blank=blank.fill_null(True), untidy=untidy.fill_null(False))
+        found = to_lists(marked.group_by("times", "blank", "untidy", *keys).agg(kinds=nw.len()))
         return found, [read_labels(found[key], name) for key, name in zip(keys, by, strict=True)]
 
-    found, labels = count(frame)
+    (found, labels), respelled = count(frame), {}
     for key, (values, codes, _) in zip(keys, labels, strict=True):
         usual = {text: as_text(values[code]) for text, code in zip(found[key], codes, strict=True)}
         if len(values) < len(usual):
-            tidy[key] = nw.col(key).replace_strict(usual, default="", return_dtype=nw.String)
-    if any(found["padded"]) or tidy.keys() & keys:
-        found, joined = count(frame.with_columns(**tidy))
+            respelled[key] = nw.col(key).replace_strict(usual, default="", return_dtype=nw.String)
+    if any(found["untidy"]):
+        frame = _tidied(frame)
+    if any(found["untidy"]) or respelled:
+        found, joined = count(frame.with_columns(**respelled) if respelled else frame)
         labels = [new._replace(notes=old.notes) for old, new in zip(labels, joined, strict=True)]
     rows = list(zip(found["times"], found["kinds"], found["blank"], strict=True))
     kinds = [0 if blank else kinds for _, kinds, blank in rows]
     return _Rows(labels, found["times"], kinds, sum(t * k for t, k, blank in rows if blank))
+
+
+def _tidied(frame: LazyFrame[Any]) -> LazyFrame[Any]:
+    """Strip the kinds and compose their accents (NFC), for which the engines share no function."""
+    import narwhals as nw
+
+    kind = nw.col("kind")
+    texts = to_lists(frame.select(kind).filter(kind.str.contains(_MARKS)).unique())["kind"]
+    for letter in sorted(set(re.findall(f".{_MARKS}+", "\n".join(texts))), key=len, reverse=True):
+        if (composed := unicodedata.normalize("NFC", letter)) != letter:
+            frame = frame.with_columns(kind.str.replace_all(letter, composed, literal=True))
+    return frame.with_columns(kind.str.strip_chars(" "))
 
 
 def _read_counts(source: Source, roles: Roles, by: Sequence[str], ignore_case: bool) -> _Rows:
@@ -126,6 +144,6 @@ def _read_counts(source: Source, roles: Roles, by: Sequence[str], ignore_case: b
             if name in BLANK_WORDS:
                 blank += count
             else:
-                key = name.lower() if ignore_case else name, *group
+                key = unicodedata.normalize("NFC", name.lower() if ignore_case else name), *group
                 times[first_row.setdefault(key, row)] += count
     return _Rows(labels, times, [1] * len(times), blank)
