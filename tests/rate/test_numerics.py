@@ -8,8 +8,7 @@ from scipy import stats
 
 from headcount._rate.model import cycle
 from headcount._rate.model.chains import longest_chain
-from headcount._rate.model.gaussian import ScaledGaussians
-from headcount._rate.model.smoother import draw_walk
+from headcount._rate.model.gaussian import ScaledGaussians, draw_walk
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=8))

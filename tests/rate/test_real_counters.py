@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import headcount as hc
+from headcount._rate.model.series import join_series
 
 CASES = Path(__file__).parent / "cases"
 MONTHS = np.arange("2021-01", "2024-01", dtype="datetime64[M]")
@@ -70,6 +71,7 @@ def test_milestones_are_not_a_step():
     assert hc.rate(CASES / "milestones.csv", every="year", date="year").issued == 600_000
     serials = 10_000 * np.cumsum(np.random.default_rng(0).integers(20, 60, 40))
     assert fit(serials, np.arange(1950, 1990).astype(str)).issued == np.ptp(serials)
+    assert fit(1000 + 900 * np.arange(6), np.arange(1962, 1974, 2).astype(str)).issued == 4500
 
 
 @pytest.mark.parametrize(
@@ -149,3 +151,12 @@ def test_prefixes_that_follow_on_are_one_counter_and_others_are_not():
     assert fit(["A-110", "A-520", "B-760", "B-1207"], dates).issued == 1097
     assert list(fit(["A-110", "A-520", "B-60", "B-507"], dates).groups) == ["A", "B"]
     assert list(fit(["A-110", "B-520", "A-760", "B-1207"], dates).groups) == ["A", "B"]
+
+
+@pytest.mark.parametrize("rows", [18, 30])
+def test_months_that_each_restart_the_counter_are_not_joined(rows):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        months, day = np.sort(rng.integers(12, size=rows)), rng.integers(28, size=rows)
+        series = [np.flatnonzero(months == each) for each in np.unique(months)]
+        assert len(join_series(series, 25 * day, 30.0 * months + day)) == len(series)

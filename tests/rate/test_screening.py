@@ -1,7 +1,10 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from headcount import InputError
+from headcount._rate.model.restarts import _one_counter, check_one_counter
 from headcount._rate.model.sightings import Stated, screen
 
 START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
@@ -96,6 +99,33 @@ def test_two_counters_at_once_are_refused_but_a_jump_among_late_dates_is_not():
     assert screened(serials + 10**5 * (np.arange(40) >= 20), dates).late
 
 
+def test_three_counters_at_once_are_refused():
+    serials, dates = orders(200)
+    with pytest.raises(InputError, match="several counters at once"):
+        screened(serials + 10**5 * np.random.default_rng(0).integers(3, size=200), dates)
+
+
+@pytest.mark.parametrize(("rows", "lag"), [(6, 100), (12, 100), (200, 150)])
+def test_very_late_dates_are_seldom_refused(rows, lag):
+    rng, refused = np.random.default_rng(0), 0
+    for seed in range(samples := 1200 // rows):
+        serials, dates = orders(rows, seed)
+        dates += rng.exponential(lag, rows).astype(int) * DAY
+        order = np.lexsort((serials, dates))
+        try:
+            check_one_counter(serials[order], dates[order], detect=True, late=None)
+        except InputError:
+            refused += 1
+    assert refused <= 0.1 * samples
+
+
+@pytest.mark.parametrize("q", [0.1, 0.6])
+def test_the_chances_of_all_orders_add_up_to_nearly_one(q):
+    # The sum leaves out the mistyped rows that are not the worst.
+    chances = [_one_counter(np.array(each), np.array([[q]])) for each in permutations(range(5))]
+    assert 19 / 24 < np.exp(chances).sum() <= 1
+
+
 def test_serials_that_ignore_their_dates_are_refused():
     serials, dates = orders(200)
     with pytest.raises(InputError, match="do not rise"):
@@ -122,7 +152,7 @@ def test_a_far_first_row_is_trusted_on_request():
 def test_a_jump_each_new_year_is_no_season():
     rows = np.arange(24)
     serials = np.cumsum(np.random.default_rng(0).poisson(300, 24)) + 10**5 * (rows // 4)
-    jumps = screened(serials, START + rows * 91 * DAY).jumps
+    jumps = screened(serials, START + rows * 91 * DAY)._jumps
     assert jumps.row[jumps.probability > 0.95].tolist() == [3, 7, 11, 15, 19]
 
 

@@ -174,7 +174,13 @@ def rate(
             refused[label] = str(error)
     if not fitted:
         first, reason = next(iter(refused.items()))
-        raise InputError(f"No group has a rate. For {first!r}: {reason}")
+        remedy = (
+            " Prefixes are joined only where one follows on from another. If several counters "
+            f"share them, name the column that tells those apart with {option('by')}."
+        )
+        raise InputError(
+            f"No group has a rate. For {first!r}: {reason}{remedy * bool(read.labels)}"
+        )
     return Rates(names, fitted, refused, left_out)
 
 

@@ -32,7 +32,7 @@ def _explain_rate(rate: Rate, prob: float) -> Answer:
         Section("Trend", _trend(rate)),
         Section("Seen", [_seen(rate), _issued(rate), *_left_out(rate.left_out), *rate.notes]),
         Section("Noticed", _noticed(rate)),
-        Section("Checked", [_CHECKED] * rate.sightings.stated.detect, detail=True),
+        Section("Checked", [_CHECKED] * rate.sightings.detect, detail=True),
         Section("Classical", [_straight_line(rate)], detail=True),
         Section("Assumed", [_ASSUMED]),
     ]
@@ -55,7 +55,7 @@ def _explain_rates(rates: Rates, prob: float) -> Answer:
     seen = counted(sum(rate.sightings.serials.size for rate in groups.values()), "serial")
     sections = [
         Section("Table", _about_the_table(first, set(rates["basis"]))),
-        Section("Trend", paces),
+        Section("Trend", paces, detail=len(groups) > _MOST_NAMED),
         Section("Seen", [f"{seen}.", *_left_out(rates.left_out), *first.notes]),
         Section("Noticed", noticed),
         Section("No rate", refused),
@@ -102,7 +102,7 @@ def _facts(rate: Rate) -> dict[str, Any]:
         **{name: readings[0][name] for name in ("step", "late", "mistyped")},
         "jumps": [
             {"from": sightings.serials[a], "to": sightings.serials[b], "probability": chance}
-            for a, b, chance in sightings.jump_rows()
+            for a, b, chance in sightings.jumps
         ],
         "readings": readings,
     }
@@ -121,15 +121,17 @@ def _lately(rate: Rate) -> Headline:
 def _issued(rate: Rate) -> str:
     sightings, interval = rate.sightings, rate.total.interval(rate.prob)
     first, last = map(written, sightings.dates[sightings.kept[[0, -1]]])
-    between = "the serials dated " * sightings.late + "the ends of " * sightings.stated.last_serials
+    between = "the serials dated " * sightings.late + "the ends of " * sightings.last_serials
     when = f"issued between {between}{first} and {last}"
+    if first == last:
+        when = f"issued from the first row to the last, on {first}"
     if interval.low == interval.high:
         return f"{counted(rate.issued, 'number was', 'numbers were')} {when}."
     return f"About {rounding(interval)(rate.issued)} were {when}: {likely_range(interval)}."
 
 
 def _straight_line(rate: Rate) -> str:
-    anchors = rate.sightings.anchors
+    anchors = rate.sightings._anchors
     slope = np.ptp(anchors.position) / np.ptp(anchors.time) * mean_days(rate.every)
     return f"The line from the first serial to the last rises by {number(slope)} a {rate.every}."
 
@@ -158,7 +160,7 @@ def _trend(rate: Rate) -> list[str]:
         usual, least, most = (f"{share:+z,.{digits}%}" for share in (median, low, high))
         interval = f" ({percent(rate.prob)} interval {least} to {most})" * (least != most)
         sentences.append(f"{verdict}: on average {usual} a {rate.trend_every}{interval}.")
-    seen_through = np.ptp(rate.sightings.anchors.time) >= MOST_OF_A_YEAR
+    seen_through = np.ptp(rate.sightings._anchors.time) >= MOST_OF_A_YEAR
     if seen_through and season.max() > _NOTABLE_SEASON * season.min():
         busiest = calendar.month_name[int(season.argmax()) + 1]
         sentences.append(f"There is a season: {busiest} runs at {season.max():.1f} times the mean.")
@@ -193,8 +195,8 @@ def _noticed(rate: Rate) -> list[str]:
         chance = sum(each.probability for each in rate.readings if each.step == step)
         settle = f" {option('step', step)} or {option('step', 1)} settles it." * bool(odds(chance))
         sentences.append(f"The numbers go up in steps of {number(step)}{odds(chance)}.{settle}")
-    if jumps := [f"{row(a)} to {row(b)}{odds(p)}" for a, b, p in best.jump_rows() if p > 0.05]:
-        verb = "jumped" if best.jumps.probability.max() > 0.5 else "may have jumped"
+    if jumps := [f"{row(a)} to {row(b)}{odds(p)}" for a, b, p in best.jumps if p > 0.05]:
+        verb = "jumped" if max(p for _, _, p in best.jumps) > 0.5 else "may have jumped"
         sentences.append(
             f"The counter {verb} from {listed(jumps, _MOST_NAMED)}. A block that it "
             f"skipped is not counted. If every number was issued, use {option('detect', False)}."
@@ -211,9 +213,9 @@ def _noticed(rate: Rate) -> list[str]:
         sentences.append(
             f"Set aside as probably mistyped, because the other rows disagree: {rows}."
         )
-    if best.dates.dtype == "datetime64[M]" and not best.stated.last_serials:
+    if best.dates.dtype == "datetime64[M]" and not best.last_serials:
         sentences.append("Some dates have no day, so only the months are used.")
-    if is_coarse(best.dates) and best.anchors.ties.max() == 1 and not best.stated.last_serials:
+    if is_coarse(best.dates) and best._anchors.ties.max() == 1 and not best.last_serials:
         sentences.append(
             f"If each row is its period's last serial, use {option('last_serials', True)}."
         )

@@ -50,19 +50,11 @@ class Anchors:
     above: Ints
 
     @classmethod
-    def of(
-        cls,
-        position: Ints,
-        time: Floats,
-        resolution: Floats,
-        prompt: float = 1,
-        mean_lag: float = np.inf,
-    ) -> Anchors:
+    def of(cls, position: Ints, time: Floats, resolution: Floats, prompt: float = 1) -> Anchors:
         """Pin the counter with rows that are in order, a share `prompt` of all those seen.
 
         Rows that nothing has overtaken are the promptest. Under exponential lags, their own mean
         lag is close to ``1 - prompt**2`` times their spacing, which is exact at both extremes.
-        It is no more than the `mean_lag` of all the rows.
         """
         starts = np.flatnonzero(np.diff(time, prepend=-np.inf))
         sizes = np.diff(starts, append=time.size)
@@ -76,7 +68,6 @@ class Anchors:
             spacing = np.maximum(nearby_mean(np.gradient(middle)), width)
             # Real lags have a long tail, so a row that trails its neighbours may be later still.
             trailing = [behind_neighbours(position, middle, reach) for reach in (1, 2)]
-            spacing = np.minimum(spacing, mean_lag / (1 - prompt**2))
             lag = (1 - prompt**2) * np.max([spacing, *trailing], axis=0)
         return cls(position, time, width, rank, ties, lag, unmasked, unmasked)
 

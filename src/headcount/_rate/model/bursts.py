@@ -10,8 +10,6 @@ from headcount._rate.model.pace import MOST_GAPS
 
 # Real bursts have heavy tails, so their size is matched where intervals usually end.
 _CALIBRATED_SHARE = 0.9
-# A date with this many rows shows a pace of its own.
-_WELL_FILLED = 3
 # The past is cut into this many stretches, to see how much the pace changed from one to the next.
 _STRETCHES = 12
 # More rows with a time of day than this tell little more about the bursts.
@@ -25,12 +23,9 @@ class Bursts:
         if len(anchors) > _MOST_TIMES and anchors.width.max() < 1:
             anchors = anchors[anchors.outline(_MOST_TIMES)]
         gaps = Gaps(anchors, clock.activity)
-        # Days differ, and the clock cannot say how two well-filled ones share the gap between them.
-        filled = np.minimum(anchors.ties[:-1], anchors.ties[1:]) >= _WELL_FILLED
-        new_date = anchors.width[1:] * (filled & (anchors.rank[1:] == 1))
         self._time = gaps.time
         local = gaps.outlier_variance() + gaps.change_variance()
-        self._extra = np.pad(local * gaps.length + new_date, 1)
+        self._extra = np.pad(local * gaps.length, 1)
 
         self._within = clock.burst
         if len(gaps) > MOST_GAPS:

@@ -17,7 +17,7 @@ def longest_chain(position: Ints, time: Floats) -> Ints:
     """
     if (np.diff(position) >= 0).all():
         return np.arange(position.size)
-    level, after = chain_lengths(position)
+    level, after = _patience_sort(position), _patience_sort(-position[::-1])[::-1]
     rows = np.flatnonzero(level + after == level.max() + 1)
     # Rows that share a level are alternatives to one another.
     alone = np.bincount(level[rows])[level[rows]] == 1
@@ -37,12 +37,8 @@ def longest_chain(position: Ints, time: Floats) -> Ints:
     return np.array(chain)
 
 
-def chain_lengths(values: Ints) -> tuple[Ints, Ints]:
-    """Return the lengths of the longest chains that end, and that start, at each value."""
-    return _patience_sort(values), _patience_sort(-values[::-1])[::-1]
-
-
 def _patience_sort(values: Ints) -> Ints:
+    """Return the length of the longest chain that ends at each value."""
     piles: list[int] = []
     lengths = []
     for value in values.tolist():

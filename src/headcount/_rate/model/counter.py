@@ -8,9 +8,9 @@ from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.bursts import Bursts
+from headcount._rate.model.gaussian import draw_walk
 from headcount._rate.model.jumps import Jumps
 from headcount._rate.model.pace import fit_clock
-from headcount._rate.model.smoother import draw_walk
 
 # Leaves ten of 4,000 draws beyond each end of an interval.
 HIGHEST_PROB = 0.995

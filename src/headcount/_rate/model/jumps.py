@@ -6,7 +6,6 @@ mixture distribution, with these components:
 ordinary    z is normal, with a variance that is learnt from all the gaps.
 burst       z is normal and far wider: a real rush or lull.
 jump        The count includes a block that was never issued, of a size like the whole count.
-            Half of all jumps are to a round number.
 pause       The time includes a stop, which is shorter than the rest of the data.
 mistyped    At either end only, the outer row's serial or date is wrong by any amount.
 
@@ -67,7 +66,7 @@ class Jumps:
 NO_JUMPS = Jumps(*(np.zeros(0, kind) for kind in (int, float, int, int, float, float)))
 
 
-def judge_gaps(anchors: Anchors, serials: Ints) -> tuple[Jumps, Floats]:
+def judge_gaps(anchors: Anchors) -> tuple[Jumps, Floats]:
     """Return the possible jumps, and the chances that the first and the last row are mistyped."""
     rows = np.union1d(anchors.outline(_MOST_GAPS), [0, len(anchors) - 1])
     if rows.size <= _FEWEST_GAPS:
@@ -84,9 +83,7 @@ def judge_gaps(anchors: Anchors, serials: Ints) -> tuple[Jumps, Floats]:
     stop = np.log(idle * length / ((1 - idle) * length).sum())
     fits = np.minimum(steps[widest] / (surplus * count), 1)
     too_many, too_long = _any_size(block) * surplus**2 * fits**4, _any_size(stop) * idle**2
-    share = expected / np.diff(rows) / steps[widest]
-    landing = (1 + _roundness(serials[widest], serials[widest + 1], share)) / 2
-    jump = _JUMPS / count.size * too_many * landing
+    jump = _JUMPS / count.size * too_many
     pause = _PAUSES / count.size * _normal(stop + 2, 1.5**2) * idle**2
     mistyped, alone = np.zeros(count.size), np.diff(rows) == 1
     for end, step in ((0, 0), (-1, steps.size - 1)):
@@ -124,17 +121,6 @@ def _compare_with_neighbours(
     # Jumps can recur, so a gap that is far too fast vouches only for those that it adjoins.
     density[:, 2:] *= np.exp(-(np.maximum(log_rate[near[2:]] - pace, 0) ** 2) / 2)
     return np.exp(pace) * length, (variance * weight).sum(axis=1), (density * weight).sum(axis=1)
-
-
-def _roundness(before: Ints, after: Ints, share: Floats) -> Floats:
-    """Return the likelihood ratio for a start at a round number, of the serials `after` jumps.
-
-    Such a serial exceeds the round number by an exponential, whose mean is a `share` of the jump.
-    """
-    size = np.maximum(after - before, 1).astype(float)
-    unit = 10 ** np.floor(np.log10(size))
-    decay = unit / (share * size)
-    return np.asarray(decay * np.exp(-decay * (after.astype(float) / unit % 1)) / -np.expm1(-decay))
 
 
 def _normal(value: Floats, variance: Floats | float) -> Floats:

@@ -16,7 +16,7 @@ class Mixture:
         ends = np.round(draws * np.cumsum([0, *(each.probability for each in readings)]))
         self._readings = readings
         self._counters = [
-            Counter(each.anchors, each.jumps, share, closing=each.stated.last_serials)
+            Counter(each._anchors, each._jumps, share, closing=each.last_serials)
             for each, share in zip(readings, np.diff(ends).astype(int).tolist(), strict=True)
         ]
 

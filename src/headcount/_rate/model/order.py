@@ -9,12 +9,11 @@ and that share are averaged over a grid.
 Everything here takes rows sorted by time and then by position.
 """
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats, Ints
+from headcount._core.arrays import Floats, Ints
 from headcount._rate.model.anchors import Anchors, behind_neighbours
 from headcount._rate.model.chains import longest_chain
 from headcount._rate.model.gaussian import stratified
@@ -30,10 +29,6 @@ _LOG_PRIOR = np.log(np.where(_MISTYPED < 0.05, 0.45, 0.1))[:, 0]
 _LEAST_ERROR, _GREATEST_ERROR = 1e-3, 10
 # The grid is weighed on this many rows at most, and then represented by this many points.
 _MOST_ROWS, _POINTS = 1000, 10
-# The usual delay is measured over this many rows in turn.
-_ERA = 25
-# The rows that are doubted above each level are set aside, with these weights (Swanson's rule).
-_LEVELS = {0.1: 0.3, 0.5: 0.4, 0.9: 0.3}
 
 
 class Order(NamedTuple):
@@ -42,15 +37,14 @@ class Order(NamedTuple):
     probability: float
     kept: Ints
     mistyped: Ints
-    lag: float
-    """The mean lag of a date in days: 0 if dates are exact, and infinite if it is not known."""
+    late: bool
 
 
 def explain_order(position: Ints, opens: Floats, width: Floats, late: bool | None) -> list[Order]:
     """Return the ways to account for the rows that are out of order, with their probabilities."""
     rows, chain = np.arange(position.size), longest_chain(position, opens)
     strays = np.delete(rows, chain)
-    orders = [Order(1.0, chain, strays, np.inf if late else 0.0)]
+    orders = [Order(1.0, chain, strays, bool(late))]
     if not strays.size or late is False or opens[chain[0]] == opens[chain[-1]]:
         return orders
     delays = _Delays(position, opens, width, chain)
@@ -63,24 +57,15 @@ def explain_order(position: Ints, opens: Floats, width: Floats, late: bool | Non
     evidence = np.logaddexp.reduce([if_late, if_exact], axis=1)
     p_late = 1.0 if late else float(np.exp(evidence[0] - np.logaddexp(*evidence)))
 
-    points = stratified(if_late, _POINTS)
-    lag = float(np.mean((_AHEAD * (1 + 2 * _SKEW))[points]) * np.ptp(opens[chain]))
-    sound, wrong = delays.likelihoods(strays, points)
-    doubt = (wrong / (sound + wrong)).mean(axis=0)
+    sound, wrong = delays.likelihoods(strays, stratified(if_late, _POINTS))
+    doubted = (wrong / (sound + wrong)).mean(axis=0) > 0.5
+    if doubted.all():
+        return orders
     # A row that is behind pins nothing either way, and may well be late.
-    ahead = delays.is_ahead(strays)
-    shares: defaultdict[tuple[int, ...], float] = defaultdict(float)
-    for level, weight in _LEVELS.items():
-        # A level that doubts every stray gives the first reading again.
-        if doubt.min() <= level:
-            shares[tuple(strays[ahead & (doubt > level)].tolist())] += weight
-    for doubted, share in shares.items():
-        mistyped = np.array(doubted, np.int64)
-        trusted = np.delete(rows, mistyped)
-        kept = trusted[position[trusted] == np.maximum.accumulate(position[trusted])]
-        orders.append(Order(p_late * share, kept, mistyped, lag))
-    rest = 1 - sum(order.probability for order in orders[1:])
-    return [orders[0]._replace(probability=rest), *orders[1:]]
+    mistyped = strays[doubted & (delays.start[strays] < 0)]
+    trusted = np.delete(rows, mistyped)
+    kept = trusted[position[trusted] == np.maximum.accumulate(position[trusted])]
+    return [orders[0]._replace(probability=1 - p_late), Order(p_late, kept, mistyped, True)]
 
 
 class _Delays:
@@ -93,33 +78,27 @@ class _Delays:
         trend = (position - at[0]) * (span / max(at[-1] - at[0], 1))
         due = trend + np.interp(position, at, when - trend[chain])
         due[chain] = when - behind_neighbours(at, when)
-        self._start, self._width = (opens - due) / span, np.maximum(width / span, 1e-7)
-        # Delays are longer in some eras than in others, so each era has a scale of its own.
-        sizes = np.abs(self._start + self._width / 2)
-        eras = np.array_split(sizes, np.clip(sizes.size // _ERA, 1, _MOST_ROWS))
-        usual = np.repeat([np.median(era) for era in eras], [era.size for era in eras])
-        self._scale = np.maximum(usual / (np.median(usual) + _LEAST_ERROR), 1)
+        self.start, self._width = (opens - due) / span, np.maximum(width / span, 1e-7)
         self._room = np.zeros((2, position.size))
         ends = np.array([opens[chain[:-2]], (opens + width)[chain[2:]]])
         self._room[:, chain[1:-1]] = (ends - due[chain[1:-1]]) / span + [[0], [1e-7]]
 
     def likelihoods(self, rows: Ints, grid: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
         """Return the joint chance of each row's date with its being sound, and with its not."""
-        start, width, share = self._start[rows], self._width[rows], _MISTYPED[grid]
+        start, width, share = self.start[rows], self._width[rows], _MISTYPED[grid]
         error = np.abs(start + width / 2) + width + _LEAST_ERROR
         wrong = width / error / (2 * np.log(_GREATEST_ERROR / _LEAST_ERROR))
-        return (1 - share) * self._mass(rows, start, start + width, grid), share * wrong
-
-    def is_ahead(self, rows: Ints) -> Bools:
-        return np.asarray(self._start[rows] < 0)
+        return (1 - share) * _mass(start, start + width, grid), share * wrong
 
     def in_order(self, rows: Ints) -> Floats:
         """Return the chance that each row keeps the order, or infinity if it does not keep it."""
-        mass = self._mass(rows, self._room[0, rows], self._room[1, rows], slice(None))
+        mass = _mass(self._room[0, rows], self._room[1, rows], slice(None))
         return np.where(mass > 0, mass, np.inf)
 
-    def _mass(self, rows: Ints, low: Floats, high: Floats, grid: Ints | slice) -> Floats:
-        ends, skew = np.array([low, high])[:, None] / self._scale[rows] / _AHEAD[grid], _SKEW[grid]
-        below = np.exp(np.minimum(ends, 0))
-        above = skew / (1 + np.maximum(ends, 0) / (2 * skew)) ** 2
-        return np.asarray((below[1] - below[0] + (above[0] - above[1])) / (1 + skew))
+
+def _mass(low: Floats, high: Floats, grid: Ints | slice) -> Floats:
+    """Return the chance of a delay between `low` and `high`, by point of the grid and row."""
+    ends, skew = np.array([low, high])[:, None] / _AHEAD[grid], _SKEW[grid]
+    below = np.exp(np.minimum(ends, 0))
+    above = skew / (1 + np.maximum(ends, 0) / (2 * skew)) ** 2
+    return np.asarray((below[1] - below[0] + (above[0] - above[1])) / (1 + skew))

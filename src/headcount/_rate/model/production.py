@@ -49,7 +49,7 @@ class Rate(Table):
     ----------
     columns
         ``period`` (its first day), ``median``, ``low``, ``high``, ``seen`` (the serials dated in
-        it), ``basis``, and ``growth`` (the median change on the period before). The basis is
+        it), ``basis``, and ``growth`` (the median's change on the period before). The basis is
         ``"spanned"`` if the data reach both ends of the period, ``"finer than dates"`` if they do
         but the dates are too coarse to place a serial in it, ``"partly extrapolated"`` if they do
         not, and ``"forecast"`` after them. The figures are always for the whole period.
@@ -79,7 +79,7 @@ class Rate(Table):
         self.readings, self.sightings, self.every, self.prob = readings, readings[0], every, prob
         self.column, self.notes, self.left_out, self._read_date = column, notes, left_out, read_date
         first, last = self.sightings.dates[self.sightings.kept[[0, -1]]]
-        start = shifted(first, int(self.sightings.stated.last_serials))
+        start = shifted(first, int(self.sightings.last_serials))
         end = shifted(last, 1).astype("datetime64[s]")
         self._span = float(days(start)), float(days(end))
         opening = calendar.period_number(start, every)
@@ -152,7 +152,7 @@ class Rate(Table):
 
     def at(self, date: DateLike) -> Discrete[int]:
         """Return the distribution of the last serial issued by `date`, or by its first moment."""
-        moment = _MOMENT * (not self.sightings.stated.last_serials)
+        moment = _MOMENT * (not self.sightings.last_serials)
         return Discrete(self.serials(days(self._read_date(date))[None] + moment)[0])
 
     def growth(self, earlier: DateLike, later: DateLike) -> Discrete[float]:
@@ -188,18 +188,18 @@ class Rate(Table):
         times, sightings, (opens, closes) = days(self.edges), self.sightings, self._span
         counts = self.paths().T
         # A late date vouches for the counter only until its number was issued.
-        lag = _LONG_LAG * sightings.anchors.lag[-1]
+        lag = _LONG_LAG * sightings._anchors.lag[-1]
         within, past = (times[:-1] >= opens) & (times[1:] <= closes - lag), times[:-1] < closes
         finer = calendar.is_finer(self.every, sightings.dates)
-        ratios = map(_ratios, counts, counts[1:])
-        growth = [np.nan, *(np.nan if each is None else np.median(each) - 1 for each in ratios)]
+        figures = _summarise(counts, self.prob)
+        before = np.append(0, figures["median"][:-1])
         dated = days(np.delete(sightings.dates, sightings.mistyped))
         columns = {
             "period": self.edges[:-1],
-            **_summarise(counts, self.prob),
+            **figures,
             "seen": np.diff(np.searchsorted(dated, times)),
             "basis": np.select([within, past], [FINER if finer else "spanned", PARTLY], "forecast"),
-            "growth": np.ma.masked_where(np.isnan(growth) | finer, growth),
+            "growth": figures["median"] / np.ma.masked_where((before == 0) | finer, before) - 1,
         }
         recent = past & (times[1:] > closes - (closes - opens) / 4)
         recent = next(each for each in (recent & within, recent) if each.any())

@@ -11,6 +11,9 @@ _REACH = 3
 def join_series(series: list[Ints], serials: Ints, time: Floats) -> list[list[int]]:
     """Sort series, each given by its rows, into runs that follow on in both serial and date.
 
+    A counter that restarts with each prefix may follow on by chance. So nothing is joined unless
+    series that follow on are over twice as many as those that start afresh after another has ended.
+
     Examples
     --------
     >>> serials, time = np.array([10, 50, 60, 90, 5, 70]), np.array([1.0, 2, 3, 4, 1, 4])
@@ -26,6 +29,7 @@ def join_series(series: list[Ints], serials: Ints, time: Floats) -> list[list[in
         (1, 0, 2),
     )
     ranges = most - least
+    precedes = upper[:, None, 1] < lower[:, 1]
     runs: list[list[int]] = []
     for new in np.argsort((lower + upper)[:, 0], kind="stable").tolist():
         ends = np.array([run[-1] for run in runs], np.int64)
@@ -33,9 +37,11 @@ def join_series(series: list[Ints], serials: Ints, time: Floats) -> list[list[in
         # A series with one date shows no pace by which to call a gap too wide.
         undated = ranges[ends, 1] * ranges[new, 1] == 0
         near = undated | (gap <= _REACH * (ranges[ends, 0] + ranges[new, 0]))
-        fitting = np.flatnonzero(near & (lower[new] >= upper[ends]).all(axis=1))
+        adjacent = ~(precedes[ends] & precedes[:, new]).any(axis=1)
+        fitting = np.flatnonzero(near & adjacent & (lower[new] >= upper[ends]).all(axis=1))
         if fitting.size:
             runs[fitting[gap[fitting].argmin()]].append(new)
         else:
             runs.append([new])
-    return runs
+    restarts = sum(precedes[:, run[0]].any() for run in runs)
+    return runs if len(series) - len(runs) > 2 * restarts else [[at] for at in range(len(series))]

@@ -13,11 +13,11 @@ from headcount._core.errors import InputError
 from headcount._core.spelling import option
 from headcount._core.wording import counted
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.calendar import Dates, dated, days, shifted, written
+from headcount._rate.model.calendar import Dates, days, shifted, written
 from headcount._rate.model.jumps import NEGLIGIBLE, NO_JUMPS, Jumps, judge_gaps
 from headcount._rate.model.masks import impute
 from headcount._rate.model.order import explain_order
-from headcount._rate.model.restarts import find_restart, find_two_counters, is_shuffled
+from headcount._rate.model.restarts import check_one_counter
 from headcount._rate.model.steps import on_step, step_probabilities
 
 # Each reading needs a fit of its own.
@@ -43,6 +43,8 @@ class Sightings:
         A masked serial is given as a likely value, and may be up to `below` less or `above` more.
     repeats
         How many rows repeated a serial.
+    detect, last_serials
+        As they were given to `rate`.
     probability
         The posterior probability of this reading.
     origin, step
@@ -51,8 +53,8 @@ class Sightings:
         The rows that pin the counter down, in rising order.
     mistyped
         The rows that are set aside. Any others were overtaken, so their dates are late.
-    lag
-        The mean lag of the dates, in days.
+    late
+        Whether the dates may be later than the issue.
     """
 
     serials: Ints
@@ -60,18 +62,14 @@ class Sightings:
     above: Ints
     dates: Dates
     repeats: int
-    stated: Stated
+    detect: bool
+    last_serials: bool
     kept: Ints
     mistyped: Ints
     probability: float = 1.0
     origin: int = 0
     step: int = 1
-    lag: float = 0.0
-
-    @property
-    def late(self) -> bool:
-        """Whether the dates may be later than the issue."""
-        return self.lag > 0
+    late: bool = False
 
     @property
     def overtaken(self) -> int:
@@ -82,33 +80,32 @@ class Sightings:
     def middles(self) -> Floats:
         """When each row was most likely issued, by its date alone, in days since 1970."""
         closes = days(shifted(self.dates, 1))
-        return closes if self.stated.last_serials else (days(self.dates) + closes) / 2
+        return closes if self.last_serials else (days(self.dates) + closes) / 2
 
     @cached_property
-    def anchors(self) -> Anchors:
+    def _anchors(self) -> Anchors:
         """What the kept rows say about when the counter reached each position."""
         dates, kept = self.dates[self.kept], self.kept
         position = ((self.serials[kept] - self.origin) // self.step).astype(np.int64)
         opens, closes = days(dates), days(shifted(dates, 1))
-        if self.stated.last_serials:
+        if self.last_serials:
             opens = closes
         # One more row counts as overtaken, so that dates stated to be late get some lag.
         prompt = kept.size / (kept.size + self.overtaken + 1) if self.late else 1.0
-        anchors = Anchors.of(position, opens, closes - opens, prompt, self.lag)
+        anchors = Anchors.of(position, opens, closes - opens, prompt)
         below, above = self.below[kept] // self.step, self.above[kept] // self.step
         return replace(anchors, below=below, above=above)
 
     @cached_property
-    def jumps(self) -> Jumps:
+    def _jumps(self) -> Jumps:
         """Where the counter may have skipped a block."""
-        return (
-            judge_gaps(self.anchors, self.serials[self.kept])[0] if self.stated.detect else NO_JUMPS
-        )
+        return judge_gaps(self._anchors)[0] if self.detect else NO_JUMPS
 
-    def jump_rows(self) -> list[tuple[int, int, float]]:
-        """Return the rows before and after each possible jump, and its probability."""
-        before, after = self.kept[self.jumps.row], self.kept[self.jumps.row + 1]
-        return list(zip(before, after, self.jumps.probability, strict=True))
+    @property
+    def jumps(self) -> list[tuple[int, int, float]]:
+        """The rows before and after each possible jump, and its probability."""
+        before, after = self.kept[self._jumps.row], self.kept[self._jumps.row + 1]
+        return list(zip(before, after, self._jumps.probability, strict=True))
 
 
 def screen(least: Ints, greatest: Ints | None, dates: Dates, stated: Stated) -> list[Sightings]:
@@ -120,8 +117,7 @@ def screen(least: Ints, greatest: Ints | None, dates: Dates, stated: Stated) -> 
         serials, below, above = impute(serials, greatest[rows])
         rows = np.lexsort((serials, dates))
         serials, below, above = serials[rows], below[rows], above[rows]
-    if stated.detect:
-        _check_one_counter(serials, dates)
+    check_one_counter(serials, dates, detect=stated.detect, late=stated.late)
     if stated.last_serials:
         rows = _one_for_each_date(serials, dates)
     else:
@@ -129,11 +125,12 @@ def screen(least: Ints, greatest: Ints | None, dates: Dates, stated: Stated) -> 
     _check_enough(dates[rows], f"There {'is' if rows.size == 1 else 'are'}")
 
     table = serials[rows], below[rows], above[rows], dates[rows]
-    plain = Sightings(*table, least.size - rows.size, stated, kept=rows, mistyped=rows[:0])
-    readings = _most_probable(list(_with_steps_and_orders(plain)))
+    repeats = least.size - rows.size
+    plain = Sightings(*table, repeats, stated.detect, stated.last_serials, rows, rows[:0])
+    readings = _most_probable(list(_with_steps_and_orders(plain, stated)))
     _check_enough(
         readings[0].dates[readings[0].kept],
-        "Once the rows that are out of order are set aside, that leaves",
+        "The serials do not rise with their dates. Setting aside those out of order leaves",
     )
     readings = [each for each in readings if len(set(each.dates[each.kept[[0, -1]]])) > 1]
     if stated.detect and not stated.last_serials:
@@ -141,8 +138,8 @@ def screen(least: Ints, greatest: Ints | None, dates: Dates, stated: Stated) -> 
     return _most_probable(readings)
 
 
-def _with_steps_and_orders(plain: Sightings) -> Iterator[Sightings]:
-    serials, dates, stated = plain.serials, plain.dates, plain.stated
+def _with_steps_and_orders(plain: Sightings, stated: Stated) -> Iterator[Sightings]:
+    serials, dates = plain.serials, plain.dates
     exact = plain.below + plain.above == 0
     steps = {stated.step or 1: 1.0}
     if stated.step is None and stated.detect and not stated.last_serials:
@@ -152,18 +149,7 @@ def _with_steps_and_orders(plain: Sightings) -> Iterator[Sightings]:
         origin, usable = on_step(serials, exact, step)
         rows, off_step = np.flatnonzero(usable), np.flatnonzero(~usable)
         position, opens = ((serials[rows] - origin) // step).astype(np.int64), days(dates[rows])
-        orders = explain_order(position, opens, days(shifted(dates[rows], 1)) - opens, late)
-        if (
-            stated.late is None
-            and 2 * orders[0].kept.size <= rows.size
-            and is_shuffled(position, opens)
-        ):
-            raise InputError(
-                "The serials do not rise with their dates, so they are not from one counter. If it "
-                f"restarts or there are several, separate them with {option('by')} or a pattern's "
-                f"group. If the dates are much later than the issue, use {option('late', True)}."
-            )
-        for order in orders:
+        for order in explain_order(position, opens, days(shifted(dates[rows], 1)) - opens, late):
             yield replace(
                 plain,
                 kept=rows[order.kept],
@@ -171,13 +157,13 @@ def _with_steps_and_orders(plain: Sightings) -> Iterator[Sightings]:
                 probability=chance * order.probability,
                 origin=origin,
                 step=step,
-                lag=order.lag,
+                late=order.late,
             )
 
 
 def _with_ends_judged(reading: Sightings) -> Iterator[Sightings]:
     """Yield the reading with and without its end rows, in which a mistake breaks no order."""
-    doubt = judge_gaps(reading.anchors, reading.serials[reading.kept])[1]
+    doubt = judge_gaps(reading._anchors)[1]
     for dropped in product((False, True), repeat=2):
         probability = reading.probability * float(np.where(dropped, doubt, 1 - doubt).prod())
         kept = reading.kept[int(dropped[0]) : reading.kept.size - dropped[1]]
@@ -191,26 +177,6 @@ def _most_probable(readings: list[Sightings]) -> list[Sightings]:
     readings = [best, *(each for each in others if each.probability > NEGLIGIBLE)]
     total = sum(each.probability for each in readings)
     return [replace(each, probability=each.probability / total) for each in readings]
-
-
-def _check_one_counter(serials: Ints, dates: Dates) -> None:
-    def named(rows: tuple[int, int]) -> list[str]:
-        return [dated(serials[row], dates[row]) for row in rows]
-
-    position, time = serials - serials.min(), days(dates)
-    if restart := find_restart(position, time):
-        raise InputError(
-            f"The counter restarts: it falls from {' to '.join(named(restart))}, and rises again. "
-            f"Give each run its own label, with {option('by')} or a pattern's group. If it is one "
-            f"run, use {option('detect', False)}."
-        )
-    if hole := find_two_counters(position, time):
-        raise InputError(
-            "The serials seem to come from several counters at once: none lies between "
-            f"{' and '.join(named(hole))}, yet those on both sides share the same dates. Name the "
-            f"column that tells them apart with {option('by')}. If it is one counter, use "
-            f"{option('detect', False)}."
-        )
 
 
 def _one_for_each_date(serials: Ints, dates: Dates) -> Ints:

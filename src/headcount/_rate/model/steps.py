@@ -7,12 +7,10 @@ import numpy as np
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.jumps import NEGLIGIBLE
-from headcount._serials.model.step import STEP_DOUBT, step_odds
+from headcount._serials.model.step import OFF_STEP_SHARE, STEP_DOUBT, step_odds
 
 # Leaves room, within 64-bit integers, for a forecast.
 _FARTHEST = 10**17
-# The share of rows that may be mistyped, and so lie off the step or out of reach.
-_MISTYPED_SHARE = 0.2
 # Serials that are all round may be milestones, however many there are. If they lie one step apart,
 # that is as probable as a true step of this size. Smaller steps and wider gaps favour a true step.
 _ROUND_STEP = 10
@@ -26,9 +24,9 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
     gaps = np.asarray(np.ediff1d(np.sort(serials)), serials.dtype)
     for step, odds in step_odds(gaps[gaps > 0], int(serials.min())).items():
         offsets = np.unique(serials % step, return_counts=True)[1]
-        if odds < math.log(STEP_DOUBT) or offsets.max() < (1 - _MISTYPED_SHARE) * serials.size:
+        if odds < math.log(STEP_DOUBT) or offsets.max() < (1 - OFF_STEP_SHARE) * serials.size:
             continue
-        rounded = step % 10 == 0 and np.mean(serials % step == 0) > 1 - _MISTYPED_SHARE
+        rounded = step % 10 == 0 and np.mean(serials % 10 == 0) > 1 - OFF_STEP_SHARE
         limit = _ROUND_STEP / step * math.sqrt(max(float(np.median(gaps)) / step, 1))
         log_odds[step] = min(odds, math.log(limit)) if rounded else odds
     total = np.logaddexp.reduce(list(log_odds.values()))
@@ -43,14 +41,14 @@ def on_step(serials: Ints, exact: Bools, step: int) -> tuple[int, Bools]:
     known = exact if exact.any() else np.arange(serials.size) == 0
     offsets, counts = np.unique(serials[known] % step, return_counts=True)
     fitting = serials % step == offsets[counts.argmax()]
-    if np.count_nonzero(off := exact & ~fitting) > _MISTYPED_SHARE * serials.size:
+    if np.count_nonzero(off := exact & ~fitting) > OFF_STEP_SHARE * serials.size:
         raise InputError(
             f"The step is {step:,}, but {serials[fitting][0]} and {serials[off][0]} are not "
             "a whole number of steps apart. Correct the step, or leave it out."
         )
     origin = int(np.sort(serials[fitting])[counts.max() // 2])
     far = np.abs(serials - origin) // step >= _FARTHEST
-    if np.count_nonzero(far) > _MISTYPED_SHARE * serials.size:
+    if np.count_nonzero(far) > OFF_STEP_SHARE * serials.size:
         raise InputError(
             f"{origin} and {serials[far][0]} are more than {_FARTHEST:.0e} apart, too far for a "
             "counter. If only part of each serial counts, pick it out with a pattern."
