@@ -179,6 +179,10 @@ def test_the_command_gives_what_python_does(run, table):
     assert facts["classical"]["chao1"] == 6 + 9 / 4
 
 
+def test_an_extrapolation_cannot_contradict_an_upper_bound(run):
+    assert "Leave them out, or --times" in run("repeats", 3, 1, "--times", 9, "--upper", 2).stderr
+
+
 def test_pictures_show_the_sample():
     from matplotlib.figure import Figure
 

@@ -24,8 +24,8 @@ _MOST_DOTS = 3000
 _UPPER_PANEL, _LOWER_PANEL = (0, 0.38, 1, 0.62), (0, 0, 1, 0.32)
 # The style of the median, and the opacity of the interval, for each basis.
 _MARKS = {"spanned": ("-", 0.3), FINER: ("-.", 0.3), PARTLY: (":", 0.15), "forecast": ("--", 0.15)}
-# The share of a panel's height that is left free for its legend.
-_HEADROOM = 0.3
+# The share of a panel's height that is left for its legend, and the inches that three columns need.
+_HEADROOM, _NARROW = 0.3, 4
 
 
 def label_text(label: Hashable) -> str:
@@ -58,7 +58,7 @@ def _draw_panels(rates: Mapping[str, Rate], ax: Axes, style: Style) -> None:
     for (name, rate), colour in zip(rates.items(), colours, strict=False):
         _draw_counts(rate, counts, colour)
         _draw_counter(rate, counter, colour, name)
-    counts.set_ylim(0, counts.get_ylim()[1] * (1 + _HEADROOM))
+    counts.set_ylim(0, counts.get_ylim()[1] / (1 - _HEADROOM))
     counts.set_ylabel(f"{style.quantity('Issued')} a {rate.every}")
     counts.tick_params(labelbottom=False)
     counter.set_ylabel("Serial")
@@ -70,7 +70,8 @@ def _draw_panels(rates: Mapping[str, Rate], ax: Axes, style: Style) -> None:
         panel.spines[["top", "right"]].set_visible(False)
         label_numbers(panel.yaxis)
         marks |= {str(each.get_label()): each for each in (*panel.patches, *panel.lines)}
-    counts.legend(handles=marks.values(), loc="upper left", ncols=3, frameon=False, fontsize=8)
+    ncols = 3 if ax.bbox.width > _NARROW * ax.figure.dpi else 2
+    counts.legend(handles=marks.values(), loc="upper left", ncols=ncols, frameon=False, fontsize=8)
 
 
 def _draw_counts(rate: Rate, ax: Axes, colour: ColorType) -> None:
@@ -82,7 +83,7 @@ def _draw_counts(rate: Rate, ax: Axes, colour: ColorType) -> None:
             name = "median" if basis == "spanned" else basis
             ax.stairs(median, edges, baseline=None, color=colour, ls=line, lw=1.5, label=name)
     for start in edges[:-1][rate["basis"] == "forecast"][:1]:
-        ax.axvline(start, color=GREY, linewidth=0.8, label="start of forecast")
+        ax.axvline(start, ymax=1 - _HEADROOM, color=GREY, linewidth=0.8, label="start of forecast")
 
 
 def _draw_counter(rate: Rate, ax: Axes, colour: ColorType, name: str) -> None:

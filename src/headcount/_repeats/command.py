@@ -60,11 +60,14 @@ def repeats(
       headcount repeats log.parquet --column user --fraction 1% --by country
     """  # noqa: D301
     belief = options.read_prior(prior, upper)
+    if belief != DEFAULT_PRIOR and (by or times is not None):
+        raise InputError(
+            "--prior and --upper are for the total of one sample. Leave them out, or "
+            f"{'--by' if by else '--times'}."
+        )
     if not by:
         evidence = read_repeats(words, column, count, layout, ignore_case, fraction)
         return explain_repeats(evidence, prob, times, belief)
-    if belief != DEFAULT_PRIOR:
-        raise InputError("--prior and --upper are for one sample. Leave them out, or --by.")
     return repeats_groups(
         words,
         by,

@@ -40,8 +40,8 @@ def explain_repeats(
     more = _explain_more(repeats, multiple, prob, prior)
     if (bound := repeats.bound(prob)) and not prior.proper:
         total, doubt = explain(bound, prob), []
-        lead = cast("Headline", total.headline)
-        figure, lead = str(lead), replace(lead, usual=f"{lead.before}kinds{lead.after}")
+        lead, figure = cast("Headline", total.headline), str(total.headline)
+        lead = replace(lead, usual=f"{lead.before}{_kinds(bound.low)}{lead.after}")
     else:
         posterior = combine(prior, (repeats,))
         total, doubt = explain(posterior, prob), _doubt(repeats, posterior, prob)
