@@ -30,7 +30,6 @@ from ._groups.model import Groups as Groups
 from ._groups.model.screening import SharedNumbering as SharedNumbering
 from ._groups.model.subtotals import Subtotals as Subtotals
 from ._plan.api import plan as plan
-from ._plan.model.discovery import DiscoveryPlan as DiscoveryPlan
 from ._plan.model.plan import Plan as Plan
 from ._probes.model import Probes as Probes
 from ._proportion.api import proportion as proportion

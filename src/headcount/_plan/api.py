@@ -1,7 +1,8 @@
 """Planning a study."""
 
+import math
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias, get_args, overload
+from typing import Any, Literal, TypeAlias, get_args
 
 from headcount._core.errors import (
     InputError,
@@ -33,28 +34,6 @@ _CREDIBLE = 0.999
 """A guess outside the interval of this probability contradicts what is known."""
 
 
-@overload
-def plan(
-    width: float | str,
-    given: Given = None,
-    *,
-    using: Method | None = None,
-    about: int | None = None,
-    marked: int | None = None,
-    space: int | None = None,
-    unknown_first: bool = False,
-    equal_catchability: bool = False,
-    prob: float = 0.9,
-    chance: float | str = 0.9,
-) -> Plan: ...
-@overload
-def plan(
-    *,
-    given: Repeats,
-    kinds: int | None = None,
-    novelty: float | str | None = None,
-    chance: float | str = 0.9,
-) -> DiscoveryPlan: ...
 def plan(
     width: float | str | None = None,
     given: Given = None,
@@ -69,7 +48,7 @@ def plan(
     equal_catchability: bool = False,
     prob: float = 0.9,
     chance: float | str = 0.9,
-) -> Plan | DiscoveryPlan:
+) -> Plan:
     """Tell how much more evidence it takes for an interval of a given width, or another goal.
 
     Parameters
@@ -114,17 +93,11 @@ def plan(
     >>> plan(0.5, using="recaptures", equal_catchability=True).size
     46
     """
-    if width is None or kinds is not None or novelty is not None:
-        return plan_discovery(width, given, kinds, novelty, chance)
-    width, prob, chance = _share(width), probability(prob), _chance(chance)
-    study = _study(given, using, about, marked, space, unknown_first, equal_catchability)
-    return Plan(study, width, prob, chance)
-
-
-def plan_discovery(
-    width: object, given: Given, kinds: int | None, novelty: float | str | None, chance: float | str
-) -> DiscoveryPlan:
-    """Plan for a goal in kinds or in novelty, refusing a `width` beside it."""
+    prob, chance = probability(prob), _chance(chance)
+    if width is not None and kinds is None and novelty is None:
+        share = _share(width)
+        study = _study(given, using, about, marked, space, unknown_first, equal_catchability)
+        return Plan(study, share, prob, chance)
     if width is not None or (kinds is None and novelty is None):
         raise InputError(
             f"A plan takes one goal. Give {option('width')} or else, for repeats, "
@@ -133,7 +106,11 @@ def plan_discovery(
         )
     kinds = None if kinds is None else whole_number(kinds, "kinds", least=1)
     novelty = None if novelty is None else probability(novelty, "novelty")
-    return DiscoveryPlan(_repeats_in(given), kinds, novelty, _chance(chance))
+    repeats = _repeats_in(given)
+    study = studies.RepeatStudy(
+        prior=DEFAULT_PRIOR, now=None, belief=None, repeats=repeats, resolution=1000
+    )
+    return DiscoveryPlan(study, math.inf, prob, chance, repeats, kinds, novelty)
 
 
 def _chance(chance: float | str) -> float:

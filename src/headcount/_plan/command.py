@@ -81,8 +81,7 @@ def plan(
     """  # noqa: D301
     belief = options.read_prior(prior, upper)
     seen: list[Evidence] = []
-    discovery = kinds is not None or novelty is not None
-    if words and (using == "repeats" or discovery or fraction):
+    if words and (using == "repeats" or kinds is not None or novelty or fraction):
         seen.append(repeats.read_repeats(words, column, count, layout, ignore_case, fraction))
     elif words and (using == "recaptures" or marked):
         seen.append(read_recaptures(words, Choices(exact=exact_ids), equal_catchability))
@@ -97,11 +96,11 @@ def plan(
     given: planning.Given = belief
     if seen:
         given = seen[0] if belief == DEFAULT_PRIOR else estimate(*seen, prior=belief)
-    if width is None or discovery:
-        return planning.plan_discovery(width, given, kinds, novelty, chance)
     return planning.plan(
         width,
         given,
+        kinds=kinds,
+        novelty=novelty,
         using=using,
         about=about,
         marked=marked,

@@ -14,7 +14,6 @@ from headcount._output.figures import GREY, ORANGE, Style, label_numbers
 from headcount._output.headline import likely_range, rounding
 from headcount._plan.model.discovery import DiscoveryPlan
 from headcount._plan.model.plan import Plan
-from headcount._plan.model.studies import RepeatStudy
 from headcount._repeats.pictures import draw_discovery
 
 if TYPE_CHECKING:
@@ -99,23 +98,22 @@ def _explain_discovery(plan: DiscoveryPlan, prob: float) -> Answer:
     goals = [f"have seen {counted(plan.kinds, 'kind')}"] if plan.kinds else []
     if plan.novelty:
         goals.append(f"bring the chance of a new kind down to {percent(plan.novelty)}")
-    goal, growth = " and ".join(goals), f"{number(round(plan.times, 1))} times the sample in all"
+    goal, times = " and ".join(goals), plan.times(plan.size)
+    growth = f"{number(round(times, 1))} times the sample in all"
     assumed = [
-        RepeatStudy.assumption,
+        plan.study.assumption,
         f"The figures allow for bad luck: they are reached {percent(plan.chance)} of the time.",
     ]
     return Answer(
-        f"Sample {counted(plan.size, 'more item')} ({growth}) to {goal}."
+        f"{plan.study.instruction(plan.size)} ({growth}) to {goal}."
         if plan.size
         else f"Nothing more is needed to {goal}.",
         [
             Section("So far", plan.repeats.account().seen),
             Section("Assumed", assumed if plan.size else []),
         ],
-        {
-            name: getattr(plan, name)
-            for name in ("size", "unit", "times", "kinds", "novelty", "chance")
-        },
+        {name: getattr(plan, name) for name in ("size", "unit", "kinds", "novelty", "chance")}
+        | {"times": times},
         table=plan,
         shown=_rounded(plan),
         pictures=[Picture("The kinds found as the sample grows.", partial(draw, plan))],
@@ -124,7 +122,7 @@ def _explain_discovery(plan: DiscoveryPlan, prob: float) -> Answer:
 
 @draw.register(DiscoveryPlan)
 def _draw_discovery(plan: DiscoveryPlan, ax: Axes, style: Style) -> None:
-    draw_discovery(plan.repeats, 2 * plan.times, style.prob, ax, style)
+    draw_discovery(plan.repeats, 2 * plan.times(plan.size), style.prob, ax, style)
     ax.axvline(plan.repeats.draws + plan.size, color=ORANGE)
     if plan.kinds:
         ax.axhline(plan.kinds, color=GREY, linestyle=":")

@@ -8,7 +8,7 @@ the widest interval counts.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -33,39 +33,19 @@ def relative_width(distribution: Distribution, prob: float) -> float:
     return float((high - low) / max(distribution.median(), 1)) if high < math.inf else math.inf
 
 
-def least_size(is_enough: Callable[[int], bool], largest: int, resolution: int) -> int | None:
-    """Multiply the size until it is enough, then bisect. Return None if `largest` is not.
-
-    Each try costs several posteriors, whereas `first_true` tries dozens of values at a time.
-    """
-    short, enough = -1, 0
-    while not is_enough(enough):
-        if enough == largest:
-            return None
-        short, enough = enough, min(enough * _GROWTH or 1, largest)
-    while enough - short > max(enough // resolution, 1):
-        middle = (short + enough) // 2
-        short, enough = (short, middle) if is_enough(middle) else (middle, enough)
-    return enough
-
-
-def sizes_around(size: int, largest: int) -> list[int]:
-    """Return the sizes for a plan's table, from a quarter of the planned one to four times it."""
-    return sorted({min(-(-size * quarters // 4), largest) for quarters in (1, 2, 4, 8, 16)})
-
-
 @dataclass(frozen=True, repr=False)
 class Plan(Table):
-    """The size of a study that gives an interval of the wanted width. `plan` makes one.
+    """The size of a study that reaches a goal, usually an interval of some width. `plan` makes one.
 
-    Its rows give the `width_percent` to expect for some smaller and larger values of `size`.
+    Its rows give the `width_percent` to expect for some smaller and larger values of `size`. For a
+    goal in kinds or in novelty, they give the `kinds` and the `novelty_percent` instead.
 
     Attributes
     ----------
     size
-        How many more it takes, of what `unit` names. It is 0 if the interval is narrow enough.
+        How many more it takes, of what `unit` names. It is 0 if the goal is met already.
     width, prob, chance
-        What was asked for.
+        What was asked for. The width is infinite if there is another goal.
     """
 
     study: Study
@@ -75,16 +55,25 @@ class Plan(Table):
     size: int = field(init=False)
 
     def __post_init__(self) -> None:
-        largest = self.study.largest
-        size = least_size(self._is_enough, largest, self.study.resolution)
-        if size is None:
-            reached = self.width_after(largest)
-            raise InputError(
-                f"A width of {percent(self.width)} is out of reach: even "
-                f"{counted(largest, self.study.unit)} would leave "
-                f"{'no estimate' if reached == math.inf else percent(reached)}. {self.study.remedy}"
-            )
-        vars(self).update(size=size)
+        # Each try costs several posteriors, so this is no search for `first_true`, which tries
+        # dozens of values at a time. The size is multiplied until it is enough, and then bisected.
+        short, enough, largest = -1, 0, self.study.largest
+        while not self._is_enough(enough):
+            if enough == largest:
+                raise InputError(self._out_of_reach(largest))
+            short, enough = enough, min(enough * _GROWTH or 1, largest)
+        while enough - short > max(enough // self.study.resolution, 1):
+            middle = (short + enough) // 2
+            short, enough = (short, middle) if self._is_enough(middle) else (middle, enough)
+        vars(self).update(size=enough)
+
+    def _out_of_reach(self, largest: int) -> str:
+        reached = self.width_after(largest)
+        return (
+            f"A width of {percent(self.width)} is out of reach: even "
+            f"{counted(largest, self.study.unit)} would leave "
+            f"{'no estimate' if reached == math.inf else percent(reached)}. {self.study.remedy}"
+        )
 
     @property
     def unit(self) -> str:
@@ -112,6 +101,9 @@ class Plan(Table):
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
-        sizes = sizes_around(self.size, self.study.largest)
-        widths = np.array(list(map(self.width_after, sizes)))
-        return {"size": np.array(sizes), "width_percent": 100 * widths}
+        around = (-(-self.size * quarters // 4) for quarters in (1, 2, 4, 8, 16))
+        rows = [self._row(size) for size in sorted({min(n, self.study.largest) for n in around})]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+    def _row(self, size: int) -> dict[str, float]:
+        return {"size": size, "width_percent": 100 * self.width_after(size)}

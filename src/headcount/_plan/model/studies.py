@@ -73,7 +73,7 @@ class Study(ABC):
     belief: Distribution | None
 
     unit: ClassVar[str]
-    resolution: ClassVar[int] = 10_000
+    resolution: int = 10_000
     """A size beyond this is found to one part in so many."""
 
     @property
@@ -256,11 +256,6 @@ class HitQuota(Study):
         return f"Keep trying random ids until you have {counted(size, self.unit)}"
 
 
-def most_items(repeats: Repeats) -> int:
-    """Return the most items that can be added to a sample: the rest of the collection, if known."""
-    return round(repeats.draws * (min(repeats._fit.greatest_times, _MOST_TIMES) - 1))
-
-
 @dataclass(frozen=True, kw_only=True)
 class RepeatStudy(Study):
     """More items in a sample of repeats. Its outcomes have many dimensions, so they are drawn."""
@@ -269,11 +264,11 @@ class RepeatStudy(Study):
 
     unit = "item"
     assumption = "Further items will be drawn as those so far were."
-    resolution = 50
+    resolution: int = 50
 
     @property
     def largest(self) -> int:
-        return most_items(self.repeats)
+        return round(self.repeats.draws * (min(self.repeats._fit.greatest_times, _MOST_TIMES) - 1))
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         others = [each for each in self._known if each is not self.repeats]
