@@ -24,6 +24,14 @@ def test_the_interval_is_shaded_and_the_estimates_marked():
     assert (shaded.min(), shaded.max()) == (91, 242)
 
 
+def test_the_legend_stays_clear_of_a_central_peak():
+    ax = hc.proportion(140, 250).plot()
+    ax.figure.set_size_inches(4.4, 3.8)
+    ax.figure.canvas.draw()
+    _, peak = ax.transData.transform((0.56, ax.lines[0].get_ydata().max()))
+    assert peak < ax.get_legend().get_window_extent().y0
+
+
 def test_a_heavy_tail_gets_a_readable_range():
     assert hc.estimate([60]).plot().get_xlim()[1] < 2500
     assert hc.estimate([60], prior=hc.PowerLaw(0.5)).plot().get_xscale() == "log"

@@ -96,6 +96,7 @@ def test_tables(columns):
         (lambda: hc.Removals([5, -1]), "occasion 2 is -1"),
         (lambda: hc.Removals([5, 2], [1, 0]), "effort of pass 2"),
         (lambda: hc.Removals([5, 2], [1, math.nan]), "effort of pass 2"),
+        (lambda: hc.Removals.from_file({"catch": [9, 4], "effort": ["2", "?"]}), "effort in row 2"),
         (lambda: hc.Removals.from_file({"a": [9, 4], "b": [7, 1]}), "column="),
         (lambda: hc.Removals.from_file(pd.DataFrame({"pass": [1, 2] * 2, "catch": 5})), "by="),
     ],

@@ -87,19 +87,8 @@ class Result:
         """
         from headcount._output import presenter
 
-        return presenter.plot(
-            self,
-            ax,
-            kind=kind,
-            prob=prob,
-            interval=interval,
-            label=label,
-            color=color,
-            title=title,
-            unit=unit,
-            xlabel=xlabel,
-            log=log,
-        )
+        style = presenter.Style(kind, prob, interval, label, axis=xlabel, log=log)
+        return presenter.plot(self, ax, style, color, title, unit)
 
     def report(
         self,

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 # From Okabe and Ito's palette, whose colours stay distinct to colour-blind readers.
-BLUE, ORANGE, GREEN, SKY = "#0072b2", "#d55e00", "#009e73", "#56b4e9"
-COLOURS = BLUE, ORANGE, GREEN, "#cc79a7", SKY, "#e69f00"
+BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+COLOURS = BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", "#e69f00"
 GREY = "#555555"
 
 _SIZE, _NARROW_SIZE = (6.4, 3.8), (4.4, 3.8)

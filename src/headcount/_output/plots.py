@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LEGEND_WIDTH = 44
-_HEADROOM = 1.35
+_HEADROOM = 1.5
+"""The legend must fit above a peak, wherever that lies."""
 _DASHES = "-", "--", "-.", ":"
 _DOTS: dict[str, Any] = {"marker": "o", "markersize": 4, "ls": ""}
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from headcount._core.errors import InputError, probability
 from headcount._core.results import FilePath, Result
-from headcount._distributions.base import Distribution, IntervalKind
+from headcount._distributions.base import Distribution
 from headcount._output.answer import Answer, draw, explain, load_explanations
 from headcount._output.figures import (
     Style,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.typing import ColorType
 
-__all__ = ["answer", "html", "plot", "report", "summary", "write"]
+__all__ = ["Style", "answer", "html", "plot", "report", "summary", "write"]
 
 
 def answer(
@@ -52,18 +52,12 @@ def html(result: Result) -> str:
 def plot(
     result: Result,
     ax: Axes | None,
-    *,
-    kind: str | None,
-    prob: float,
-    interval: IntervalKind,
-    label: str | None,
+    style: Style,
     color: ColorType | None,
     title: str | None,
     unit: str | None,
-    xlabel: str | None,
-    log: bool | None,
 ) -> Axes:
-    """Draw the main picture, or the one of the given `kind`."""
+    """Draw the main picture, or the one that `style` names. Its texts are still as typed."""
     from matplotlib.colors import is_color_like
 
     if ax is not None and not hasattr(ax, "figure"):
@@ -71,14 +65,14 @@ def plot(
     if color is not None and not is_color_like(color):
         raise InputError(f"color is {color!r}, which is no colour. Give one like 'red' or 'C1'.")
     load_explanations(result)
-    if kind is not None and not isinstance(result, Distribution):
-        raise InputError(f"kind is {kind!r}, but this result has one picture. Leave it out.")
-    axis = axis_name(_text(unit, "unit")) if xlabel is None else plain(xlabel)
-    label = None if label is None else plain(label)
-    prob, title = probability(prob), _text(title, "title")
+    if style.kind is not None and not isinstance(result, Distribution):
+        raise InputError(f"kind is {style.kind!r}, but this result has one picture. Leave it out.")
+    axis = axis_name(_text(unit, "unit")) if style.axis is None else plain(style.axis)
+    label = None if style.label is None else plain(style.label)
+    prob, title = probability(style.prob), _text(title, "title")
     ax = new_axes() if ax is None else ax
     color = unused_colour(ax) if color is None else color
-    draw(result, ax, Style(kind, prob, interval, label, color, axis, log))
+    draw(result, ax, replace(style, prob=prob, label=label, color=color, axis=axis))
     if label and not ax.get_legend():
         add_legend(ax)
     if title:

@@ -2,10 +2,8 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from headcount._core.results import FilePath, Table
 from headcount._output.answer import Answer
@@ -37,7 +35,8 @@ def _copy(table: Table, draft: Path) -> None:
         if column.dtype == "datetime64[D]":
             column, cast = column.astype("datetime64[s]"), "::DATE"
         elif column.dtype.kind in "OUT":
-            column = _objects([protect(c) if isinstance(c, str) else c for c in column.tolist()])
+            cells = (protect(cell) if isinstance(cell, str) else cell for cell in column.tolist())
+            column = np.fromiter(cells, dtype=object, count=len(column))
         columns[key] = column
         selected.append(f"{key}{cast} AS {sql_name(protect(name))}")
     with connect() as connection:
@@ -49,10 +48,6 @@ def _copy(table: Table, draft: Path) -> None:
             )
         except duckdb.IOException as error:
             raise OSError(str(error)) from None
-
-
-def _objects(cells: list[Any]) -> NDArray[np.object_]:
-    return np.fromiter(cells, dtype=object, count=len(cells))
 
 
 def _inert(text: str) -> str:

@@ -104,19 +104,14 @@ def _explain_fit(factor: Recaptures | Removals, reading: Reading) -> Answer:
         # The last class takes in all who were caught more often.
         last = min(fitted.size, np.flatnonzero(frequencies)[-1] + 2)
         seen, fitted = (np.add.reduceat(each, range(last)) for each in (frequencies, fitted))
-    table = Columns(
-        {
-            axis.replace(" ", "_"): np.arange(seen.size) + 1,
-            "seen": seen.astype(int),
-            "fitted": fitted,
-        }
-    )
+    places = {axis.replace(" ", "_"): np.arange(seen.size) + 1}
+    table = Columns({**places, "seen": seen.astype(int), "fitted": fitted})
     observed, expected = (
         listed([number(round(count)) for count in each.tolist()]) for each in (seen, fitted)
     )
     return Answer(
         "",
-        [Section("Fit", [f"{what} by {axis}: {observed}.", f"Fitted: {expected}."], table)],
+        [Section("Fit", [f"{what} by {axis}: {observed}.", f"Fitted: {expected}."])],
         {"fit": table},
         pictures=[
             Picture(

@@ -5,14 +5,16 @@ import math
 from headcount._recapture.model.base import STRENGTHS, CaptureModel
 from headcount._recapture.model.equal import UNEQUAL, EqualCatchability
 from headcount._recapture.model.loglinear import MOST_LISTS, DependentLists, UnequalCatchability
-from headcount._recapture.model.sequential import STEADY_EFFORT, Prior, Sequential
+from headcount._recapture.model.sequential import Prior, Sequential
 from headcount._recapture.model.two_samples import EQUAL_WEIGHT, DependentSamples
 
 _RESPONSE_MEAN, _RESPONSE_SD = 0.8, 0.5
 """A typical response to capture halves or doubles the hazard."""
-_SHY = Prior((0.0,), -_RESPONSE_MEAN, _RESPONSE_SD, STEADY_EFFORT)
-_HAPPY = Prior((0.0,), _RESPONSE_MEAN, _RESPONSE_SD, STEADY_EFFORT)
-_BOTH = Prior((1.0,), 0.0, 1.0, STEADY_EFFORT)
+_STEADY_EFFORT = {0.02: 0.3, 0.2: 0.4, 0.5: 0.3}
+"""Traps are set much alike on each occasion. Shyness hides in uneven effort, so it allows more."""
+_SHY = Prior((0.0,), -_RESPONSE_MEAN, _RESPONSE_SD, {0.02: 0.3, 0.2: 0.3, 0.6: 0.4})
+_HAPPY = Prior((0.0,), _RESPONSE_MEAN, _RESPONSE_SD, _STEADY_EFFORT)
+_BOTH = Prior((1.0,), 0.0, 1.0, _STEADY_EFFORT)
 _UNEQUAL = Prior(tuple(STRENGTHS))
 
 

@@ -11,11 +11,8 @@ from headcount._recapture.model.base import TabulatedModel
 from headcount._recapture.model.equal import EqualCatchability, expected_counts
 from headcount._recapture.model.hazards import Fit, fit_hazards
 
-ANY_EFFORT = {0.02: 0.25, 0.2: 0.25, 0.5: 0.25, 1.3: 0.25}
-"""The prior on the deviation of the occasions' log hazards, as values with their probabilities."""
-STEADY_EFFORT = {0.02: 0.3, 0.2: 0.4, 0.5: 0.3}
-"""The same for animals that respond to traps, which are set much alike on each occasion."""
-_VARIANCE_MEAN, _VARIANCE_SD, _SHAPE_SD = 0.4, 0.3, 0.15
+_VARIANCE_MEAN, _VARIANCE_SD = 0.4, 0.3
+_ANY_EFFORT = {0.02: 0.25, 0.2: 0.25, 0.5: 0.25, 1.3: 0.25}
 
 
 class Prior(NamedTuple):
@@ -25,7 +22,8 @@ class Prior(NamedTuple):
     """Equally likely factors for the heterogeneity."""
     response_mean: float = 0.0
     response_sd: float = 0.0
-    occasion_sds: Mapping[float, float] = ANY_EFFORT
+    occasion_sds: Mapping[float, float] = _ANY_EFFORT
+    """The deviation of the occasions' log hazards, as values with their probabilities."""
 
 
 class Sequential(TabulatedModel):
@@ -38,8 +36,7 @@ class Sequential(TabulatedModel):
     r is the response to capture. It changes the size of later catches, and is told from the u
     because these scatter about 0. g is heterogeneity, which leaves those sizes alone: if hazards
     are gamma with the squared coefficient of variation c, then g(k) = log(1 + c k). Here g is
-    2 c log(1 + k / 2), plus a step at k = 1 and a linear term for other shapes, all with normal
-    priors.
+    2 c log(1 + k / 2), which is close to that. r and c have normal priors.
 
     The likelihood is that of equal catchability, times the ratio of this regression's marginal
     likelihood to that of the regression without r and g.
@@ -70,15 +67,9 @@ class Sequential(TabulatedModel):
         at_risk = seen + unseen[:, None, None] * (earlier == 0)
 
         marked, curve = 1.0 * (earlier > 0), 2 * np.log1p(earlier / 2)
-        offset = np.broadcast_to(prior.response_mean * marked, at_risk.shape)
-        terms = [np.broadcast_to(prior.response_sd * marked, at_risk.shape)]
-        if strength.any():
-            shares = at_risk / np.maximum(at_risk.sum(axis=2, keepdims=True), 1)
-            main, step, line = (
-                strength[:, None, None] * (each - (shares @ each)[..., None])
-                for each in (curve, marked, earlier - curve)
-            )
-            offset = offset + _VARIANCE_MEAN * main
-            terms += [_VARIANCE_SD * main, _SHAPE_SD * step, _SHAPE_SD * line]
+        shares = at_risk / np.maximum(at_risk.sum(axis=2, keepdims=True), 1)
+        bend = strength[:, None, None] * (curve - (shares @ curve)[..., None])
+        offset = prior.response_mean * marked + _VARIANCE_MEAN * bend
+        terms = np.broadcast_arrays(prior.response_sd * marked, _VARIANCE_SD * bend)
         fit = fit_hazards(at_risk, caught, offset, np.stack(terms, axis=-1), occasion_sd, shape=0)
         return Fit(fit.log_marginal + np.log(weight / len(prior.strengths)), fit.chances)

@@ -98,9 +98,10 @@ def _long_layout(
 
 
 def _read_rows(catch: str, effort: str | None, rows: Rows) -> Passes:
-    efforts = list(map(_read_effort, rows[effort])) if effort else None
-    return checked_passes(whole_numbers(rows, catch).tolist(), efforts)
-
-
-def _read_effort(cell: object) -> float:
-    return real_number(read_count(cell) or as_text(cell).replace(",", "."), "An effort")
+    efforts = [
+        real_number(
+            read_count(cell) or as_text(cell).replace(",", "."), f"The effort in {rows.place(at)}"
+        )
+        for at, cell in enumerate(rows[effort] if effort else ())
+    ]
+    return checked_passes(whole_numbers(rows, catch).tolist(), efforts or None)
