@@ -14,6 +14,7 @@ import headcount as hc
 
 EQUAL = {"equal_catchability": True}
 STUDIES = [(200, 5, 0.25), (400, 8, 0.15), (400, 6, 0.3), (300, 4, 0.35)]
+SMALL_STUDIES = [(100, 4, 0.25), (200, 5, 0.2), (300, 3, 0.3)]
 STREAMS = [(100, 3, 0.5), (300, 3, 0.3), (500, 5, 0.3), (1000, 7, 0.15), (3000, 4, 0.4)]
 """Population, occasions and typical chance of capture."""
 CATCHABILITY = {
@@ -143,6 +144,8 @@ def coverage():
         for effort, sd in [("steady", 0), ("varying", 0.3)]:
             cases = trapped(10, response=response, occasion_sd=sd)
             show_coverage(f"{name}, {effort} effort", cases, 0.8)
+    small = ((hc.Recaptures(histories(rng, s, "equal", -1, 0.5)), s[0]) for s in SMALL_STUDIES * 30)
+    show_coverage("trap-shy, small studies with very uneven effort", small, 0.8)
     for name, boldness in CATCHABILITY.items():
         show_coverage(f"removals, catchability {name}", removed(boldness), 0.85)
     samples = ((two_samples(rng, 3000, size), 3000) for size in [100, 200, 1000, 2500] * 75)

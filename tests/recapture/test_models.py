@@ -129,6 +129,16 @@ def test_when_all_are_nearly_always_caught_none_are_missed(occasions, log_odds):
     assert hc.estimate(hc.Recaptures(simulate(300, occasions, log_odds))).ppf(0.95) <= 301
 
 
+@pytest.mark.parametrize("options", [{}, {"spread": 1}, {"response": -1}])
+def test_a_schnabel_table_holds_the_count_without_the_histories(options):
+    histories = simulate(2000, 7, -1.2, **options)
+    recaptured = (histories & (histories.cumsum(axis=1) > 1)).sum(axis=0)
+    n = hc.estimate(hc.Recaptures.from_schnabel(histories.sum(axis=0), recaptured))
+    assert 2000 / 1.5 < n.ppf(0.025) <= 2000 <= n.ppf(0.975) < 2000 * 2
+    fitted = n.plot(kind="fit").lines[0].get_ydata()
+    assert fitted == pytest.approx(recaptured, abs=3 * recaptured.max() ** 0.5)
+
+
 def test_lists_that_copy_from_each_other_are_found_out():
     lists = simulate(3000, 4, -1)
     lists[:1200, 1] = lists[:1200, 0]

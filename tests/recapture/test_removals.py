@@ -93,6 +93,7 @@ def test_tables(columns):
     ("make", "message"),
     [
         (lambda: hc.Removals([0, 0]), "no catch"),
+        (lambda: hc.Removals("passes.csv"), "from_file"),
         (lambda: hc.Removals([5, -1]), "occasion 2 is -1"),
         (lambda: hc.Removals([5, 2], [1, 0]), "effort of pass 2"),
         (lambda: hc.Removals([5, 2], [1, math.nan]), "effort of pass 2"),

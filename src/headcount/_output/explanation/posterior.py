@@ -171,7 +171,7 @@ def _explain_missed(posterior: Posterior, prob: float) -> Answer:
     except InputError:
         return Answer("")
     interval, none = missed.interval(prob), missed.pmf(0)
-    sentences = [str(headline(interval, "were not seen"))]
+    sentences = [str(headline(interval, "not seen"))]
     if none >= _SURPRISE:
         sentences.append(f"The chance that none remain is {percent(none)}.")
     repeats = missed.median() > _NEARLY_ALL * posterior.median()

@@ -16,7 +16,8 @@ from headcount._recapture.model.base import check_limits
 from headcount._recapture.model.removal import Depletion, Passes
 from headcount._recapture.reader.passes import checked_passes, read_passes
 
-_EQUAL_WEIGHT = 1 / 3
+_WEIGHTS = {True: 1 / 3, False: 2 / 3}
+"""The prior probabilities that catchability is equal, and that it is not."""
 _VAST = np.array([1e100])
 
 
@@ -38,7 +39,7 @@ class Removals(Average):
     Parameters
     ----------
     catches
-        The number removed in each pass, in order.
+        The number removed in each pass, in order. For a file or a table, use `from_file`.
     effort
         The effort of each pass, in any one unit. By default all are equal.
     equal_catchability
@@ -74,14 +75,9 @@ class Removals(Average):
                 "of how fast the catches fall. Give the catches of two or more passes."
             )
         check_limits(self.seen, len(self._passes.catches), "Merge neighbouring passes.")
-        self._textbook = Depletion(self._passes, equal=True)
-        models = [(0.0, self._textbook)]
-        if not equal_catchability:
-            unequal = Depletion(self._passes, equal=False)
-            models = [
-                (math.log(_EQUAL_WEIGHT), self._textbook),
-                (math.log1p(-_EQUAL_WEIGHT), unequal),
-            ]
+        weights = {True: 1.0} if equal_catchability else _WEIGHTS
+        models = [(math.log(w), Depletion(self._passes, equal=e)) for e, w in weights.items()]
+        self._textbook = models[0][1]
         # A likelihood that levels off is scaled to end at 1, as that of no recaptures does.
         level = 0.0 if self._passes.falling else Average(models).log_likelihood(_VAST).item()
         super().__init__([(log_weight - level, model) for log_weight, model in models])

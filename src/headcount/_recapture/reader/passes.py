@@ -1,5 +1,6 @@
 """Removal catches, as values or in a table."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -33,6 +34,8 @@ _WIDEST_EFFORTS = 1e6
 
 def checked_passes(catches: Iterable[int], effort: Iterable[float] | None) -> Passes:
     """Check the catches and efforts. A pass without effort and without a catch is left out."""
+    if isinstance(catches, str | os.PathLike) or hasattr(type(catches), "columns"):
+        raise InputError("catches is a path or a table. Read it with Removals.from_file(data).")
     counts = whole_series(catches, "The catch")
     given = [1.0] * len(counts) if effort is None else effort
     values = list(given) if isinstance(given, Iterable) else []
