@@ -127,6 +127,11 @@ def histories(rng, study, boldness="equal", response=0.0, occasion_sd=0.4):
     return caught
 
 
+def schnabel(caught):
+    again = caught & (caught.cumsum(axis=1) > 1)
+    return hc.Recaptures.from_schnabel(caught.sum(axis=0), again.sum(axis=0))
+
+
 def coverage():
     rng = np.random.default_rng(1)
 
@@ -151,6 +156,9 @@ def coverage():
     samples = ((two_samples(rng, 3000, size), 3000) for size in [100, 200, 1000, 2500] * 75)
     show_coverage("two samples, equal catchability", samples, 0.85)
     show_coverage("probes", ((probes(rng, 3000, 10**7), 3000) for _ in range(500)), 0.85)
+    for name in CATCHABILITY:
+        tables = ((schnabel(histories(rng, s, name)), s[0]) for s in STUDIES * 10)
+        show_coverage(f"Schnabel tables, catchability {name}", tables, 0.8)
 
 
 def serials(rng, count, size):

@@ -36,7 +36,8 @@ class Sequential(TabulatedModel):
     r is the response to capture. It changes the size of later catches, and is told from the u
     because these scatter about 0. g is heterogeneity, which leaves those sizes alone: if hazards
     are gamma with the squared coefficient of variation c, then g(k) = log(1 + c k). Here g is
-    2 c log(1 + k / 2), which is close to that. r and c have normal priors.
+    2 c log(1 + k / 2), which is close to that. r and c have normal priors. A Schnabel table gives
+    only the mean k of the marked, which is enough since 1 + c k is linear.
 
     The likelihood is that of equal catchability, times the ratio of this regression's marginal
     likelihood to that of the regression without r and g.
@@ -63,12 +64,12 @@ class Sequential(TabulatedModel):
         components = product(prior.strengths, prior.occasion_sds.items(), unseen)
         strength, occasion_sd, weight, unseen = np.array([(s, *u, n) for s, u, n in components]).T
         seen, caught = self._equal.tally.risk_table
-        earlier = np.arange(seen.shape[1])
-        at_risk = seen + unseen[:, None, None] * (earlier == 0)
+        earlier = self._equal.tally.earlier_captures
+        at_risk = seen + unseen[:, None, None] * (np.arange(seen.shape[1]) == 0)
 
         marked, curve = 1.0 * (earlier > 0), 2 * np.log1p(earlier / 2)
         shares = at_risk / np.maximum(at_risk.sum(axis=2, keepdims=True), 1)
-        bend = strength[:, None, None] * (curve - (shares @ curve)[..., None])
+        bend = strength[:, None, None] * (curve - np.vecdot(shares, curve)[..., None])
         offset = prior.response_mean * marked + _VARIANCE_MEAN * bend
         terms = np.broadcast_arrays(prior.response_sd * marked, _VARIANCE_SD * bend)
         fit = fit_hazards(at_risk, caught, offset, np.stack(terms, axis=-1), occasion_sd, shape=0)

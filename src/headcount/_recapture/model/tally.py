@@ -144,6 +144,14 @@ class Tally:
         return Tally(catches, recaptures, releases, self.histories, self.notes, self.timed)
 
     @cached_property
+    def earlier_captures(self) -> Floats:
+        """The number of earlier captures in each cell of the risk table, or its mean."""
+        if self.histories:
+            return np.indices(self.risk_table[0].shape)[1].astype(float)
+        captures = np.cumsum(self.releases) - self.releases
+        return np.outer(captures / np.maximum(self.marked, 1), [0, 1])
+
+    @cached_property
     def risk_table(self) -> tuple[Floats, Floats]:
         """How many were at risk, and how many caught, by occasion and number of earlier captures.
 
