@@ -156,8 +156,9 @@ def coverage():
     samples = ((two_samples(rng, 3000, size), 3000) for size in [100, 200, 1000, 2500] * 75)
     show_coverage("two samples, equal catchability", samples, 0.85)
     show_coverage("probes", ((probes(rng, 3000, 10**7), 3000) for _ in range(500)), 0.85)
+    rng = np.random.default_rng(11)
     for name in CATCHABILITY:
-        tables = ((schnabel(histories(rng, s, name)), s[0]) for s in STUDIES * 10)
+        tables = ((schnabel(histories(rng, s, name)), s[0]) for s in STUDIES * 25)
         show_coverage(f"Schnabel tables, catchability {name}", tables, 0.8)
 
 

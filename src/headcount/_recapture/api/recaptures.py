@@ -108,8 +108,9 @@ class Recaptures(Average):
         self._check_size()
         self._textbook = EqualCatchability(tally.without_empty_occasions())
         self.chapman, self.chao = chapman(self._textbook.tally), chao(self._textbook.tally)
-        histories = None if closed or self.occasions < 3 else tally.histories
-        self.closure = check_closure(histories, tally.timed) if histories else None
+        self.closure = None
+        if tally.histories and self.occasions > 2 and not closed:
+            self.closure = check_closure(tally.histories, tally.timed)
         if self.closure == "open":
             raise InputError(
                 "The population is not closed: the longer ago an individual was caught, the less "

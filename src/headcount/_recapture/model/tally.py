@@ -147,7 +147,7 @@ class Tally:
     def earlier_captures(self) -> Floats:
         """The number of earlier captures in each cell of the risk table, or its mean."""
         if self.histories:
-            return np.indices(self.risk_table[0].shape)[1].astype(float)
+            return np.outer(np.ones(len(self.catches)), range(self.risk_table[0].shape[1]))
         captures = np.cumsum(self.releases) - self.releases
         return np.outer(captures / np.maximum(self.marked, 1), [0, 1])
 

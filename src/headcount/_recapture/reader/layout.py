@@ -21,7 +21,7 @@ from headcount._tables.messages import names_listed
 from headcount._tables.sources import Rows, Source
 from headcount._tables.sources.base import name_key
 
-Study = TypeVar("Study", Tally, Passes)
+Study = TypeVar("Study", bound=Tally | Passes)
 Label = str | int | None
 
 _SERIES_NAME = re.compile(r"pass|run|haul|sweep|occasion|sample|visit|day|night|t")
@@ -63,7 +63,7 @@ class Studies(Generic[Study]):
                 f"The table holds {counted(len(self.each), 'population')}, told apart by "
                 f"{names_listed(self.by)}. Use {alternative}(data) for an estimate of each."
             )
-        study: Study = next(iter(self.each.values()))
+        study = next(iter(self.each.values()))
         return replace(study, notes=[*self.notes, *study.notes])
 
 
@@ -75,7 +75,7 @@ def group_columns(source: Source, by: str | Sequence[str]) -> list[str]:
 def read_studies(source: Source, layout: Layout[Study], by: Sequence[str]) -> Studies[Study]:
     """Divide the rows among the sites, and read each site's study."""
     by = by if by and layout.row_is_site else list(dict.fromkeys([*by, *layout.sites]))
-    rows: Rows = source.fetch(*layout.columns, *by)
+    rows = source.fetch(*layout.columns, *by)
     if not len(rows):
         raise InputError(f"There are no captures in {source.name}. Check the data.")
     labels = [read_labels(rows[name], name) for name in by]
