@@ -1,7 +1,9 @@
 """Totals and notes are left out, and said to be. Rows that only resemble them are data."""
 
+import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from headcount import InputError
@@ -32,6 +34,12 @@ def opened(tmp_path):
         (TANKS, "North Count,3\nGrand Count,3\n"),
         (TANKS, "North darab,3\nMindösszesen,3\n"),
         (LIST, "5427\n"),
+        (LIST, "\n4\n"),
+        (TANKS, ",3\n"),
+        (TANKS, "\nNotes\nAll seen in May\n"),
+        (TANKS, "\nQuelle: Archiv\nStand 12.03.2024\n"),
+        (TANKS, "\n1) read from a photograph\n"),
+        (TANKS, "注\uff1a档案\n"),
         (LIST, "Total: 4\n"),
         (TANKS, "Total,\n"),
         ("brand,sold\nShell,412\nTotal,877\nTotal,935\n", "Total,2224\n"),
@@ -68,6 +76,9 @@ def test_rows_under_the_data_are_left_out_and_named(opened, data, extra):
         "a,b\n1,0\n0,1\n1,1\n",
         ",serial\n0,30\n1,50\n2,7\n3,11\n",
         "species\nwren\nrobin\ngreat spotted woodpecker\n",
+        "species,remark\nwren,young\nrobin,\ngreat spotted woodpecker,\nwren,\n",
+        "species,count\nwren,5000\nrobin,300\njay,20\nowl,3\n",
+        "brand,trials,successes\nTotal,100,31\nShell,50,7\nBP,50,3\n",
         "species,count\nwren,4\nrobin,9\ngreat spotted woodpecker,2\n",
     ],
     ids=lambda text: ascii(text[-24:]),
@@ -81,7 +92,28 @@ def test_a_sum_in_the_middle_is_left_out(opened):
     assert opened(PAGES + "Total,3725,152\ngifts,40,2\n")[1].numbers == [2, 3, 4, 5, 7]
 
 
-@pytest.mark.parametrize("text", [PAGES + "Total,3700,150\n", "serial\n12\n30\n77\n5\n124\n"])
+def test_subtotals_need_no_label(opened):
+    text = "farm,trials,hits\nN,412,3\nN,877,9\n,1289,12\nS,55,2\nS,91,7\n,146,9\n"
+    assert opened(text)[1].numbers == [2, 3, 5, 6]
+
+
+@pytest.mark.parametrize("rows", [3, 1000])
+def test_a_total_may_stand_above_its_rows(opened, rows):
+    body = "".join(f"p{at},{3 + at * at}\n" for at in range(rows))
+    source, found = opened(f"page,n\nTotal,{sum(3 + at * at for at in range(rows))}\n{body}")
+    assert found.numbers == list(range(3, rows + 3))
+    assert source.left_out[0].startswith("Row 2 ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PAGES + "Total,3700,150\n",
+        "serial\n12\n30\n77\n5\n124\n",
+        TANKS + "South,1200\nSkaits,4\n",
+        "brand,trials,successes\nShell,50,7\nBP,50,3\nEsso,50,3\nAral,50,4\nTotal,200,31\n",
+    ],
+)
 def test_a_row_that_may_be_a_total_is_asked_about(opened, text):
     with pytest.raises(InputError, match=r"Row 6 .* may be a total"):
         opened(text)
@@ -100,5 +132,7 @@ def test_random_samples_lose_no_row():
 def test_the_margin_of_a_frame_is_left_out(rows, tmp_path):
     frame = pd.DataFrame({"page": [f"p{at}" for at in range(rows)], "n": 3 + np.arange(rows) ** 2})
     frame.loc[rows] = "All", frame["n"].sum()
-    frame.to_parquet(path := tmp_path / "a.parquet")
-    assert [len(open_source(data).fetch("n")) for data in (frame, path)] == [rows, rows]
+    frame.to_parquet(parquet := tmp_path / "a.parquet")
+    frame.to_json(json := tmp_path / "a.json", orient="records")
+    for data in frame, parquet, json, pl.from_pandas(frame).lazy(), duckdb.from_df(frame):
+        assert len(open_source(data).fetch("n")) == rows

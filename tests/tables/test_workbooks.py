@@ -39,6 +39,13 @@ def test_a_merged_title_is_no_header(sheet, saved):
     assert saved().columns == ["factory", "serial"]
 
 
+def test_a_header_may_have_two_rows(sheet, saved):
+    sheet.insert_rows(1)
+    sheet["A1"], sheet["B1"] = "factory", "Chassis"
+    sheet.merge_cells("A1:A2")
+    assert saved().sample == {"factory": ["North", None, "South"], "serial": ["30", "60", "95"]}
+
+
 @pytest.mark.parametrize(
     ("style", "text"),
     [
@@ -61,9 +68,10 @@ def test_a_cell_without_a_value_is_no_blank(sheet, saved, cell, shown):
         Serials.from_file(saved())
 
 
-@pytest.mark.parametrize("cell", ["XFD1048576", "Z1048576", "B1048576", "H3", "K40"])
-def test_a_stray_cell_is_left_out_and_said_to_be(sheet, saved, cell):
-    sheet[cell] = "see the other list"
+@pytest.mark.parametrize("cell", ["XFD1048576", "Z1048576", "B1048576", "B90", "H3", "K40"])
+@pytest.mark.parametrize("value", ["see the other list", 7])
+def test_a_stray_cell_is_left_out_and_said_to_be(sheet, saved, cell, value):
+    sheet[cell] = value
     source = saved()
     assert source.sample == {"factory": ["North", None, "South"], "serial": ["30", "60", "95"]}
     assert "left out" in source.remarks()[0]

@@ -13,13 +13,11 @@ import numpy as np
 
 from headcount._core.errors import InputError
 from headcount._tables.cells import as_text, is_blank
-from headcount._tables.sources import base
-from headcount._tables.sources.base import SAMPLE_ROWS, Source
+from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Source
 from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_lists
 from headcount._tables.sources.header import Header, Record, column_names
 from headcount._tables.sources.records import RecordSource
-from headcount._tables.sources.sheets import Sheet
-from headcount._tables.sources.totals import count_notes, may_have_totals
+from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, is_all_data
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
@@ -64,30 +62,37 @@ def open_dict(columns: Mapping[Any, Any], name: str = "the table") -> Source:
     """Open a dict that maps each name to a list of cells."""
     records = _records(columns)
     header = Header(column_names([str(each) for each in columns], len(columns)), 0)
-    sheet = Sheet(name, header, lambda: records).without_totals(records[-SAMPLE_ROWS:])
+    sheet = Sheet(name, header, lambda: records).without_totals(records[-TAIL_ROWS:])
     return RecordSource([sheet], name)
 
 
-def open_frame(table: Any, name: str = "the table", tail: Any = None) -> Source:
-    """Open a frame. Totals are looked for if its last rows are at hand, or given as `tail`."""
-    import narwhals as nw
-
+def open_frame(table: Any, name: str = "the table") -> Source:
+    """Open a frame. If it has totals or notes, its other rows are read as a dict's would be."""
     frame = _as_frame(table)
     source = FrameSource(frame.lazy(), name)
-    if frame.implementation.is_spark_like():
+    if frame.implementation.is_spark_like():  # Its rows have no order.
         return source
-    head = last = _records(source.sample)
-    if len(head) == SAMPLE_ROWS:
-        end = frame.tail(SAMPLE_ROWS) if isinstance(frame, nw.DataFrame) else tail
-        last = (
-            [] if end is None else _records(to_lists(nw.from_native(end, pass_through=True).lazy()))
-        )
-    head, last = ([row for row in rows if any(row[1])] for rows in (head, last))
-    suspect = count_notes(head, last) or may_have_totals(head, last)
-    if suspect and count_rows(source.frame().head(base.MAX_FETCHED_ROWS)) < base.MAX_FETCHED_ROWS:
-        as_texts = open_dict(to_lists(source.frame()), name)
-        return as_texts if as_texts.left_out else source
-    return source
+    columns = source.sample
+    if len(head := _records(columns)) == SAMPLE_ROWS:
+        rows = count_rows(source.frame().head(MAX_FETCHED_ROWS))
+        if rows == MAX_FETCHED_ROWS or is_all_data(head, _tail(frame, rows)):
+            return source
+        columns = to_lists(source.frame())
+    as_texts = open_dict(columns, name)
+    return as_texts if as_texts.left_out else source
+
+
+def _tail(frame: Any, rows: int) -> list[Record]:
+    """Return the last of a frame's `rows` rows. Narwhals has no tail for a lazy frame."""
+    import narwhals as nw
+
+    if isinstance(frame, nw.DataFrame):
+        end = frame.tail(TAIL_ROWS)
+    elif frame.implementation.is_duckdb():
+        end = nw.from_native(frame.to_native().limit(TAIL_ROWS, rows - TAIL_ROWS))
+    else:
+        end = nw.from_native(frame.to_native().tail(TAIL_ROWS))
+    return _records(to_lists(end.lazy()))
 
 
 def _cleaned(frame: LazyFrame[Any]) -> dict[str, list[Any]]:

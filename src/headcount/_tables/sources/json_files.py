@@ -1,16 +1,20 @@
-"""JSON: objects one to a line, in an array, or in the only array of an object."""
+"""JSON: objects one to a line, in an array, or in the only array of an object.
+
+It is rewritten as CSV, so that both formats have one reader.
+"""
 
 import json
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from headcount._core.errors import InputError
 from headcount._tables.sources.base import SAMPLE_ROWS
-from headcount._tables.sources.engine import connect, reading_errors, sql_name, sql_paths, sql_text
-from headcount._tables.sources.header import Header, Record, column_names
-from headcount._tables.sources.sheets import FILES, Sheet
+from headcount._tables.sources.engine import connect, reading_errors, sql_paths, sql_text
+from headcount._tables.sources.header import Header, column_names
+from headcount._tables.sources.scratch import scratch_path
+from headcount._tables.sources.sheets import Sheet
+from headcount._tables.sources.text import delimited_sheet
 
 _MAX_OBJECT_BYTES = 100_000_000
 
@@ -21,18 +25,16 @@ def json_sheet(path: Path, name: str) -> Sheet:
     """Read objects as rows. The first supply the columns, with names like ``case.serial``."""
     connection = connect()
 
-    def rows(query: str) -> Iterator[tuple[Any, ...]]:
+    def run(query: str) -> list[tuple[Any, ...]]:
         with reading_errors(f"{name} as JSON"):
-            cursor = connection.cursor().execute(query.replace(FILES, sql_paths([path])))
-            while batch := cursor.fetchmany(SAMPLE_ROWS):
-                yield from batch
+            return connection.execute(query).fetchall()
 
     def first(query: str) -> list[Any]:
-        sample = f"SELECT json(json) FROM ({query}) LIMIT {SAMPLE_ROWS}"
-        return [json.loads(text or "null") for (text,) in rows(sample)]
+        texts = run(f"SELECT json(json) FROM ({query}) LIMIT {SAMPLE_ROWS}")
+        return [json.loads(text or "null") for (text,) in texts]
 
     objects = (
-        f"FROM read_json_objects({FILES}, format='auto', hive_partitioning=false, "
+        f"FROM read_json_objects({sql_paths([path])}, format='auto', hive_partitioning=false, "
         f"compression='uncompressed', maximum_object_size={_MAX_OBJECT_BYTES})"
     )
     head = first(objects)
@@ -50,19 +52,11 @@ def json_sheet(path: Path, name: str) -> Sheet:
     inner = {keys[:length] for keys in found for length in range(1, len(keys))}
     columns = [keys for keys in found if keys not in inner]
     names = column_names([".".join(keys) or "value" for keys in columns], len(columns))
-    cells = (
-        f"nullif(trim(cells[{at}]), '') AS {sql_name(each)}" for at, each in enumerate(names, 1)
-    )
-    query = (
-        f"SELECT {', '.join(cells)} "
-        f"FROM (SELECT json->>[{', '.join(map(_pointer, columns))}] AS cells FROM ({objects}))"
-    )
-
-    def records() -> Iterator[Record]:
-        return zip(count(1), ([cell or "" for cell in row] for row in rows(query)))
-
-    sheet = Sheet(name, Header(names, 0), records, query, path)
-    return sheet.without_totals() if len(head) < SAMPLE_ROWS else sheet
+    cells = ", ".join(f"trim(cells[{at}])" for at in range(1, len(names) + 1))
+    extracted = f"SELECT json->>[{', '.join(map(_pointer, columns))}] AS cells FROM ({objects})"
+    copy = scratch_path()
+    run(f"COPY (SELECT {cells} FROM ({extracted})) TO {sql_text(str(copy))} (HEADER false)")
+    return delimited_sheet(copy, name, ",", Header(names, 0))
 
 
 def _leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, bool]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 import gzip
-import math
 import os
 import re
 import shutil
@@ -12,8 +11,9 @@ import sys
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Mapping
+from itertools import filterfalse
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
@@ -29,17 +29,13 @@ from headcount._tables.sources.sheets import Sheet
 from headcount._tables.sources.text import chunks, text_sheet
 from headcount._tables.sources.workbooks import workbook_sheet
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
 _START_BYTES = 4096
-# What spreadsheets save in. Given every encoding, the detector picks rare ones for short files.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp1253", "cp932"]
+# Given every encoding, the detector takes a short file with a few accents for Chinese or Polish.
+_WESTERN = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(rb'(\s*(#|//).*\n)*+\s*(\{\s*"|\[\s*[{"]|\[\s*\n)')
-_CONTROL = re.compile("[\0-\x08]")
 _SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)
 
 
@@ -121,9 +117,9 @@ def _sheet(file: _File, layouts: dict[str, tuple[str, Header]]) -> Sheet:
     path, start, name, title = file
     if start.startswith(_WORKBOOKS):
         return workbook_sheet(path, name, title)
-    # A NUL is valid UTF-8, but at the start it means UTF-16 or no text at all.
-    part = next((each for each in chunks(path) if b"\0" in start or not _is_utf8(each)), b"")
-    if part:
+    # A NUL is valid UTF-8, but many of them mean UTF-16 or no text at all.
+    wide = start.count(0) > len(start) / 10
+    if part := start if wide else next(filterfalse(_is_utf8, chunks(path)), b""):
         path, start = _unpacked(_as_utf8(path, _encoding(part, name)))
     if _JSON.match(start.removeprefix(BOM_UTF8)):
         return json_sheet(_as_utf8(path, "utf-8-sig") if start.startswith(BOM_UTF8) else path, name)
@@ -144,22 +140,8 @@ def _as_utf8(path: Path, encoding: str) -> Path:
 def _encoding(part: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
-    whole = part[: len(part) // 2 * 2] if part.count(0) > len(part) // 10 else part  # For UTF-16.
-    matches = from_bytes(
-        whole, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    match = max(matches, key=_merit, default=None)
-    if match is None or not _merit(match)[0]:
+    # Western accents stand among ASCII letters, and the letters of other scripts side by side.
+    candidates = None if re.search(rb"[\x80-\xff]{3}", part) else _WESTERN
+    if not (match := from_bytes(part, cp_isolation=candidates, preemptive_behaviour=False).best()):
         raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
     return match.encoding
-
-
-def _merit(match: CharsetMatch) -> tuple[bool, ...]:
-    """Prefer text to binary data, then UTF-8, and then what Excel writes in the West."""
-    is_text = len(_CONTROL.findall(text := str(match))) <= max(2, len(text) // 100)
-    # Western accents stand among ASCII letters, and the letters of other scripts side by side.
-    western = "cp1252" in match.could_be_from_charset and not re.search(
-        rb"[\x80-\xff]{3}", match.raw
-    )
-    return is_text, "utf_8" in match.could_be_from_charset, western

@@ -1,13 +1,12 @@
 """Parquet files as one DuckDB relation."""
 
-from __future__ import annotations
-
 import base64
 import re
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
-from headcount._tables.sources.base import SAMPLE_ROWS, Source, check_same_columns
+from headcount._tables.sources.base import Source, check_same_columns
 from headcount._tables.sources.engine import connect, exact, reading_errors, sql_name, sql_paths
 from headcount._tables.sources.frames import open_frame
 
@@ -46,18 +45,6 @@ def open_parquet(paths: Sequence[Path], name: str) -> Source:
         first, *others = parts.values()
         if others:
             # Text holds a column of any two types exactly, where their common type might not.
-            kinds = [
-                dict(zip(map(str.casefold, each.columns), map(str, each.types), strict=True))
-                for each in parts.values()
-            ]
-            cells = ", ".join(
-                sql_name(each)
-                if len({kind[each.casefold()] for kind in kinds}) == 1
-                else f"{sql_name(each)}::VARCHAR AS {sql_name(each)}"
-                for each in first.columns
-            )
-            first = first.project(cells)
-            for other in others:
-                first = first.union(other.project(cells))
-        [(rows,)] = first.count("*").fetchall()
-        return open_frame(first, name, tail=first.limit(SAMPLE_ROWS, max(rows - SAMPLE_ROWS, 0)))
+            cells = ", ".join(f"{each}::VARCHAR AS {each}" for each in map(sql_name, first.columns))
+            first = reduce(type(first).union, (part.project(cells) for part in parts.values()))
+        return open_frame(first, name)

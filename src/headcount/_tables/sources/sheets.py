@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -14,8 +13,11 @@ from headcount._core.wording import listed
 from headcount._tables.messages import shown
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.header import Header, Record, find_header
-from headcount._tables.sources.totals import count_notes, find_totals, may_have_totals
+from headcount._tables.sources.notes import count_notes
+from headcount._tables.sources.totals import find_totals, may_have_totals, starts_with_total
 
+TAIL_ROWS = 30
+"""The last rows of a long table, which show whether it ends with a total or a note."""
 FILES = "\0"
 """Stands for the list of files in the query of a `Sheet`."""
 
@@ -59,21 +61,25 @@ class Sheet:
                 cells = (cells + [""] * width)[:width]
             yield number, cells
 
-    def without_totals(self, tail: Sequence[Record] | None = None) -> Sheet:
-        """Leave out totals and footnotes, reading all rows only if the `tail` shows a need."""
-        if tail is not None:
-            tail = [record for record in tail if any(record[1])]
-            if not (count_notes(self._head, tail) or may_have_totals(self._head, tail)):
-                return self
-        tail = list(deque(self._filled(), SAMPLE_ROWS))
-        notes = [number for number, _ in tail[len(tail) - count_notes(self._head, tail) :]]
-        tail = tail[: len(tail) - len(notes)]
+    def without_totals(self, tail: Iterable[Record] | None = None) -> Sheet:
+        """Leave out totals and notes. A long file is read through only if its ends show a need."""
+        head = list(islice(self._filled(), SAMPLE_ROWS))
+        whole = len(head) < SAMPLE_ROWS
+        if not head or (tail is not None and not whole and is_all_data(head, tail)):
+            return self
+
+        def rows() -> Iterator[Record]:
+            return iter(head) if whole else self._filled()
+
+        ends = [*head, *deque(islice(rows(), SAMPLE_ROWS, None), SAMPLE_ROWS)]
+        end = len(ends) - count_notes(ends)
+        notes, last = [number for number, _ in ends[end:]], ends[end - 1][0]
         totals = []
-        if may_have_totals(self._head, tail):
-            last = tail[-1][0]
-            totals = find_totals(
-                takewhile(lambda row: row[0] <= last, self._filled()), last, self.name
-            )
+        if whole or may_have_totals(head, ends[:end][-TAIL_ROWS:]):
+            totals = find_totals(takewhile(lambda row: row[0] <= last, rows()), last, self.name)
+            skipped = {head[0][0], *totals, *notes}
+            if starts_with_total(head, (row for row in rows() if row[0] not in skipped)):
+                totals.insert(0, head[0][0])
         if not (dropped := {*notes, *totals}):
             return self
         left_out = [
@@ -90,11 +96,14 @@ class Sheet:
         )
 
     def _filled(self) -> Iterator[Record]:
-        return (row for row in self.records() if row[0] > self.header.above and any(row[1]))
+        above = self.header.above
+        return (row for row in self.records() if row[0] > above and any(row[1]))
 
-    @cached_property
-    def _head(self) -> list[Record]:
-        return list(islice(self._filled(), SAMPLE_ROWS))
+
+def is_all_data(head: Sequence[Record], tail: Iterable[Record]) -> bool:
+    """Tell from the first and the last rows of a long table that it has no totals or notes."""
+    head, tail = ([row for row in rows if any(row[1])] for rows in (head, tail))
+    return len(tail) > 1 and not (count_notes(head + tail) or may_have_totals(head, tail))
 
 
 def header_of(records: Iterable[Record], name: str, *, expected: bool = True) -> Header:
@@ -102,4 +111,4 @@ def header_of(records: Iterable[Record], name: str, *, expected: bool = True) ->
     head = list(islice((record for record in records if any(record[1])), SAMPLE_ROWS))
     if not head:
         raise InputError(f"There is nothing in {name}. Check that it was saved in full.")
-    return find_header(head[: len(head) - count_notes(head, head)], expected=expected)
+    return find_header(head[: len(head) - count_notes(head)], expected=expected)

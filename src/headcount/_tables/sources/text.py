@@ -14,18 +14,15 @@ from headcount._core.errors import InputError
 from headcount._tables.lists import WITH_THOUSANDS, split_line
 from headcount._tables.messages import shown
 from headcount._tables.sources.base import SAMPLE_ROWS
-from headcount._tables.sources.engine import (
-    MAX_LINE_BYTES,
-    csv_options,
-    sql_name,
-)
+from headcount._tables.sources.engine import MAX_LINE_BYTES, csv_options, sql_name
 from headcount._tables.sources.header import USUAL_NAME, Header, Record, column_names
-from headcount._tables.sources.sheets import FILES, Sheet, header_of
-from headcount._tables.sources.totals import is_all_data
+from headcount._tables.sources.sheets import FILES, TAIL_ROWS, Sheet, header_of, is_all_data
+from headcount._tables.sources.totals import mentions_total
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR = re.compile("[,;\t|]")
+_WITH_ZEROS = re.compile(r"\d+,00?")
 _RULE = re.compile(r"[-=+|: ]*(--|==|\|:?-|-:?\|)[-=+|: ]*")
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=[^\s,;|]") +(?=[,;\t|\r\n]|$)')
 _LOOSE_QUOTE = re.compile(rb'"(?:(?<=[,;\t|\n ] ")| +[,;\t|\r\n])')
@@ -48,10 +45,9 @@ def text_sheet(path: Path, name: str, layouts: dict[str, tuple[str, Header]]) ->
     that was the header. It saves finding them again in each of many files.
     """
     with path.open(encoding="utf-8-sig") as file:
-        start = list(islice(file, SAMPLE_ROWS))
-        if start and start[0] in layouts:
-            return _delimited_sheet(path, name, *layouts[start[0]], start)
-        lines = list(islice(filter(None, map(str.strip, chain(start, file))), SAMPLE_ROWS))
+        if (first := file.readline()) in layouts:
+            return delimited_sheet(path, name, *layouts[first])
+        lines = list(islice(filter(None, map(str.strip, chain([first], file))), SAMPLE_ROWS))
     expected = name.lower().endswith((".csv", ".tsv"))
     if _is_list(lines, name):
         return Sheet(name, Header(column_names([], 1), 0), partial(_list_records, path, name))
@@ -61,30 +57,28 @@ def text_sheet(path: Path, name: str, layouts: dict[str, tuple[str, Header]]) ->
     separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _separator(lines)
     header = header_of(_records(path, separator, name), name, expected=expected)
     if header.above == 1:
-        layouts[start[0]] = separator, header
-    return _delimited_sheet(path, name, separator, header, start)
+        layouts[first] = separator, header
+    return delimited_sheet(path, name, separator, header)
 
 
-def _delimited_sheet(
-    path: Path, name: str, separator: str, header: Header, start: list[str]
-) -> Sheet:
-    """Return the sheet of a file whose first lines are `start`."""
-    with path.open("rb") as file:
-        skipped = file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
-        end = file.read().splitlines()[1 if skipped else header.above :]
-
-    def tail(rows: int) -> list[Record]:
-        lines = (line.decode(errors="replace") for line in end[-rows:])
-        return list(_parsed(lines, separator, strict=False))
-
-    last = tail(_FEW_ROWS)
-    # DuckDB would count the empty rows at the end as blanks.
-    padded = last and not any(last[-1][1]) and (last[-1][1] or separator == _NO_SEPARATOR)
-    query = None if padded else _query(path, separator, header)
-    sheet = Sheet(name, header, partial(_records, path, separator, name), query, path)
-    if is_all_data("".join(start[header.above :]), last):
+def delimited_sheet(path: Path, name: str, separator: str, header: Header) -> Sheet:
+    """Read a UTF-8 file whose separator and header are known."""
+    records = partial(_records, path, separator, name)
+    sheet = Sheet(name, header, records, _query(path, separator, header), path)
+    with path.open(encoding="utf-8-sig") as file:
+        start = list(islice(file, header.above, header.above + SAMPLE_ROWS))
+    end = _last_lines(path) if len(start) == SAMPLE_ROWS else start
+    # This glance spares parsing the head of each of many files.
+    last = _parsed(end[-_FEW_ROWS:], separator, strict=False)
+    if is_all_data([], last) and not mentions_total("".join(start)):
         return sheet
-    return sheet.without_totals(tail(SAMPLE_ROWS))
+    return sheet.without_totals(_parsed(end[-TAIL_ROWS:], separator, strict=False))
+
+
+def _last_lines(path: Path) -> list[str]:
+    with path.open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+        return file.read().decode(errors="replace").splitlines()[1:]
 
 
 def _is_list(lines: list[str], name: str) -> bool:
@@ -99,13 +93,16 @@ def _is_list(lines: list[str], name: str) -> bool:
 
 def _drawn_table(lines: list[str]) -> Callable[[str], list[str]] | None:
     """Return what splits a line, if the columns are set out with rules and bars or with spaces."""
-    ruled = any(map(_RULE.fullmatch, lines[:10]))
+    rules = [at for at, line in enumerate(lines[:10]) if _RULE.fullmatch(line)]
     lines = [line for line in lines if not _RULE.fullmatch(line)]
-    if ruled and any("|" in line for line in lines):
-        return lambda line: re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|"))
+    if rules and (header := next((line for line in lines if "|" in line), None)):
+        # Without a border, as in psql, a bar at the start of a line follows an empty cell.
+        border = "|" if header.startswith("|") else ""
+        return lambda line: re.split(r"(?<!\\)\|", line.removeprefix(border).removesuffix(border))
     if _is_spaced(lines):
         return lambda line: line.removeprefix("#").split()
-    return (lambda line: [line]) if ruled and not any(map(_SEPARATOR.search, lines)) else None
+    lone = rules and rules[0] < 2 and not any(map(_SEPARATOR.search, lines))
+    return (lambda line: [line]) if lone else None
 
 
 def _is_spaced(lines: list[str]) -> bool:
@@ -126,8 +123,10 @@ def _is_spaced(lines: list[str]) -> bool:
 
 
 def _is_lone_column(lines: list[str], name: str) -> bool:
-    """Tell whether each line is one value, its commas, if any, separating thousands."""
+    """Tell whether each line is one value, any commas being for thousands or for decimals."""
     separated = [line for line in lines if _SEPARATOR.search(line)]
+    if USUAL_NAME.fullmatch("".join(lines[:1])) and all(map(_WITH_ZEROS.fullmatch, separated)):
+        return True
     if not all(map(WITH_THOUSANDS.fullmatch, separated)):
         return False
     # A line without commas, or a group such as 045, shows that these are not cells.
@@ -169,7 +168,7 @@ def _parsed(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[R
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     lines = (_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line for line in lines)
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    return enumerate((list(map(str.strip, cells)) for cells in rows), 1)
+    return enumerate(([*map(str.strip, cells)] for cells in rows), 1)
 
 
 def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
@@ -188,7 +187,7 @@ def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
 
 def _query(path: Path, separator: str, header: Header) -> str | None:
     """Return the query for the body, if the file has one kind of line end and no loose quotes."""
-    quotes, ends = 0, set()
+    quotes, ends, chunk = 0, set(), b""
     for chunk in chunks(path):
         if b"\r" in chunk:
             paired = chunk.count(b"\r") == chunk.count(b"\r\n") == chunk.count(b"\n")
@@ -202,9 +201,12 @@ def _query(path: Path, separator: str, header: Header) -> str | None:
             quotes += chunk.count(b'"')
             if (b' "' in chunk or b'" ' in chunk) and _LOOSE_QUOTE.search(chunk):
                 return None
-    if quotes % 2 or len(ends) != 1 or "" in ends:
-        return None
     width = len(header.names)
+    # DuckDB would count empty rows at the end as blanks.
+    last = chunk.removesuffix(b"\n").rpartition(b"\n")[2].removesuffix(b"\r")
+    padded = not last.strip(b' \t,;|"') and (last or width == 1)
+    if quotes % 2 or len(ends) != 1 or "" in ends or padded:
+        return None
     cells = ", ".join(
         f"nullif(trim(c{at}), '') AS {sql_name(name)}" for at, name in enumerate(header.names)
     )

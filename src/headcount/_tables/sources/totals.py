@@ -1,4 +1,4 @@
-"""Rows that hold no data: totals, which add up or count the rows above them, and footnotes.
+"""Totals and subtotals: rows that add up or count other rows.
 
 A word such as Total proves nothing, since it may name a group, and nor does a sum, since 30, 60
 and 90 are serials. A row is a total if it has both, or a sum that is too unlikely for chance.
@@ -7,10 +7,11 @@ and 90 are serials. A row is a total if it has both, or a sum that is too unlike
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, filterfalse, islice, pairwise, zip_longest
+from string import digits
 
 from headcount._core.errors import InputError
 from headcount._tables.cells import read_count
@@ -23,17 +24,22 @@ _TOTAL = re.compile(
     rf"|[合総总小][計计]|합계|{_MEAN.pattern}",
     re.IGNORECASE,
 )
-_NOTE = re.compile(r"[#*†©]+\s*[^\d\s#*]\S*\s|\(\d+ rows?\)|```|\D+:\s|\D\S*(\s+\S+){2}")
 _NO_NUMBERS = str.maketrans("0123456789,;|", " " * 13)
 _AMOUNT = re.compile(r"[^\w-]{0,2}(-?\d[\d,.' ]{0,20}?)(?:[.,](\d\d?))?\W{0,2}")
 # Below the first chance of a coincidence a row is a total. Below the second, the user is asked.
 _SURE, _DOUBTFUL = 1e-4, 1e-3
+# Below this chance, a row called a total may also hold other numbers, such as a maximum.
+_UNLIKELY = 0.01
 # How much rarer it is for a row of data than for a total to follow a gap or lack its label.
 _APART = 0.01
-# The chance that a number happens to equal the count of the rows above it.
+# The chance that one of a column of small numbers happens to count the rows above it.
 _COUNTS_BY_CHANCE = 0.05
 # Sums of prices agree within half of this.
 _CENT = 0.01
+# Rows are added up this many at a time, which is several times faster than one by one.
+_BATCH = 500
+_MOST_DIGITS = 40
+_NO_SIGNS = "", False
 
 
 @dataclass
@@ -44,110 +50,77 @@ class _Sum:
     count: int = 0
     nonzero: int = 0
     divisor: int = 0
+    least: float = math.inf
+    latest: float = math.nan
 
-    def add(self, number: float) -> None:
-        self.total += number
-        self.count += 1
-        self.nonzero += number != 0
-        self.divisor = math.gcd(self.divisor, round(number))
+    def add(self, numbers: list[float]) -> None:
+        self.total += sum(numbers)
+        self.count += len(numbers)
+        self.nonzero += len(numbers) - numbers.count(0)
+        self.divisor = math.gcd(self.divisor, *map(round, numbers))
+        self.least, self.latest = min(self.least, *numbers), numbers[-1]
 
-    def equals(self, number: float) -> bool:
-        return self.total != 0 and abs(self.total - number) < _CENT / 2
-
-    def chance(self) -> float:
+    def chance_of_sum(self) -> float:
         """Return roughly the chance that one more number of this kind would equal the total.
 
         For k numbers that are uniform on N multiples of their divisor, it is 1 / (k! N). Real
         numbers are more skewed, so k is not taken beyond 4.
         """
         multiples = max(abs(self.total) / (self.divisor or 1), 1)
-        return 1 / (math.factorial(min(self.nonzero, 4)) * multiples)
+        return 1 / (math.factorial(min(self.nonzero, 4)) * multiples) if self.nonzero > 1 else 1
+
+    def chance_of_count(self) -> float:
+        """Return the same for the count. If k numbers lie d or more above it, about 1 / (k d)."""
+        if self.count < 3:
+            return 1
+        return min(_COUNTS_BY_CHANCE, 1 / max(self.count * (self.least - self.count), 1))
 
 
 @dataclass
+class _Match:
+    """How the numbers in a row relate to those above it, and the chance of that by coincidence."""
+
+    chance: float = 1
+    agrees: bool = False  # A number adds up or counts its column, if only of one row.
+    sums: bool = False
+    counts: bool = False
+    averages: bool = False
+    near: bool = False  # A number is near the sum, as after an edit that a total did not follow.
+    disagrees: bool = False  # A whole number is no sum, count or mean.
+
+    def is_consistent(self) -> bool:
+        """Tell whether every number fits a total, or enough do that the others cannot matter."""
+        return not self.disagrees or self.chance < _UNLIKELY
+
+    def rank(self) -> tuple[float, bool, bool]:
+        return self.chance, not self.agrees, self.disagrees
+
+
 class _Span:
     """Rows that a total may stand for."""
 
-    rows: int = 0
-    sums: defaultdict[int, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
+    def __init__(self) -> None:
+        self.rows = 0
+        self.sums: defaultdict[int, _Sum] = defaultdict(_Sum)
 
-    def add(self, numbers: dict[int, float]) -> None:
-        self.rows += 1
-        for at, number in numbers.items():
-            self.sums[at].add(number)
-
-    def added_in(self, numbers: dict[int, float]) -> list[_Sum]:
-        return [self.sums[at] for at, number in numbers.items() if self.sums[at].equals(number)]
-
-    def is_counted_in(self, numbers: dict[int, float], above: dict[int, float]) -> bool:
-        # A column that numbers the rows counts them too.
-        return self.rows > 0 and any(
-            number in (self.rows, self.sums[at].count) and above.get(at) != number - 1
-            for at, number in numbers.items()
-        )
-
-    def is_averaged_in(self, numbers: dict[int, float]) -> bool:
-        sums = ((self.sums[at], number) for at, number in numbers.items())
-        return any(abs(each.total - number * each.count) < each.count for each, number in sums)
-
-
-def is_all_data(start: str, last: Sequence[Record]) -> bool:
-    """Tell at a glance, from a body's first text and its last few rows, that it is all data."""
-    words = set(start.translate(_NO_NUMBERS).split())
-    filled = len(last) > 1 and all(any(cells) for _, cells in last)
-    return filled and not (
-        any(map(_total_word, words))
-        or _NOTE.match(next(filter(None, last[-1][1])))
-        or may_have_totals([], last)
-    )
-
-
-def count_notes(head: Sequence[Record], tail: Sequence[Record]) -> int:
-    """Count the last filled rows that are prose, where no earlier row of their column is."""
-    count = 0
-    for (number, cells), (above_number, _) in pairwise(reversed(tail)):
-        first, *rest = filter(None, cells)
-        # Commas may split a number off a note, but only a gap tells that from a row of data.
-        set_off = number > above_number + 1 and ": " in first
-        if not _NOTE.match(first) or (re.search(r"\d", "".join(rest)) and not set_off):
-            break
-        count += 1
-    while count:
-        number, cells = tail[-count]
-        at = next(at for at, cell in enumerate(cells) if cell)
-        above = [row for _, row in (*head[: -len(tail)], *tail[:-count])]
-        column = [row[at] for row in above if at < len(row) and row[at]]
-        has_digits = any(re.search(r"\d", cell) for cell in column)
-        # Among names, or where it starts or ends with a number, a phrase may be one more value.
-        lone = max(map(len, above)) == 1 or len(list(filter(None, cells))) > 1
-        value = lone and (not has_digits or re.search(r"\d\W*$", cells[at]))
-        value = value or re.match(r"(\S+\s+)?\S*\d", cells[at])
-        marked = number > tail[-count - 1][0] + 1 or re.match(r"\W|[^\W\d]{4,}: \D", cells[at])
-        if not any(map(_NOTE.match, column)) and (marked or not value):
-            break
-        count -= 1
-    return count
-
-
-def may_have_totals(head: Sequence[Record], tail: Sequence[Record]) -> bool:
-    """Tell from the first and last filled rows whether `find_totals` need read all the others."""
-    if len(tail) < 2:
-        return False
-    *above, last = (cells for _, cells in tail)
-    # A word that fills neighbouring rows names a group, and a blank is common if others have it.
-    groups = {cell for pair in pairwise(above) for cell in pair[0] if cell in pair[1]}
-    if any(_total_word(cell) and cell not in groups for cell in last):
-        return True
-    if not last[0] and all(cells[0] for cells in above):
-        return True
-    if any(_longer_label(row, before) for (_, before), (_, row) in pairwise(tail[-3:])):
-        return True
-    if any(_could_add_up(cell, at, above) for at, cell in enumerate(last)):
-        return True
-    worded = any(
-        map(_total_word, {cell for _, cells in head for cell in cells if not cell.isdigit()})
-    )
-    return worded and bool(find_totals(head, last=0, name=""))
+    def compare(self, row: dict[int, list[float]]) -> _Match:
+        """Compare each number in a row with those of its column."""
+        match = _Match()
+        for at, [number] in row.items():
+            column = self.sums[at]
+            if column.total and abs(column.total - number) < _CENT / 2:
+                match.chance *= column.chance_of_sum()
+                match.agrees, match.sums = True, match.sums or column.nonzero > 1
+            # A column that numbers the rows counts them too.
+            elif number and number in (self.rows, column.count) and column.latest != number - 1:
+                match.chance *= 1 if match.counts else column.chance_of_count()
+                match.agrees = match.counts = True
+            elif abs(column.total - number * column.count) < column.count:
+                match.averages = True
+            elif column.count and isinstance(number, int):
+                match.disagrees = True
+            match.near |= column.nonzero > 2 and 0.9 < number / (column.total or 1) < 1.1
+        return match
 
 
 def find_totals(records: Iterable[Record], last: int, name: str) -> list[int]:
@@ -155,51 +128,106 @@ def find_totals(records: Iterable[Record], last: int, name: str) -> list[int]:
     whole, section = _Span(), _Span()
     found: dict[int, tuple[str, bool]] = {}  # Each row's label, and whether it has a sum.
     names: set[str] = set()  # Labels that were also seen on a row of data.
-    above: Record = 0, []
-    numbers_above: dict[int, float] = {}
-    for row, cells in records:
-        numbers = {at: x for at, cell in enumerate(cells) if (x := _number(cell)) is not None}
-        label = next(filter(_total_word, cells), "")
-        label = label or (_longer_label(cells, above[1]) if section.rows > 1 else "")
-        apart = row > above[0] + 1 or _lacks_label(cells, above[1])
-        if label or apart or row == last:
-            added = max(whole.added_in(numbers), section.added_in(numbers), key=len)
-            counts = any(span.is_counted_in(numbers, numbers_above) for span in (whole, section))
-            chance = math.prod(each.chance() for each in added if each.nonzero > 1)
-            chance *= (_APART if apart else 1) * (
-                _COUNTS_BY_CHANCE if counts and whole.rows > 2 else 1
+    for plain, above, (row, cells) in _candidates(records, last):
+        _add(plain, whole, section)
+        label, apart = _signs((row, cells), above)
+        label = label if section.rows > 1 or _total_word(label) else ""
+        numbers = _numbers([cells])
+        match = min(whole.compare(numbers), section.compare(numbers), key=_Match.rank)
+        chance = match.chance * (_APART if apart else 1)
+        expected = label or (row == last and above[0] in found)
+        closing = row == last and _total_word(label)
+        unfilled = closing and _numbers([above[1]]) and not numbers
+        agrees = match.agrees or (match.averages and _MEAN.search(label))
+        if unfilled or (chance < _SURE and (label or apart or row == last)):
+            found[row], section = ("", True), _Span()
+        elif expected and agrees and match.is_consistent():
+            found[row], section = (label, match.sums), _Span()
+        elif (row == last and chance < _DOUBTFUL) or (closing and (match.near or agrees)):
+            raise InputError(
+                f"Row {row} of {name} may be a total of the rows above it. Delete it if it is "
+                "one, or move it up among the others if it is data."
             )
-            mean = bool(_MEAN.search(label)) and whole.is_averaged_in(numbers)
-            follows_subtotal = row == last and above[0] in found
-            unfilled = row == last and _total_word(label) and numbers_above and not numbers
-            if chance < _SURE or unfilled:
-                found[row] = "", True
-            elif (label or follows_subtotal) and (added or counts or mean):
-                found[row] = label, any(each.nonzero > 1 for each in added)
-            elif row == last and (chance < _DOUBTFUL or _nearly_adds(label, numbers, whole)):
-                raise InputError(
-                    f"Row {row} of {name} may be a total of the rows above it. Delete it if it is "
-                    "one, or move it to the top if it is data."
-                )
-        if row in found:
-            section = _Span()
         else:
             names.add(label)
-            whole.add(numbers)
-            section.add(numbers)
-        above, numbers_above = (row, cells), numbers
+            _add([cells], whole, section)
     totals = {row: adds for row, (label, adds) in found.items() if not label or label not in names}
     # Subtotals go on to the end, so a lone count among the data is a coincidence.
     return [row for row, adds in totals.items() if adds or last in totals]
 
 
-def _could_add_up(cell: str, at: int, above: list[list[str]]) -> bool:
-    """Tell whether a cell is no less than the sum of those above it in the column `at`."""
-    room = number = _number(cell) or 0
-    for row in above if number > 0 else []:
-        if (room := room - (_number(row[at]) or 0 if at < len(row) else 0)) < -_CENT:
-            return False
-    return room < number
+def starts_with_total(head: Sequence[Record], records: Iterable[Record]) -> bool:
+    """Tell whether the first row is called a total and adds up the others, as in official tables.
+
+    `records` are those others, and are read only if the first rows leave that open.
+    """
+    if not _could_head(head):
+        return False
+    span, rows = _Span(), (cells for _, cells in records)
+    while batch := list(islice(rows, _BATCH)):
+        _add(batch, span)
+    match = span.compare(_numbers([head[0][1]]))
+    return match.sums and match.is_consistent()
+
+
+def _could_head(head: Sequence[Record]) -> bool:
+    labels = {cell for _, cells in head[:1] for cell in cells if _total_word(cell)}
+    return bool(labels) and all(labels.isdisjoint(cells) for _, cells in head[1:])
+
+
+def mentions_total(text: str) -> bool:
+    """Tell whether unparsed rows have a word such as Total."""
+    return any(map(_total_word, set(text.translate(_NO_NUMBERS).split())))
+
+
+def may_have_totals(head: Sequence[Record], tail: Sequence[Record]) -> bool:
+    """Tell from the first and last filled rows whether `find_totals` need read all the others."""
+    # A sum is no less than any part of it, and a count shows only by being far below the rest.
+    *above, (_, last) = [*head, *tail]
+    columns = _numbers([cells for _, cells in above])
+    if any(
+        number >= sum(columns[at]) > 0 or len(head) <= number < min(columns[at]) / 2
+        for at, [number] in _numbers([last]).items()
+        if at in columns
+    ):
+        return True
+    # A word or a blank that other rows have too marks no total, unless they turn out to be totals.
+    usual = {_signs(row, before) for before, row in pairwise(head)}
+    usual |= {(cell, False) for _, cells in tail[:-2] for cell in cells}
+    signs = {_signs(row, before) for before, row in pairwise(tail[-3:])}
+    return bool(signs - usual - {_NO_SIGNS} or _could_head(head) or find_totals(head, 0, ""))
+
+
+def _add(rows: list[list[str]], *spans: _Span) -> None:
+    columns = _numbers(rows)
+    for span in spans:
+        span.rows += len(rows)
+        for at, numbers in columns.items():
+            span.sums[at].add(numbers)
+
+
+def _candidates(
+    records: Iterable[Record], last: int
+) -> Iterator[tuple[list[list[str]], Record, Record]]:
+    """Yield the plain rows since the last candidate for a total, the row above it, and itself."""
+    plain: list[list[str]] = []
+    for above, record in pairwise(chain([(0, [])], records)):
+        if _signs(record, above) != _NO_SIGNS or record[0] == last or len(plain) == _BATCH:
+            yield plain, above, record
+            plain = []
+        else:
+            plain.append(record[1])
+
+
+def _signs(row: Record, above: Record) -> tuple[str, bool]:
+    """Return a row's label if a total might have it, and whether the row is set apart."""
+    (number, cells), (number_above, cells_above) = row, above
+    apart = bool(cells_above and (number > number_above + 1 or (cells_above[0] and not cells[0])))
+    for cell, cell_above in zip_longest(cells, cells_above, fillvalue=""):
+        # Spreadsheets label a subtotal by adding a word to the label above it.
+        if _total_word(cell.rstrip(digits)) or (cell_above and cell.startswith(cell_above + " ")):
+            return cell, apart
+    return "", apart
 
 
 @lru_cache(maxsize=4096)
@@ -207,28 +235,20 @@ def _total_word(cell: str) -> bool:
     return len(cell) < 60 and bool(_TOTAL.search(cell))
 
 
-def _longer_label(cells: list[str], above: list[str]) -> str:
-    """Return a label that adds a word to the one above it, as spreadsheets label a subtotal."""
-    pairs = zip(cells, above, strict=False)
-    return next((new for new, old in pairs if old and new.startswith(old + " ")), "")
+def _numbers(rows: Sequence[list[str]]) -> dict[int, list[float]]:
+    """Return the numbers in each column that has any, under its position."""
+    columns = map(_column_numbers, zip_longest(*rows, fillvalue=""))
+    return {at: numbers for at, numbers in enumerate(columns) if numbers}
 
 
-def _lacks_label(cells: list[str], above: list[str]) -> bool:
-    return bool(above) and not cells[0] and bool(above[0])
+def _column_numbers(cells: tuple[str, ...]) -> list[float]:
+    if all(map(str.isdecimal, cells)) and max(map(len, cells)) < _MOST_DIGITS:
+        return list(map(int, cells))
+    amounts = filter(None, map(_AMOUNT.fullmatch, filterfalse(str.isalpha, cells)))
+    return list(map(_amount, amounts))
 
 
-def _nearly_adds(label: str, numbers: dict[int, float], span: _Span) -> bool:
-    """Tell whether a row called a total is near a sum, as after an edit that it did not follow."""
-    sums = ((span.sums[at], number) for at, number in numbers.items())
-    near = any(each.nonzero > 2 and 0.9 < number / (each.total or 1) < 1.1 for each, number in sums)
-    return near and _total_word(label)
-
-
-def _number(cell: str) -> float | None:
-    if cell.isdecimal():
-        return int(cell) if len(cell) < 40 else None
-    if not (amount := _AMOUNT.fullmatch(cell)):
-        return None
-    if (count := read_count(cell)) is not None:
+def _amount(amount: re.Match[str]) -> float:
+    if (count := read_count(amount[0])) is not None:
         return count
     return float(re.sub(r"[^\d-]", "", amount[1]) + "." + (amount[2] or "0"))

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MAX_MEGABYTES = 100
 # A spreadsheet keeps 15 digits of a number, and turns the rest into zeros.
 _EXACT_BELOW = 1e15
+_FAR_ROWS = 20
 
 
 def workbook_sheet(path: Path, name: str, title: str | None) -> Sheet:
@@ -55,6 +56,10 @@ def workbook_sheet(path: Path, name: str, title: str | None) -> Sheet:
         )
     date_lengths, strays = details.get(filled[0].name, ({}, 0)) if filled else ({}, 0)
     records = list(enumerate(_cells(filled[0], date_lengths) if filled else [], 1))
+    # The last filled row is a stray if many more empty rows lie above it than the table has.
+    *above, last = [0, *(number for number, cells in records if any(cells))]
+    if above[2:] and last - above[-1] > _FAR_ROWS + len(above):
+        records, strays = records[: above[-1]], strays + 1
     header = header_of(records, name)
     width = len(header.names)
     strays += sum(any(cells[width:]) for _, cells in records[header.above :])
