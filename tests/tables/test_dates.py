@@ -39,6 +39,8 @@ def test_a_day_however_it_is_written(cell):
             "25/03/2024 16:30:15 UTC +2",
             "Mar 25 2024 9:30:15 EST-0500",
             "20240325143015",
+            "14:30:15 MAR 25 2024",
+            "Mon Mar 25 2024 15:30:15 GMT+0100 (Central European Time)",
         ),
         *("45376.60434027", "45376,60434027", 1711377015, "1711377015000"),
         dt.datetime(2024, 3, 25, 6, 30, 15, tzinfo=dt.timezone(dt.timedelta(hours=-8))),
@@ -137,11 +139,14 @@ def test_a_two_digit_year_is_never_in_the_future():
 
 def test_an_offset_after_a_bare_hour_keeps_its_minutes():
     assert read("1 May 2024 10 AM +05:30", "1 May 2024 10:01 UTC")[0] == "2024-05-01T04:30"
+    assert read("1 May 2024 10 AM IST+05:30", "1 May 2024 10:01 UTC")[0] == "2024-05-01T04:30"
 
 
 def test_times_from_one_place_stay_on_its_clock():
     summer, winter = "2024-07-01T00:30+02:00", "2024-12-01T23:30+01:00"
     assert read(summer, winter) == ["2024-07-01T00:30", "2024-12-01T23:30"]
+    spring = ["2024-03-30T13:00+01:00", "2024-03-31T01:30+01:00", "2024-03-31T03:30+02:00"]
+    assert read(*spring, summer) == [time[:16] for time in (*spring, summer)]
     neighbours = [f"2024-07-01T{hour}:30+0{hour % 2}:00" for hour in (10, 13, 14)]
     assert read(*neighbours) == ["2024-07-01T10:30", "2024-07-01T12:30", "2024-07-01T14:30"]
     assert str(read_date("2024-07-01T10:00Z", like=summer)) == "2024-07-01T12:00:00"

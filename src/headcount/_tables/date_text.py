@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from headcount._tables.cells import UnreadableError
@@ -18,27 +18,21 @@ Unit = Literal["Y", "3M", "M", "s"]
 """How much a text names, as NumPy's unit: a year, a quarter, a month, or a day or time."""
 
 NO_DATE = "is not a date. Write it like 2024-03-25, 25/03/2024 or 25 March 2024."
-EPOCH = datetime(1970, 1, 1)
+_EPOCH = datetime(1970, 1, 1)
 DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./ -]) ?(\d\d?)\2 ?(\d\d|\d{4})(?![\d:])")
 NUMBER = re.compile(r"\d+([.,]\d+)?")
 YEAR = re.compile(r"(1\d|20)\d\d")
 
 _QUARTER = re.compile(r"(?:(\d{4})\W*)?(?:Q([1-4])|([1-4])Q)(?(1)|\W*(\d{4}))", re.IGNORECASE)
 _EXCEL_MONTH = re.compile(r"[^\W\d]{3,}\.?-\d\d")
-# dateutil misreads several ways of writing a zone, so it is given the day alone.
-_CLOCK = re.compile(
-    r"""(?:\b|(?<=\d)T)(?P<hour>\d\d?)(?=:\d\d|\s*(?i:[ap]\.?m\b))
-    (?::(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,]\d+)?)?)? \s* (?i:(?P<half>[ap])\.?m\b\.?)?
-    \s* (?P<zone>Z\b|[A-Z]{3,4}\b)? \s* (?:(?P<hours>[+-]\d\d?):?(?P<minutes>\d\d)?\b)?
-    (?:\s*\(.*\))?
-    """,
-    re.VERBOSE,
-)
+# dateutil loses or inverts the offset in UTC +2, and refuses the remark in +0100 (Paris time).
+_NAME_BEFORE_OFFSET = re.compile(r"(:[\d.,]+|(?i:[ap]\.?m\.?))\s*[A-Z]{3,4}\s*(?=[+-]\d)")
+_REMARK = re.compile(r"\s*\(\D+\)$")
 # Bare numbers, by their digits before any point: days as Excel counts them, then Unix time.
 _COUNTS = {
     5: (datetime(1899, 12, 30), timedelta(days=1)),
-    10: (EPOCH, timedelta(seconds=1)),
-    13: (EPOCH, timedelta(milliseconds=1)),
+    10: (_EPOCH, timedelta(seconds=1)),
+    13: (_EPOCH, timedelta(milliseconds=1)),
 }
 # Hours from UTC, for the abbreviations that nearly always mean one zone.
 _ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4}
@@ -66,11 +60,8 @@ def read_moment(text: str, day_first: bool) -> tuple[datetime, Unit]:
             month = 3 * int(quarter[2] or quarter[3]) - 2
             return datetime(int(quarter[1] or quarter[4]), month, 1), "3M"
         if _EXCEL_MONTH.fullmatch(text):
-            return _day(f"1-{text}", day_first=False)[0], "M"
-        if clock := _CLOCK.search(text):
-            day, unit = _day(f"{text[: clock.start()]} {text[clock.end() :]}", day_first)
-            return _at_time(day, clock), unit
-        return _day(text, day_first)
+            return _parse(f"1-{text}", day_first=False)[0], "M"
+        return _parse(_NAME_BEFORE_OFFSET.sub(r"\1 ", _REMARK.sub("", text)), day_first)
     except (ValueError, ArithmeticError, KeyError):
         raise UnreadableError(NO_DATE) from None
 
@@ -80,39 +71,32 @@ def _number(text: str) -> tuple[datetime, Unit]:
     if YEAR.fullmatch(whole) and float(text.replace(",", ".")).is_integer():
         return datetime(int(whole), 1, 1), "Y"
     if len(whole) in (8, 14):
-        return _day(whole, day_first=False)
+        return _parse(whole, day_first=False)
     origin, unit = _COUNTS[len(whole)]
     # Half a second more, because Excel's fractions of a day fall just short of the second.
     return origin + unit * float(text.replace(",", ".")) + timedelta(seconds=0.499), "s"
 
 
-def _at_time(day: datetime, clock: re.Match[str]) -> datetime:
-    hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
-    if clock["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (clock["half"] in "pP")
-    if clock["hours"]:
-        minutes = int(clock["hours"][0] + (clock["minutes"] or "0"))
-        zone = timezone(timedelta(hours=int(clock["hours"]), minutes=minutes))
-    elif clock["zone"] and clock["zone"] not in _ZONES:
-        raise UnreadableError(
-            f"has the unknown time zone {clock['zone']}. Write an offset, like +05:30."
-        )
-    elif clock["zone"]:
-        zone = timezone(timedelta(hours=_ZONES[clock["zone"]]))
-    else:
-        zone = None
-    return day.replace(hour=hour, minute=minute, second=second, tzinfo=zone)
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    """Return the zone that a text names. dateutil would look its name up on this machine."""
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    if name and name not in _ZONES:
+        raise UnreadableError(f"has the unknown time zone {name}. Write an offset, like +05:30.")
+    return timezone(timedelta(hours=_ZONES[name])) if name else None
 
 
-@lru_cache(maxsize=2**17)
-def _day(text: str, day_first: bool) -> tuple[datetime, Unit]:
+def _parse(text: str, day_first: bool) -> tuple[datetime, Unit]:
     from dateutil.parser import parse
 
     numeric = DAY_AND_MONTH.search(text)
+    text = text.translate(_EAST_ASIAN).strip("- ")
     english = _vocabulary(translated=False)
-    words = re.findall(r"[^\W\d]+", text := text.translate(_EAST_ASIAN).strip("- "))
     known = all(
-        english.month(w) or english.jump(w) or english.weekday(w) is not None for w in words
+        english.jump(word)
+        or word in _ZONES
+        or any(kind(word) is not None for kind in (english.month, english.weekday, english.ampm))
+        for word in re.findall(r"[^\W\d]+", text)
     )
     # What differs between two defaults is missing from the text. With dayfirst, dateutil would
     # also swap the ends of 2024-03-05.
@@ -122,7 +106,7 @@ def _day(text: str, day_first: bool) -> tuple[datetime, Unit]:
             _vocabulary(translated=not known),
             default=default,
             dayfirst=day_first and bool(numeric),
-            ignoretz=True,
+            tzinfos=_zone,
         )
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
     )

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -15,7 +15,7 @@ from headcount._core.errors import InputError
 from headcount._core.spelling import option
 from headcount._tables.cells import UnreadableError, as_text, check_skipped, is_blank, unreadable
 from headcount._tables.columns import choose_column, filled
-from headcount._tables.date_text import DAY_AND_MONTH, EPOCH, NO_DATE, NUMBER, Unit, read_moment
+from headcount._tables.date_text import DAY_AND_MONTH, NO_DATE, NUMBER, Unit, read_moment
 from headcount._tables.messages import shown
 from headcount._tables.sources import Source
 
@@ -24,6 +24,7 @@ Dates = NDArray[np.datetime64]
 _DATE_NAME = re.compile("date|datum|fecha")
 _YEAR_NAME = re.compile("date|.*year|year.*|yr|built|.*jahr|ann[eé]e|a[nñ]n?o|timestamp")
 _SHORT_FIELDS = re.compile(r"(\d\d)([./-])(0[1-9]|1[0-2])\2([0-3]\d)\b")
+_HOUR = re.compile(r"(?<![\d+-])([01]?\d|2[0-3])$")
 _MINUTES = re.compile(r"([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?")
 # Lines that NumPy reads as `read_moment` would, and many times faster.
 _ISO_LINES = re.compile(
@@ -82,36 +83,41 @@ def read_dates(
     if _ISO_LINES.fullmatch("\n".join(texts) + "\n"):
         with suppress(ValueError):
             return _to_their_precision(np.array(texts, dtype="datetime64[s]"))
-    hours, seconds = _by_the_hour(texts)
-    distinct = [hour for hour in dict.fromkeys(hours) if not is_blank(hour)]
+    starts, seconds = _by_half_days(texts)
+    distinct = [start for start in dict.fromkeys(starts) if not is_blank(start)]
 
-    def quote(hour: str) -> str:
-        return f"{shown(texts[row := hours.index(hour)])} ({place(row)})"
+    def quote(start: str) -> str:
+        return f"{shown(texts[row := starts.index(start)])} ({place(row)})"
 
     day_first = _is_day_first(distinct, quote) if day_first is None else day_first
     moments: dict[str, datetime] = {}
     examples: dict[Unit, str] = {}
     skipped: dict[str, UnreadableError] = {}
-    for hour in distinct:
+    for start in distinct:
         try:
-            moments[hour], unit = read_moment(hour.strip(), day_first)
-            examples.setdefault(unit, hour)
+            moments[start], unit = read_moment(start.strip(), day_first)
+            examples.setdefault(unit, start)
         except UnreadableError as reason:
             if not skip_unreadable:
-                raise unreadable(texts[row := hours.index(hour)], place(row), reason) from None
-            skipped[hour] = reason
+                raise unreadable(texts[row := starts.index(start)], place(row), reason) from None
+            skipped[start] = reason
     if len(examples) > 1 and "Y" in examples:
         raise InputError(
             f"{quote(examples['Y'])} is only a year, unlike the other dates. Give its month too, "
             "or give only years."
         )
-    position = {hour: index for index, hour in enumerate(moments)}
-    dates = np.append(_on_one_clock(list(moments.values())), np.datetime64("NaT", "s"))
-    dates = dates[[position.get(hour, -1) for hour in hours]] + seconds
+    position = {start: index for index, start in enumerate(moments)}
+    rows = np.array([position.get(start, -1) for start in starts], dtype=np.intp)
+    local = [moment.replace(tzinfo=None) for moment in moments.values()]
+    offsets = [moment.utcoffset() for moment in moments.values()]
+    dates = _on_one_clock(
+        np.array([*local, None], dtype="datetime64[s]")[rows] + seconds,
+        np.array([*offsets, None], dtype="timedelta64[s]")[rows],
+    )
     if skipped:
-        hour, cause = next(iter(skipped.items()))
+        start, cause = next(iter(skipped.items()))
         read = int(np.count_nonzero(~np.isnat(dates)))
-        check_skipped(sum(map(skipped.__contains__, hours)), read, f" {quote(hour)} {cause}")
+        check_skipped(sum(map(skipped.__contains__, starts)), read, f" {quote(start)} {cause}")
     coarsest = next((unit for unit in ("Y", "3M", "M") if unit in examples), None)
     return _in_unit(dates, coarsest) if coarsest else _to_their_precision(dates)
 
@@ -143,37 +149,38 @@ def _text(cell: object) -> str:
     return cell.isoformat() if type(cell) is datetime else as_text(cell)
 
 
-def _by_the_hour(texts: list[str]) -> tuple[list[str], NDArray[np.timedelta64]]:
-    """Split times into the whole hour, as text, and the time since then.
+def _by_half_days(texts: list[str]) -> tuple[list[str], NDArray[np.timedelta64]]:
+    """Split times into the same text with the clock at 0:00 or 12:00, and the time since then.
 
-    Parsing is slow, and a long column repeats itself once minutes and seconds are set aside.
+    Parsing is slow, and a long column repeats itself once its clocks are set back.
     """
 
     @cache
-    def split(after_colon: str) -> tuple[str, int]:
-        if clock := _MINUTES.match(after_colon):
-            return ":00" + after_colon[clock.end() :], 60 * int(clock[1]) + int(clock[2] or 0)
-        return ":" + after_colon, 0
+    def hour(before_colon: str) -> tuple[str, int]:
+        # The first colon of 10 AM +05:30 is the zone's.
+        if not (found := _HOUR.search(before_colon)):
+            return "", 0
+        hours = int(found[0])
+        return f"{before_colon[: found.start()]}{hours // 12 * 12:02}:00", hours % 12 * 3600
 
-    hours, seconds = list(texts), [0] * len(texts)
+    @cache
+    def minutes(after_colon: str) -> tuple[str, int] | None:
+        found = _MINUTES.match(after_colon)
+        return found and (after_colon[found.end() :], 60 * int(found[1]) + int(found[2] or 0))
+
+    starts, seconds = list(texts), [0] * len(texts)
     for row, text in enumerate(texts):
         before, _, after = text.partition(":")
-        # The first colon of 10 AM +05:30 is the zone's.
-        if after and "+" not in before[-3:] and "-" not in before[-3:]:
-            rest, seconds[row] = split(after)
-            hours[row] = before + rest
-    return hours, np.array(seconds, dtype=np.int64).view("timedelta64[s]")
+        if after and (back := minutes(after)) and (front := hour(before))[0]:
+            starts[row], seconds[row] = front[0] + back[0], front[1] + back[1]
+    return starts, np.array(seconds, dtype=np.int64).view("timedelta64[s]")
 
 
 def _in_unit(dates: Dates, unit: str) -> Dates:
     return dates.astype(f"datetime64[{unit}]")
 
 
-def _on_one_clock(moments: list[datetime]) -> Dates:
-    second = timedelta(seconds=1)
-    seconds = [(moment.replace(tzinfo=None) - EPOCH) // second for moment in moments]
-    local = np.array(seconds, dtype="datetime64[s]")
-    offsets = np.array([moment.utcoffset() for moment in moments], dtype="timedelta64[s]")
+def _on_one_clock(local: Dates, offsets: NDArray[np.timedelta64]) -> Dates:
     zoned = np.flatnonzero(~np.isnat(offsets))
     if not zoned.size:
         return local
