@@ -143,3 +143,20 @@ def test_commands_join_the_same_spellings(run, command, header):
     table = header + "".join(f"\n{city},{number}" for city, number in rows)
     words = " ".join(run(*command, "-", "--by", "city", stdin=table).output.split())
     assert "'KÖLN' was read as 'Köln', and 1 other spelling likewise." in words
+
+
+def test_a_full_stop_makes_no_new_group():
+    table = {"works": ["North", "North.", "South"], "serial": [30, 60, 95]}
+    assert headcount.estimate_groups(table, by="works")["highest"].tolist() == [60, 95]
+
+
+def test_proportions_are_read_from_several_files(run, tmp_path):
+    for name, row in [("a.csv", "home,3,17"), ("b.csv", "home,4,26")]:
+        (tmp_path / name).write_text(f"page,hits,misses\n{row}\n")
+    done = run("proportion", *tmp_path.iterdir(), "--by", "page")
+    assert "7 successes in 50 trials" in done.output
+
+
+def test_counts_whose_sum_would_overflow_are_refused():
+    with pytest.raises(headcount.InputError, match=r"below 1e\+14"):
+        headcount.proportion_groups({"successes": [9 * 10**18], "failures": [9 * 10**18]})

@@ -11,6 +11,7 @@ from headcount._distributions.beta import Beta
 from headcount._output.answer import Answer
 from headcount._proportion import api
 from headcount._proportion.explanation import explain_proportion
+from headcount._tables.sources import Source
 
 
 def proportion(
@@ -44,27 +45,26 @@ def proportion(
       headcount proportion pages.csv --successes orders --trials visits --pool
     """  # noqa: D301
     belief = _read_prior(prior)
-    match words:
-        case [path] if not path.isdigit():
-            return api.proportion_groups(
-                path,
-                successes=successes,
-                trials=trials,
-                failures=failures,
-                by=by,
-                prior=belief,
-                pool=pool,
-                prob=prob,
-                kind=interval.value,
-            )
-        case [hits, tries] if not (successes or trials or failures or by):
-            counts = options.whole(hits), options.whole(tries)
-            posterior = api.proportion(*counts, prior=belief, pool=pool)
-            return explain_proportion(posterior, prob, interval.value)
-    raise InputError(
-        f"{' '.join(words)!r} is not what this command takes. Give two counts, such as 140 250, "
-        "or one file; --successes, --trials and --by name the columns of a file."
-    )
+    if isinstance(data := options.read_data(words), Source):
+        return api.proportion_groups(
+            data,
+            successes=successes,
+            trials=trials,
+            failures=failures,
+            by=by,
+            prior=belief,
+            pool=pool,
+            prob=prob,
+            kind=interval.value,
+        )
+    if len(words) != 2 or successes or trials or failures or by:
+        raise InputError(
+            f"{' '.join(words)!r} is not what this command takes. Give two counts, such as "
+            "140 250, or a file; --successes, --trials and --by name the columns of a file."
+        )
+    hits, tries = map(options.whole, words)
+    posterior = api.proportion(hits, tries, prior=belief, pool=pool)
+    return explain_proportion(posterior, prob, interval.value)
 
 
 def _read_prior(text: str) -> Beta:

@@ -45,7 +45,8 @@ def read_trials(
     if not len(rows):
         raise InputError(f"There are no rows in {source.name}. Check the data.")
     hits, tries = whole_numbers(rows, successes), whole_numbers(rows, other)
-    tries = hits + tries if are_failures else tries
+    if are_failures:  # A sum of floats cannot wrap around, and is exact below the model's limit.
+        tries = hits + tries.astype(float)
     if (bad := np.flatnonzero(hits > tries)).size:
         raise InputError(too_many(hits[bad[0]], tries[bad[0]], f", in {rows.place(bad[0])}"))
 

@@ -32,8 +32,11 @@ class Labels(NamedTuple):
 
 
 def label_key(text: str) -> str:
-    """Return what all spellings of a label share, whatever their case, spaces and Unicode form."""
-    return unicodedata.normalize("NFKC", _tidied(text)).casefold()
+    """Return what all spellings of a label share, whatever their case, spaces and Unicode form.
+
+    A full stop at the end, as in ``Mfg.``, is left out too.
+    """
+    return unicodedata.normalize("NFKC", _tidied(text)).casefold().removesuffix(".")
 
 
 def spellings(texts: Collection[str]) -> dict[str, str]:
@@ -47,7 +50,7 @@ def spellings(texts: Collection[str]) -> dict[str, str]:
     {'north': 'North', 'NORTH ': 'North', 'Far  East': 'Far East'}
     """
     joined = " ".join(texts)
-    plain = joined.isascii() and " ".join(joined.split()) == joined
+    plain = joined.isascii() and " ".join(joined.split()) == joined and ". " not in f"{joined} "
     if plain and len(set(map(str.lower, texts))) == len(texts):
         return {}
     codes = sum(bool(_MIXED_CASE.fullmatch(text)) for text in texts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import gzip
+import math
 import os
 import re
 import shutil
@@ -30,8 +31,10 @@ from headcount._tables.sources.text import chunks, text_sheet
 from headcount._tables.sources.workbooks import workbook_sheet
 
 _START_BYTES = 4096
-# Given every encoding, the detector takes a short file with a few accents for Chinese or Polish.
-_WESTERN = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# What spreadsheets save in. Given every encoding, the detector picks rare ones for short files.
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be"]
+_WESTERN = ["utf_16", "cp1252"]
+_ANY_SCRIPT = [*_WESTERN, "cp1251", "cp1253", "cp932", "gbk", "cp949"]
 _PARQUET = b"PAR1"
 _GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -117,10 +120,8 @@ def _sheet(file: _File, layouts: dict[str, tuple[str, Header]]) -> Sheet:
     path, start, name, title = file
     if start.startswith(_WORKBOOKS):
         return workbook_sheet(path, name, title)
-    # A NUL is valid UTF-8, but many of them mean UTF-16 or no text at all.
-    wide = start.count(0) > len(start) / 10
-    if part := start if wide else next(filterfalse(_is_utf8, chunks(path)), b""):
-        path, start = _unpacked(_as_utf8(path, _encoding(part, name)))
+    if encoding := _other_encoding(file):
+        path, start = _unpacked(_as_utf8(path, encoding))
     if _JSON.match(start.removeprefix(BOM_UTF8)):
         return json_sheet(_as_utf8(path, "utf-8-sig") if start.startswith(BOM_UTF8) else path, name)
     return text_sheet(path, name, layouts)
@@ -137,11 +138,22 @@ def _as_utf8(path: Path, encoding: str) -> Path:
     return copy
 
 
-def _encoding(part: bytes, name: str) -> str:
+def _other_encoding(file: _File) -> str | None:
+    """Return the encoding of a file that is not UTF-8."""
+    # A NUL is valid UTF-8, but many of them mean UTF-16 or no text at all.
+    if file.start.count(0) > len(file.start) / 10:
+        part, candidates = file.start, _WIDE
+    elif part := next(filterfalse(_is_utf8, chunks(file.path)), b""):
+        # Western accents stand among ASCII letters, and the letters of other scripts side by side.
+        candidates = _ANY_SCRIPT if re.search(rb"[\x80-\xff]{3}", part) else _WESTERN
+    else:
+        return None
     from charset_normalizer import from_bytes
 
-    # Western accents stand among ASCII letters, and the letters of other scripts side by side.
-    candidates = None if re.search(rb"[\x80-\xff]{3}", part) else _WESTERN
-    if not (match := from_bytes(part, cp_isolation=candidates, preemptive_behaviour=False).best()):
-        raise InputError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
-    return match.encoding
+    # A few accents among numbers look odd in any encoding, so none is ruled out for its looks.
+    found = from_bytes(
+        part, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False
+    )
+    if (best := found.best()) is None:
+        raise InputError(f"{file.name} is not text, a workbook or Parquet. Save it as UTF-8 CSV.")
+    return best.encoding
