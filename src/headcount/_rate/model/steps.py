@@ -26,9 +26,10 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
         offsets = np.unique(serials % step, return_counts=True)[1]
         if odds < math.log(STEP_DOUBT) or offsets.max() < (1 - OFF_STEP_SHARE) * serials.size:
             continue
-        rounded = step % 10 == 0 and np.mean(serials % 10 == 0) > 1 - OFF_STEP_SHARE
-        limit = _ROUND_STEP / step * math.sqrt(max(float(np.median(gaps)) / step, 1))
-        log_odds[step] = min(odds, math.log(limit)) if rounded else odds
+        log_odds[step] = odds
+        if step % 10 == 0 and np.mean(serials % 10 == 0) > 1 - OFF_STEP_SHARE:
+            limit = _ROUND_STEP / step * math.sqrt(max(float(np.median(gaps)) / step, 1))
+            log_odds[1] = max(log_odds[1], odds - math.log(limit))
     total = np.logaddexp.reduce(list(log_odds.values()))
     chances = {step: math.exp(odds - total) for step, odds in log_odds.items()}
     return {step: chance for step, chance in chances.items() if chance > NEGLIGIBLE}
