@@ -172,3 +172,15 @@ def test_months_without_a_serial_are_named_and_with_a_trend_counted():
     assert "No serial comes from 3 months" in " ".join(alone.summary().split())
     assert holds(alone.total, 9 * 800)
     assert holds(along.total, 12 * 800)
+
+
+def test_a_start_can_be_stated_for_each_series(run):
+    serials = ["A1290", "A1590", "A1890", "B5030", "B5060", "B5090"]
+    result = hc.estimate_groups({"serial": serials}, first={"a": 1001, "B": 5001})
+    assert result["median"].tolist() == [hc.estimate([290, 590, 890]).median(), 113]
+    rows = json.loads(
+        run("serials", *serials, "--first", "A=1001", "--first", "B=5001", "--json").stdout
+    )["rows"]
+    assert [row["median"] for row in rows] == result["median"].tolist()
+    with pytest.raises(hc.InputError, match="no group has that prefix"):
+        hc.estimate_groups({"serial": serials}, first={"C": 1})

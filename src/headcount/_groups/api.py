@@ -1,10 +1,14 @@
 """An estimate for each group in a table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, probability
+from headcount._core.spelling import option
 from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model import Counters, GroupEvidence, Groups, Stated
@@ -13,6 +17,7 @@ from headcount._serials.api.serials import Serials
 from headcount._serials.model.sample import First
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import ENGINE_LIMIT
+from headcount._tables.labels import label_key
 
 
 def estimate_groups(
@@ -26,7 +31,7 @@ def estimate_groups(
     trend: str | None = None,
     prob: float = 0.9,
     replace: bool = False,
-    first: First = None,
+    first: First | Mapping[str, First] = None,
     step: int | None = None,
     gaps: bool | None = None,
     shared_counter: bool | None = None,
@@ -61,7 +66,9 @@ def estimate_groups(
     shared_counter
         Whether the prefixes under one label, or else the values of the last column in `by`, share
         one counter, which totals then count once. By default they may.
-    pattern, replace, first, step, gaps, detect, base, skip_unreadable
+    first
+        As for `Serials`, or a dict from some prefixes or labels to the first number of each.
+    pattern, replace, step, gaps, detect, base, skip_unreadable
         As for `Serials`, and the same for every group.
     day_first
         Whether the trend's 1/2/2024 is in February. It is needed only if no date settles that.
@@ -76,13 +83,17 @@ def estimate_groups(
     <Posterior: median 113, 90% interval 91 to 242>
     """
     prior, prob, form = as_prior(prior), probability(prob), SerialFormat(pattern, base)
+    own, first = (first, None) if isinstance(first, Mapping) else ({}, first)
     first, step = _stated(first, step)
     table = read_groups(
         data, serial, by, form, trend=trend, step=step or 1, skip_unreadable=skip_unreadable
     )
     pool, labels = pool or trend is not None, group_labels(table, form)
     prefixed = len(labels) > len(table.labels) and not form.names_series and table.months is None
-    evidence = GroupEvidence(table, Stated(replace, first, step, gaps, detect), last=not pool)
+    stated = Stated(replace, first, step, gaps, detect)
+    evidence = GroupEvidence(
+        table, stated, _own_firsts(own, [*labels.values(), table.series]), last=not pool
+    )
     if not (prefixed or shared_counter):
         evidence.refuse_one_counter()
     return Groups(
@@ -105,3 +116,18 @@ def _stated(first: First, step: int | None) -> tuple[First, int | None]:
         if isinstance(value, int) and value >= ENGINE_LIMIT:
             raise InputError(f"{name} is {value}, beyond any serial in a table. Give less.")
     return stated.first, stated.step
+
+
+def _own_firsts(firsts: Mapping[str, First], columns: Sequence[NDArray[Any]]) -> dict[int, First]:
+    """Return the first number of each group that has one of these labels in some column."""
+    found = {}
+    for label, first in firsts.items():
+        key = label_key(str(label))
+        cells = (each for column in columns for each in enumerate(column.tolist()))
+        if not (rows := [row for row, cell in cells if label_key(str(cell)) == key]):
+            raise InputError(
+                f"{option('first')} names {label!r}, but no group has that prefix or label. "
+                "Write it as the table shows it."
+            )
+        found |= dict.fromkeys(rows, _stated(first, None)[0])
+    return found

@@ -12,6 +12,7 @@ from headcount._core.results import Columns, Table
 from headcount._core.sensitivity import sensitivity_of
 from headcount._core.spelling import option
 from headcount._core.wording import counted, listed, number, percent
+from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model import Groups
 from headcount._groups.model.subtotals import Subtotals
 from headcount._groups.pictures import draw_groups, draw_subtotals
@@ -49,6 +50,7 @@ def explain_groups(groups: Groups, prob: float) -> Answer:
             Section("Notes", list(_notes(groups))),
             Section("Assumed", list(_assumed(groups))),
             Section("Learnt", list(_learnt(groups))),
+            Section("Checked", [_checked(groups)]),
             _sensitivity(groups),
             Section("Classical", list(_classical(groups)), detail=True),
             ISSUED,
@@ -92,7 +94,7 @@ def _explain_total(groups: Groups) -> Answer:
             remarks.append(f"The total leaves those out, unless you give {option('trend')}.")
     return Answer(
         headline(interval, "numbers were issued", after=f"in {where}"),
-        [Section("Total", remarks)],
+        [Section("Total", remarks, detail=not len(groups.missing_months))],
         summary_facts(total, interval),
     )
 
@@ -135,6 +137,8 @@ def _numbering(groups: Groups) -> Iterator[str]:
     ]
     step = f", in steps of {number(shared.step)}" * (shared.step > 1)
     yield f"Each group is taken to be numbered from {' or '.join(starts)}{step}."
+    if groups.evidence.firsts:
+        yield f"The start is as stated for {counted(len(groups.evidence.firsts), 'group')}."
 
 
 def _counters(groups: Groups) -> Iterator[str]:
@@ -183,9 +187,16 @@ def _assumed(groups: Groups) -> Iterator[str]:
     if groups.pooled:
         yield "Each group's prior is learnt from the others. A prior that is given sets its bounds."
     else:
-        yield f"Each group is estimated alone, and the prior is {groups.prior.describe()}."
+        if groups.prior != DEFAULT_PRIOR:
+            yield f"Each group's prior is {groups.prior.describe()}."
         if groups.groups_in_total > 1:
             yield f"If the groups are alike, {option('pool', True)} narrows the intervals."
+
+
+def _checked(groups: Groups) -> str:
+    if not groups.evidence.stated.detect:
+        return "Neither the numbering nor randomness."
+    return "Each group's numbering. The answer depends on what is unchecked: randomness."
 
 
 def _sensitivity(groups: Groups) -> Section:
@@ -203,7 +214,7 @@ def _classical(groups: Groups) -> Iterator[str]:
     summaries = groups.evidence.summaries[np.flatnonzero(groups.estimated)]
     if len(summaries) and (summaries.gaps > 0).all():
         total = (summaries.covered + summaries.unbiased_slack()[0]).sum()
-        yield f"The groups' unbiased estimates add up to {number(total)}."
+        yield f"The groups' unbiased estimates add up to {number(round(total))}."
 
 
 def _learnt(groups: Groups) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """``headcount serials``."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ from headcount._core.results import Result
 from headcount._output.answer import Answer
 from headcount._output.explanation.posterior import explain_posterior
 from headcount._serials.api.serials import Serials
+from headcount._serials.model.sample import First
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.samples import read_series, typed_serials
 
@@ -26,7 +27,11 @@ def serials(
     base: options.BaseOption = 10,
     skip_unreadable: options.SkipOption = False,
     first: Annotated[
-        str | None, typer.Option(metavar="N|unknown", help="First number of the series.")
+        list[str] | None,
+        typer.Option(
+            metavar="N|unknown|LABEL=N",
+            help="First number of the series. With a prefix or label, it may be repeated.",
+        ),
     ] = None,
     step: options.StepOption = None,
     gaps: Annotated[
@@ -66,7 +71,7 @@ def serials(
     if isinstance(data, list) and (column or by or trend):
         raise InputError("--column, --by and --trend name columns of a file. Give a file, or -.")
     reading: dict[str, Any] = {
-        "first": _first(first),
+        "first": _firsts(first or []),
         "step": step,
         "gaps": gaps,
         "detect": detect,
@@ -75,7 +80,7 @@ def serials(
     form: dict[str, Any] = {"pattern": pattern, "base": base, "skip_unreadable": skip_unreadable}
     if isinstance(data, list) or not (by or pool or trend):
         sample, *other_series = read_series(data, column=column, **form).values()
-        if not (other_series or pool):
+        if not (other_series or pool or isinstance(reading["first"], dict)):
             posterior = headcount.estimate(Serials(sample, **reading), prior=belief)
             return explain_posterior(posterior, prob, interval.value, options.read_costs(costs))
     if costs or interval != options.IntervalChoice.EQUAL_TAILED:
@@ -97,7 +102,14 @@ def serials(
     )
 
 
-def _first(text: str | None) -> int | Literal["unknown"] | None:
-    if text is None:
-        return None
-    return "unknown" if text.lower() == "unknown" else options.whole(text)
+def _firsts(texts: list[str]) -> First | dict[str, First]:
+    """Read one first number for all series, or one for each of some labels."""
+    firsts: dict[str, First] = {}
+    for text in texts:
+        label, _, value = text.rpartition("=")
+        firsts[label] = "unknown" if value.lower() == "unknown" else options.whole(value)
+    if "" in firsts and len(texts) > 1:
+        raise InputError(
+            "--first is given more than once. Name each series, as in --first KA=1001."
+        )
+    return firsts.get("", firsts or None)

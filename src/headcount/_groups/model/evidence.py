@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class GroupEvidence:
 
     Parameters
     ----------
+    firsts
+        The first numbers that were stated for single groups.
     last
         Whether a large group's highest serial may have been sought out.
 
@@ -48,9 +51,12 @@ class GroupEvidence:
         By group: why it is not usable.
     """
 
-    def __init__(self, groups: GroupedSerials, stated: Stated, *, last: bool) -> None:
+    def __init__(
+        self, groups: GroupedSerials, stated: Stated, firsts: Mapping[int, First], *, last: bool
+    ) -> None:
         self.groups, self.stated, self.last = groups, stated, last and stated.detect
         self.numbering, self._starts, suspect = screen(groups, stated)
+        self.firsts, suspect[list(firsts)] = firsts, True
         spacings, step = groups.spacings, self.numbering.step
         self.tally, self.repeats = groups.tally, groups.tally.listed - int(spacings.seen.sum())
         self.lowest, self.highest = spacings.lowest, spacings.highest.copy()
@@ -104,7 +110,7 @@ class GroupEvidence:
 
     def refuse_one_counter(self) -> None:
         """Refuse groups that continue each other, whose numbers would be counted several times."""
-        if len(self.numbering.starts) == 1 or self.numbering.first == "unknown":
+        if len(self.numbering.starts) == 1 or self.firsts or self.numbering.first == "unknown":
             return
         groups = self.groups.spacings
         groups = groups.take(groups.seen > 0) if self.notes else groups
@@ -129,7 +135,8 @@ class GroupEvidence:
                 progress.info("Weighing numberings: %s of %s", done, groups)
             index = int(suspects[done])
             try:
-                self.averaged[index] = combine(DEFAULT_PRIOR, (self.stated.serials(sample),))
+                stated = self.stated._replace(first=self.firsts.get(index, self.stated.first))
+                self.averaged[index] = combine(DEFAULT_PRIOR, (stated.serials(sample),))
             except InputError as error:
                 self.usable[index], self.notes[index] = False, str(error)
 

@@ -56,6 +56,8 @@ class Totals:
         )
         self._families: list[Ints] = []
         if counters.shared or (may_share and len(members) <= _MOST_COMPARED):
+            if not counters.shared:  # A series whose start is stated has a counter of its own.
+                members = np.setdiff1d(members, list(evidence.firsts)).astype(np.int64)
             families = rows_by_label([each[members] for each in labels[:-1]], len(members))
             most = len(members) if counters.shared else MOST_SERIES
             self._families = [members[each] for each in families if 1 < len(each) <= most]
