@@ -184,3 +184,11 @@ def test_a_start_can_be_stated_for_each_series(run):
     assert [row["median"] for row in rows] == result["median"].tolist()
     with pytest.raises(hc.InputError, match="no group has that prefix"):
         hc.estimate_groups({"serial": serials}, first={"C": 1})
+
+
+def test_a_shared_counter_counts_in_the_steps_of_its_rows():
+    """Together, and only together, these serials suggest steps of 15."""
+    result = hc.estimate_groups({"serial": ["A30", "A45", "B60", "B75"]}, shared_counter=True)
+    plain = hc.estimate(hc.Serials([30, 45, 60, 75], step=1))
+    assert result.total.median() == pytest.approx(plain.median(), abs=1)
+    assert result.total.median() > 75

@@ -120,7 +120,7 @@ def _stated(first: First, step: int | None) -> tuple[First, int | None]:
 
 def _own_firsts(firsts: Mapping[str, First], columns: Sequence[NDArray[Any]]) -> dict[int, First]:
     """Return the first number of each group that has one of these labels in some column."""
-    found = {}
+    found: dict[int, First] = {}
     for label, first in firsts.items():
         key = label_key(str(label))
         cells = (each for column in columns for each in enumerate(column.tolist()))

@@ -93,6 +93,11 @@ class GroupEvidence:
         plain = Stated(self.stated.replace, first, self.numbering.step, None, detect)
         return plain.serials(sample)
 
+    def step(self, index: int) -> int:
+        """Return the most probable step of one usable group."""
+        own = self.averaged[index].numbering if index in self.averaged else None
+        return (own or self.numbering).step
+
     def fetch(self, indices: Ints) -> list[Sample]:
         """Return the serials of some groups, with what the other groups lead one to expect."""
         shared, starts, samples = self.numbering, self._starts, []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -105,7 +106,10 @@ class Totals:
             samples = [self._samples[row] for row in rows]
             values = np.concatenate([each.values for each in samples])
             sample = Sample(values, np.concatenate([each.masked for each in samples]))
-            self._merged[rows] = combine(self._prior, (self._evidence.stated.serials(sample),))
+            # A sum must count in the steps that its rows do.
+            step = math.gcd(*map(self._evidence.step, rows))
+            serials = self._evidence.stated._replace(step=step).serials(sample)
+            self._merged[rows] = combine(self._prior, (serials,))
         return self._merged[rows]
 
     def _separate(self, rows: Ints, unseen: Sequence[int] = ()) -> list[Count]:
