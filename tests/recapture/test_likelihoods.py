@@ -229,3 +229,8 @@ def test_no_hits_give_an_upper_bound():
 def test_impossible_counts_are_refused(make, message):
     with pytest.raises(hc.InputError, match=message):
         make()
+
+
+def test_distinct_probes_miss_the_ids_that_they_did_not_hit():
+    posterior = hc.estimate(hc.Probes(40, 500, 1000, replace=False))
+    assert posterior.missed.mean() == pytest.approx(posterior.mean() - 40)

@@ -185,6 +185,11 @@ def test_line_breaks_within_cells(save, head, end):
     ]
 
 
+def test_the_lines_of_a_log_stay_whole(save):
+    lines = [f"overflow in func_{at} src/a.c:{at}" for at in (5, 7, 12)]
+    assert open_source(save("\n".join(lines), "fuzz.log")).sample == {"column 1": lines}
+
+
 def test_a_first_value_of_another_series_is_not_taken_for_a_header(save):
     assert list(read_series(save("A1204\nA7\n30\n60\n90\n"))) == ["", "A"]
     with pytest.raises(InputError, match=r"'A1204' \(row 1"):

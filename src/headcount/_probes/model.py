@@ -61,6 +61,7 @@ class Probes(Evidence):
         most_distinct = 1 if self.replace else tries
         lower, upper = min(hits, most_distinct), space - min(tries - hits, most_distinct)
         vars(self).update(hits=hits, tries=tries, space=space, lower=lower, upper=upper)
+        vars(self).update(individuals=None if self.replace else hits)
         if lower > upper or (tries > space and not self._some_count_fits(lower, upper)):
             raise InputError(
                 f"A space of {counted(space, 'id')} is too small: no count would give "

@@ -106,7 +106,7 @@ class RecordSource(Source):
                 csv.writer(file).writerows(self._rows(sheets, self.columns))
             options = csv_options(self.columns, ",", r"\r\n")
             connection.execute(
-                f"CREATE TABLE {table} AS FROM read_csv({sql_paths([copy])}, {options})"
+                f"CREATE TEMP TABLE {table} AS FROM read_csv({sql_paths([copy])}, {options})"
             )
         finally:
             copy.unlink(missing_ok=True)

@@ -118,6 +118,9 @@ def _is_spaced(lines: list[str]) -> bool:
     )
     one_value = all(re.fullmatch(r"\d{1,3}( \d{3})+|\w+\.? \w+ \d{4}", line) for line in body)
     named = not any(name[0].isdigit() for name in names) and not USUAL_NAME.fullmatch(header)
+    # A line that is built like others below it, as in a log, is no header.
+    shape, *shapes = (re.sub(r"\d", "", line) for line in (header, *body))
+    named = named and shape not in shapes
     least = 1 if header.startswith("#") and len(names) > 2 else 2
     return named and not one_value and numeric >= least and not re.search(r"\d\d", header)
 
