@@ -42,6 +42,20 @@ def trials(rows):
     return {"successes": rng.binomial(tried, rng.beta(3, 20, rows)), "trials": tried}
 
 
+def vocabulary(rows):
+    return {"word": [f"w{rank}" for rank in rng.zipf(1.5, rows)]}
+
+
+def register(rows):
+    model = rng.integers(1, 5, rows)
+    numbers = rng.integers(1, 40 * rows, rows) // model + 1
+    prefixes = rng.choice(list("ABC"), rows)
+    return {
+        "model": model,
+        "serial": [f"{p}{n:08d}" for p, n in zip(prefixes, numbers, strict=True)],
+    }
+
+
 FILES = {
     "One series": (
         serials,
@@ -67,6 +81,18 @@ FILES = {
         lambda path: hc.estimate_groups(path, by="shop", prior=hc.LogNormal.between(200, 5000)),
         "serials {} --by shop --prior between:200:5000",
     ),
+    "A register with subtotals": (
+        register,
+        (60, 10**4),
+        lambda path: hc.estimate_groups(path, by="model"),
+        "serials {} --by model",
+    ),
+    "Repeats": (
+        vocabulary,
+        (100, 10**5),
+        lambda path: hc.estimate(hc.Repeats.from_file(path)),
+        "repeats {}",
+    ),
     "Rate": (receipts, (12, 10**4), hc.rate, "rate {}"),
     "Recapture histories": (
         histories,
@@ -84,6 +110,7 @@ def trains():
 
 SINGLE = {
     "Sensitivity": (lambda: hc.sensitivity([30, 60, 90]).columns, "serials 30 60 90"),
+    "A stray": (lambda: hc.estimate([19, 40, 42, 60, 504]).interval(), "serials 19 40 42 60 504"),
     "Shortest interval": (lambda: trains().interval(0.9, "hdi"), "serials 30 60 90 --interval hdi"),
     "Unequal costs": (lambda: trains().decide(too_low=19), "serials 30 60 90 --costs 1:19"),
     "A loss function": (lambda: trains().decide(lambda guess, n: abs(guess - n) / n), None),
@@ -99,6 +126,7 @@ SINGLE = {
         lambda: hc.estimate(hc.Recaptures.from_counts(23, 19, 4)).interval(),
         "recapture 23 19 4",
     ),
+    "Removals": (lambda: hc.estimate(hc.Removals([180, 115, 94])).interval(), "removal 180 115 94"),
     "Probes": (lambda: hc.estimate(hc.Probes(12, 10**6, 2**64)).interval(), "probes 12 1e6 2^64"),
     "Plan for serials": (lambda: hc.plan(0.2), "plan --width 20%"),
     "Plan for recaptures": (
