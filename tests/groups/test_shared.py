@@ -153,7 +153,7 @@ def test_subtotals_add_up_the_series_of_each_label(run, tmp_path):
     ]
     (path := tmp_path / "register.csv").write_text("\n".join(["model,serial", *rows]))
     result = hc.estimate_groups(path, by="model", shared_counter=False)
-    x, y = subtotals = result.subtotals("model")
+    x, y = subtotals = result.subtotals("Model")
     draws = sum(result.posterior("x", name).sample(20_000, rng=ord(name)) for name in "PQR")
     assert (x["groups"], x["seen"]) == (3, 45)
     assert x["median"] == pytest.approx(np.median(draws), rel=0.03)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Bools, Floats
-from headcount._core.errors import InputError, check_choice
+from headcount._core.errors import InputError
 from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.progress import progress
 from headcount._core.results import Table
@@ -23,6 +23,7 @@ from headcount._groups.model.pooling import Pool, Summaries
 from headcount._groups.model.rows import separate_rows
 from headcount._groups.model.subtotals import Subtotals, find_row, index_rows
 from headcount._groups.model.totals import Counters, Totals, rows_by_label
+from headcount._tables.sources.base import find_column
 
 _ESTIMATES = ("median", "mean", "low", "high")
 _OWN_COLUMNS = ("seen", "highest", *_ESTIMATES, "note")
@@ -145,9 +146,8 @@ class Groups(Table):
         >>> estimate_groups(seen, by="model").subtotals("model")["groups"].tolist()
         [2, 1]
         """
-        names = [by] if isinstance(by, str) else list(by)
-        for name in names:
-            check_choice(name, "by", self.labels)
+        asked = [by] if isinstance(by, str) else by
+        names = [find_column(name, list(self.labels), "The table of groups") for name in asked]
         families = rows_by_label([self.labels[name] for name in names], len(self))
         counted_rows = [rows[self.estimated[rows]] for rows in families]
         counts = [

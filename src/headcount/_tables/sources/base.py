@@ -28,6 +28,20 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", label_key(name)) or name
 
 
+def find_column(name: str, columns: Sequence[str], table: str) -> str:
+    """Return the one of a table's `columns` that `name` means."""
+    if name in columns:
+        return name
+    matches = [column for column in columns if name_key(column) == name_key(str(name))]
+    # The serial of {"case": {"serial": 30}} is in the column case.serial.
+    matches = matches or [column for column in columns if column.endswith(f".{name}")]
+    if len(matches) == 1:
+        return matches[0]
+    problem = "several columns like" if matches else "no column"
+    choices = names_listed(matches or columns)
+    raise InputError(f"{table} has {problem} {name!r}. Choose from: {choices}.")
+
+
 def check_same_columns(files: Mapping[str, Sequence[str]]) -> None:
     """Refuse files whose columns differ in more than their order and case."""
     (first, names), *others = files.items()
@@ -143,13 +157,4 @@ class Source(ABC):
 
     def column(self, name: str) -> str:
         """Return the column that `name` means, whatever its case and punctuation."""
-        if name in self.columns:
-            return name
-        matches = [column for column in self.columns if name_key(column) == name_key(str(name))]
-        # The serial of {"case": {"serial": 30}} is in the column case.serial.
-        matches = matches or [column for column in self.columns if column.endswith(f".{name}")]
-        if len(matches) == 1:
-            return matches[0]
-        problem = "several columns like" if matches else "no column"
-        choices = names_listed(matches or self.columns)
-        raise InputError(f"{self.name} has {problem} {name!r}. Choose from: {choices}.")
+        return find_column(name, self.columns, self.name)
