@@ -90,10 +90,10 @@ def many_groups(count):
 
 
 def where_zeta_underflows():
-    """Compare a row with plain summation, at 200 serials near four billion."""
+    """Compare a textbook row with plain summation, at 200 serials near four billion."""
     serials = np.random.default_rng(2).choice(4 * 10**9, 200, replace=False) + 1
     frame = pl.DataFrame({"group": 1, "serial": serials})
-    [row] = estimate_groups(frame, serial="serial", by="group", replace=True)
+    [row] = estimate_groups(frame, serial="serial", by="group", replace=True, detect=False)
     sums = np.zeros(2)
     for start in range(row["highest"], int(1.2 * row["highest"]), 10**7):
         middles = start + np.arange(0, 10**7, 100) + 49.5
