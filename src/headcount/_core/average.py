@@ -10,6 +10,7 @@ import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._core.evidence import Evidence
+from headcount._numerics.special import log_sum_exp
 
 
 class Average(Evidence):
@@ -45,8 +46,7 @@ class Average(Evidence):
             last = math.inf if model.upper is None else float(model.upper - model.lower)
             inside = (own >= 0) & (own <= last)
             row[inside] = level + model.log_shape(model.lower, own[inside])
-        total: Floats = np.logaddexp.reduce(logs)
-        return total
+        return log_sum_exp(logs)
 
     @cached_property
     def _levels(self) -> list[float]:

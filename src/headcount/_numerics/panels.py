@@ -108,7 +108,10 @@ def cover(log_weight: LogWeight, last: float, smooth: bool, landmarks: Floats) -
         if not start.size or log_beyond == math.inf:
             break
         logs = logs[: offsets.size].reshape(offsets.shape)
-        panels, fits = _fit(log_weight, start, stop, logs, smooth, largest)
+        panels, fits, error = _fit(start, stop, logs, smooth, largest)
+        # A smooth weight seldom has noise, so it is split once before that is measured.
+        if (close := ~fits & (error < TOLERABLE_NOISE)).any() and (kept[1:] or not smooth):
+            fits[close] = error[close] < _noise(log_weight, start[close], stop[close])
         log_masses = panels.log_scale + np.log(stop - start)
         if np.isposinf(log_masses).any():
             log_beyond = math.inf
@@ -163,14 +166,9 @@ def _log_beyond(edges: Floats, log_edges: Floats, last: float) -> float:
 
 
 def _fit(
-    log_weight: LogWeight,
-    start: Floats,
-    stop: Floats,
-    logs: Floats,
-    smooth: bool,
-    log_largest: float,
-) -> tuple[Panels, Bools]:
-    """Interpolate the weight from its `logs` at the nodes, and say where that has converged."""
+    start: Floats, stop: Floats, logs: Floats, smooth: bool, log_largest: float
+) -> tuple[Panels, Bools, Floats]:
+    """Interpolate the weight from its `logs` at the nodes. Say where it fits, and the error."""
     width = stop - start
     log_scale = logs.max(axis=1)
     values = np.exp(logs - np.where(np.isfinite(log_scale), log_scale, 0.0)[:, None])
@@ -193,12 +191,16 @@ def _fit(
         fits |= coarse & ~(np.ptp(logs, axis=1) > np.abs(log_scale) / LARGEST_LOG)
     if not smooth:  # A function of rounded counts is a staircase, whose steps cannot move the sum.
         fits |= np.log(error * width) + log_scale < log_largest - _BELOW_ROUNDING
-    if (close := ~fits & (error < TOLERABLE_NOISE)).any():
-        # Splitting cannot beat the weight's own rounding. A jump could fool one probe, not both.
-        probes = np.floor(start[close] + np.outer([0.3, 0.7], width[close]))
-        noise = noise_level(log_weight, probes.ravel(), np.tile(width[close] * 1e-5, 2))
-        fits[close] = error[close] < noise.reshape(probes.shape).min(axis=0)
-    return Panels(start, stop, log_scale, series), fits
+    return Panels(start, stop, log_scale, series), fits, error
+
+
+def _noise(log_weight: LogWeight, start: Floats, stop: Floats) -> Floats:
+    """Return the weight's own rounding error on each range, which splitting cannot beat."""
+    # A jump could fool one probe, but not both.
+    probes = np.floor(start + np.outer([0.3, 0.7], stop - start))
+    noise = noise_level(log_weight, probes.ravel(), np.tile((stop - start) * 1e-5, 2))
+    least: Floats = noise.reshape(probes.shape).min(axis=0)
+    return least
 
 
 def _wide(start: Floats, stop: Floats, least: int, terms: list[Floats]) -> tuple[Floats, Floats]:

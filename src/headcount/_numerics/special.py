@@ -23,6 +23,7 @@ _FEW_FACTORS = 24
 _FEW_TERMS = 20_000
 """And up to so many logarithms in all, one call for them is faster than either."""
 
+_BELOW_ROUNDING = 60.0
 _LOG_GAMMAS_UP_TO = 1e6
 """Up to here, a difference of log-gammas is right to 1e-9, and faster."""
 
@@ -44,6 +45,15 @@ def normal_cdf(z: Floats) -> Floats:
 def normal_scores(size: int) -> Floats:
     """Return the standard normal quantiles in the middle of `size` equally likely strata."""
     return np.array([NormalDist().inv_cdf((i + 0.5) / size) for i in range(size)])
+
+
+def log_sum_exp(logs: Floats, axis: int = 0) -> Floats:
+    """Return log(sum(exp(logs))) for logs below infinity. On large arrays it beats NumPy's own."""
+    peak = logs.max(axis=axis, keepdims=True)
+    # A term this small adds nothing, and exponentials that underflow are slow.
+    terms = np.exp(np.maximum(logs - np.maximum(peak, -1e308), -_BELOW_ROUNDING))
+    result: Floats = peak.squeeze(axis) + np.log(terms.sum(axis=axis))
+    return result
 
 
 def _stirling_error_directly(z: Real) -> Real:
@@ -107,7 +117,8 @@ def log_rising_growth(z: Real | float, length: int, shift: Real) -> Any:
     The error is relative to this difference, not to the far larger terms.
     """
     if isinstance(shift, np.ndarray) and 2 < length <= 100 and length * shift.size <= _FEW_TERMS:
-        return np.log1p(shift[..., None] / np.add.outer(z, np.arange(length))).sum(axis=-1)
+        ratios = shift[..., None] / np.add.outer(z, np.arange(length))
+        return np.log1p(ratios, out=ratios) @ np.ones(length)
     xp = functions_for(shift)
     total = 0.0 * shift
     if length <= _FEW_FACTORS:

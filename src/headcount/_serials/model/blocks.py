@@ -6,6 +6,7 @@ import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._core.evidence import Evidence
+from headcount._numerics.special import log_sum_exp
 from headcount._serials.model.likelihood import SerialLikelihood
 
 _MOST_COMPONENTS = 8
@@ -71,7 +72,7 @@ class BlockLikelihood(Evidence):
         unseen = offset + float(origin - self.lower)
         place = np.log(unseen + 0.5)
         logs = self._log_height - (place - self._centre) ** 2 / (2 * self._variance)
-        total: Floats = np.logaddexp.reduce(logs) - place + np.log(unseen + float(self.lower))
+        total: Floats = log_sum_exp(logs) - place + np.log(unseen + float(self.lower))
         return total + self._repeats.log_shape(origin, offset) if self._repeats else total
 
     def landmarks(self) -> Sequence[float]:

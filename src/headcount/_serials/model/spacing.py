@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount._core.arrays import Bools, Floats, Ints
-from headcount._numerics.special import log_rising
+from headcount._numerics.special import log_rising, log_sum_exp
 from headcount._serials.model.sample import SerialArray
 from headcount._serials.model.start import ROUNDEST, log_late_density, round_leads
 
@@ -131,7 +131,7 @@ class Spacing:
             joint: Floats = inner[..., None] + known * logs[..., -len(leads) :]
             return joint
 
-        return _log_sum(self._on_grid(log_joint, len(UNEVEN_SHAPES))[1], axis=1).T
+        return log_sum_exp(self._on_grid(log_joint, len(UNEVEN_SHAPES))[1], axis=1).T
 
     def _hole_laws(self, limit: float) -> tuple[Floats, Floats]:
         """Return the centres and scales of the holes. The first adapt to the gaps above `limit`."""
@@ -185,7 +185,7 @@ class Spacing:
             return joint
 
         unseen, logs = self._on_grid(log_joint, len(BLOCK_SHAPES))
-        log_evidence = float(_log_sum(logs.ravel(), axis=0))
+        log_evidence = float(log_sum_exp(logs.ravel()))
         shape, node, boundary = cells = np.nonzero(logs > log_evidence - _NEGLIGIBLE)
         weight, is_hole = (
             np.exp(logs[cells] - log_evidence),
@@ -218,11 +218,6 @@ class Spacing:
             if not ((spacing > 2.5 / math.sqrt(count)) & (before + after > _NODES / 2)).any():
                 return unseen, logs
             low, high = low + before * spacing, high - after * spacing
-
-
-def _log_sum(logs: Floats, axis: int) -> Floats:
-    total: Floats = np.logaddexp.reduce(logs, axis=axis)
-    return total
 
 
 def _log_density_odds(unseen: Floats) -> Floats:
