@@ -98,10 +98,28 @@ def test_numbers_and_nan_in_a_frame():
         ("occurrences,items\n1,3\n2,2\n4,1\n", {}),
         ("count,frequency\n1,3\n2,2\n4,1\n", {}),
         ("1,3\n2,2\n4,1\n", {"layout": "frequencies"}),
+        ("\n".join(f"bug {len(set(ITEMS[: at + 1]))}" for at in range(len(ITEMS))), {}),
     ],
 )
 def test_each_layout_of_a_file(table, text, options):
     assert hc.Repeats.from_file(table(text), **options).frequencies == FREQUENCIES
+
+
+@pytest.mark.parametrize(
+    "line", ["{n:7} {kind}", "{n:7} {at}00", "{n:7} in {kind}(a, b)", "{kind} {n}", "{kind}: {n}"]
+)
+def test_lines_that_were_counted(table, line):
+    counts = enumerate(Counter(ITEMS).items(), 1)
+    path = table("".join(line.format(at=at, kind=kind, n=n) + "\n" for at, (kind, n) in counts))
+    assert hc.Repeats.from_file(path, layout="counts").frequencies == FREQUENCIES
+
+
+@pytest.mark.parametrize("copies", [1, 30_000])
+def test_small_and_large_files_count_alike(table, copies):
+    rows = "".join(f"a,{each}\n" for each in [*ITEMS[1:], " Wren ", "", "NA"])
+    repeats = hc.Repeats.from_file(table("site,kind\n" + rows * copies), ignore_case=True)
+    assert repeats.frequencies == {times * copies: kinds for times, kinds in FREQUENCIES.items()}
+    assert f"Left out: {2 * copies:,} items of no kind." in repeats.account().seen
 
 
 @pytest.mark.parametrize(
@@ -111,7 +129,10 @@ def test_each_layout_of_a_file(table, text, options):
         ("bird,plot\nwren,4\nowl,1\njay,1\n", "could name kinds or count them"),
         ("size,count\n1,3\n2,2\n4,1\n", "could name kinds or count them"),
         ("1,3\n2,2\n4,1\n", "could name kinds or count them"),
-        ("      4 wren\n      2 owl\n      1 jay\n", "as from uniq -c"),
+        ("     40 wren\n     20 owl\n     10 jay\n", "a kind and its count"),
+        ("wren 4\nowl 2\njay 1\n", "a kind and its count"),
+        ("4 f(a, b)\n2 g(a, b)\n1 h(a, b)\n", "a kind and its count"),
+        ("".join(f"10:{at:02} saw {each}\n" for at, each in enumerate(ITEMS)), "a log"),
         ("bird,site\nwren,a\nwren,b\n", "Several columns"),
         ("bird,count\nwren,4\nowl,1.5\njay,1\n", "'1.5' in row 3"),
         ("bird,count\nwren,0\n", "no items"),

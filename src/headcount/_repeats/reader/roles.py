@@ -93,12 +93,6 @@ def _layout(
         listed = any(_is_list(filled(source, each)) for each in free if each not in numeric)
         doubtful = numeric if listed else []
     for each in doubtful:
-        if len(free) == 1 and _are_tallies(filled(source, each)):
-            raise InputError(
-                f"Each line of {source.name} starts with what may be its count, as from uniq -c. "
-                "Give the lines before they were counted, or put a comma after each count. If "
-                f"each line is one item, give {option('layout', 'items')}."
-            )
         if each in numeric and not _named(_IDENTIFIER, [each]) and _are_small(filled(source, each)):
             raise InputError(
                 f"The numbers in column {each!r} of {source.name} could name kinds or count them. "
@@ -121,11 +115,6 @@ def _are_whole(cells: list[Any]) -> bool:
 def _are_small(cells: list[Any]) -> bool:
     counts = [count for count in map(read_count, cells) if count is not None]
     return sum(count < 10 for count in counts) >= _SHARE_OF_SMALL * len(counts)
-
-
-def _are_tallies(cells: list[Any]) -> bool:
-    counts = [found[1] for cell in cells if (found := re.match(r"\s*(\d+) \S", str(cell)))]
-    return len(counts) == len(cells) > 1 and _is_list(cells) and _are_small(counts)
 
 
 def _is_list(cells: list[Any]) -> bool:

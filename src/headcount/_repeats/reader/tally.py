@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from headcount._core.errors import InputError
 from headcount._core.spelling import option
 from headcount._core.wording import counted
+from headcount._repeats.reader.lines import split_lines
 from headcount._repeats.reader.roles import Layout, Roles, find_roles
 from headcount._tables.cells import BLANK_WORDS, as_text, whole_numbers
 from headcount._tables.columns import filled
@@ -52,8 +53,10 @@ def tally(
     ignore_case: bool,
 ) -> Tally:
     """Read a table in any of the three layouts. `Repeats.from_file` describes the arguments."""
+    source = source if count or by else split_lines(source, column, layout)
     roles = find_roles(source, column, count, layout, by)
-    rows = (_count_items if roles.times is None else _read_counts)(source, roles, by, ignore_case)
+    read = _count_items if source.large and roles.times is None else _read_counts
+    rows = read(source, roles, by, ignore_case)
     groups: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
     codes = (each.codes for each in rows.labels)
     for times, kinds, *group in zip(rows.times, rows.kinds, *codes, strict=True):
@@ -129,13 +132,13 @@ def _tidied(frame: LazyFrame[Any]) -> LazyFrame[Any]:
 
 
 def _read_counts(source: Source, roles: Roles, by: Sequence[str], ignore_case: bool) -> _Rows:
-    """Read counts or frequencies. The counts of rows that name the same kind add up."""
+    """Read the rows in Python. The counts of rows that name the same kind add up."""
     rows = source.fetch(*filter(None, roles), *by)
     labels = [read_labels(rows[name], name) for name in by]
-    times = whole_numbers(rows, str(roles.times)).tolist()
+    times = whole_numbers(rows, roles.times).tolist() if roles.times else [1] * len(rows)
     if roles.kinds:
         return _Rows(labels, times, whole_numbers(rows, roles.kinds).tolist())
-    blank = 0
+    blank = 0 if roles.times else rows.blank
     if roles.kind:
         first_row: dict[tuple[object, ...], int] = {}
         cells = zip(map(as_text, rows[roles.kind]), *(each.codes for each in labels), strict=True)
