@@ -163,6 +163,7 @@ def test_usual_column_names_are_found_unasked():
         ("1.5 3", None, "whole number"),
         ("1 2 --prior power:1", None, "jeffreys"),
         ("-", PAGES, "--successes"),
+        ("-", "clinic,n,% positive\nA,200,7\nB,50,10\n", "--successes"),
         ("-", "successes,trials\n1,2\n5,4\n", "row 3"),
         ("-", "successes,trials\n1,2\n,4\n", "blank"),
         ("-", "successes,trials\n", "no rows"),
@@ -172,6 +173,12 @@ def test_the_command_names_what_is_wrong(run, words, stdin, message):
     result = run("proportion", *words.split(), stdin=stdin)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_the_classical_interval_is_rounded_as_the_estimate_is(run, tmp_path):
+    run("proportion", 140, 250, "--report", page := tmp_path / "coin.html")
+    low, high = stats.binomtest(140, 250).proportion_ci(0.9)
+    assert f"confidence interval of {low:.2f} to {high:.2f}." in page.read_text()
 
 
 def test_failures_are_not_taken_for_the_trials():

@@ -31,6 +31,11 @@ def test_the_commands_agree_with_python(run, words, evidence):
     assert (answer["median"], answer["low"], answer["high"]) == (n.median(), *n.interval())
 
 
+def test_the_classical_figure_of_probes_is_rounded_as_the_estimate_is(run):
+    # 12 * 2^32 / 1e6 is 51,540, with a standard error of 15,000.
+    assert "the space is 52,000." in run("probes", 12, "1e6", "2^32").stdout
+
+
 @pytest.mark.parametrize(
     ("words", "low", "high"), [("recapture 23 19 0", 211, None), ("probes 0 100 1e4", 0, 227)]
 )

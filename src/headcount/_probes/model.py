@@ -9,8 +9,10 @@ from headcount._core.arrays import Floats
 from headcount._core.bound import Bound
 from headcount._core.errors import InputError, whole_number
 from headcount._core.evidence import Account, Evidence
+from headcount._core.rounding import Rounding
 from headcount._core.wording import counted, number
 from headcount._numerics.sampling import log_binomial, log_hypergeometric
+from headcount._numerics.special import normal_reach
 
 _FALSE_REFUSALS = 1e-6
 _ORDER = "Give the counts in this order: hits, tries, space."
@@ -94,6 +96,9 @@ class Probes(Evidence):
 
     def account(self) -> Account:
         estimate = self.hits * self.space / self.tries
+        error = estimate * math.sqrt((1 - self.hits / self.tries) / max(self.hits, 1))
+        reach = normal_reach(0.9) * error
+        write = Rounding(round(estimate), estimate - reach, estimate + reach)
         repeats = "an id may have been tried twice" if self.replace else "none was tried twice"
         return Account(
             seen=[
@@ -101,6 +106,8 @@ class Probes(Evidence):
                 f"{number(self.space)} possible ids."
             ],
             assumed=[f"Every id was equally likely to be tried, and {repeats}."],
-            classical=[f"The hit rate times the space is {number(estimate)}."] if self.hits else [],
+            classical=[f"The hit rate times the space is {write(round(estimate))}."]
+            if self.hits
+            else [],
             facts={"hits": self.hits, "tries": self.tries, "space": self.space},
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.errors import check_choice
-from headcount._core.wording import counted, number, percent
+from headcount._core.wording import counted, percent
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.beta import Beta
 from headcount._output.answer import Answer, Picture, Section, draw, explain
@@ -88,8 +88,8 @@ def _comparisons(hits: float, trials: float, prob: float, *which: str) -> list[S
         f"{write(jeffreys.median())} under Jeffreys's."
     )
     classical = (
-        f"The share of successes is {number(hits / trials)}, with an exact {percent(prob)} "
-        f"confidence interval of {number(low)} to {number(high)}."
+        f"The share of successes is {write(hits / trials)}, with an exact {percent(prob)} "
+        f"confidence interval of {write(low)} to {write(high)}."
     )
     return [
         Section("Sensitivity", [*which, medians], detail=True),
