@@ -126,7 +126,7 @@ def test_evidence_stands_for_its_posterior():
         (0.2, {"space": 50, "about": 100}, "more than the space"),
         (0.2, {"marked": 500, "about": 100}, "more than the count"),
         (0.1, {"marked": 5, "about": 1000}, "out of reach.*Mark more"),
-        (0.1, {"marked": 5}, "out of reach"),
+        (0.1, {"marked": 5}, "out of reach.*Guess at the count"),
         (0.2, {"chance": 0.1}, "mostly fail"),
     ],
 )

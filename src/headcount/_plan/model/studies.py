@@ -164,7 +164,8 @@ class CatchStudy(Study):
 
     @property
     def remedy(self) -> str:
-        usual = f"Mark more, ask for a wider interval, or guess at the count with {option('about')}"
+        more = "Mark more" if self.belief else f"Guess at the count with {option('about')}"
+        usual = f"{more}, or ask for a wider interval"
         if self.equal_catchability:
             return f"{usual}."
         return (
