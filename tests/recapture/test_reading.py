@@ -85,9 +85,11 @@ def test_python_values(data):
         wide(",n", lambda row: [sum(row)]),
         wide(",weight", lambda row: [20 + row[0]]),
         table("a,b,c,count", ([*key, count] for key, count in Counter(PATTERNS).items())),
+        table("ch,freq", [*Counter(PATTERNS).items(), ("000", "NA")]),
         table("ch,freq", Counter(PATTERNS).items()),
         table("name,history", zip(NAMES, PATTERNS, strict=True)),
         table("name,day", LONG[::-1]),
+        table("PIT,day,species", ((*row, "trout") for row in LONG)),
         table("first,second,third", zip(*LISTS, strict=True)),
         "\n".join(PATTERNS),
         "\n".join(map(" ".join, PATTERNS)),
@@ -152,6 +154,7 @@ def test_schnabel_tables(saved, header, last):
     "text",
     [
         "day,caught,recaptured\n1,40,\n2,45,6\n3,38,10\nTotal,123,16\n",
+        "day,No. caught,No. of recaptures,% recaptured\n1,40,0,0\n2,45,6,13\n3,38,10,26\n",
         "day,caught,recaptured\n3,38,10\n1,40,0\n2,45,6\n",
         "date,caught,recaptured\n2025-06-02,38,10\n2025-05-30,40,0\n2025-05-31,45,6\n",
         "day,unmarked,recaptured\n30,40,-\n31,39,6\n1,28,10\n",
@@ -258,6 +261,19 @@ def test_three_bare_counts_point_to_from_counts():
         hc.Recaptures(23, 19, 4)
 
 
+def test_a_trait_is_not_taken_for_another_list():
+    marks = np.random.default_rng(1).random((500, 4)) < 0.3
+    lists = ["hospital", "lab", "clinic", "died"]
+    everyone = pd.DataFrame(marks, columns=lists)
+    # As a fourth list it finds cases of its own, but a trait is known only for those on a list.
+    assert hc.Recaptures(everyone, closed=True).seen == marks.any(axis=1).sum()
+    cases = everyone[marks[:, :3].any(axis=1)]
+    with pytest.raises(hc.InputError, match=r"'died' .* or a trait"):
+        hc.Recaptures(cases)
+    assert hc.Recaptures(cases, occasions=lists, closed=True).occasions == 4
+    assert hc.Recaptures(cases.assign(hospital=True), closed=True).occasions == 4
+
+
 def test_columns_can_be_named(saved):
     assert_is_the_study(hc.Recaptures(saved(wide(",sex", lambda row: row[:1])), occasions=DAYS))
     long = saved(table("who,when,where", ((*row, "pond") for row in LONG)))
@@ -289,7 +305,9 @@ def test_columns_can_be_named(saved):
         ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,8\n", "recaptured in row 3"),
         ("marked,caught,recaptured\n20,30,0\n10,40,4\n", "2 populations"),
         ("lake,day,caught,recaptured\nA,1,9,0\nA,2,9,2\nB,1,9,0\nB,2,9,3\n", "twice.*by="),
-        ("lake,caught,recaptured\nA,9,0\nA,9,2\nB,9,0\nB,9,3\n", "blocks.*by="),
+        ("lake,caught,recaptured\nA,9,0\nA,9,2\nB,9,0\nB,9,3\n", "groups.*by="),
+        ("t,C,R,M\n2,45,6,40\n3,38,10,79\n4,50,17,107\n", "Schnabel.* 40 caught"),
+        ("".join(f"1,{at},{day},7\n" for at, day in enumerate([1, 2, 2, -2])), "death on capture"),
         ("id,occasion\n1,1\n1,2\n2,-2\n", "-2 .* death on capture"),
         ("day,caught\n1,40\n2,25\n3,14\n", "'caught' .* holds counts.*Removals"),
         ("colour,size\nred,3\nred,4\n", "no columns of 0s and 1s"),

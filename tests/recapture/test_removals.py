@@ -89,6 +89,12 @@ def test_tables(columns):
     assert repr(hc.Removals.from_file(columns)) == f"Removals({CATCHES})"
 
 
+def test_a_row_for_each_animal():
+    passes = np.random.default_rng(1).permutation(np.repeat([1, 2, 3, 4, 5], CATCHES))
+    fish = {"Pass no.": passes, "length": 60 + np.arange(passes.size)}
+    assert repr(hc.Removals.from_file(fish, column="Pass no.")) == f"Removals({CATCHES})"
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
@@ -100,6 +106,11 @@ def test_tables(columns):
         (lambda: hc.Removals.from_file({"catch": [9, 4], "effort": ["2", "?"]}), "effort in row 2"),
         (lambda: hc.Removals.from_file({"a": [9, 4], "b": [7, 1]}), "column="),
         (lambda: hc.Removals.from_file(pd.DataFrame({"pass": [1, 2] * 2, "catch": 5})), "by="),
+        (lambda: hc.Removals.from_file({"pass": [1, 2, 3]}), "no column left"),
+        (lambda: hc.Removals.from_file({"pass": [1, 1, 2]}), "column='pass'"),
+        (lambda: hc.Removals.from_file({"pass": [1, 1, 3]}, column="pass"), "skips pass 2"),
+        (lambda: hc.Removals.from_file({"pass": [1, 2, 4], "catch": [9, 4, 1]}), "skips pass 3"),
+        (lambda: hc.Removals.from_file({"site": [*"ABC"], "catch": [9, 4, 1]}), "by="),
     ],
 )
 def test_bad_catches_are_refused(make, message):

@@ -19,7 +19,7 @@ from headcount._tables.messages import shown
 from headcount._tables.sources import Rows, Source
 from headcount._tables.sources.base import name_key
 
-_NAME = r"(n|no|num|number|total)?(%s)"
+_NAME = r"(n|no|num|number|total)?(of)?(%s)"
 _ROLES = {
     "caught": re.compile(_NAME % "caught|catch|captured|captures|examined" + "|ct?|n2"),
     "recaptured": re.compile(_NAME % r"recap\w*|resight\w*" + "|rt?|m2"),
@@ -98,10 +98,15 @@ def _is_series(source: Source, found: dict[str, str]) -> bool:
         np.array([read_count(cell) or 0 for cell in source.sample[found[role]]])
         for role in ("marked", "caught", "recaptured")
     )
-    if marked.size < 2 or again[0]:
+    if marked.size < 2:
         return False
+    if again[0] and (np.diff(marked) == (caught - again)[:-1]).all():
+        raise InputError(
+            f"The marks in {source.name} build up from row to row, as in a Schnabel table. Start "
+            f"it with the sample that gave the first marks: {marked[0]} caught, and 0 recaptured."
+        )
     newly = "new" in found["marked"].lower() or np.median(caught - again - marked) == 0
-    return bool(newly or not marked[0])
+    return bool(not again[0] and (newly or not marked[0]))
 
 
 def _read_pair(columns: Sequence[str], rows: Rows) -> Tally:

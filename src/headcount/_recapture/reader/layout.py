@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Generic, TypeVar
@@ -24,7 +24,9 @@ from headcount._tables.sources.base import name_key
 Study = TypeVar("Study", bound=Tally | Passes)
 Label = str | int | None
 
-_SERIES_NAME = re.compile(r"pass|run|haul|sweep|occasion|sample|visit|day|night|t")
+PASS_NAME = re.compile(r"(pass|run|haul|sweep)(no|number)?")
+_SERIES_NAME = re.compile(f"{PASS_NAME.pattern}|occasion|sample|visit|day|night|t")
+_SITE_NAME = re.compile(r"(site|station|reach|stream|river|lake|pond|plot|species)(id|name)?")
 _DATE_NAME = re.compile(r"date|day|night")
 _NUMBERED = re.compile(r"(\D+)\d+")
 
@@ -92,7 +94,7 @@ def read_studies(source: Source, layout: Layout[Study], by: Sequence[str]) -> St
 
 def only_named(columns: Iterable[str], names: re.Pattern[str]) -> str | None:
     """Return the column whose name matches, if there is just one."""
-    found = [column for column in columns if names.fullmatch(name_key(column))]
+    found = [each for each in columns if names.fullmatch(name_key(each)) and "%" not in each]
     return found[0] if len(found) == 1 else None
 
 
@@ -117,11 +119,11 @@ def series_layout(
     """Return the layout of a table with a row for each occasion, which may be numbered or dated."""
     others = [name for name in source.columns if name not in (*columns, *by)]
     order = only_named(others, _SERIES_NAME)
+    date = only_named(others, _DATE_NAME)
     for name in () if order or by else others:
         runs = [len(list(cells)) for _, cells in groupby(source.sample[name])]
-        if len(runs) > 1 and min(runs) > 1:
-            raise _several_series(f"Column {name!r} divides the rows into blocks")
-    date = only_named(others, _DATE_NAME)
+        if len(runs) > 1 and (min(runs) > 1 or (only_named([name], _SITE_NAME) and not date)):
+            raise _several_series(f"Column {name!r} divides the rows into groups")
 
     def read_in_order(rows: Rows) -> Study:
         if date and (days := as_days(list(map(as_text, rows[date])))) is not None:
@@ -136,9 +138,22 @@ def _in_sequence(rows: Rows, order: str) -> Rows:
     names = list(map(as_text, rows[order]))
     if len(set(names)) < len(names):
         raise _several_series(f"Column {order!r} names an occasion twice")
-    if not all(map(str.isdecimal, names)) or sorted(map(int, names)) != [*range(1, len(rows) + 1)]:
+    numbers = [int(name) for name in names if name.isdecimal()]
+    if only_named([order], PASS_NAME):
+        check_numbering(order, numbers)
+    if sorted(numbers) != [*range(1, len(rows) + 1)]:
         return rows
-    return rows.subset(sorted(range(len(rows)), key=lambda at: int(names[at])))
+    return rows.subset(sorted(range(len(rows)), key=numbers.__getitem__))
+
+
+def check_numbering(column: str, passes: Collection[int]) -> None:
+    """Refuse a gap, since a pass that caught nothing says more than one that was not made."""
+    first = 0 if 0 in passes else 1
+    if missing := set(range(first, first + len(passes))).difference(passes):
+        raise InputError(
+            f"Column {column!r} skips pass {min(missing)}. Give a row for each pass, with its "
+            "catch even if that is 0, and number them from 1."
+        )
 
 
 def _several_series(sign: str) -> InputError:

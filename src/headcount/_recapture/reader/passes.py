@@ -12,8 +12,10 @@ from headcount._core.spelling import option
 from headcount._recapture.model.removal import Passes
 from headcount._recapture.reader.counts import whole_series
 from headcount._recapture.reader.layout import (
+    PASS_NAME,
     Layout,
     Studies,
+    check_numbering,
     group_columns,
     only_named,
     read_studies,
@@ -22,7 +24,7 @@ from headcount._recapture.reader.layout import (
     stem,
 )
 from headcount._tables.cells import as_text, read_count, whole_numbers
-from headcount._tables.columns import choose_column
+from headcount._tables.columns import choose_column, filled
 from headcount._tables.messages import names_listed
 from headcount._tables.sources import Rows, Source, open_source
 
@@ -82,6 +84,14 @@ def _read_row(columns: Sequence[str], rows: Rows) -> Passes:
 def _long_layout(
     source: Source, column: str | None, effort: str | None, by: Sequence[str]
 ) -> Layout[Passes]:
+    passes = only_named(source.columns, PASS_NAME)
+    cells = filled(source, passes) if passes else []
+    recurs = len(set(cells)) < len(cells)
+    if recurs and not (column or only_named(source.columns, _CATCH_NAME)):
+        raise InputError(
+            f"No column of {source.name} is known to hold the catches. Name it with "
+            f"{option('column')} or, if each row is one animal, give {option('column', passes)}."
+        )
     catch = choose_column(
         source,
         column,
@@ -89,8 +99,13 @@ def _long_layout(
         option=option("column"),
         usual=_CATCH_NAME,
         plausible=lambda cells: False,
-        exclude=by,
+        exclude=[*by, *filter(None, [passes])],
     )
+    if recurs and catch == passes:
+        if effort:
+            raise InputError("Efforts need a row for each pass, with its catch. Give those.")
+        note = "Each row is one animal. A last pass that caught none leaves no trace."
+        return Layout([catch], partial(_count_rows, catch), [note])
     others = [name for name in source.columns if name not in (catch, *by)]
     if effort or any(only_named([name], _EFFORT_NAME) for name in others):
         effort = choose_column(
@@ -98,6 +113,12 @@ def _long_layout(
         )
     columns = [catch, effort] if effort else [catch]
     return series_layout(source, columns, by, partial(_read_rows, catch, effort))
+
+
+def _count_rows(column: str, rows: Rows) -> Passes:
+    catches = Counter(whole_numbers(rows, column).tolist())
+    check_numbering(column, catches)
+    return checked_passes([catches[each] for each in sorted(catches)], None)
 
 
 def _read_rows(catch: str, effort: str | None, rows: Rows) -> Passes:

@@ -4,19 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+import numpy as np
+
+from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.spelling import option, spelled
+from headcount._recapture.model.equal import chapman
 from headcount._recapture.reader.identifiers import typed, unbroken
 from headcount._recapture.reader.layout import only_named, stem
 from headcount._recapture.reader.occasions import CALENDAR_NAME
-from headcount._recapture.reader.tallying import read_mark
+from headcount._recapture.reader.tallying import read_mark, tally_histories
 from headcount._tables.cells import read_count
 from headcount._tables.columns import choose_column, filled, numbers_rows
 from headcount._tables.messages import names_listed
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
-_ID_NAME = re.compile(r"(individual|animal|bug|case|person|tag|band|ring)(id|no)?|id|name|email")
+_INDIVIDUAL = r"individual|animal|bug|case|person|patient|pit|(pit)?tag|band|ring"
+_ID_NAME = re.compile(f"({_INDIVIDUAL})(id|no|number)?|id|name|email")
 _COUNT_NAME = re.compile(r"counts?|freq(uency)?|n|cases|individuals")
 _CATCH_NAME = re.compile(f"{_COUNT_NAME.pattern}|catch|caught|removed")
 _TIME_NAME = re.compile(r"visit|day|night|week|month|year|date|(date)?time|timestamp")
@@ -27,6 +32,8 @@ _HISTORY_NAME = re.compile(r"ch|(capture)?history|pattern")
 _TRAIT_NAME = re.compile(
     r"(is|has)?(sex|gender|(fe)?male|adult|juvenile|age|group|infected|pregnant|treated|total|sum)"
 )
+_NEW_BY_CHANCE = 5
+"""A list that should find so many new individuals finds none less than once in 100 studies."""
 
 Excluded = Collection[str | None]
 
@@ -41,7 +48,7 @@ def occasion_columns(source: Source, exclude: Excluded) -> list[str]:
         # Whatever day3 holds, it is an occasion if day1 and day2 are.
         stems = set(map(stem, marks)) - {None, "column"}
         marks = [name for name in columns if name in marks or stem(name) in stems]
-        _refuse_traits(source, marks)
+        _refuse_traits(marks)
         return marks
     for names in (_HISTORY_NAME, _SECR_OCCASION, _OCCASION_NAME):
         if column := only_named(columns, names):
@@ -160,16 +167,32 @@ def _family(column: str) -> str | None:
     return "letter" if len(key) == 1 else stem(column) or ("date" if key[0].isdigit() else None)
 
 
-def _refuse_traits(source: Source, marks: Sequence[str]) -> None:
+def _refuse_traits(marks: Sequence[str]) -> None:
     """Beside day1, day2 and day3, a column of 0s and 1s called pregnant is hardly a fourth day."""
     is_series = max(Counter(filter(None, map(_family, marks))).values(), default=0) > 1
     for name in marks:
         if _TRAIT_NAME.fullmatch(name_key(name)) or (is_series and not _family(name)):
-            raise InputError(
-                f"Column {name!r} of {source.name} may be an occasion or a trait of the "
-                f"individuals. Name each occasion with {option('occasions')}, from: "
-                f"{names_listed(marks)}."
-            )
+            raise _occasion_or_trait(name, marks)
+
+
+def refuse_nested(columns: Sequence[str], marks: Bools, counts: Ints) -> None:
+    """Refuse a column that finds no one new, though the other lists must have missed many.
+
+    That is how a trait such as died looks, and as a list it would prove that none are left.
+    """
+    alone = counts @ (marks & (marks.sum(axis=1, keepdims=True) == 1))
+    for at, name in enumerate(columns):
+        if not alone[at] and not _family(name) and counts @ marks[:, at]:
+            others = tally_histories(np.delete(marks, at, axis=1), counts)
+            if counts @ marks[:, at] * (1 - others.seen / chapman(others)) > _NEW_BY_CHANCE:
+                raise _occasion_or_trait(name, columns)
+
+
+def _occasion_or_trait(name: str, columns: Sequence[str]) -> InputError:
+    return InputError(
+        f"Column {name!r} may be an occasion or a trait of the individuals. Name each occasion "
+        f"with {option('occasions')}, from: {names_listed(columns)}."
+    )
 
 
 def _refuse_frequencies(source: Source, columns: Sequence[str]) -> None:

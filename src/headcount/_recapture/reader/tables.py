@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from headcount._core.errors import InputError
 from headcount._core.spelling import option
 from headcount._recapture.model.tally import Tally
@@ -44,8 +46,7 @@ def read_captures(data: Any, choices: Choices, by: str | Sequence[str] = ()) -> 
         source = open_source(columns := read_inp(data))
         groups = len(set(columns["group"]))
         note = f"The {groups} groups are counted together; {option('by', 'group')} parts them."
-        read = partial(_read_wide, ["ch"], None, "freq", True)
-        layout = Layout(["ch", "freq"], read, [note] * (groups > 1 and not by))
+        layout = Layout(["ch", "freq"], _read_records, [note] * (groups > 1 and not by))
     else:
         source = _name_secr_columns(_split_at_spaces(open_source(data)))
         layout = _layout(source, choices, group_columns(source, by))
@@ -78,7 +79,7 @@ def _name_secr_columns(source: Source) -> Source:
     if source.columns[:4] != [f"column {at}" for at in (1, 2, 3, 4)]:
         return source
     sessions, _, occasions = (source.sample[name] for name in source.columns[:3])
-    numbers = set(map(read_count, occasions))
+    numbers = {read_count(str(cell).removeprefix("-")) for cell in occasions}
     if not all(numbers) or len(numbers) < 2 or 2 * len(set(sessions)) > len(sessions):
         return source
     columns = source.fetch(*source.columns[:3]).columns.values()
@@ -93,13 +94,13 @@ def _layout(source: Source, choices: Choices, by: list[str]) -> Layout[Tally]:
     if not (chosen or identifier or count) and (layout := counts_layout(source, by)):
         return layout
     chosen = chosen or roles.occasion_columns(source, exclude=(identifier, count, *by))
-    timed = all(map(roles.names_a_time, chosen))
     if len(chosen) == 1 and not roles.holds_patterns(source, chosen[0]):
         sites = roles.session_columns(source, chosen[0])
         identifier = roles.identifier_column(source, identifier, [*chosen, *by, *sites])
         source.chosen.clear()
         note = f"Each row is a capture of {shown(identifier)} on {shown(chosen[0])}."
-        read = partial(_read_long, chosen[0], identifier, choices.exact, timed or bool(sites))
+        timed = roles.names_a_time(chosen[0]) or bool(sites)
+        read = partial(_read_long, chosen[0], identifier, choices.exact, timed)
         return Layout([*chosen, identifier], read, [note], sites)
     if len(chosen) > 1 and not any(roles.holds_marks(source, name) for name in chosen):
         read = partial(_read_lists, chosen, choices.exact)
@@ -109,7 +110,7 @@ def _layout(source: Source, choices: Choices, by: list[str]) -> Layout[Tally]:
     span = f"{len(chosen)} columns, from {shown(chosen[0])} to {shown(chosen[-1])}"
     names = span if len(chosen) > _MOST_NAMED else names_listed(chosen)
     note = f"Occasions: {names}{f'; counts: {shown(count)}' if count else ''}."
-    read = partial(_read_wide, chosen, identifier, count, timed)
+    read = partial(_read_wide, chosen, identifier, count, not choices.occasions)
     return Layout([*chosen, *filter(None, [identifier, count])], read, [note])
 
 
@@ -117,8 +118,12 @@ def _read_lists(columns: list[str], exact: bool | None, rows: Rows) -> Tally:
     return tally_lists((rows[name] for name in columns), exact)
 
 
+def _read_records(rows: Rows) -> Tally:
+    return replace(_read_wide(["ch"], None, "freq", False, rows), timed=True)
+
+
 def _read_wide(
-    occasions: list[str], identifier: str | None, count: str | None, timed: bool, rows: Rows
+    occasions: list[str], identifier: str | None, count: str | None, doubted: bool, rows: Rows
 ) -> Tally:
     if identifier and not count:
         _refuse_repeats(rows, identifier)
@@ -129,8 +134,14 @@ def _read_wide(
             (rows[name] for name in occasions),
             lambda column, row: f"column {occasions[column]!r}, {rows.place(row)}",
         )
-    tally = tally_histories(marks, whole_numbers(rows, count) if count else None)
-    return replace(tally, timed=timed)
+    if count:  # The count of those on no list is the unknown, and is often written as NA or ?.
+        for at in np.flatnonzero(~marks.any(axis=1)):
+            rows[count][at] = read_count(rows[count][at]) or 0
+    counts = whole_numbers(rows, count) if count else np.ones(len(marks), int)
+    tally = tally_histories(marks, counts)
+    if doubted and len(occasions) > 2:
+        roles.refuse_nested(occasions, marks, counts)
+    return replace(tally, timed=all(map(roles.names_a_time, occasions)))
 
 
 def _refuse_repeats(rows: Rows, identifier: str) -> None:
