@@ -160,6 +160,9 @@ def coverage():
     for name in CATCHABILITY:
         tables = ((schnabel(histories(rng, s, name)), s[0]) for s in STUDIES * 25)
         show_coverage(f"Schnabel tables, catchability {name}", tables, 0.8)
+    rng = np.random.default_rng(12)
+    cases = trapped(50, boldness="logit-normal, sd 1", response=-1, occasion_sd=0.3)
+    show_coverage("trap-shy and unequally catchable", cases, 0.8)
 
 
 def serials(rng, count, size):

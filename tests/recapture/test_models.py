@@ -124,6 +124,12 @@ def test_the_right_model_recovers_the_count_that_the_textbook_misses(
     assert not low <= size <= high
 
 
+def test_shyness_is_found_where_unequal_catchability_masks_it():
+    n = hc.estimate(hc.Recaptures(simulate(3000, 7, -1.2, spread=1, response=-1)))
+    assert n.readings[0].model.name == "unequal catchability with a trap response"
+    assert n.ppf(0.025) <= 3000 <= n.ppf(0.975)
+
+
 @pytest.mark.parametrize(("occasions", "log_odds"), [(6, 2), (12, 3), (30, 4)])
 def test_when_all_are_nearly_always_caught_none_are_missed(occasions, log_odds):
     assert hc.estimate(hc.Recaptures(simulate(300, occasions, log_odds))).ppf(0.95) <= 301

@@ -14,7 +14,8 @@ _STEADY_EFFORT = {0.02: 0.3, 0.2: 0.4, 0.5: 0.3}
 """Traps are set much alike on each occasion. Shyness hides in uneven effort, so it allows more."""
 _SHY = Prior((0.0,), -_RESPONSE_MEAN, _RESPONSE_SD, {0.02: 0.3, 0.2: 0.3, 0.6: 0.4})
 _HAPPY = Prior((0.0,), _RESPONSE_MEAN, _RESPONSE_SD, _STEADY_EFFORT)
-_BOTH = Prior((1.0,), 0.0, 1.0, _STEADY_EFFORT)
+_BOTH = Prior((1.0,), -0.6, 0.8, _SHY.occasion_sds)
+"""It leans to shyness, which heterogeneity masks and no other model would then allow for."""
 _UNEQUAL = Prior(tuple(STRENGTHS))
 
 
@@ -22,8 +23,8 @@ def weighted_models(equal: EqualCatchability) -> list[tuple[float, CaptureModel]
     """Return each model that the form of the data allows, after the log of its prior weight.
 
     Trap-shy animals get more weight than trap-happy ones, because the other models resemble the
-    second, but only one model allows the count to be lower than the textbook's. A
-    Schnabel table has nothing with which to confirm equal catchability, which starts higher there.
+    second, but only shyness allows the count to be lower than the textbook's. A Schnabel table
+    has nothing with which to confirm equal catchability, which starts higher there.
     """
     tally, histories = equal.tally, equal.tally.histories
     models: list[tuple[float, CaptureModel]]
@@ -38,7 +39,7 @@ def weighted_models(equal: EqualCatchability) -> list[tuple[float, CaptureModel]
             (5, Sequential("trap-happy", equal, _HAPPY)),
         ]
         if histories:
-            models.append((5, Sequential(f"{UNEQUAL} with a trap response", equal, _BOTH)))
+            models.append((20, Sequential(f"{UNEQUAL} with a trap response", equal, _BOTH)))
             few = histories.occasions <= MOST_LISTS
             models.append((20 if few else 45, UnequalCatchability(equal, histories)))
             models += [(25, DependentLists(equal, histories))] if few else []
