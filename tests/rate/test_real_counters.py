@@ -161,3 +161,62 @@ def test_months_that_each_restart_the_counter_are_not_joined(rows):
         months, day = np.sort(rng.integers(12, size=rows)), rng.integers(28, size=rows)
         series = [np.flatnonzero(months == each) for each in np.unique(months)]
         assert len(join_series(series, 25 * day, 30.0 * months + day)) == len(series)
+
+
+def invoices(unit, rows, seed=0):
+    """Three years at 20 a day, numbered afresh in each `unit`. Also return every invoice's day."""
+    rng = np.random.default_rng(seed)
+    issued = np.repeat(np.arange("2021", "2024", dtype="datetime64[D]"), rng.poisson(20, 1095))
+    codes = issued.astype(f"datetime64[{unit}]")
+    numbers = np.arange(issued.size) - np.searchsorted(codes, codes) + 1
+    seen = np.sort(rng.choice(issued.size, rows, replace=False))
+    serials = [f"INV-{codes[row]}-{numbers[row]:04}" for row in seen]
+    return serials, issued[seen], issued
+
+
+@pytest.mark.parametrize(("unit", "rows"), [("Y", 12), ("Y", 60), ("M", 60)])
+def test_numbers_that_start_afresh_with_each_date_code_are_one_counter(unit, rows):
+    serials, dates, issued = invoices(unit, rows)
+    table = fit(serials, dates, forecast=1)
+    months = issued.astype("datetime64[M]")
+    truth = np.array([np.sum(months == each) for each in table["period"][:-1].astype(months.dtype)])
+    assert np.mean((table["low"][:-1] <= truth) & (truth <= table["high"][:-1])) > 0.8
+    assert table["median"] == pytest.approx(20 * 30.4, rel=0.25)
+    between = np.sum((dates[0] <= issued) & (issued < dates[-1]))
+    assert table.issued == pytest.approx(between, rel=0.08)
+    assert np.ptp(table.total.interval()[:2]) > 0
+    assert "starts afresh" in " ".join(table.summary().split())
+
+
+def test_a_typo_under_a_date_code_adds_nothing():
+    serials, dates, _ = invoices("Y", 40)
+    plain = fit(serials, dates).issued
+    serials[np.searchsorted(dates, np.datetime64("2022-01-01")) - 1] += "7"
+    assert fit(serials, dates).issued == pytest.approx(plain, rel=0.05)
+
+
+def test_each_shop_restarts_on_its_own_and_codes_at_once_stay_apart():
+    (one, first, _), (two, second, _) = invoices("Y", 15), invoices("Y", 15, seed=1)
+    data = {"serial": one + two, "date": [*first, *second], "shop": ["a"] * 15 + ["b"] * 15}
+    assert list(hc.rate(data, by="shop").groups) == ["a", "b"]
+    dates = ["2021-02-01", "2021-03-01", "2021-10-01", "2021-11-01"]
+    assert list(fit(["21-110", "22-60", "21-760", "22-507"], dates).groups) == ["21", "22"]
+
+
+def test_prefixes_that_alternate_on_one_counter_are_not_to_be_added():
+    serials = 5000 + np.cumsum(monthly_counts())
+    prefixes = np.resize(["INV", "INV", "CN"], serials.size)
+    for offset, warned in ((0, True), (70_000, False)):
+        texts = np.char.add(prefixes, (serials + offset * (prefixes == "CN")).astype(str))
+        assert ("rise together" in " ".join(fit(texts, MONTH_ENDS).summary().split())) == warned
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(50, 0), (500, 1), (100, -1)])
+def test_the_rounded_serials_of_a_table_are_not_a_step(unit, offset):
+    serials = offset + unit * np.cumsum(np.random.default_rng(0).integers(25, 45, 12))
+    assert fit(serials, np.arange(1950, 1962).astype(str)).issued == np.ptp(serials)
+
+
+def test_a_column_of_months_is_not_taken_for_the_serials():
+    data = {"no": [1203, 2877, 4410], "year": [2021, 2022, 2023], "month": [3, 11, 7]}
+    assert hc.rate(data).issued == 4410 - 1203

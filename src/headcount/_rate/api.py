@@ -1,9 +1,10 @@
 """Production over time, from a table of serial numbers and dates."""
 
+import math
 import re
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -14,11 +15,11 @@ from headcount._core.wording import listed
 from headcount._rate.model.calendar import Period, days, default_period
 from headcount._rate.model.counter import HIGHEST_PROB
 from headcount._rate.model.production import Rate, Rates
-from headcount._rate.model.series import join_series
+from headcount._rate.model.series import date_code, join_series, renewed_series
 from headcount._rate.model.sightings import Stated, screen
 from headcount._serials.reader.columns import serial_column
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.values import read_serials
+from headcount._serials.reader.values import as_array, read_serials
 from headcount._tables.dates import date_column, read_date, read_dates
 from headcount._tables.labels import Labels, read_labels
 from headcount._tables.sources import open_source
@@ -26,7 +27,19 @@ from headcount._tables.sources import open_source
 # Each counter is fitted on its own, in about a tenth of a second, and keeps 4 MB of draws.
 _MOST_COUNTERS = 300
 
+_FOLLOW_ON = "Prefixes that follow on are one counter: {}."
+_RENEWED = (
+    "The counter starts afresh with each prefix, {}, whose digits are put before its numbers. What "
+    "it issued between the rows of two prefixes is estimated from its pace."
+)
+
 _Key = tuple[str | int | None, ...]
+
+
+class _Counter(NamedTuple):
+    rows: Ints
+    codes: list[int] | None = None
+    """The date code of each row, if the numbers start afresh with each."""
 
 
 def rate(
@@ -67,7 +80,7 @@ def rate(
         The probability of each interval, at most 0.995.
     by
         One or more columns that tell separate counters apart, as a serial's prefix also does,
-        unless its numbers and dates follow on from another's.
+        unless its numbers follow on from another's, or it is the code of the next year or month.
     forecast
         How many periods to add after the data.
     late
@@ -139,20 +152,25 @@ def rate(
         *read.notes,
         *(note for each in labels.values() for note in each.notes),
     ]
-    counters = _split(list(labels.values()), usable)
+    groups = _split(list(labels.values()), usable)
+    counters = {key: _Counter(members) for key, members in groups.items()}
     if read.labels:
         series = read_labels(read.labels, serial)
         joining = detect and pattern is None
-        split, joined = _split_series(counters, series, read.serials, days(dates), joining=joining)
-        if joined:
-            notes.append(f"Prefixes that follow on are one counter: {listed(joined)}.")
-        if len(split) > len(counters):
-            names, counters = [*names, "series" if "group" in names else "group"], split
+        counters, joined = _split_series(groups, series, read.serials, days(dates), joining=joining)
+        notes += [sentence.format(listed(runs)) for sentence, runs in joined.items()]
+        if len(counters) > len(groups):
+            names = [*names, "series" if "group" in names else "group"]
 
-    def fit(members: Ints) -> Rate:
+    def fit(members: Ints, codes: list[int] | None) -> Rate:
+        least, room = read.serials[members], None
         greatest = None if read.greatest is None else read.greatest[members]
+        if codes:
+            room = math.lcm(10 ** len(str(least.max())), step or 1)
+            least = least + (starts := as_array([code * room for code in codes]))
+            greatest = None if greatest is None else greatest + starts
         return Rate(
-            screen(read.serials[members], greatest, dates[members], stated),
+            screen(least, greatest, dates[members], stated._replace(room=room)),
             every=every or default_period(dates[usable[:1]]),
             prob=prob,
             forecast=forecast,
@@ -163,20 +181,21 @@ def rate(
         )
 
     if not names:
-        return fit(usable)
+        return fit(*counters.popitem()[1])
     fitted: dict[Hashable, Rate] = {}
     refused: dict[Hashable, str] = {}
-    for key, members in counters.items():
-        label = key if len(key) > 1 else key[0]
+    for key, counter in counters.items():
+        label = key[: len(names)] if len(names) > 1 else key[0]
         try:
-            fitted[label] = fit(members)
+            fitted[label] = fit(*counter)
         except InputError as error:
             refused[label] = str(error)
     if not fitted:
         first, reason = next(iter(refused.items()))
         remedy = (
             " Prefixes are joined only where one follows on from another. If several counters "
-            f"share them, name the column that tells those apart with {option('by')}."
+            f"share them, name the column that tells those apart with {option('by')}. If each "
+            "starts afresh, count them as serials without dates."
         )
         raise InputError(
             f"No group has a rate. For {first!r}: {reason}{remedy * bool(read.labels)}"
@@ -199,17 +218,25 @@ def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:
 
 def _split_series(
     groups: dict[_Key, Ints], series: Labels, serials: Ints, time: Floats, *, joining: bool
-) -> tuple[dict[_Key, Ints], list[str]]:
-    """Split each group by its serials' prefixes. Also name the runs of them that are joined."""
-    counters, joined = {}, []
+) -> tuple[dict[_Key, _Counter], dict[str, list[str]]]:
+    """Split each group by its serials' prefixes. Also name the runs that are joined, by reason."""
+    counters: dict[_Key, _Counter] = {}
+    joined: dict[str, list[str]] = {}
     for key, rows in groups.items():
         labels, parts = zip(*_split([series], rows).items(), strict=True)
         names = ["" if label is None else str(label) for (label,) in labels]
-        alone = [[index] for index in range(len(parts))]
-        for run in sorted(join_series(list(parts), serials, time)) if joining else alone:
+        runs, reason = [[index] for index in range(len(parts))], _FOLLOW_ON
+        if joining and len(runs := join_series(parts, serials, time)) == len(parts):
+            runs, reason = renewed_series(parts, names, time), _RENEWED
+        for run in sorted(runs):
             name = " to ".join(dict.fromkeys([names[run[0]], names[run[-1]]]))
-            counters[*key, name or None] = np.concatenate([parts[index] for index in run])
-            joined += [name] * (len(run) > 1)
+            counter = _Counter(np.concatenate([parts[index] for index in run]))
+            if run[1:]:
+                joined.setdefault(reason, []).append(name)
+            if run[1:] and reason == _RENEWED:
+                codes = [code for at in run for code in [date_code(names[at])] * len(parts[at])]
+                counter = counter._replace(codes=codes)
+            counters[*key, name or None] = counter
     _check_counters(len(counters))
     return counters, joined
 

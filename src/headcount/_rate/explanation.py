@@ -2,6 +2,7 @@
 
 import calendar
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from headcount._core.wording import counted, listed, number, percent
 from headcount._distributions.discrete import Discrete
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.headline import Headline, headline, likely_range, rounding
-from headcount._rate.model.calendar import dated, is_coarse, mean_days, period_name, written
+from headcount._rate.model.calendar import dated, mean_days, period_name, written
 from headcount._rate.model.pace import MOST_OF_A_YEAR
 from headcount._rate.model.production import FINER, PARTLY, Rate, Rates
 from headcount._rate.pictures import label_text
@@ -20,7 +21,7 @@ from headcount._rate.pictures import label_text
 _CAPTION = "The numbers issued in each period, above the counter with the serials that were seen."
 _ASSUMED = "Numbers were issued in order. Cancelled orders count, and so do small skips."
 _CHECKED = "Looked for a step, a jump, a restart, a second counter, late dates and mistyped rows."
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_COMPARED = 5, 100
 # A season is worth a sentence if its busiest month is this many times its quietest.
 _NOTABLE_SEASON = 1.3
 
@@ -57,7 +58,7 @@ def _explain_rates(rates: Rates, prob: float) -> Answer:
         Section("Table", _about_the_table(first, set(rates["basis"]))),
         Section("Trend", paces, detail=len(groups) > _MOST_NAMED),
         Section("Seen", [f"{seen}.", *_left_out(rates.left_out), *first.notes]),
-        Section("Noticed", noticed),
+        Section("Noticed", [*noticed, *_rising_together(groups)]),
         Section("No rate", refused),
         Section("Assumed", ["Each group has a counter of its own.", _ASSUMED]),
     ]
@@ -72,6 +73,23 @@ def _explain_rates(rates: Rates, prob: float) -> Answer:
     title = Headline(f"Numbers{after}", "The ", after)
     pictures = [Picture(_CAPTION, partial(draw, rates))]
     return Answer(title, sections, facts, rates, pictures, shown=_shown(rates, first))
+
+
+def _rising_together(groups: dict[str, Rate]) -> list[str]:
+    """Name groups whose serials alternate in one rising order, as invoices and credit notes may."""
+    rows: list[tuple[float, int, str]] = []
+    for name, rate in groups.items():
+        seen = rate.sightings
+        some = seen.kept[:: 1 + seen.kept.size // _MOST_COMPARED]
+        rows += zip(seen.middles[some], seen.serials[some], [name] * some.size, strict=True)
+    rows.sort()
+    rising = all(a[1] < b[1] for a, b in pairwise(rows))
+    if not rising or sum(a[2] != b[2] for a, b in pairwise(rows)) <= len(groups):
+        return []
+    return [
+        f"The serials of {listed(list(groups), _MOST_NAMED)} rise together. If they share one "
+        "counter, each group's figures are for all of it, so do not add them up."
+    ]
 
 
 def _shown(table: Rate | Rates, rate: Rate) -> Columns:
@@ -194,7 +212,8 @@ def _noticed(rate: Rate) -> list[str]:
     for step in sorted({each.step for each in rate.readings} - {1}):
         chance = sum(each.probability for each in rate.readings if each.step == step)
         settle = f" {option('step', step)} or {option('step', 1)} settles it." * bool(odds(chance))
-        sentences.append(f"The numbers go up in steps of {number(step)}{odds(chance)}.{settle}")
+        verb = "go" if chance > 0.5 else "may go"
+        sentences.append(f"The numbers {verb} up in steps of {number(step)}{odds(chance)}.{settle}")
     if jumps := [f"{row(a)} to {row(b)}{odds(p)}" for a, b, p in best.jumps if p > 0.05]:
         verb = "jumped" if max(p for _, _, p in best.jumps) > 0.5 else "may have jumped"
         sentences.append(
@@ -206,7 +225,8 @@ def _noticed(rate: Rate) -> list[str]:
         sentences.append(
             f"The dates are late{odds(chance)}, with {counted(best.overtaken, 'serial')} out of "
             "order, so each is taken as an upper bound on when its number was issued. A delay that "
-            "all of them share cannot be seen, and would move the whole table."
+            "all of them share cannot be seen, and would move the whole table. If the rows "
+            f"are instead from several counters, tell those apart with {option('by')}."
         )
     if best.mistyped.size:
         rows = listed([row(index) for index in best.mistyped], _MOST_NAMED)
@@ -215,7 +235,7 @@ def _noticed(rate: Rate) -> list[str]:
         )
     if best.dates.dtype == "datetime64[M]" and not best.last_serials:
         sentences.append("Some dates have no day, so only the months are used.")
-    if is_coarse(best.dates) and best._anchors.ties.max() == 1 and not best.last_serials:
+    if best.like_a_table and not best.last_serials:
         sentences.append(
             f"If each row is its period's last serial, use {option('last_serials', True)}."
         )

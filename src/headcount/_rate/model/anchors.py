@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from headcount._core.arrays import Floats, Ints
+from headcount._core.arrays import Bools, Floats, Ints
 
 # What is usual near a row is measured over this many rows on either side.
 _NEIGHBOURS = 4
@@ -48,6 +48,8 @@ class Anchors:
     below: Ints
     """How much lower a masked serial's true position may be."""
     above: Ints
+    series: Ints
+    """A number that changes where the counter starts afresh, which hides the count in that gap."""
 
     @classmethod
     def of(cls, position: Ints, time: Floats, resolution: Floats, prompt: float = 1) -> Anchors:
@@ -61,7 +63,7 @@ class Anchors:
         rank, ties = np.arange(time.size) - np.repeat(starts, sizes) + 1, np.repeat(sizes, sizes)
         # A time of day is as good as exact, unless the counter is seen to move within it.
         width = np.where((resolution < 1) & (ties == 1), 0.0, resolution)
-        lag, unmasked = np.zeros(time.size), np.zeros(time.size, np.int64)
+        lag, zeros = np.zeros(time.size), np.zeros(time.size, np.int64)
         if prompt < 1:
             middle = time + width * rank / (ties + 1)
             # Within a date, only the highest serial tells how far the counter has come.
@@ -69,7 +71,7 @@ class Anchors:
             # Real lags have a long tail, so a row that trails its neighbours may be later still.
             trailing = [behind_neighbours(position, middle, reach) for reach in (1, 2)]
             lag = (1 - prompt**2) * np.max([spacing, *trailing], axis=0)
-        return cls(position, time, width, rank, ties, lag, unmasked, unmasked)
+        return cls(position, time, width, rank, ties, lag, zeros, zeros, zeros)
 
     def __len__(self) -> int:
         return self.position.size
@@ -102,6 +104,21 @@ class Anchors:
         """The variance of each anchor's time, from its window and its lag."""
         share = self.rank / (self.ties + 1)
         return self.width**2 * share * (1 - share) / (self.ties + 2) + self.lag**2
+
+    @property
+    def restarts(self) -> Bools:
+        """Whether the counter starts afresh in each gap."""
+        return np.asarray(np.diff(self.series) != 0)
+
+    def bridged(self) -> Anchors:
+        """Give each gap with a restart a rough count, at the median pace of the nearest others."""
+        if not self.restarts.any():
+            return self
+        count, length = np.diff(self.position), np.diff(self.time)
+        hidden, seen = np.flatnonzero(self.restarts), np.flatnonzero(~self.restarts)
+        near = seen[np.argsort(np.abs(seen - hidden[:, None]))[:, : 2 * _NEIGHBOURS]]
+        count[hidden] = np.ceil(np.median(count[near] / length[near], axis=1) * length[hidden])
+        return replace(self, position=np.cumsum([self.position[0], *count]))
 
     def outline(self, most_gaps: int) -> Ints:
         """Return the rows of fewer anchors, spread evenly over both the rows and the time."""

@@ -42,16 +42,24 @@ class Counter:
             np.flatnonzero((anchors.rank == 1) | (anchors.rank == anchors.ties))
         ]
         self._reach = _WIDE_REACH if anchors.late or anchors.masked else _REACH
-        self._jump_from, self._skipped = anchors.position[jumps.row], jumps.draw(draws, rng).T
-        # The counter is as likely to have jumped after one of a gap's numbers as after another.
-        self._jump_after = self._less_skipped(self._jump_from)
-        self._jump_after += rng.integers(np.maximum(jumps.count[:, None] - self._skipped, 1))
-
         probable = np.zeros(len(anchors), np.int64)
         probable[jumps.row + 1] = jumps.skipped() * (jumps.probability > 0.5)
-        steady = replace(anchors, position=anchors.position - np.cumsum(probable))
+        steady = replace(anchors, position=anchors.bridged().position - np.cumsum(probable))
         self.clock = fit_clock(steady, draws, rng)
         self._bursts = Bursts(steady, self.clock)
+
+        # A restart is a jump for certain, and only the clock tells what was issued across it.
+        restarts, count = np.flatnonzero(anchors.restarts), np.diff(anchors.position)[:, None]
+        rows, self._skipped = np.append(jumps.row, restarts), jumps.draw(draws, rng).T
+        if restarts.size:
+            ends = anchors.time[[restarts, restarts + 1]]
+            before, after = np.split(self.clock.expected(ends.ravel()), 2)
+            issued = _issued(after - before + _LEAST_SHAPE, self._burst_sizes(ends.mean(0)), rng)
+            self._skipped = np.vstack([self._skipped, count[restarts] - issued.clip(1)])
+        # The counter is as likely to have jumped after one of a gap's numbers as after another.
+        self._jump_from = anchors.position[rows]
+        self._jump_after = self._less_skipped(self._jump_from)
+        self._jump_after += rng.integers(np.maximum(count[rows] - self._skipped, 1))
 
     def paths(self, times: Floats) -> Ints:
         """Draw the paths at the sorted `times`, by time and draw."""
@@ -130,6 +138,11 @@ class Counter:
         return np.maximum(self._bursts.days(times) * self.clock.rate(times), _LEAST_SHAPE)
 
 
+def _issued(expected: Floats, size: Floats, rng: np.random.Generator) -> Ints:
+    """Draw the counts that are issued in bursts of `size` while the clock runs by `expected`."""
+    return rng.poisson(np.minimum(rng.gamma(expected / size, size), _MOST_ISSUED))
+
+
 def _between(
     least: Ints, most: Ints, since: Floats, until: Floats, size: Floats, rng: np.random.Generator
 ) -> Ints:
@@ -141,7 +154,7 @@ def _between(
                 f"That far from the data the count could pass {_MOST_ISSUED:g}, the limit. Choose "
                 "a shorter period, a shorter forecast or a nearer date."
             )
-        return rng.poisson(np.minimum(rng.gamma(expected / size, size), _MOST_ISSUED))
+        return _issued(expected, size, rng)
 
     drawn = np.empty_like(least)
     early, late = np.isinf(since), np.isinf(until)

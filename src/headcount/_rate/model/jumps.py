@@ -71,6 +71,7 @@ def judge_gaps(anchors: Anchors) -> tuple[Jumps, Floats]:
     rows = np.union1d(anchors.outline(_MOST_GAPS), [0, len(anchors) - 1])
     if rows.size <= _FEWEST_GAPS:
         return NO_JUMPS, np.zeros(2)
+    anchors = anchors.bridged()
     outline, steps = anchors[rows], np.maximum(np.diff(anchors.position), 1)
     count, length = np.maximum(np.diff(outline.position), 1), np.diff(outline.time)
     expected, variance, usual = _compare_with_neighbours(outline, count, length)
@@ -83,7 +84,7 @@ def judge_gaps(anchors: Anchors) -> tuple[Jumps, Floats]:
     stop = np.log(idle * length / ((1 - idle) * length).sum())
     fits = np.minimum(steps[widest] / (surplus * count), 1)
     too_many, too_long = _any_size(block) * surplus**2 * fits**4, _any_size(stop) * idle**2
-    jump = _JUMPS / count.size * too_many
+    jump = _JUMPS / count.size * too_many * ~anchors.restarts[widest]
     pause = _PAUSES / count.size * _normal(stop + 2, 1.5**2) * idle**2
     mistyped, alone = np.zeros(count.size), np.diff(rows) == 1
     for end, step in ((0, 0), (-1, steps.size - 1)):
@@ -114,7 +115,8 @@ def _compare_with_neighbours(
     doubt = outline.time_variance[1:] + outline.time_variance[:-1]
     masked = outline.position_variance[1:] + outline.position_variance[:-1]
     own = _SPREADS[:, None] ** 2 * (1 + np.median(length) / length) / 2
-    own = own + 1 / count + np.log1p(doubt / length**2 + masked / count.astype(float) ** 2)
+    own = own + outline.restarts + 1 / count
+    own = own + np.log1p(doubt / length**2 + masked / count.astype(float) ** 2)
     variance, z = own[:, None] + own[:, near], log_rate - log_rate[near]
     share = _BURST_SHARE + _BURSTS / count.size
     density = (1 - share) * _normal(z, variance) + share * _normal(z, variance + _BURST_VARIANCE)

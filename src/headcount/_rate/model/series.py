@@ -1,5 +1,9 @@
 """One counter under several prefixes, such as a VIN's letter for the model year."""
 
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
@@ -8,7 +12,7 @@ from headcount._core.arrays import Floats, Ints
 _REACH = 3
 
 
-def join_series(series: list[Ints], serials: Ints, time: Floats) -> list[list[int]]:
+def join_series(series: Sequence[Ints], serials: Ints, time: Floats) -> list[list[int]]:
     """Sort series, each given by its rows, into runs that follow on in both serial and date.
 
     A counter that restarts with each prefix may follow on by chance. So nothing is joined unless
@@ -45,3 +49,32 @@ def join_series(series: list[Ints], serials: Ints, time: Floats) -> list[list[in
             runs.append([new])
     restarts = sum(precedes[:, run[0]].any() for run in runs)
     return runs if len(series) - len(runs) > 2 * restarts else [[at] for at in range(len(series))]
+
+
+def date_code(prefix: str) -> int:
+    """Return the digits of a prefix as one number, such as 202403 for INV-2024-03."""
+    return int(re.sub(r"\D", "", prefix) or 0)
+
+
+def renewed_series(series: Sequence[Ints], prefixes: list[str], time: Floats) -> list[list[int]]:
+    """Sort series into runs of one counter that starts afresh with each year, month or day.
+
+    Their prefixes differ only in digits, which name the year of their rows, or a financial year
+    beside it, and each has ended before the next begins. One of them must show a pace.
+    """
+    spans = [np.quantile(time[rows], [0.1, 0.9], method="nearest") for rows in series]
+    alike: dict[str, list[int]] = {}
+    for at in sorted(range(len(series)), key=lambda at: date_code(prefixes[at])):
+        alike.setdefault(re.sub(r"\d", "0", prefixes[at]), []).append(at)
+
+    def names_its_year(at: int) -> bool:
+        year = 1970 + int(spans[at].mean() // 365.25)
+        return any(f"{each % 100:02}" in prefixes[at] for each in (year - 1, year, year + 1))
+
+    runs = []
+    for run in alike.values():
+        in_turn = all(spans[a][1] < spans[b][0] for a, b in pairwise(run))
+        paced = any(np.ptp(spans[at]) for at in run)
+        renewed = in_turn and paced and all(map(names_its_year, run))
+        runs += [run] if renewed else [[at] for at in run]
+    return runs

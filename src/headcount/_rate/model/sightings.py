@@ -13,7 +13,7 @@ from headcount._core.errors import InputError
 from headcount._core.spelling import option
 from headcount._core.wording import counted
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.calendar import Dates, days, shifted, written
+from headcount._rate.model.calendar import Dates, days, is_coarse, shifted, written
 from headcount._rate.model.jumps import NEGLIGIBLE, NO_JUMPS, Jumps, judge_gaps
 from headcount._rate.model.masks import impute
 from headcount._rate.model.order import explain_order
@@ -31,6 +31,8 @@ class Stated(NamedTuple):
     late: bool | None = None
     detect: bool = True
     last_serials: bool = False
+    room: int | None = None
+    """If the counter starts afresh with each date code, a serial is ``code * room + number``."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ class Sightings:
         A masked serial is given as a likely value, and may be up to `below` less or `above` more.
     repeats
         How many rows repeated a serial.
-    detect, last_serials
-        As they were given to `rate`.
+    detect, last_serials, room
+        As in `Stated`.
     probability
         The posterior probability of this reading.
     origin, step
@@ -64,6 +66,7 @@ class Sightings:
     repeats: int
     detect: bool
     last_serials: bool
+    room: int | None
     kept: Ints
     mistyped: Ints
     probability: float = 1.0
@@ -75,6 +78,11 @@ class Sightings:
     def overtaken(self) -> int:
         """How many rows are dated after a higher serial, and are not mistyped."""
         return self.serials.size - self.kept.size - self.mistyped.size
+
+    @property
+    def like_a_table(self) -> bool:
+        """Whether each row has a year, a quarter or a month to itself, as in a maker's table."""
+        return is_coarse(self.dates) and bool((self.dates[1:] > self.dates[:-1]).all())
 
     @property
     def middles(self) -> Floats:
@@ -94,6 +102,10 @@ class Sightings:
         prompt = kept.size / (kept.size + self.overtaken + 1) if self.late else 1.0
         anchors = Anchors.of(position, opens, closes - opens, prompt)
         below, above = self.below[kept] // self.step, self.above[kept] // self.step
+        if self.room:
+            anchors = replace(anchors, series=self.serials[kept] // self.room)
+            if anchors.restarts.all():
+                raise InputError("No two serials in order share a prefix, so they show no pace.")
         return replace(anchors, below=below, above=above)
 
     @cached_property
@@ -126,7 +138,8 @@ def screen(least: Ints, greatest: Ints | None, dates: Dates, stated: Stated) -> 
 
     table = serials[rows], below[rows], above[rows], dates[rows]
     repeats = least.size - rows.size
-    plain = Sightings(*table, repeats, stated.detect, stated.last_serials, rows, rows[:0])
+    options = stated.detect, stated.last_serials, stated.room
+    plain = Sightings(*table, repeats, *options, rows, rows[:0])
     readings = _most_probable(list(_with_steps_and_orders(plain, stated)))
     _check_enough(
         readings[0].dates[readings[0].kept],
@@ -143,7 +156,7 @@ def _with_steps_and_orders(plain: Sightings, stated: Stated) -> Iterator[Sightin
     exact = plain.below + plain.above == 0
     steps = {stated.step or 1: 1.0}
     if stated.step is None and stated.detect and not stated.last_serials:
-        steps = step_probabilities(serials[exact])
+        steps = step_probabilities(serials[exact], table=plain.like_a_table)
     late = False if stated.last_serials else stated.late
     for step, chance in steps.items():
         origin, usable = on_step(serials, exact, step)

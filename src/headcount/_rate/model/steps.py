@@ -14,10 +14,15 @@ _FARTHEST = 10**17
 # Serials that are all round may be milestones, however many there are. If they lie one step apart,
 # that is as probable as a true step of this size. Smaller steps and wider gaps favour a true step.
 _ROUND_STEP = 10
+# In a maker's table, serials are rounded whatever their gaps, so those count as this many steps.
+_TABLE_GAP = 0.1
 
 
-def step_probabilities(serials: Ints) -> dict[int, float]:
-    """Return the probability of each step that the serials allow."""
+def step_probabilities(serials: Ints, *, table: bool) -> dict[int, float]:
+    """Return the probability of each step that the serials allow.
+
+    A `table` has one row for each year or month, and may list 1001 or 1999 as round numbers.
+    """
     if serials.size < 2:
         return {1: 1.0}
     log_odds = {1: 0.0}
@@ -27,8 +32,9 @@ def step_probabilities(serials: Ints) -> dict[int, float]:
         if odds < math.log(STEP_DOUBT) or offsets.max() < (1 - OFF_STEP_SHARE) * serials.size:
             continue
         log_odds[step] = odds
-        if step % 10 == 0 and np.mean(serials % 10 == 0) > 1 - OFF_STEP_SHARE:
-            limit = _ROUND_STEP / step * math.sqrt(max(float(np.median(gaps)) / step, 1))
+        if step % 10 == 0 and np.mean((serials + table) % 10 <= 2 * table) > 1 - OFF_STEP_SHARE:
+            apart = _TABLE_GAP if table else max(float(np.median(gaps)) / step, 1)
+            limit = _ROUND_STEP / step * math.sqrt(apart)
             log_odds[1] = max(log_odds[1], odds - math.log(limit))
     total = np.logaddexp.reduce(list(log_odds.values()))
     chances = {step: math.exp(odds - total) for step, odds in log_odds.items()}

@@ -17,7 +17,7 @@ _SHARE = 0.25
 _SERIAL_NAME = re.compile("serial(s|no|nr|num|numbers?)?|sn|vin")
 _NUMBER_NAME = re.compile(r"serial|number|(\b|_)(no|nr|id)\b|#|order|invoice", re.IGNORECASE)
 _OTHER_NAME = re.compile(
-    r"(.*[\W_])?(years?|qty|quantity|count|amount|price|cost|total|weight|age|notes|comments?)"
+    r"(.*[\W_])?(years?|month|day|qty|quantity|count|amount|price|cost|total|weight|age|notes|comments?)"
     r"(\W*\(.*)?\W*",
     re.IGNORECASE,
 )
