@@ -192,3 +192,33 @@ def test_a_shared_counter_counts_in_the_steps_of_its_rows():
     plain = hc.estimate(hc.Serials([30, 45, 60, 75], step=1))
     assert result.total.median() == pytest.approx(plain.median(), abs=1)
     assert result.total.median() > 75
+
+
+@pytest.mark.parametrize(("batch", "letters", "seen"), [(9999, 7, 25), (999, 15, 45)])
+def test_letters_that_each_hold_a_full_batch_add_up(batch, letters, seen):
+    ratios = []
+    for seed in range(5):
+        issued = np.random.default_rng(seed).choice(batch * letters, seen, replace=False)
+        serials = [f"{chr(65 + each // batch)}{each % batch + 1}" for each in issued]
+        ratios.append(hc.estimate_groups({"serial": serials}).total.median() / (batch * letters))
+    assert ratios == pytest.approx([1] * 5, rel=0.25)
+
+
+def test_many_thin_series_do_not_share_a_counter_by_chance():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        sizes = dict(zip("ABCDEFGHJKLM", rng.integers(800, 5000, 12), strict=True))
+        serials = [f"{name}{each + 1}" for name in sizes for each in rng.choice(sizes[name], 3)]
+        total = hc.estimate_groups({"serial": serials}).total
+        assert total.median() == pytest.approx(sum(sizes.values()), rel=0.3)
+
+
+def test_models_that_overlap_are_said_to_be_counted_apart():
+    data = {"model": list("ABABAB"), "serial": [31, 74, 202, 339, 488, 536]}
+    assert "If they share one" in " ".join(hc.estimate_groups(data, by="model").summary().split())
+
+
+def test_labels_that_head_their_rows_are_refused():
+    data = {"model": ["A", None, None, None, "B", None, None], "serial": [3, 9, 21, 40, 7, 88, 310]}
+    with pytest.raises(hc.InputError, match="stand for the rows below"):
+        hc.estimate_groups(data, by="model")

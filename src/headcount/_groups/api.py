@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import TableLike
+from headcount._core.arrays import Ints, TableLike
 from headcount._core.errors import InputError, probability
 from headcount._core.spelling import option
 from headcount._distributions.conversion import PriorLike, as_prior
@@ -88,6 +89,7 @@ def estimate_groups(
     table = read_groups(
         data, serial, by, form, trend=trend, step=step or 1, skip_unreadable=skip_unreadable
     )
+    _check_filled_down(table.labels, table.listed)
     pool, labels = pool or trend is not None, group_labels(table, form)
     prefixed = len(labels) > len(table.labels) and not form.names_series and table.months is None
     stated = Stated(replace, first, step, gaps, detect)
@@ -107,6 +109,17 @@ def estimate_groups(
         prob=prob,
         remarks=table.notes,
     )
+
+
+def _check_filled_down(labels: Mapping[str, NDArray[Any]], rows: Ints) -> None:
+    """Refuse a column whose labels each stand once, among blanks, as they do above their rows."""
+    for name, cells in labels.items():
+        blank = np.ma.getmaskarray(cells)
+        if 1 < (~blank).sum() == rows[~blank].sum() < rows[blank].sum() / 2:
+            raise InputError(
+                f"Column {name!r} is blank but for one row of each label, so a label may also "
+                f"stand for the rows below it. Fill it in, or leave out {option('by')}."
+            )
 
 
 def _stated(first: First, step: int | None) -> tuple[First, int | None]:

@@ -143,7 +143,7 @@ def _numbering(groups: Groups) -> Iterator[str]:
 
 def _counters(groups: Groups) -> Iterator[str]:
     """Name the rows that probably share a counter, or else those that may."""
-    sentences = []
+    sentences, shared_flag = [], option("shared_counter", True)
     for readings in groups.totals.sharings if groups.groups_in_total else ():
         shared = [each for each in readings if any(counter[1:] for counter in each.counters)]
         rows = max(shared[0].counters, key=len)
@@ -151,13 +151,17 @@ def _counters(groups: Groups) -> Iterator[str]:
         *outer, inner = (cells[rows].tolist() for cells in groups.labels.values())
         where = "".join(f"{cells[0]}: " for cells in outer)
         names = listed([str(name or "no prefix") for name in inner], 4)
-        sentences.append(f"{where}{names} share one counter ({min(chance, 0.99):.0%} likely).")
+        verb = "share" if chance > 0.5 else "may share"
+        sentences.append(f"{where}{names} {verb} one counter ({min(chance, 0.99):.0%} likely).")
     if groups.counters.shared:
         yield "Rows that share a counter are counted once in the sums."
+        yield "Such a row tells how far the counter ran, and not how many bear its label."
     elif sentences:
         yield from sentences[:_MOST_COUNTERS]
-        flags = f"{option('shared_counter', True)} or {option('shared_counter', False)}"
+        flags = f"{shared_flag} or {option('shared_counter', False)}"
         yield f"The sums allow for that. To settle it, give {flags}."
+    elif groups.counters.shared is None and groups.may_be_variants:
+        yield f"Each group is taken to have its own. If they share one, give {shared_flag}."
 
 
 def _seen(groups: Groups) -> Iterator[str]:

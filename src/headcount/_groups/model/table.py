@@ -18,6 +18,7 @@ from headcount._core.results import Table
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number
 from headcount._distributions.base import DiscreteDistribution
+from headcount._groups.model.counters import MOST_SERIES
 from headcount._groups.model.evidence import GroupEvidence
 from headcount._groups.model.pooling import Pool, Summaries
 from headcount._groups.model.rows import separate_rows
@@ -187,6 +188,14 @@ class Groups(Table):
         days = np.append(self._months, self.missing_months).astype("datetime64[D]").astype(float)
         offset = float(np.nanmean(self.trend.positions - days[: len(self._months)]))
         return np.asarray(days[len(self._months) :] + offset, dtype=np.float64)
+
+    @property
+    def may_be_variants(self) -> bool:
+        """Whether the groups have names and overlap, as variants that are mixed on a counter do."""
+        rows, named = self._members, list(self.labels.values())[-1].dtype == object
+        if not (named and 1 < len(rows) <= MOST_SERIES) or self._months is not None or self.trend:
+            return False
+        return bool(self.evidence.lowest[rows].max() < self.evidence.highest[rows].min())
 
     @property
     def groups_in_total(self) -> int:
