@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from headcount import InputError, Serials
+from headcount import InputError, Serials, estimate_groups
 from headcount._groups.reader import read_groups
 from headcount._serials.reader import formats
 from headcount._serials.reader.codes import find_code
@@ -290,3 +290,20 @@ def test_a_pattern_cannot_run_without_end(monkeypatch):
 
 def test_a_compiled_pattern_keeps_its_flags():
     assert read("ab-7", pattern=re.compile(r"AB - (?P<serial>\d+)", re.I | re.X)).serials[0] == 7
+
+
+def test_a_month_that_is_a_digit_or_a_letter_is_a_code():
+    serials = ["710412", "712877", "790935", "7N0610", "7N2046", "7D2823", "731393"]
+    table = estimate_groups({"serial": serials})
+    highest = dict(zip(table["group"], table["highest"], strict=True))
+    assert highest == {"71": 2877, "73": 1393, "79": 935, "7D": 2823, "7N": 2046}
+
+
+@pytest.mark.parametrize("name", ["Ser. No. ", "S.N. ", "Ser.Nr. ", "Fabr.-Nr. ", "Werk-Nr."])
+def test_an_abbreviation_that_announces_the_serial_is_no_prefix(name):
+    assert Serials(["412", "935", f"{name}1877"]).values.tolist() == [412, 935, 1877]
+
+
+def test_a_lower_bound_is_no_serial():
+    with pytest.raises(InputError, match="in doubt"):
+        Serials(["412", "935", "1800+"])

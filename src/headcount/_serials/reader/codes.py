@@ -54,6 +54,19 @@ def find_code(numbers: Sequence[str]) -> re.Pattern[str] | None:
     return dated or _widened_prefix(exact)
 
 
+def lettered_code(serials: Sequence[Sequence[str]]) -> re.Pattern[str] | None:
+    """Look for a code in which a letter follows 9, as N does for November in 7N0610 and 790610.
+
+    Each of the `serials` is its text and its numbers in turn, with text at both ends.
+    """
+    coded = [each[1:4] for each in serials if len(each) == 5 and each[2].isalpha()]
+    shapes = {(len(digits + letter), len(counter)) for digits, letter, counter in coded}
+    # One letter alone may be a slip, such as O for 0.
+    if len(shapes) != 1 or len({letter for _, letter, _ in coded}) < 2:
+        return None
+    return re.compile("(.{{{}}})(.{{{}}})".format(*shapes.pop()))
+
+
 def _date_code(numbers: list[str], width: int) -> re.Pattern[str] | None:
     """Look for a date in front of the counter, in numbers that are in order."""
     best, bar = None, math.log(_CHANCE)

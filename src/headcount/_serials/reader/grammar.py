@@ -29,7 +29,7 @@ _TEXT = f"[^0-9{HIDDEN}]*"
 _NAMING_WORDS = ("NO", "NR", "SN", "NUM", "NUMBER", "SERIAL", "ORDER")
 _GUESSING_WORDS = ("ABOUT", "APPROX", "CIRCA", "AROUND", "MAYBE")
 RESERVED_WORDS = _NAMING_WORDS + _GUESSING_WORDS
-_NAMING = f"(?:{'|'.join(_NAMING_WORDS)}|S/N|N\u00b0)"
+_NAMING = rf"(?:{'|'.join(_NAMING_WORDS)}|S[/.]N|N\u00b0|(?:SER|FABR|WERK|SERIEN)[.\s-]*N[OR])"
 _PREAMBLE = re.compile(rf"{_GAP}(?:{_NAMING}(?:[\s.:#]+|(?={_GAP}{DIGIT})))*{_GAP}")
 
 THOUSANDS = f"{DIGIT}{{1,3}}(?:(?:[\\s,'\u2019]{DIGIT}{{3}})+|(?:[.]{DIGIT}{{3}})+)"
@@ -95,6 +95,7 @@ _REFUSALS = {
     f"[?]|[0-9](?:[_#]|[.][.]+)$|[0-9][*][*0-9]|[*]{DIGIT}": (
         "has a digit that is missing or in doubt. Write an x for each hidden digit."
     ),
+    "[0-9][+]$": _IN_DOUBT,
     f"[~<>\u2248]|(?:^|[^A-Z])(?:{'|'.join(_GUESSING_WORDS)}|CA?[.] )(?![A-Z])": _IN_DOUBT,
     f"^{_TEXT}[0-9]+O+[0-9]{{0,2}}$": "has the letter O among its digits. Correct it.",
     rf"^{_TEXT}[A-Z][0-9]{{1,3}}\s[0-9]{{3}}{_TEXT}$": (

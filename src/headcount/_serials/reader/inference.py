@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from headcount._core.errors import InputError
 from headcount._serials.reader import grammar
-from headcount._serials.reader.codes import LINE_NUMBER, are_numbered, find_code
+from headcount._serials.reader.codes import LINE_NUMBER, are_numbered, find_code, lettered_code
 from headcount._serials.reader.fields import Layout, find_layout, shape
 from headcount._serials.reader.formats import offer_patterns
 from headcount._serials.reader.grammar import Parts, Serial
@@ -27,7 +27,9 @@ class Inference:
             with suppress(UnreadableError):
                 self._surveyed[text] = self.split(text)
         split = self._surveyed.values()
-        self._code = find_code([parts.numbers[0] for parts in split if len(parts.numbers) == 1])
+        numbers = [parts.numbers[0] for parts in split if len(parts.numbers) == 1]
+        lettered = lettered_code([parts.pieces for parts in split]) if numbers else None
+        self._code = lettered or find_code(numbers)
         self.has_code = bool(self._code or self._numbered)
         # One of a few names after every serial, as in 1204 North, is no remark.
         words = [parts.remark for parts in split]
