@@ -24,8 +24,9 @@ _FOR_FLOATS = SimpleNamespace(
     exp=math.exp,
     expm1=math.expm1,
     floor=lambda x: x // 1.0,
-    minimum=min,
-    maximum=max,
+    # The built-in min and max take twice as long, as they allow for any number of arguments.
+    minimum=lambda a, b: b if b < a else a,
+    maximum=lambda a, b: b if b > a else a,
     where=lambda condition, yes, no: yes if condition else no,
 )
 

@@ -133,7 +133,8 @@ class PowerTail:
         if self._open_ends == 2:
             reach += xp.maximum(2 * reach, 0.0) ** 0.5
             total = self._sums[1](covered)
-        x = xp.floor(xp.maximum(scale * xp.expm1(reach / self._decay), 0.0))
+        # That hazard is the mean from 0 to 1, so it gives the scale at x = 1/2.
+        x = xp.floor(xp.maximum((scale - 0.5) * xp.expm1(reach / self._decay), 0.0))
         least = 0.0 * x
         return settle(self._step, x, least, least + math.inf, covered, scale, total, log_tail)
 
