@@ -13,6 +13,7 @@ TRIALS = 500
 CLEAN_TRIALS = 3000
 CLEAN_SIZES = (2, 3, 4, 5, 6, 8, 20, 50)
 DRAWS_PER_MODEL, DRAWS_PER_FLEET = 20, 150
+FIGURES = "covers {:.1%}, error {:.2f}, width {:.2f}"
 
 rng = np.random.default_rng(20)
 
@@ -143,10 +144,8 @@ def scores(cases, **model):
 def show_scores(name, cases, least, error=np.inf, width=np.inf, **model):
     found = scores(cases, **model)
     target = ", ".join([f"{least:.0%}", *(f"{each:g}" for each in (error, width) if each < np.inf)])
-    figure = f"covers {found[0]:.1%}, error {found[1]:.2f}, width {found[2]:.2f}"
-    harness.show(
-        name, figure, target, found[0] >= least and found[1] <= error and found[2] <= width
-    )
+    met = found[0] >= least and found[1] <= error and found[2] <= width
+    harness.show(name, FIGURES.format(*found), target, met)
 
 
 def keeps_textbook(serials):
@@ -196,6 +195,10 @@ def show_buses():
     cases = draws(fleets, 100, DRAWS_PER_FLEET)
     show_scores("Whole fleets, 100 serials", cases, 0.7, 0.5)
     show_scores("The same, with gaps=True", cases, 0.8, 0.2, gaps=True)
+    for seen in (50, 30, 20):
+        for gaps in (None, True):
+            found = scores(draws(fleets, seen, DRAWS_PER_FLEET), gaps=gaps)
+            harness.show(f"Whole fleets, {seen} serials, gaps={gaps}", FIGURES.format(*found))
 
 
 def show_registers():

@@ -176,6 +176,19 @@ def test_blocks_agree_with_a_sum_of_separate_estimates():
     assert posterior.median() == pytest.approx(np.median(total), rel=0.05)
 
 
+@pytest.mark.parametrize(("seen", "gaps"), [(50, True), (100, None)])
+def test_intervals_hold_the_count_of_many_blocks_that_lie_close_together(seen, gaps):
+    rng, held = np.random.default_rng(0), []
+    for _ in range(100):
+        sizes = rng.integers(40, 300, 16)
+        starts = 100 * np.cumsum(np.append(10, sizes // 100 + rng.geometric(0.25, 16)))[:-1]
+        fleet = np.concatenate(list(map(np.arange, starts, starts + sizes)))
+        serials = hc.Serials(rng.choice(fleet, seen, replace=False), gaps=gaps)
+        low, high = hc.estimate(serials).interval()
+        held.append(low <= sizes.sum() <= high)
+    assert np.mean(held) >= 0.75
+
+
 def test_gaps_states_whether_there_are_blocks():
     serials = sample(200, 12) + shifted(sample(200, 12, 1), 5234)
     assert hc.estimate(serials).median() < 600

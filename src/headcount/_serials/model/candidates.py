@@ -27,7 +27,7 @@ from headcount._serials.model.start import Start, evident_first, first_on_step, 
 
 # Prior odds against one evenly sampled block.
 HOLE_ODDS_FROM_ONE, HOLE_ODDS_IF_LATE = 0.22, 1.8
-STRAY_ODDS = 0.12
+STRAY_ODDS = 0.15
 UNLISTED_ODDS = 1.0
 
 _STRAY_SCALE = 2.8

@@ -15,7 +15,7 @@ import numpy as np
 from headcount._numerics.elementwise import Real, functions_for
 from headcount._serials.model.sample import SerialArray
 
-_START_LEVEL, _WIDE_LEVEL, _UNEVEN_LEVEL = 0.135, 0.10, 0.05
+_START_LEVEL, _WIDE_LEVEL, _UNEVEN_LEVEL = 0.12, 0.10, 0.05
 _STRICTNESS = 0.87
 """The p-values at which doubt begins, and the power of the count of gaps that divides them."""
 _SLIGHT_UNEVENNESS = 0.1

@@ -27,10 +27,11 @@ from headcount._serials.model.start import ROUNDEST, log_late_density, round_lea
 UNEVEN_SHAPES = np.array([0.75, 0.6])
 
 BLOCK_SHAPES = np.array([1.0, 1.0, 0.6])
-HOLE_CENTRES = np.array([2.8, 0.8, 2.0])
-ROUND_SHARES = np.array([0.6, 0.12, 0.4])
-BLOCK_PRIOR = np.array([0.55, 0.35, 0.1])
-"""Three kinds of blocks: far apart, close together, and unevenly sampled."""
+HOLE_CENTRES = np.array([2.8, 0.0, 2.0])
+ROUND_SHARES = np.array([0.6, 0.6, 0.4])
+BLOCK_PRIOR = np.array([0.65, 0.25, 0.1])
+"""Three kinds of blocks: far apart like one model's, close like a whole fleet's, and unevenly
+sampled."""
 HOLE_SCALE = 1.8
 """The centres and this scale are of log(hole / mean block), as in real rosters of buses."""
 HOLE_ERROR = 0.55
@@ -41,6 +42,8 @@ fall towards that factor."""
 FEWEST_BOUNDARIES, BOUNDARY_DECAY = 0.7, 0.5
 """b has a Pareto prior, with this scale and index."""
 
+_SHORTEST_HOLE = 1.2
+"""Half of the holes of this length show, in units of the unseen ends beside them."""
 _PRIOR_HOLES = 20
 """The prior on the holes' sizes counts for as much as so many holes."""
 _SMALL_TOTAL = 1e7
@@ -64,6 +67,11 @@ def log_student(x: Floats, centre: Floats | float, scale: Floats | float) -> Flo
     kernel: Floats = -2 * np.log1p(((x - centre) / scale) ** 2 / 3)
     kernel += np.log(2 / (math.pi * math.sqrt(3) * scale))
     return kernel
+
+
+def _student_cdf(z: Floats) -> Floats:
+    x = z / math.sqrt(3)
+    return np.asarray(0.5 + (np.arctan(x) + x / (1 + x * x)) / math.pi)
 
 
 def burstiness(shape: float) -> float:
@@ -148,7 +156,7 @@ class Spacing:
         """Fit the model with holes. The gaps above `limit` are a first guess at them."""
         centres, scales = self._hole_laws(limit)
         seen = len(self.gaps) + 1
-        edges = np.geomspace(FEWEST_BOUNDARIES, max(3 * seen, 20), _BOUNDARY_NODES + 1)
+        edges = np.geomspace(FEWEST_BOUNDARIES, max(2 * seen, 20), _BOUNDARY_NODES + 1)
         boundaries = np.sqrt(edges[:-1] * edges[1:])
         log_prior = np.log(-np.diff((edges / FEWEST_BOUNDARIES) ** -BOUNDARY_DECAY))
         log_prior = np.log(BLOCK_PRIOR)[:, None, None] + log_prior
@@ -167,10 +175,13 @@ class Spacing:
             plain[..., 0] += lead.log_known
             mean = unseen[:, :, None, None]
             log_block = np.log((1 + stretch * mean) * (1 + odds) * (seen + 1) / (odds * seen + 1))
-            hole = log_student(log_widths, log_block + centres, scales)
-            hole += np.log(odds / (1 + odds)) + _log_density_odds(mean) - log_widths
-            # The hole shares the gap with the unseen ends of two blocks.
-            hole += 2 * np.log(-np.expm1((1 - 1e-9 - widths) / (2 * reach * mean)))
+            centre, ends = log_block + centres, 2 * reach * mean
+            # A hole shares its gap with the unseen ends of two blocks, so it shows only if it is
+            # longer than they are. Its law is that of the holes that show.
+            shows = _student_cdf((centre - np.log1p(_SHORTEST_HOLE * ends)) / scales)
+            hole = log_student(log_widths, centre, scales)
+            hole += np.log(odds / (1 + odds) / shows) + _log_density_odds(mean)
+            hole += 2 * np.log(-np.expm1((1 - 1e-9 - widths) / ends)) - log_widths
             late = log_late_density(np.array(float(lowest)), mean[..., 0] * float(self._step))
             hole[..., 0] = lead.log_late + late + math.log(self._step)
             hole[..., : len(self._kept) + 1] += _log_roundness(starts, reach * mean)
