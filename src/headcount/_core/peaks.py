@@ -7,10 +7,10 @@ import numpy as np
 
 from headcount._distributions.base import DiscreteDistribution
 
-_SLICES = 40
+_SLICES = 80
 _DEEP_VALLEY = 4.0
 """Two peaks are separate if the density falls by this factor between them."""
-_LEAST_SLICES = 2
+_LEAST_SLICES = 4
 
 
 class Peak(NamedTuple):
