@@ -80,7 +80,7 @@ def test_groups_are_compared_with_the_classical_total(tmp_path):
 
 def test_a_proportion_is_compared_with_clopper_and_pearson(reports):
     low, high = stats.binomtest(140, 250).proportion_ci(0.9)
-    assert f"interval of {low:.4g} to {high:.4g}." in (reports / "proportion.html").read_text()
+    assert f"interval of {low:.2g} to {high:.2g}." in (reports / "proportion.html").read_text()
 
 
 def test_a_table_of_proportions_is_compared_in_its_smallest_group(tmp_path):
@@ -88,7 +88,7 @@ def test_a_table_of_proportions_is_compared_in_its_smallest_group(tmp_path):
     low, high = stats.binomtest(2, 40).proportion_ci(0.9)
     page = (tmp_path / "report.html").read_text()
     assert "row 3 alone" in page
-    assert f"interval of {low:.4g} to {high:.4g}." in page
+    assert f"interval of {low:#.2g} to {high:#.2g}." in page
 
 
 def test_from_python_the_page_gives_the_call(tmp_path):

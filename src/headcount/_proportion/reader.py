@@ -71,18 +71,17 @@ def _count_columns(
     if trials is not None and failures is not None:
         raise InputError(f"Give {option('trials')} or {option('failures')}, not both.")
     used = [*by, *(source.column(name) for name in (trials, failures) if name is not None)]
-    shares = [column for column in source.columns if "%" in column]
 
     def choose(name: str | None, what: str, usual: re.Pattern[str]) -> str:
         return choose_column(
-            source, name, what=what, option=option(what), usual=usual, exclude=used + shares
+            source, name, what=what, option=option(what), usual=usual, exclude=used
         )
 
     if (successes := choose(successes, "successes", _SUCCESSES)) in used:
         raise InputError(f"Column {successes!r} is named for two uses. Name different columns.")
     used.append(successes)
     # Beside a third column of counts, such as draws, the failures may not be all the other trials.
-    others = [each for each in source.columns if each not in used + shares]
+    others = [each for each in source.columns if each not in used]
     counts = [each for each in others if _holds_counts(source, each)]
     paired = trials is None and len(counts) == 1 and _FAILURES.fullmatch(name_key(counts[0]))
     if failures is not None or paired:

@@ -25,7 +25,8 @@ MAX_FETCHED_ROWS = 5_000_000
 
 def name_key(name: str) -> str:
     """Return what is left of a column's name without case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", label_key(name)) or name
+    # A percentage of successes is not their count.
+    return re.sub(r"[\W_]", "", label_key(name).replace("%", "percent")) or name
 
 
 def find_column(name: str, columns: Sequence[str], table: str) -> str:
