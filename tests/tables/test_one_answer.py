@@ -150,6 +150,19 @@ def test_a_full_stop_makes_no_new_group():
     assert headcount.estimate_groups(table, by="works")["highest"].tolist() == [60, 95]
 
 
+def test_the_break_between_words_makes_no_new_group():
+    models = ["Mk II", "Mk-II", "Mk. II", "MKII", "AB-C", "A-BC", "1-11", "11-1", "111", "1.11"]
+    groups = headcount.estimate_groups({"model": models, "serial": range(1, 11)}, by="model")
+    seen = dict(zip(groups["model"], groups["seen"], strict=True))
+    assert seen == {"Mk II": 4} | dict.fromkeys(models[4:], 1)
+
+
+def test_a_remark_after_a_separator_is_no_cell_in_a_lone_column(tmp_path):
+    path = tmp_path / "register.csv"
+    path.write_text("Serial\n412\n1311; mint\n935\n1877, boxed\n2203\n58\n")
+    assert headcount.Serials.from_file(path).values.tolist() == [58, 412, 935, 1311, 1877, 2203]
+
+
 def test_proportions_are_read_from_several_files(run, tmp_path):
     for name, row in [("a.csv", "home,3,17"), ("b.csv", "home,4,26")]:
         (tmp_path / name).write_text(f"page,hits,misses\n{row}\n")

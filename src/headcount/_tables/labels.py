@@ -13,6 +13,9 @@ from headcount._tables.cells import as_text
 from headcount._tables.messages import shown
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+# What parts a word from the next, as in Mk. II or T-34. Between digits it may be part of a number.
+_WORD_BREAK = re.compile(r"(?<=[^\W\d_])(?:\.? |[-_.])(?=[^\W_])|(?<=\d)[ _-](?=[^\W\d_])")
+_NO_BREAKS = str.maketrans("", "", " -_.")
 _MIXED_CASE = re.compile(r"\S*[a-z]\S*[A-Z]\S*")
 # From this many labels, most of them in mixed case, the column holds a program's codes.
 _FEWEST_CODES = 20
@@ -34,9 +37,10 @@ class Labels(NamedTuple):
 def label_key(text: str) -> str:
     """Return what all spellings of a label share, whatever their case, spaces and Unicode form.
 
-    A full stop at the end, as in ``Mfg.``, is left out too.
+    A full stop at the end, as in ``Mfg.``, is left out. Each break between words becomes a newline.
     """
-    return unicodedata.normalize("NFKC", _tidied(text)).casefold().removesuffix(".")
+    folded = unicodedata.normalize("NFKC", _tidied(text)).casefold().removesuffix(".")
+    return _WORD_BREAK.sub("\n", folded)
 
 
 def spellings(texts: Collection[str]) -> dict[str, str]:
@@ -48,17 +52,24 @@ def spellings(texts: Collection[str]) -> dict[str, str]:
     --------
     >>> spellings(["north", "North", "NORTH ", "South", "Far  East"])
     {'north': 'North', 'NORTH ': 'North', 'Far  East': 'Far East'}
+    >>> spellings(["Mk II", "Mk-II", "MkII", "1-11", "11-1", "111"])
+    {'Mk-II': 'Mk II', 'MkII': 'Mk II'}
     """
     joined = " ".join(texts)
-    plain = joined.isascii() and " ".join(joined.split()) == joined and ". " not in f"{joined} "
-    if plain and len(set(map(str.lower, texts))) == len(texts):
-        return {}
+    if joined.isascii() and " ".join(joined.split()) == joined:
+        unbroken = "\n".join(texts).lower().translate(_NO_BREAKS)
+        if len(set(unbroken.split("\n"))) == len(texts):
+            return {}
     codes = sum(bool(_MIXED_CASE.fullmatch(text)) for text in texts)
     key = _tidied if len(texts) >= _FEWEST_CODES and 2 * codes > len(texts) else label_key
+    keys = {text: key(text) for text in texts}
+    # Words run together only where some label has them so: nothing else links AB-C with A-BC.
+    known = set(keys.values())
+    keys |= {text: run for text in texts if (run := keys[text].replace("\n", "")) in known}
     usual: dict[str, str] = {}
-    for text in sorted(map(_tidied, texts), key=lambda text: (text.isupper(), text)):
-        usual.setdefault(key(text), text)
-    return {text: spelling for text in texts if (spelling := usual[key(text)]) != text}
+    for text in sorted(texts, key=lambda text: (text.isupper(), _tidied(text))):
+        usual.setdefault(keys[text], _tidied(text))
+    return {text: spelling for text in texts if (spelling := usual[keys[text]]) != text}
 
 
 def respelling_notes(respelled: Mapping[str, str], column: str) -> list[str]:

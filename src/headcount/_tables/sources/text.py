@@ -23,6 +23,7 @@ from headcount._tables.sources.totals import mentions_total
 _NO_SEPARATOR = "\x1f"
 _SEPARATOR = re.compile("[,;\t|]")
 _WITH_ZEROS = re.compile(r"\d+,00?")
+_WITH_REMARK = re.compile(r"[^,;\t|\"]+[,;] [^\W\d].*")
 _RULE = re.compile(r"[-=+|: ]*(--|==|\|:?-|-:?\|)[-=+|: ]*")
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=[^\s,;|]") +(?=[,;\t|\r\n]|$)')
 _LOOSE_QUOTE = re.compile(rb'"(?:(?<=[,;\t|\n ] ")| +[,;\t|\r\n])')
@@ -130,6 +131,9 @@ def _is_lone_column(lines: list[str], name: str) -> bool:
     separated = [line for line in lines if _SEPARATOR.search(line)]
     if USUAL_NAME.fullmatch("".join(lines[:1])) and all(map(_WITH_ZEROS.fullmatch, separated)):
         return True
+    # Under a lone name, a few lines such as "1311; mint" have a remark, not a further cell.
+    if 2 * len(separated) < len(lines) and USUAL_NAME.fullmatch(lines[0]):
+        separated = [line for line in separated if not _WITH_REMARK.fullmatch(line)]
     if not all(map(WITH_THOUSANDS.fullmatch, separated)):
         return False
     # A line without commas, or a group such as 045, shows that these are not cells.
