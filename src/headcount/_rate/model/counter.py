@@ -19,6 +19,9 @@ _REACH, _WIDE_REACH = 2, 6
 # Bursts that are small beside the lags cannot be seen, so each gap is allowed this share of a
 # lag's variance for them.
 _HIDDEN_BURSTS = 0.15
+# Rows fall on the busier days, so the gaps without a restart misjudge the pace in those with one:
+# by this share however many they are, and by this further share if there is just one.
+_PACE_ERROR, _GAP_ERROR = 0.05, 0.3
 # Keeps a shape positive where a time coincides with an anchor.
 _LEAST_SHAPE = 1e-9
 # Keeps the largest draws of an extrapolation within 64-bit integers.
@@ -54,7 +57,9 @@ class Counter:
         if restarts.size:
             ends = anchors.time[[restarts, restarts + 1]]
             before, after = np.split(self.clock.expected(ends.ravel()), 2)
-            issued = _issued(after - before + _LEAST_SHAPE, self._burst_sizes(ends.mean(0)), rng)
+            error = np.hypot(_PACE_ERROR, _GAP_ERROR / np.sqrt(count.size - restarts.size))
+            expected = (after - before) * rng.lognormal(0, error, draws) + _LEAST_SHAPE
+            issued = _issued(expected, self._burst_sizes(ends.mean(0)), rng)
             self._skipped = np.vstack([self._skipped, count[restarts] - issued.clip(1)])
         # The counter is as likely to have jumped after one of a gap's numbers as after another.
         self._jump_from = anchors.position[rows]
