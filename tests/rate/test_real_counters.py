@@ -163,10 +163,11 @@ def test_months_that_each_restart_the_counter_are_not_joined(rows):
         assert len(join_series(series, 25 * day, 30.0 * months + day)) == len(series)
 
 
-def invoices(unit, rows, seed=0):
+def invoices(unit, rows, seed=0, busy=None):
     """Three years at 20 a day, numbered afresh in each `unit`. Also return every invoice's day."""
     rng = np.random.default_rng(seed)
-    issued = np.repeat(np.arange("2021", "2024", dtype="datetime64[D]"), rng.poisson(20, 1095))
+    daily = rng.poisson(rng.gamma(busy, 20 / busy, 1095) if busy else 20, 1095)
+    issued = np.repeat(np.arange("2021", "2024", dtype="datetime64[D]"), daily)
     codes = issued.astype(f"datetime64[{unit}]")
     numbers = np.arange(issued.size) - np.searchsorted(codes, codes) + 1
     seen = np.sort(rng.choice(issued.size, rows, replace=False))
@@ -220,3 +221,29 @@ def test_the_rounded_serials_of_a_table_are_not_a_step(unit, offset):
 def test_a_column_of_months_is_not_taken_for_the_serials():
     data = {"no": [1203, 2877, 4410], "year": [2021, 2022, 2023], "month": [3, 11, 7]}
     assert hc.rate(data).issued == 4410 - 1203
+
+
+@pytest.mark.parametrize(
+    ("parts", "dates"),
+    [
+        ({"month": [3, 11, 7]}, ["2021-03", "2022-11", "2023-07"]),
+        (
+            {"Month": ["Mar", "November", "Jul"], "Day": [5, 30, 1]},
+            ["2021-03-05", "2022-11-30", "2023-07-01"],
+        ),
+        ({"month": [3, 11, 7], "day": ["Mon", "Tue", "Fri"]}, ["2021-03", "2022-11", "2023-07"]),
+    ],
+)
+def test_columns_of_years_months_and_days_are_one_date(parts, dates):
+    data = {"no": [1203, 2877, 4410], "year": [2021, 2022, 2023], **parts}
+    assert list(hc.rate(data)) == list(fit(data["no"], dates))
+    assert hc.rate(data, date="year").every == "year"
+
+
+def test_the_total_across_monthly_restarts_is_held_when_some_days_are_busier():
+    held = []
+    for seed in range(20):
+        serials, dates, issued = invoices("M", 40, seed, busy=5)
+        low, high = fit(serials, dates).total.interval(0.95)
+        held.append(low <= np.sum((dates[0] <= issued) & (issued < dates[-1])) <= high)
+    assert np.mean(held) >= 0.85

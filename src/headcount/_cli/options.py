@@ -137,6 +137,6 @@ def read_prior(text: str, upper: int | None) -> BoundedPrior:
         case _:
             raise InputError(
                 f"--prior is {text!r}, which is unknown. Use power:1, uniform, between:LOW:HIGH or "
-                "fit:FILE."
+                "fit:FILE, and --upper for a bound."
             )
     return replace(prior, upper=upper)

@@ -20,7 +20,7 @@ from headcount._rate.model.sightings import Stated, screen
 from headcount._serials.reader.columns import serial_column
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import as_array, read_serials
-from headcount._tables.dates import date_column, read_date, read_dates
+from headcount._tables.dates import date_column, date_parts, join_parts, read_date, read_dates
 from headcount._tables.labels import Labels, read_labels
 from headcount._tables.sources import open_source
 
@@ -131,12 +131,14 @@ def rate(
         )
     names = list(dict.fromkeys(map(source.column, [by] if isinstance(by, str) else by or [])))
     serial = None if serial is None else source.column(serial)
-    date = date_column(source, date, exclude=[*names, serial or ""])
-    serial = serial_column(source, serial, form, exclude=[*names, date])
-    rows = source.fetch(serial, date, *names)
+    named, date = date, date_column(source, date, exclude=[*names, serial or ""])
+    parts = [] if named else date_parts(source, date)
+    serial = serial_column(source, serial, form, exclude=[*names, date, *parts])
+    rows = source.fetch(serial, date, *parts, *names)
     read = read_serials(rows[serial], form, skip_unreadable=skip_unreadable, place=rows.place)
+    cells = join_parts(*(rows[each] for each in (date, *parts))) if parts else rows[date]
     dates = read_dates(
-        rows[date], day_first=day_first, skip_unreadable=skip_unreadable, place=rows.place
+        cells, day_first=day_first, skip_unreadable=skip_unreadable, place=rows.place
     )
     usable = np.flatnonzero((read.serials >= 0) & ~np.isnat(dates))
     if not usable.size:
@@ -174,7 +176,7 @@ def rate(
             every=every or default_period(dates[usable[:1]]),
             prob=prob,
             forecast=forecast,
-            read_date=partial(read_date, day_first=day_first, like=rows[date][usable[0]]),
+            read_date=partial(read_date, day_first=day_first, like=cells[usable[0]]),
             column=serial,
             notes=tuple(notes),
             left_out=0 if names else left_out,
