@@ -226,6 +226,10 @@ def test_a_column_of_months_is_not_taken_for_the_serials():
 @pytest.mark.parametrize(
     ("parts", "dates"),
     [
+        (
+            {"year": ["2021.0", "2022.0", "2023.0"], "month": ["3.0", "11.0", "7.0"]},
+            ["2021-03", "2022-11", "2023-07"],
+        ),
         ({"month": [3, 11, 7]}, ["2021-03", "2022-11", "2023-07"]),
         (
             {"Month": ["Mar", "November", "Jul"], "Day": [5, 30, 1]},

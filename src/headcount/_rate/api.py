@@ -20,7 +20,8 @@ from headcount._rate.model.sightings import Stated, screen
 from headcount._serials.reader.columns import serial_column
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import as_array, read_serials
-from headcount._tables.dates import date_column, date_parts, join_parts, read_date, read_dates
+from headcount._tables.date_parts import date_parts, join_parts
+from headcount._tables.dates import date_column, read_date, read_dates
 from headcount._tables.labels import Labels, read_labels
 from headcount._tables.sources import open_source
 

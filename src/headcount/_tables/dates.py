@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -16,16 +15,14 @@ from headcount._core.errors import InputError
 from headcount._core.spelling import option
 from headcount._tables.cells import UnreadableError, as_text, check_skipped, is_blank, unreadable
 from headcount._tables.columns import choose_column, filled
-from headcount._tables.date_text import DAY_AND_MONTH, NO_DATE, NUMBER, YEAR, Unit, read_moment
+from headcount._tables.date_text import DAY_AND_MONTH, NO_DATE, NUMBER, Unit, read_moment
 from headcount._tables.messages import shown
 from headcount._tables.sources import Source
-from headcount._tables.sources.base import name_key
 
 Dates = NDArray[np.datetime64]
 
 _DATE_NAME = re.compile("date|datum|fecha")
 _YEAR_NAME = re.compile("date|.*year|year.*|yr|built|.*jahr|ann[eé]e|a[nñ]n?o|timestamp")
-_PART_NAMES = {"months": re.compile("month|monat|mois|mes"), "days": re.compile("day|jour|d[ií]a")}
 _SHORT_FIELDS = re.compile(r"(\d\d)([./-])(0[1-9]|1[0-2])\2([0-3]\d)\b")
 _HOUR = re.compile(r"(?<![\d+-])([01]?\d|2[0-3])$")
 _MINUTES = re.compile(r"([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?")
@@ -58,27 +55,6 @@ def date_column(source: Source, name: str | None, exclude: Collection[str] = ())
         plausible=plausible,
         exclude=exclude,
     )
-
-
-def date_parts(source: Source, column: str) -> list[str]:
-    """Return the columns of months and then of days that go with `column`, if it holds years."""
-    parts: list[str] = []
-    if all(YEAR.fullmatch(as_text(cell)) for cell in filled(source, column)):
-        for what, usual in _PART_NAMES.items():
-            named = [each for each in source.columns if usual.fullmatch(name_key(each))]
-            texts = list(map(as_text, filled(source, named[0]))) if len(named) == 1 else []
-            # A month may be a word, but a day that is one is a day of the week.
-            if not texts or (parts and not all(map(str.isdigit, texts))):
-                break
-            parts.append(source.chosen.setdefault(what, named[0]))
-    return parts
-
-
-def join_parts(years: Sequence[Any], *parts: Sequence[Any]) -> list[str]:
-    """Write each row's year, month and day as one date, as far as they are filled in."""
-    rows = zip(*(map(as_text, cells) for cells in (years, *parts)), strict=True)
-    known = (takewhile(lambda text: not is_blank(text), row) for row in rows)
-    return ["-".join(text.zfill(2) for text in row) for row in known]
 
 
 def read_dates(
