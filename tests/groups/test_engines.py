@@ -61,11 +61,11 @@ def test_summaries_match_a_plain_loop(untidy):
     for index, label in enumerate(labels):
         distinct = sorted(set(expected[label]))
         gaps = np.diff(distinct)
-        seen, lowest, highest, divisor, widest, log_gaps = (each[index] for each in table.spacings)
+        seen, lowest, highest, _, widest, log_gaps = (each[index] for each in table.spacings)
         assert (seen, lowest, highest) == (len(distinct), distinct[0], distinct[-1])
         assert (table.listed[index], widest) == (len(expected[label]), max(gaps))
         assert log_gaps == pytest.approx(sum(map(math.log, gaps)))
-        assert divisor % math.gcd(*gaps) == 0
+        assert table.spacings.divisor[index] % math.gcd(*gaps) == 0
     fetched = table.serials(np.array([7, 0]))
     assert list(map(sorted, fetched)) == [sorted(expected[labels[index]]) for index in (7, 0)]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._groups.model.spacings import GroupedSerials, Spacings
 from headcount._groups.model.starts import SharedFirst, Starts, choose_starts, learn_starts
 from headcount._serials.api.serials import Serials
@@ -57,7 +57,7 @@ def screen(groups: GroupedSerials, stated: Stated) -> tuple[SharedNumbering, Sta
     """Learn what the groups share, give each its start, and mark those that raise doubt."""
     step, unsettled = _shared_step(groups, stated)
     spacings = groups.spacings
-    seen, lowest, _, divisor, _, _ = spacings
+    seen, lowest = spacings.seen, spacings.lowest
     chances: dict[SharedFirst, float] = {1 if stated.first is None else stated.first: 1.0}
     if stated.detect and stated.first is None and seen.any():
         chances = learn_starts(spacings if seen.all() else spacings.take(seen > 0), step)
@@ -65,9 +65,9 @@ def screen(groups: GroupedSerials, stated: Stated) -> tuple[SharedNumbering, Sta
     lead = np.where(starts.unknown, 0, lowest - starts.origin)
     suspect = starts.doubtful | (lead < 0) | (seen > 1) & bool(stated.gaps)
     if step > 1:
-        suspect |= (divisor % step != 0) | (lead % step != 0)
+        suspect |= (spacings.divisor % step != 0) | (lead % step != 0)
     for each in unsettled:
-        suspect |= (divisor % each == 0) & (seen > 1)
+        suspect |= (spacings.divisor % each == 0) & (seen > 1)
     factors = []
     for doubts in (
         _gap_doubts(spacings, (lead / step + 1) * ~starts.unknown, step) if stated.detect else ()
@@ -80,16 +80,20 @@ def screen(groups: GroupedSerials, stated: Stated) -> tuple[SharedNumbering, Sta
 
 def _shared_step(groups: GroupedSerials, stated: Stated) -> tuple[int, list[int]]:
     """Return the step of all groups, and the steps that only their own serials can settle."""
-    several = groups.spacings.seen > 1
-    if stated.step or not (stated.detect and several.any()):
+    several = np.flatnonzero(groups.spacings.seen > 1)
+    if stated.step or not (stated.detect and several.size):
         return stated.step or 1, []
     checked: set[int] = set()
     while True:
-        gaps, divisor = groups.spacings.seen[several] - 1, groups.spacings.divisor[several]
-        lowest = groups.spacings.lowest[several]
-        if isinstance(stated.first, int):
-            divisor = np.gcd(divisor, lowest - stated.first)
-        proposals = propose_steps(np.resize(divisor[:PROPOSERS], PROPOSERS).tolist())
+        head = _divisors(groups.spacings.take(several[:PROPOSERS]), stated.first)
+        if not (proposals := propose_steps(np.resize(head, PROPOSERS).tolist())):
+            return 1, []
+        spacings = groups.spacings.take(several)
+        gaps, lowest, divisor = (
+            spacings.seen - 1,
+            spacings.lowest,
+            _divisors(spacings, stated.first),
+        )
         fits = {step: int(gaps[divisor % step == 0].sum()) for step in proposals}
         odds = weigh_steps(fits, int(gaps.sum()), int(np.gcd.reduce(lowest[:PROPOSERS])))
         odds = {step: log for step, log in odds.items() if log > math.log(STEP_DOUBT)}
@@ -101,6 +105,13 @@ def _shared_step(groups: GroupedSerials, stated: Stated) -> tuple[int, list[int]
         if weigh_steps({best: fitting}, int(gaps.sum()), int(lowest[0])).get(best, 0) > _SURE_STEP:
             return best, []
         checked.add(best)
+
+
+def _divisors(groups: Spacings, first: First) -> Ints:
+    """Return what each group's step must divide, with the gap below it if `first` is stated."""
+    return (
+        np.gcd(groups.divisor, groups.lowest - first) if isinstance(first, int) else groups.divisor
+    )
 
 
 def _gap_doubts(groups: Spacings, lead: Floats, step: int) -> Floats:

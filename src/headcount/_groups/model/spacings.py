@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from headcount._core.arrays import Bools, Floats, Ints
 
 
@@ -12,12 +14,18 @@ class Spacings(NamedTuple):
     seen: Ints
     lowest: Ints
     highest: Ints
-    divisor: Ints
-    """The greatest common divisor of the gaps between neighbours, or of some of them."""
+    off_step: Ints
+    """The greatest common divisor of the gaps that were found to be off a step, or 0."""
     widest: Ints
-    """The widest gap. Like `divisor` and `log_gaps`, it is 0 for a lone serial."""
+    """The widest gap. Like `log_gaps`, it is 0 for a lone serial."""
     log_gaps: Floats
     """The sum of the gaps' natural logarithms."""
+
+    @property
+    def divisor(self) -> Ints:
+        """A multiple of the gaps' greatest common divisor, which no engine has as an aggregate."""
+        divisor: Ints = np.gcd(np.gcd(self.highest - self.lowest, self.widest), self.off_step)
+        return divisor
 
     def take(self, groups: Ints | Bools | slice) -> "Spacings":
         """Return the entries of some `groups`."""

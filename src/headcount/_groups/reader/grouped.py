@@ -107,8 +107,8 @@ class GroupedTable:
         progress.info("Checking for steps of %s", step)
         found = self._reduction.summarise(step)
         self._check_unchanged(np.array_equal(found["rows"], self._found["rows"]))
-        divisor = np.gcd(self.spacings.divisor, found["off_step"][self._places])
-        self.spacings = self.spacings._replace(divisor=divisor)
+        off_step = np.gcd(self.spacings.off_step, found["off_step"][self._places])
+        self.spacings = self.spacings._replace(off_step=off_step)
         return int(found["off_steps"].sum())
 
     def serials(self, groups: Ints) -> list[Ints]:
@@ -193,17 +193,12 @@ class GroupedTable:
         return self._found[name][self._kept]
 
     def _spacings(self) -> Spacings:
-        lowest, highest, widest = map(self._of, ("lowest", "highest", "widest"))
-        # No engine has the gcd as an aggregate. This multiple of it serves to propose a step.
-        divisor = np.gcd(highest - lowest, widest)
-        if "off_step" in self._found:
-            divisor = np.gcd(self._of("off_step"), divisor)
         return Spacings(
             seen=self._of("gaps") + (self.listed > 0),
-            lowest=lowest,
-            highest=highest,
-            divisor=divisor,
-            widest=widest,
+            lowest=self._of("lowest"),
+            highest=self._of("highest"),
+            off_step=self._of("off_step") if self._step > 1 else np.zeros_like(self.listed),
+            widest=self._of("widest"),
             log_gaps=self._of("log_gaps"),
         )
 
