@@ -28,7 +28,7 @@ UNEVEN_SHAPES = np.array([0.75, 0.6])
 
 BLOCK_SHAPES = np.array([1.0, 1.0, 0.6])
 HOLE_CENTRES = np.array([2.8, 0.0, 2.0])
-ROUND_SHARES = np.array([0.6, 0.6, 0.4])
+ROUND_SHARES = np.array([0.6, 0.2, 0.4])
 BLOCK_PRIOR = np.array([0.65, 0.25, 0.1])
 """Three kinds of blocks: far apart like one model's, close like a whole fleet's, and unevenly
 sampled."""
