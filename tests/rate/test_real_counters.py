@@ -1,11 +1,13 @@
 """Counters as they really are: with jumps, seasons, coarse dates, masks and published totals."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import headcount as hc
+from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.series import join_series
 
 CASES = Path(__file__).parent / "cases"
@@ -251,3 +253,16 @@ def test_the_total_across_monthly_restarts_is_held_when_some_days_are_busier():
         low, high = fit(serials, dates).total.interval(0.95)
         held.append(low <= np.sum((dates[0] <= issued) & (issued < dates[-1])) <= high)
     assert np.mean(held) >= 0.85
+
+
+@pytest.mark.parametrize("rows", [4, 12, 200])
+def test_a_restart_is_bridged_at_the_pace_of_the_nearest_gaps(rows):
+    rng = np.random.default_rng(rows)
+    counts, series = rng.integers(1, 500, rows), np.append([0, 0], rng.random(rows - 1) < 0.4)
+    series[-1] = 1
+    anchors = Anchors.of(np.append(0, counts.cumsum()), np.arange(rows + 1.0), np.zeros(rows + 1))
+    bridged = replace(anchors, series=series.cumsum()).bridged()
+    seen = [gap for gap in range(rows) if not series[gap + 1]]
+    for gap, count in enumerate(np.diff(bridged.position)):
+        near = [gap] if gap in seen else sorted(seen, key=lambda each: abs(each - gap))[:8]
+        assert count == np.ceil(np.median(counts[near]))

@@ -116,7 +116,13 @@ class Anchors:
             return self
         count, length = np.diff(self.position), np.diff(self.time)
         hidden, seen = np.flatnonzero(self.restarts), np.flatnonzero(~self.restarts)
-        near = seen[np.argsort(np.abs(seen - hidden[:, None]))[:, : 2 * _NEIGHBOURS]]
+        # The nearest may all lie on one side, so as many are compared from each.
+        wanted = 2 * _NEIGHBOURS
+        width = min(2 * wanted, seen.size)
+        first = (np.searchsorted(seen, hidden) - wanted).clip(0, seen.size - width)
+        around = seen[first[:, None] + np.arange(width)]
+        order = np.argsort(np.abs(around - hidden[:, None]), kind="stable")
+        near = np.take_along_axis(around, order[:, :wanted], axis=1)
         count[hidden] = np.ceil(np.median(count[near] / length[near], axis=1) * length[hidden])
         return replace(self, position=np.cumsum([self.position[0], *count]))
 
