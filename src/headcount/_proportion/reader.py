@@ -81,8 +81,7 @@ def _count_columns(
         raise InputError(f"Column {successes!r} is named for two uses. Name different columns.")
     used.append(successes)
     # Beside a third column of counts, such as draws, the failures may not be all the other trials.
-    others = [each for each in source.columns if each not in used]
-    counts = [each for each in others if _holds_counts(source, each)]
+    counts = [each for each in source.columns if each not in used and _holds_counts(source, each)]
     paired = trials is None and len(counts) == 1 and _FAILURES.fullmatch(name_key(counts[0]))
     if failures is not None or paired:
         return successes, choose(failures, "failures", _FAILURES), True

@@ -67,8 +67,8 @@ def spellings(texts: Collection[str]) -> dict[str, str]:
     known = set(keys.values())
     keys |= {text: run for text in texts if (run := keys[text].replace("\n", "")) in known}
     usual: dict[str, str] = {}
-    for text in sorted(texts, key=lambda text: (text.isupper(), _tidied(text))):
-        usual.setdefault(keys[text], _tidied(text))
+    for _, tidied, text in sorted((text.isupper(), _tidied(text), text) for text in texts):
+        usual.setdefault(keys[text], tidied)
     return {text: spelling for text in texts if (spelling := usual[keys[text]]) != text}
 
 

@@ -66,8 +66,9 @@ def screen(groups: GroupedSerials, stated: Stated) -> tuple[SharedNumbering, Sta
     suspect = starts.doubtful | (lead < 0) | (seen > 1) & bool(stated.gaps)
     if step > 1:
         suspect |= (spacings.divisor % step != 0) | (lead % step != 0)
-    for each in unsettled:
-        suspect |= (spacings.divisor % each == 0) & (seen > 1)
+    if unsettled:
+        divisor = spacings.divisor
+        suspect |= np.any([divisor % each == 0 for each in unsettled], axis=0) & (seen > 1)
     factors = []
     for doubts in (
         _gap_doubts(spacings, (lead / step + 1) * ~starts.unknown, step) if stated.detect else ()
@@ -89,11 +90,8 @@ def _shared_step(groups: GroupedSerials, stated: Stated) -> tuple[int, list[int]
         if not (proposals := propose_steps(np.resize(head, PROPOSERS).tolist())):
             return 1, []
         spacings = groups.spacings.take(several)
-        gaps, lowest, divisor = (
-            spacings.seen - 1,
-            spacings.lowest,
-            _divisors(spacings, stated.first),
-        )
+        gaps, lowest = spacings.seen - 1, spacings.lowest
+        divisor = _divisors(spacings, stated.first)
         fits = {step: int(gaps[divisor % step == 0].sum()) for step in proposals}
         odds = weigh_steps(fits, int(gaps.sum()), int(np.gcd.reduce(lowest[:PROPOSERS])))
         odds = {step: log for step, log in odds.items() if log > math.log(STEP_DOUBT)}
@@ -109,9 +107,9 @@ def _shared_step(groups: GroupedSerials, stated: Stated) -> tuple[int, list[int]
 
 def _divisors(groups: Spacings, first: First) -> Ints:
     """Return what each group's step must divide, with the gap below it if `first` is stated."""
-    return (
-        np.gcd(groups.divisor, groups.lowest - first) if isinstance(first, int) else groups.divisor
-    )
+    if isinstance(first, int):
+        return np.gcd(groups.divisor, groups.lowest - first)
+    return groups.divisor
 
 
 def _gap_doubts(groups: Spacings, lead: Floats, step: int) -> Floats:

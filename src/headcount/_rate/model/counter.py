@@ -51,16 +51,12 @@ class Counter:
         self.clock = fit_clock(steady, draws, rng)
         self._bursts = Bursts(steady, self.clock)
 
-        # A restart is a jump for certain, and only the clock tells what was issued across it.
+        # A restart is a jump for certain.
         restarts, count = np.flatnonzero(anchors.restarts), np.diff(anchors.position)[:, None]
         rows, self._skipped = np.append(jumps.row, restarts), jumps.draw(draws, rng).T
         if restarts.size:
-            ends = anchors.time[[restarts, restarts + 1]]
-            before, after = np.split(self.clock.expected(ends.ravel()), 2)
-            error = np.hypot(_PACE_ERROR, _GAP_ERROR / np.sqrt(count.size - restarts.size))
-            expected = (after - before) * rng.lognormal(0, error, draws) + _LEAST_SHAPE
-            issued = _issued(expected, self._burst_sizes(ends.mean(0)), rng)
-            self._skipped = np.vstack([self._skipped, count[restarts] - issued.clip(1)])
+            skipped = count[restarts] - self._across_restarts(anchors, rng)
+            self._skipped = np.vstack([self._skipped, skipped])
         # The counter is as likely to have jumped after one of a gap's numbers as after another.
         self._jump_from = anchors.position[rows]
         self._jump_after = self._less_skipped(self._jump_from)
@@ -137,6 +133,15 @@ class Counter:
             noise += _HIDDEN_BURSTS * lag[1:] * lag[:-1]
             reached = np.minimum(draw_walk(reached - lag, lag**2, count, noise, rng), reached)
         return asked, np.sort(reached, axis=0), position
+
+    def _across_restarts(self, anchors: Anchors, rng: np.random.Generator) -> Ints:
+        """Draw what was issued in each gap with a restart, which only the clock can tell."""
+        restarts = np.flatnonzero(anchors.restarts)
+        ends = anchors.time[[restarts, restarts + 1]]
+        before, after = np.split(self.clock.expected(ends.ravel()), 2)
+        error = np.hypot(_PACE_ERROR, _GAP_ERROR / np.sqrt(np.count_nonzero(~anchors.restarts)))
+        expected = (after - before) * rng.lognormal(0, error, self._draws) + _LEAST_SHAPE
+        return _issued(expected, self._burst_sizes(ends.mean(0)), rng).clip(1)
 
     def _burst_sizes(self, times: Floats) -> Floats:
         """Return how many numbers come in a typical burst, by time and draw."""

@@ -94,7 +94,7 @@ def read_studies(source: Source, layout: Layout[Study], by: Sequence[str]) -> St
 
 def only_named(columns: Iterable[str], names: re.Pattern[str]) -> str | None:
     """Return the column whose name matches, if there is just one."""
-    found = [each for each in columns if names.fullmatch(name_key(each))]
+    found = [column for column in columns if names.fullmatch(name_key(column))]
     return found[0] if len(found) == 1 else None
 
 
