@@ -46,6 +46,12 @@ nav:
       - Decisions: decisions.md
       - Transformations and sums: transformations.md
       - Output, plots and reports: output.md
+  - Models:
+      - Serial numbers: models/serials.md
+      - Groups: models/groups.md
+      - Rates: models/rates.md
+      - Recaptures and removals: models/recaptures.md
+      - Repeats: models/repeats.md
   - Look-up:
       - Files and tables: input.md
       - How serials are written: serial-text.md

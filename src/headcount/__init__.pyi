@@ -1,17 +1,11 @@
 """The public names. Each is imported when first used, which keeps the start quick."""
 
 from ._core.arrays import TableLike as TableLike
-from ._core.bound import Bound as Bound
-from ._core.conflict import conflict as conflict
 from ._core.errors import InputError as InputError
-from ._core.evidence import Account as Account
-from ._core.evidence import Evidence as Evidence
-from ._core.likelihood import Likelihood as Likelihood
-from ._core.posterior import Posterior as Posterior
-from ._core.posterior import Reading as Reading
+from ._core.questions import Choice as Choice
+from ._core.questions import Question as Question
 from ._core.results import Result as Result
 from ._core.results import Table as Table
-from ._core.sensitivity import Sensitivity as Sensitivity
 from ._distributions.base import DiscreteDistribution as DiscreteDistribution
 from ._distributions.base import Distribution as Distribution
 from ._distributions.base import Interval as Interval
@@ -29,6 +23,14 @@ from ._groups.api import estimate_groups as estimate_groups
 from ._groups.model import Groups as Groups
 from ._groups.model.screening import SharedNumbering as SharedNumbering
 from ._groups.model.subtotals import Subtotals as Subtotals
+from ._inference.bound import Bound as Bound
+from ._inference.conflict import conflict as conflict
+from ._inference.evidence import Account as Account
+from ._inference.evidence import Evidence as Evidence
+from ._inference.likelihood import Likelihood as Likelihood
+from ._inference.posterior import Posterior as Posterior
+from ._inference.posterior import Reading as Reading
+from ._inference.sensitivity import Sensitivity as Sensitivity
 from ._plan.api import plan as plan
 from ._plan.model.plan import Plan as Plan
 from ._probes.model import Probes as Probes

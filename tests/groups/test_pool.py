@@ -9,9 +9,9 @@ from scipy import integrate, special
 
 import headcount as hc
 from contract import Contract
-from headcount._core.posterior import combine
 from headcount._groups.model.pooling import Pool, Summaries
 from headcount._groups.model.pooling.summaries import GammaApproximation
+from headcount._inference.posterior import combine
 from headcount._serials.model.likelihood import SerialLikelihood
 
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import headcount as hc
-from headcount._core.average import Average
+from headcount._inference.average import Average
 from headcount._output.figures import COLOURS
 
 

@@ -1,10 +1,10 @@
 """From one kind of evidence and the shared options to an answer."""
 
 from headcount._cli import options
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import combine
 from headcount._core.results import Result
 from headcount._distributions.priors import BoundedPrior
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import combine
 from headcount._output.answer import Answer
 from headcount._output.explanation.posterior import explain_posterior
 

@@ -1,1 +1,1 @@
-"""What every feature stands on: errors, results, evidence, the update, and checks on it."""
+"""What everything else stands on: errors and questions, wording, and the interface of results."""

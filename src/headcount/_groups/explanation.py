@@ -9,13 +9,13 @@ import numpy as np
 
 from headcount._core.errors import InputError
 from headcount._core.results import Columns, Table
-from headcount._core.sensitivity import sensitivity_of
 from headcount._core.spelling import option
 from headcount._core.wording import counted, listed, number, percent
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model import Groups
 from headcount._groups.model.subtotals import Subtotals
 from headcount._groups.pictures import draw_groups, draw_subtotals
+from headcount._inference.sensitivity import sensitivity_of
 from headcount._numerics.special import normal_reach
 from headcount._output.answer import Answer, Picture, Section, explain
 from headcount._output.explanation.distribution import summary_facts

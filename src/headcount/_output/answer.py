@@ -9,8 +9,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from headcount._core.evidence import Evidence
 from headcount._core.results import Result, Table
+from headcount._inference.evidence import Evidence
 from headcount._output.checks import Check
 from headcount._output.figures import Style, add_title, axis_name
 from headcount._output.headline import Headline
@@ -18,7 +18,7 @@ from headcount._output.headline import Headline
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from headcount._core.posterior import Posterior
+    from headcount._inference.posterior import Posterior
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from headcount._core.posterior import Posterior, Reading
 from headcount._core.rounding import Rounding
-from headcount._core.sensitivity import NOTABLE_RATIO, Sensitivity, sensitivity_of
 from headcount._core.wording import listed
+from headcount._inference.posterior import Posterior, Reading
+from headcount._inference.sensitivity import NOTABLE_RATIO, Sensitivity, sensitivity_of
 
 _PLAUSIBLE = 0.05
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
-from headcount._core.peaks import Peak, peaks
 from headcount._distributions.base import DiscreteDistribution, Distribution, Interval
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.discrete import Discrete
+from headcount._inference.peaks import Peak, peaks
 
 _POINTS = 400
 _FEW = 60

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from headcount._core.posterior import Posterior
 from headcount._core.rounding import Rounding
 from headcount._core.wording import percent
 from headcount._distributions.base import Interval
+from headcount._inference.posterior import Posterior
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from headcount._core.errors import (
     real_or_percent,
     whole_number,
 )
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.spelling import option, spelled
 from headcount._core.wording import number, percent
 from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._plan.model import studies
 from headcount._plan.model.discovery import DiscoveryPlan
 from headcount._plan.model.plan import Plan

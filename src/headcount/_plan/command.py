@@ -6,9 +6,9 @@ import typer
 
 from headcount._cli import options
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence
 from headcount._core.results import Result
 from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._inference.evidence import Evidence
 from headcount._plan import api as planning
 from headcount._probes.model import Probes
 from headcount._recapture.command import EqualOption, ExactIdsOption, read_recaptures

@@ -6,11 +6,11 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.bound import Bound
 from headcount._core.errors import InputError, whole_number
-from headcount._core.evidence import Account, Evidence
 from headcount._core.rounding import Rounding
 from headcount._core.wording import counted, number
+from headcount._inference.bound import Bound
+from headcount._inference.evidence import Account, Evidence
 from headcount._numerics.sampling import log_binomial, log_hypergeometric
 from headcount._numerics.special import normal_reach
 

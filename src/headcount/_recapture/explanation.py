@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from headcount._core.errors import InputError
-from headcount._core.posterior import Posterior, Reading
 from headcount._core.results import Columns, Table
 from headcount._core.wording import counted, listed, number, percent
+from headcount._inference.posterior import Posterior, Reading
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.checks import Check, check_readings, plausible
 from headcount._output.figures import GREY, Style, label_numbers

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.checks import Check, check_readings
 from headcount._output.explanation.distribution import summary_facts

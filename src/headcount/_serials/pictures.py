@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.posterior import Reading
 from headcount._core.wording import listed, number
+from headcount._inference.posterior import Reading
 from headcount._output.figures import GREY, ORANGE, Style
 from headcount._serials.model.numbering import Numbering, is_among
 from headcount._serials.model.sample import Block, SerialArray

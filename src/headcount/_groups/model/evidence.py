@@ -9,7 +9,6 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
-from headcount._core.posterior import Posterior, combine
 from headcount._core.progress import progress
 from headcount._core.spelling import option, spelled
 from headcount._core.wording import counted
@@ -17,6 +16,7 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model.pooling import Summaries
 from headcount._groups.model.screening import Stated, screen
 from headcount._groups.model.spacings import GroupedSerials
+from headcount._inference.posterior import Posterior, combine
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.sample import Chances, First, Sample

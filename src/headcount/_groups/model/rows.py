@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import LEAST_SHORTCUT, Prior, combine
 from headcount._core.progress import progress
 from headcount._distributions.priors import PowerLaw
 from headcount._groups.model.pooling import Summaries
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import LEAST_SHORTCUT, Prior, combine
 from headcount._serials.model.last import PlainOrLast, odds_on_last
 from headcount._serials.model.likelihood import SerialLikelihood
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
-from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.progress import progress
 from headcount._core.results import Table
 from headcount._core.spelling import option
@@ -24,6 +23,7 @@ from headcount._groups.model.pooling import Pool, Summaries
 from headcount._groups.model.rows import separate_rows
 from headcount._groups.model.subtotals import Subtotals, find_row, index_rows
 from headcount._groups.model.totals import Counters, Totals, rows_by_label
+from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._tables.sources.base import find_column
 
 _ESTIMATES = ("median", "mean", "low", "high")

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
-from headcount._core.posterior import Posterior, Prior, combine
 from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.sums import add_counts, mix_counts
 from headcount._groups.model.counters import MOST_SERIES, Series, Sharing, sharings
 from headcount._groups.model.evidence import GroupEvidence
 from headcount._groups.model.pooling import Pool
+from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._serials.model.sample import Sample
 
 Count = DiscreteDistribution[Any]

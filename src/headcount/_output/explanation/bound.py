@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from headcount._core.bound import Bound
 from headcount._core.rounding import Rounding
 from headcount._core.spelling import likely_range_prior
 from headcount._core.wording import percent
+from headcount._inference.bound import Bound
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.figures import GREY, Style, label_numbers
 from headcount._output.headline import Headline

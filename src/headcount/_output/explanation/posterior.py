@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats
-from headcount._core.conflict import conflict
 from headcount._core.errors import InputError, check_choice
-from headcount._core.posterior import Posterior
-from headcount._core.sensitivity import sensitivity_of, share_cut_off
 from headcount._core.wording import listed, number, percent
 from headcount._distributions.base import Interval, IntervalKind
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
+from headcount._inference.conflict import conflict
+from headcount._inference.posterior import Posterior
+from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._output.answer import (
     Answer,
     Picture,

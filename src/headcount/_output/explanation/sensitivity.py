@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from headcount._core.sensitivity import Sensitivity
 from headcount._core.wording import percent
+from headcount._inference.sensitivity import Sensitivity
 from headcount._output.answer import Answer, Picture, draw, explain
 from headcount._output.figures import Style, plain
 from headcount._output.rows import describe_rows, draw_named, estimated_rows

@@ -12,11 +12,11 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number
 from headcount._distributions.base import Distribution
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._numerics.search import first_true
 from headcount._probes.model import Probes
 from headcount._recapture.api.recaptures import Recaptures

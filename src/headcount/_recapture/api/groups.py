@@ -6,11 +6,11 @@ from functools import partial
 from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, probability
 from headcount._core.group_table import GroupTable
-from headcount._core.posterior import combine
 from headcount._core.spelling import option
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._inference.posterior import combine
 from headcount._recapture.api.recaptures import Recaptures
 from headcount._recapture.api.removals import Removals
 from headcount._recapture.reader.layout import Studies, Study

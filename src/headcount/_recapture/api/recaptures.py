@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Never, Self
 
-from headcount._core.average import Average
-from headcount._core.bound import Bound
 from headcount._core.errors import InputError
-from headcount._core.evidence import Account
 from headcount._core.spelling import option
 from headcount._core.wording import counted, listed, number
+from headcount._inference.average import Average
+from headcount._inference.bound import Bound
+from headcount._inference.evidence import Account
 from headcount._recapture.model.averaging import weighted_models
 from headcount._recapture.model.base import check_limits
 from headcount._recapture.model.closure import check_closure

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from headcount._core.arrays import TableLike
-from headcount._core.average import Average
-from headcount._core.bound import Bound
 from headcount._core.errors import InputError
-from headcount._core.evidence import Account
 from headcount._core.wording import counted, listed, number
+from headcount._inference.average import Average
+from headcount._inference.bound import Bound
+from headcount._inference.evidence import Account
 from headcount._recapture.model.base import check_limits
 from headcount._recapture.model.removal import Depletion, Passes
 from headcount._recapture.reader.passes import checked_passes, read_passes

@@ -9,8 +9,8 @@ import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence
 from headcount._core.wording import number
+from headcount._inference.evidence import Evidence
 from headcount._numerics.threads import one_blas_thread
 from headcount._recapture.model.tabulation import Spline, tabulate
 

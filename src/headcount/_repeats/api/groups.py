@@ -6,8 +6,8 @@ from functools import cache
 from headcount._core.arrays import TableLike
 from headcount._core.errors import probability
 from headcount._core.group_table import GroupTable
-from headcount._core.posterior import combine
 from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._inference.posterior import combine
 from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats, read_fraction
 from headcount._repeats.reader.roles import Layout
 from headcount._repeats.reader.tally import tally

@@ -12,14 +12,14 @@ from typing import Any, Self
 import numpy as np
 
 from headcount._core.arrays import Floats, Scalar, TableLike
-from headcount._core.bound import Bound
 from headcount._core.errors import InputError, real_number, real_or_percent, whole_number
-from headcount._core.evidence import Account, Evidence
 from headcount._core.results import Result
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.beta import Beta
+from headcount._inference.bound import Bound
+from headcount._inference.evidence import Account, Evidence
 from headcount._repeats.model import classical
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.fit import Fit

@@ -17,7 +17,7 @@ from functools import cached_property
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.evidence import Evidence
+from headcount._inference.evidence import Evidence
 from headcount._numerics.threads import one_blas_thread
 from headcount._repeats.model.abundance import (
     CLASSES,

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.evidence import Evidence
 from headcount._distributions.counts import CountDistribution
+from headcount._inference.evidence import Evidence
 from headcount._numerics.special import log_rising, log_rising_excess
 
 _LEAST_MEAN = 1e-12

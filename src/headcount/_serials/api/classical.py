@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from headcount._core.errors import InputError, probability
-from headcount._core.posterior import combine
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
+from headcount._inference.posterior import combine
 from headcount._serials.api.estimate import observations
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.approximation import Approximation

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any, overload
 
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import Count, Posterior, combine
 from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.conversion import PriorLike, SciPyDistribution, Weights
 from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import Count, Posterior, combine
 from headcount._serials.api.serials import Serials
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
 from headcount._core.errors import InputError, probability, whole_number
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior
-from headcount._core.sensitivity import Sensitivity, compare_priors, sensitivity_of
 from headcount._distributions.conversion import PriorLike, as_prior
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import Posterior
+from headcount._inference.sensitivity import Sensitivity, compare_priors, sensitivity_of
 from headcount._output.curves import Span
 from headcount._output.figures import new_axes
 from headcount._output.plots import draw_together

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, TableLike
 from headcount._core.errors import InputError, whole_number
-from headcount._core.evidence import Account, Evidence, as_evidence
 from headcount._core.wording import counted, listed, number
+from headcount._inference.evidence import Account, Evidence, as_evidence
 from headcount._serials.model.readings import average_readings
 from headcount._serials.model.sample import Chances, First, Sample, SerialArray
 from headcount._serials.reader.formats import SerialFormat

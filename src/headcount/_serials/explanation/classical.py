@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from headcount._core.errors import check_choice
-from headcount._core.evidence import Evidence
 from headcount._core.rounding import Rounding
 from headcount._core.wording import listed, number, percent
+from headcount._inference.evidence import Evidence
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.curves import Span, readable_span
 from headcount._output.explanation.distribution import (

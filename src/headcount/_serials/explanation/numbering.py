@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, Reading
 from headcount._core.spelling import option
 from headcount._core.wording import counted, listed, number
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import Posterior, Reading
 from headcount._output.answer import Answer, Picture, Section, explain_evidence
 from headcount._output.checks import Check, check_readings
 from headcount._output.headline import rounding

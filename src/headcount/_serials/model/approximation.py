@@ -8,8 +8,8 @@ import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
-from headcount._core.posterior import Posterior
 from headcount._distributions.priors import PowerLaw
+from headcount._inference.posterior import Posterior
 from headcount._numerics.minimum import lowest_integer
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.pareto import Pareto

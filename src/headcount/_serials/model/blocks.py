@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.evidence import Evidence
+from headcount._inference.evidence import Evidence
 from headcount._numerics.special import log_sum_exp
 from headcount._serials.model.likelihood import SerialLikelihood
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.average import Average
-from headcount._core.evidence import Evidence
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._inference.average import Average
+from headcount._inference.evidence import Evidence
 from headcount._numerics.elementwise import functions_for
 from headcount._numerics.tail import PowerTail
 from headcount._serials.model.likelihood import SerialLikelihood

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
-from headcount._core.evidence import Evidence
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.priors import PowerLaw
+from headcount._inference.evidence import Evidence
 from headcount._numerics.special import log_rising, log_rising_growth
 from headcount._numerics.tail import PowerTail, power_tail
 

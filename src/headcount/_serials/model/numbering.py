@@ -10,8 +10,8 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
-from headcount._core.evidence import Evidence
 from headcount._core.wording import listed, number
+from headcount._inference.evidence import Evidence
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.randomness import Randomness, check_randomness
 from headcount._serials.model.register import Register, check_fit

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.average import Average
-from headcount._core.evidence import ClosedForm, Evidence
 from headcount._distributions.counts import CountDistribution
+from headcount._inference.average import Average
+from headcount._inference.evidence import ClosedForm, Evidence
 from headcount._serials.model.blocks import RepeatLikelihood
 from headcount._serials.model.candidates import Candidate, candidates, expected_first, lead_of
 from headcount._serials.model.doubt import doubt, log_ramp

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 import numpy as np
 
 from headcount._core.arrays import Bools, Floats
-from headcount._core.bound import Bound
 from headcount._core.errors import InputError
 from headcount._distributions.counts import CountDistribution
+from headcount._inference.bound import Bound
 
 if TYPE_CHECKING:
     import headcount

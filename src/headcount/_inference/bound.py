@@ -12,7 +12,7 @@ from headcount._core.wording import number, percent
 from headcount._numerics.search import first_true
 
 if TYPE_CHECKING:
-    from headcount._core.evidence import Evidence
+    from headcount._inference.evidence import Evidence
 
 _FARTHEST = 2.0**1000
 

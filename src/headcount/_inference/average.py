@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.evidence import Evidence
+from headcount._inference.evidence import Evidence
 from headcount._numerics.special import log_sum_exp
 
 

@@ -17,11 +17,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.errors import LARGEST, InputError
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.results import Table
 from headcount._core.rounding import Rounding
 from headcount._distributions.priors import DEFAULT_PRIOR, BoundedPrior, PowerLaw, Uniform
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import Posterior, Prior, combine
 
 NOTABLE_RATIO, _DECISIVE_RATIO = 1.25, 2.0
 """The verdict's thresholds on the ratio of the largest median to the smallest."""

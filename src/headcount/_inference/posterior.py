@@ -14,7 +14,6 @@ from typing_extensions import TypeVar
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
-from headcount._core.evidence import ClosedForm, Evidence, as_evidence
 from headcount._core.spelling import likely_range_prior, upper_bound
 from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution
@@ -22,6 +21,7 @@ from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.shifted import Shifted
+from headcount._inference.evidence import ClosedForm, Evidence, as_evidence
 
 if TYPE_CHECKING:
     import headcount

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Bools, Floats, apply
 from headcount._core.errors import InputError, whole_number
-from headcount._core.evidence import Account, Evidence
+from headcount._inference.evidence import Account, Evidence
 
 
 class Likelihood(Evidence):

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount._core.errors import LARGEST
-from headcount._core.evidence import Evidence
-from headcount._core.posterior import Posterior, Prior, combine
 from headcount._core.wording import listed, number
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import Uniform
+from headcount._inference.evidence import Evidence
+from headcount._inference.posterior import Posterior, Prior, combine
 
 _FALSE_ALARMS = 0.01
 _HEADROOM = 10**12
