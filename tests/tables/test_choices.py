@@ -78,7 +78,7 @@ def test_other_numbers_are_never_taken_for_the_serials(other):
     sample = Serials.from_file(other | {"Chassis": [30, 60, 90]})
     assert "The serials are in column 'Chassis'." in sample.account().seen
     for rest in [{"Model": ["A", "A", "B"]}, {"Number": [None] * 3}]:
-        with pytest.raises(InputError, match="No column"):
+        with pytest.raises(InputError, match="Which column"):
             Serials.from_file(other | rest)
 
 

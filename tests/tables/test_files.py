@@ -140,15 +140,15 @@ def test_text_keeps_its_accents(save, encoding, towns):
         ("Title\n\ntank,town\n30,A\n\nsixty,B\n", r"'sixty' \(row 6 of .*seen.csv\)"),
         ("tank\nunknown\n30\n60\n", r"'unknown' \(row 2"),
         ("tank\n30\n--\n60\n", r"'--' \(row 3"),
-        ("id,hull\n30,7\n60,2\n", "Several columns .* 'id' and 'hull'"),
+        ("id,hull\n30,7\n60,2\n", "Which column"),
         ("name,town\nA,B\n", "No column"),
         ("1,204\n2,317\n", "one number or a row of several"),
         ("120,450\n", "one number or several"),
         ("serials\n30, 60, 90\n", "Row 2 .* more cells"),
-        ("crew,tank\n1,lost\n2,lost\n1,30\n", "Several columns"),
+        ("crew,tank\n1,lost\n2,lost\n1,30\n", "Which column"),
         ("tank,town\n30,A\n60,B\n1,204,C\n", "Row 4 .* more cells"),
         ('tank,town\n30,"A\n60,B\n', "quotes"),
-        ("tank,crew\n1.23457E+17,5\n1.23458E+17,2\n", "Several columns"),
+        ("tank,crew\n1.23457E+17,5\n1.23458E+17,2\n", "Which column"),
         ('{"tank": 30}\n{"tank": \n', "as JSON: .*line [23]"),
         ('// seen, "so far"\n{"tank": 30}\n', "as JSON: .*unexpected character"),
         (b"PAR1 cut short", "Cannot read"),
@@ -215,7 +215,7 @@ def test_long_ids_stay_exact(save, form, serial):
 def test_column_names(save):
     path = save(" Tank No. ,count,Count\n30,1,2\n")
     assert serials(path, column="tank_no") == [30]
-    with pytest.raises(InputError, match=r"no column 'hull'. Choose from: 'Tank No.', 'count'"):
+    with pytest.raises(InputError, match=r"no column 'hull'. Which holds the serials"):
         read_series(path, column="hull")
 
 

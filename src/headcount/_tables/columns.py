@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._tables.cells import is_blank
 from headcount._tables.messages import names_listed
+from headcount._tables.roles import filled, numbers_rows
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
+
+__all__ = ["choose_column", "filled", "numbers_rows"]
 
 
 def choose_column(
@@ -61,15 +63,3 @@ def choose_column(
         f"{which} of {source.name} {verb} hold the {what}. "
         f"Choose with {option} from: {names_listed(candidates or columns)}."
     )
-
-
-def filled(source: Source, column: str) -> list[Any]:
-    """Return the cells among the first rows of a column that are not blank."""
-    return [cell for cell in source.sample[column] if not is_blank(cell)]
-
-
-def numbers_rows(cells: list[Any]) -> bool:
-    """Tell whether the filled cells count up from 0 or 1."""
-    texts = [str(cell).removesuffix(".0") for cell in cells if not is_blank(cell)]
-    counting = ([str(start + row) for row in range(len(texts))] for start in (0, 1))
-    return len(texts) > 1 and texts in counting

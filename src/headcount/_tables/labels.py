@@ -1,24 +1,40 @@
-"""Labels, such as the names of groups: which spellings are one label, and which is shown."""
+"""Labels and ids: which spellings are one, which may be, and which is shown.
+
+Labels that differ are different, unless joining them is plainly safe. Where it may be right but is
+not safe, the user is asked.
+"""
+
+from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Ints
-from headcount._core.wording import counted
+from headcount._core.questions import Choice, Question
+from headcount._core.wording import counted, listed
 from headcount._tables.cells import as_text
 from headcount._tables.messages import shown
 
+if TYPE_CHECKING:
+    from headcount._tables.sources import Source
+
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-# What parts a word from the next, as in Mk. II or T-34. Between digits it may be part of a number.
-_WORD_BREAK = re.compile(r"(?<=[^\W\d_])(?:\.? |[-_.])(?=[^\W_])|(?<=\d)[ _-](?=[^\W\d_])")
-_NO_BREAKS = str.maketrans("", "", " -_.")
-_MIXED_CASE = re.compile(r"\S*[a-z]\S*[A-Z]\S*")
-# From this many labels, most of them in mixed case, the column holds a program's codes.
-_FEWEST_CODES = 20
+# Spaces and punctuation that typing changes. A minus sign, a decimal point or the + of C++ is none.
+_BREAKS = "\\s\\-\u2010-\u2015_.,:;/#'\"()\u2018\u2019\u201c\u201d"
+_PART = re.compile(rf"(?:^-)?\d+(?:\.\d\d?(?!\d))*|[^\d{_BREAKS}]+")
+_NO_BREAKS = str.maketrans("", "", " -_.,:;/#'\"()")
+# Only the last number loses its zeros, or the codes 01a2 and 1a02 would be one; nor is 1.05 1.5.
+_PADDING = re.compile(r"(?<!\d)(?<!\d\.)0{1,40}(?=\d++\D*+$)")
+_WORD_GAP = re.compile(r"(?<=\D) (?=\D)")
+_WORD = re.compile(r"[^\W\d_]{4,30}")
+# Among more words than this, some are a letter apart by chance, so that shows no misspelling.
+_MOST_WORDS = 2000
 _PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
@@ -34,46 +50,79 @@ class Labels(NamedTuple):
     notes: list[str]
 
 
+class Spellings(NamedTuple):
+    """Labels mapped to their usual spelling: those that are `safe` to join, and the `doubtful`."""
+
+    safe: dict[str, str]
+    doubtful: dict[str, str]
+
+
 def label_key(text: str) -> str:
-    """Return what all spellings of a label share, whatever their case, spaces and Unicode form.
+    """Return what all spellings of a label share, whatever their case, breaks and Unicode form.
 
-    A full stop at the end, as in ``Mfg.``, is left out. Each break between words becomes a newline.
+    A break between two words or two numbers stays, as a space.
     """
-    folded = unicodedata.normalize("NFKC", _tidied(text)).casefold().removesuffix(".")
-    return _WORD_BREAK.sub("\n", folded)
+    folded = unicodedata.normalize("NFKC", _tidied(text)).casefold()
+    return " ".join(_PART.findall(folded)) or folded
 
 
-def spellings(texts: Collection[str]) -> dict[str, str]:
-    """Map those of the distinct `texts` that are shown in another spelling to that spelling.
+def find_spellings(counts: Mapping[str, int], *, ids: bool = False) -> Spellings:
+    """Find the labels that are, or may be, another's spelling, given how many rows each has.
 
-    Their order has no effect. Case tells labels apart only among codes such as ``dQw4w9Wg``.
+    Spacing, punctuation, Unicode form and the case of ordinary words are safe to ignore, and so
+    are the leading zeros of `ids`. In doubt are a case that may carry meaning, a break between
+    digits and, except among ids, a rare label that is a letter or two from a common one.
 
     Examples
     --------
-    >>> spellings(["north", "North", "NORTH ", "South", "Far  East"])
-    {'north': 'North', 'NORTH ': 'North', 'Far  East': 'Far East'}
-    >>> spellings(["Mk II", "Mk-II", "MkII", "1-11", "11-1", "111"])
-    {'Mk-II': 'Mk II', 'MkII': 'Mk II'}
+    >>> find_spellings({"north": 1, "North": 5, "Mk II": 2, "MkII": 1, "Nort": 1})
+    Spellings(safe={'MkII': 'Mk II', 'north': 'North'}, doubtful={'Nort': 'North'})
+    >>> find_spellings({"AA": 3, "Aa": 5, "1-2": 1, "12": 2, "007": 1, "7": 2}, ids=True)
+    Spellings(safe={'007': '7'}, doubtful={'AA': 'Aa', '1-2': '12'})
     """
-    joined = " ".join(texts)
-    if joined.isascii() and " ".join(joined.split()) == joined:
-        unbroken = "\n".join(texts).lower().translate(_NO_BREAKS)
-        if len(set(unbroken.split("\n"))) == len(texts):
-            return {}
-    codes = sum(bool(_MIXED_CASE.fullmatch(text)) for text in texts)
-    key = _tidied if len(texts) >= _FEWEST_CODES and 2 * codes > len(texts) else label_key
-    keys = {text: key(text) for text in texts}
-    # Words run together only where some label has them so: nothing else links AB-C with A-BC.
-    known = set(keys.values())
-    keys |= {text: run for text in texts if (run := keys[text].replace("\n", "")) in known}
-    usual: dict[str, str] = {}
-    for _, tidied, text in sorted((text.isupper(), _tidied(text), text) for text in texts):
-        usual.setdefault(keys[text], tidied)
-    return {text: spelling for text in texts if (spelling := usual[keys[text]]) != text}
+    safe, doubtful = ({}, {}) if _all_differ(counts, ids) else _alike(counts, ids)
+    if not ids:
+        rows = Counter(counts)
+        for text, usual in safe.items():
+            rows[usual] += rows.pop(text)
+        doubtful = dict(_misspelt(rows)) | doubtful
+    return Spellings(safe, doubtful)
+
+
+def join_spellings(
+    counts: Mapping[str, int], column: str, source: Source | None = None, *, ids: bool = False
+) -> dict[str, str]:
+    """Map each label that is read as another to that one, and ask about those in doubt.
+
+    The options of `source` settle the doubts, and it records what was joined. Without a source
+    there are no such options, so labels in doubt stay apart.
+    """
+    joined, doubtful = find_spellings(counts, ids=ids)
+    if source is None:
+        return joined
+    join, keep = source.options.get("join_labels", []), source.options.get("keep_labels", [])
+    splits = ((each[:at], each[at + 1 :]) for each in join for at in _positions("=", each))
+    labels = {*counts, *joined.values()}
+    stated = {wrong: right for wrong, right in splits if wrong in labels}
+    doubtful = {text: usual for text, usual in doubtful.items() if text not in [*keep, *stated]}
+    if doubtful and column not in [*join, *keep]:
+        raise _same_or_different(doubtful, column, join, keep)
+    joined = {text: usual for text, usual in joined.items() if text not in keep}
+    joined |= (doubtful if column in join else {}) | stated
+    for text, usual in joined.items():  # A label may be joined to one that is itself joined.
+        for _ in range(len(stated) + 2):
+            joined[text] = usual = joined.get(usual, usual)
+    source.joined[column] = {text: usual for text, usual in joined.items() if text != usual}
+    return source.joined[column]
+
+
+def spellings(texts: Collection[str]) -> dict[str, str]:
+    """Return the spellings that are safe to join."""
+    return find_spellings(dict.fromkeys(texts, 1)).safe
 
 
 def respelling_notes(respelled: Mapping[str, str], column: str) -> list[str]:
-    """Say which of the `spellings` in a column were joined, where the eye can tell them apart."""
+    """Say which spellings in a column were joined, where the eye can tell them apart."""
     tidied = {_tidied(text): usual for text, usual in respelled.items()}
     visible = sorted(text for text, usual in tidied.items() if text != usual)
     if not visible:
@@ -83,7 +132,7 @@ def respelling_notes(respelled: Mapping[str, str], column: str) -> list[str]:
     return [f"In column {column!r}, {shown(first)} was read as {shown(tidied[first])}{more}."]
 
 
-def read_labels(cells: Sequence[object], column: str) -> Labels:
+def read_labels(cells: Sequence[object], column: str, source: Source | None = None) -> Labels:
     """Read a column of labels. A word such as ``NA`` or ``None`` is a name here, not a blank.
 
     Examples
@@ -91,8 +140,12 @@ def read_labels(cells: Sequence[object], column: str) -> Labels:
     >>> read_labels(["shop 10", "Shop 2", None, "shop  2"], "shop")[:2]
     (['Shop 2', 'shop 10', None], array([1, 0, 2, 0]))
     """
-    texts = {cell: as_text(cell) for cell in set(cells)}
-    respelled = spellings(set(texts.values()) - {""})
+    texts, counts = {}, Counter[str]()
+    for cell, rows in Counter(cells).items():
+        texts[cell] = as_text(cell)
+        counts[texts[cell]] += rows
+    del counts[""]
+    respelled = join_spellings(counts, column, source)
     texts = {cell: respelled.get(text, text) for cell, text in texts.items()}
     names = set(texts.values()) - {""}
     whole = all(map(_PLAIN_INTEGER.fullmatch, names))
@@ -107,6 +160,99 @@ def read_labels(cells: Sequence[object], column: str) -> Labels:
         np.fromiter(map(code.__getitem__, cells), np.int64, len(cells)),
         respelling_notes(respelled, column),
     )
+
+
+def _all_differ(texts: Collection[str], ids: bool) -> bool:
+    """Tell at a glance that no two labels are alike, as is usual."""
+    spaced, lines = " ".join(texts), "\n".join(texts).lower()
+    lines = (re.sub(r"(?<!\d)0+", "", lines) if ids else lines).translate(_NO_BREAKS)
+    tidy = spaced.isascii() and " ".join(spaced.split()) == spaced
+    return tidy and len(set(lines.split("\n"))) == len(texts)
+
+
+def _alike(counts: Mapping[str, int], ids: bool) -> Spellings:
+    """Find the labels that differ only in case and breaks. The commonest spelling is shown."""
+    keys = {text: label_key(_PADDING.sub("", text) if ids else text) for text in counts}
+    # Words run together only where some label has them so: nothing else links AB-C with A-BC.
+    known = set(keys.values())
+    keys |= {text: run for text, key in keys.items() if (run := _WORD_GAP.sub("", key)) in known}
+    letters = {text: re.sub(r"[\W\d_]", "", unicodedata.normalize("NFKC", text)) for text in keys}
+    cases = Counter(key for key, _ in {(keys[text], letters[text]) for text in keys})
+    # If case may tell two labels apart, as it does AA and Aa, it may tell any others apart too.
+    case_matters = any(cases[key] > 1 and not _is_plain_case(text) for text, key in keys.items())
+    found, usual, roots = Spellings({}, {}), dict[tuple[str, str], str](), dict[str, str]()
+    for *_, tidied, text in sorted((-counts[at], at.isupper(), _tidied(at), at) for at in keys):
+        key = keys[text]
+        spelling = usual.setdefault((key, letters[text] if case_matters else ""), tidied)
+        if spelling != text:
+            found.safe[text] = spelling
+        # Likewise 555-1234 may be 5551234, but without a 111 nothing links 1-11 with 11-1.
+        run = key.replace(" ", "")
+        if (root := roots.setdefault(run if run in known else key, spelling)) != spelling:
+            found.doubtful[spelling] = root
+    return found
+
+
+def _is_plain_case(text: str) -> bool:
+    """Tell whether a label is a word or a numbered tag, whose case is a matter of habit."""
+    words = re.findall(r"[^\W\d_]+", text)
+    habitual = all(word[1:].islower() or word.isupper() or word.islower() for word in words)
+    return habitual and (len(set("".join(words).lower())) > 2 or bool(re.search(r"\d", text)))
+
+
+def _misspelt(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
+    """Yield each rare label that differs from a common one by a letter or two in one word."""
+    if min(counts.values(), default=1) * 3 > max(counts.values(), default=0):
+        return
+    words = set(_WORD.findall("\n".join(counts).lower()))
+    sharing = defaultdict(list)
+    for word in words if len(words) <= _MOST_WORDS else ():
+        # Two words are near if deleting a letter or two from each can leave the same letters.
+        for length in range(len(word) - 1 - (len(word) > 6), len(word) + 1):
+            for rest in set(combinations(word, length)):
+                sharing[rest].append(word)
+    near = defaultdict(set)
+    for group in sharing.values():
+        for word in group if group[1:] else ():
+            near[word].update(group)
+    lowered = {text.lower(): text for text in sorted(counts, key=counts.__getitem__) if near}
+    for lower, text in lowered.items():
+        others = (
+            lowered.get(lower[: match.start()] + word + lower[match.end() :], text)
+            for match in _WORD.finditer(lower)
+            for word in sorted(near.get(match[0], ()))
+        )
+        common = max(others, key=counts.__getitem__, default=text)
+        if counts[common] >= counts[text] * (3 if counts[text] <= 3 else 10):
+            yield text, common
+
+
+def _same_or_different(
+    doubtful: Mapping[str, str], column: str, join: list[str], keep: list[str]
+) -> Question:
+    pairs = [f"{shown(text)} like {shown(usual)}" for text, usual in doubtful.items()]
+    choices = [
+        Choice("The same", {"join_labels": [*join, column]}),
+        Choice("Different", {"keep_labels": [*keep, column]}),
+    ]
+    if pairs[1:]:
+        text, usual = next(iter(doubtful.items()))
+        choices += [
+            Choice(
+                f"{shown(text)} is {shown(usual)}; ask about the others",
+                {"join_labels": [*join, f"{text}={usual}"]},
+            ),
+            Choice(
+                f"{shown(text)} is different; ask about the others", {"keep_labels": [*keep, text]}
+            ),
+        ]
+    return Question(
+        f"Column {column!r} has {listed(pairs, most=4)}. Are they the same, or different?", choices
+    )
+
+
+def _positions(character: str, text: str) -> list[int]:
+    return [at for at, each in enumerate(text) if each == character]
 
 
 def _tidied(text: str) -> str:

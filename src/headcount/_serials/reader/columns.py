@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from headcount._core.spelling import option, spelled
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import MAX_LENGTH
 from headcount._tables.cells import is_blank
-from headcount._tables.columns import choose_column, numbers_rows
+from headcount._tables.roles import Role, numbers_rows, resolve
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
 # A column is a candidate if this share of its cells look like serials.
 _SHARE = 0.25
-_SERIAL_NAME = re.compile("serial(s|no|nr|num|numbers?)?|sn|vin")
-_NUMBER_NAME = re.compile(r"serial|number|(\b|_)(no|nr|id)\b|#|order|invoice", re.IGNORECASE)
 _OTHER_NAME = re.compile(
-    r"(.*[\W_])?(years?|month|day|qty|quantity|count|amount|price|cost|total|weight|age|notes|comments?)"
-    r"(\W*\(.*)?\W*",
+    r"(.*[\W_])?(years?|built|made|month|day|qty|quantity|count|amount|price|cost|total|weight|age"
+    r"|notes?|comments?)(\W*\(.*)?\W*",
     re.IGNORECASE,
 )
-_YEAR = re.compile(r"(1[89]\d\d|20[0-4]\d)(\.0)?")
 # A column with more values than this is not a short list of models or sites.
 _MAX_KINDS = 12
 _DATE_OR_AMOUNT = re.compile(
@@ -35,6 +33,41 @@ _DATE_OR_AMOUNT = re.compile(
 )
 
 
+def _resemble_serials(cells: list[Any]) -> bool:
+    # Generous on purpose: damaged serials must not hand the choice to a column of quantities.
+    texts = (text for text in map(str, cells) if re.search(r"\d", text))
+    return sum(not _DATE_OR_AMOUNT.match(text) for text in texts) >= _SHARE * len(cells)
+
+
+def _holds_other_numbers(name: str, cells: list[Any]) -> bool:
+    """Tell whether a column evidently holds quantities, notes, years or the numbers of the rows."""
+    if name_key(name).startswith("serial"):
+        return False
+    # In some countries, even S/N heads the numbers of the rows.
+    return bool(_OTHER_NAME.fullmatch(name)) or numbers_rows(cells)
+
+
+SERIALS = Role(
+    "serial",
+    "serials",
+    names="serial(s|no|nr|num|numbers?)?|sn|vin",
+    plausible=_resemble_serials,
+    unlikely=_holds_other_numbers,
+)
+
+
+def serial_role(form: SerialFormat, option: str = "serial") -> Role:
+    """Return the role of serials under this `option`. A pattern says which cells are plausible."""
+    if form.pattern is None:
+        return replace(SERIALS, option=option)
+
+    def match(cells: list[Any]) -> bool:
+        matches = sum(bool(form.search(str(cell)[:MAX_LENGTH])) for cell in cells)
+        return matches >= _SHARE * len(cells)
+
+    return replace(SERIALS, option=option, names="", plausible=match)
+
+
 def serial_column(
     source: Source,
     name: str | None,
@@ -42,44 +75,9 @@ def serial_column(
     exclude: Collection[str] = (),
     argument: str = "serial",
 ) -> str:
-    """Return the column called `name`, or else the one that evidently holds the serials.
-
-    `argument` is the name under which the user gives it.
-    """
-
-    def resembles_serial(cell: object) -> bool:
-        # Generous on purpose: damaged serials must not hand the choice to a column of quantities.
-        text = str(cell)
-        if form.pattern is not None:
-            return bool(form.search(text[:MAX_LENGTH]))
-        return bool(re.search(r"\d", text)) and not _DATE_OR_AMOUNT.match(text)
-
-    if name is not None:
-        return source.column(name)
-    sample = source.sample
-    # In some countries, S/N heads the numbers of the rows.
-    misnamed = any(
-        _SERIAL_NAME.fullmatch(name_key(at)) and numbers_rows(sample[at]) for at in sample
-    )
-    return choose_column(
-        source,
-        name,
-        what="serials",
-        option=option(argument),
-        usual=None if misnamed or form.pattern is not None else _SERIAL_NAME,
-        plausible=lambda cells: sum(map(resembles_serial, cells)) >= _SHARE * len(cells),
-        exclude=exclude,
-        unlikely=[column for column in sample if _holds_other_numbers(column, sample[column])],
-    )
-
-
-def _holds_other_numbers(name: str, cells: list[Any]) -> bool:
-    """Tell whether a column evidently holds quantities, notes, years or the numbers of the rows."""
-    if name_key(name).startswith("serial"):
-        return False
-    filled = [str(cell) for cell in cells if not is_blank(cell)]
-    years = all(map(_YEAR.fullmatch, filled)) and not _NUMBER_NAME.search(name)
-    return years or bool(_OTHER_NAME.fullmatch(name)) or numbers_rows(cells)
+    """Return the column called `name`, or else the one that evidently holds the serials."""
+    role = serial_role(form, argument)
+    return resolve(source, {role: name}, exclude)[role]
 
 
 def grouping_hints(source: Source, serials: str) -> list[str]:

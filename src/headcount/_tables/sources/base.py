@@ -17,6 +17,10 @@ from headcount._tables.messages import names_listed
 if TYPE_CHECKING:
     from narwhals import LazyFrame
 
+    from headcount._core.questions import Question
+    from headcount._tables.options import ReadOptions
+    from headcount._tables.roles import Role
+
 # Rows that are looked at to find the header and to judge what a column holds.
 SAMPLE_ROWS = 200
 # Rows that are brought into Python, at some hundred bytes each. A frame has no such limit.
@@ -29,13 +33,18 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", label_key(name).replace("%", "percent")) or name
 
 
-def find_column(name: str, columns: Sequence[str], table: str) -> str:
-    """Return the one of a table's `columns` that `name` means."""
+def matching_columns(name: str, columns: Sequence[str]) -> list[str]:
+    """Return those of `columns` that `name` may mean."""
     if name in columns:
-        return name
+        return [name]
     matches = [column for column in columns if name_key(column) == name_key(str(name))]
     # The serial of {"case": {"serial": 30}} is in the column case.serial.
-    matches = matches or [column for column in columns if column.endswith(f".{name}")]
+    return matches or [column for column in columns if column.endswith(f".{name}")]
+
+
+def find_column(name: str, columns: Sequence[str], table: str) -> str:
+    """Return the one of a table's `columns` that `name` means."""
+    matches = matching_columns(name, columns)
     if len(matches) == 1:
         return matches[0]
     problem = "several columns like" if matches else "no column"
@@ -107,14 +116,20 @@ class Source(ABC):
     left_out: Sequence[str] = ()
     """A sentence for each kind of row, such as a total, that was found to hold no data."""
 
-    @cached_property
-    def chosen(self) -> dict[str, str]:
-        """The columns that were found without being named, under what they hold."""
-        return {}
+    def __init__(self) -> None:
+        self.options: ReadOptions = {}
+        self.roles: dict[str, Role] = {}
+        self.guessed: dict[str, list[str]] = {}
+        self.chosen: dict[str, str] = {}
+        self.joined: dict[str, dict[str, str]] = {}
+        self.questions: list[Question] = []
 
     def remarks(self) -> list[str]:
         """Say, for the answer, which columns were chosen and which rows were left out."""
-        uses = [f"the {what} are in column {name!r}" for what, name in self.chosen.items()]
+        uses = [
+            f"the {what} are in column{'s' * bool(names[1:])} {names_listed(names)}"
+            for what, names in ({k: [v] for k, v in self.chosen.items()} | self.guessed).items()
+        ]
         sentence = listed(uses) if uses and len(self.columns) > 1 else ""
         return [*([f"T{sentence[1:]}."] if sentence else []), *self.left_out]
 

@@ -29,6 +29,7 @@ class FrameSource(Source):
     large = True
 
     def __init__(self, frame: LazyFrame[Any], name: str) -> None:
+        super().__init__()
         self._frame, self.name = frame, name
         self.columns = frame.collect_schema().names()
 

@@ -14,10 +14,11 @@ from codecs import BOM_UTF8
 from collections.abc import Mapping
 from itertools import filterfalse
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Unpack
 
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import Source
 from headcount._tables.sources.frames import open_dict, open_frame
 from headcount._tables.sources.header import Header
@@ -51,13 +52,19 @@ class _File(NamedTuple):
     title: str | None = None
 
 
-def open_source(data: Any) -> Source:
+def open_source(data: Any, **reading: Unpack[ReadOptions]) -> Source:
     """Open one or more paths or globs, ``-`` for standard input, a dict of columns or a table.
 
     A file's format is told from its content, so that it does not matter what it is called.
     """
     if isinstance(data, Source):
         return data
+    source = _open(data)
+    source.options = reading
+    return source
+
+
+def _open(data: Any) -> Source:
     if isinstance(data, Mapping):
         return open_dict(data)
     paths = data if isinstance(data, list | tuple) and data else [data]

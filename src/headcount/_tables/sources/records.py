@@ -35,6 +35,7 @@ class RecordSource(Source):
 
     def __init__(self, sheets: Sequence[Sheet], name: str, size: int = 0) -> None:
         """Join `sheets`, whose files have `size` bytes together."""
+        super().__init__()
         check_same_columns({sheet.name: sheet.header.names for sheet in sheets})
         self.name, self.columns, self.large = name, sheets[0].header.names, size >= LARGE_BYTES
         self._sheets = sheets
