@@ -1,11 +1,14 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib import font_manager
 from scipy import stats
 
 import headcount as hc
 from headcount._inference.average import Average
-from headcount._output.figures import COLOURS
+from headcount._output.figures import COLOURS, picture_bytes
 
 
 def legend(ax):
@@ -75,6 +78,36 @@ def test_sensitivity_has_a_row_for_each_prior_that_gives_an_answer():
 def test_the_command_writes_each_format(run, tmp_path, ending, start):
     assert run("serials", 30, 60, 90, "--plot", tmp_path / f"p.{ending}").exit_code == 0
     assert (tmp_path / f"p.{ending}").read_bytes().startswith(start)
+
+
+def picture_of(label):
+    table = hc.estimate_groups({"g": [label, "b"], "n": [60, 80]}, serial="n", by="g")
+    drawn = []
+    picture_bytes(lambda ax: drawn.append(table.plot(ax)))
+    return drawn[0]
+
+
+def test_a_label_gets_an_installed_font_that_has_its_script(monkeypatch, caplog):
+    stix = font_manager.findfont("STIXGeneral")  # It comes with Matplotlib, and has this letter.
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [stix])
+    fonts = {each.get_text(): each.get_font() for each in picture_of("の").get_yticklabels()}
+    assert fonts["の"].get_file() == stix
+    assert not caplog.text
+
+
+def test_without_such_a_font_the_picture_and_the_log_say_so(monkeypatch, caplog):
+    monkeypatch.setattr(font_manager, "findSystemFonts", list)
+    assert "No installed font" in picture_of("東京").figure.get_supxlabel()
+    assert "No installed font" in caplog.text
+
+
+def test_threads_draw_the_same_pictures_as_one_does():
+    def draw(highest):
+        return picture_bytes(lambda ax: hc.estimate([highest]).plot(ax, log=True))
+
+    highest = [60, 10**9, 10**11]  # Powers of ten go through the parser of formulas.
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(draw, highest)) == list(map(draw, highest))
 
 
 class Bump(hc.Evidence):

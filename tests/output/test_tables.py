@@ -2,14 +2,16 @@ import csv
 import datetime
 import json
 import math
+from pathlib import Path
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
+from markdown_it import MarkdownIt
 
 from headcount import InputError
 from headcount._core.results import Columns
-from headcount._output import tables
 
 LABELS = ["=1+1", "@SUM(A1)", "-5", 'a,"b"\nc']
 TABLE = Columns(
@@ -43,6 +45,38 @@ def test_parquet_and_frames_keep_every_value(tmp_path):
     assert pl.from_pandas(TABLE.to_pandas())["median"].to_list() == MEDIANS
 
 
+def test_a_workbook_has_numbers_dates_and_plain_text(tmp_path):
+    TABLE.write(tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    names, periods, medians, means = sheet.iter_cols(values_only=True)
+    assert names == ("=name", *LABELS)
+    assert {cell.data_type for cell in sheet["A"]} == {"s"}
+    assert periods[2] == datetime.datetime(2024, 2, 1)
+    assert medians[1:] == ("999999999999999989", 2, 3, None)
+    assert means[1:] == (0.1, None, 3, 4)
+
+
+def test_a_workbook_keeps_what_excel_or_its_writer_would_change(tmp_path):
+    texts = ["<r><t>x</t></r>", "{=A1}", "http://example.com", "007"]
+    days = np.array(["1887-05-01", "1900-02-01"] * 2, dtype="datetime64[D]")
+    Columns({"text": texts, "day": days}).write(tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    assert [cell.value for cell in sheet["A"][1:]] == texts
+    assert not any(cell.hyperlink for cell in sheet["A"])
+    assert [cell.value for cell in sheet["B"][1:3]] == ["1887-05-01", "1900-02-01"]
+    with pytest.raises(InputError, match="more than Excel can hold"):
+        Columns({"text": ["x" * 40_000]}).write(tmp_path / "t.xlsx")
+
+
+def test_markdown_renders_as_the_text_that_went_in(tmp_path):
+    texts = ["a|b", "*x* _y_ `z`", "<b>&amp;", "![a](b)", "C:\\|", "~~$1$~~", "snake_case"]
+    Columns({"#": texts, "n": [10**18 - 11] * 7}).write(tmp_path / "t.md")
+    tokens = MarkdownIt("js-default", {"html": True}).parse((tmp_path / "t.md").read_text())
+    cells = [[(c.type, c.content) for c in each.children] for each in tokens if each.children]
+    assert cells[::2] == [[("text", text)] for text in ["#", *texts]]
+    assert cells[3] == [("text", "999999999999999989")]
+
+
 def test_json_is_strict(tmp_path):
     TABLE.write(tmp_path / "t.json")
     rows = json.loads((tmp_path / "t.json").read_text())["rows"]
@@ -50,11 +84,11 @@ def test_json_is_strict(tmp_path):
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
-    def fill_the_disk(table, draft):
+    def fill_the_disk(draft, content):
         draft.write_text("half a")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(tables, "_copy", fill_the_disk)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     (tmp_path / "t.csv").write_text("old")
     with pytest.raises(InputError, match="No space left"):
         TABLE.write(tmp_path / "t.csv")

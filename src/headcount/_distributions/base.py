@@ -65,11 +65,13 @@ class Interval(tuple[Value, Value], Generic[Value, Real]):
         The probability that was asked for.
     kind
         ``"equal-tailed"``, ``"hdi"`` or ``"upper"``.
+    distribution
+        What it is an interval of.
     """
 
     prob: float
     kind: IntervalKind
-    _distribution: Distribution[Value, Real]
+    distribution: Distribution[Value, Real]
 
     @property
     def low(self) -> Value:
@@ -84,7 +86,7 @@ class Interval(tuple[Value, Value], Generic[Value, Real]):
     @cached_property
     def mass(self) -> Real:
         """The probability that it really holds, which for whole numbers is `prob` or more."""
-        return cast("Real", unwrap(self._distribution._mass_between(*map(np.asarray, self))))
+        return cast("Real", unwrap(self.distribution._mass_between(*map(np.asarray, self))))
 
     def __repr__(self) -> str:
         return f"Interval({self.low!r}, {self.high!r}, prob={self.prob}, kind={self.kind!r})"
@@ -241,7 +243,7 @@ class Distribution(Result, ABC, Generic[Value, Real]):
             check_choice(kind, "kind", INTERVAL_KINDS)
             ends = self.ppf(0), self.ppf(prob)
         interval: Interval[Value, Real] = Interval(ends)
-        interval.prob, interval.kind, interval._distribution = prob, kind, self
+        interval.prob, interval.kind, interval.distribution = prob, kind, self
         return interval
 
     @overload

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, cast, overload
 
@@ -137,6 +137,24 @@ class Discrete(DiscreteDistribution[Number]):
     def describe(self) -> str:
         low, high = map(number, self.support())
         return f"{counted(self.values.size, 'listed value')} from {low} to {high}"
+
+
+class Joint(Discrete[Number]):
+    """The draws ``function(source(points))``, of one among several quantities that vary together.
+
+    `source` returns joint draws, by point and draw. Where quantities of one source meet in a
+    formula, it is asked for all of their points at once, and they are combined draw by draw.
+    """
+
+    source: Callable[[Floats], NDArray[Any]]
+    points: Floats
+    function: Function
+
+    def __init__(
+        self, source: Callable[[Floats], NDArray[Any]], points: Floats, function: Function
+    ) -> None:
+        Discrete.__init__(self, np.asarray(function(source(points))))
+        vars(self).update(source=source, points=points, function=function)
 
 
 def _running_share(probabilities: Floats) -> Floats:

@@ -13,8 +13,6 @@ from headcount._core.spelling import spelled
 from headcount._core.wording import number, percent
 
 _FIGURES = frozenset({"draws", "seen", "successes", "probability", "median"})
-_ESTIMATES = ("median", "low", "high", "mean"), ("later", "later_low", "later_high")
-"""The columns that are rounded together: an estimate, the ends of its interval, and any others."""
 _CHANCES = "probability", "novelty"
 _WRAPPED_WIDTH = 16
 _PERCENTAGE = re.compile(r"[-+]?[\d.,]+%")
@@ -57,17 +55,30 @@ def excerpt(table: Table, most: int) -> Excerpt:
     return Excerpt(names, shown, numeric, note if len(table) > most else "")
 
 
+def in_full(table: Table) -> Excerpt:
+    """Return every row and column, with whole numbers as they are and others to six digits."""
+    columns = [column.tolist() for column in table.columns.values()]
+    rows = [
+        tuple(f"{cell:.6g}" if isinstance(cell, float) else _label(cell) for cell in row)
+        for row in zip(*columns, strict=True)
+    ]
+    return Excerpt(list(table.columns), rows, [any(map(_is_figure, each)) for each in columns], "")
+
+
+def _label(cell: object) -> str:
+    return str(cell) if type(cell) is int else _text(cell)
+
+
 def _row(cells: dict[str, Any], labels: list[str], least: int) -> dict[str, str]:
-    row = {
-        name: str(cell) if name in labels and isinstance(cell, int) else _text(cell)
-        for name, cell in cells.items()
-    }
+    row = {name: (_label if name in labels else _text)(cell) for name, cell in cells.items()}
     numbers = {name: cell for name, cell in cells.items() if isinstance(cell, int | float)}
     whole = isinstance(numbers.get("median"), int)
     if whole and 100 <= numbers.get("mean", 0) < 1000:
         numbers["mean"] = round(numbers["mean"])
     limits = [least, numbers.get("seen", 0), numbers.get("highest", 0)] if whole else [1]
-    for names in _ESTIMATES:
+    # An estimate is rounded together with the ends of its interval.
+    others = [(name, f"{name}_low", f"{name}_high") for name in numbers]
+    for names in [("median", "low", "high", "mean"), *others]:
         if numbers.keys() >= set(names[:3]):
             median, low, high = (numbers[name] for name in names[:3])
             write = Rounding(median, low, high, limits)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import io
+import logging
 import textwrap
-import warnings
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from headcount._core.wording import printable
 from headcount._distributions.base import IntervalKind
@@ -15,7 +18,7 @@ from headcount._distributions.base import IntervalKind
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure, FigureBase
     from matplotlib.typing import ColorType
 
 PICTURE_ENDINGS = (".png", ".svg", ".pdf")
@@ -27,6 +30,9 @@ GREY = "#555555"
 _SIZE, _NARROW_SIZE = (6.4, 3.8), (4.4, 3.8)
 _DOTS_PER_INCH = 180
 _TITLE_WIDTH = 60
+_UNWRITTEN = "□"
+_DRAWING = threading.Lock()
+"""Matplotlib shares one parser of formulas among all figures, so threads take turns."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,9 @@ class Style:
 
 def plain(text: object) -> str:
     """Return a user's text so that Matplotlib shows it as it is, not as mathematics."""
-    return printable(str(text)).replace("$", r"\$")
+    words = printable(str(text)).replace("$", r"\$")
+    lacking = [] if words.isascii() else _best_font(words)[1]
+    return words.translate(dict.fromkeys(lacking, _UNWRITTEN))
 
 
 def axis_name(unit: str | None) -> str | None:
@@ -107,19 +115,56 @@ def new_axes() -> Axes:
     return _axes_on(plt.figure(figsize=_SIZE, layout="constrained"))
 
 
-def save(draw: Callable[[Axes], object], file: Path | BinaryIO, *, narrow: bool = False) -> None:
-    """Draw a picture into a file, as PNG unless its ending says otherwise. No window is opened."""
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
+def save(draw: Callable[[Axes], object], file: Path) -> None:
+    """Draw a picture into a file, in the format that its ending names."""
+    file.write_bytes(picture_bytes(draw, file.suffix))
 
-    # LaTeX may not be installed, and would take a label for markup.
-    with rc_context({"text.usetex": False}), warnings.catch_warnings():
+
+def picture_bytes(
+    draw: Callable[[Axes], object], ending: str = ".png", *, narrow: bool = False
+) -> bytes:
+    """Return a picture as a file with one of the `PICTURE_ENDINGS`. No window is opened."""
+    from matplotlib.figure import Figure
+    from matplotlib.text import Text
+
+    file = io.BytesIO()
+    with _DRAWING:
         figure = Figure(figsize=_NARROW_SIZE if narrow else _SIZE, layout="constrained")
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
         draw(_axes_on(figure))
-        ending = file.suffix[1:] if isinstance(file, Path) else "png"
+        for text in figure.findobj(Text):
+            text.set_usetex(False)  # LaTeX may not be installed, and would take a label for markup.
+        choose_fonts(figure)
         # The tight box widens the picture for a title or a legend that would be cut off.
-        figure.savefig(file, format=ending, dpi=_DOTS_PER_INCH, bbox_inches="tight")
+        figure.savefig(file, format=ending[1:], dpi=_DOTS_PER_INCH, bbox_inches="tight")
+    return file.getvalue()
+
+
+def choose_fonts(figure: FigureBase) -> None:
+    """Set each text in an installed font that has its script, or say that there is none."""
+    from matplotlib.text import Text
+
+    texts = [each for each in figure.findobj(Text) if not each.get_text().isascii()]
+    for text in texts:
+        text.get_fontproperties().set_file(_best_font(text.get_text())[0])
+    if any(_UNWRITTEN in text.get_text() for text in texts):
+        remark = "No installed font has the script of some labels. Install one, such as Noto Sans."
+        figure.supxlabel(remark, size="x-small")
+        logging.getLogger("headcount").warning(remark)
+
+
+def _best_font(text: str) -> tuple[str | None, list[int]]:
+    """Return the font that lacks the fewest characters (None for the usual one), and those."""
+    from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, get_font
+
+    others = sorted(findSystemFonts(), key=lambda path: ("Bold" in path, len(path), path))
+    lacking: dict[str | None, list[int]] = {}
+    for path in (None, *others):
+        with suppress(OSError, RuntimeError):  # A font of coloured bitmaps cannot be opened.
+            glyph = get_font(path or findfont(FontProperties())).get_char_index
+            lacking[path] = [code for code in map(ord, text.replace("\n", "")) if not glyph(code)]
+            if not lacking[path]:
+                break
+    return min(lacking.items(), key=lambda item: len(item[1]))
 
 
 def _axes_on(figure: Figure) -> Axes:

@@ -54,7 +54,7 @@ def likely_range(interval: Interval[Any]) -> str:
 
 def rounding(interval: Interval[Any]) -> Rounding:
     """Return the function that writes figures of the distribution behind `interval`."""
-    distribution = interval._distribution
+    distribution = interval.distribution
     limits = list(distribution.support())
     if isinstance(distribution, Posterior):
         limits += {model.lower for each in distribution.factors for _, model in each.models()}

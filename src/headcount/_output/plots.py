@@ -5,7 +5,6 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +28,6 @@ from headcount._output.figures import (
 from headcount._output.headline import rounding
 
 if TYPE_CHECKING:
-    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 _LEGEND_WIDTH = 44
@@ -49,13 +47,10 @@ class Curve(NamedTuple):
     """A function to draw over the same values, in place of the density."""
 
 
-_CURVE_OF: WeakKeyDictionary[Artist, Curve] = WeakKeyDictionary()
-"""What each artist shows. Curves on one axes share a scale, so a new one redraws the others."""
-
-
 def draw_curve(curve: Curve, ax: Axes, quantity: str) -> None:
     """Add a curve to the axes. If it is alone and has no label, its estimates are marked."""
-    earlier = {artist: _CURVE_OF[artist] for artist in ax.get_children() if artist in _CURVE_OF}
+    # Curves on one axes share a scale, so each artist notes its own for a new one to redraw.
+    earlier = {each: vars(each)["curve"] for each in ax.get_children() if "curve" in vars(each)}
     for artist in earlier:
         artist.remove()
     every = [*{id(each): each for each in earlier.values()}.values(), curve]
@@ -71,7 +66,8 @@ def draw_curve(curve: Curve, ax: Axes, quantity: str) -> None:
     for each in every:
         before = set(ax.get_children())
         height = max(height, _trace(each, ax, span, height, marked=marked))
-        _CURVE_OF.update(dict.fromkeys(set(ax.get_children()) - before, each))
+        for artist in set(ax.get_children()) - before:
+            vars(artist)["curve"] = each
     ax.set_ylim(0, height or None)
     _finish(ax, span, curve.style.quantity(quantity), _height_name(every[0], span))
 

@@ -23,7 +23,7 @@ KINDS = ("density", "cdf")
 
 def estimates(interval: Interval) -> Section:
     """Give the three point estimates, or two if there is no mean."""
-    distribution, write = interval._distribution, rounding(interval)
+    distribution, write = interval.distribution, rounding(interval)
     mean = distribution.mean()
     sentence = f"Median {write(distribution.median())}, most probable {write(distribution.mode())}"
     if math.isfinite(mean):
@@ -50,7 +50,7 @@ def main_picture(interval: Interval, quantity: str) -> Picture:
     """Return the captioned picture of the distribution behind `interval`."""
     return Picture(
         f"How probable each value is. The shaded part holds {percent(interval.mass)}.",
-        lambda ax, style: draw_curve(Curve(interval._distribution, interval, style), ax, quantity),
+        lambda ax, style: draw_curve(Curve(interval.distribution, interval, style), ax, quantity),
     )
 
 
