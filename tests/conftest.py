@@ -4,6 +4,8 @@ import matplotlib
 import pytest
 from hypothesis import settings
 
+from running import run_command
+
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -21,19 +23,10 @@ def shared():
     return folder
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def run():
     """Run the command line in this process, and return its exit code and output."""
-    from typer.testing import CliRunner
-
-    from headcount._cli.app import build_app
-
-    def run(*arguments, stdin=None):
-        return CliRunner().invoke(
-            build_app(), list(map(str, arguments)), stdin, catch_exceptions=False
-        )
-
-    return run
+    return run_command
 
 
 @pytest.fixture(autouse=True)

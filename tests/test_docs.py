@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import headcount as hc
-from headcount._cli.app import COMMANDS
+from headcount._features import REQUESTS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -55,7 +55,7 @@ def test_command_examples(page):
         assert matches, f"$ {command}\n{printed}"
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", REQUESTS)
 def test_each_command_has_an_example_and_each_option_is_in_the_manual(run, command):
     help_text = run(command, "--help").stdout
     assert re.search(rf"Examples?:\s+headcount {command} ", help_text)

@@ -7,7 +7,11 @@
 
 import lazy_loader
 
+from headcount._core import presentation
 from headcount._core.version import VERSION
+from headcount._features import EXPLANATIONS
+
+presentation.modules.update(EXPLANATIONS, presenter="headcount._output.presenter")
 
 # The public names are listed in __init__.pyi.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -127,8 +127,8 @@ def test_the_input_is_never_overwritten(run, tmp_path, monkeypatch):
 
 def test_the_main_job_loads_no_heavy_library():
     script = (
-        "import sys; from headcount._cli.app import build_app; "
-        "build_app()(['serials', '30', '60', '90'], standalone_mode=False); print(*sys.modules)"
+        "import sys; from headcount._cli.app import run; "
+        "run(['serials', '30', '60', '90']); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "headcount" in loaded

@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
-from typer.testing import CliRunner
 
 import headcount as hc
-from headcount._cli.app import build_app
+from running import run_command
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 HOSTILE = "<img src=x onerror=document.title=1>$\\frac{$ & {{7*7}}"
@@ -44,7 +43,7 @@ def reports(tmp_path_factory):
     for name, words in commands.items():
         arguments = [*words.split(), "--report", f"{name}.html"]
         with contextlib.chdir(folder), mock.patch("sys.argv", ["headcount", *arguments]):
-            assert CliRunner().invoke(build_app(), arguments).exit_code == 0
+            assert run_command(*arguments).exit_code == 0
     hostile = {HOSTILE: [HOSTILE, HOSTILE, "b", "b"], "serial": [30, 90, 20, 70]}
     table = hc.estimate_groups(hostile, serial="serial", by=HOSTILE)
     table.report(folder / "hostile.html", unit=HOSTILE, title=HOSTILE)

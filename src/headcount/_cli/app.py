@@ -1,80 +1,116 @@
-"""The ``headcount`` command."""
+"""The ``headcount`` command: a thin front over the requests."""
 
+import json
+import os
 import re
 import sys
-from collections.abc import Iterable
-from importlib import import_module
-from itertools import pairwise
-from typing import Annotated, Any
+from collections.abc import Sequence
+from contextlib import suppress
 
-import typer
-from typer.core import TyperCommand
-
-from headcount._cli.output import with_output
+from headcount._cli import parser
 from headcount._cli.process import ending_cleanly
+from headcount._cli.progress import showing_progress
+from headcount._core.errors import InputError
+from headcount._core.questions import Choice, Question
 from headcount._core.spelling import as_command
-from headcount._core.version import VERSION
+from headcount._core.wording import printable
+from headcount._features import REQUESTS
+from headcount._output import strict_json
+from headcount._output.answer import Answer
+from headcount._output.files import destination
+from headcount._output.handover import ENDINGS, write_files
+from headcount._output.text import as_text, question_text
+from headcount._request.data import Data
+from headcount._request.declaration import YES, Request, load
+from headcount._request.job import Job
+from headcount._tables.sources.inputs import about_to_write
 
-COMMANDS = ("serials", "rate", "recapture", "removal", "repeats", "probes", "proportion", "plan")
-"""Each is a function in the module `command` of the feature with the same name, or of this one:"""
-_FEATURES = {"removal": "recapture"}
-
-
-class _Command(TyperCommand):
-    """A command whose messages name its flags, and that takes -60 for a number, not an option."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        for before, word in pairwise(["", *args]):
-            if re.match(r"-\d", word) and not before.startswith("--"):
-                raise typer.BadParameter(f"{word!r} is negative. Give 0 or more.", ctx)
-        return super().parse_args(ctx, args)
-
-    @property
-    def flags(self) -> dict[str, list[str]]:
-        """The flag of each option, and then any that negates it."""
-        options = (each for each in self.params if each.param_type_name == "option")
-        return {str(each.name): [each.opts[0], *each.secondary_opts] for each in options}
-
-    def invoke(self, ctx: Any) -> Any:
-        with as_command(self.flags):
-            return super().invoke(ctx)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        typer.echo(f"headcount {VERSION}")
-        raise typer.Exit
-
-
-def _headcount(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """How many are there? Exact Bayesian estimates from a few observations.
-
-    Example: headcount serials 30 60 90
-    """
-
-
-def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    """Return the command line with the named commands."""
-    app = typer.Typer(
-        callback=_headcount,
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    )
-    for name in names:
-        command = getattr(import_module(f"headcount._{_FEATURES.get(name, name)}.command"), name)
-        summary = command.__doc__.partition("\n")[0]
-        app.command(cls=_Command, no_args_is_help=True, short_help=summary)(with_output(command))
-    return app
+_MOST_ROWS = 1000
+_FILE_NAME = re.compile(r"^-$|\.([ct]sv|txt|inp|parquet|xls[xmb]?|ods|n?d?jsonl?|gz)(#.*)?$", re.I)
 
 
 def main() -> None:
-    """Run the command line, loading only the command that is asked for."""
+    """Run the command line as a process."""
     with ending_cleanly():
-        build_app({*COMMANDS} & {*sys.argv[1:2]} or COMMANDS)(prog_name="headcount")
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run the command line, loading only the command that is asked for. Return the exit code."""
+    name, *rest = arguments or [""]
+    try:
+        if name == "ui":
+            _serve(rest)
+            return 0
+        if name not in REQUESTS:
+            parser.choose_command(arguments)
+        words, texts = parser.parse(request := load(name), rest)
+        with _data(request, words) as data, as_command((job := Job(request, data, texts)).flags):
+            return _answer(job)
+    except InputError as error:
+        return _refuse(error, "--json" in arguments)
+
+
+def _serve(arguments: Sequence[str]) -> None:
+    given = parser.parse_ui(arguments)
+    from headcount._ui.server import serve
+
+    serve(given.file, given.port, not given.no_browser)
+
+
+def _data(request: Request, words: list[str]) -> Data:
+    """Take the words for the names of files if they look it or exist, and else for typed values."""
+    lone_name = len(words) == 1 and not re.search(r"\d", words[0])
+    exist = all(map(os.path.exists, words)) and not (words[1:] and all(map(str.isdigit, words)))
+    named = not request.typed or lone_name or exist or any(map(_FILE_NAME.search, words))
+    return Data(files=words, local=True) if request.files and named else Data(words, local=True)
+
+
+def _answer(job: Job) -> int:
+    """Print the answer, after asking whatever stands in its way if someone is there to reply."""
+    as_json, verbose = (job.texts.get(name, [""])[-1] == YES for name in ("json", "verbose"))
+    given = {kind: job.texts[kind][-1] for kind in ENDINGS if kind in job.texts}
+    paths = {kind: destination(path, ENDINGS[kind]) for kind, path in given.items()}
+    first, answer = job, None
+    while not isinstance(answer, Answer):
+        try:
+            with about_to_write(paths.values()), showing_progress():
+                answer = job.answer()
+                write_files(answer, paths, str(job))
+        except Question as question:
+            if as_json or "-" in job.data.files or not (choice := _ask(question)):
+                return _refuse(question, as_json)
+            job = job.choose(choice)
+    print(strict_json.as_json(answer) if as_json else as_text(answer, _MOST_ROWS, verbose=verbose))
+    if job is not first:
+        print(f"\nNext time: {printable(str(job))}", file=sys.stderr)
+    return 0
+
+
+def _ask(question: Question) -> Choice | None:
+    """Return the user's choice, or None if there is no terminal or no reply."""
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
+        return None
+    numbered = {str(number): each for number, each in enumerate(question.choices, 1)}
+    lines = (f"  {number}. {each.label}" for number, each in numbered.items())
+    print(*map(printable, [question.text, *lines]), sep="\n", file=sys.stderr)
+    with suppress(EOFError):
+        while True:
+            print(f"Choose 1 to {len(numbered)}: ", end="", file=sys.stderr, flush=True)
+            if choice := numbered.get(input().strip()):
+                return choice
+    return None
+
+
+def _refuse(error: InputError, as_json: bool) -> int:
+    if isinstance(error, Question):
+        text, choices = error.text, strict_json.choices(error)
+        print(question_text(error, "Error: "), file=sys.stderr)
+    else:
+        text, choices = str(error), []
+        print(f"Error: {printable(text)}", file=sys.stderr)
+    if as_json:
+        print(json.dumps({"schema": strict_json.SCHEMA, "error": text, "choices": choices}))
+    return 2

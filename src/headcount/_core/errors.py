@@ -1,8 +1,11 @@
-"""The one error that bad input raises, and the checks that many arguments share."""
+"""The error that bad input raises, and the checks that many arguments share."""
 
 import math
 import operator
+import re
 from collections.abc import Collection
+from contextlib import suppress
+from decimal import Context, Decimal
 from typing import Any
 
 LARGEST = 10**100
@@ -11,6 +14,9 @@ LARGEST = 10**100
 
 class InputError(ValueError):
     """Input that cannot give an answer. The message names the value, the cause and the remedy."""
+
+    option: str | None = None
+    """The option whose value is at fault, where that is known."""
 
 
 def real_number(value: Any, name: str) -> float:
@@ -37,6 +43,23 @@ def whole_number(value: Any, name: str, *, least: int = 0) -> int:
     if number < least:
         raise InputError(f"{name} is {number}, which is too small. Give {least} or more.")
     return number
+
+
+def whole_from_text(text: str, name: str = "A count") -> int:
+    """Read a whole number as people type it: 1000000, 1,000,000, 1e6 or 2^64."""
+    base, _, exponent = text.replace("**", "^").partition("^")
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", base):
+        base = base.replace(",", "")
+    with suppress(ArithmeticError):
+        value = Decimal(base)
+        if exponent:
+            value = Context(prec=len(str(LARGEST))).power(value, Decimal(exponent))
+        if abs(value) <= LARGEST and value == value.to_integral_value():
+            return int(value)
+    raise InputError(
+        f"{name} is {text!r}, which is not a whole number up to {LARGEST:.0e}. Write one like 5000 "
+        "or 2^64."
+    )
 
 
 def real_or_percent(value: Any, name: str) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
+from headcount._core.spelling import options
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class Choice:
 
     label: str
     options: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        return f"{self.label}: {options(self.options)}"
 
 
 class Question(InputError):  # noqa: N818 (it is not always raised)
@@ -49,8 +52,4 @@ class Question(InputError):  # noqa: N818 (it is not always raised)
         super().__init__(self.text, self.choices)
 
     def __str__(self) -> str:
-        lines = (
-            f"  {choice.label}: {' '.join(option(*each) for each in choice.options.items())}"
-            for choice in self.choices
-        )
-        return "\n".join([self.text, *lines])
+        return "\n  ".join([self.text, *map(str, self.choices)])

@@ -1,18 +1,19 @@
-"""What every result can do: explain itself, draw itself and write a report.
-
-The output layer does that work. It imports this module, and so is imported here on first use.
-"""
+"""What every result can do: explain itself, draw itself and write a report."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from importlib import import_module
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from headcount._core.presentation import presenter
+from headcount._core.questions import Question
 
 if TYPE_CHECKING:
     import pandas as pd  # type: ignore[import-untyped, unused-ignore]
@@ -20,9 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.typing import ColorType
 
-    from headcount._distributions.base import IntervalKind
-
 FilePath = str | PathLike[str]
+IntervalKind = Literal["equal-tailed", "hdi", "upper"]
 PlotKind = Literal["density", "cdf", "likelihood", "prior"]
 
 
@@ -30,7 +30,12 @@ class Result:
     """Anything that headcount gives as an answer."""
 
     def summary(
-        self, prob: float = 0.9, *, unit: str | None = None, title: str | None = None
+        self,
+        prob: float = 0.9,
+        *,
+        unit: str | None = None,
+        title: str | None = None,
+        verbose: bool = False,
     ) -> str:
         """Explain the result in a few plain lines, as the command line does.
 
@@ -42,10 +47,25 @@ class Result:
             What is counted, in the plural: "tanks".
         title
             A line to stand above the answer.
+        verbose
+            Whether to add the details that the report has.
         """
-        from headcount._output import presenter
+        return presenter().summary(self, prob, unit, title, verbose)
 
-        return presenter.summary(self, prob, unit, title)
+    def to_dict(
+        self, prob: float = 0.9, *, unit: str | None = None, title: str | None = None
+    ) -> dict[str, Any]:
+        """Return the answer for programs, as the command line prints it in JSON."""
+        return presenter().to_dict(self, prob, unit, title)
+
+    def methods(self, prob: float = 0.9) -> str:
+        """Return a paragraph for a paper: the data, the models, their priors and the version."""
+        return str(presenter().answer(self, prob).paragraph)
+
+    @property
+    def questions(self) -> list[Question]:
+        """What the user could say to settle a doubt that the answer carries."""
+        return list(presenter().answer(self, 0.9).questions)
 
     def plot(
         self,
@@ -85,10 +105,9 @@ class Result:
         log
             Whether a distribution's axis is logarithmic. By default it is if the range is wide.
         """
-        from headcount._output import presenter
-
-        style = presenter.Style(kind, prob, interval, label, axis=xlabel, log=log)
-        return presenter.plot(self, ax, style, color, title, unit)
+        style = {"kind": kind, "prob": prob, "interval": interval, "log": log}
+        axes: Axes = presenter().plot(self, ax, label, color, title, unit, xlabel, **style)
+        return axes
 
     def report(
         self,
@@ -102,14 +121,10 @@ class Result:
 
         The other arguments are those of `summary`.
         """
-        from headcount._output import presenter
-
-        presenter.report(self, path, prob, unit, title)
+        presenter().report(self, path, prob, unit, title)
 
     def _repr_html_(self) -> str:
-        from headcount._output import presenter
-
-        return presenter.html(self)
+        return presenter().html(self)
 
 
 class Table(Result, ABC):
@@ -139,9 +154,7 @@ class Table(Result, ABC):
 
     def write(self, path: FilePath) -> None:
         """Write the table as CSV, TSV, Parquet or JSON, by the ending of `path`, all or nothing."""
-        from headcount._output import presenter
-
-        presenter.write(self, path)
+        presenter().write(self, path)
 
     def to_pandas(self) -> pd.DataFrame:
         """Return the table as a pandas DataFrame. Whole numbers stay whole beside missing ones."""
@@ -173,6 +186,11 @@ class Table(Result, ABC):
 
         frame: pl.DataFrame = polars.DataFrame([convert(*item) for item in self.columns.items()])
         return frame
+
+
+Fact: TypeAlias = "bool | int | float | str | date | np.generic | NDArray[Any] | Table | Sequence[Fact] | Facts | None"
+Facts: TypeAlias = Mapping[str, Fact]
+"""Named figures for programs, which JSON can hold."""
 
 
 class Columns(Table):

@@ -1,49 +1,49 @@
 """Options as their reader would write them: arguments in Python, and flags under the command."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_flags: ContextVar[Mapping[str, Sequence[str]] | None] = ContextVar("flags", default=None)
+Speller = Callable[[Mapping[str, object]], list[str]]
+"""Turns options, by their names in Python, into the words of a command."""
 
-_PARAMETERS = {"serial": "column"}
-"""The arguments that a command's function names otherwise."""
+_speller: ContextVar[Speller | None] = ContextVar("speller", default=None)
 
 
 @contextmanager
-def as_command(flags: Mapping[str, Sequence[str]]) -> Iterator[None]:
-    """Write messages for a command, given each parameter's flag and then any that negates it."""
-    outside = _flags.set(flags)
+def as_command(speller: Speller) -> Iterator[None]:
+    """Write messages for a command, within the block."""
+    outside = _speller.set(speller)
     try:
         yield
     finally:
-        _flags.reset(outside)
+        _speller.reset(outside)
 
 
 def spelled(*, python: str, command: str) -> str:
     """Return the wording for the interface in use, where the two differ by more than a name."""
-    return python if _flags.get() is None else command
+    return python if _speller.get() is None else command
+
+
+def flags(values: Mapping[str, object]) -> list[str]:
+    """Return the words that give these options to the command in use, if there is one."""
+    return speller(values) if (speller := _speller.get()) else []
+
+
+def options(values: Mapping[str, object]) -> str:
+    """Write options, given by Python's names for them. A value of None is left open."""
+    given = (f"{name}={'' if value is None else repr(value)}" for name, value in values.items())
+    return shlex.join(flags(values)) or ", ".join(given)
 
 
 def option(name: str, value: object = None) -> str:
-    """Write an option, given by Python's `name` for it, with its `value` if there is one.
+    """Write one option, with its `value` if there is one.
 
-    Examples
-    --------
     >>> option("first", "unknown"), option("day_first", False), option("upper")
     ("first='unknown'", 'day_first=False', 'upper=')
-    >>> with as_command({"day_first": ["--day-first", "--month-first"]}):
-    ...     option("day_first", False), option("serial", "No. 1")
-    ('--month-first', "--column 'No. 1'")
     """
-    if (flags := _flags.get()) is None:
-        return f"{name}={'' if value is None else repr(value)}"
-    name = name if name in flags else _PARAMETERS.get(name, name)
-    flag, *negations = flags.get(name, [f"--{name.replace('_', '-')}"])
-    if value is False:
-        return negations[-1] if negations else f"no {flag}"
-    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
+    return options({name: value})
 
 
 def likely_range_prior() -> str:

@@ -3,14 +3,38 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from headcount._core.arrays import Floats
+from headcount._core.errors import InputError, check_choice, real_number
 from headcount._inference.evidence import Evidence
 from headcount._numerics.special import log_sum_exp
+
+
+def model_weights(
+    usual: Mapping[str, float], given: Mapping[str, float] | None
+) -> dict[str, float]:
+    """Return the prior probabilities of the models, less those that have none.
+
+    The models that `given` does not name share what it leaves of 1, in their `usual` proportions.
+    If it leaves nothing, or names them all, its weights are scaled to add up to 1.
+
+    >>> model_weights({"equal": 0.25, "unequal": 0.5, "shy": 0.25}, {"shy": 0, "equal": 0.75})
+    {'equal': 0.75, 'unequal': 0.25}
+    """
+    named = {}
+    for name, weight in (given or {}).items():
+        check_choice(name, "A model's name", usual)
+        named[name] = real_number(weight, f"The weight of {name}")
+    others = sum(weight for name, weight in usual.items() if name not in named)
+    scale = max(1 - sum(named.values()), 0) / others if others else 0
+    weights = {name: named.get(name, scale * weight) for name, weight in usual.items()}
+    if min(weights.values()) < 0 or not (total := sum(weights.values())):
+        raise InputError("The models' weights must be 0 or more, and not all 0. Change them.")
+    return {name: weight / total for name, weight in weights.items() if weight}
 
 
 class Average(Evidence):

@@ -12,6 +12,8 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
+from headcount._core.questions import Question
+from headcount._core.results import Facts
 from headcount._distributions.counts import CountDistribution
 from headcount._inference.bound import Bound
 
@@ -27,8 +29,14 @@ class Account:
     assumed: Sequence[str] = ()
     classical: Sequence[str] = ()
     """The frequentist figures that readers may know, for comparison."""
-    facts: Mapping[str, Any] = field(default_factory=dict)
+    facts: Facts = field(default_factory=dict)
     """The same for programs."""
+    questions: Sequence[Question] = ()
+    """What the user could say to settle a doubt."""
+    methods: Sequence[str] = ()
+    """The models, their priors and their sources, as a paper would state them."""
+    misfit: str = ""
+    """If no model fits: the sentence that says so, which stands in place of the estimate."""
 
 
 class ClosedForm(Protocol):
@@ -91,6 +99,10 @@ class Evidence(ABC):
     def models(self) -> Sequence[tuple[float, Evidence]]:
         """Return the models that this likelihood averages, each after its log weight."""
         return [(0.0, self)]
+
+    def alternatives(self) -> Mapping[str, Evidence]:
+        """Return this likelihood under other values of a prior that the data cannot correct."""
+        return {}
 
     def allows(self, n: Floats) -> Bools:
         """Return which of the hypotheses `n` are within the bounds."""

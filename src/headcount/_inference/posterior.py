@@ -14,6 +14,7 @@ from typing_extensions import TypeVar
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
+from headcount._core.results import Columns, Table
 from headcount._core.spelling import likely_range_prior, upper_bound
 from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution
@@ -21,6 +22,7 @@ from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.shifted import Shifted
+from headcount._inference.average import Average
 from headcount._inference.evidence import ClosedForm, Evidence, as_evidence
 
 if TYPE_CHECKING:
@@ -32,6 +34,10 @@ Count = TypeVar("Count", bound=float, default=int, covariant=True)
 
 LEAST_SHORTCUT = 1e-6
 """The closed form works from the upper tail, so smaller probabilities have too few digits in it."""
+
+
+class ImproperError(InputError):
+    """The evidence cannot rule out ever larger counts, and the prior does not either."""
 
 
 class Reading(NamedTuple):
@@ -122,9 +128,33 @@ class Posterior(DiscreteDistribution[Count]):
         They are those of the serials if there are any, and otherwise of the first evidence that
         has several. `readings_of` gives those of any other factor.
         """
-        return self.readings_of(
-            max(self.factors, key=lambda each: (bool(each.numbering), len(each.models()) > 1))
-        )
+        return self.readings_of(self._chief)
+
+    @property
+    def _chief(self) -> Evidence:
+        return max(self.factors, key=lambda each: (bool(each.numbering), len(each.models()) > 1))
+
+    @cached_property
+    def models(self) -> Table:
+        """The models averaged: each ``model``, its ``prior``, ``probability`` and ``median``.
+
+        The `readings` that have one name make one row, and the most probable row is first.
+        """
+        named: dict[str, list[tuple[float, Evidence]]] = {}
+        for log_weight, model in self._chief.models():
+            named.setdefault(model.name or type(model).__name__, []).append((log_weight, model))
+        whole = np.logaddexp.reduce([log for log, _ in self._chief.models()])
+        rows = []
+        for name, parts in named.items():
+            own = [each for each in self.readings if any(each.model is m for _, m in parts)]
+            if own:
+                alone = (
+                    self.with_factor(self._chief, Average(parts)) if own[1:] else own[0].posterior
+                )
+                prior = sum(math.exp(log - whole) for log, _ in parts)
+                rows.append((name, prior, sum(each.probability for each in own), alone.median()))
+        columns = zip(*sorted(rows, key=lambda row: -row[2]), strict=True)
+        return Columns(dict(zip(("model", "prior", "probability", "median"), columns, strict=True)))
 
     @property
     def numbering(self) -> headcount.Numbering | None:
@@ -203,7 +233,7 @@ class CountPosterior(Posterior, CountDistribution):
                 for factor in self.factors
                 if (bound := factor.bound())
             )
-            raise InputError(
+            raise ImproperError(
                 f"{known}The posterior is improper: under the prior ({self.prior.describe()}) this "
                 "evidence cannot rule out ever larger counts. Add evidence, give an upper bound "
                 f"({upper_bound()}), or state a likely range ({likely_range_prior()})."

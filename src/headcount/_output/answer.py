@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
-from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from headcount._core.results import Result, Table
+from headcount._core.questions import Question
+from headcount._core.results import Facts, Result, Table
+from headcount._core.version import VERSION
 from headcount._inference.evidence import Evidence
 from headcount._output.checks import Check
 from headcount._output.figures import Style, add_title, axis_name
@@ -30,7 +30,7 @@ class Section:
     table: Table | None = None
     """Shown in the report alone."""
     detail: bool = False
-    """Whether to leave the whole section to the report and the JSON."""
+    """Whether to leave the whole section to the verbose answer, the report and the JSON."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Answer:
 
     headline: Headline | str
     sections: Sequence[Section] = ()
-    facts: Mapping[str, Any] = field(default_factory=dict)
+    facts: Facts = field(default_factory=dict)
     """The same content for programs: the object that ``--json`` prints, less the table's rows."""
     table: Table | None = None
     pictures: Sequence[Picture] = ()
@@ -60,6 +60,16 @@ class Answer:
     """What people see in place of `table`, if that differs from what programs get."""
     checks: Sequence[Check] = ()
     """What a kind of evidence adds to the "Checked" line of a posterior."""
+    lead: Sequence[Headline | str] = ()
+    """The sentences that follow the headline directly, such as a second figure."""
+    questions: Sequence[Question] = ()
+    """What the user could say to settle a doubt."""
+    models: Table | None = None
+    """The models that were averaged."""
+    methods: Sequence[str] = ()
+    """The data, the models, their priors and their sources, as a paper would state them."""
+    result: Result | None = None
+    """What is being explained."""
     unit: str = ""
     """The user's name for what is counted, in the plural."""
     title: str = ""
@@ -68,9 +78,22 @@ class Answer:
     @property
     def first_sentence(self) -> str:
         """The headline, with the user's unit in it."""
-        if self.unit and isinstance(self.headline, Headline):
-            return f"{self.headline.before}{self.unit}{self.headline.after}"
-        return str(self.headline)
+        return self.opening[0]
+
+    @property
+    def opening(self) -> list[str]:
+        """The headline and the sentences that follow it, with the user's unit in them."""
+        return [
+            f"{each.before}{self.unit}{each.after}"
+            if self.unit and isinstance(each, Headline)
+            else str(each)
+            for each in (self.headline, *self.lead)
+        ]
+
+    @property
+    def paragraph(self) -> str:
+        """The methods as one paragraph, which ends with the version."""
+        return " ".join([*self.methods, f"The calculation was made with headcount {VERSION}."])
 
     @property
     def printed(self) -> Table | None:
@@ -82,18 +105,6 @@ class Answer:
         self.pictures[index].draw(ax, Style(axis=axis_name(self.unit)))
         if titled and self.title:
             add_title(ax, self.title)
-
-
-def load_explanations(subject: object) -> None:
-    """Import the `explanation` module of each feature that `subject` has a class from.
-
-    That module registers the feature's words and pictures with the functions below.
-    """
-    import_module("headcount._output.explanation")
-    for kind in type(subject).__mro__:
-        name = ".".join([*kind.__module__.split(".")[:2], "explanation"])
-        if name.startswith("headcount._") and find_spec(name):
-            import_module(name)
 
 
 @singledispatch

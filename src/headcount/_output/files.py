@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,12 @@ def destination(path: FilePath, endings: Collection[str]) -> Path:
         )
     if not os.path.isdir(target.parent):  # noqa: PTH112 (Path raises for a name too long)
         raise InputError(f"Cannot write {target}: there is no folder {target.parent}. Create it.")
+    try:
+        with suppress(FileNotFoundError):
+            if stat.S_ISDIR(target.stat().st_mode):
+                raise InputError(f"Cannot write {target}: it is a folder. Choose another name.")
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}. Choose another name.") from None
     return target
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from headcount._core.rounding import Rounding
 from headcount._core.wording import percent
-from headcount._distributions.base import Interval
+from headcount._distributions.base import Distribution, Interval
 from headcount._inference.posterior import Posterior
 
 
@@ -19,20 +19,36 @@ class Headline:
         The sentence if there is no such name.
     before, after
         The text on each side of the name.
+    quantity, median, low, high
+        For programs: what the sentence estimates, and those of its figures that it has.
+    distribution
+        Where the figures come from.
     """
 
     usual: str
     before: str
     after: str
+    quantity: str = ""
+    median: float | None = None
+    low: float | None = None
+    high: float | None = None
+    distribution: Distribution[Any] | None = None
 
     def __str__(self) -> str:
         return self.usual
 
 
 def headline(
-    interval: Interval[Any], noun: str = "", *, after: str = "", lead: str = "About"
+    interval: Interval[Any],
+    noun: str = "",
+    *,
+    after: str = "",
+    lead: str = "About",
+    quantity: str = "",
 ) -> Headline:
     """Give the median and its interval. The user's unit takes the place of `noun`.
+
+    Programs know the figure as `quantity`, or else by those words.
 
     >>> from headcount import estimate
     >>> print(headline(estimate([3000, 6000, 9000]).interval(), "tanks", after="in all"))
@@ -41,7 +57,9 @@ def headline(
     write = rounding(interval)
     start = f"{lead} {write(write.median)}"
     end = f"{after and ' '}{after}: {likely_range(interval)}."
-    return Headline(f"{start}{noun and ' '}{noun}{end}", f"{start} ", end)
+    quantity = quantity or f"{noun} {after}".strip() or "value"
+    figures = write.median, interval.low, interval.high, interval._distribution
+    return Headline(f"{start}{noun and ' '}{noun}{end}", f"{start} ", end, quantity, *figures)
 
 
 def likely_range(interval: Interval[Any]) -> str:

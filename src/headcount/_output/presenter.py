@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError, probability
+from headcount._core.presentation import load_explanations
 from headcount._core.results import FilePath, Result
 from headcount._distributions.base import Distribution
-from headcount._output.answer import Answer, draw, explain, load_explanations
+from headcount._output import explanation
+from headcount._output.answer import Answer, draw, explain
 from headcount._output.figures import (
     Style,
     add_legend,
@@ -19,6 +21,7 @@ from headcount._output.figures import (
     unused_colour,
 )
 from headcount._output.report import as_fragment, write_report
+from headcount._output.strict_json import as_dict
 from headcount._output.tables import write
 from headcount._output.text import as_text
 
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.typing import ColorType
 
-__all__ = ["Style", "answer", "html", "plot", "report", "summary", "write"]
+__all__ = ["answer", "explanation", "html", "plot", "report", "summary", "to_dict", "write"]
 
 
 def answer(
@@ -35,13 +38,18 @@ def answer(
     """Put any result into words, numbers and pictures, with the user's unit and title."""
     if not isinstance(result, Answer):
         load_explanations(result)
-        result = explain(result, probability(prob))
+        result = replace(explain(result, probability(prob)), result=result)
     return replace(result, unit=_text(unit, "unit"), title=_text(title, "title"))
 
 
-def summary(result: Result, prob: float, unit: str | None, title: str | None) -> str:
+def summary(result: Result, prob: float, unit: str | None, title: str | None, verbose: bool) -> str:
     """Return the answer as plain lines."""
-    return as_text(answer(result, prob, unit, title), most_rows=40)
+    return as_text(answer(result, prob, unit, title), most_rows=40, verbose=verbose)
+
+
+def to_dict(result: Result, prob: float, unit: str | None, title: str | None) -> dict[str, Any]:
+    """Return the answer for programs."""
+    return as_dict(answer(result, prob, unit, title))
 
 
 def html(result: Result) -> str:
@@ -52,12 +60,14 @@ def html(result: Result) -> str:
 def plot(
     result: Result,
     ax: Axes | None,
-    style: Style,
+    label: str | None,
     color: ColorType | None,
     title: str | None,
     unit: str | None,
+    xlabel: str | None,
+    **settings: Any,
 ) -> Axes:
-    """Draw the main picture, or the one that `style` names. Its texts are still as typed."""
+    """Draw the main picture, or the one that the `settings` of a `Style` name."""
     from matplotlib.colors import is_color_like
 
     if ax is not None and not hasattr(ax, "figure"):
@@ -65,10 +75,11 @@ def plot(
     if color is not None and not is_color_like(color):
         raise InputError(f"color is {color!r}, which is no colour. Give one like 'red' or 'C1'.")
     load_explanations(result)
+    style = Style(**settings)
     if style.kind is not None and not isinstance(result, Distribution):
         raise InputError(f"kind is {style.kind!r}, but this result has one picture. Leave it out.")
-    axis = axis_name(_text(unit, "unit")) if style.axis is None else plain(style.axis)
-    label = None if style.label is None else plain(style.label)
+    axis = axis_name(_text(unit, "unit")) if xlabel is None else plain(xlabel)
+    label = None if label is None else plain(label)
     prob, title = probability(style.prob), _text(title, "title")
     ax = new_axes() if ax is None else ax
     color = unused_colour(ax) if color is None else color

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from headcount._core.questions import Question
 from headcount._core.wording import printable
 from headcount._output.answer import Answer
 from headcount._output.cells import Excerpt, excerpt
@@ -9,15 +10,24 @@ from headcount._output.cells import Excerpt, excerpt
 _WIDTH = 100
 
 
-def as_text(answer: Answer, most_rows: int) -> str:
-    """Lay out the headline, the table and the labelled sections."""
-    parts = [_wrap(answer.title, ""), _wrap(answer.first_sentence, "")]
+def as_text(answer: Answer, most_rows: int, *, verbose: bool = False) -> str:
+    """Lay out the first sentences, the table, the labelled sections and the questions."""
+    parts = [_wrap(answer.title, ""), "\n".join(_wrap(each, "") for each in answer.opening)]
     if answer.printed is not None:
         parts.append(_table(excerpt(answer.printed, most_rows)))
-    sections = [each for each in answer.sections if each.sentences and not each.detail]
+    sections = [each for each in answer.sections if each.sentences and (verbose or not each.detail)]
     indent = max((len(section.title) for section in sections), default=0) + 2
     lines = (_wrap(" ".join(each.sentences), each.title.ljust(indent)) for each in sections)
-    return "\n\n".join(filter(None, [*parts, "\n".join(lines)]))
+    parts.append("\n".join(lines))
+    if verbose and answer.models is not None and len(answer.models) > 1:
+        parts.append(_table(excerpt(answer.models, most_rows)))
+    return "\n\n".join(filter(None, [*parts, *map(question_text, answer.questions)]))
+
+
+def question_text(question: Question, label: str = "") -> str:
+    """Lay out a question, with a line for each choice and what it adds to the call."""
+    choices = (f"  {printable(str(choice))}" for choice in question.choices)
+    return "\n".join([_wrap(label + question.text, ""), *choices])
 
 
 def _wrap(text: str, label: str) -> str:

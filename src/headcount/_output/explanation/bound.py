@@ -37,7 +37,7 @@ def _explain(bound: Bound, prob: float) -> Answer:
         f"{percent(1 - bound.prob)} of the best, it is ruled out."
     )
     return Answer(
-        Headline(f"{before}{after}", f"{before} ", after),
+        Headline(f"{before}{after}", f"{before} ", after, "count", None, bound.low, bound.high),
         [
             Section(
                 "Estimate",
@@ -58,6 +58,13 @@ def _explain(bound: Bound, prob: float) -> Answer:
             **account.facts,
         },
         pictures=[Picture(caption, partial(draw, bound))],
+        questions=account.questions,
+        methods=[
+            *account.seen,
+            *account.assumed,
+            f"With no {bound.missing}, the result is a one-sided confidence bound. It holds every "
+            f"count at which finding none has a chance of {percent(1 - bound.prob)} or more.",
+        ],
         call=f"{bound.evidence!r}.bound({bound.prob})",
     )
 

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError, check_choice
+from headcount._core.presentation import load_explanations
 from headcount._core.wording import listed, number, percent
 from headcount._distributions.base import Interval, IntervalKind
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._inference.conflict import conflict
+from headcount._inference.evidence import Account
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._output.answer import (
@@ -27,7 +29,6 @@ from headcount._output.answer import (
     draw,
     explain,
     explain_evidence,
-    load_explanations,
 )
 from headcount._output.checks import Check, check_prior, check_readings, describe_checks
 from headcount._output.curves import Span, readable_span, separate_peaks
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 _NOTABLE_CUT = 0.01
 _SURPRISE = 0.001
 _NEARLY_ALL = 0.8
+_KIND_NAMES = {"equal-tailed": "equal-tailed", "hdi": "highest-density", "upper": "one-sided"}
 
 
 @explain.register(Posterior)
@@ -73,19 +75,25 @@ def explain_posterior(
     if posterior.prior != DEFAULT_PRIOR or not prior.checks:
         assumed[f"The prior is {posterior.prior.describe()}."] = None
     checks = [*prior.checks, *(own.checks or _check_models(posterior))]
+    first = own.headline or headline(interval, _noun(posterior), quantity=_label(posterior).lower())
+    misfit = " ".join(filter(None, (each.misfit for each in accounts)))
+    estimate = estimates(interval)
+    if misfit:
+        estimate = Section("Regardless", [str(first)], detail=True)
+    said: list[Account | Answer] = [*accounts, own]
     return Answer(
-        headline(interval, _noun(posterior)),
+        misfit or first,
         [
             Section("Warning", list(_warnings(posterior, contradiction, prob))),
-            estimates(interval),
+            estimate,
             Section("Peaks", list(_peaks(posterior, interval))),
-            *missed.sections,
+            *(() if misfit else missed.sections),
             *decision.sections,
             Section("Seen", [sentence for each in accounts for sentence in each.seen]),
             *(each for each in own.sections if not each.detail),
             Section("Assumed", list(assumed)),
             *prior.sections,
-            Section("Checked", describe_checks(checks, rounding(interval))),
+            Section("Checked", describe_checks(checks, rounding(interval)), detail=True),
             Section("Classical", [sentence for each in accounts for sentence in each.classical]),
             *(each for each in own.sections if each.detail),
         ],
@@ -109,6 +117,17 @@ def explain_posterior(
             *prior.pictures,
         ],
         call=f"estimate({', '.join(map(repr, posterior.evidence))}, prior={posterior.prior!r})",
+        lead=own.lead,
+        questions=[question for each in said for question in each.questions],
+        models=posterior.models,
+        methods=[
+            *(sentence for each in accounts for sentence in each.seen),
+            *dict.fromkeys(sentence for each in said for sentence in each.methods),
+            f"The prior on the count was {posterior.prior.describe()}.",
+            "The posterior was summed over every count, without simulation, and is given as its "
+            f"median and its {percent(prob)} {_KIND_NAMES[kind]} credible interval.",
+        ],
+        result=posterior,
     )
 
 
@@ -143,16 +162,19 @@ def _explain_decision(decision: Decision) -> Answer:
 
 
 def _explain_factors(posterior: Posterior, prob: float) -> Answer:
-    """Gather what each kind of evidence has to add."""
+    """Gather what each kind of evidence has to add. It may replace the first sentence."""
     for factor in posterior.factors:
         load_explanations(factor)
     parts = [explain_evidence(factor, posterior, prob) for factor in posterior.factors]
     return Answer(
-        "",
+        next((part.headline for part in parts if part.headline), ""),
         [section for part in parts for section in part.sections],
         {name: fact for part in parts for name, fact in part.facts.items()},
         pictures=[picture for part in parts for picture in part.pictures],
         checks=[check for part in parts for check in part.checks],
+        lead=[sentence for part in parts for sentence in part.lead],
+        questions=[question for part in parts for question in part.questions],
+        methods=[sentence for part in parts for sentence in part.methods],
     )
 
 
