@@ -56,7 +56,7 @@ def test_every_flag_that_is_written_out_exists():
         for node in ast.walk(tree)
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )
-    existing = {"--version", "--help", "--port", "--no-browser", "--no-"}
+    existing = {"--version", "--help", "--port", "--no-browser", "--no-", "--model"}
     existing = existing.union(*map(flags_of, COMMANDS))
     assert {flag for text in texts for flag in FLAG.findall(text)} - existing == set()
 

@@ -158,4 +158,6 @@ def test_the_checks_are_named_with_the_one_that_matters_most(checks, line):
     ("serials", "chief"), [([30, 60, 90, 700], "the numbering"), ([20, 60], "the prior")]
 )
 def test_a_prior_that_only_favours_a_reading_is_not_blamed(serials, chief):
-    assert f"depends most on {chief}" in " ".join(hc.estimate(serials).summary().split())
+    assert f"depends most on {chief}" in " ".join(
+        hc.estimate(serials).summary(verbose=True).split()
+    )

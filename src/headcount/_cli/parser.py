@@ -47,6 +47,7 @@ class _Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
+        message = message.replace("unrecognized arguments", "no such option")
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 

@@ -153,7 +153,7 @@ class Table(Result, ABC):
         return 0
 
     def write(self, path: FilePath) -> None:
-        """Write the table as CSV, TSV, Parquet or JSON, by the ending of `path`, all or nothing."""
+        """Write the table as CSV, TSV, Excel, Markdown, Parquet or JSON, by the ending of `path`."""
         presenter().write(self, path)
 
     def to_pandas(self) -> pd.DataFrame:
@@ -188,7 +188,7 @@ class Table(Result, ABC):
         return frame
 
 
-Fact: TypeAlias = "bool | int | float | str | date | np.generic | NDArray[Any] | Table | Sequence[Fact] | Facts | None"
+Fact: TypeAlias = "float | str | date | ArrayLike | Table | Sequence[Fact] | Facts | None"
 Facts: TypeAlias = Mapping[str, Fact]
 """Named figures for programs, which JSON can hold."""
 

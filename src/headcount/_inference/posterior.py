@@ -36,10 +36,6 @@ LEAST_SHORTCUT = 1e-6
 """The closed form works from the upper tail, so smaller probabilities have too few digits in it."""
 
 
-class ImproperError(InputError):
-    """The evidence cannot rule out ever larger counts, and the prior does not either."""
-
-
 class Reading(NamedTuple):
     """One of the models that a posterior averages, and the answer if that model were certain."""
 
@@ -233,7 +229,7 @@ class CountPosterior(Posterior, CountDistribution):
                 for factor in self.factors
                 if (bound := factor.bound())
             )
-            raise ImproperError(
+            raise InputError(
                 f"{known}The posterior is improper: under the prior ({self.prior.describe()}) this "
                 "evidence cannot rule out ever larger counts. Add evidence, give an upper bound "
                 f"({upper_bound()}), or state a likely range ({likely_range_prior()})."

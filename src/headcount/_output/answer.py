@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from headcount._core.questions import Question
 from headcount._core.results import Facts, Result, Table
 from headcount._core.version import VERSION
+from headcount._distributions.base import Distribution
 from headcount._inference.evidence import Evidence
 from headcount._output.checks import Check
 from headcount._output.figures import Style, add_title, axis_name
@@ -70,6 +71,10 @@ class Answer:
     """The data, the models, their priors and their sources, as a paper would state them."""
     result: Result | None = None
     """What is being explained."""
+    count: Distribution[Any] | None = None
+    """The count, or the total of a table, that a value can be put on."""
+    count_of_row: Callable[[int], Distribution[Any] | None] | None = None
+    """The same for each row of the table that has one."""
     unit: str = ""
     """The user's name for what is counted, in the plural."""
     title: str = ""

@@ -58,7 +58,7 @@ def headline(
     start = f"{lead} {write(write.median)}"
     end = f"{after and ' '}{after}: {likely_range(interval)}."
     quantity = quantity or f"{noun} {after}".strip() or "value"
-    figures = write.median, interval.low, interval.high, interval._distribution
+    figures = write.median, interval.low, interval.high, interval.distribution
     return Headline(f"{start}{noun and ' '}{noun}{end}", f"{start} ", end, quantity, *figures)
 
 

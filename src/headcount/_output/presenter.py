@@ -16,6 +16,7 @@ from headcount._output.figures import (
     add_legend,
     add_title,
     axis_name,
+    choose_fonts,
     new_axes,
     plain,
     unused_colour,
@@ -88,6 +89,7 @@ def plot(
         add_legend(ax)
     if title:
         add_title(ax, title)
+    choose_fonts(ax.figure)
     return ax
 
 

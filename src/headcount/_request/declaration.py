@@ -8,12 +8,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from types import MappingProxyType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from headcount._core.errors import InputError, check_choice, real_number, whole_from_text
 from headcount._core.results import Result
 from headcount._features import REQUESTS
 from headcount._output.answer import Answer
+
+if TYPE_CHECKING:
+    from headcount._tables.roles import Role
 
 Texts = Mapping[str, Sequence[str]]
 """Options as they are typed: the texts of each one that is given, by its name."""
@@ -130,6 +133,8 @@ class Request:
         What the user has, and what it tells.
     typed, files
         What may be typed in place of a file, and what a file holds. Each is empty if there is none.
+    roles
+        Each set of columns that it can work from.
     run
         Takes a `Data`, then its options by keyword, and `prob` if it has that parameter. It only
         parses them, and calls the public functions. Its docstring is the command's help.
@@ -139,6 +144,7 @@ class Request:
     want: str
     typed: str
     files: str
+    roles: Sequence[Sequence[Role]]
     examples: Sequence[Example]
     run: Callable[..., Result | Answer] = field(repr=False)
 
@@ -154,10 +160,16 @@ class Request:
 
 
 def request(
-    *, have: str, want: str, typed: str = "", files: str = "", examples: Sequence[Example]
+    *,
+    have: str,
+    want: str,
+    typed: str = "",
+    files: str = "",
+    roles: Sequence[Sequence[Role]] = (),
+    examples: Sequence[Example],
 ) -> Callable[[Callable[..., Result | Answer]], Request]:
     """Declare the function that follows as a `Request`."""
-    return lambda run: Request(have, want, typed, files, examples, run)
+    return lambda run: Request(have, want, typed, files, roles, examples, run)
 
 
 def load(name: str) -> Request:

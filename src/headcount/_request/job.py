@@ -16,7 +16,8 @@ from headcount._output import presenter
 from headcount._output.answer import Answer
 from headcount._output.headline import Headline
 from headcount._request.data import Data
-from headcount._request.declaration import NO, YES, Option, Request, Texts, options_of
+from headcount._request.declaration import NO, YES, Option, Request, Texts, options_in, options_of
+from headcount._tables.options import ReadOptions
 
 
 def _present(
@@ -55,7 +56,7 @@ def _with_chance(answer: Answer, above: float) -> Answer:
 
 @cache
 def _reading_options() -> dict[str, Option]:
-    return {}
+    return options_in(ReadOptions.__annotations__, {})
 
 
 @dataclass(frozen=True)
@@ -82,12 +83,15 @@ class Job:
 
     def flags(self, values: Mapping[str, object]) -> list[str]:
         """Return the words that give these options to the command, by their names in Python."""
+        if len(values) > 1:  # A message names an option without a value, and a choice drops it.
+            values = {name: value for name, value in values.items() if value is not None}
         return self._words(self._texts(values))
 
     def command(self) -> list[str]:
         """Return the words of the command that gives the same answer."""
         given = self.data.words or self.data.names
-        return ["headcount", self.request.name, *given, *self._words(self.texts)]
+        stated = {name: texts for name, texts in self.texts.items() if texts}
+        return ["headcount", self.request.name, *given, *self._words(stated)]
 
     def python(self) -> str:
         """Return the Python that gives the same answer, once `answer` has given one."""

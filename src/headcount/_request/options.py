@@ -11,7 +11,6 @@ from headcount._core.results import IntervalKind, Result
 from headcount._core.spelling import option
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw, Uniform
 from headcount._inference.evidence import Evidence
-from headcount._inference.posterior import ImproperError
 from headcount._output.answer import Answer
 from headcount._output.explanation.posterior import explain_posterior
 from headcount._request.data import Data
@@ -48,10 +47,11 @@ By = Annotated[Sequence[str], Option("Column that names the group.", "Group", co
 
 
 def counts(words: Sequence[str], *names: str) -> list[int]:
-    """Read one whole number for each of the `names`."""
+    """Read one whole number for each of two or three `names`."""
     if len(words) != len(names):
+        many = "two" if len(names) == 2 else "three"
         raise InputError(
-            f"{' '.join(words)!r} is not {len(names)} counts. Give {', '.join(names[:-1])} and "
+            f"{' '.join(words)!r} is not {many} counts. Give {', '.join(names[:-1])} and "
             f"{names[-1]}, in that order."
         )
     return list(map(whole_from_text, words, map(str.capitalize, names)))
@@ -102,11 +102,8 @@ def estimate_or_bound(
     interval: IntervalKind,
     costs: tuple[float, float] | None = None,
 ) -> Result | Answer:
-    """Give the estimate or, where Python's error would hold a bound, that bound."""
-    try:
-        posterior = data.call(headcount.estimate, evidence, prior=prior)
-    except ImproperError:
-        if bound := data.call(evidence.bound, prob):
-            return bound
-        raise
+    """Give the estimate or, if nothing was found and the prior has no scale either, the bound."""
+    if not prior.proper and (bound := data.call(evidence.bound, prob)):
+        return bound
+    posterior = data.call(headcount.estimate, evidence, prior=prior)
     return explain_posterior(posterior, prob, interval, costs)

@@ -13,6 +13,7 @@ from headcount._request.data import Data
 from headcount._request.declaration import Example, Option, request
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.sample import First
+from headcount._serials.reader.columns import SERIALS
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.samples import read_series, typed_serials
 
@@ -27,6 +28,7 @@ _CAMERAS = (
     want="How many were issued, in all or for each model",
     typed="Serials, such as 30 60 90.",
     files="A table with a column of serials.",
+    roles=[[SERIALS]],
     examples=[
         Example("Three tanks", "30 60 90", {"unit": ["tanks"]}),
         Example("A register of two camera models", _CAMERAS, {"by": ["model"]}),
@@ -85,7 +87,7 @@ def serials(
     given: Any = (
         data.source if data.files else typed_serials(data.words, SerialFormat(pattern, base))
     )
-    evidence = None
+    evidence, grouped = None, by or pool or trend or isinstance(stated["first"], dict)
     if seen is not None or highest is not None:
         if given or seen is None or highest is None or first or step or gaps:
             raise InputError(
@@ -93,11 +95,10 @@ def serials(
                 "3. Give both, with no serials and no other numbering."
             )
         evidence = data.call(Serials.from_summary, seen, highest, replace=replace)
-    elif not (by or pool or trend or isinstance(stated["first"], dict)):
-        if len(read_series(given, column=column, **form)) == 1:
-            make: Any = Serials.from_file if data.files else Serials
-            named = {"column": column} if data.files else {}
-            evidence = data.call(make, given, **named, **stated, **form)
+    elif not grouped and len(read_series(given, column=column, **form)) == 1:
+        make: Any = Serials.from_file if data.files else Serials
+        named = {"column": column} if data.files else {}
+        evidence = data.call(make, given, **named, **stated, **form)
     if evidence:
         return options.estimate_or_bound(data, evidence, belief, prob, interval, _costs(costs))
     if costs or interval != "equal-tailed":
