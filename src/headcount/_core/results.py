@@ -153,7 +153,7 @@ class Table(Result, ABC):
         return 0
 
     def write(self, path: FilePath) -> None:
-        """Write the table as CSV, TSV, Excel, Markdown, Parquet or JSON, by the ending of `path`."""
+        """Write the table as CSV, TSV, Excel, Markdown, Parquet or JSON, by its ending."""
         presenter().write(self, path)
 
     def to_pandas(self) -> pd.DataFrame:
