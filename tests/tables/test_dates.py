@@ -2,9 +2,11 @@ import datetime as dt
 
 import numpy as np
 import pytest
+from babel.dates import format_date, format_datetime, format_skeleton
 
 from headcount import InputError
-from headcount._tables.dates import read_date, read_dates
+from headcount._core.questions import Question
+from headcount._tables.dates import read_date, read_dates, read_spans
 
 
 def read(*cells, **options):
@@ -92,8 +94,43 @@ def test_what_cannot_be_read_is_named(cells, options, cause):
 def test_months_as_excel_shows_them_and_plain_years():
     assert read("Jan-25", "Sep-24") == ["2025-01", "2024-09"]
     assert read("2019", None, 2021) == ["2019", "NaT", "2021"]
-    with pytest.raises(InputError, match="is only a year"):
-        read("2019", "2020-03-05")
+
+
+@pytest.mark.parametrize(
+    ("cells", "years"),
+    [
+        (["1960", "c. 1960", "ca.1960", "1960?"], [(1960, 1960), *[(1958, 1962)] * 3]),
+        (["1960s", "late 1960's", "1958-60"], [(1960, 1969), (1960, 1969), (1958, 1960)]),
+        (["1958 to 1960", "1998/02", "1904-06"], [(1958, 1960), (1998, 2002), (1904, 1906)]),
+        (["2008-09", "2009-10", "2010-11"], [(2008, 2009), (2009, 2010), (2010, 2011)]),
+    ],
+)
+def test_years_as_collectors_write_them(cells, years):
+    start, end = (each.tolist() for each in read_spans(cells))
+    assert start == [dt.datetime(first, 1, 1) for first, _ in years]
+    assert end == [dt.datetime(last + 1, 1, 1) for _, last in years]
+
+
+def test_each_date_keeps_its_own_precision():
+    start, end = read_spans(["1959", "1960-02", "14/06/1962", "1963 Q1", "1964-01-02 10:15"])
+    assert ((end - start) / np.timedelta64(1, "D")).tolist() == [365, 29, 1, 90, 1 / 1440]
+    assert read("2003-05", "2003-08", "2004-07") == ["2003-05", "2003-08", "2004-07"]
+
+
+@pytest.mark.parametrize(
+    "language", "en ca cs da de de_AT el es fi fr hu id it nb nl pl pt ro ru sk sv tr uk".split()
+)
+def test_dates_as_babel_writes_them(language):
+    times = [dt.datetime(2024, month, 13 + month, 14, 30) for month in range(1, 13)]
+    iso = [time.isoformat() for time in times]
+    for width in ("short", "medium", "long", "full"):
+        assert read(*(format_date(t, width, language) for t in times)) == [t[:10] for t in iso]
+    for skeleton in ("yMMM", "yMMMM"):
+        written = (format_skeleton(skeleton, time, locale=language) for time in times)
+        assert read(*written) == [time[:7] for time in iso]
+    for width in ("short", "medium"):
+        written = (format_datetime(time, width, locale=language) for time in times)
+        assert read(*written) == [time[:16] for time in iso]
 
 
 @pytest.mark.parametrize(
@@ -104,8 +141,11 @@ def test_months_as_excel_shows_them_and_plain_years():
     ],
 )
 def test_an_order_that_the_column_does_not_settle_is_asked_for(cells, cause):
-    with pytest.raises(InputError, match=cause):
-        read(*cells)
+    with pytest.raises(Question, match=cause) as asked:
+        read_spans(cells)
+    readings = [read_spans(cells, **choice.options).start for choice in asked.value.choices]
+    assert str(readings[0][0]) == "2025-01-15T00:00:00"
+    assert str(readings[0][1]) != str(readings[1][1])
 
 
 def test_two_digit_years_at_the_end_need_no_question():
@@ -117,6 +157,7 @@ def test_two_digit_years_at_the_end_need_no_question():
     [
         *("25. März 2024", "Montag, 25. März 2024", "25-Mrz-24", "25 mars 2024", "25 maart 2024"),
         *("25 de marzo de 2024", "25 marca 2024", "25 марта 2024", "2024年3月25日"),
+        *("2024年3月25日月曜日", "2024년 3월 25일 월요일"),
     ],
 )
 def test_a_day_in_another_language(cell):
@@ -149,7 +190,7 @@ def test_times_from_one_place_stay_on_its_clock():
     assert read(*spring, summer) == [time[:16] for time in (*spring, summer)]
     neighbours = [f"2024-07-01T{hour}:30+0{hour % 2}:00" for hour in (10, 13, 14)]
     assert read(*neighbours) == ["2024-07-01T10:30", "2024-07-01T12:30", "2024-07-01T14:30"]
-    assert str(read_date("2024-07-01T10:00Z", like=summer)) == "2024-07-01T12:00:00"
+    assert str(read_date("2024-07-01T10:00Z", like=summer).start[0]) == "2024-07-01T12:00:00"
 
 
 def test_the_quick_route_for_iso_dates_agrees_with_the_other():

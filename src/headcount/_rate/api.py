@@ -177,7 +177,7 @@ def rate(
             every=every or default_period(dates[usable[:1]]),
             prob=prob,
             forecast=forecast,
-            read_date=partial(read_date, day_first=day_first, like=cells[usable[0]]),
+            read_date=partial(_read_date, day_first=day_first, like=cells[usable[0]]),
             column=serial,
             notes=tuple(notes),
             left_out=0 if names else left_out,
@@ -204,6 +204,12 @@ def rate(
             f"No group has a rate. For {first!r}: {reason}{remedy * bool(read.labels)}"
         )
     return Rates(names, fitted, refused, left_out)
+
+
+def _read_date(cell: object, day_first: bool | None, like: object) -> np.datetime64:
+    start, end = read_date(cell, day_first, like)
+    date: np.datetime64 = start[0] if start == end else read_dates([cell])[0]
+    return date
 
 
 def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:

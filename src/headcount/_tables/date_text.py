@@ -7,15 +7,12 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from headcount._tables.cells import UnreadableError
 
 if TYPE_CHECKING:
     from dateutil.parser import parserinfo
-
-Unit = Literal["Y", "3M", "M", "s"]
-"""How much a text names, as NumPy's unit: a year, a quarter, a month, or a day or time."""
 
 NO_DATE = "is not a date. Write it like 2024-03-25, 25/03/2024 or 25 March 2024."
 _EPOCH = datetime(1970, 1, 1)
@@ -24,10 +21,15 @@ NUMBER = re.compile(r"\d+([.,]\d+)?")
 YEAR = re.compile(r"(1\d|20)\d\d")
 
 _QUARTER = re.compile(r"(?:(\d{4})\W*)?(?:Q([1-4])|([1-4])Q)(?(1)|\W*(\d{4}))", re.IGNORECASE)
+YEARS = re.compile(r"(1\d\d\d|20\d\d) ?(?:[-/\u2013\u2014]|to) ?(\d\d|\d{4})")
+_DECADE = re.compile(r"(?:(?:early|mid|late)\W*)?(\d{3}0)['\u2019]?(?:s|er)", re.IGNORECASE)
+_CIRCA = re.compile(r"(?:(ca?|circa|about|abt|approx|around|um|vers|~)\.? ?)?(.+?) ?(\?)?", re.I)
+_CIRCA_YEARS = 2
 _EXCEL_MONTH = re.compile(r"[^\W\d]{3,}\.?-\d\d")
 # dateutil loses or inverts the offset in UTC +2, and refuses the remark in +0100 (Paris time).
 _NAME_BEFORE_OFFSET = re.compile(r"(:[\d.,]+|(?i:[ap]\.?m\.?))\s*[A-Z]{3,4}\s*(?=[+-]\d)")
-_REMARK = re.compile(r"\s*\(\D+\)$")
+_REMARK = re.compile(r"\s*\(\D+\)$|(?<=\d[日일]) ?[^\s\d]{3}$")
+_DOTTED_TIME = re.compile(r"((?:\d{4}\D*|/\d\d,?) \d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d.])")
 # Bare numbers, by their digits before any point: days as Excel counts them, then Unix time.
 _COUNTS = {
     5: (datetime(1899, 12, 30), timedelta(days=1)),
@@ -39,42 +41,68 @@ _ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST
 _ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11}
 _ZONES |= {"Z": 0, "UTC": 0, "GMT": 0}
 _LANGUAGES = "en ca cs da de de_AT el es fi fr hu id it nb nl pl pt ro ru sk sv tr uk"
-_FILLERS = "de del den er le um uhr à r \N{CYRILLIC SMALL LETTER GHE}"
-_EAST_ASIAN = str.maketrans("年月日년월일", "-- -- ")
+_FILLERS = "à d de del den er le r uhr um"
+_SEPARATORS = str.maketrans("年月日년월일\u2019", "-- --  ")
 
 
-def read_moment(text: str, day_first: bool) -> tuple[datetime, Unit]:
-    """Return the first moment that `text` names, with its zone if it has one, and its unit.
+def read_moment(text: str, day_first: bool, *, ranges: bool = False) -> tuple[datetime, int]:
+    """Return the first moment that `text` names, with any zone, and how many whole months it names.
+
+    With `ranges`, 1904-06 is three years and not a month.
 
     Examples
     --------
-    >>> read_moment("4. März 2025", day_first=True), read_moment("2016 Q3", day_first=True)
-    ((datetime.datetime(2025, 3, 4, 0, 0), 's'), (datetime.datetime(2016, 7, 1, 0, 0), '3M'))
+    >>> read_moment("4. März 2025", day_first=True), read_moment("c. 1960", day_first=True)
+    ((datetime.datetime(2025, 3, 4, 0, 0), 0), (datetime.datetime(1958, 1, 1, 0, 0), 60))
     """
     try:
         if NUMBER.fullmatch(text):
             return _number(text)
         with suppress(ValueError):
-            return datetime.fromisoformat(text), "s"
+            return datetime.fromisoformat(text), 0
+        if years := named_years(text, ranges=ranges):
+            return datetime(years.start, 1, 1), 12 * len(years)
         if quarter := _QUARTER.fullmatch(text):
             month = 3 * int(quarter[2] or quarter[3]) - 2
-            return datetime(int(quarter[1] or quarter[4]), month, 1), "3M"
+            return datetime(int(quarter[1] or quarter[4]), month, 1), 3
         if _EXCEL_MONTH.fullmatch(text):
-            return _parse(f"1-{text}", day_first=False)[0], "M"
+            return _parse(f"1-{text}", day_first=False)[0], 1
+        text = _DOTTED_TIME.sub(lambda found: ":".join(filter(None, found.groups())), text)
         return _parse(_NAME_BEFORE_OFFSET.sub(r"\1 ", _REMARK.sub("", text)), day_first)
     except (ValueError, ArithmeticError, KeyError):
         raise UnreadableError(NO_DATE) from None
 
 
-def _number(text: str) -> tuple[datetime, Unit]:
+def named_years(text: str, *, ranges: bool) -> range:
+    """Return the years that a text such as 1960, c. 1960, 1960s or 1958-60 allows, or none."""
+    if not (parts := _CIRCA.fullmatch(text)):
+        return range(0)
+    margin, text = _CIRCA_YEARS * bool(parts[1] or parts[3]), parts[2]
+    if YEAR.fullmatch(text):
+        first = last = int(text)
+    elif decade := _DECADE.fullmatch(text):
+        first, last = int(decade[1]), int(decade[1]) + 9
+    elif (ends := YEARS.fullmatch(text)) and (ranges or not 1 <= int(ends[2]) <= 12):
+        first, last = int(ends[1]), int(ends[2])
+        if last < 100:
+            last = first + (last - first) % 100
+        # Two digits end a range within a generation, so 2024-13 is a slip.
+        if not 0 < last - first <= 10 ** (len(ends[2]) - 2) * 30:
+            return range(0)
+    else:
+        return range(0)
+    return range(first - margin, last + margin + 1)
+
+
+def _number(text: str) -> tuple[datetime, int]:
     whole = re.split("[.,]", text)[0]
     if YEAR.fullmatch(whole) and float(text.replace(",", ".")).is_integer():
-        return datetime(int(whole), 1, 1), "Y"
+        return datetime(int(whole), 1, 1), 12
     if len(whole) in (8, 14):
         return _parse(whole, day_first=False)
     origin, unit = _COUNTS[len(whole)]
     # Half a second more, because Excel's fractions of a day fall just short of the second.
-    return origin + unit * float(text.replace(",", ".")) + timedelta(seconds=0.499), "s"
+    return origin + unit * float(text.replace(",", ".")) + timedelta(seconds=0.499), 0
 
 
 def _zone(name: str | None, offset: int | None) -> timezone | None:
@@ -86,11 +114,11 @@ def _zone(name: str | None, offset: int | None) -> timezone | None:
     return timezone(timedelta(hours=_ZONES[name])) if name else None
 
 
-def _parse(text: str, day_first: bool) -> tuple[datetime, Unit]:
+def _parse(text: str, day_first: bool) -> tuple[datetime, int]:
     from dateutil.parser import parse
 
     numeric = DAY_AND_MONTH.search(text)
-    text = text.translate(_EAST_ASIAN).strip("- ")
+    text = text.translate(_SEPARATORS).strip("- ").replace("μ.μ.", "PM").replace("π.μ.", "AM")
     english = _vocabulary(translated=False)
     known = all(
         english.jump(word)
@@ -115,7 +143,7 @@ def _parse(text: str, day_first: bool) -> tuple[datetime, Unit]:
     if numeric and one.day != int(numeric[1 if day_first else 3]):
         order = "day" if day_first else "month"
         raise UnreadableError(f"is not a date with the {order} first. Write all the dates one way.")
-    return one, "s" if one.day == other.day else "M"
+    return one, int(one.day != other.day)
 
 
 @cache
@@ -129,15 +157,18 @@ def _vocabulary(*, translated: bool) -> parserinfo:
             return year if year >= 100 or century_specified else now - (now - year) % 100
 
     if translated:
-        from babel.dates import get_day_names, get_month_names
+        from babel import Locale
 
         months, fillers = defaultdict(set, mrz={3}, sept={9}), _FILLERS.split()
-        for language in _LANGUAGES.split():
-            fillers += get_day_names("wide", locale=language).values()
-            for width in ("wide", "abbreviated"):
-                for context in ("format", "stand-alone"):
-                    for month, name in get_month_names(width, context, language).items():
-                        months[name.lower().rstrip(".")].add(month)
+        for locale in map(Locale.parse, _LANGUAGES.split()):
+            formats = [*locale.date_formats.values(), *locale.datetime_formats.values()]
+            words = re.findall("'([^']+)'", " ".join(map(str, formats)))
+            for context in ("format", "stand-alone"):
+                words += locale.days[context]["wide"].values()
+                for width in ("wide", "abbreviated"):
+                    for month, name in locale.months[context][width].items():
+                        months[re.findall(r"\w+", name.lower())[-1]].add(month)
+            fillers += re.findall(r"\w+", " ".join(words))
         Vocabulary.JUMP = [*parserinfo.JUMP, *fillers]
         Vocabulary.MONTHS = [
             tuple(name for name in months if months[name] == {month})  # type: ignore[misc]
