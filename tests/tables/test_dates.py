@@ -8,6 +8,8 @@ from headcount import InputError
 from headcount._core.questions import Question
 from headcount._tables.dates import read_date, read_dates, read_spans
 
+LANGUAGES = "en ca cs da de de_AT el es fi fr hu id it nb nl pl pt ro ru sk sv tr uk"
+
 
 def read(*cells, **options):
     return read_dates(cells, **options).astype(str).tolist()
@@ -117,9 +119,7 @@ def test_each_date_keeps_its_own_precision():
     assert read("2003-05", "2003-08", "2004-07") == ["2003-05", "2003-08", "2004-07"]
 
 
-@pytest.mark.parametrize(
-    "language", "en ca cs da de de_AT el es fi fr hu id it nb nl pl pt ro ru sk sv tr uk".split()
-)
+@pytest.mark.parametrize("language", LANGUAGES.split())
 def test_dates_as_babel_writes_them(language):
     times = [dt.datetime(2024, month, 13 + month, 14, 30) for month in range(1, 13)]
     iso = [time.isoformat() for time in times]
