@@ -90,7 +90,7 @@ class Answer:
         """The headline and the sentences that follow it, with the user's unit in them."""
         return [
             f"{each.before}{self.unit}{each.after}"
-            if self.unit and isinstance(each, Headline)
+            if self.unit and isinstance(each, Headline) and each.before
             else str(each)
             for each in (self.headline, *self.lead)
         ]

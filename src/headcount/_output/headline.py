@@ -18,7 +18,7 @@ class Headline:
     usual
         The sentence if there is no such name.
     before, after
-        The text on each side of the name.
+        The text on each side of the name, if the sentence has a place for it.
     quantity, median, low, high
         For programs: what the sentence estimates, and those of its figures that it has.
     distribution
@@ -26,8 +26,8 @@ class Headline:
     """
 
     usual: str
-    before: str
-    after: str
+    before: str = ""
+    after: str = ""
     quantity: str = ""
     median: float | None = None
     low: float | None = None

@@ -20,7 +20,7 @@ SCHEMA = 1
 
 def as_dict(answer: Answer) -> dict[str, Any]:
     """Return the facts, the sentences and any rows. What is infinite becomes None."""
-    first = answer.headline if isinstance(answer.headline, Headline) else Headline("", "", "")
+    first = answer.headline if isinstance(answer.headline, Headline) else Headline("")
     content = {
         "schema": SCHEMA,
         "headline": {name: getattr(first, name) for name in ("quantity", "median", "low", "high")},

@@ -6,12 +6,12 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from headcount._core.results import Columns, Table
+from headcount._core.results import Columns, Fact, Table
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.figures import GREY, ORANGE, Style, label_numbers
-from headcount._output.headline import likely_range, rounding
+from headcount._output.headline import Headline, likely_range, rounding
 from headcount._plan.model.discovery import DiscoveryPlan
 from headcount._plan.model.plan import Plan
 from headcount._repeats.pictures import draw_discovery
@@ -31,6 +31,18 @@ def _rounded(plan: Table) -> Table:
             name.removesuffix("_percent"): written(cells.tolist()) if "percent" in name else cells
             for name, cells in plan.columns.items()
         }
+    )
+
+
+def _headline(plan: Plan, purpose: str) -> Headline:
+    advice = plan.study.instruction(plan.size) if plan.size else "Nothing more is needed"
+    return Headline(f"{advice} {purpose}.", quantity=f"{plan.unit} to collect", median=plan.size)
+
+
+def _facts(plan: Plan) -> dict[str, Fact]:
+    names = "size", "unit", "width", "width_now", "prob", "chance"
+    return {name: getattr(plan, name) for name in names} | dict.fromkeys(
+        ("kinds", "novelty", "times")
     )
 
 
@@ -56,18 +68,15 @@ def _explain(plan: Plan, prob: float) -> Answer:
             f"The count is large. A guess at it ({option('about')}) makes the plan more exact."
         )
     return Answer(
-        f"{study.instruction(plan.size)} for a {goal}."
-        if plan.size
-        else f"Nothing more is needed for a {goal}.",
+        _headline(plan, f"for a {goal}"),
         [Section("So far", so_far), Section("Assumed", assumed if plan.size else [])],
-        {
-            "size": plan.size,
-            "unit": plan.unit,
-            "width": plan.width,
-            "width_now": plan.width_now,
-            "prob": plan.prob,
-            "chance": plan.chance,
-        },
+        _facts(plan),
+        methods=[
+            f"The sample size is the least that gives a {goal}, for each outcome between the "
+            f"{percent(1 - plan.chance)} and {percent(plan.chance)} points of its predictive "
+            "distribution.",
+            *assumed,
+        ],
         table=plan,
         shown=_rounded(plan),
         pictures=[Picture("The width to expect from a study of each size.", partial(draw, plan))],
@@ -105,15 +114,13 @@ def _explain_discovery(plan: DiscoveryPlan, prob: float) -> Answer:
         f"The figures allow for bad luck: they are reached {percent(plan.chance)} of the time.",
     ]
     return Answer(
-        f"{plan.study.instruction(plan.size)} ({growth}) to {goal}."
-        if plan.size
-        else f"Nothing more is needed to {goal}.",
+        _headline(plan, f"({growth}) " * bool(plan.size) + f"to {goal}"),
         [
             Section("So far", plan.repeats.account().seen),
             Section("Assumed", assumed if plan.size else []),
         ],
-        {name: getattr(plan, name) for name in ("size", "unit", "kinds", "novelty", "chance")}
-        | {"times": times},
+        _facts(plan) | {"kinds": plan.kinds, "novelty": plan.novelty, "times": times},
+        methods=[f"The sample size is the least that is predicted to {goal}.", *assumed],
         table=plan,
         shown=_rounded(plan),
         pictures=[Picture("The kinds found as the sample grows.", partial(draw, plan))],

@@ -110,4 +110,9 @@ class Probes(Evidence):
             if self.hits
             else [],
             facts={"hits": self.hits, "tries": self.tries, "space": self.space},
+            methods=[
+                "The hits were modelled as "
+                f"{'binomial' if self.replace else 'hypergeometric'}, each try finding one of the "
+                "ids in use with the probability of their share of the space."
+            ],
         )
