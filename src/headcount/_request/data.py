@@ -76,7 +76,8 @@ class Data(ExitStack):
     ) -> Value:
         """Call a public function, and remember the call for `python`."""
         value = function(*arguments, **keywords)
-        self._calls.append(_Call(function, arguments, keywords, value))
+        if value is not None:
+            self._calls.append(_Call(function, arguments, keywords, value))
         return value
 
     @property
