@@ -1,0 +1,1 @@
+"""The textbook problems, worked live for a class."""
