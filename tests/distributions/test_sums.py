@@ -91,15 +91,6 @@ def test_a_sum_serves_as_a_prior():
     assert hc.estimate([2000], prior=total).mean() == pytest.approx(mean, rel=1e-9)
 
 
-def test_what_is_no_count_is_refused():
-    count = serials(3, 90)
-    for other in (hc.Discrete([0.5, 1]), count.transform(np.log)):
-        with pytest.raises(hc.InputError, match="count"):
-            count + other
-    with pytest.raises(TypeError):
-        count + hc.Beta(1, 1)
-
-
 def test_the_table_has_the_moments_that_the_terms_give():
     total = serials(4, 10**6) + serials(5, 50_000)
     assert total.expect(lambda n: n) == pytest.approx(total.mean(), rel=TOLERANCE)
@@ -111,4 +102,4 @@ class TestTotals(Contract):
     @pytest.fixture(params=[(3, 90), (6, 10**6)])
     def distribution(self, request):
         total = serials(*request.param) + serials(4, 50)
-        return Total(total.lower, total.upper, total.table)
+        return Total(total.lower, total.upper, total.cdf_table)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import (
     TYPE_CHECKING,
@@ -40,11 +41,14 @@ from headcount._numerics.ties import TIE
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from headcount._distributions.conversion import SciPyDistribution
+
 IntervalKind = Literal["equal-tailed", "hdi", "upper"]
 INTERVAL_KINDS = get_args(IntervalKind)
 HDI_GRID = 65
 """How many starts of an interval are compared before the shortest is refined."""
 Shape = int | tuple[int, ...]
+Operand: TypeAlias = "Distribution[Any, Any] | Scalar | SciPyDistribution"
 Seed: TypeAlias = "np.random.Generator | int | None"
 
 
@@ -86,10 +90,21 @@ class Interval(tuple[Value, Value], Generic[Value, Real]):
     @cached_property
     def mass(self) -> Real:
         """The probability that it really holds, which for whole numbers is `prob` or more."""
-        return cast("Real", unwrap(self.distribution._mass_between(*map(np.asarray, self))))
+        return self.distribution.mass_between(*self)
 
     def __repr__(self) -> str:
         return f"Interval({self.low!r}, {self.high!r}, prob={self.prob}, kind={self.kind!r})"
+
+
+def _operator(
+    operation: np.ufunc, *, reflected: bool = False
+) -> Callable[[Distribution[Any, Any], Operand], Distribution]:
+    def method(self: Distribution[Any, Any], other: Operand) -> Any:
+        from headcount._distributions.arithmetic import calculate  # It needs the subclasses.
+
+        return calculate(operation, other, self) if reflected else calculate(operation, self, other)
+
+    return method
 
 
 class Distribution(Result, ABC, Generic[Value, Real]):
@@ -97,7 +112,20 @@ class Distribution(Result, ABC, Generic[Value, Real]):
 
     A moment that does not exist is ``inf``. Nothing returned is rounded, and nothing is NaN.
     In annotations, ``Distribution[int]`` is that of a count.
+
+    ``a + b``, ``a - b``, ``a * b`` and ``a / b`` are distributions too, where `a` and `b` are
+    independent or numbers. So ``a - a`` compares two separate populations that are alike. Within a
+    longer formula, such as ``a / (a + b)``, `a` is one quantity throughout.
+
+    Examples
+    --------
+    >>> from headcount import estimate
+    >>> estimate([30, 60, 90]) + estimate([12, 45])
+    <Total: median 189, 90% interval 144 to 395>
     """
+
+    formula: tuple[Callable[..., Any], list[Distribution[Any, Any]]] | None = None
+    """The function, and its arguments, if this was calculated from other distributions."""
 
     @abstractmethod
     def support(self) -> tuple[Value, Value | Real]:
@@ -167,6 +195,10 @@ class Distribution(Result, ABC, Generic[Value, Real]):
     def _logsf(self, x: NDArray[Any]) -> Floats:
         return _log_probability(self._sf(x), self._cdf(x))
 
+    def mass_between(self, low: ArrayLike, high: ArrayLike) -> Real:
+        """Return P(low <= X <= high)."""
+        return cast("Real", unwrap(self._mass_between(np.asarray(low), np.asarray(high))))
+
     @overload
     def ppf(self, p: Scalar) -> Value: ...
     @overload
@@ -186,7 +218,7 @@ class Distribution(Result, ABC, Generic[Value, Real]):
         """Return one quantile, for 0 < p < 1. A closed form can do so faster without arrays."""
         return cast("Value", unwrap(self._ppf(np.array(p))))
 
-    def _strict_ppf(self, p: Floats) -> NDArray[Any]:
+    def upper_quantile(self, p: Floats) -> NDArray[Any]:
         """Return the smallest x with ``cdf(x) > p``, where a tie does not count."""
         return self._ppf(np.asarray(np.minimum(p + 4 * TIE * (1 - p) + 2.0**-51, 1.0)))
 
@@ -197,7 +229,7 @@ class Distribution(Result, ABC, Generic[Value, Real]):
         it grows without limit. The result is infinite where the sum diverges.
         """
         numbers([low, high], "The range")
-        self._require_single()
+        self.require_single()
         return self._expect(function, low, high)
 
     def median(self) -> Value:
@@ -340,10 +372,18 @@ class Distribution(Result, ABC, Generic[Value, Real]):
         """
         from headcount._distributions.transformed import transform  # It subclasses this class.
 
-        self._require_single()
-        return transform(self, function)
+        self.require_single()
+        result = transform(self, function)
+        vars(result)["formula"] = function, [self]
+        return result
 
-    def _require_single(self) -> None:
+    __add__, __radd__ = _operator(np.add), _operator(np.add, reflected=True)
+    __sub__, __rsub__ = _operator(np.subtract), _operator(np.subtract, reflected=True)
+    __mul__, __rmul__ = _operator(np.multiply), _operator(np.multiply, reflected=True)
+    __truediv__, __rtruediv__ = _operator(np.divide), _operator(np.divide, reflected=True)
+    __array_ufunc__ = None  # This leaves ``numpy_number * distribution`` to us.
+
+    def require_single(self) -> None:
         """Refuse to go on if this is an array of distributions."""
 
     def describe(self: Distribution[Any, Any]) -> str:
@@ -364,6 +404,15 @@ class DiscreteDistribution(Distribution[Number]):
     if TYPE_CHECKING:
 
         def transform(self, function: Function) -> DiscreteDistribution: ...
+        @overload  # type: ignore[override]
+        def __add__(
+            self, other: DiscreteDistribution[Number] | int
+        ) -> DiscreteDistribution[Number]: ...
+        @overload
+        def __add__(self, other: Operand) -> Distribution: ...
+        def __add__(self, other: Any) -> Any: ...
+
+        __radd__ = __add__  # type: ignore[assignment]
 
     @abstractmethod
     def _logpmf(self, x: NDArray[Any]) -> Floats:
@@ -384,28 +433,6 @@ class DiscreteDistribution(Distribution[Number]):
     def pmf(self, x: Scalar | Numbers) -> object:
         """Return P(X = x)."""
         return unwrap(np.exp(self.logpmf(x)))
-
-    def __add__(self, other: DiscreteDistribution[Number] | int) -> DiscreteDistribution[Number]:
-        """Return the distribution of the sum with an independent count, or with a whole number.
-
-        So ``a + a`` is the sum of two separate populations that are alike, not twice one of them.
-
-        Examples
-        --------
-        >>> from headcount import estimate
-        >>> estimate([30, 60, 90]) + estimate([12, 45])
-        <Total: median 189, 90% interval 144 to 395>
-        """
-        from headcount._distributions import discrete, sums  # They subclass this class.
-
-        if isinstance(other, int | np.integer):
-            return sums.add_counts([self, discrete.Discrete([other])])
-        if isinstance(other, DiscreteDistribution):
-            return sums.add_counts([self, other])
-        return NotImplemented
-
-    def __radd__(self, other: int) -> DiscreteDistribution[Number]:
-        return self.__add__(other)
 
     def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
         return np.minimum(self._cdf(high) - self._cdf(low) + self.pmf(low), 1.0)

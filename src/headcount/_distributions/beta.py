@@ -124,10 +124,10 @@ class Beta(ContinuousDistribution[Real]):
         # Without a peak inside, the shortest interval starts from the denser end.
         from_zero, to_one = ~peaked & (a <= b), ~peaked & (a > b)
         high[from_zero] = self[from_zero].ppf(prob)
-        low[to_one] = self[to_one]._isf(np.array(prob))
+        low[to_one] = self[to_one].isf(np.array(prob))
         return low, high
 
-    def _require_single(self) -> None:
+    def require_single(self) -> None:
         if self.shape:
             raise InputError(
                 f"This is {self.describe()}, but the call is for a single one. "

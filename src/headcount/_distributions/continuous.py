@@ -70,8 +70,11 @@ class ContinuousDistribution(Distribution[Real, Real]):
         with np.errstate(over="ignore"):
             return unwrap(np.exp(self.logpdf(x)))
 
-    def _isf(self, q: Floats) -> Floats:
+    def isf(self, q: ArrayLike) -> Floats:
         """Return the quantiles at 1 - q, with their digits intact however small q is."""
+        return self._isf(numbers(q, "q"))
+
+    def _isf(self, q: Floats) -> Floats:
         low, high = self.support()
         x = first_true(lambda x: self._sf(x) <= q, np.full(q.shape, low), high)
         return np.where(q > 0, x, high)

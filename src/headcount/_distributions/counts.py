@@ -14,11 +14,14 @@ from numpy.typing import ArrayLike, NDArray
 from headcount._core.arrays import Bools, Floats, Function, apply, exact_numbers
 from headcount._core.errors import InputError
 from headcount._distributions.base import HDI_GRID, DiscreteDistribution
+from headcount._numerics.convolution import TAIL, CdfTable
 from headcount._numerics.panels import NotANumberError
 from headcount._numerics.rough import LogWeight, extrapolate_past_noise
 from headcount._numerics.search import first_true
 from headcount._numerics.summation import Summation
 
+_FARTHEST = 1e200
+"""The end of a table whose tail is too heavy for floats to reach `TAIL`."""
 _FEW_STARTS = 4096
 """With no more possible starts than this, the shortest interval is found by trying them all."""
 
@@ -47,6 +50,12 @@ class CountDistribution(DiscreteDistribution[int]):
     def proper(self) -> bool:
         """Whether the weights have a finite sum. If not, this can only serve as a prior."""
         return self._summation.log_total < math.inf
+
+    @cached_property
+    def cdf_table(self) -> CdfTable:
+        """The distribution of the excess over `lower`, in the form in which counts are added."""
+        first, last = np.minimum(self._quantile_offsets(np.array([TAIL, 1 - TAIL])), _FARTHEST)
+        return CdfTable.from_sf(partial(self._share, above=True), first, last)
 
     def support(self) -> tuple[int, float]:
         return self.lower, math.inf if self.upper is None else self.upper
@@ -211,3 +220,23 @@ class CountDistribution(DiscreteDistribution[int]):
         widths = np.where(masses >= prob - 1e-12, stops - starts, np.inf)
         best = np.lexsort((-masses.round(13), widths))[0]
         return self._count(starts[best]), self._count(stops[best])
+
+
+class Shifted(CountDistribution):
+    """The distribution of N - `amount`, where N follows `base`."""
+
+    _base: CountDistribution
+    _amount: int
+
+    def __init__(self, base: CountDistribution, amount: int) -> None:
+        upper = None if base.upper is None else base.upper - amount
+        vars(self).update(
+            lower=base.lower - amount, upper=upper, smooth=base.smooth, _base=base, _amount=amount
+        )
+        vars(self)["formula"] = partial(np.add, -amount), [base]
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        return self._base.log_shape(origin + self._amount, offset)
+
+    def landmarks(self) -> Sequence[float]:
+        return [count - self._amount for count in self._base.landmarks()]

@@ -108,7 +108,7 @@ class Decision(Result):
 
     def _search(self) -> float:
         distribution = self.distribution
-        distribution._require_single()
+        distribution.require_single()
         risk = self.expected_loss
         notable = [*distribution.support(), distribution.mode()]
         guesses = np.unique(np.append(distribution.ppf(_FIRST_GUESSES), notable).astype(float))
@@ -124,7 +124,7 @@ class Decision(Result):
         return np.asarray(np.minimum(values, x).clip(float(self.distribution.support()[0])))
 
     def _next_above(self, x: float) -> float:
-        return float(self.distribution._strict_ppf(self.distribution.cdf(x)))
+        return float(self.distribution.upper_quantile(self.distribution.cdf(x)))
 
     def _nearest_or_better(self, vertex: float) -> float:
         """Return the possible value nearest to `vertex`, unless a guess beside it is better."""

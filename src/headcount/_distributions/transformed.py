@@ -17,6 +17,7 @@ from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.monotone import Monotone, evaluate, name_of
+from headcount._distributions.tabulated import TabulatedJumps
 from headcount._numerics.elementwise import blockwise
 from headcount._numerics.minimum import first_lowest, lowest_integer
 
@@ -39,6 +40,8 @@ def transform(base: Distribution, function: Function) -> Distribution:
     name = name_of(function)
     if isinstance(base, Discrete):
         return _transform_list(base, function)
+    if type(base) is TabulatedJumps:
+        return _transform_table(base, function)
     if isinstance(base, Transformed):
         # Composing keeps one inversion and one derivative, however long the chain.
         inner = base.function
@@ -63,6 +66,15 @@ def _transform_list(base: Discrete, function: Function) -> Discrete:
             "is a possible value. Give one that is finite for all of them."
         )
     return Discrete(y, np.exp(base.log_probabilities))
+
+
+def _transform_table(base: TabulatedJumps, function: Function) -> TabulatedJumps:
+    x, after = base.knots, np.append(base.knots[1:], np.inf)
+    x = np.where(np.nextafter(x, np.inf) == after, after, x).clip(base.low)  # A jump is one value.
+    checked = Monotone(function, name_of(function), base.ppf(_BODY), np.append(x, base.support()))
+    y, log_odds = checked(x)[:: checked.sign], checked.sign * base.log_odds[:: checked.sign]
+    y, log_odds = np.maximum.accumulate(y[np.isfinite(y)]), log_odds[np.isfinite(y)]
+    return TabulatedJumps(y, log_odds, *sorted(checked(base.support()).tolist()))
 
 
 def _test_points(base: Distribution) -> tuple[Floats, Floats]:
@@ -98,7 +110,9 @@ class Transformed(Distribution):
     def _share(self, y: Floats, *, above: bool, strict: bool = False) -> Floats:
         """Return P(Y > y) if `above`, else P(Y <= y). If `strict`, y itself counts as above."""
         cut = self.function.boundary(y, strict=strict)
-        return self.base._sf(cut) if above == (self.function.sign > 0) else self.base._cdf(cut)
+        return np.asarray(
+            (self.base.sf if above == (self.function.sign > 0) else self.base.cdf)(cut)
+        )
 
     def _cdf(self, x: NDArray[Any]) -> Floats:
         return self._share(self._widened(x.astype(float), 1), above=False)
@@ -173,15 +187,15 @@ class TransformedDensity(Transformed, ContinuousDistribution):
     @cached_property
     def _near_ends(self) -> Floats:
         tail = np.array(_NEAR_END)
-        return np.array([self.base._ppf(tail), self.base._isf(tail)]).clip(*self._interior)
+        return np.array([self.base.ppf(tail), self.base.isf(tail)]).clip(*self._interior)
 
     def _ppf(self, p: Floats) -> Floats:
         rising = self.function.sign > 0
-        return self.function(self.base._ppf(p) if rising else self.base._isf(p))
+        return self.function(self.base.ppf(p) if rising else self.base.isf(p))
 
     def _isf(self, q: Floats) -> Floats:
         rising = self.function.sign > 0
-        return self.function(self.base._isf(q) if rising else self.base._ppf(q))
+        return self.function(self.base.isf(q) if rising else self.base.ppf(q))
 
 
 class TransformedCounts(Transformed, DiscreteDistribution):
@@ -207,11 +221,11 @@ class TransformedCounts(Transformed, DiscreteDistribution):
         if self.function.sign > 0:
             return self.function(self.base.ppf(p))
         # The least Y that reaches p comes from the first X that is strictly past 1 - p.
-        return np.where(p < 1, self.function(self.base._strict_ppf(1 - p)), self.support()[1])
+        return np.where(p < 1, self.function(self.base.upper_quantile(1 - p)), self.support()[1])
 
-    def _strict_ppf(self, p: Floats) -> Floats:
+    def upper_quantile(self, p: Floats) -> Floats:
         if self.function.sign > 0:
-            return self.function(self.base._strict_ppf(p))
+            return self.function(self.base.upper_quantile(p))
         return self.function(self.base.ppf(np.maximum(1 - p - 2.0**-51, 0.0)))
 
     def mean(self) -> float:

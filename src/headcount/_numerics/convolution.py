@@ -80,11 +80,11 @@ class CdfTable:
 
     def cdf(self, x: Floats) -> Floats:
         """Return P(X <= x)."""
-        return _expit(self._log_odds_at(x))
+        return expit(self._log_odds_at(x))
 
     def sf(self, x: Floats) -> Floats:
         """Return P(X > x)."""
-        return _expit(-self._log_odds_at(x))
+        return expit(-self._log_odds_at(x))
 
     def logpmf(self, x: Floats) -> Floats:
         """Return log P(X = x), without the cancellation of cdf(x) - cdf(x - 1)."""
@@ -112,7 +112,7 @@ class CdfTable:
         coarser = math.ceil(math.log(max(reach / _EXACT, 1), _RATIO))
         steps = float(_RATIO) ** np.arange(coarser + 1)[:, None]
         x = steps * np.arange(_LATTICE) + (steps - 1) / 2
-        first, second = (np.fft.rfft(each._masses(x), 2 * _LATTICE) for each in (self, other))
+        first, second = (np.fft.rfft(each.masses(x), 2 * _LATTICE) for each in (self, other))
         sf = 1 - np.fft.irfft(first * second)[:, :_LATTICE].cumsum(axis=1)
         # The second half of each lattice fades into the next, so that the density has no seam.
         fade = np.clip(np.arange(_LATTICE) / _EXACT - 1, 0, 1)
@@ -126,7 +126,7 @@ class CdfTable:
         table = CdfTable.from_sf(whole.sf, low, high)
         return CdfTable(self.start + other.start + low, table.knots, table.log_odds)
 
-    def _masses(self, x: Floats) -> Floats:
+    def masses(self, x: Floats) -> Floats:
         """Spread the probability over each lattice in the way that keeps the mean.
 
         That takes the mean of the survival function over each step, which a finer lattice knows.
@@ -142,6 +142,7 @@ def _to_log_odds(sf: Floats) -> Floats:
     return np.asarray(np.log((1 - sf) / sf))
 
 
-def _expit(z: Floats) -> Floats:
+def expit(z: Floats) -> Floats:
+    """Return the probability whose log odds are z."""
     with np.errstate(over="ignore"):
         return np.asarray(1 / (1 + np.exp(-z)))

@@ -53,9 +53,9 @@ class _TailSum:
 
     def __init__(self, draws: int, power: float, inner: _TailSum | None) -> None:
         self._draws, self._power, self._inner = draws, power, inner
-        self._degree: int = inner._degree + 1 if inner else 1
-        self._series: tuple[float, ...] = self._expand()[::-1]
-        last_terms = ((_TERMS - 1 - i, abs(self._series[i] / self._series[-1])) for i in (0, 1))
+        self.degree: int = inner.degree + 1 if inner else 1
+        self.series: tuple[float, ...] = self._expand()[::-1]
+        last_terms = ((_TERMS - 1 - i, abs(self.series[i] / self.series[-1])) for i in (0, 1))
         self._series_from = math.ceil(
             max(_SERIES_FROM, *((size / 1e-15) ** (1 / j) for j, size in last_terms))
         )
@@ -65,9 +65,9 @@ class _TailSum:
 
     def _expand(self) -> tuple[float, ...]:
         """Return the c_j of G(n) = sum of c_j n^(degree - j)."""
-        forcing = list(self._inner._series[::-1]) if self._inner else [1.0] + [0.0] * (_TERMS - 1)
+        forcing = list(self._inner.series[::-1]) if self._inner else [1.0] + [0.0] * (_TERMS - 1)
         for j in range(_TERMS):
-            exponent = self._degree - j - 1 - self._power
+            exponent = self.degree - j - 1 - self._power
             forcing[j] /= self._draws - 1 - exponent
             binomial = exponent
             for distance in range(1, _TERMS - j):
@@ -77,7 +77,7 @@ class _TailSum:
         return tuple(forcing)
 
     def _by_series(self, n: Real) -> Real:
-        return n**self._degree * polynomial(self._series, 1 / n)
+        return n**self.degree * polynomial(self.series, 1 / n)
 
     def _by_table(self, n: Any) -> Any:
         return self._table[np.intp(n)]

@@ -23,7 +23,7 @@ _GUESSES = 41
 def draw_loss(decision: Decision, ax: Axes, style: Style) -> None:
     """Draw the expected loss across the likely values, with the best guess marked."""
     distribution, best = decision.distribution, decision.best_guess()
-    distribution._require_single()
+    distribution.require_single()
     first, last, log = readable_span(distribution, distribution.interval())
     last = max(last, min(best + (best - first) / 2, distribution.support()[1]))
     guesses = (np.geomspace if log else np.linspace)(float(min(first, best)), float(last), _GUESSES)
