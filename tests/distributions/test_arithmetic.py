@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter
 from fractions import Fraction
-from operator import add, mul, sub, truediv
+from operator import mul, sub, truediv
 
 import numpy as np
 import pytest

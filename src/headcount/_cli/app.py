@@ -17,8 +17,7 @@ from headcount._core.wording import printable
 from headcount._features import REQUESTS
 from headcount._output import strict_json
 from headcount._output.answer import Answer
-from headcount._output.files import destination
-from headcount._output.handover import ENDINGS, write_files
+from headcount._output.handover import ENDINGS, destination, write_files
 from headcount._output.text import as_text, question_text
 from headcount._request.data import Data
 from headcount._request.declaration import YES, Request, load

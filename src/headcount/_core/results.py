@@ -148,7 +148,7 @@ class Table(Result, ABC):
     def __repr__(self) -> str:
         return self.summary()
 
-    def _least(self, row: int) -> int:
+    def least_count(self, row: int) -> int:
         """Return the count that a row is known to reach, below which it is never rounded."""
         return 0
 
@@ -200,7 +200,7 @@ class Columns(Table):
         self._columns = {name: np.asanyarray(column) for name, column in columns.items()}
         self._least_counts = least
 
-    def _least(self, row: int) -> int:
+    def least_count(self, row: int) -> int:
         return self._least_counts[row] if self._least_counts else 0
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -109,7 +109,7 @@ def _jointly(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
 
     def evaluate(operand: Operand) -> Floats:
         if not operand.formula:
-            return np.atleast_1d(draws.get(id(operand), operand.support()[0])).astype(float)
+            return np.array(draws.get(id(operand), operand.support()[:1]), dtype=float)
         function, operands = operand.formula
         values = list(map(evaluate, operands))
         return function(*values) if values[1:] else apply(function, values[0])
@@ -147,7 +147,7 @@ def _independent(operation: np.ufunc, first: Operand, second: Operand) -> Operan
     return _integrate(operation, first, second)
 
 
-def _is_count(operand: Operand) -> bool:
+def _is_count(operand: Operand) -> TypeGuard[DiscreteDistribution[Any]]:
     if isinstance(operand, Discrete):
         return _are_whole(operand.values)
     return isinstance(operand, CountDistribution)
@@ -210,20 +210,21 @@ def _jumps(operation: np.ufunc, a: _Outline, b: _Outline) -> tuple[Floats, Float
     if operation in SCALING and p + q:  # Zero times anything is zero, even if that has a density.
         values, masses = np.append(values, 0.0), np.append(masses * (values != 0), p + q - p * q)
     values, position = np.unique(values, return_inverse=True)
-    return values, np.bincount(position, masses)
+    return values, np.bincount(position, masses).astype(float)
 
 
 def _integrate(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
     """List the pairs of the most probable values, and tabulate the rest, which is smooth."""
     a, b = _outline(first), _outline(second)
-    (c, d), quartiles = map(float, second.support()), [0.25, 0.5, 0.75]
+    (c, d), levels = map(float, second.support()), np.arange(0.5, 8) / 8
     with np.errstate(all="ignore"):
         ends = operation.outer(np.array(first.support(), dtype=float), [c, d or -0.0])
-        body = operation.outer(*(np.interp(quartiles, *each.line[::-1]) for each in (a, b)))
+        body = operation.outer(*(np.interp(levels, *each.line[::-1]) for each in (a, b)))
     if operation is np.divide and c < 0 < d:
         ends = np.array([-np.inf, np.inf])
     low, high = float(np.nanmin(ends)) + 0.0, float(np.nanmax(ends)) + 0.0
-    middle, spread = np.median(body[np.isfinite(body)]), np.ptp(body[np.isfinite(body)])
+    quartiles = np.quantile(body[np.isfinite(body)], [0.25, 0.5, 0.75])
+    middle, spread = quartiles[1], np.ptp(quartiles)
     whole = a.whole and b.whole and operation is not np.divide and spread < _WIDEST_WHOLE
 
     jumps, masses = _jumps(operation, a, b)

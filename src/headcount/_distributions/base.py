@@ -404,7 +404,7 @@ class DiscreteDistribution(Distribution[Number]):
     if TYPE_CHECKING:
 
         def transform(self, function: Function) -> DiscreteDistribution: ...
-        @overload  # type: ignore[override]
+        @overload
         def __add__(
             self, other: DiscreteDistribution[Number] | int
         ) -> DiscreteDistribution[Number]: ...
@@ -412,7 +412,7 @@ class DiscreteDistribution(Distribution[Number]):
         def __add__(self, other: Operand) -> Distribution: ...
         def __add__(self, other: Any) -> Any: ...
 
-        __radd__ = __add__  # type: ignore[assignment]
+        __radd__ = __add__
 
     @abstractmethod
     def _logpmf(self, x: NDArray[Any]) -> Floats:

@@ -13,7 +13,7 @@ from headcount._core.arrays import Floats, Function, apply, numbers
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._numerics.convolution import expit
-from headcount._numerics.ties import head_needed, tail_allowed
+from headcount._numerics.ties import TIE, head_needed, tail_allowed
 
 _STARTS = 2049
 """How many starts of an interval are compared for the shortest."""
@@ -89,7 +89,7 @@ class TabulatedDensity(Tabulated, ContinuousDistribution):
     def _logpdf(self, x: Floats) -> Floats:
         inside = (x >= max(self.knots[0], self.low)) & (x <= self.knots[-1])
         with np.errstate(divide="ignore"):
-            return np.log(np.interp(x, *self._density) * inside)
+            return np.asarray(np.log(np.interp(x, *self._density) * inside))
 
     def _isf(self, q: Floats) -> Floats:
         return self._quantile(1 - q, q)
@@ -104,12 +104,12 @@ class TabulatedJumps(Tabulated, DiscreteDistribution):
 
     def _before(self, x: Floats) -> Floats:
         """Return the next lower value that could be possible."""
-        return np.nextafter(x, -np.inf)
+        return np.asarray(np.nextafter(x, -np.inf))
 
     def _logpmf(self, x: NDArray[Any]) -> Floats:
-        ends = np.array([self._before(x.astype(float)), x])
+        ends = self._log_odds_at(np.array([self._before(x.astype(float)), x]))
         with np.errstate(divide="ignore"):
-            return np.log(_masses(self._log_odds_at(ends))[0])
+            return np.asarray(np.log(_masses(ends)[0] * (ends[1] > ends[0] + TIE)))
 
     def _ppf(self, p: Floats) -> Floats:
         x = self._quantile(head_needed(p), tail_allowed(p) * (p < 1))
@@ -137,7 +137,7 @@ class TabulatedIntegers(TabulatedJumps):
         return super()._log_odds_at(np.floor(x.astype(float)) + 0.5)
 
     def _before(self, x: Floats) -> Floats:
-        return np.ceil(x) - 1
+        return np.asarray(np.ceil(x) - 1)
 
     def _round_up(self, x: Floats, p: Floats) -> Floats:
         return np.ceil(x - 0.5) + 0.0

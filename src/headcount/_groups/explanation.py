@@ -112,7 +112,7 @@ def _nested(groups: Groups, subtotals: Subtotals) -> Table:
     rows, last, shown = list(groups), list(groups.labels)[-1], []
     least: list[int] = []
     for subtotal, members in zip(subtotals, subtotals.members, strict=True):
-        own = [groups._least(member) for member in members]
+        own = [groups.least_count(member) for member in members]
         least += own if len(members) == 1 else [sum(own), *own]
         if len(members) == 1:
             shown.append(rows[members[0]])

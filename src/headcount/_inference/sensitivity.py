@@ -57,7 +57,7 @@ class Sensitivity(Table):
             "note": np.array([n if isinstance(n, str) else "" for n in self.posteriors], object),
         }
 
-    def _least(self, row: int) -> int:
+    def least_count(self, row: int) -> int:
         posterior = self.posteriors[row]
         return 0 if isinstance(posterior, str) else posterior.support()[0]
 

@@ -70,9 +70,10 @@ def tabulate(
     whole
         Whether `tails` is only to be asked midway between whole numbers.
     """
+    farthest = np.arcsinh(FARTHEST / scale)
 
     def evaluate(u: Floats) -> Floats:
-        z = (origin + scale * np.sinh(u.clip(-700, 700))).clip(-FARTHEST, FARTHEST)
+        z = origin + scale * np.sinh(u.clip(-farthest, farthest))
         z = np.unique(np.floor(z) + 0.5 if whole else z + (z == 0) / FARTHEST)
         below, above = np.maximum(tails(z), 1e-16)
         return np.array([np.arcsinh((z - origin) / scale), np.log(below / above), below + above])

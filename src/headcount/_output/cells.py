@@ -44,7 +44,7 @@ def excerpt(table: Table, most: int) -> Excerpt:
     figures = [name in _FIGURES for name in cells]
     labels = list(cells)[: figures.index(True)] if any(figures) else []
     rows = [
-        _row(dict(zip(cells, row, strict=True)), labels, table._least(index))
+        _row(dict(zip(cells, row, strict=True)), labels, table.least_count(index))
         for index, row in enumerate(zip(*cells.values(), strict=True))
     ]
     names = [name for name in cells if any(row[name] for row in rows) or not rows]

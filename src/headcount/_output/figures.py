@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from headcount._core.wording import printable
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure, FigureBase
     from matplotlib.typing import ColorType
 
-PICTURE_ENDINGS = (".png", ".svg", ".pdf")
 # From Okabe and Ito's palette, whose colours stay distinct to colour-blind readers.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
 COLOURS = BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", "#e69f00"
@@ -115,15 +113,10 @@ def new_axes() -> Axes:
     return _axes_on(plt.figure(figsize=_SIZE, layout="constrained"))
 
 
-def save(draw: Callable[[Axes], object], file: Path) -> None:
-    """Draw a picture into a file, in the format that its ending names."""
-    file.write_bytes(picture_bytes(draw, file.suffix))
-
-
 def picture_bytes(
     draw: Callable[[Axes], object], ending: str = ".png", *, narrow: bool = False
 ) -> bytes:
-    """Return a picture as a file with one of the `PICTURE_ENDINGS`. No window is opened."""
+    """Return a picture in the format that `ending` names. No window is opened."""
     from matplotlib.figure import Figure
     from matplotlib.text import Text
 
@@ -131,9 +124,9 @@ def picture_bytes(
     with _DRAWING:
         figure = Figure(figsize=_NARROW_SIZE if narrow else _SIZE, layout="constrained")
         draw(_axes_on(figure))
+        choose_fonts(figure)
         for text in figure.findobj(Text):
             text.set_usetex(False)  # LaTeX may not be installed, and would take a label for markup.
-        choose_fonts(figure)
         # The tight box widens the picture for a title or a legend that would be cut off.
         figure.savefig(file, format=ending[1:], dpi=_DOTS_PER_INCH, bbox_inches="tight")
     return file.getvalue()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError, probability
 from headcount._core.presentation import load_explanations
-from headcount._core.results import FilePath, Result
+from headcount._core.results import FilePath, Result, Table
 from headcount._distributions.base import Distribution
 from headcount._output import explanation
 from headcount._output.answer import Answer, draw, explain
@@ -21,9 +21,9 @@ from headcount._output.figures import (
     plain,
     unused_colour,
 )
-from headcount._output.report import as_fragment, write_report
+from headcount._output.handover import write_files
+from headcount._output.report import as_fragment
 from headcount._output.strict_json import as_dict
-from headcount._output.tables import write
 from headcount._output.text import as_text
 
 if TYPE_CHECKING:
@@ -97,7 +97,12 @@ def report(
     result: Result, path: FilePath, prob: float, unit: str | None, title: str | None
 ) -> None:
     """Write the answer as a page."""
-    write_report(answer(result, prob, unit, title), path)
+    write_files(answer(result, prob, unit, title), {"report": path})
+
+
+def write(table: Table, path: FilePath) -> None:
+    """Write the rows in the format that the ending of `path` names."""
+    write_files(Answer("", table=table), {"output": path})
 
 
 def _text(given: object, name: str) -> str:

@@ -8,18 +8,15 @@ import re
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from headcount._core.results import FilePath
 from headcount._core.version import VERSION
 from headcount._core.wording import printable
 from headcount._output.answer import Answer
 from headcount._output.cells import Excerpt, excerpt
 from headcount._output.figures import picture_bytes
-from headcount._output.files import replacing
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-REPORT_ENDINGS = (".html", ".htm")
 _MARKUP = re.compile(r"[][\\`*|#~$^]|(?<![^\W_])_|_(?![^\W_])")
 """What some dialect of Markdown acts on. An underscore within a word is harmless."""
 
@@ -35,18 +32,12 @@ def as_page(answer: Answer, command: str = "") -> str:
     return template.render(answer=answer, command=command, version=VERSION)
 
 
-def write_report(answer: Answer, path: FilePath, command: str = "") -> None:
-    """Write the page, all or nothing."""
-    with replacing(path, REPORT_ENDINGS) as draft:
-        draft.write_text(as_page(answer, command), encoding="utf-8", errors="replace")
-
-
 def as_markdown(answer: Answer) -> str:
     """Return what the command prints, as Markdown in which users' text stays text."""
     table = answer.printed
     parts = [
         answer.title and f"### {_literal(answer.title)}",
-        answer.first_sentence and f"**{_literal(answer.first_sentence)}**",
+        " ".join([f"**{_literal(answer.first_sentence)}**", *map(_literal, answer.opening[1:])]),
         "" if table is None else markdown_table(excerpt(table, len(table))),
         *(
             f"**{_literal(each.title)}.** {_literal(' '.join(each.sentences))}"

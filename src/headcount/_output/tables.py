@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from headcount._core.errors import InputError
-from headcount._core.results import FilePath, Table
+from headcount._core.results import Table
 from headcount._output.answer import Answer
 from headcount._output.cells import in_full
-from headcount._output.files import replacing
 from headcount._output.report import markdown_table
 from headcount._output.strict_json import as_json
 
@@ -21,12 +20,6 @@ _FORMATS = {".csv": "csv", ".tsv": "csv, DELIMITER '\t'", ".parquet": "parquet"}
 TABLE_ENDINGS = (*_FORMATS, ".json", ".xlsx", ".md")
 _FORMULA = re.compile(r"(?![-+]?\d*\.?\d+\Z)(\s*[-+=@]|[\t\r])")
 _EXCEL_DIGITS, _EXCEL_EPOCH = 15, 1900
-
-
-def write(table: Table, path: FilePath) -> None:
-    """Write the rows in the format that the ending of `path` names."""
-    with replacing(path, TABLE_ENDINGS) as draft:
-        draft.write_bytes(table_bytes(table, draft.suffix))
 
 
 def table_bytes(table: Table, ending: str) -> bytes:
@@ -86,7 +79,7 @@ def _copy(table: Table, ending: str) -> bytes:
         try:
             connection.sql(f"COPY ({query}) TO {sql_text(str(file))} (FORMAT {_FORMATS[ending]})")
         except duckdb.IOException as error:
-            raise OSError(str(error)) from None
+            raise InputError(f"Cannot write the table: {error}.") from None
         return file.read_bytes()
 
 

@@ -96,7 +96,7 @@ class Groups(Table):
     def columns(self) -> Mapping[str, NDArray[Any]]:
         return self._columns
 
-    def _least(self, row: int) -> int:
+    def least_count(self, row: int) -> int:
         averaged = self.evidence.averaged.get(row)
         return averaged.support()[0] if averaged else int(self.evidence.summaries.covered[row])
 
@@ -225,7 +225,9 @@ class Groups(Table):
 
         if upper is not None:
             least = self.evidence.summaries.covered.copy()
-            least[list(self.evidence.averaged)] = list(map(self._least, self.evidence.averaged))
+            least[list(self.evidence.averaged)] = list(
+                map(self.least_count, self.evidence.averaged)
+            )
             refuse(
                 least > upper,
                 f"Its serials show more than the prior's upper bound, {number(upper)}. "
