@@ -3,8 +3,8 @@
 import math
 import operator
 import re
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from decimal import Context, Decimal
 from typing import Any
 
@@ -17,6 +17,16 @@ class InputError(ValueError):
 
     option: str | None = None
     """The option whose value is at fault, where that is known."""
+
+
+@contextmanager
+def blaming(option: str) -> Iterator[None]:
+    """Put any `InputError` within the block down to one option."""
+    try:
+        yield
+    except InputError as error:
+        error.option = option
+        raise
 
 
 def real_number(value: Any, name: str) -> float:

@@ -24,6 +24,7 @@ def as_dict(answer: Answer) -> dict[str, Any]:
     content = {
         "schema": SCHEMA,
         "headline": {name: getattr(first, name) for name in ("quantity", "median", "low", "high")},
+        **dict.fromkeys(("above", "value")),
         **answer.facts,
         "answer": answer.first_sentence,
         "lead": answer.opening[1:],

@@ -8,9 +8,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from types import MappingProxyType, UnionType
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    Union,
+    Unpack,
+    get_args,
+    get_origin,
+)
 
-from headcount._core.errors import InputError, check_choice, real_number, whole_from_text
+from headcount._core.errors import blaming, check_choice, real_number, whole_from_text
 from headcount._core.results import Result
 from headcount._features import REQUESTS
 from headcount._output.answer import Answer
@@ -48,6 +58,8 @@ class Option:
     """Whether it names a column."""
     keyword: str = ""
     """Another name that it has in some Python function."""
+    suggestions: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """Texts that a form may offer, each with what it means."""
     name: str = ""
     kind: Any = str
     default: Any = None
@@ -76,15 +88,12 @@ class Option:
     def parse(self, texts: Sequence[str]) -> Any:
         """Return the value that the texts stand for. If it takes one, the last counts."""
         values = []
-        try:
+        with blaming(self.name):
             for text in dict.fromkeys(texts) if self.many else texts[-1:]:
                 if allowed := (YES, NO) if self.kind is bool else self.choices:
                     check_choice(text, self.flag, allowed)
                 parser = _PARSERS.get(self.kind)
                 values.append(parser(text, self.flag) if parser else text)
-        except InputError as error:
-            error.option = self.name
-            raise
         return values if self.many else values[0]
 
     def words(self, texts: Sequence[str]) -> list[str]:
@@ -110,8 +119,10 @@ def options_in(hints: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[st
 
 
 def options_of(function: Callable[..., object]) -> dict[str, Option]:
-    """Return the options that the parameters of a function declare."""
+    """Return the options that a function declares, as parameters or in a `TypedDict` of them."""
     hints = inspect.get_annotations(function, eval_str=True)
+    for hint in [each for each in hints.values() if get_origin(each) is Unpack]:
+        hints |= get_args(hint)[0].__annotations__
     return options_in(hints, function.__kwdefaults__ or {})
 
 
@@ -136,7 +147,7 @@ class Request:
     roles
         Each set of columns that it can work from.
     run
-        Takes a `Data`, then its options by keyword, and `prob` if it has that parameter. It only
+        Takes a `Data`, then its options by keyword, and `prob`. It only
         parses them, and calls the public functions. Its docstring is the command's help.
     """
 

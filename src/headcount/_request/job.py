@@ -1,13 +1,11 @@
 """One request with its data and options, from which comes an answer or a question."""
 
-import inspect
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Annotated, Any
 
-from headcount._core.errors import InputError, probability
+from headcount._core.errors import InputError, blaming, probability
 from headcount._core.questions import Choice
 from headcount._core.results import Result
 from headcount._core.spelling import as_command
@@ -32,8 +30,19 @@ def _present(
         float | None,
         Option("Give the chance of more than this.", "Chance of more than", usual=True),
     ] = None,
+    value: Annotated[
+        str | None,
+        Option(
+            "What one is worth: 55, or 45:65 for a 90% range.", "Value of one", "PRICE", usual=True
+        ),
+    ] = None,
 ) -> Answer:
     answer = presenter.answer(result, probability(prob), unit, title)
+    if value is not None:
+        from headcount._output.worth import read_value, with_worth
+
+        with blaming("value"):
+            answer = with_worth(answer, read_value(value), probability(prob))
     return answer if above is None else _with_chance(answer, above)
 
 
@@ -45,18 +54,16 @@ def _with_chance(answer: Answer, above: float) -> Answer:
         if isinstance(each, Headline) and each.distribution is not None
     }
     if not chances:
-        error = InputError("This answer has no single estimate to give a chance for.")
-        error.option = "above"
-        raise error
+        with blaming("above"):
+            raise InputError("This answer has no single estimate to give a chance for.")
     parts = [percent(p) + f" for the {name}" * (len(chances) > 1) for name, p in chances.items()]
     count = number(int(above) if above.is_integer() else above)
     sentence = f"The chance of more than {count} is {', and '.join(parts)}."
     return replace(answer, lead=[*answer.lead, sentence], facts={**answer.facts, "above": chances})
 
 
-@cache
-def _reading_options() -> dict[str, Option]:
-    return options_in(ReadOptions.__annotations__, {})
+_SHARED = options_of(_present)
+_READING = options_in(ReadOptions.__annotations__, {})
 
 
 @dataclass(frozen=True)
@@ -69,13 +76,11 @@ class Job:
 
     def answer(self) -> Answer:
         """Run the request. This raises a `Question` or another `InputError` if it has no answer."""
-        shared = self._values(options_of(_present))
+        shared = self._values(_SHARED)
         own = self._values(self.request.own_options)
-        if "prob" in inspect.signature(self.request.run).parameters:
-            own["prob"] = self._prob
-        self.data.read_with(self._values(_reading_options()) if self.data.files else {})
+        self.data.read_with(self._values(_READING) if self.data.files else {})
         with as_command(self.flags):
-            return _present(self.request.run(self.data, **own), **shared)
+            return _present(self.request.run(self.data, prob=self._prob, **own), **shared)
 
     def choose(self, choice: Choice) -> "Job":
         """Return the job as a choice amends it."""
@@ -95,7 +100,7 @@ class Job:
 
     def python(self) -> str:
         """Return the Python that gives the same answer, once `answer` has given one."""
-        words = self._values(options_of(_present))
+        words = self._values(_SHARED)
         arguments = [repr(self._prob)] * ("prob" in words)
         arguments += [f"{name}={words[name]!r}" for name in ("unit", "title") if name in words]
         lines = [f"result = {self.data.python()}", f"print(result.summary({', '.join(arguments)}))"]
@@ -106,11 +111,8 @@ class Job:
 
     @property
     def _prob(self) -> float:
-        try:
+        with blaming("prob"):
             return probability(self.texts.get("prob", ["0.9"])[-1], "The probability")
-        except InputError as error:
-            error.option = "prob"
-            raise
 
     def _values(self, options: Mapping[str, Option]) -> dict[str, Any]:
         given = (name for name in options if self.texts.get(name))
@@ -132,8 +134,8 @@ class Job:
 
 def all_options(request: Request) -> dict[str, Option]:
     """Return a request's own options, those for reading its files, and those that all share."""
-    reading = _reading_options() if request.files else {}
-    return request.own_options | reading | options_of(_present)
+    reading = _READING if request.files else {}
+    return request.own_options | reading | _SHARED
 
 
 def _as_texts(value: object) -> list[str]:

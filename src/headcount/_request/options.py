@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Annotated
 
 import headcount
-from headcount._core.errors import InputError, real_number, whole_from_text
+from headcount._core.errors import InputError, blaming, real_number, whole_from_text
 from headcount._core.results import IntervalKind, Result
 from headcount._core.spelling import option
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw, Uniform
@@ -22,6 +22,11 @@ Prior = Annotated[
         "power:EXPONENT, uniform, between:LOW:HIGH (90% sure of that range), or "
         "fit:FILE[:COLUMN] (fitted to the sizes of similar populations).",
         usual=True,
+        suggestions={
+            "power:1": "Any size is plausible",
+            "uniform": "Flat, up to a bound",
+            "between:100:1000": "90% sure of this range",
+        },
     ),
 ]
 Upper = Annotated[int | None, Option("Greatest possible count.", "Upper bound")]
@@ -65,11 +70,8 @@ def read_models(texts: Sequence[str]) -> dict[str, float] | None:
 
 def read_prior(data: Data, text: str, upper: int | None) -> BoundedPrior:
     """Return the prior that a text and an upper bound name."""
-    try:
+    with blaming("prior"):
         return replace(_unbounded_prior(data, text), upper=upper)
-    except InputError as error:
-        error.option = "prior"
-        raise
 
 
 def _unbounded_prior(data: Data, text: str) -> BoundedPrior:
