@@ -1,13 +1,12 @@
 """The locomotive, taxi and proportion problems, on their textbook models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 import headcount as hc
-from headcount._core.errors import InputError
 
 PROB = 0.9
 
@@ -19,15 +18,15 @@ class Counting:
     story: str
     seen: str
     replace: bool
-    unknown = "N"
+    unknown, counts = "N", True
 
     def prior(self, exponent: float, upper: int, least: int = 1) -> Any:
         return hc.PowerLaw(exponent, lower=1 if self.replace else least, upper=upper)
 
-    def posterior(self, seen: Sequence[int], prior: Any) -> Any:
+    def posterior(self, seen: list[int], prior: Any) -> Any:
         return hc.estimate(self._serials(seen), prior=prior) if seen else prior
 
-    def classical(self, seen: Sequence[int]) -> tuple[float, float, float]:
+    def classical(self, seen: list[int]) -> tuple[float, float, float]:
         """Return the unbiased estimate, and the ends of the exact confidence interval."""
         result = hc.classical(self._serials(seen), PROB)
         return result.unbiased, result.low, result.high
@@ -35,8 +34,8 @@ class Counting:
     def draw(self, truth: float, size: int, rng: np.random.Generator) -> list[int]:
         return [int(each) + 1 for each in rng.choice(int(truth), size, self.replace)]
 
-    def _serials(self, seen: Sequence[int]) -> Any:
-        return hc.Serials(list(seen), replace=self.replace, detect=False, first=1)
+    def _serials(self, seen: list[int]) -> Any:
+        return hc.Serials(seen, replace=self.replace, detect=False, first=1)
 
 
 @dataclass(frozen=True)
@@ -45,17 +44,19 @@ class Share:
 
     story: str
     seen: str
-    unknown = "p"
+    unknown, counts, replace = "p", False, True
 
     def prior(self, exponent: float, upper: int, least: int = 1) -> Any:
         return hc.Beta(1 + exponent, 1 + exponent)
 
-    def posterior(self, seen: Sequence[int], prior: Any) -> Any:
+    def posterior(self, seen: list[int], prior: Any) -> Any:
         if max(seen, default=0) > 1:
-            raise InputError(f"{max(seen)} is neither 1, for a live cell, nor 0, for a dead one.")
+            raise hc.InputError(
+                f"{max(seen)} is neither 1, for a live cell, nor 0, for a dead one."
+            )
         return hc.proportion(sum(seen), len(seen), prior=prior) if seen else prior
 
-    def classical(self, seen: Sequence[int]) -> tuple[float, float, float]:
+    def classical(self, seen: list[int]) -> tuple[float, float, float]:
         """Return the share seen, and the ends of Clopper and Pearson's confidence interval."""
         alive, dead = sum(seen), len(seen) - sum(seen)
         low = hc.Beta(alive, dead + 1).interval(PROB).low if alive else 0.0
@@ -66,9 +67,7 @@ class Share:
         return [int(each < truth) for each in rng.random(size)]
 
 
-Problem = Counting | Share
-
-PROBLEMS: Mapping[str, Problem] = {
+PROBLEMS: Mapping[str, Counting | Share] = {
     "Locomotives": Counting(
         "A railway numbers its locomotives from 1 to N. You watch them go by, and one may pass "
         "twice. How many does it own?",

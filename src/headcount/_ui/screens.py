@@ -11,18 +11,18 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import jinja2
-import numpy as np
 
-from headcount._core.errors import InputError
+from headcount._core.errors import InputError, check_choice
 from headcount._core.questions import Question
 from headcount._core.wording import number
 from headcount._features import REQUESTS
 from headcount._lesson.lesson import Lesson
 from headcount._lesson.problems import PROBLEMS
-from headcount._output import figures, report, tables
 from headcount._output.answer import Answer
 from headcount._output.cells import excerpt
-from headcount._output.handover import figures_of
+from headcount._output.figures import picture_bytes
+from headcount._output.handover import ENDINGS, file_bytes
+from headcount._output.report import as_markdown
 from headcount._request.data import Data
 from headcount._request.declaration import load
 from headcount._request.job import Job, all_options
@@ -44,32 +44,25 @@ class State:
     """The first row to show of the table."""
     picture: int | None = None
     narrow: bool = False
-    ending: str | None = None
-    """The kind of file to take away."""
+    download: tuple[str, str] | None = None
+    """The kind of file to take away, and its ending."""
 
 
 _latest: dict[str, tuple[Job, Answer]] = {}
 """This worker's last answer, for its pictures and files. A worker does one job at a time."""
 
 
-def page(token: str, settings: Mapping[str, Any]) -> str:
-    """Return the frame of every screen, with a form for each request."""
-    return _render("page", token=token, settings=settings, problems=PROBLEMS)
-
-
 def respond(given: Mapping[str, Any], file: Path | None) -> Message:
     """Return what a tab asks for, or the error and the option that it concerns."""
     try:
         state = State(**given)
+        texts = {name: each for name, each in state.options.items() if each}
         if state.screen == "lesson":
-            texts = {name: " ".join(each) for name, each in state.options.items() if each}
-            lesson, rng = Lesson.read(texts), np.random.default_rng()
-            shown = texts.get("shown") if lesson.hidden else None
-            return {"html": _render("lesson", lesson=lesson, rng=rng, shown=shown)}
+            return {"html": render("lesson", lesson=Lesson(texts))}
         with _data(state, file) as data:
             if state.screen == "start":
-                return {"html": _render("start", data=data, suggested=suggested(data))}
-            return _respond(state, Job(load(state.request), data, _stated(state)), file)
+                return {"html": render("start", data=data, suggested=suggested(data))}
+            return _respond(state, Job(load(state.request), data, texts), file)
     except InputError as error:
         return {"error": str(error), "field": error.option}
     except Exception as error:
@@ -85,22 +78,20 @@ def _data(state: State, file: Path | None) -> Data:
     """Return one line as typed values, and anything else as a file that is open in memory."""
     if not state.key and not re.search(r"[\t\n]", state.text.strip()):
         return Data(state.text.split())
-    if state.key and not (file and file.is_file()):
+    if state.key and not (file and file.exists()):
         raise InputError(f"{state.name} is no longer here. Choose the file again.")
     stream = io.BytesIO(file.read_bytes() if file else state.text.encode())
     stream.name = PureWindowsPath(state.name or "pasted.txt").name
     return Data(files=[stream])
 
 
-def _stated(state: State) -> dict[str, list[str]]:
-    return {name: texts for name, texts in state.options.items() if texts}
-
-
 def _respond(state: State, job: Job, file: Path | None) -> Message:
     if not (job.data.words or job.data.files or job.texts):
-        return {"html": _render("work", job=job, state=state, answer=None, error=None, table=None)}
+        return {"html": render("work", job=job)}
     answer, error = None, None
-    key = json.dumps([state.request, state.text, job.texts, str(file), file and file.stat()[8]])
+    key = json.dumps(
+        [state.request, state.text, job.texts, str(file), file and file.stat().st_mtime]
+    )
     try:
         # Only a new run opens the table, since no working copy outlives its run.
         if key not in _latest or state.screen == "table":
@@ -109,47 +100,32 @@ def _respond(state: State, job: Job, file: Path | None) -> Message:
         job, answer = _latest[key]
     except InputError as refusal:
         error = refusal
-    if answer and (state.ending or state.picture is not None):
+    if answer and state.picture is not None:
+        draw = partial(answer.draw, index=state.picture)
+        return {"data": base64.b64encode(picture_bytes(draw, narrow=state.narrow)).decode()}
+    if answer and state.download:
+        kind, ending = state.download
+        check_choice(ending, "The ending", ENDINGS[kind])
         stem = re.sub(r"\W+", "-", answer.title or answer.unit)[:60].strip("-") or "headcount"
-        content = base64.b64encode(_file(state, job, answer)).decode()
-        return {"data": content, "name": f"{stem}{state.ending}"}
+        content = base64.b64encode(file_bytes(answer, kind, ending, str(job)))
+        return {"data": content.decode(), "name": stem + ending}
     source = job.data.opened if state.screen == "table" else None
     table = source and TableView(job, source, state.start)
-    html = _render("work", job=job, state=state, answer=answer, error=error, table=table)
+    html = render("work", job=job, state=state, answer=answer, error=error, table=table)
     if error is None or isinstance(error, Question):
         return {"html": html}
     return {"html": html, "error": str(error), "field": error.option}
 
 
-def _file(state: State, job: Job, answer: Answer) -> bytes:
-    if state.ending == ".txt":
-        return state.text.encode()
-    if state.ending == ".html":
-        return report.as_page(answer, str(job)).encode(errors="replace")
-    if state.ending in tables.TABLE_ENDINGS:
-        return tables.table_bytes(figures_of(answer), state.ending)
-    draw = partial(answer.draw, index=state.picture or 0, titled=bool(state.ending))
-    return figures.picture_bytes(draw, state.ending or ".png", narrow=state.narrow)
-
-
-def _render(name: str, **values: Any) -> str:
+def render(name: str, **values: Any) -> str:
+    """Fill in one of the templates."""
     return _templates().get_template(f"{name}.html").render(values)
 
 
 @cache
 def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("headcount._ui"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(number=number, excerpt=excerpt, markdown=report.as_markdown)
-    environment.tests.update(question=lambda error: isinstance(error, Question))
-    environment.globals.update(
-        requests=list(map(load, REQUESTS)),
-        all_options=all_options,
-        endings={"table": tables.TABLE_ENDINGS, "picture": figures.PICTURE_ENDINGS},
-    )
+    environment = jinja2.Environment(loader=jinja2.PackageLoader("headcount._ui"), autoescape=True)
+    environment.filters.update(number=number, excerpt=excerpt, markdown=as_markdown)
+    environment.globals.update(requests=list(map(load, REQUESTS)), all_options=all_options)
+    environment.globals.update(endings=ENDINGS, problems=PROBLEMS)
     return environment

@@ -3,6 +3,7 @@
 import json
 import logging
 import secrets
+import shutil
 import signal
 import socket
 import tempfile
@@ -21,9 +22,7 @@ from headcount._core.errors import InputError
 from headcount._ui import screens
 from headcount._ui.workers import Workers
 
-MOST_BYTES = 200_000_000
-MOST_TYPED = 2_000_000
-"""Bytes in any request but an upload."""
+MOST_BYTES, MOST_SECONDS = 200_000_000, 300
 _OPENED = "opened"
 """The key of the file that the command named."""
 _HEADERS = {
@@ -53,18 +52,12 @@ def serve(file: str | None, port: int, browser: bool) -> None:
     with (
         suppress(KeyboardInterrupt),
         tempfile.TemporaryDirectory(prefix="headcount-") as folder,
-        closing(Workers(Path(folder), screens.warm_up)) as workers,
+        closing(Workers(Path(folder), screens.warm_up, MOST_SECONDS)) as workers,
     ):
         app = _application(workers, Path(folder), opened)
         _guard(app, port, token, [ticket])
-        # Reading ahead lets Waitress notice that a tab has dropped its request.
-        options = {
-            "threads": 16,
-            "max_request_body_size": MOST_BYTES,
-            "channel_request_lookahead": 1,
-        }
-        run = partial(waitress.serve, app, sockets=[listener], **options)
-        threading.Thread(target=run, daemon=True).start()
+        run = partial(waitress.serve, app, sockets=[listener], max_request_body_size=MOST_BYTES)
+        threading.Thread(target=run, kwargs={"threads": 32}, daemon=True).start()
         address = f"http://127.0.0.1:{port}/?token="
         print(f"Headcount is at {address}{token}\nPress Ctrl-C to stop it.", flush=True)
         if browser:
@@ -101,20 +94,18 @@ def _guard(app: Flask, port: int, token: str, tickets: list[str]) -> None:
 def _application(workers: Workers, folder: Path, opened: Path | None) -> Flask:
     """Return the routes. A request knows a file only by its key, and never by a path."""
     app, files = Flask(__name__), {_OPENED: opened} if opened else {}
-    app.config["MAX_CONTENT_LENGTH"] = MOST_TYPED
 
     @app.get("/")
     def page() -> str:
         file = {"key": _OPENED, "name": opened.name} if opened else None
-        limits = {"file": MOST_BYTES, "text": MOST_TYPED // 2}
-        return screens.page(request.args["token"], {"file": file, "limits": limits})
+        return screens.render("page", token=request.args["token"], file=file, limit=MOST_BYTES)
 
     @app.post("/files")
     def upload() -> dict[str, str]:
-        request.max_content_length, key = MOST_BYTES, secrets.token_hex(16)
+        key = secrets.token_hex(16)
         files[key] = folder / key
         with files[key].open("wb") as file:
-            file.writelines(iter(partial(request.stream.read, 2**20), b""))
+            shutil.copyfileobj(request.stream, file)
         return {"key": key}
 
     @app.delete("/files/<key>")

@@ -9,102 +9,70 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from logging.handlers import QueueHandler
 from pathlib import Path
-from queue import Empty, PriorityQueue
+from queue import Empty, LifoQueue
 from types import SimpleNamespace
 from typing import Any
 
 from headcount._core.progress import progress
 
 Message = dict[str, Any]
-Job = Callable[[], Message]
 
-MOST_SECONDS = 300
 _KEPT = 2
 """Idle workers. One answers a keystroke while the other still draws the picture for the last."""
 _BEAT_SECONDS = 0.4
-_GRACE_SECONDS = 1.5
-"""Abandoned work may go on for about as long as it takes to start another worker."""
-
-
-@dataclass(order=True)
-class _Worker:
-    age: float
-    """The least for the worker last given a job, which still has the answer for its picture."""
-    process: Any = field(compare=False)
-    pipe: Any = field(compare=False)
-    folder: str = field(compare=False)
-
-    def finishes(self, seconds: float) -> bool:
-        """Wait for the end of a job that nobody wants any more."""
-        deadline = time.monotonic() + seconds
-        with suppress(EOFError, OSError):
-            while self.pipe.poll(deadline - time.monotonic()):
-                if not isinstance(self.pipe.recv(), str):
-                    return True
-        return False
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        shutil.rmtree(self.folder, ignore_errors=True)
+_START_SECONDS = 1.5
+"""About the time to start a worker, and so the longest that a busy one is worth waiting for."""
 
 
 class Workers:
     """Processes that have run `warm_up`, and keep their working copies under `folder`."""
 
-    def __init__(self, folder: Path, warm_up: Job, most_seconds: float = MOST_SECONDS) -> None:
+    def __init__(self, folder: Path, warm_up: Callable[[], Message], most_seconds: float) -> None:
         self._folder, self._warm_up, self._most_seconds = folder, warm_up, most_seconds
-        self._idle: PriorityQueue[_Worker] = PriorityQueue()
-        self._starting, self._closed = threading.Lock(), False
+        # The last to have worked comes first, since it still has the answer for its picture.
+        self._idle: LifoQueue[tuple[Any, Any]] = LifoQueue()
+        self._starting = threading.Lock()
         self._add(_KEPT)
 
-    def run(self, job: Job) -> Iterator[Message]:
+    def run(self, job: Callable[[], Message]) -> Iterator[Message]:
         """Yield the job's progress, and then what it returns. Closing the iterator cancels it."""
         try:
-            worker = self._idle.get(timeout=_GRACE_SECONDS)
+            process, pipe = self._idle.get(timeout=_START_SECONDS)
         except Empty:
-            yield {"stage": "Starting"}
             self._add(1)
-            worker = self._idle.get()
+            yield {"stage": "Starting"}
+            process, pipe = self._idle.get()
         start, stage, result = time.monotonic(), "Working", None
-        worker.age, beat = -start, start + _BEAT_SECONDS
+        failure = f"This takes more than {self._most_seconds:g} s, the page's limit."
         try:
-            worker.pipe.send(job)
+            pipe.send(job)
             while result is None and time.monotonic() < start + self._most_seconds:
-                if not worker.pipe.poll(beat - time.monotonic()):
-                    yield {"stage": f"{stage} ({beat - start:.0f} s)"}
-                    beat += _BEAT_SECONDS
-                elif isinstance(received := worker.pipe.recv(), str):
-                    stage = received
-                else:
-                    result = received
-            failure = f"This takes more than {self._most_seconds:g} seconds, the page's limit."
+                if pipe.poll(_BEAT_SECONDS):
+                    text, result = pipe.recv()
+                    stage = text or stage
+                if result is None and (seconds := time.monotonic() - start) > _BEAT_SECONDS:
+                    yield {"stage": f"{stage} ({seconds:.0f} s)"}
         except (EOFError, OSError):
             failure = "The work ended early, perhaps for lack of memory."
         finally:
-            if result is not None or worker.finishes(_GRACE_SECONDS):
-                self._keep(worker)
+            free = result is not None or _finishes(pipe, _START_SECONDS)
+            if free and self._idle.qsize() < _KEPT:
+                self._idle.put((process, pipe))
             else:
-                worker.stop()
-                self._add(1)
+                process.kill()
+                process.join()
+                shutil.rmtree(self._folder / process.name, ignore_errors=True)
+                self._add(self._idle.qsize() < _KEPT)
         yield result or {"error": f"{failure} Use the command line, or a sample of the data."}
 
     def close(self) -> None:
-        """End every worker, whatever it is doing."""
-        with self._starting:
-            self._closed = True
+        """End every worker, whatever it is doing, and let no other start."""
+        self._starting.acquire()
         for process in multiprocessing.active_children():
             process.kill()
             process.join()
-
-    def _keep(self, worker: _Worker) -> None:
-        if self._idle.qsize() < _KEPT:
-            self._idle.put(worker)
-        else:
-            worker.stop()
 
     def _add(self, count: int) -> None:
         threading.Thread(target=self._start, args=[count], daemon=True).start()
@@ -112,27 +80,33 @@ class Workers:
     def _start(self, count: int) -> None:
         context = multiprocessing.get_context("spawn")  # Forking is not safe among threads.
         for _ in range(count):
-            with self._starting:
-                if self._closed:
-                    return
-                (ours, theirs), folder = context.Pipe(), tempfile.mkdtemp(dir=self._folder)
-                process = context.Process(target=_work, args=[theirs, folder], daemon=True)
+            pipe, theirs = context.Pipe()
+            with self._starting, theirs:
+                process = context.Process(target=_work, args=[theirs, self._folder], daemon=True)
                 process.start()
-            theirs.close()
-            with suppress(EOFError, OSError):
-                ours.send(self._warm_up)
-                while isinstance(ours.recv(), str):
-                    pass
-            self._keep(_Worker(0, process, ours, folder))
+                pipe.send(self._warm_up)
+            _finishes(pipe, self._most_seconds)
+            self._idle.put((process, pipe))
 
 
-def _work(pipe: Any, folder: str) -> None:
-    """Send each job's stages as text, and then its result, until the server has gone."""
+def _finishes(pipe: Any, seconds: float) -> bool:
+    """Wait so long for the end of a job whose result nobody wants."""
+    deadline = time.monotonic() + seconds
+    with suppress(EOFError, OSError):
+        while (left := deadline - time.monotonic()) > 0 and pipe.poll(left):
+            if pipe.recv()[1] is not None:
+                return True
+    return False
+
+
+def _work(pipe: Any, folder: Path) -> None:
+    """Send pairs of a stage or a result, for one job after another, until the server has gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tempfile.tempdir = folder
-    stages = SimpleNamespace(put_nowait=lambda record: pipe.send(record.message))
+    stages = SimpleNamespace(put_nowait=lambda record: pipe.send((record.message, None)))
     progress.addHandler(QueueHandler(stages))
     progress.setLevel(logging.INFO)
     with suppress(EOFError, OSError):
+        tempfile.tempdir = str(folder / multiprocessing.current_process().name)
+        Path(tempfile.tempdir).mkdir()
         while True:
-            pipe.send(pipe.recv()())
+            pipe.send((None, pipe.recv()()))

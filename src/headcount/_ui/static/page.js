@@ -3,7 +3,7 @@
 const one = (selector) => document.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
-const { file, limits } = JSON.parse(document.body.dataset.settings);
+const [file, limit] = [document.body.dataset.file, document.body.dataset.limit].map((each) => JSON.parse(each));
 const form = one("#options");
 
 let state = history.state ?? { screen: "start", request: "", text: "", options: {}, ...file };
@@ -18,12 +18,9 @@ const options = () => (state.options[formName()] ??= {});
 // Talking to the server
 
 async function send(path, init) {
-  const response = await fetch(path + location.search, { method: "POST", ...init }).catch((error) => {
-    one("#stopped").hidden = error.name === "AbortError";
-    throw error;
-  });
-  one("#stopped").hidden = response.status !== 403;
-  if (!response.ok) throw new Error(`The server refused this: ${response.statusText}.`);
+  const response = await fetch(path + location.search, { method: "POST", ...init });
+  one("#stopped").hidden = response.ok;
+  if (!response.ok) throw new Error(response.statusText);
   return response;
 }
 
@@ -43,14 +40,13 @@ async function ask(extra = {}) {
       if (!message.stage) return message;
     }
   }
-  throw new TypeError("The reply broke off.");
+  throw new Error("The reply broke off.");
 }
 
 function failed(error) {
   if (error.name === "AbortError") return;
   showProgress();
-  if (error instanceof TypeError) one("#stopped").hidden = false;
-  else complain(error.message);
+  one("#stopped").hidden = false;
 }
 
 // Drawing
@@ -171,8 +167,8 @@ function replaceData(changes, amendments) {
 }
 
 async function upload(chosen) {
-  if (chosen.size >= limits.file) {
-    return complain(`${chosen.name} is over ${limits.file / 1e6} MB. Use the command line for it.`);
+  if (chosen.size >= limit) {
+    return complain(`${chosen.name} is over ${limit / 1e6} MB. Use the command line for it.`);
   }
   showProgress(`Opening ${chosen.name}`);
   const { key } = await (await send("/files", { body: chosen, signal: work.signal })).json();
@@ -180,22 +176,19 @@ async function upload(chosen) {
   replaceData({ key, name: chosen.name, screen });
 }
 
-async function download(ending) {
-  const { data, name } = await ask({ ending });
-  if (!data) return;
-  const bytes = Uint8Array.from(atob(data), (character) => character.charCodeAt(0));
-  const href = URL.createObjectURL(new Blob([bytes]));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
+async function save(download) {
+  const { data, name } = await ask({ download });
+  const link = { href: `data:application/octet-stream;base64,${data}`, download: name };
+  if (data) Object.assign(document.createElement("a"), link).click();
 }
 
 // A button, or a choice in a list, says in its data attributes what it does.
 function act(control) {
-  const { go: changes, options: amendments, example, ending, copy } = control.dataset;
+  const { go: changes, options: amendments, example, download, copy } = control.dataset;
   const amended = JSON.parse(amendments ?? "{}");
   if (example) replaceData(JSON.parse(example), amended);
   else if (changes || amendments) go(JSON.parse(changes ?? "{}"), amended);
-  else if (ending) download(ending).catch(failed);
+  else if (download) save(download.split(" ")).catch(failed);
   else if (copy) {
     navigator.clipboard.writeText(one(copy).textContent).then(() => (control.textContent = "Copied"));
   }
@@ -216,21 +209,13 @@ document.addEventListener("input", ({ target }) => {
     options()[field.name] = empty ? [] : field.value.split("\n").filter((line) => line.trim());
   }
   edited = target;
-  history.replaceState(state, "");
   redraw();
+  history.replaceState(state, "");
 });
 
 one("#file").addEventListener("change", ({ target }) => {
   if (target.files.length) upload(target.files[0]).catch(failed);
   target.value = "";
-});
-
-// A history entry cannot hold a long paste, so that becomes a file.
-one("#text").addEventListener("paste", (event) => {
-  const pasted = new File([event.clipboardData.getData("text")], "pasted.txt");
-  if (pasted.size < limits.text) return;
-  event.preventDefault();
-  upload(pasted).catch(failed);
 });
 
 one("#cancel").addEventListener("click", () => {
