@@ -89,6 +89,7 @@ def test_no_copy_outlives_a_signal(scratch, program, name):
         stdin=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as process:
+        process.stdin.write(b"30\n" * 1_000_000)  # Less would stay in memory.
         while not list(scratch.glob("*/*")):
             assert process.poll() is None
             time.sleep(0.02)

@@ -90,7 +90,7 @@ def test_a_summary_stands_for_the_serials(run):
     assert run("serials", "--seen", 3).exit_code == 2
 
 
-@pytest.mark.parametrize("words", ["serials 3 4.5", "serials 3 --nothing", "nothing"])
+@pytest.mark.parametrize("words", ["serials 3 4.5 5.5", "serials 3 --nothing", "nothing"])
 def test_an_error_is_json_too(run, words):
     result = run(*words.split(), "--json")
     printed = json.loads(result.stdout)

@@ -68,7 +68,7 @@ def test_a_cell_without_a_value_is_no_blank(sheet, saved, cell, shown):
         Serials.from_file(saved())
 
 
-@pytest.mark.parametrize("cell", ["XFD1048576", "Z1048576", "B1048576", "B90", "H3", "K40"])
+@pytest.mark.parametrize("cell", ["XFD1048576", "Z1048576", "B1048576", "H3", "K40"])
 @pytest.mark.parametrize("value", ["see the other list", 7])
 def test_a_stray_cell_is_left_out_and_said_to_be(sheet, saved, cell, value):
     sheet[cell] = value

@@ -59,7 +59,7 @@ class Data(ExitStack):
         if not self.files:
             raise InputError("This needs a table, and values were typed. Give a file.")
         if self.opened is None:
-            self.opened = open_source(self.files, **self.reading)
+            self.opened = self.enter_context(open_source(self.files, **self.reading))
         return self.opened
 
     def read_with(self, reading: dict[str, Any]) -> None:

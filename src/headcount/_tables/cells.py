@@ -12,7 +12,7 @@ import numpy as np
 
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
+from headcount._core.questions import Choice, Question
 from headcount._tables.messages import shown
 
 if TYPE_CHECKING:
@@ -102,19 +102,22 @@ def whole_numbers(rows: Rows, column: str) -> Ints:
         counts = [int(m[1] + m[2]) if m else n for m, n in zip(grouped, counts, strict=True)]
     if None in counts:
         cell = cells[index := counts.index(None)]
-        raise InputError(
+        bad = [at for at, count in enumerate(counts) if count is None]
+        text = (
             f"Column {column!r} has {'a blank' if cell is None else shown(cell)} in "
-            f"{rows.place(index)}. Write a whole number there, 0 or more, in plain digits."
+            f"{rows.place(index)}, where a whole number of 0 or more should be."
         )
+        if 2 * len(bad) > len(counts):
+            raise InputError(f"{text} Check that this is the right column.")
+        label = f"Leave out the {len(bad):,} such rows" if bad[1:] else "Leave out that row"
+        raise Question(text, [Choice(label, rows.skipping(bad))])
     return np.array(counts, dtype=np.int64)
 
 
 def unreadable(cell: object, place: str, reason: UnreadableError | str) -> InputError:
     """Return the error for a cell that `skip_unreadable` would leave out."""
-    return InputError(
-        f"{shown(cell)} ({place}) {reason} "
-        f"To leave such values out, use {option('skip_unreadable', True)}."
-    )
+    choice = Choice("Leave out such values", {"skip_unreadable": True})
+    return Question(f"{shown(cell)} ({place}) {reason}", [choice])
 
 
 def check_skipped(skipped: int, read: int, example: str = "") -> None:

@@ -10,6 +10,10 @@ WITH_THOUSANDS = re.compile(r"[^\d,;\t|]*\d{1,3}(,\d{3})+(\.0+)?[^\d,;\t|]*")
 _EVIDENTLY_ONE = re.compile(r"\D*\d,\d{3}\D*|.*,0\d\d.*")
 
 
+class AmbiguousListError(InputError):
+    """Text such as 120,450, which may be one number or several."""
+
+
 def split_line(line: str, where: str) -> list[str]:
     """Return the items of a typed list. `where` names its place, for an error.
 
@@ -17,7 +21,7 @@ def split_line(line: str, where: str) -> list[str]:
     (['30', '60', '90'], ['INV 30', 'INV 1,204'])
     """
     if WITH_THOUSANDS.fullmatch(line) and not _EVIDENTLY_ONE.fullmatch(line):
-        raise InputError(
+        raise AmbiguousListError(
             f"{shown(line)} in {where} could be one number or several. Remove the commas if it "
             "is one, or put a space after each if it is several."
         )

@@ -43,6 +43,8 @@ class Role:
         Whether the role takes every column that fits it. Its option is then a list.
     wide
         Given several columns that fit a role for one, returns the ways to read them all.
+    describe
+        Says in a few words what is taken from each of some cells, where that is not plain.
     """
 
     option: str
@@ -54,6 +56,7 @@ class Role:
     required: bool = True
     several: bool = False
     wide: Callable[[Source, list[str]], Iterable[Choice]] | None = None
+    describe: Callable[[list[str]], list[str]] | None = None
 
 
 BY = Role("by", "groups", required=False, several=True)
@@ -227,9 +230,10 @@ def _whole_table(source: Source, role: Role, columns: list[str]) -> list[Choice]
     choices = list(role.wide(source, columns)) if role.wide else []
     stems = [_stem(each) for each in source.columns if filled(source, each)]
     width = len(stems) // len(columns)
-    if stems == stems[:width] * len(columns) and "side_by_side" not in source.options:
+    repeats = stems == stems[:width] * len(columns) and not role.several
+    if repeats and "side_by_side" not in source.options:
         label = f"All {len(columns)}: the table goes on from one block of columns to the next"
-        choices.insert(0, Choice(label, {"side_by_side": len(columns)}))
+        choices.insert(0, Choice(label, {"side_by_side": len(columns), role.option: columns[0]}))
     return choices
 
 
@@ -241,6 +245,4 @@ def _note_left_over(source: Source, role: Role, named: list[str], free: list[str
     columns = [each for each in source.columns if each in named or each in others]
     if others and (choices := _whole_table(source, role, columns)):
         text = f"Only {named[0]!r} was read, not {names_listed(others)}. Should all be?"
-        source.questions.append(
-            Question(text, [Choice(c.label, {role.option: None, **c.options}) for c in choices])
-        )
+        source.questions.append(Question(text, choices))

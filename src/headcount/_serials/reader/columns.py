@@ -3,11 +3,14 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from headcount._core.errors import InputError
 from headcount._core.spelling import option, spelled
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import MAX_LENGTH
+from headcount._serials.reader.notation import Notation
 from headcount._tables.cells import is_blank
 from headcount._tables.roles import Role, numbers_rows, resolve
 from headcount._tables.sources import Source
@@ -58,14 +61,29 @@ SERIALS = Role(
 
 def serial_role(form: SerialFormat, option: str = "serial") -> Role:
     """Return the role of serials under this `option`. A pattern says which cells are plausible."""
+    role = replace(SERIALS, option=option, describe=partial(_describe, form))
     if form.pattern is None:
-        return replace(SERIALS, option=option)
+        return role
 
     def match(cells: list[Any]) -> bool:
         matches = sum(bool(form.search(str(cell)[:MAX_LENGTH])) for cell in cells)
         return matches >= _SHARE * len(cells)
 
-    return replace(SERIALS, option=option, names="", plausible=match)
+    return replace(role, names="", plausible=match)
+
+
+def _describe(form: SerialFormat, cells: list[str]) -> list[str]:
+    """Say what is taken from each cell that is more than its number."""
+    try:
+        read = Notation(form, cells).read(cells)
+    except InputError:
+        return [""] * len(cells)
+    words = []
+    for at, (cell, label, least) in enumerate(zip(cells, read.labels, read.serials, strict=True)):
+        text = f"{least} to {read.greatest[at]}" if at in read.greatest else str(least)
+        text += label and f" in series {label}"
+        words.append("unreadable" if at in read.faults else text * (least >= 0 and text != cell))
+    return words
 
 
 def serial_column(

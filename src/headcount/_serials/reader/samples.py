@@ -14,6 +14,10 @@ from headcount._tables.lists import split_line
 from headcount._tables.sources import open_source
 
 
+class SeveralSeriesError(InputError):
+    """Serials of several series, where one is needed."""
+
+
 def read_sample(values: Iterable[Any], form: SerialFormat, skip_unreadable: bool) -> Sample:
     """Read Python values that belong to one series."""
     return _only(_samples(read_serials(values, form, skip_unreadable=skip_unreadable), "the list"))
@@ -74,7 +78,7 @@ def _only(samples: dict[str, Sample]) -> Sample:
             f"{label or 'no prefix'} ({len(sample.values) + len(sample.masked)})"
             for label, sample in samples.items()
         ]
-        raise InputError(
+        raise SeveralSeriesError(
             f"The serials belong to {len(sizes):,} series: {listed(sizes)}. Give them to "
             "estimate_groups, which also weighs whether they share one counter."
         )

@@ -126,9 +126,10 @@ def gathered(
     example = ""
     if read.faults:
         cell, place = locate(first := min(read.faults))
+        example = f" {shown(cell)} ({place}) {read.faults[first]}"
+        check_skipped(len(read.faults), int(np.count_nonzero(serials >= 0)), example)
         if not skip_unreadable:
             raise unreadable(cell, place, read.faults[first])
-        example = f" {shown(cell)} ({place}) {read.faults[first]}"
     greatest = None
     if read.greatest:
         highest = as_array(list(read.greatest.values()))

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import compress, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from headcount._core.questions import Question
     from headcount._tables.options import ReadOptions
     from headcount._tables.roles import Role
+    from headcount._tables.sources.scratch import Scratch
 
 # Rows that are looked at to find the header and to judge what a column holds.
 SAMPLE_ROWS = 200
@@ -63,6 +64,15 @@ def check_same_columns(files: Mapping[str, Sequence[str]]) -> None:
             )
 
 
+class Row(NamedTuple):
+    """A row as the user sees it, and the `reason` why it is left out, if it is."""
+
+    file: str
+    number: int
+    cells: list[str]
+    reason: str | None = None
+
+
 class Rows:
     """Some columns of a source, as lists with None for an empty cell.
 
@@ -70,9 +80,12 @@ class Rows:
     """
 
     def __init__(
-        self, columns: Mapping[str, list[Any]], places: Callable[[], Iterable[tuple[str, int]]]
+        self,
+        columns: Mapping[str, list[Any]],
+        places: Callable[[], Iterable[tuple[str, int]]],
+        source: Source,
     ) -> None:
-        self.columns, self.blank, self._all_places = columns, 0, places
+        self.columns, self.blank, self.source, self._all_places = columns, 0, source, places
         self._kept: Iterable[bool] = repeat(True)
         if all(None in cells for cells in columns.values()):
             empty = (None,) * len(columns)
@@ -99,7 +112,11 @@ class Rows:
     def subset(self, indices: Sequence[int]) -> Rows:
         """Return the rows with these indices."""
         columns = {name: [cells[at] for at in indices] for name, cells in self.columns.items()}
-        return Rows(columns, lambda: (self._places[at] for at in indices))
+        return Rows(columns, lambda: (self._places[at] for at in indices), self.source)
+
+    def skipping(self, indices: Iterable[int]) -> dict[str, list[str]]:
+        """Return the options that leave out the rows with these indices."""
+        return self.source.with_rows("skip_rows", (Row(*self._places[at], []) for at in indices))
 
     @cached_property
     def _places(self) -> list[tuple[str, int]]:
@@ -107,22 +124,63 @@ class Rows:
 
 
 class Source(ABC):
-    """A table that can be queried where it lives, or fetched into Python."""
+    """A table that can be queried where it lives, or fetched into Python.
 
-    name: str
+    Its working copies are removed when it is collected, or at the end of a ``with`` block.
+
+    Attributes
+    ----------
+    large
+        Whether there may be so many rows that an engine should do the work.
+    options
+        What the user said about reading it.
+    roles, guessed
+        The role of each column in use, and those that were not named, under what they hold.
+    joined
+        By column, each label that was read as another.
+    questions
+        Doubts about it that do not stand in the way of an answer.
+    sheets
+        The sheet of a workbook that was read, and then the others.
+    """
+
     columns: list[str]
     large: bool
-    """Whether there may be so many rows that an engine should do the work."""
-    left_out: Sequence[str] = ()
-    """A sentence for each kind of row, such as a total, that was found to hold no data."""
 
-    def __init__(self) -> None:
-        self.options: ReadOptions = {}
+    def __init__(self, name: str, options: ReadOptions, scratch: Scratch) -> None:
+        self.name, self.options, self.scratch = name, options, scratch
         self.roles: dict[str, Role] = {}
         self.guessed: dict[str, list[str]] = {}
         self.chosen: dict[str, str] = {}
         self.joined: dict[str, dict[str, str]] = {}
         self.questions: list[Question] = []
+        self.sheets: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.scratch.close()
+
+    @property
+    def text(self) -> str | None:
+        """All of the first file, if it is text and not huge, for formats that are no tables."""
+        return None
+
+    @property
+    def left_out(self) -> list[Row]:
+        """The rows that hold no data for the columns that were last read."""
+        return []
+
+    def row_key(self, row: Row) -> str:
+        """Return what stands for a row in `skip_rows` and `keep_rows`."""
+        return str(row.number)
+
+    def with_rows(
+        self, option: Literal["skip_rows", "keep_rows"], rows: Iterable[Row]
+    ) -> dict[str, list[str]]:
+        """Return the option with `rows` added to it."""
+        return {option: [*self.options.get(option, []), *map(self.row_key, rows)]}
 
     def remarks(self) -> list[str]:
         """Say, for the answer, which columns were chosen and which rows were left out."""
@@ -131,19 +189,23 @@ class Source(ABC):
             for what, names in ({k: [v] for k, v in self.chosen.items()} | self.guessed).items()
         ]
         sentence = listed(uses) if uses and len(self.columns) > 1 else ""
-        return [*([f"T{sentence[1:]}."] if sentence else []), *self.left_out]
+        return [f"T{sentence[1:]}."] if sentence else []
 
     @property
     @abstractmethod
     def sample(self) -> dict[str, list[Any]]:
-        """The first rows, by column."""
+        """The first rows, by column, without any that may be totals or notes."""
+
+    @abstractmethod
+    def preview(self, start: int = 0, count: int = 100) -> list[Row]:
+        """Return some of the filled rows below the header, with any that are left out."""
 
     @abstractmethod
     def frame(self) -> LazyFrame[Any]:
         """Return all rows as a lazy frame."""
 
     @abstractmethod
-    def _count(self, limit: int) -> int:
+    def count(self, limit: int) -> int:
         """Count the rows, up to `limit`."""
 
     @abstractmethod
@@ -151,8 +213,12 @@ class Source(ABC):
         """Return every row of these columns."""
 
     @abstractmethod
-    def _places(self) -> Iterable[tuple[str, int]]:
-        """Yield each row's file, and its number there."""
+    def _places(self) -> Callable[[], Iterable[tuple[str, int]]]:
+        """Return what yields each row's file, and its number there."""
+
+    @abstractmethod
+    def _settle(self, columns: Sequence[str]) -> None:
+        """Decide which rows are data, given that `columns` and those with roles are used."""
 
     @abstractmethod
     def find(self, column: str, cell: Any) -> str:
@@ -160,12 +226,13 @@ class Source(ABC):
 
     def fetch(self, *columns: str) -> Rows:
         """Bring `columns` into Python."""
+        self._settle(columns)
         self.check_size(MAX_FETCHED_ROWS)
-        return Rows(self._cells(list(dict.fromkeys(columns))), self._places)
+        return Rows(self._cells(list(dict.fromkeys(columns))), self._places(), self)
 
     def check_size(self, limit: int) -> None:
         """Refuse more rows than `limit`, without reading beyond it."""
-        if self.large and self._count(limit + 1) > limit:
+        if self.large and self.count(limit + 1) > limit:
             raise InputError(
                 f"There are more than {limit:,} rows in {self.name}, the limit for this job. Take "
                 "a random sample of them. Estimates by group have no limit."

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError
-from headcount._tables.sources.scratch import scratch_path
+from headcount._tables.sources.scratch import Scratch
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -26,18 +27,23 @@ class EngineError(InputError):
     """Data that DuckDB could not read."""
 
 
-def connect() -> DuckDBPyConnection:
-    """Open a database that loads no extension, so stays off the network, and spills privately."""
+def connect(scratch: Scratch | None = None) -> DuckDBPyConnection:
+    """Open a database that loads no extension, so stays off the network, and spills privately.
+
+    It keeps the files in `scratch` for as long as it, or a relation from it, is in use.
+    """
     import duckdb
 
+    scratch = scratch or Scratch()
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "memory_limit": MEMORY_LIMIT,
-            "temp_directory": str(scratch_path()),
+            "temp_directory": str(scratch.path()),
         }
     )
+    weakref.finalize(connection, lambda _: None, scratch)
     connection.execute("SET enable_progress_bar = false")
     return connection
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
@@ -13,11 +13,13 @@ import numpy as np
 
 from headcount._core.errors import InputError
 from headcount._tables.cells import as_text, is_blank
-from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Source
+from headcount._tables.options import ReadOptions
+from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Row, Source
 from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_lists
 from headcount._tables.sources.header import Header, Record, column_names
 from headcount._tables.sources.records import RecordSource
-from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, is_all_data
+from headcount._tables.sources.scratch import Scratch
+from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, is_doubtful, make_sheet
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
@@ -28,14 +30,24 @@ class FrameSource(Source):
 
     large = True
 
-    def __init__(self, frame: LazyFrame[Any], name: str) -> None:
-        super().__init__()
-        self._frame, self.name = frame, name
+    def __init__(
+        self,
+        frame: LazyFrame[Any],
+        name: str,
+        options: ReadOptions | None = None,
+        scratch: Scratch | None = None,
+    ) -> None:
+        super().__init__(name, options or {}, scratch or Scratch())
+        self._frame = frame
         self.columns = frame.collect_schema().names()
 
     @cached_property
     def sample(self) -> dict[str, list[Any]]:
         return _cleaned(self._frame.head(SAMPLE_ROWS))
+
+    def preview(self, start: int = 0, count: int = 100) -> list[Row]:
+        records = _records(to_lists(self._frame.head(start + count)))
+        return [Row(self.name, *record) for record in records[start:]]
 
     def frame(self) -> LazyFrame[Any]:
         return self._frame
@@ -49,38 +61,55 @@ class FrameSource(Source):
         found = to_arrays(self._frame.select(found=(nw.col(column) == value).fill_null(False)))
         return f"row {found['found'].argmax() + 1} of {self.name}"
 
-    def _count(self, limit: int) -> int:
+    def count(self, limit: int) -> int:
         return count_rows(self._frame.head(limit))
 
     def _cells(self, columns: Sequence[str]) -> dict[str, list[Any]]:
         return _cleaned(self._frame.select(columns))
 
-    def _places(self) -> Iterator[tuple[str, int]]:
-        return ((self.name, index + 1) for index in range(count_rows(self._frame)))
+    def _places(self) -> Callable[[], Iterator[tuple[str, int]]]:
+        return lambda: ((self.name, index + 1) for index in range(count_rows(self._frame)))
+
+    def _settle(self, columns: Sequence[str]) -> None:
+        """Do nothing: a frame with rows in doubt is opened as a dict."""
 
 
-def open_dict(columns: Mapping[Any, Any], name: str = "the table") -> Source:
+def open_dict(
+    columns: Mapping[Any, Any], name: str = "the table", options: ReadOptions | None = None
+) -> Source:
     """Open a dict that maps each name to a list of cells."""
-    records = _records(columns)
-    header = Header(column_names([str(each) for each in columns], len(columns)), 0)
-    sheet = Sheet(name, header, lambda: records).without_totals(records[-TAIL_ROWS:])
-    return RecordSource([sheet], name)
+    sheet = _sheet(columns, name, options or {})
+    return RecordSource(lambda: [sheet], name, options or {}, Scratch())
 
 
-def open_frame(table: Any, name: str = "the table") -> Source:
-    """Open a frame. If it has totals or notes, its other rows are read as a dict's would be."""
+def open_frame(
+    table: Any, name: str, options: ReadOptions, scratch: Scratch | None = None
+) -> Source:
+    """Open a frame. If it has rows to skip, totals or notes, it is read as a dict would be."""
     frame = _as_frame(table)
-    source = FrameSource(frame.lazy(), name)
+    source = FrameSource(frame.lazy(), name, options, scratch)
+    if options.get("skip_rows"):
+        source.check_size(MAX_FETCHED_ROWS)
+        return open_dict(to_lists(source.frame()), name, options)
     if frame.implementation.is_spark_like():  # Its rows have no order.
         return source
     columns = source.sample
     if len(head := _records(columns)) == SAMPLE_ROWS:
-        rows = count_rows(source.frame().head(MAX_FETCHED_ROWS))
-        if rows == MAX_FETCHED_ROWS or is_all_data(head, _tail(frame, rows)):
+        if (rows := source.count(MAX_FETCHED_ROWS)) == MAX_FETCHED_ROWS:
+            return source
+        head, tail = ([row for row in part if any(row[1])] for part in (head, _tail(frame, rows)))
+        if not (tail and is_doubtful(head, head + tail)):
             return source
         columns = to_lists(source.frame())
-    as_texts = open_dict(columns, name)
-    return as_texts if as_texts.left_out else source
+    if not (sheet := _sheet(columns, name, options)).suspects:
+        return source
+    return RecordSource(lambda: [sheet], name, options, Scratch())
+
+
+def _sheet(columns: Mapping[Any, Any], name: str, options: ReadOptions) -> Sheet:
+    records = _records(columns)
+    header = Header(column_names([str(each) for each in columns], len(columns)), 0)
+    return make_sheet(name, lambda: records, options, header, records[-TAIL_ROWS:])
 
 
 def _tail(frame: Any, rows: int) -> list[Record]:

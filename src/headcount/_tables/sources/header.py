@@ -21,7 +21,8 @@ _NUMBERED_NAME = re.compile(
     r"(?:(?:[a-z]|[A-Za-z_ ]{3,})\d|(?:[a-z_]+_|\D{3,}[a-z]\W* )(?:19|20)\d\d|\S+ +\S+ +\S.*)"
 )
 # What tells a row of names from a row of headings above it.
-_FIELD = re.compile("count|freq(uency)?|date|year|species|trials|catch", re.IGNORECASE)
+FIELD = re.compile("count|freq(uency)?|date|year|species|trials|catch", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
 _UNIT = re.compile(r"-?|[(\[]\D*[)\]]")
 # A comment, a setting, a code fence or a sentence.
 _REMARK = re.compile(r"^[#`]|[:=]|\S +\S+ +\S")
@@ -67,7 +68,7 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
         empty_rows_above = numbers[at] - at
         row = rows[at]
         plain = not any(map(_REMARK.search, row))
-        usual = _has_usual_name(row) or any(map(_FIELD.fullmatch, row))
+        usual = _has_usual_name(row) or any(map(FIELD.fullmatch, row))
         return min(_filled(row), full), usual, empty_rows_above, plain, -at
 
     if not candidates:
@@ -89,8 +90,9 @@ def _width(cells: list[str]) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
 
 
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
+def has_digit(cell: str) -> bool:
+    """Tell whether a cell has a digit."""
+    return _DIGIT.search(cell) is not None
 
 
 def _has_letter(cell: str) -> bool:
@@ -102,7 +104,7 @@ def _has_usual_name(cells: list[str]) -> bool:
 
 
 def _is_evident(cells: list[str]) -> bool:
-    return _has_usual_name(cells) and not any(map(_has_digit, cells))
+    return _has_usual_name(cells) and not any(map(has_digit, cells))
 
 
 def _value_columns(rows: Sequence[list[str]]) -> dict[int, list[str]]:
@@ -110,7 +112,7 @@ def _value_columns(rows: Sequence[list[str]]) -> dict[int, list[str]]:
     columns = {}
     for at in range(max(map(len, rows))):
         cells = [row[at] for row in rows if at < len(row) and row[at]]
-        values = list(filter(_has_digit, cells))
+        values = list(filter(has_digit, cells))
         if values and 2 * len(values) >= len(cells):
             columns[at] = values
     return columns
@@ -120,9 +122,9 @@ def _resembles(cell: str, values: list[str]) -> bool:
     """Tell whether `cell` looks like the numbers or codes of its column."""
     if not _has_letter(cell):
         is_date = bool(re.match(r"\d+[-/.]\d+[-/.]\d", cell))
-        return _has_digit(cell) and not (is_date and all(map(str.isdigit, values)))
+        return has_digit(cell) and not (is_date and all(map(str.isdigit, values)))
     codes = list(filter(_has_letter, values))
-    if _has_digit(cell):
+    if has_digit(cell):
         return any(len(cell.split()) <= len(code.split()) for code in codes)
     # In base 16 or 36, a counter may happen to have no digit.
     alike = all(len(code) == len(cell) and code.isupper() == cell.isupper() for code in codes)
@@ -146,7 +148,7 @@ def _is_labels(row: list[str], values: dict[int, list[str]]) -> bool:
     if _is_data(row, values):
         return False
     # Above plain numbers, a lone A1204 is a value, and must not be lost.
-    return len(cells) != 1 or not _has_digit(cells[0]) or bool(_NUMBERED_NAME.fullmatch(cells[0]))
+    return len(cells) != 1 or not has_digit(cells[0]) or bool(_NUMBERED_NAME.fullmatch(cells[0]))
 
 
 def column_names(labels: list[str], width: int) -> list[str]:

@@ -26,6 +26,6 @@ def about_to_write(paths: Iterable[Path]) -> Iterator[None]:
 def check_not_output(file: IO[Any]) -> None:
     """Refuse to take data from an open file that is about to be replaced."""
     for path in _outputs.get():
-        with suppress(UnsupportedOperation):  # A stream in memory is no file.
+        with suppress(UnsupportedOperation, AttributeError):  # A stream in memory is no file.
             if os.path.samestat(os.fstat(file.fileno()), path.stat()):
                 raise InputError(f"{path} is read by this command. Write to another name.")

@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import Source, check_same_columns
 from headcount._tables.sources.engine import connect, exact, reading_errors, sql_name, sql_paths
+from headcount._tables.sources.files import File
 from headcount._tables.sources.frames import open_frame
+from headcount._tables.sources.scratch import Scratch
 
 # Parquet keeps times in UTC. Their zone is a string in the schema that Arrow stores beside them.
 _ZONE = re.compile(
@@ -17,9 +20,11 @@ _ZONE = re.compile(
 )
 
 
-def open_parquet(paths: Sequence[Path], name: str) -> Source:
+def open_parquet(
+    given: Sequence[File], name: str, options: ReadOptions, scratch: Scratch
+) -> Source:
     """Open Parquet files as one table, matching their columns by name."""
-    connection, files = connect(), sql_paths(paths)
+    connection, files = connect(scratch), sql_paths(each.path(scratch) for each in given)
     with reading_errors(name):
         schemas = connection.sql(
             "SELECT list(file_name ORDER BY file_name) AS files FROM (SELECT file_name, "
@@ -47,4 +52,4 @@ def open_parquet(paths: Sequence[Path], name: str) -> Source:
             # Text holds a column of any two types exactly, where their common type might not.
             cells = ", ".join(f"{each}::VARCHAR AS {each}" for each in map(sql_name, first.columns))
             first = reduce(type(first).union, (part.project(cells) for part in parts.values()))
-        return open_frame(first, name)
+        return open_frame(first, name, options, scratch)

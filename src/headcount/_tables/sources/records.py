@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import csv
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 from typing import TYPE_CHECKING, Any
 
-from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Source, check_same_columns
+from headcount._core.errors import InputError
+from headcount._core.questions import Choice, Question
+from headcount._core.wording import listed
+from headcount._tables.cells import as_text
+from headcount._tables.messages import shown
+from headcount._tables.options import ReadOptions
+from headcount._tables.sources.base import SAMPLE_ROWS, Row, Source, check_same_columns
 from headcount._tables.sources.engine import (
     EngineError,
     connect,
@@ -18,8 +25,11 @@ from headcount._tables.sources.engine import (
     sql_name,
     sql_paths,
 )
-from headcount._tables.sources.scratch import scratch_path
-from headcount._tables.sources.sheets import FILES, Sheet
+from headcount._tables.sources.files import File
+from headcount._tables.sources.header import Header
+from headcount._tables.sources.scratch import Scratch
+from headcount._tables.sources.sheets import FILES, LongRowError, Sheet
+from headcount._tables.sources.suspects import Use
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -27,56 +37,196 @@ if TYPE_CHECKING:
 
 # From this size, the cells are worth handing to an engine, which takes time to start.
 LARGE_BYTES = 1 << 20
+_MOST_TEXT_BYTES = 20 << 20
 _MOST_REMARKS = 4
 
 
 class RecordSource(Source):
     """One or more sheets with the same columns. Every cell is text, stripped of spaces."""
 
-    def __init__(self, sheets: Sequence[Sheet], name: str, size: int = 0) -> None:
-        """Join `sheets`, whose files have `size` bytes together."""
-        super().__init__()
-        check_same_columns({sheet.name: sheet.header.names for sheet in sheets})
-        self.name, self.columns, self.large = name, sheets[0].header.names, size >= LARGE_BYTES
-        self._sheets = sheets
-        self.left_out = [sentence for sheet in sheets for sentence in sheet.left_out]
-        if len(self.left_out) > _MOST_REMARKS:
-            self.left_out = [self.left_out[0], "Such rows were left out of other files too."]
+    def __init__(
+        self,
+        load: Callable[[], Sequence[Sheet]],
+        name: str,
+        options: ReadOptions,
+        scratch: Scratch,
+        size: int = 0,
+        text: File | None = None,
+    ) -> None:
+        """Join the sheets that `load` gives on first use, whose files have `size` bytes."""
+        super().__init__(name, options, scratch)
+        self.large, self._load, self._text = size >= LARGE_BYTES, load, text
+        self._verdicts: list[dict[int, str]] = []
+        self._relation: DuckDBPyRelation | None = None
+
+    @cached_property
+    def columns(self) -> list[str]:  # type: ignore[override]
+        return self._sheets[0].header.names
+
+    @property
+    def text(self) -> str | None:
+        if self._text is None or self._text.size > _MOST_TEXT_BYTES:
+            return None
+        with self._text.open_text() as file:
+            return file.read()
 
     @cached_property
     def sample(self) -> dict[str, list[Any]]:
-        return _by_column(islice(self._rows(self._sheets, self.columns), SAMPLE_ROWS), self.columns)
+        unsuspected = (
+            replace(sheet, left_out={**sheet.left_out, **{s.row[0]: "" for s in sheet.suspects}})
+            for sheet in self._sheets
+        )
+        return _by_column(islice(self._rows(unsuspected, self.columns), SAMPLE_ROWS), self.columns)
+
+    @property
+    def left_out(self) -> list[Row]:
+        return [
+            row
+            for sheet in self._kept
+            if sheet.left_out
+            for row in self._shown(sheet)
+            if row.reason
+        ]
+
+    def preview(self, start: int = 0, count: int = 100) -> list[Row]:
+        rows = (row for sheet in self._kept for row in self._shown(sheet))
+        return list(islice(rows, start, start + count))
+
+    def row_key(self, row: Row) -> str:
+        return f"{row.file}:{row.number}" if self._sheets[1:] else str(row.number)
+
+    def remarks(self) -> list[str]:
+        sentences = []
+        for sheet in self._kept:
+            for reason in dict.fromkeys(sheet.left_out.values()):
+                rows = [str(row) for row, why in sorted(sheet.left_out.items()) if why == reason]
+                subject, verb = ("Rows", "were") if rows[1:] else ("Row", "was")
+                why = f"{reason[2:]}s" if rows[1:] and reason in ("a total", "a note") else reason
+                sentences.append(
+                    f"{subject} {listed(rows)} of {sheet.name} {verb} left out as {why}."
+                )
+            sentences += sheet.remarks
+        if len(sentences) > _MOST_REMARKS and self._sheets[1:]:
+            sentences = [sentences[0], "Such things were found in other files too."]
+        return [*super().remarks(), *sentences]
 
     def frame(self) -> LazyFrame[Any]:
         import narwhals as nw
 
+        self._settle(())
         if not self.large:  # A damaged row is named here, and would not be in a later query.
-            self._count(MAX_FETCHED_ROWS)
-        frame: LazyFrame[Any] = nw.from_native(self._relation)
+            deque(self._rows(self._kept, []), maxlen=0)
+        frame: LazyFrame[Any] = nw.from_native(self._engine())
         return frame
 
     def find(self, column: str, cell: Any) -> str:
-        rows = zip(self._rows(self._sheets, [column]), self._places(), strict=True)
+        rows = zip(self._rows(self._kept, [column]), self._places()(), strict=True)
         places = (f"row {number} of {file}" for cells, (file, number) in rows if cells == [cell])
         return next(places, f"column {column!r} of {self.name}")
 
-    def _count(self, limit: int) -> int:
-        [count] = self._compute(self._relation.limit(limit).count("*")).values()
+    def count(self, limit: int) -> int:
+        if not self.large:
+            return sum(1 for _ in islice(self._rows(self._kept, []), limit))
+        [count] = self._compute(self._engine().limit(limit).count("*")).values()
         return int(count[0])
 
-    def _cells(self, columns: Sequence[str]) -> dict[str, list[Any]]:
-        if not any(sheet.query for sheet in self._sheets):
-            return _by_column(self._rows(self._sheets, columns), columns)
-        return self._compute(self._relation.project(", ".join(map(sql_name, columns))))
+    @cached_property
+    def _sheets(self) -> Sequence[Sheet]:
+        sheets = self._load()
+        check_same_columns({sheet.name: sheet.header.names for sheet in sheets})
+        self.sheets = list(sheets[0].titles)
+        self.questions += [question for sheet in sheets for question in sheet.questions][:1]
+        self._verdicts = [{} for _ in sheets]
+        return sheets
 
-    def _places(self) -> Iterator[tuple[str, int]]:
-        return ((sheet.name, number) for sheet in self._sheets for number, _ in sheet.body())
+    @property
+    def _kept(self) -> list[Sheet]:
+        """The sheets without the suspects that were found to hold no data."""
+        return [
+            replace(sheet, left_out={**found, **sheet.left_out}) if found else sheet
+            for sheet, found in zip(self._sheets, self._verdicts, strict=True)
+        ]
+
+    def _settle(self, columns: Sequence[str]) -> None:
+        if not any(sheet.suspects for sheet in self._sheets):
+            return
+        used, numeric = self._use(columns)
+        verdicts, doubts = [], []
+        for sheet in self._sheets:
+            use = Use(set(_positions(sheet, used)), set(_positions(sheet, numeric)))
+            judged = [(each.row, each.reason, each.verdict(use)) for each in sheet.suspects]
+            verdicts.append({row[0]: why for row, why, verdict in judged if verdict == "out"})
+            doubts += [Row(sheet.name, *row, why) for row, why, each in judged if each == "ask"]
+        if verdicts != self._verdicts:
+            self._verdicts, self._relation = verdicts, None
+        if doubts:
+            raise self._data_or_not(doubts)
+
+    def _use(self, columns: Sequence[str]) -> tuple[list[str], list[str]]:
+        """Return the columns that hold observations, and those of them that take no words."""
+
+        def takes_words(column: str) -> bool:
+            if column in self.roles:
+                return self.roles[column].plausible(["a few words"])
+            return any(cell[0].isalpha() for cell in self.sample[column] if cell)
+
+        used = [*self.roles, *columns] or self.columns
+        used = [each for each in used if each not in self.roles or self.roles[each].option != "by"]
+        return used, [each for each in used if not takes_words(each)]
+
+    def _data_or_not(self, rows: list[Row]) -> Question:
+        first = rows[0]
+        others = [row for row in rows[1:] if row.reason == first.reason]
+        text = (
+            f"Row {first.number} of {first.file} may be {first.reason}: "
+            f"{shown(', '.join(filter(None, first.cells)))}."
+        )
+        choices = [
+            Choice("Leave it out", self.with_rows("skip_rows", [first])),
+            Choice("It is data", self.with_rows("keep_rows", [first])),
+        ]
+        if others:
+            text += f" So may {listed([f'row {self.row_key(row)}' for row in others], most=4)}."
+            choices[:0] = [
+                Choice("Leave them all out", self.with_rows("skip_rows", [first, *others])),
+                Choice("They are all data", self.with_rows("keep_rows", [first, *others])),
+            ]
+        return Question(f"{text} Is it data?", choices)
+
+    def _cells(self, columns: Sequence[str]) -> dict[str, list[Any]]:
+        if not self.large:
+            return _by_column(self._rows(self._kept, columns), columns)
+        return self._compute(self._engine().project(", ".join(map(sql_name, columns))))
+
+    def _places(self) -> Callable[[], Iterable[tuple[str, int]]]:
+        sheets = self._kept
+        return lambda: ((sheet.name, number) for sheet in sheets for number, _ in sheet.body())
+
+    def _shown(self, sheet: Sheet) -> Iterator[Row]:
+        positions = _positions(sheet, self.columns)
+        for number, cells in sheet.records():
+            if number > sheet.header.above and any(cells):
+                own = [cells[at] if at < len(cells) else "" for at in positions]
+                yield Row(sheet.name, number, own, sheet.left_out.get(number))
 
     def _rows(self, sheets: Iterable[Sheet], columns: Sequence[str]) -> Iterator[list[str]]:
         for sheet in sheets:
-            names = [name.casefold() for name in sheet.header.names]
-            positions = [names.index(column.casefold()) for column in columns]
-            yield from ([cells[at] for at in positions] for _, cells in sheet.body())
+            positions = _positions(sheet, columns)
+            try:
+                yield from ([cells[at] for at in positions] for _, cells in sheet.body())
+            except LongRowError as error:
+                raise self._long_rows(sheet, str(error)) from None
+
+    def _long_rows(self, sheet: Sheet, text: str) -> Question:
+        width, above = len(sheet.header.names), sheet.header.above
+        long = (row for row in sheet.records() if row[0] > above and any(row[1][width:]))
+        rows = [Row(sheet.name, *row) for row in long if row[0] not in sheet.left_out]
+        choices = [
+            Choice(f"Leave out such rows ({len(rows):,})", self.with_rows("skip_rows", rows))
+        ]
+        if width == 1 and "separator" not in self.options:
+            choices.insert(0, Choice("Each cell is one more value", {"separator": "list"}))
+        return Question(f"{text} How should it be read?", choices)
 
     def _compute(self, relation: DuckDBPyRelation) -> dict[str, list[Any]]:
         try:
@@ -84,24 +234,30 @@ class RecordSource(Source):
                 return {name: list(cells.tolist()) for name, cells in relation.fetchnumpy().items()}
         except EngineError:
             # DuckDB does not say which row is damaged, so Python reads on to it.
-            deque(self._places(), maxlen=0)
+            deque(self._rows(self._kept, []), maxlen=0)
             raise
 
-    @cached_property
-    def _relation(self) -> DuckDBPyRelation:
-        connection, parts = connect(), []
+    def _engine(self) -> DuckDBPyRelation:
+        if self._relation is not None:
+            return self._relation
+        connection, parts = connect(self.scratch), list[str]()
+        scans = [(None if each.left_out else each.scan(), each) for each in self._kept]
         with reading_errors(self.name):
-            for query, sheets in groupby(self._sheets, lambda sheet: sheet.query):
+            for query, alike in groupby(scans, lambda each: each[0] and each[0][0]):
                 if query:
-                    parts.append(query.replace(FILES, sql_paths(each.path for each in sheets)))
+                    paths = sql_paths(scan[1] for scan, _ in alike if scan)
+                    parts.append(query.replace(FILES, paths))
                 else:
-                    parts.append(self._load(sheets, connection, f"cells{len(parts)}"))
+                    sheets = (sheet for _, sheet in alike)
+                    parts.append(self._copy(sheets, connection, f"cells{len(parts)}"))
             names = ", ".join(map(sql_name, self.columns))
-            return connection.sql(" UNION ALL ".join(f"SELECT {names} FROM ({q})" for q in parts))
+            selections = (f"SELECT {names} FROM ({part})" for part in parts)
+            self._relation = connection.sql(" UNION ALL ".join(selections))
+        return self._relation
 
-    def _load(self, sheets: Iterable[Sheet], connection: DuckDBPyConnection, table: str) -> str:
+    def _copy(self, sheets: Iterable[Sheet], connection: DuckDBPyConnection, table: str) -> str:
         """Put the rows of `sheets` in a new table, and return the query for it."""
-        copy = scratch_path()
+        copy = self.scratch.path()
         try:
             with copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 csv.writer(file).writerows(self._rows(sheets, self.columns))
@@ -112,6 +268,34 @@ class RecordSource(Source):
         finally:
             copy.unlink(missing_ok=True)
         return f"FROM {table}"
+
+
+def reshaped(source: Source) -> Source:
+    """Fill down the columns that the options name, and stack the blocks that stand side by side."""
+    blocks, rows = source.options.get("side_by_side") or 1, source.fetch(*source.columns)
+    for name in map(source.column, source.options.get("fill_down", [])):
+        rows[name][:] = accumulate(rows[name], lambda above, cell: above if cell is None else cell)
+    # Empty columns may part the blocks.
+    columns = [name for name in source.columns if any(each is not None for each in rows[name])]
+    width, rest = divmod(len(columns), blocks)
+    if rest or not width:
+        raise InputError(f"The {len(columns)} columns of {source.name} make no {blocks} blocks.")
+    records = [
+        (number, [as_text(cell) for cell in cells])
+        for start in range(0, len(columns), width)
+        for number, *cells in zip(
+            rows.numbers, *(rows[name] for name in columns[start : start + width]), strict=True
+        )
+        if any(cell is not None for cell in cells)
+    ]
+    header, remarks = Header(columns[:width], 0), source.remarks()
+    sheet = Sheet(source.name, header, lambda: records, remarks=remarks, questions=source.questions)
+    return RecordSource(lambda: [sheet], source.name, source.options, Scratch())
+
+
+def _positions(sheet: Sheet, columns: Sequence[str]) -> list[int]:
+    places = {name.casefold(): at for at, name in enumerate(sheet.header.names)}
+    return [places[column.casefold()] for column in columns]
 
 
 def _by_column(rows: Iterable[list[str]], columns: Sequence[str]) -> dict[str, list[Any]]:

@@ -1,39 +1,56 @@
-"""Working copies of the user's data, which do not outlive the process."""
+"""Working copies of the user's data, which last no longer than the source that needs them."""
 
 import os
 import shutil
 import signal
 import tempfile
 import threading
-from collections import defaultdict
+import weakref
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 # These end Python without running its exit handlers.
 _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 # By process, since a forked worker must not remove what its parent still reads.
-_temporary: defaultdict[int, list[Path]] = defaultdict(list)
+_temporary: dict[int, set[Path]] = {}
 
 
-def scratch_path() -> Path:
-    """Return an unused path in this process's private folder."""
-    return _folder(os.getpid()) / os.urandom(8).hex()
+class Scratch:
+    """A private folder, made when first needed, and removed when this is closed or collected."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+
+    def path(self) -> Path:
+        """Return an unused path in the folder."""
+        if self._folder is None:
+            # It is listed before it exists, so that no signal can come between.
+            name = f"headcount-{os.urandom(8).hex()}"
+            self._folder = remove_at_exit(Path(tempfile.gettempdir(), name))
+            weakref.finalize(self, _remove, self._folder)
+            self._folder.mkdir(mode=0o700)
+        return self._folder / os.urandom(8).hex()
+
+    def close(self) -> None:
+        """Remove the folder now."""
+        if self._folder:
+            _remove(self._folder)
+        self._folder = None
 
 
 def remove_at_exit(path: Path) -> Path:
     """Have a file or folder removed when this process ends, even by a signal, and return it."""
     from multiprocessing.util import Finalize
 
-    if not _temporary[os.getpid()]:
+    if os.getpid() not in _temporary:
         # Unlike atexit, this also runs when a worker of multiprocessing ends.
         Finalize(None, _remove_all, exitpriority=0)
     if threading.current_thread() is threading.main_thread():
         for number in _SIGNALS:
             if signal.getsignal(number) is signal.SIG_DFL:
                 signal.signal(number, clean_up_and_end)
-    _temporary[os.getpid()].append(path)
+    _temporary.setdefault(os.getpid(), set()).add(path)
     return path
 
 
@@ -44,15 +61,13 @@ def clean_up_and_end(number: int, frame: object) -> None:
     signal.raise_signal(number)
 
 
-@cache
-def _folder(process: int) -> Path:
-    # It is listed before it exists, so that no signal can come between.
-    folder = remove_at_exit(Path(tempfile.gettempdir(), f"headcount-{os.urandom(8).hex()}"))
-    folder.mkdir(mode=0o700)
-    return folder
+def _remove(path: Path) -> None:
+    if path in (own := _temporary.get(os.getpid(), set())):
+        with suppress(OSError):
+            (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+        own.discard(path)
 
 
 def _remove_all() -> None:
-    for path in _temporary[os.getpid()]:
-        with suppress(OSError):
-            (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+    for path in list(_temporary.get(os.getpid(), ())):
+        _remove(path)

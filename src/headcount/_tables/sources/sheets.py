@@ -1,49 +1,68 @@
-"""One file's rows of text, whatever its format, with the header found and the totals left out."""
+"""One file's rows of text, whatever its format, with its header and the rows to leave out."""
 
 from __future__ import annotations
 
+import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from pathlib import Path
 
 from headcount._core.errors import InputError
-from headcount._core.wording import listed
+from headcount._core.questions import Question
 from headcount._tables.messages import shown
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
-from headcount._tables.sources.header import Header, Record, find_header
-from headcount._tables.sources.notes import count_notes
-from headcount._tables.sources.totals import find_totals, may_have_totals, starts_with_total
+from headcount._tables.sources.header import Header, Record, column_names, find_header
+from headcount._tables.sources.suspects import Suspect, find_notes
+from headcount._tables.sources.totals import find_totals, may_have_totals, mentions_total
 
 TAIL_ROWS = 30
 """The last rows of a long table, which show whether it ends with a total or a note."""
 FILES = "\0"
 """Stands for the list of files in the query of a `Sheet`."""
+_ROWS = re.compile(r"(?:(.+):)?(\d{1,9})(?:-(\d{1,9}))?")
+
+Records = Callable[[], Iterable[Record]]
+
+
+class LongRowError(InputError):
+    """A row with more cells than the header has names."""
 
 
 @dataclass(frozen=True)
 class Sheet:
     """The rows of one file.
 
-    If the file is so plain that DuckDB can scan it as it is, `query` gives the cells of `body`
-    from the file at `path`. `left_out` holds a sentence on each kind of row that was no data.
+    Attributes
+    ----------
+    suspects, left_out
+        The rows that may hold no data, and why each row that is left out is so, by number.
+    scan
+        If the file is so plain that DuckDB can read it as it is, this returns a query for the
+        cells of `body`, and the path to put in it.
+    titles
+        The name of this sheet of a workbook, and then those of the others.
     """
 
     name: str
     header: Header
-    records: Callable[[], Iterable[Record]]
-    query: str | None = None
-    path: Path = Path()
-    left_out: Sequence[str] = ()
+    records: Records
+    suspects: Sequence[Suspect] = ()
+    left_out: Mapping[int, str] = field(default_factory=dict)
+    scan: Callable[[], tuple[str, Path] | None] = lambda: None
+    titles: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+    questions: Sequence[Question] = ()
 
     def body(self) -> Iterator[Record]:
         """Yield the rows below the header at its width, up to the last that holds data."""
-        width = len(self.header.names)
+        width, above, left_out = len(self.header.names), self.header.above, self.left_out
         empty: list[int] = []
         for number, cells in self.records():
             # An empty line is no row, except in a lone column, where a blank looks like one.
-            if number <= self.header.above or (not cells and width > 1):
+            if number <= above or number in left_out or (not cells and width > 1):
                 continue
             if not any(cells):
                 empty.append(number)
@@ -53,62 +72,78 @@ class Sheet:
                 empty.clear()
             if len(cells) != width:
                 if any(cells[width:]):
-                    raise InputError(
+                    raise LongRowError(
                         f"Row {number} of {self.name} has more cells than the header has names: "
-                        f"{shown(', '.join(cells))}. Name every column, and put quotes around "
-                        "a value that holds the separator."
+                        f"{shown(', '.join(cells))}."
                     )
                 cells = (cells + [""] * width)[:width]
             yield number, cells
 
-    def without_totals(self, tail: Iterable[Record] | None = None) -> Sheet:
-        """Leave out totals and notes. A long file is read through only if its ends show a need."""
-        head = list(islice(self._filled(), SAMPLE_ROWS))
-        whole = len(head) < SAMPLE_ROWS
-        if not head or (tail is not None and not whole and is_all_data(head, tail)):
-            return self
 
-        def rows() -> Iterator[Record]:
-            return iter(head) if whole else self._filled()
+def make_sheet(
+    name: str,
+    records: Records,
+    options: ReadOptions,
+    header: Header | None = None,
+    tail: Iterable[Record] | None = None,
+    *,
+    expected: bool = True,
+) -> Sheet:
+    """Find the header, unless it is given, and the rows that may be totals or notes.
 
-        ends = [*head, *deque(islice(rows(), SAMPLE_ROWS, None), SAMPLE_ROWS)]
-        end = len(ends) - count_notes(ends)
-        notes, last = [number for number, _ in ends[end:]], ends[end - 1][0]
-        totals = []
-        if whole or may_have_totals(head, ends[:end][-TAIL_ROWS:]):
-            totals = find_totals(takewhile(lambda row: row[0] <= last, rows()), last, self.name)
-            skipped = {head[0][0], *totals, *notes}
-            if starts_with_total(head, (row for row in rows() if row[0] not in skipped)):
-                totals.insert(0, head[0][0])
-        if not (dropped := {*notes, *totals}):
-            return self
-        left_out = [
-            f"{'Rows' if rows[1:] else 'Row'} {listed(list(map(str, rows)))} of {self.name} "
-            f"{'were' if rows[1:] else 'was'} left out as {several if rows[1:] else one}."
-            for rows, one, several in ((totals, "a total", "totals"), (notes, "a note", "notes"))
-            if rows
-        ]
-        return replace(
-            self,
-            records=lambda: (record for record in self.records() if record[0] not in dropped),
-            query=None,
-            left_out=[*self.left_out, *left_out],
-        )
+    A long table is read through only if its first rows and its `tail` show a need.
+    """
+    skipped = listed_rows(options.get("skip_rows", []), name)
 
-    def _filled(self) -> Iterator[Record]:
-        above = self.header.above
-        return (row for row in self.records() if row[0] > above and any(row[1]))
+    def filled(above: int) -> Iterator[Record]:
+        rows = (row for row in records() if row[0] > above and any(row[1]))
+        return (row for row in rows if row[0] not in skipped) if skipped else rows
+
+    header = header or _header(list(islice(filled(0), SAMPLE_ROWS)), name, options, expected)
+    ends = list(islice(rows := filled(header.above), SAMPLE_ROWS))
+    head, suspects = ends[:], []
+    if len(head) == SAMPLE_ROWS:
+        ends += deque(rows, TAIL_ROWS) if tail is None else [row for row in tail if any(row[1])]
+    if ends and is_doubtful(head, ends):
+        if len(head) == SAMPLE_ROWS and tail is not None:  # The rows of a tail have no numbers.
+            ends = [*head, *deque(rows, TAIL_ROWS)]
+        notes = find_notes(ends)
+        last = ends[-1 - len(notes)][0]
+        totals = find_totals(takewhile(lambda row: row[0] <= last, filled(header.above)), last)
+        kept = listed_rows(options.get("keep_rows", []), name)
+        suspects = [each for each in [*totals, *notes] if each.row[0] not in kept]
+    return Sheet(name, header, records, suspects, dict.fromkeys(skipped, "you asked"))
 
 
-def is_all_data(head: Sequence[Record], tail: Iterable[Record]) -> bool:
-    """Tell from the first and the last rows of a long table that it has no totals or notes."""
-    head, tail = ([row for row in rows if any(row[1])] for rows in (head, tail))
-    return len(tail) > 1 and not (count_notes(head + tail) or may_have_totals(head, tail))
+def is_doubtful(head: Sequence[Record], ends: Sequence[Record]) -> bool:
+    """Tell from a table's first rows, and those with its last, if it may have totals or notes."""
+    if find_notes(ends) or may_have_totals(ends):
+        return True
+    return mentions_total(head) and (len(ends) == len(head) or bool(find_totals(head, 0)))
 
 
-def header_of(records: Iterable[Record], name: str, *, expected: bool = True) -> Header:
-    """Find the header among the first rows of a file."""
-    head = list(islice((record for record in records if any(record[1])), SAMPLE_ROWS))
+def listed_rows(entries: Iterable[str], file: str) -> set[int]:
+    """Return the numbers of the rows of `file` that an option lists.
+
+    Examples
+    --------
+    >>> sorted(listed_rows(["3", "5-7", "a.csv:9", "b.csv:12"], "data/a.csv"))
+    [3, 5, 6, 7, 9]
+    """
+    rows: set[int] = set()
+    for entry in entries:
+        match = _ROWS.fullmatch(entry)
+        if not match or int(match[3] or 0) - int(match[2]) > 10**6:
+            raise InputError(f"{entry!r} names no rows. Write 12, 12-15 or june.csv:12.")
+        if match[1] in (None, file, Path(file).name):
+            rows.update(range(int(match[2]), int(match[3] or match[2]) + 1))
+    return rows
+
+
+def _header(head: list[Record], name: str, options: ReadOptions, expected: bool) -> Header:
     if not head:
         raise InputError(f"There is nothing in {name}. Check that it was saved in full.")
-    return find_header(head[: len(head) - count_notes(head)], expected=expected)
+    if (row := options.get("header_row")) is None:
+        return find_header(head[: len(head) - len(find_notes(head))], expected=expected)
+    width = max((len(cells) for number, cells in head if number > row), default=1)
+    return Header(column_names(dict(head).get(row, []), width), row)

@@ -6,18 +6,28 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from headcount._core.errors import InputError
-from headcount._tables.lists import WITH_THOUSANDS, split_line
+from headcount._core.questions import Choice, Question
+from headcount._tables.lists import WITH_THOUSANDS, AmbiguousListError, split_line
 from headcount._tables.messages import shown
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.engine import MAX_LINE_BYTES, csv_options, sql_name
-from headcount._tables.sources.header import USUAL_NAME, Header, Record, column_names
-from headcount._tables.sources.sheets import FILES, TAIL_ROWS, Sheet, header_of, is_all_data
-from headcount._tables.sources.totals import mentions_total
+from headcount._tables.sources.files import CHUNK_BYTES, File
+from headcount._tables.sources.header import (
+    FIELD,
+    USUAL_NAME,
+    Header,
+    Record,
+    column_names,
+    has_digit,
+)
+from headcount._tables.sources.sheets import FILES, TAIL_ROWS, Sheet, make_sheet
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
@@ -27,69 +37,103 @@ _WITH_REMARK = re.compile(r"[^,;\t|\"]+[,;] [^\W\d].*")
 _RULE = re.compile(r"[-=+|: ]*(--|==|\|:?-|-:?\|)[-=+|: ]*")
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=[^\s,;|]") +(?=[,;\t|\r\n]|$)')
 _LOOSE_QUOTE = re.compile(rb'"(?:(?<=[,;\t|\n ] ")| +[,;\t|\r\n])')
-_CHUNK_BYTES = 1 << 20
+_QUOTED_NAMES = re.compile(r'"[^"]*"( +"[^"]*")*')
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "none": _NO_SEPARATOR}
 _TAIL_BYTES = 1 << 14
-_FEW_ROWS = 8
 
 
-def chunks(path: Path) -> Iterator[bytes]:
-    """Yield a file's bytes, many whole lines at a time."""
-    with path.open("rb") as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            yield chunk + file.readline(MAX_LINE_BYTES)
-
-
-def text_sheet(path: Path, name: str, layouts: dict[str, tuple[str, Header]]) -> Sheet:
+def text_sheet(file: File, options: ReadOptions, layouts: dict[str, tuple[str, Header]]) -> Sheet:
     """Read a UTF-8 file.
 
     `layouts` holds the separator and header of the files read so far, under the first line where
     that was the header. It saves finding them again in each of many files.
     """
-    with path.open(encoding="utf-8-sig") as file:
-        if (first := file.readline()) in layouts:
-            return delimited_sheet(path, name, *layouts[first])
-        lines = list(islice(filter(None, map(str.strip, chain([first], file))), SAMPLE_ROWS))
-    expected = name.lower().endswith((".csv", ".tsv"))
-    if _is_list(lines, name):
-        return Sheet(name, Header(column_names([], 1), 0), partial(_list_records, path, name))
-    if split := _drawn_table(lines):
-        records = partial(_split_records, path, split)
-        return Sheet(name, header_of(records(), name), records).without_totals()
-    separator = _NO_SEPARATOR if _is_lone_column(lines, name) else _separator(lines)
-    header = header_of(_records(path, separator, name), name, expected=expected)
-    if header.above == 1:
-        layouts[first] = separator, header
-    return delimited_sheet(path, name, separator, header)
+    if file.size >= MAX_LINE_BYTES:
+        _check_lines(file)
+    with file.open_text() as text:
+        if (first := text.readline()) in layouts:
+            return delimited_sheet(file, layouts[first][0], options, layouts[first][1])
+        lines = list(islice(filter(None, map(str.strip, chain([first], text))), SAMPLE_ROWS))
+    given = options.get("separator")
+    if given == "list" or (not given and _is_list(lines, file.name)):
+        split = re.compile(r"[\s,;|]+").split if given else partial(split_line, where=file.name)
+        lone = Header(column_names([], 1), 0 if has_digit(first) else 1)
+        records = partial(_list_records, file, split)
+        return replace(make_sheet(file.name, records, options, lone), suspects=())
+    if not given and (cut := _drawn_table(lines)):
+        return make_sheet(file.name, partial(_split_records, file, cut), options)
+    separator = _NAMED.get(given, given) if given else _separator(lines, file.name)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"{given!r} is no separator. Give a character, tab, space, none or list.")
+    names = None if "header_row" in options else _over_row_names(lines, separator)
+    header = Header(names, 1) if names and first.strip() else None
+    sheet = delimited_sheet(file, separator, options, header)
+    if sheet.header.above == 1:
+        layouts[first] = separator, sheet.header
+    return sheet
 
 
-def delimited_sheet(path: Path, name: str, separator: str, header: Header) -> Sheet:
-    """Read a UTF-8 file whose separator and header are known."""
-    records = partial(_records, path, separator, name)
-    sheet = Sheet(name, header, records, _query(path, separator, header), path)
-    with path.open(encoding="utf-8-sig") as file:
-        start = list(islice(file, header.above, header.above + SAMPLE_ROWS))
-    end = _last_lines(path) if len(start) == SAMPLE_ROWS else start
-    # This glance spares parsing the head of each of many files.
-    last = _parsed(end[-_FEW_ROWS:], separator, strict=False)
-    if is_all_data([], last) and not mentions_total("".join(start)):
-        return sheet
-    return sheet.without_totals(_parsed(end[-TAIL_ROWS:], separator, strict=False))
-
-
-def _last_lines(path: Path) -> list[str]:
-    with path.open("rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
-        return file.read().decode(errors="replace").splitlines()[1:]
+def delimited_sheet(
+    file: File, separator: str, options: ReadOptions, header: Header | None
+) -> Sheet:
+    """Read a UTF-8 file whose separator is known."""
+    records, tail = partial(_records, file, separator), None
+    if file.size > _TAIL_BYTES:
+        with file.open() as stream:
+            stream.seek(-_TAIL_BYTES, os.SEEK_END)
+            lines = stream.read().decode(errors="replace").splitlines()[1:]
+        tail = _parsed(lines[-TAIL_ROWS:], separator, strict=False)
+    else:
+        records = partial(iter, list(records()))
+    expected = file.name.lower().endswith((".csv", ".tsv"))
+    sheet = make_sheet(file.name, records, options, header, tail, expected=expected)
+    remarks = [f"{file.name} was read as {file.encoding}."] if file.encoding else []
+    return replace(sheet, scan=partial(_scan, file, separator, sheet.header), remarks=remarks)
 
 
 def _is_list(lines: list[str], name: str) -> bool:
     """Tell whether the file is serials side by side, with no header: 30 60 90, or 30, 60, 90."""
     if len(lines) == 1:
-        return all(re.search(r"\d", item) for item in split_line(lines[0], name))
-    # Lines of equal length would be a table, and so might any lines with a separator.
+        try:
+            return all(map(has_digit, split_line(lines[0], name)))
+        except AmbiguousListError:
+            raise _one_or_several(lines[0], name, "list") from None
+    # Lines of equal length would be a table, and so might any that end without a separator.
+    if lines and all(line.endswith((",", ";")) for line in lines[:-1]):
+        items = [re.split(r"\s*[,;]\s*", line.rstrip(",;")) for line in lines]
+        shapes = {re.sub(r"\d+", "0", item) for line in items for item in line}
+        uneven = len(set(map(len, items))) > 1 or lines[-1][-1] not in ",;"
+        long = ", " in lines[0] or len(items[0]) > 3
+        return len(shapes) == 1 and has_digit(lines[0]) and uneven and long
     spaced = all(re.fullmatch(r"[\d ]+", line) for line in lines)
-    grouped = all(re.fullmatch(r"\d{1,3}( \d{3})*|\d+", line) for line in lines)
-    return spaced and not grouped and len({len(line.split()) for line in lines}) > 1
+    return spaced and not _are_grouped(lines) and len({len(line.split()) for line in lines}) > 1
+
+
+def _are_grouped(lines: list[str]) -> bool:
+    return all(re.fullmatch(r"\d{1,3}( \d{3})*|\d+", line) for line in lines)
+
+
+def _one_or_several(line: str, name: str, separator: str) -> Question:
+    return Question(
+        f"{shown(line)} in {name} could be one number or several. Which is it?",
+        [Choice("One", {"separator": "none"}), Choice("Several", {"separator": separator})],
+    )
+
+
+def _over_row_names(lines: list[str], separator: str) -> list[str] | None:
+    """Return the columns of a table with R's row names, above which the header has no cell."""
+    if len(lines) < 2:
+        return None
+    quoted = lines[0][0] == lines[1][0] == '"'
+    if not (quoted or separator in " \t"):
+        return None
+    names, *rows = (cells for _, cells in _parsed(lines, separator, strict=False))
+    if {*map(len, rows)} != {len(names) + 1} or not any(row[-1] for row in rows):
+        return None
+    distinct = len({row[0] for row in rows}) == len(rows)
+    # Under one name, a column of numbers with remarks beside it is as likely.
+    evident = quoted or names[1:] or [row[0] for row in rows[:2]] == ["1", "2"]
+    return column_names(["", *names], 0) if distinct and evident else None
 
 
 def _drawn_table(lines: list[str]) -> Callable[[str], list[str]] | None:
@@ -100,19 +144,24 @@ def _drawn_table(lines: list[str]) -> Callable[[str], list[str]] | None:
         # Without a border, as in psql, a bar at the start of a line follows an empty cell.
         border = "|" if header.startswith("|") else ""
         return lambda line: re.split(r"(?<!\\)\|", line.removeprefix(border).removesuffix(border))
-    if _is_spaced(lines):
-        return lambda line: line.removeprefix("#").split()
     lone = rules and rules[0] < 2 and not any(map(_SEPARATOR.search, lines))
     return (lambda line: [line]) if lone else None
 
 
 def _is_spaced(lines: list[str]) -> bool:
-    """Tell whether a line of names, perhaps the last comment, stands over as many values."""
+    """Tell whether spaces part columns: of numbers, or under names, which may be a comment."""
+    if lines[1:] and _QUOTED_NAMES.fullmatch(lines[0]):  # As R writes them.
+        return any(cells[1:] for _, cells in _parsed(lines[:2], " ", strict=False))
     start = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
     header, *body = lines[max(start - 1, 0) :] or [""]
     names, rows = header.removeprefix("#").split(), [line.split() for line in body]
-    if any(map(_SEPARATOR.search, body)) or {*map(len, rows)} != {len(names)}:
+    widths = {*map(len, rows)}
+    if any(map(_SEPARATOR.search, body)) or widths not in ({len(names)}, {len(names) + 1}):
         return False
+    if all(re.fullmatch(r"[\d. ]+", line) for line in lines):
+        # The groups of digits in one long number would have the same lengths in every line.
+        uneven = len({tuple(map(len, line.split(" "))) for line in lines}) > 1 or "  " in header
+        return len(names) > 1 and uneven and not _are_grouped(lines)
     # "Serial number" over 1 204 or INV 30 is one column, and so is a heading over 1 May 2024.
     numeric = sum(
         all(re.search(r"\d", cell) for cell in cells) for cells in zip(*rows, strict=True)
@@ -122,8 +171,9 @@ def _is_spaced(lines: list[str]) -> bool:
     # A line that is built like others below it, as in a log, is no header.
     shape, *shapes = (re.sub(r"\d", "", line) for line in (header, *body))
     named = named and shape not in shapes
-    least = 1 if header.startswith("#") and len(names) > 2 else 2
-    return named and not one_value and numeric >= least and not re.search(r"\d\d", header)
+    evident = (header.startswith("#") and len(names) > 2) or any(map(FIELD.fullmatch, names[1:]))
+    named = named and len(names) > 1 and not re.search(r"\d\d", header)
+    return named and not one_value and numeric >= (1 if evident else 2)
 
 
 def _is_lone_column(lines: list[str], name: str) -> bool:
@@ -139,18 +189,19 @@ def _is_lone_column(lines: list[str], name: str) -> bool:
     # A line without commas, or a group such as 045, shows that these are not cells.
     alike = len({line.count(",") for line in lines}) == 1
     if separated and alike and not any(re.search(r",0\d\d", line) for line in lines):
-        raise InputError(
-            f"{shown(lines[0])} in {name} could be one number or a row of several. "
-            "Add a first line that names the column or the columns."
-        )
+        raise _one_or_several(lines[0], name, ",")
     return True
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(lines: list[str], name: str) -> str:
     """Return the separator that gives the most lines one number of cells. Commas lose a tie.
 
     The sniffers of DuckDB and of `csv` both split a file with decimal commas at those commas.
     """
+    if _is_spaced(lines):
+        return " "
+    if _is_lone_column(lines, name):
+        return _NO_SEPARATOR
 
     def agreeing(separator: str) -> int:
         widths = Counter(len(cells) for _, cells in _parsed(lines, separator, strict=False))
@@ -159,43 +210,56 @@ def _separator(lines: list[str]) -> str:
     return max("\t;|,", key=agreeing)
 
 
-def _list_records(path: Path, name: str) -> Iterator[Record]:
-    lines = _split_records(path, partial(split_line, where=name))
+def _list_records(file: File, split: Callable[[str], list[str]]) -> Iterator[Record]:
+    lines = _split_records(file, lambda line: split(line.rstrip(",;")))
     return ((number, [item]) for number, items in lines for item in items)
 
 
-def _split_records(path: Path, split: Callable[[str], list[str]]) -> Iterator[Record]:
-    with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(map(str.strip, file), 1):
+def _split_records(file: File, split: Callable[[str], list[str]]) -> Iterator[Record]:
+    with file.open_text() as text:
+        for number, line in enumerate(map(str.strip, text), 1):
             if line and not _RULE.fullmatch(line):
                 yield number, list(map(str.strip, split(line)))
 
 
 def _parsed(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    lines = (_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line for line in lines)
+    if separator == " ":
+        lines = ("" if _RULE.fullmatch(at.strip()) else at.lstrip("#").strip() for at in lines)
+        lines = (line.replace('\\"', '""') for line in lines)  # R escapes a quote so.
+    else:
+        lines = (_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line for line in lines)
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     return enumerate(([*map(str.strip, cells)] for cells in rows), 1)
 
 
-def _records(path: Path, separator: str, name: str) -> Iterator[Record]:
+def _records(file: File, separator: str) -> Iterator[Record]:
     number = 0
-    with path.open(encoding="utf-8-sig", newline="") as file:
+    with file.open_text(newline="") as text:
         try:
-            for number, cells in _parsed(file, separator, strict=True):
+            for number, cells in _parsed(text, separator, strict=True):
                 yield number, cells
         except csv.Error as error:
             raise InputError(
-                f"Cannot read row {number + 1} of {name}: {error}. Check the quotes there."
+                f"Cannot read row {number + 1} of {file.name}: {error}. Check the quotes there."
             ) from None
-        except UnicodeError:
-            raise InputError(f"{name} mixes encodings. Save it again, in UTF-8.") from None
 
 
-def _query(path: Path, separator: str, header: Header) -> str | None:
+def _check_lines(file: File) -> None:
+    """Refuse a line past the limit. Only the last line of a chunk can be so long."""
+    for chunk in file.chunks():
+        if max(map(len, chunk[chunk.rfind(b"\n", 0, CHUNK_BYTES) + 1 :].splitlines() or [b""])) >= (
+            MAX_LINE_BYTES
+        ):
+            raise InputError(f"{file.name} has a row of more than 2 MB, which is the limit.")
+
+
+def _scan(file: File, separator: str, header: Header) -> tuple[str, Path] | None:
     """Return the query for the body, if the file has one kind of line end and no loose quotes."""
+    if isinstance(file.content, bytes) or separator == " ":
+        return None
     quotes, ends, chunk = 0, set(), b""
-    for chunk in chunks(path):
+    for chunk in file.chunks():
         if b"\r" in chunk:
             paired = chunk.count(b"\r") == chunk.count(b"\r\n") == chunk.count(b"\n")
             ends.add(r"\r\n" if paired else "")
@@ -218,7 +282,7 @@ def _query(path: Path, separator: str, header: Header) -> str | None:
         f"nullif(trim(c{at}), '') AS {sql_name(name)}" for at, name in enumerate(header.names)
     )
     # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
-    return (
+    query = (
         f"SELECT {cells} FROM read_csv({FILES}, "
         f"{csv_options([f'c{at}' for at in range(width + 1)], separator, ends.pop())}, "
         f"skip={header.above}, null_padding=true, parallel={not quotes}) "
@@ -226,3 +290,4 @@ def _query(path: Path, separator: str, header: Header) -> str | None:
         f"ELSE error('a row has more cells than the header has names: ' || concat_ws(', ', c0, "
         f"c{width})) END"
     )
+    return query, file.content

@@ -1,45 +1,38 @@
-"""Totals and subtotals: rows that add up or count other rows.
+"""Totals and subtotals: rows that add up, count or average other rows.
 
 A word such as Total proves nothing, since it may name a group, and nor does a sum, since 30, 60
-and 90 are serials. A row is a total if it has both, or a sum that is too unlikely for chance.
+and 90 are serials. A row is a total if it adds up in every column that is used, and chance cannot
+explain that. If chance might, the user is asked.
 """
 
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, filterfalse, islice, pairwise, zip_longest
-from string import digits
+from dataclasses import dataclass, field
+from itertools import chain, filterfalse, pairwise, zip_longest
 
-from headcount._core.errors import InputError
 from headcount._tables.cells import read_count
-from headcount._tables.sources.header import Record
+from headcount._tables.sources.header import Record, has_digit
+from headcount._tables.sources.suspects import Suspect, Use, Verdict
 
-_MEAN = re.compile(r"\b(average|avg|mean|mittelwert|moyenne|promedio)\b", re.IGNORECASE)
-_TOTAL = re.compile(
-    r"\b((sub|grand)?tota+l\w{0,2}|totaux|(zwischen)?s[uo]mm?[ae]?|(ins)?gesamt\w*|ergebnis|anzahl"
-    r"|count|all|overall|razem|celkem|összesen|yhteensä|toplam|i ?alt|итого|всего)\b"
-    rf"|[合総总小][計计]|합계|{_MEAN.pattern}",
-    re.IGNORECASE,
+_SUM = (
+    r"(grand |sub-? ?)?(tota+l\w{0,2}|totaux|sum|count)|(zwischen)?summe|somme|suma|somm?a|anzahl"
+    r"|(ins)?gesamt\w*|ergebnis|razem|celkem|\w*összesen|yhteensä|toplam|i ?alt|итого|всего"
+    r"|[合総总小][計计]|합계"
 )
-_NO_NUMBERS = str.maketrans("0123456789,;|", " " * 13)
+_MEAN = "average|avg|mean|mittelwert|moyenne|promedio"
+_WORD = re.compile(rf"\b({_SUM}|{_MEAN}|all|overall)\b", re.IGNORECASE)
+_SUM_LABEL = re.compile(rf"({_SUM})[\W\d]*", re.IGNORECASE)
+_MEAN_WORD = re.compile(rf"\b({_MEAN})\b", re.IGNORECASE)
 _AMOUNT = re.compile(r"[^\w-]{0,2}(-?\d[\d,.' ]{0,20}?)(?:[.,](\d\d?))?\W{0,2}")
 # Below the first chance of a coincidence a row is a total. Below the second, the user is asked.
 _SURE, _DOUBTFUL = 1e-4, 1e-3
-# Below this chance, a row called a total may also hold other numbers, such as a maximum.
-_UNLIKELY = 0.01
-# How much rarer it is for a row of data than for a total to follow a gap or lack its label.
-_APART = 0.01
-# The chance that one of a column of small numbers happens to count the rows above it.
-_COUNTS_BY_CHANCE = 0.05
-# Sums of prices agree within half of this.
-_CENT = 0.01
+# How much rarer it is for data than for a total to be labelled as one, or to hint at being one.
+_LABELLED, _HINTED = 1e-3, 0.1
 # Rows are added up this many at a time, which is several times faster than one by one.
 _BATCH = 500
 _MOST_DIGITS = 40
-_NO_SIGNS = "", False
 
 
 @dataclass
@@ -60,142 +53,131 @@ class _Sum:
         self.divisor = math.gcd(self.divisor, *map(round, numbers))
         self.least, self.latest = min(self.least, *numbers), numbers[-1]
 
-    def chance_of_sum(self) -> float:
-        """Return roughly the chance that one more number of this kind would equal the total.
+    def chance(self, number: float, rows: int, *, mean: bool) -> float | None:
+        """Return roughly the chance that data would sum up these `rows` as `number` does, if so.
 
-        For k numbers that are uniform on N multiples of their divisor, it is 1 / (k! N). Real
-        numbers are more skewed, so k is not taken beyond 4.
+        One more of k numbers that are uniform on N multiples of their divisor is their sum with a
+        chance of 1 / (k! N). Real numbers are more skewed, so k is not taken beyond 4. If they all
+        lie d or more above their count or mean, it is that with a chance of about 1 / (k d).
         """
-        multiples = max(abs(self.total) / (self.divisor or 1), 1)
-        return 1 / (math.factorial(min(self.nonzero, 4)) * multiples) if self.nonzero > 1 else 1
-
-    def chance_of_count(self) -> float:
-        """Return the same for the count. If k numbers lie d or more above it, about 1 / (k d)."""
-        if self.count < 3:
-            return 1
-        return min(_COUNTS_BY_CHANCE, 1 / max(self.count * (self.least - self.count), 1))
+        if self.count and abs(self.total - number) < 0.005:  # Prices agree within half a cent.
+            unit = 0.01 if self.total % 1 else self.divisor or 1
+            multiples = max(abs(self.total) / unit, 1)
+            return 1 / (math.factorial(min(self.nonzero, 4)) * multiples) if self.nonzero > 1 else 1
+        # A column that numbers the rows counts them too.
+        counts = number > 0 and number in (rows, self.count) and self.latest != number - 1
+        if counts or (mean and abs(self.total - number * self.count) < self.count):
+            return 1 / max(self.count * abs(self.least - number), 1) if self.count else 1
+        return None
 
 
 @dataclass
-class _Match:
-    """How the numbers in a row relate to those above it, and the chance of that by coincidence."""
-
-    chance: float = 1
-    agrees: bool = False  # A number adds up or counts its column, if only of one row.
-    sums: bool = False
-    counts: bool = False
-    averages: bool = False
-    near: bool = False  # A number is near the sum, as after an edit that a total did not follow.
-    disagrees: bool = False  # A whole number is no sum, count or mean.
-
-    def is_consistent(self) -> bool:
-        """Tell whether every number fits a total, or enough do that the others cannot matter."""
-        return not self.disagrees or self.chance < _UNLIKELY
-
-    def rank(self) -> tuple[float, bool, bool]:
-        return self.chance, not self.agrees, self.disagrees
-
-
 class _Span:
     """Rows that a total may stand for."""
 
-    def __init__(self) -> None:
-        self.rows = 0
-        self.sums: defaultdict[int, _Sum] = defaultdict(_Sum)
-
-    def compare(self, row: dict[int, list[float]]) -> _Match:
-        """Compare each number in a row with those of its column."""
-        match = _Match()
-        for at, [number] in row.items():
-            column = self.sums[at]
-            if column.total and abs(column.total - number) < _CENT / 2:
-                match.chance *= column.chance_of_sum()
-                match.agrees, match.sums = True, match.sums or column.nonzero > 1
-            # A column that numbers the rows counts them too.
-            elif number and number in (self.rows, column.count) and column.latest != number - 1:
-                match.chance *= 1 if match.counts else column.chance_of_count()
-                match.agrees = match.counts = True
-            elif abs(column.total - number * column.count) < column.count:
-                match.averages = True
-            elif column.count and isinstance(number, int):
-                match.disagrees = True
-            match.near |= column.nonzero > 2 and 0.9 < number / (column.total or 1) < 1.1
-        return match
+    rows: int = 0
+    sums: defaultdict[int, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
 
 
-def find_totals(records: Iterable[Record], last: int, name: str) -> list[int]:
-    """Return the numbers of the totals and subtotals among filled rows that end at row `last`."""
-    whole, section = _Span(), _Span()
-    found: dict[int, tuple[str, bool]] = {}  # Each row's label, and whether it has a sum.
-    names: set[str] = set()  # Labels that were also seen on a row of data.
-    for plain, above, (row, cells) in _candidates(records, last):
-        _add(plain, whole, section)
-        label, apart = _signs((row, cells), above)
-        label = label if section.rows > 1 or _total_word(label) else ""
-        numbers = _numbers([cells])
-        match = min(whole.compare(numbers), section.compare(numbers), key=_Match.rank)
-        chance = match.chance * (_APART if apart else 1)
-        expected = label or (row == last and above[0] in found)
-        closing = row == last and _total_word(label)
-        unfilled = closing and _numbers([above[1]]) and not numbers
-        agrees = match.agrees or (match.averages and _MEAN.search(label))
-        if unfilled or (chance < _SURE and (label or apart or row == last)):
-            found[row], section = ("", True), _Span()
-        elif expected and agrees and match.is_consistent():
-            found[row], section = (label, match.sums), _Span()
-        elif (row == last and chance < _DOUBTFUL) or (closing and (match.near or agrees)):
-            raise InputError(
-                f"Row {row} of {name} may be a total of the rows above it. Delete it if it is "
-                "one, or move it up among the others if it is data."
-            )
+class _Match:
+    """How a row relates to a span of others, column by column."""
+
+    def __init__(self, cells: list[str], span: _Span, *, labelled: bool, hinted: bool) -> None:
+        self.labelled, self.hinted, self.last = labelled, hinted, False
+        mean, numbers = any(map(_MEAN_WORD.search, cells)), _numbers([cells])
+        self.agree: dict[int, float] = {}
+        self.adds, self.near = set[int](), set[int]()
+        for at, [number] in numbers.items():
+            column = span.sums[at]
+            if (chance := column.chance(number, span.rows, mean=mean)) is not None:
+                self.agree[at] = chance
+            # A number may be near the sum after an edit that a total did not follow.
+            if column.nonzero > 1 and 0.9 < number / (column.total or 1) < 1.1:
+                (self.adds if at in self.agree else self.near).add(at)
+        # Counts of the rows are one coincidence, in however many columns.
+        counts = [chance for at, chance in self.agree.items() if at not in self.adds]
+        self.chance = math.prod(self.agree[at] for at in self.adds) * min(counts, default=1)
+        values = {at for at, cell in enumerate(cells) if has_digit(cell) and not _has_word(cell)}
+        self.others = values - self.agree.keys()
+
+    def verdict(self, use: Use) -> Verdict:
+        """Judge the row by the columns that are used."""
+        agree, others = use.columns & self.agree.keys(), use.columns & self.others
+        if others:  # It holds an observation.
+            adds_in_part = use.columns & (self.adds | self.near)
+            return "ask" if self.labelled and self.last and adds_in_part else "data"
+        if self.labelled:
+            if self.chance * _LABELLED < _SURE or (use.numeric and not agree):
+                return "out"
+            return "ask" if agree else "data"
+        # Without a label, it takes a sum to be sure, and nothing else that looks like data.
+        if self.chance < _SURE and self.adds and not self.others and agree:
+            return "out"
+        doubtful = self.chance * (_HINTED if self.hinted else 1) < _DOUBTFUL
+        return "ask" if doubtful and agree and (self.hinted or not self.others) else "data"
+
+    def is_suspect(self) -> bool:
+        """Tell whether some choice of columns would make this anything but data."""
+        columns = {*self.agree, *self.near} if self.labelled and self.last else {*self.agree}
+        is_empty = self.labelled and not self.others and not self.agree
+        return is_empty or self.verdict(Use(columns, columns)) != "data"
+
+
+def find_totals(records: Iterable[Record], last: int) -> list[Suspect]:
+    """Return the rows that may be totals, among filled rows that end at row `last`."""
+    # A suspect may yet be data, so a later total is also compared with every row.
+    section, whole, every, rest = spans = _Span(), _Span(), _Span(), _Span()
+    found: list[tuple[Record, _Match, str]] = []
+    names: set[str] = set()  # Labels that also stand on a row of data.
+    first = None
+    for plain, above, row in _candidates(records, last):
+        _add(plain, *spans)
+        label, hinted = _signs(row, above)
+        matches = (_Match(row[1], each, labelled=bool(label), hinted=hinted) for each in spans[:3])
+        match = min(matches, key=lambda each: (len(each.others), each.chance))
+        match.last = row[0] == last
+        if not every.rows and label:
+            first = row
+            _add([row[1]], section, whole, every)
+        elif every.rows and match.is_suspect():
+            found.append((row, match, label))
+            section.rows, section.sums = 0, defaultdict(_Sum)
+            _add([row[1]], every)
         else:
             names.add(label)
-            _add([cells], whole, section)
-    totals = {row: adds for row, (label, adds) in found.items() if not label or label not in names}
+            _add([row[1]], *spans)
+    if first and (match := _Match(first[1], rest, labelled=True, hinted=True)).adds:
+        found.insert(0, (first, match, _signs(first, (0, []))[0]))
     # Subtotals go on to the end, so a lone count among the data is a coincidence.
-    return [row for row, adds in totals.items() if adds or last in totals]
+    closed = bool(found) and found[-1][1].last
+    return [
+        Suspect(row, "a total", match.verdict)
+        for row, match, label in found
+        if (match.adds or closed) and (match.chance < _SURE or not (label and label in names))
+    ]
 
 
-def starts_with_total(head: Sequence[Record], records: Iterable[Record]) -> bool:
-    """Tell whether the first row is called a total and adds up the others, as in official tables.
-
-    `records` are those others, and are read only if the first rows leave that open.
-    """
-    if not _could_head(head):
-        return False
-    span, rows = _Span(), (cells for _, cells in records)
-    while batch := list(islice(rows, _BATCH)):
-        _add(batch, span)
-    match = span.compare(_numbers([head[0][1]]))
-    return match.sums and match.is_consistent()
-
-
-def _could_head(head: Sequence[Record]) -> bool:
-    labels = {cell for _, cells in head[:1] for cell in cells if _total_word(cell)}
-    return bool(labels) and all(labels.isdisjoint(cells) for _, cells in head[1:])
-
-
-def mentions_total(text: str) -> bool:
-    """Tell whether unparsed rows have a word such as Total."""
-    return any(map(_total_word, set(text.translate(_NO_NUMBERS).split())))
-
-
-def may_have_totals(head: Sequence[Record], tail: Sequence[Record]) -> bool:
-    """Tell from the first and last filled rows whether `find_totals` need read all the others."""
-    # A sum is no less than any part of it, and a count shows only by being far below the rest.
-    *above, (_, last) = [*head, *tail]
+def may_have_totals(rows: Sequence[Record]) -> bool:
+    """Tell from the first and last rows of a table whether `find_totals` need read the others."""
+    *above, (_, last) = rows
+    if _signs(rows[0], (0, []))[0] not in {"", *(cell for row in rows[1:] for cell in row[1])}:
+        return True
     columns = _numbers([cells for _, cells in above])
+    # A sum is no less than any part of it, and a count shows only by being far below the rest.
     if any(
-        number >= sum(columns[at]) > 0 or len(head) <= number < min(columns[at]) / 2
+        number >= sum(columns[at]) > 0 or len(above) <= number < min(columns[at]) / 2
         for at, [number] in _numbers([last]).items()
         if at in columns
     ):
         return True
-    # A word or a blank that other rows have too marks no total, unless they turn out to be totals.
-    usual = {_signs(row, before) for before, row in pairwise(head)}
-    usual |= {(cell, False) for _, cells in tail[:-2] for cell in cells}
-    signs = {_signs(row, before) for before, row in pairwise(tail[-3:])}
-    return bool(signs - usual - {_NO_SIGNS} or _could_head(head) or find_totals(head, 0, ""))
+    usual = {cell for _, cells in rows[:-3] for cell in cells}
+    return any(_signs(row, before)[0] not in {"", *usual} for before, row in pairwise(rows[-4:]))
+
+
+def mentions_total(rows: Sequence[Record]) -> bool:
+    """Tell whether rows have a word such as Total, or one of them lacks its first cell."""
+    cells = set(chain.from_iterable(cells for _, cells in rows))
+    return "" in cells or any(map(_has_word, filterfalse(str.isdecimal, cells)))
 
 
 def _add(rows: list[list[str]], *spans: _Span) -> None:
@@ -211,28 +193,29 @@ def _candidates(
 ) -> Iterator[tuple[list[list[str]], Record, Record]]:
     """Yield the plain rows since the last candidate for a total, the row above it, and itself."""
     plain: list[list[str]] = []
-    for above, record in pairwise(chain([(0, [])], records)):
-        if _signs(record, above) != _NO_SIGNS or record[0] == last or len(plain) == _BATCH:
-            yield plain, above, record
+    for above, row in pairwise(chain([(0, [])], records)):
+        if any(_signs(row, above)) or row[0] == last or len(plain) == _BATCH:
+            yield plain, above, row
             plain = []
         else:
-            plain.append(record[1])
+            plain.append(row[1])
 
 
 def _signs(row: Record, above: Record) -> tuple[str, bool]:
-    """Return a row's label if a total might have it, and whether the row is set apart."""
+    """Return the label that calls a row a total, if any, and whether anything hints at one."""
     (number, cells), (number_above, cells_above) = row, above
-    apart = bool(cells_above and (number > number_above + 1 or (cells_above[0] and not cells[0])))
-    for cell, cell_above in zip_longest(cells, cells_above, fillvalue=""):
+    hinted = bool(cells_above and (number > number_above + 1 or (cells_above[0] and not cells[0])))
+    for at, (cell, cell_above) in enumerate(zip_longest(cells, cells_above, fillvalue="")):
         # Spreadsheets label a subtotal by adding a word to the label above it.
-        if _total_word(cell.rstrip(digits)) or (cell_above and cell.startswith(cell_above + " ")):
-            return cell, apart
-    return "", apart
+        own = cell.removeprefix(cell_above + " ")
+        if _has_word(own) and (_SUM_LABEL.fullmatch(own) or (not at and _WORD.fullmatch(own))):
+            return cell, True
+        hinted = hinted or own != cell or _has_word(cell)
+    return "", hinted
 
 
-@lru_cache(maxsize=4096)
-def _total_word(cell: str) -> bool:
-    return len(cell) < 60 and bool(_TOTAL.search(cell))
+def _has_word(cell: str) -> bool:
+    return len(cell) < 60 and _WORD.search(cell) is not None
 
 
 def _numbers(rows: Sequence[list[str]]) -> dict[int, list[float]]:

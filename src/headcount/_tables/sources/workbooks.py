@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from datetime import date
-from pathlib import Path
+from collections import defaultdict
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from headcount._core.errors import InputError
+from headcount._core.questions import Choice, Question
+from headcount._core.wording import counted
 from headcount._tables.cells import as_text
-from headcount._tables.messages import names_listed
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
-from headcount._tables.sources.sheets import Sheet, header_of
-from headcount._tables.sources.xlsx import Position, inspect_xlsx
+from headcount._tables.sources.files import File
+from headcount._tables.sources.looks import Looks, inspect_workbook
+from headcount._tables.sources.sheets import Sheet, listed_rows, make_sheet
+from headcount._tables.sources.suspects import merged_row
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -23,69 +26,99 @@ if TYPE_CHECKING:
 MAX_MEGABYTES = 100
 # A spreadsheet keeps 15 digits of a number, and turns the rest into zeros.
 _EXACT_BELOW = 1e15
-_FAR_ROWS = 20
+# The stream that holds a locked .xlsx file (MS-OFFCRYPTO).
+_LOCKED = "EncryptedPackage".encode("utf-16-le")
 
 
-def workbook_sheet(path: Path, name: str, title: str | None) -> Sheet:
-    """Read the sheet called `title`, or else the only visible one with data."""
+def workbook_sheet(file: File, options: ReadOptions) -> Sheet:
+    """Read the sheet that was asked for, or else the only visible one with data."""
+    found, looks, titles = _open(file, options.get("sheet", file.sheet))
+    rows, copied = _cells(found, looks)
+    records = list(enumerate(rows, 1))
+    hidden = sorted(row for row in looks.hidden if row <= len(rows) and any(rows[row - 1]))
+    if options.get("hidden_rows") == "skip":
+        options = options | {"skip_rows": [*options.get("skip_rows", []), *map(str, hidden)]}
+    header = make_sheet(file.name, lambda: records[: SAMPLE_ROWS * 2], options).header
+    width = len(header.names)
+    strays = looks.strays or any(any(cells[width:]) for cells in rows[header.above :])
+    remarks = [f"Cells outside the table in {file.name} were left out."] if strays else []
+    table = [(number, cells[:width]) for number, cells in records]
+    sheet = make_sheet(file.name, lambda: table, options, header)
+    settled = {*sheet.left_out, *listed_rows(options.get("keep_rows", []), file.name)}
+    merged = [
+        merged_row(table[row - 1], columns)
+        for row, columns in copied.items()
+        if row > header.above and row not in settled
+    ]
+    hidden = [row for row in hidden if row > header.above and row not in settled]
+    questions = []
+    if hidden and "hidden_rows" not in options:
+        text = f"{file.name} has {counted(len(hidden), 'hidden row')}, read with the others."
+        choices = [Choice("Leave out hidden rows", {"hidden_rows": "skip"})]
+        questions.append(Question(text, [*choices, Choice("Keep them", {"hidden_rows": "keep"})]))
+    suspects = [*sheet.suspects, *merged]
+    return replace(sheet, suspects=suspects, titles=titles, remarks=remarks, questions=questions)
+
+
+def _open(file: File, title: str | None) -> tuple[CalamineSheet, Looks, list[str]]:
+    """Return a sheet, how it looks, and the names of it and of the other sheets."""
     import python_calamine as calamine
 
-    if (megabytes := path.stat().st_size / 1e6) > MAX_MEGABYTES:
+    if (megabytes := file.size / 1e6) > MAX_MEGABYTES:
         raise InputError(
-            f"{name} has {megabytes:,.0f} MB, but a workbook may have {MAX_MEGABYTES} at most. "
-            "Save it as CSV or Parquet."
+            f"{file.name} has {megabytes:,.0f} MB, but a workbook may have {MAX_MEGABYTES} at "
+            "most. Save it as CSV or Parquet."
         )
+    with file.open() as stream:
+        content = stream.read()
     try:
-        content, details = inspect_xlsx(path.read_bytes())
-        workbook = calamine.CalamineWorkbook.from_filelike(content)
-        visible = calamine.SheetVisibleEnum.Visible
-        titles = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == visible]
-        if title is not None:
-            titles = [each for each in workbook.sheet_names if each.casefold() == title.casefold()]
-        sheets = [workbook.get_sheet_by_name(each, load_merged_cells=True) for each in titles]
+        if _LOCKED in content:
+            raise calamine.PasswordError
+        plain, looks, is_ods = inspect_workbook(content)
+        workbook = calamine.CalamineWorkbook.from_filelike(plain)
+        tables = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        visible = [s.name for s in tables if s.visible == calamine.SheetVisibleEnum.Visible]
+        named = [s.name for s in tables if s.name.casefold() == str(title).casefold()]
+        named = named if title is not None else []
+        sheets = [
+            workbook.get_sheet_by_name(each, load_merged_cells=not is_ods)
+            for each in named or visible
+        ]
+    except calamine.PasswordError:
+        raise InputError(f"{file.name} is locked with a password. Save it without one.") from None
     except (calamine.CalamineError, BadZipFile, ParseError, KeyError) as error:
-        raise InputError(f"Cannot read {name} as a workbook: {error}. Save it as CSV.") from None
+        raise InputError(f"Cannot read {file.name} as a workbook: {error}. Check it.") from None
     filled = [sheet for sheet in sheets if sheet.height]
     filled = [each for each in filled if not _is_notes(each.to_python(nrows=SAMPLE_ROWS))] or filled
-    if len(filled) > 1 or not titles:
-        choices = [sheet.name for sheet in filled] or workbook.sheet_names
-        problem = "data on several sheets" if filled else f"no sheet {title!r}"
-        raise InputError(
-            f"{name} has {problem}. Name one of "
-            f"{names_listed(choices)} after a #, as in '{path.name}#{choices[0]}'."
-        )
-    date_lengths, strays = details.get(filled[0].name, ({}, 0)) if filled else ({}, 0)
-    records = list(enumerate(_cells(filled[0], date_lengths) if filled else [], 1))
-    # The last filled row is a stray if many more empty rows lie above it than the table has.
-    *above, last = [0, *(number for number, cells in records if any(cells))]
-    if above[2:] and last - above[-1] > _FAR_ROWS + len(above):
-        records, strays = records[: above[-1]], strays + 1
-    header = header_of(records, name)
-    width = len(header.names)
-    strays += sum(any(cells[width:]) for _, cells in records[header.above :])
-    left_out = [f"Cells outside the table in {name} were left out."] if strays else []
-    records = [(number, cells[:width]) for number, cells in records]
-    return Sheet(name, header, lambda: records, left_out=left_out).without_totals()
+    if not filled:
+        raise InputError(f"There is nothing in {file.name}. Check that it was saved in full.")
+    if filled[1:] or (title is not None and not named):
+        problem = "data on several sheets" if title is None else f"no sheet {title!r}"
+        choices = [Choice(sheet.name, {"sheet": sheet.name}) for sheet in filled]
+        raise Question(f"{file.name} has {problem}. Which should be read?", choices)
+    [sheet] = filled
+    found = looks.get(sheet.name, Looks())
+    if not is_ods:
+        found.merged += [(top, at, end) for (top, at), (end, _) in sheet.merged_cell_ranges]
+    return sheet, found, list(dict.fromkeys([sheet.name, *visible]))
 
 
-def _cells(sheet: CalamineSheet, date_lengths: Mapping[Position, int]) -> list[list[str]]:
-    from python_calamine import MergedCellsNotSupported
-
+def _cells(sheet: CalamineSheet, looks: Looks) -> tuple[list[list[str]], dict[int, set[int]]]:
+    """Return the cells as text and, by row number, the columns that repeat a merged number."""
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [list(map(_text, row)) for row in values]
-    for (row, column), length in date_lengths.items():
-        if isinstance(values[row][column], date):
-            rows[row][column] = rows[row][column][:length]
-    try:
-        merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        merged = []
+    for (row, column), show in looks.formats.items():
+        if row < len(rows) and column < len(rows[row]):
+            rows[row][column] = show(values[row][column]) or rows[row][column]
+    copied = defaultdict(set)
     # A merged cell labels all its rows. It stays in one column, or a title would be a header.
-    for (top, column), (bottom, _) in merged:
-        for cells in rows[top + 1 : bottom + 1]:
+    for top, column, bottom in looks.merged:
+        for number, cells in enumerate(rows[top + 1 : bottom + 1], top + 2):
             if any(cells) and column < len(cells):
                 cells[column] = rows[top][column]
-    return rows
+                if cells[column].isdecimal():
+                    copied[number].add(column)
+    return rows, copied
 
 
 def _text(cell: object) -> str:
