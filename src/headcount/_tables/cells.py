@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 BLANK_WORDS = frozenset(["", "NA", "N/A", "<NA>", "NAN", "NAT", "NULL", "NONE", "\\N"])
 """What programs write for a missing value, in capitals."""
 
+_MARKS = dict.fromkeys(["true", "t", "yes", "y", "x", "+", "\u2713", "\u2714"], 1)
+_MARKS |= dict.fromkeys(["false", "f", "no", "n", "-", "."], 0)
 _WHOLE = re.compile(
     r"\+?(\d+|\d{1,3}(?:[\s,'\u2019]\d{3})+|\d{1,3}(?:\.\d{3}){2,})(?:[.,]0{1,2}|\.0{4,})?"
 )
@@ -91,6 +93,12 @@ def read_count(cell: object) -> int | None:
         return None
     number: Any = cell
     return int(number) if 0 <= number < 2**63 and number == int(number) else None
+
+
+def read_mark(cell: object) -> int | None:
+    """Return the count in `cell`, taking a tick or yes for 1 and no for 0, or else None."""
+    count = read_count(cell)
+    return _MARKS.get(str(cell).strip().lower()) if count is None else count
 
 
 def whole_numbers(rows: Rows, column: str) -> Ints:
