@@ -232,6 +232,10 @@ class Distribution(Result, ABC, Generic[Value, Real]):
         self.require_single()
         return self._expect(function, low, high)
 
+    def expect_regular(self, function: Function, low: float, high: float) -> float:
+        """Do as `expect` does, faster, for a function with few kinks or jumps and no spikes."""
+        return self.expect(function, low, high)
+
     def median(self) -> Value:
         """Return the value that is as likely to be too high as too low."""
         return self.ppf(0.5)

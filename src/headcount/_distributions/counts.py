@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, cast
 
@@ -22,6 +23,8 @@ from headcount._numerics.summation import Summation
 
 _FARTHEST = 1e200
 """The end of a table whose tail is too heavy for floats to reach `TAIL`."""
+_FAR = 2.0**128
+"""A regular function is summed up to here, if nothing is left of it by then."""
 _FEW_STARTS = 4096
 """With no more possible starts than this, the shortest interval is found by trying them all."""
 
@@ -84,22 +87,36 @@ class CountDistribution(DiscreteDistribution[int]):
         mean = self._mean_offset
         return self._moment(lambda x: 2 * np.log(np.abs(x - mean))) if mean < math.inf else math.inf
 
-    def _expect(self, function: Function, low: float, high: float) -> float:
+    def expect_regular(self, function: Function, low: float, high: float) -> float:
+        far = self.lower + _FAR
+        with suppress(InputError):  # It is less regular than was hoped.
+            total = self._expect(function, low, min(high, far), smooth=self.smooth)
+            beyond = abs(apply(function, np.array([far])).item()) * self.pmf(far) * _FAR
+            if high < far or beyond <= math.ulp(total):
+                return total
+        return self._expect(function, low, high)
+
+    def _expect(self, function: Function, low: float, high: float, smooth: bool = False) -> float:
         first = max(np.ceil(self._offsets(low)).item(), 0.0)
         last = min(np.floor(self._offsets(high)).item(), self._last)
         if first > last:
             return 0.0
+        least = [0.0]
 
         def log_part(sign: int, x: Floats) -> Floats:
             logs, values = self._log_weight(first + x), apply(function, self.lower + first + x)
+            least.append(np.fmin.reduce(values, initial=0.0))
             return np.where(logs > -np.inf, logs + np.log(np.maximum(sign * values, 0.0)), -np.inf)
 
-        marks = self._landmark_offsets - first
-        parts = (
-            extrapolate_past_noise(partial(log_part, sign), last - first, marks) for sign in (1, -1)
-        )
-        above, below = (self._relative(self._sum(part, first, last, False)) for part in parts)
-        return math.inf if above == math.inf else above - below
+        def part(sign: int) -> float:
+            log_term: LogWeight = partial(log_part, sign)
+            if not smooth:
+                marks = self._landmark_offsets - first
+                log_term = extrapolate_past_noise(log_term, last - first, marks)
+            return self._relative(self._sum(log_term, first, last, smooth))
+
+        above = part(1)
+        return above if above == math.inf or (smooth and not min(least)) else above - part(-1)
 
     @cached_property
     def _last(self) -> float:

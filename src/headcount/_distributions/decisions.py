@@ -72,8 +72,8 @@ class Decision(Result):
     def _sum_loss(self, guess: float) -> float:
         """Sum the two sides of the guess apart, as a loss has a kink there."""
         loss = partial(self.loss if callable(self.loss) else _NAMED[self.loss], guess)
-        over = self.distribution.expect(loss, high=guess)
-        under = self.distribution.expect(loss, low=math.nextafter(guess, math.inf))
+        over = self.distribution.expect_regular(loss, -math.inf, guess)
+        under = self.distribution.expect_regular(loss, math.nextafter(guess, math.inf), math.inf)
         return (
             math.inf if math.inf in (over, under) else self.too_high * over + self.too_low * under
         )

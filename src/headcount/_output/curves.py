@@ -14,11 +14,15 @@ from headcount._distributions.base import DiscreteDistribution, Distribution, In
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.discrete import Discrete
+from headcount._distributions.tabulated import TabulatedDensity, TabulatedJumps
 from headcount._inference.peaks import Peak, peaks
+from headcount._numerics.convolution import expit
 
 _POINTS = 400
 _FEW = 60
 """Up to this many values are drawn one by one rather than as a curve."""
+_BINS = 1.5 * np.sinh(np.linspace(-2.2, 2.2, 25))
+"""The log odds at the edges of the bins of a histogram."""
 _SQUEEZED = 40
 """On a linear axis this many times longer than the way to the median, the body cannot be seen."""
 _FAR_APART = 4
@@ -51,6 +55,23 @@ def separate_peaks(distribution: Distribution) -> list[Peak]:
         return []
     found = peaks(distribution)
     return found if len(found) > 1 else []
+
+
+def is_ragged(distribution: Distribution) -> bool:
+    """Say whether it has so many values, so unevenly spaced, that no single one means anything."""
+    if isinstance(distribution, Discrete):
+        steps = np.diff(distribution.values.astype(float))
+        uneven = steps.size > 0 and not np.allclose(steps, steps[0])
+    else:
+        uneven = isinstance(distribution, TabulatedJumps)
+    return uneven and np.unique(distribution.ppf(expit(_BINS))).size > 0.8 * _BINS.size
+
+
+def binned(distribution: Distribution) -> Distribution:
+    """Return a density that follows a ragged distribution, as a histogram would."""
+    knots = np.unique(distribution.ppf(expit(_BINS))).astype(float)
+    below = distribution.cdf(knots) - distribution.mass_between(knots, knots) / 2
+    return TabulatedDensity(knots, np.log(below / (1 - below)), knots[0], knots[-1])
 
 
 def readable_span(distribution: Distribution, interval: Interval) -> Span:

@@ -25,7 +25,7 @@ BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
 COLOURS = BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", "#e69f00"
 GREY = "#555555"
 
-_SIZE, _NARROW_SIZE = (6.4, 3.8), (4.4, 3.8)
+_SIZE, _NARROW = (6.4, 3.8), 5.0
 _DOTS_PER_INCH = 180
 _TITLE_WIDTH = 60
 _UNWRITTEN = "□"
@@ -117,18 +117,22 @@ def picture_bytes(
     draw: Callable[[Axes], object], ending: str = ".png", *, narrow: bool = False
 ) -> bytes:
     """Return a picture in the format that `ending` names. No window is opened."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
     from matplotlib.text import Text
 
     file = io.BytesIO()
     with _DRAWING:
-        figure = Figure(figsize=_NARROW_SIZE if narrow else _SIZE, layout="constrained")
+        figure = Figure((_NARROW, 3.6) if narrow else _SIZE, _DOTS_PER_INCH, layout="none")
+        figure.subplots_adjust(left=0.12, bottom=0.2, right=0.99, top=1)
         draw(_axes_on(figure))
         choose_fonts(figure)
         for text in figure.findobj(Text):
             text.set_usetex(False)  # LaTeX may not be installed, and would take a label for markup.
-        # The tight box widens the picture for a title or a legend that would be cut off.
-        figure.savefig(file, format=ending[1:], dpi=_DOTS_PER_INCH, bbox_inches="tight")
+        # Cutting the picture to what it holds takes a third of the time of a layout engine.
+        FigureCanvasAgg(figure)
+        box = figure.get_tightbbox().padded(0.1)
+        figure.savefig(file, format=ending[1:], dpi=_DOTS_PER_INCH, bbox_inches=box)
     return file.getvalue()
 
 

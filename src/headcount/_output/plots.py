@@ -49,6 +49,12 @@ class Curve(NamedTuple):
 
 def draw_curve(curve: Curve, ax: Axes, quantity: str) -> None:
     """Add a curve to the axes. If it is alone and has no label, its estimates are marked."""
+    if (
+        curve.style.kind != "cdf"
+        and not curve.log_likelihood
+        and curves.is_ragged(curve.distribution)
+    ):
+        curve = curve._replace(distribution=curves.binned(curve.distribution))
     # Curves on one axes share a scale, so each artist notes its own for a new one to redraw.
     earlier = {each: vars(each)["curve"] for each in ax.get_children() if "curve" in vars(each)}
     for artist in earlier:
@@ -93,7 +99,8 @@ def _trace(curve: Curve, ax: Axes, span: Span, height: float, *, marked: bool) -
     name = style.label or ("Likelihood" if log_likelihood else f"{write(write.median)} ({ends})")
     look: dict[str, Any] = {"color": style.color, "ds": "steps-post" if steps else "default"}
     look |= _DOTS if sparse else {}
-    ax.plot(x, y, label=None if marked and not log_likelihood else name, **look)
+    line = (x, y) if marked or sparse or log_likelihood else _grounded(distribution, span, x, y)
+    ax.plot(*line, label=None if marked and not log_likelihood else name, **look)
     if log_likelihood:
         return height
     inside = (values >= interval.low) & (values <= interval.high)
@@ -110,7 +117,7 @@ def _trace(curve: Curve, ax: Axes, span: Span, height: float, *, marked: bool) -
 
 
 def _mark_estimates(curve: Curve, ax: Axes, span: Span) -> None:
-    distribution, write = curve.distribution, rounding(curve.interval)
+    distribution, write = curve.interval.distribution, rounding(curve.interval)
     marks = [("Median", distribution.median(), ORANGE, "-")]
     if found := curves.separate_peaks(distribution):
         marks += [
@@ -118,7 +125,7 @@ def _mark_estimates(curve: Curve, ax: Axes, span: Span) -> None:
         ]
     elif curve.style.kind != "cdf":
         marks.append(("Mean", distribution.mean(), GREEN, "--"))
-        marks.append(("Most probable", distribution.mode(), GREY, ":"))
+        marks.append(("Most probable", curve.distribution.mode(), GREY, ":"))
     for name, value, colour, dashes in marks:
         look: dict[str, Any] = {"color": colour, "ls": dashes, "label": f"{name}: {write(value)}"}
         if span.first <= value <= span.last:
@@ -147,7 +154,11 @@ def draw_together(
             look, name = {"color": style.color}, style.label or name
         values = curves.points(distribution, span)
         x, y = span.place(values), curves.heights(distribution, values)
-        ax.plot(x, y, label=name, **look | (_DOTS if curves.is_sparse(distribution, x) else {}))
+        if curves.is_sparse(distribution, x):
+            look |= _DOTS
+        elif style and position == len(named) - 1:
+            x, y = _grounded(distribution, span, x, y)
+        ax.plot(x, y, label=name, **look)
         tops.append(float(y.max(initial=0.0)) if span.log else curves.top(distribution, y))
     if span.log:
         ax.set(xscale="log", yscale="log")
@@ -157,6 +168,15 @@ def draw_together(
         # A power law's first few values would flatten every other curve.
         ax.set_ylim(0, 1.2 * min(max(tops), max(tops[-1], 4 * sorted(tops)[-2:][0])) or None)
     _finish(ax, span, (style or Style()).quantity(quantity), _probability_name(distribution))
+
+
+def _grounded(
+    distribution: Distribution, span: Span, x: Floats, y: Floats
+) -> tuple[Floats, Floats]:
+    """Show the drop to zero below the least possible value, if the span begins before it."""
+    if span.first >= distribution.support()[0] or not x.size:
+        return x, y
+    return np.r_[span.place(span.first), x[0], x], np.r_[0, 0, y]
 
 
 def _is_per_log(curve: Curve, span: Span) -> bool:

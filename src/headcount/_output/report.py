@@ -60,9 +60,9 @@ def _literal(text: str) -> str:
     return html.escape(_MARKUP.sub(r"\\\g<0>", printable(text)), quote=False)
 
 
-def _data_address(answer: Answer, index: int, narrow: bool = False) -> str:
-    # PNG rather than SVG, whose size would grow with the number of groups.
-    picture = picture_bytes(partial(answer.draw, index=index), narrow=narrow)
+def _data_address(answer: Answer, index: int) -> str:
+    # PNG rather than SVG, whose size would grow with the number of groups. A phone can show it.
+    picture = picture_bytes(partial(answer.draw, index=index), narrow=True)
     return "data:image/png;base64," + base64.b64encode(picture).decode()
 
 

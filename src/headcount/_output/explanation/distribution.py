@@ -10,7 +10,7 @@ from headcount._core.wording import percent
 from headcount._distributions.base import Distribution, Interval
 from headcount._distributions.counts import CountDistribution
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.curves import Span
+from headcount._output.curves import Span, is_ragged
 from headcount._output.figures import Style
 from headcount._output.headline import headline, rounding
 from headcount._output.plots import Curve, draw_curve, draw_together
@@ -24,12 +24,19 @@ KINDS = ("density", "cdf")
 def estimates(interval: Interval) -> Section:
     """Give the three point estimates, or two if there is no mean."""
     distribution, write = interval.distribution, rounding(interval)
-    mean = distribution.mean()
-    sentence = f"Median {write(distribution.median())}, most probable {write(distribution.mode())}"
-    if math.isfinite(mean):
-        return Section("Estimate", [f"{sentence}, mean {write(mean)}."])
-    reason = "No mean exists: huge values cannot be ruled out."
-    return Section("Estimate", [f"{sentence}. {reason}"])
+    figures = {
+        "Median": distribution.median(),
+        "most probable": _mode(distribution),
+        "mean": distribution.mean(),
+    }
+    known = {name: at for name, at in figures.items() if at is not None and math.isfinite(at)}
+    reason = " No mean exists: huge values cannot be ruled out." * ("mean" not in known)
+    parts = (f"{name} {write(value)}" for name, value in known.items())
+    return Section("Estimate", [f"{', '.join(parts)}.{reason}"])
+
+
+def _mode(distribution: Distribution) -> float | None:
+    return None if is_ragged(distribution) else distribution.mode()
 
 
 def summary_facts(distribution: Distribution, interval: Interval) -> dict[str, Any]:
@@ -37,7 +44,7 @@ def summary_facts(distribution: Distribution, interval: Interval) -> dict[str, A
     return {
         "median": distribution.median(),
         "mean": distribution.mean(),
-        "mode": distribution.mode(),
+        "mode": _mode(distribution),
         "low": interval.low,
         "high": interval.high,
         "prob": interval.prob,
