@@ -144,6 +144,30 @@ def test_several_on_one_axes_get_colours_a_legend_and_one_scale():
     assert all(line.get_ydata().max() < ax.get_ylim()[1] for line in ax.lines)
 
 
+def test_several_posteriors_spread_over_the_width():
+    posteriors = [hc.estimate([60], prior=hc.PowerLaw(a, upper=1000)) for a in (0.5, 1, 2)]
+    ax = None
+    for posterior in posteriors:
+        ax = posterior.plot(ax)
+    along = (ax.transScale + ax.transLimits).transform
+    assert along((posteriors[0].median(), 0))[0] > 1 / 3
+    assert 0.85 < along((posteriors[0].interval().high, 0))[0] < 1
+
+
+def test_the_posterior_drops_to_zero_below_the_highest_serial():
+    n = hc.estimate([30, 60, 90])
+    x, y = n.plot(kind="prior").lines[1].get_data()
+    assert x[0] < 30
+    assert (x[1:3].tolist(), y[:3].tolist()) == ([90, 90], [0, 0, pytest.approx(n.pmf(90))])
+
+
+def test_draws_are_shown_as_a_density_and_have_no_most_probable_value():
+    draws = hc.Discrete(np.random.default_rng(0).normal(0, 1, 40_000))
+    x, y = draws.plot().lines[0].get_data()
+    assert y == pytest.approx(stats.norm.pdf(x), abs=0.03)
+    assert "most probable" not in draws.summary()
+
+
 def test_cleared_axes_forget_their_curves():
     ax = hc.proportion(14, 25).plot(label="old")
     ax.clear()

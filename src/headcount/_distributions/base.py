@@ -45,8 +45,8 @@ if TYPE_CHECKING:
 
 IntervalKind = Literal["equal-tailed", "hdi", "upper"]
 INTERVAL_KINDS = get_args(IntervalKind)
-HDI_GRID = 65
-"""How many starts of an interval are compared before the shortest is refined."""
+HDI_GRID, _HDI_STARTS = 65, 8193
+"""How many starts of an interval are compared, if the shortest is then refined and if not."""
 Shape = int | tuple[int, ...]
 Operand: TypeAlias = "Distribution[Any, Any] | Scalar | SciPyDistribution"
 Seed: TypeAlias = "np.random.Generator | int | None"
@@ -437,6 +437,14 @@ class DiscreteDistribution(Distribution[Number]):
     def pmf(self, x: Scalar | Numbers) -> object:
         """Return P(X = x)."""
         return unwrap(np.exp(self.logpmf(x)))
+
+    def _hdi(self, prob: float) -> tuple[ArrayLike, ArrayLike]:
+        starts = np.unique(self._ppf(np.linspace(0, 1 - prob, _HDI_STARTS)))
+        before = np.maximum(self._cdf(starts) - self.pmf(starts), 0)
+        stops = self._ppf(np.minimum(before + prob, 1.0))
+        # Of equally short intervals, the one that holds the most is best.
+        best = ((stops - starts) * (1 - 1e-9 * (self._cdf(stops) - before))).argmin()
+        return starts[best], stops[best]
 
     def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
         return np.minimum(self._cdf(high) - self._cdf(low) + self.pmf(low), 1.0)

@@ -17,8 +17,8 @@ from headcount._core.arrays import Floats, Function, Numbers, Scalar, numbers, u
 from headcount._core.errors import InputError
 from headcount._distributions.base import HDI_GRID, Distribution, Real
 from headcount._distributions.monotone import evaluate
+from headcount._numerics.chebyshev import integrate, tail_mean
 from headcount._numerics.minimum import lowest
-from headcount._numerics.quadrature import integrate, tail_mean
 from headcount._numerics.search import first_true
 
 _DEEPEST = 650.0

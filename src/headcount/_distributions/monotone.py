@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,11 @@ from numpy.typing import ArrayLike
 from headcount._core.arrays import Floats, Function, apply
 from headcount._core.errors import InputError
 from headcount._core.wording import number
-from headcount._numerics.derivative import log_slope
 from headcount._numerics.search import first_true
 
 _ROUNDING = 1e-12
 """A turn this small, relative to the function's values, is rounding error."""
+_STEPS, _ORDERS = 2.0 ** -np.arange(1.0, 25.0), 8
 
 
 def evaluate(function: Function, x: Floats) -> Floats:
@@ -129,4 +128,35 @@ class Monotone:
         upward = x < self._middle
         room = np.where(upward, high - x, x - low)
         reaches = np.minimum([np.minimum(x - low, high - x), np.abs(x), np.ones(x.shape)], room)
-        return log_slope(partial(evaluate, self.function), x, np.where(upward, reaches, -reaches))
+        return _log_slope(self.function, x, np.where(upward, reaches, -reaches))
+
+
+def _log_slope(function: Function, x: Floats, reaches: Floats) -> Floats:
+    """Return log |f'(x)| for a flat array x, by Richardson extrapolation of one-sided differences.
+
+    `reaches` has a column for each x, of signed distances within which f may be evaluated. Each
+    starts a ladder of halving steps, and the estimate with the least relative error wins. So it is
+    enough for one of them to suit f: a pole needs a short one, and a constant term a long one.
+    """
+    with np.errstate(all="ignore"):
+        points = x + _STEPS[:, None, None] * reaches
+        values, here = (
+            evaluate(function, points.ravel()).reshape(points.shape),
+            evaluate(function, x),
+        )
+        # In units of the reach, slopes do not overflow even beside a pole.
+        steps = (points - x) / reaches
+        slopes = (values - here) / steps
+        noise = math.ulp(1.0) * (np.abs(values) + np.abs(here)) / steps
+        estimates, errors = [], []
+        for order in range(1, _ORDERS + 1):
+            change = np.diff(slopes, axis=0) * (steps[order:] / (steps[:-order] - steps[order:]))
+            slopes, noise = slopes[1:] + change, noise[1:] * (1 + 2.0 ** (2 - order))
+            estimates.append(slopes[1:])
+            spread = np.maximum(np.abs(np.diff(slopes, axis=0)), np.abs(change[1:]))
+            errors.append((spread + noise[1:]) / np.abs(slopes[1:]))
+        logs = np.log(np.abs(np.concatenate(estimates))) - np.log(np.abs(reaches))
+        doubts = np.nan_to_num(np.concatenate(errors), nan=np.inf, posinf=np.inf)
+    best = doubts.reshape(-1, x.size).argmin(axis=0), np.arange(x.size)
+    chosen = logs.reshape(-1, x.size)[best]
+    return np.where(np.isnan(chosen), np.inf, chosen)

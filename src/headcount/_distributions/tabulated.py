@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,6 @@ from headcount._distributions.continuous import ContinuousDistribution
 from headcount._numerics.convolution import expit
 from headcount._numerics.ties import TIE, head_needed, tail_allowed
 
-_STARTS = 2049
-"""How many starts of an interval are compared for the shortest."""
 _DIVERGENT = 1e-9
 """A sum has not converged if its term at the end of floats is this share of it."""
 
@@ -102,32 +100,19 @@ class TabulatedDensity(Tabulated, ContinuousDistribution):
 class TabulatedJumps(Tabulated, DiscreteDistribution):
     """A table with jumps, between which too many values lie to be listed."""
 
-    def _before(self, x: Floats) -> Floats:
-        """Return the next lower value that could be possible."""
-        return np.asarray(np.nextafter(x, -np.inf))
-
     def _logpmf(self, x: NDArray[Any]) -> Floats:
-        ends = self._log_odds_at(np.array([self._before(x.astype(float)), x]))
+        ends = self._log_odds_at(np.array([np.nextafter(x.astype(float), -np.inf), x]))
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(_masses(ends)[0] * (ends[1] > ends[0] + TIE)))
 
-    def _ppf(self, p: Floats) -> Floats:
+    def _ppf(self, p: Floats) -> NDArray[Any]:
         x = self._quantile(head_needed(p), tail_allowed(p) * (p < 1))
-        return self._round_up(x, p)
-
-    def _round_up(self, x: Floats, p: Floats) -> Floats:
-        """Return the value for a quantile x, which rounding may have put at the foot of a jump."""
-        return np.where(self._cdf(x) < p * (1 - 1e-11), np.nextafter(x, np.inf), x)
+        # Rounding may have put x at the foot of a jump.
+        return np.where(self._cdf(x) < p * (1 - 100 * TIE), np.nextafter(x, np.inf), x)
 
     def mode(self) -> float:
         values = self._ppf(expit(self.log_odds[np.abs(self.log_odds) < 30]))
-        return float(values[self._logpmf(values).argmax()])
-
-    def _hdi(self, prob: float) -> tuple[float, float]:
-        starts = self._ppf(np.linspace(0, 1 - prob, _STARTS))
-        stops = self._ppf(np.minimum(self._cdf(self._before(starts)) + prob, 1.0))
-        best = (stops - starts).argmin()
-        return starts[best], stops[best]
+        return cast("float", values[self._logpmf(values).argmax()].item())
 
 
 class TabulatedIntegers(TabulatedJumps):
@@ -136,11 +121,9 @@ class TabulatedIntegers(TabulatedJumps):
     def _log_odds_at(self, x: NDArray[Any]) -> Floats:
         return super()._log_odds_at(np.floor(x.astype(float)) + 0.5)
 
-    def _before(self, x: Floats) -> Floats:
-        return np.asarray(np.ceil(x) - 1)
-
-    def _round_up(self, x: Floats, p: Floats) -> Floats:
-        return np.ceil(x - 0.5) + 0.0
+    def _ppf(self, p: Floats) -> NDArray[Any]:
+        x = np.ceil(self._quantile(head_needed(p), tail_allowed(p) * (p < 1)) - 0.5)
+        return x.astype(np.int64) if (np.abs(x) < 2.0**63).all() else x
 
 
 def _masses(log_odds: Floats) -> Floats:

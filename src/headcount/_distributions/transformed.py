@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Function
 from headcount._core.errors import InputError
@@ -19,7 +18,7 @@ from headcount._distributions.discrete import Discrete
 from headcount._distributions.monotone import Monotone, evaluate, name_of
 from headcount._distributions.tabulated import TabulatedJumps
 from headcount._numerics.elementwise import blockwise
-from headcount._numerics.minimum import first_lowest, lowest_integer
+from headcount._numerics.minimum import first_lowest
 
 _BODY = np.union1d(np.linspace(0, 1, 1025)[1:-1], 1 / (1 + np.exp(np.linspace(-27, 27, 257))))
 """The probabilities at whose quantiles a function is examined."""
@@ -32,7 +31,7 @@ _ATOM = 1e-4
 _SAME = 4e-16
 """Floats this close are one: two ways of writing a function may differ in the last digit."""
 _WINDOW = 2049
-"""How many whole numbers a search compares at a time."""
+"""And at so many evenly spaced points, and whole numbers next to those."""
 
 
 def transform(base: Distribution, function: Function) -> Distribution:
@@ -229,51 +228,9 @@ class TransformedCounts(Transformed, DiscreteDistribution):
         return self.function(self.base.ppf(np.maximum(1 - p - 2.0**-51, 0.0)))
 
     def mean(self) -> float:
-        return self._mean
-
-    def var(self) -> float:
-        return self._var
-
-    @cached_property
-    def _mean(self) -> float:
         # Differences from the median would be mere rounding error beside an 18-digit count.
         return self.base.expect(self.function)
 
-    @cached_property
-    def _var(self) -> float:
-        return super().var()
-
     def mode(self) -> float:
-        def rank(n: Floats) -> Floats:
-            return -np.asarray(self.pmf(self.function(n)))
-
-        peak = float(self.base.mode())
-        return float(self.function(self._best(rank, np.append(self.base.ppf(_BODY), peak))))
-
-    def _hdi(self, prob: float) -> tuple[float, float]:
-        def stops(starts: Floats) -> Floats:
-            reach = self.base.cdf(np.minimum(starts - 1, np.nextafter(starts, -np.inf))) + prob
-            return np.asarray(self.base.ppf(np.minimum(reach, 1 - 2.0**-53)), dtype=float)
-
-        def width(starts: Floats) -> Floats:
-            ends = stops(starts)
-            with np.errstate(invalid="ignore"):
-                widths = np.abs(self.function(ends) - self.function(starts))
-            # Of equally short intervals, the one that holds the most is best.
-            held = self._base_mass(np.nextafter(starts, -np.inf), ends)
-            return np.where(
-                (held < prob - 1e-12) | np.isnan(widths), np.inf, widths * (1 - 1e-9 * held)
-            )
-
-        start = self._best(width, self.base.ppf(np.linspace(0, 1 - prob, _WINDOW)))
-        low, high = sorted(self.function(np.append(start, stops(np.array([start])))).tolist())
-        return low, high
-
-    def _best(self, rank: Callable[[Floats], Floats], counts: ArrayLike) -> float:
-        """Return the count of lowest rank, near the best of `counts`; of ties, the least value."""
-        sign, n = self.function.sign, np.asarray(counts, dtype=float)
-        n = np.unique(sign * n[np.isfinite(n)])
-        near = lowest_integer(lambda n: rank(sign * n), n)
-        # Rounding to whole numbers makes the rank jagged, so all of the neighbours are compared.
-        n = sign * (near + np.arange(_WINDOW) - _WINDOW // 2).clip(n[0], n[-1])
-        return float(n[first_lowest(rank(n))])
+        values = np.unique(self.function(np.append(self.base.ppf(_BODY), self.base.mode())))
+        return float(values[first_lowest(-self.pmf(values))])

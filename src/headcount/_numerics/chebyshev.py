@@ -1,5 +1,7 @@
-"""Chebyshev series on -1..1, one to a row: interpolation, evaluation and inversion."""
+"""Chebyshev series on -1..1, one to a row: interpolation, inversion and quadrature."""
 
+import math
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -15,6 +17,13 @@ TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
 _CONVERGED = 1e-9
 """Newton's method squares the error, so a step this small leaves none."""
 _MOST_STEPS = 8
+_AREAS = np.array([0.0 if order % 2 else 1 / (1 - order**2) for order in range(DEGREE + 1)])
+"""The mean of each Chebyshev polynomial over its range."""
+_TOLERANCE = 1e-14
+_MOST_ROUNDS = 26
+"""Quartering a panel this often leaves a jump nowhere to hide."""
+_MOST_SPLITS = 32
+"""If more panels than this will not fit, the cause is rounding error, which splitting keeps."""
 
 
 def basis(u: Floats, terms: int) -> Floats:
@@ -49,3 +58,47 @@ def invert(series: Floats, target: Floats) -> Floats:
         if np.abs(u - before).max() < _CONVERGED:
             break
     return u
+
+
+def integrate(function: Callable[[Floats], Floats], edges: Floats) -> float:
+    """Integrate from the first edge to the last, to about 13 digits, across kinks and jumps too."""
+    start, width = edges[:-1], np.diff(edges)
+    total = size = 0.0
+    for _ in range(_MOST_ROUNDS):
+        x = start[:, None] + width[:, None] * (NODES + 1) / 2
+        values = function(x.ravel()).reshape(x.shape)
+        if np.isinf(values).any():
+            return math.copysign(math.inf, values[np.isinf(values)].max())
+        series = values @ TO_SERIES * width[:, None]
+        areas, errors = series @ _AREAS, np.abs(series[:, -3:]).max(axis=1)
+        rough = errors > _TOLERANCE * (size + np.abs(areas).sum())
+        total, size = total + areas[~rough].sum(), size + np.abs(areas[~rough]).sum()
+        if not 0 < rough.sum() <= _MOST_SPLITS:
+            break
+        start = (start[rough, None] + width[rough, None] * np.arange(4) / 4).ravel()
+        width = np.repeat(width[rough] / 4, 4)
+    return float(total + areas[rough].sum())
+
+
+def tail_mean(values: Floats, spacing: float, tolerance: float) -> float:
+    """Return the mean of f over a tail, from its values at three depths that lead up to it.
+
+    The depth t is minus the log of the tail's probability. Through the values goes the curve
+    A + B exp(s t), which is exact for a power law and, as s goes to 0, for a logarithm. Its mean
+    is infinite from s = 1 on.
+
+    Parameters
+    ----------
+    values, spacing
+        f at three equally spaced depths, of which the last is the start of the tail.
+    tolerance
+        How far from 1 a true s of 1 may come out.
+    """
+    earlier, later = np.diff(values).tolist()
+    if not earlier or (ratio := later / earlier) <= 0:
+        return float(values[-1])
+    growth = math.log(ratio) / spacing
+    if growth >= 1 - tolerance:
+        return math.copysign(math.inf, later)
+    slope = later * (growth / -math.expm1(-growth * spacing) if growth else 1 / spacing)
+    return float(values[-1] + slope / (1 - growth))

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LEGEND_WIDTH = 44
+_SHOWN = 0.96
 _HEADROOM = 1.5
 """The legend must fit above a peak, wherever that lies."""
 _DASHES = "-", "--", "-.", ":"
@@ -62,7 +63,11 @@ def draw_curve(curve: Curve, ax: Axes, quantity: str) -> None:
     every = [*{id(each): each for each in earlier.values()}.values(), curve]
     spans = [curves.readable_span(each.distribution, each.interval) for each in every]
     first, last = min(each.first for each in spans), max(each.last for each in spans)
-    log = any(each.log for each in spans) or last > 10 * min(each.last for each in spans)
+    log = any(each.log for each in spans)
+    if earlier:  # The longest tail would squeeze all of them, so it ends soon after its interval.
+        last = max(max(each.interval.high, each.distribution.ppf(_SHOWN)) for each in every)
+        medians = [each.distribution.median() for each in every]
+        log |= last > 4 * max(medians) or last > 20 * min(medians)
     span = Span(first, last, first > 0 and (log if curve.style.log is None else curve.style.log))
     ax.relim()
     ax.set_xscale("log" if span.log else "linear")
