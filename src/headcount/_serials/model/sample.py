@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from headcount._serials.model.priors import Beliefs
+
 First = int | Literal["unknown"] | None
 
 SerialArray = NDArray[Any]
@@ -70,6 +72,7 @@ class Sample(NamedTuple):
     unlisted: int = 0
     """How many more were drawn whose numbers were not kept, none above the highest value."""
     chances: Chances | None = None
+    beliefs: Beliefs | None = None
 
 
 class Draws(Protocol):

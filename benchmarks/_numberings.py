@@ -1,0 +1,141 @@
+"""Samples of serials whose true count is known: from real numberings, and simulated."""
+
+import csv
+from collections import defaultdict
+
+import numpy as np
+
+import harness
+
+SIZES = (2, 3, 5, 10, 20, 50)
+SMALLEST = 20
+"""A real series needs so many numbers to be sampled."""
+
+rng = np.random.default_rng(20)
+
+
+def reseed(seed):
+    rng.bit_generator.state = np.random.default_rng(seed).bit_generator.state
+
+
+def rows(name):
+    with (harness.DATA / name).open() as file:
+        return list(csv.DictReader(file))
+
+
+def real_numberings():
+    """Return the numbers of every series, by domain."""
+    domains = defaultdict(lambda: defaultdict(set))
+    for row in rows("numberings.csv") + rows("fleet_rosters.csv"):
+        numbers = range(int(row["first"]), int(row["last"]) + 1)
+        if "domain" in row:
+            domains[row["domain"]][row["series"]].update(numbers)
+        else:
+            domains["bus models"][row["operator"], row["model"]].update(numbers)
+            domains["whole fleets"][row["operator"]].update(numbers)
+    return {
+        domain: [np.array(sorted(each)) for each in series.values() if len(each) >= SMALLEST]
+        for domain, series in domains.items()
+    }
+
+
+def draws(series, seen, times):
+    """Sample each series in turn that has more than `seen` numbers, so many `times` in all."""
+    large = [each for each in series if len(each) > seen]
+    chosen = rng.permutation(len(large))[np.arange(times) % len(large)] if large else []
+    return [(rng.choice(large[at], seen, replace=False), len(large[at])) for at in chosen]
+
+
+def months(name):
+    serials = defaultdict(list)
+    for row in rows(name):
+        serials[row["month"]].append(int(row["serial"]))
+    truth = {row["month"]: int(row["true_n"]) for row in rows("arxiv_truth.csv")}
+    return [(values, truth[month]) for month, values in serials.items()]
+
+
+def score(low, high, truth):
+    """Return the interval score of a 90% interval, on the scale of logarithms."""
+    outside = np.maximum(np.log(low / truth), 0) + np.maximum(np.log(truth / high), 0)
+    return np.log(high / low) + 20 * outside
+
+
+def between(low, high):
+    """Draw a whole number, with every order of magnitude equally likely."""
+    return int(np.exp(rng.uniform(np.log(low), np.log(high + 1))))
+
+
+# Each scenario returns serials and the true count. The later ones spoil the earlier ones' serials.
+def clean(seen, least=50, most=10**7):
+    size = between(max(least, seen), most)
+    return rng.choice(size, seen, replace=False) + 1, size
+
+
+def late(serials, size, least=10, most=10**4):
+    return serials + between(least * size, most * size), size
+
+
+def late_and_round(serials, size):
+    return serials + rng.integers(1, 10) * 10 ** len(str(10 * size)), size
+
+
+def stepped(serials, size):
+    step = rng.integers(2, 101)
+    return serials * step - rng.integers(step), size
+
+
+def with_strays(serials, size, count=1, most=100):
+    top = max(size, serials.max())
+    return np.append(serials, [between(3 * top, most * top) for _ in range(count)]), size
+
+
+def with_low_stray(serials, size):
+    return np.append(serials, rng.choice(serials) // 10), size
+
+
+def with_typo(serials, size):
+    return serials + (np.arange(len(serials)) == 0), size
+
+
+def blocks(count, seen, unequal=10, apart=(5, 1000), round_starts=False):
+    least = between(100, 10**4)
+    sizes = [between(least, least * unequal) for _ in range(count)]
+    start, parts = 0, []
+    for size in sizes:
+        parts.append(start + rng.choice(size, seen, replace=False) + 1)
+        start += size + between(*(times * max(sizes) for times in apart))
+        if round_starts:
+            start += -start % 10 ** len(str(max(sizes)))
+    return np.concatenate(parts), sum(sizes)
+
+
+def clumps(count, seen, width, singles=0):
+    size = between(100 * count * width, 10**7)
+    starts = rng.choice(size - width + 1, count, replace=False)
+    parts = [start + rng.choice(width, seen, replace=False) + 1 for start in starts]
+    return np.concatenate([*parts, rng.choice(size, singles) + 1]), size
+
+
+SCENARIOS = {
+    "Start at 10x the size or more, 6 serials": lambda: late(*clean(6)),
+    "Start at 10x to 11x the size, 6 serials": lambda: late(*clean(6), most=11),
+    "Round start at 10x or more, 6 serials": lambda: late_and_round(*clean(6)),
+    "Step of 2 to 100, 20 serials": lambda: stepped(*clean(20)),
+    "One stray at 3x or more, 20 serials": lambda: with_strays(*clean(19)),
+    "Three equal blocks, 12 serials each": lambda: blocks(3, 12, unequal=1),
+    "Three blocks up to 10x unequal, 12 serials each": lambda: blocks(3, 12),
+    "Three round blocks, 12 serials each": lambda: blocks(3, 12, round_starts=True),
+    "Three blocks only 2 to 4 sizes apart": lambda: blocks(3, 12, apart=(2, 4)),
+    "Ten round blocks, 10 serials each": lambda: blocks(10, 10, round_starts=True),
+    "Start at 1x to 3x the size, 20 serials": lambda: late(*clean(20), least=1, most=3),
+    "Three strays, 30 serials": lambda: with_strays(*clean(27), count=3),
+    "Start and a stray below, 12 serials": lambda: with_low_stray(*late(*clean(11))),
+    "Step and a serial off it, 20 serials": lambda: with_typo(*stepped(*clean(20))),
+    "Start, step and stray, 20 serials": lambda: with_strays(*stepped(*late(*clean(19)))),
+    "Blocks, start, step and stray": lambda: with_strays(*stepped(*late(*blocks(3, 12)))),
+    "Three runs of 12": lambda: clumps(3, 12, 12),
+    "Six clumps of 5, each within 50": lambda: clumps(6, 5, 50),
+    "Ten pairs": lambda: clumps(10, 2, 2),
+    "A run of 20 among 10 single serials": lambda: clumps(1, 20, 20, singles=10),
+    "Ten runs of 5, a start and a stray": lambda: with_strays(*late(*clumps(10, 5, 5))),
+}

@@ -1,0 +1,80 @@
+"""The pretest: whether the serials give any reason to doubt one evenly sampled run.
+
+The serials of a random sample cut their range into gaps that are, but for their sum, independent
+and exponential. Four statistics test that, and need only a summary of the serials. While all are
+ordinary, the textbook answer stands. Beyond that the average over numberings comes in gradually,
+so that the answer never jumps. The formulas are quick on Python numbers and on arrays alike.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from headcount._numerics.elementwise import Real, functions_for
+from headcount._serials.model.priors import BLOCKS, CLUMPS, LATE, STEPS, STRAYS, Beliefs, Priors
+from headcount._serials.model.steps import log_step_prior
+
+_TINY = 1e-300
+
+
+def doubt(
+    gaps: Real,
+    span: Real,
+    widest: Real,
+    log_gaps: Real,
+    lead: Real,
+    divisor: Real | float,
+    beliefs: Beliefs,
+    *,
+    late: bool = True,
+    unit: Real | float = 1.0,
+) -> Any:
+    """Return the share of the answer, from 0 to 1, that goes to the average over numberings.
+
+    Parameters
+    ----------
+    gaps, span, widest, log_gaps
+        The count of gaps, at least 1, and in steps their sum, maximum and sum of logarithms.
+    lead
+        The lowest serial's place in the series, which is one more gap; 0 if that is unknown.
+    divisor
+        The step that the serials share, or 1.
+    late
+        Whether the start is open to doubt.
+    unit
+        The greatest power of ten that divides all the serials.
+    """
+    xp, priors = functions_for(span), beliefs.priors
+    count, extent = gaps + (lead > 0), span + lead
+    far = (span / (span + xp.maximum(lead - 1, 0))) ** gaps
+    wide = count * (1 - widest / extent) ** (count - 1)
+    uneven = _moran(xp, count, extent, log_gaps + xp.log(xp.maximum(lead, 1)))
+    # A test's level follows the weight of the models that it looks for.
+    start, holes, clumps, step = _changes(beliefs.weights, priors) if beliefs.weights else (1,) * 4
+    ratio = holes * priors.level / (wide + _TINY), clumps * priors.level / count / (uneven + _TINY)
+    most = xp.maximum(xp.maximum(*ratio) * (gaps > 1), late * start * priors.level / (far + _TINY))
+    # A p-value falls faster among more gaps as one serial moves, so the ramp lengthens with them.
+    share = xp.log(most / gaps + _TINY) / gaps**0.5
+    odds = step * priors.steps / (1 + priors.late + priors.blocks + priors.clumps + priors.strays)
+    log_odds = log_step_prior(xp.maximum(divisor, 2.0)) + (gaps + 1) * xp.log(divisor)
+    share = xp.maximum(share, log_odds + xp.log(odds / unit + _TINY))
+    return xp.minimum(xp.maximum(share / priors.ramp, 0.0), 1.0)
+
+
+def _moran(xp: Any, count: Real, total: Real, log_gaps: Real) -> Any:
+    """Return the p-value of Moran's statistic, the log of the gaps' mean over their geometric mean.
+
+    For exponential gaps it is nearly chi-squared (Bartlett 1937), and whole numbers lower it as a
+    sample nears a census. The tail is that of Wilson and Hilferty (1931) and of Lin (1989).
+    """
+    mean, freedom = total / count, xp.maximum(count - 1, 1)
+    moran = xp.log(mean) - log_gaps / count + np.euler_gamma * mean**-0.5
+    ratio = xp.maximum(moran, 0) * count / (freedom * (np.euler_gamma + 1 / (12 * count)))
+    score = xp.maximum((ratio ** (1 / 3) - 1) * (4.5 * freedom) ** 0.5 + (4.5 * freedom) ** -0.5, 0)
+    return xp.exp(-score * (0.717 + 0.416 * score)) / 2
+
+
+def _changes(weights: tuple[float, ...], priors: Priors) -> list[float]:
+    """Return how many times the usual weight lies on the models that each test looks for."""
+    sought = [LATE, BLOCKS], [BLOCKS, STRAYS], [BLOCKS, CLUMPS], [STEPS]
+    return [float(np.take(weights, each).sum() / priors.weights[each].sum()) for each in sought]
