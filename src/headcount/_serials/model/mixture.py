@@ -134,6 +134,13 @@ class Mixture:
     def __len__(self) -> int:
         return len(self._starts)
 
+    def __getitem__(self, rows: Ints) -> Mixture:
+        """Return the mixture of some samples, which are given in order."""
+        places = np.full(len(self), -1)
+        places[rows] = np.arange(len(rows))
+        kept = places[self.rows] >= 0
+        return Mixture(places[self.rows[kept]], self.weights[kept], self.components.select(kept))
+
     @cached_property
     def least(self) -> Floats:
         """The least possible count of each sample."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Floats, Ints
 from headcount._core.parameters import parameter
 
 MODELS = ("plain", "late start", "blocks", "clumps", "strays", "steps")
@@ -66,8 +66,8 @@ class Beliefs(NamedTuple):
 
     weights: tuple[float, ...] | None = None
     """The probability of each of `MODELS`, in place of the fitted ones."""
-    origin: int = 1
-    """The first number of a plain series."""
+    origin: int | Ints = 1
+    """The first number of a plain series, or one for each sample."""
     last: bool = True
     """Whether the very last number may have been sought out."""
     pretest: bool = True

@@ -115,12 +115,14 @@ class Weighed:
     fits
         False for a sample that contradicts what was stated, or shows no size. Its figures mean
         nothing.
+    log_evidence
+        The log probability of each set of serials, given their count.
     lattices, subsets
         The serials on each step that was tried, and what the readings keep of them.
     """
 
     def __init__(self, serials: SerialArray, sizes: Ints, beliefs: Beliefs, stated: Stated) -> None:
-        self._beliefs, self._stated, self._sizes = beliefs, stated, sizes
+        self.beliefs, self._stated, self._sizes = beliefs, stated, sizes
         self.fits: Bools = np.ones(len(sizes), dtype=bool)
         self._divisors, self._units = np.ones((2, len(sizes)))
         self.lattices: list[Lattice] = []
@@ -148,12 +150,14 @@ class Weighed:
         np.maximum.at(peaks, rows, logs)
         self.fits &= peaks > _IMPOSSIBLE
         weights = np.exp(logs - peaks[rows])
-        table.weight[:] = weights / np.bincount(rows, weights)[rows]
+        totals = np.bincount(rows, weights)
+        table.weight[:] = weights / totals[rows]
+        self.log_evidence: Floats = np.where(self.fits, peaks + np.log(totals), -np.inf)
         self._rows, self._cells, self._table = rows, cells, table
 
     def _lattices(self, whole: Lattice) -> Iterator[Lattice]:
         """Yield the stated step, or else a step of 1 and then those that the serials suggest."""
-        first, step, priors = self._stated.first, self._stated.step, self._beliefs.priors
+        first, step, priors = self._stated.first, self._stated.step, self.beliefs.priors
         if step is None:
             yield whole
             head = whole.serials[:HEAD].tolist()
@@ -173,10 +177,10 @@ class Weighed:
 
     def _read(self, places: list[int], count: int) -> tuple[Floats, Floats]:
         """Return the `Subsets` and `Table` of lattices of one size, numbered from `count` on."""
-        stated, priors, first = self._stated, self._beliefs.priors, self._stated.first
-        _, steps, arrays, log_priors = zip(*map(self.lattices.__getitem__, places), strict=True)
-        origin = first if isinstance(first, int) else self._beliefs.origin
-        serials = np.array(arrays, dtype=object if max(*steps, origin) >= 2**62 else None)
+        stated, priors, first = self._stated, self.beliefs.priors, self._stated.first
+        rows, steps, arrays, log_priors = zip(*map(self.lattices.__getitem__, places), strict=True)
+        origin = first if isinstance(first, int) else self.beliefs.origin
+        serials = np.array(arrays, dtype=object if max(steps) >= 2**63 else None)
         sample, below, above, logs = subsets.trimmings(
             serials, priors, high=stated.strays, low=not isinstance(first, int)
         )
@@ -184,6 +188,8 @@ class Weighed:
         gaps = ((serials[:, 1:] - serials[:, :-1])[sample].T // step).astype(float)
         place = np.arange(len(gaps))[:, None]
         gaps = np.sort(gaps * ((place >= below) & (place[::-1] >= above)), axis=0)[::-1].copy()
+        if isinstance(origin, np.ndarray):
+            origin = origin[np.array(rows)[sample]]
         lead = (np.maximum(lowest - origin, -1) // step + 1).astype(float) * (first != "unknown")
         if first is None:
             lead[lowest == 0] = 1  # A serial 0 shows that a plain series starts there.
@@ -193,7 +199,7 @@ class Weighed:
         splits = Splits(runs, starts, priors)
         found = one_run(runs, starts), splits.clumps(), splits.blocks()
 
-        log_kinds, log_strays, log_steps = _log_priors(self._beliefs, stated)
+        log_kinds, log_strays, log_steps = _log_priors(self.beliefs, stated)
         cells = np.empty(
             (len(Table._fields), sum(each[0].size for each in found) // len(sample), len(sample))
         )
@@ -222,7 +228,7 @@ class Weighed:
         unit, holed = self._units[rows], table.kind == HOLED
         block = (table.least + holed * table.scale) / (1 + holed * table.wide)
         logs = self._sizes[rows] * np.log(unit * np.maximum(1 - unit / block, 0))
-        logs = np.logaddexp(0, logs + math.log(self._beliefs.priors.rounding))
+        logs = np.logaddexp(0, logs + math.log(self.beliefs.priors.rounding))
         return np.asarray(logs * ((table.model != STEPS) & (unit > 1)))
 
     @cached_property
@@ -236,13 +242,13 @@ class Weighed:
     def _doubts(self) -> Floats:
         """The share of each subset's probability that the pretest leaves to the average."""
         *_, gaps, span, widest, log_gaps, lead = self.subsets
-        if self._stated.gaps or not self._beliefs.pretest:
+        if self._stated.gaps or not self.beliefs.pretest:
             return np.ones(len(gaps))
         late, (divisors, units) = self._stated.first is None, np.ones((2, len(gaps)))
         divisors[self._whole], units[self._whole] = self._divisors, self._units
         with np.errstate(all="ignore"):
             shares = pretest.doubt(
-                gaps, span, widest, log_gaps, lead, divisors, self._beliefs, late=late, unit=units
+                gaps, span, widest, log_gaps, lead, divisors, self.beliefs, late=late, unit=units
             )
         return np.where((lead == 0) & late, 1.0, np.where(gaps > 0, shares, 0.0))
 
@@ -251,6 +257,10 @@ class Weighed:
         """The share of each first figure that the pretest gives to the average."""
         return self._doubts[self._whole]
 
+    def average(self) -> Readings:
+        """Return how many numbers were issued, averaged over numberings without the pretest."""
+        return Readings(*self._with_last(self._rows, self._cells))
+
     def issued(self) -> Readings:
         """Return how many numbers were issued: the textbook answer, unless the pretest fails.
 
@@ -258,7 +268,7 @@ class Weighed:
         """
         doubts, kept = self._doubts.copy(), self.subsets
         if doubts.min() == 1:
-            return Readings(*self._with_last(self._rows, self._cells))
+            return self.average()
         weights = self._table.weight * self.doubt[self._rows]
         plain = np.bincount(self._subset, weights, len(doubts))
         plain[self._whole] = 1
@@ -285,7 +295,7 @@ class Weighed:
     def in_use(self) -> Readings:
         """Return how many things bear a number: the whole average, times the share in use."""
         rows, cells = self._with_last(self._rows, self._cells)
-        priors = self._beliefs.priors
+        priors = self.beliefs.priors
         if self._stated.gaps is False or not priors.skips:
             return Readings(rows, cells)
         seen = self.subsets.gaps[cells[0].astype(int)] + 1
@@ -302,15 +312,22 @@ class Weighed:
 
     def _with_last(self, rows: Ints, cells: Floats) -> tuple[Ints, Floats]:
         """Drop negligible readings, and add those that end at a large sample's highest serial."""
-        keep, priors = Table(*cells).weight > _NEGLIGIBLE, self._beliefs.priors
+        keep, priors = Table(*cells).weight > _NEGLIGIBLE, self.beliefs.priors
         rows, cells = rows[keep], cells[:, keep]
-        if not self._beliefs.last or self._sizes.max() < priors.large:
+        if not self.beliefs.last or self._sizes.max() < priors.large:
             return rows, cells
         large = (self._sizes[rows] >= priors.large) & (Table(*cells).kind < HOLED)
         last = Table(*cells[:, large])
         last.kind[:], last.weight[:], last.ends[:] = LAST, last.weight * priors.last, 0
         last.scale[:], last.shape[:] = np.finfo(float).eps, priors.large
         return np.append(rows, rows[large]), np.append(cells, last, axis=1)
+
+
+def share_in_use(levels: Floats, beliefs: Beliefs, gaps: bool | None) -> Floats:
+    """Return quantiles of the share of the unseen numbers that anything bears."""
+    odds = beliefs.priors.skips if gaps is not False else 0.0
+    skipped = np.minimum(levels * (1 + odds) / odds, 1) if odds else np.ones(levels.shape)
+    return np.asarray(skipped**beliefs.priors.skip_size)
 
 
 def _log_priors(beliefs: Beliefs, stated: Stated) -> tuple[Any, Any, Any]:
@@ -328,11 +345,14 @@ def _log_priors(beliefs: Beliefs, stated: Stated) -> tuple[Any, Any, Any]:
         )
     else:
         run = block = (0, 1) if stated.first == "unknown" else (1, 0)
-    kinds = [0, 0] if stated.gaps else [plain + late, clumps]
     whole = plain + late + blocks + clumps
-    rows = [[each * run[0], each * run[1]] for each in kinds]
-    rows.append([blocks * each * (stated.gaps is not False) for each in block])
-    *logs, log_strays, log_steps = np.log(
-        [*rows, [strays, whole], [steps, whole + strays]]
-    ).tolist()
-    return logs, log_strays, log_steps
+    kinds = [(plain + late, run), (clumps, run), (blocks, block)]
+    allowed = [not stated.gaps, not stated.gaps, stated.gaps is not False]
+    rows = [
+        [may * weight / whole * each for each in starts]
+        for may, (weight, starts) in zip(allowed, kinds, strict=True)
+    ]
+    rows.append([strays / (whole + strays), whole / (whole + strays)])
+    rows.append([steps, whole + strays] if stated.step is None else [0, 1])
+    *log_kinds, log_strays, log_steps = np.log(rows).tolist()
+    return log_kinds, log_strays, log_steps
