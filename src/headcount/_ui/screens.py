@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path, PureWindowsPath
@@ -109,8 +110,10 @@ def _respond(state: State, job: Job, file: Path | None) -> Message:
         stem = re.sub(r"\W+", "-", answer.title or answer.unit)[:60].strip("-") or "headcount"
         content = base64.b64encode(file_bytes(answer, kind, ending, str(job)))
         return {"data": content.decode(), "name": stem + ending}
-    source = job.data.opened if state.screen == "table" else None
-    table = source and TableView(job, source, state.start)
+    table = None
+    with suppress(InputError):  # The error has said why there are no rows to show.
+        if state.screen == "table" and job.data.files:
+            table = TableView(job, job.data.source, state.start)
     html = render("work", job=job, state=state, answer=answer, error=error, table=table)
     if error is None or isinstance(error, Question):
         return {"html": html}

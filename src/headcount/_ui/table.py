@@ -1,10 +1,7 @@
 """A table as it was read, with the options that would correct each part of that."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
 
 from headcount._core.errors import InputError
 from headcount._features import REQUESTS
@@ -12,19 +9,9 @@ from headcount._request.data import Data
 from headcount._request.declaration import Request, Texts, load
 from headcount._request.job import Job
 from headcount._tables.roles import fits
-
-if TYPE_CHECKING:
-    from headcount._tables.sources.base import Row, Source
+from headcount._tables.sources.base import Row, Source
 
 PAGE_ROWS = 100
-
-
-class RoleChoice(NamedTuple):
-    """A role that a column could be given, and the options that give it."""
-
-    label: str
-    options: Texts
-    chosen: bool
 
 
 class TableView:
@@ -36,35 +23,29 @@ class TableView:
         self.rows = rows[:PAGE_ROWS]
         self.turns = {"Earlier rows": start - PAGE_ROWS} if start else {}
         self.turns |= {"Later rows": start + PAGE_ROWS} if rows[PAGE_ROWS:] else {}
-        self._options = [each for each in job.request.own_options.values() if each.column]
 
-    def roles(self, column: str) -> Iterator[RoleChoice]:
-        """Yield no role at all, and then each one that the request declares."""
-        held = {
-            option.name: [
-                name
-                for name, role in self.source.roles.items()
-                if role.option in (option.name, option.keyword)
-            ]
-            for option in self._options
-        }
-        freed = {
-            name: [*filter(column.__ne__, held[name])] for name in held if column in held[name]
-        }
-        yield RoleChoice("not used", freed, not freed)
-        for option in self._options:
+    def roles(self, column: str) -> Iterator[tuple[str, Texts, bool]]:
+        """Yield each role's name, the options that give it to a column, and whether that has it."""
+        options = [each for each in self.job.request.own_options.values() if each.column]
+        held, freed = {}, {}
+        for option in options:
+            names = option.name, option.keyword
+            found = [name for name, role in self.source.roles.items() if role.option in names]
+            held[option.name] = found or self.job.texts.get(option.name, [])
+            if column in held[option.name]:
+                freed[option.name] = [each for each in held[option.name] if each != column]
+        yield "not used", freed, not freed
+        for option in options:
             columns = [*held[option.name], column] if option.many else [column]
-            yield RoleChoice(option.label, {**freed, option.name: columns}, option.name in freed)
+            yield option.label, {**freed, option.name: columns}, option.name in freed
 
-    def taken(self, rows: list[Row]) -> list[list[str]]:
-        """Return, for each cell of these rows, what was taken from its text."""
-        columns = [
-            self.source.describers[name]([row.cells[at] for row in rows])
-            if name in getattr(self.source, "describers", ())
-            else [""] * len(rows)
+    def taken(self, rows: list[Row]) -> dict[str, list[str]]:
+        """Return, by column, what was taken from the text of each of these rows."""
+        return {
+            name: role.describe([row.cells[at] for row in rows])
             for at, name in enumerate(self.source.columns)
-        ]
-        return [list(each) for each in zip(*columns, strict=True)]
+            if (role := self.source.roles.get(name)) and role.describe
+        }
 
     def toggled(self, row: Row) -> Texts:
         """Return the options that take a row back, or that leave it out."""

@@ -22,8 +22,6 @@ Message = dict[str, Any]
 _KEPT = 2
 """Idle workers. One answers a keystroke while the other still draws the picture for the last."""
 _BEAT_SECONDS = 0.4
-_START_SECONDS = 1.5
-"""About the time to start a worker, and so the longest that a busy one is worth waiting for."""
 
 
 class Workers:
@@ -34,12 +32,14 @@ class Workers:
         # The last to have worked comes first, since it still has the answer for its picture.
         self._idle: LifoQueue[tuple[Any, Any]] = LifoQueue()
         self._starting = threading.Lock()
+        # Waiting for a busy worker pays for about as long as it takes to start and warm another.
+        self._patience = 5.0
         self._add(_KEPT)
 
     def run(self, job: Callable[[], Message]) -> Iterator[Message]:
         """Yield the job's progress, and then what it returns. Closing the iterator cancels it."""
         try:
-            process, pipe = self._idle.get(timeout=_START_SECONDS)
+            process, pipe = self._idle.get(timeout=self._patience)
         except Empty:
             self._add(1)
             yield {"stage": "Starting"}
@@ -57,7 +57,7 @@ class Workers:
         except (EOFError, OSError):
             failure = "The work ended early, perhaps for lack of memory."
         finally:
-            free = result is not None or _finishes(pipe, _START_SECONDS)
+            free = result is not None or _finishes(pipe, self._patience)
             if free and self._idle.qsize() < _KEPT:
                 self._idle.put((process, pipe))
             else:
@@ -80,12 +80,13 @@ class Workers:
     def _start(self, count: int) -> None:
         context = multiprocessing.get_context("spawn")  # Forking is not safe among threads.
         for _ in range(count):
-            pipe, theirs = context.Pipe()
+            (pipe, theirs), start = context.Pipe(), time.monotonic()
             with self._starting, theirs:
                 process = context.Process(target=_work, args=[theirs, self._folder], daemon=True)
                 process.start()
                 pipe.send(self._warm_up)
             _finishes(pipe, self._most_seconds)
+            self._patience = 2 * (time.monotonic() - start)
             self._idle.put((process, pipe))
 
 

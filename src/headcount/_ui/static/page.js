@@ -73,12 +73,12 @@ function show({ html, error }) {
   if (html === undefined) return;
   const view = one("#view");
   const focused = view.contains(document.activeElement) && document.activeElement;
-  const before = new Map(all("[id]", view).map((each) => [each.id, each]));
+  const before = all("[id]", view).map(({ id, open, src, scrollTop, scrollLeft }) => [
+    id,
+    src ? { src } : { open, scrollTop, scrollLeft },
+  ]);
   view.innerHTML = html;
-  for (const each of all("details, img", view)) {
-    const old = before.get(each.id);
-    if (old) Object.assign(each, old.src ? { src: old.src } : { open: old.open });
-  }
+  for (const [id, kept] of before) Object.assign(document.getElementById(id) ?? {}, kept);
   if (focused) (document.getElementById(focused.id) ?? view).focus({ preventScroll: true });
 }
 
