@@ -22,9 +22,9 @@ from headcount._distributions.tabulated import TabulatedDensity, TabulatedIntege
 from headcount._numerics.combination import FARTHEST, SCALING, Polyline, combined_cdf, tabulate
 from headcount._numerics.convolution import expit
 
-_LOG_ODDS = 3 * np.sinh(np.linspace(-3, 3, 768))
+_LOG_ODDS = 3 * np.sinh(np.linspace(-3, 3, 576))
 """Where the corners of an operand's polyline are: out to tails of 1e-13."""
-_MOST_JUMPS, _LEAST_JUMP, _NEARLY_ALL = 256, 1e-5, 0.8
+_MOST_JUMPS, _LEAST_JUMP, _NEARLY_ALL = 256, 1e-6, 0.8
 """An operand's most probable values are kept apart, if so many of them hold nearly all of it."""
 _WIDEST_WHOLE = 1e9
 """Whole numbers that spread more widely are given a density."""
@@ -209,8 +209,8 @@ def _jumps(operation: np.ufunc, a: _Outline, b: _Outline) -> tuple[Floats, Float
     p, q = (each.masses[each.values == 0].sum() for each in (a, b))
     if operation in SCALING and p + q:  # Zero times anything is zero, even if that has a density.
         values, masses = np.append(values, 0.0), np.append(masses * (values != 0), p + q - p * q)
-    values, position = np.unique(values, return_inverse=True)
-    return values, np.bincount(position, masses).astype(float)
+    values, position = np.unique(values[masses > _LEAST_JUMP], return_inverse=True)
+    return values, np.bincount(position, masses[masses > _LEAST_JUMP]).astype(float)
 
 
 def _integrate(operation: np.ufunc, first: Operand, second: Operand) -> Operand:

@@ -14,10 +14,10 @@ import numpy as np
 from headcount._core.arrays import Floats
 from headcount._numerics.convolution import TAIL, expit
 
-_TOLERANCE = 1e-4
+_TOLERANCE = 2e-4
 """The error of interpolation that halves a cell, over (p (1 - p)) ** 0.75."""
-_MOST_ROUNDS, _MOST_KNOTS, _PARTS = 50, 500, 64
-_FIRST_KNOTS = np.sinh(np.linspace(-7, 7.5, 48))
+_MOST_ROUNDS, _MANY_KNOTS, _PARTS = 50, 200, 64
+_FIRST_KNOTS = np.sinh([-7, *np.linspace(-3.8, 4, 26), 7])
 _BEYOND = np.linspace(0, 25, 1001)[1:] ** 2
 """The further log odds at which each tail is continued, nearly as far as floats go."""
 _LEVER = 5.0
@@ -84,11 +84,13 @@ def tabulate(
         new, found, _ = evaluate(pending)
         p = expit(found)
         miss = mass * np.abs(expit(_monotone_cubic(u, t, new)) - p)
-        rough = new[miss > _TOLERANCE * (mass * p * (1 - p) + TAIL) ** 0.75]
+        # Countless small steps cannot all be followed, so many knots leave only the large ones.
+        tolerance = _TOLERANCE * max(u.size / _MANY_KNOTS, 1) ** 4
+        rough = new[miss > tolerance * (mass * p * (1 - p) + TAIL) ** 0.75]
         u, order = np.unique(np.append(u, new), return_index=True)
         t = np.maximum.accumulate(np.append(t, found)[order])
         cells = np.isin(u[1:], rough) | np.isin(u[:-1], rough)
-        if not (pending := (u[1:] + u[:-1])[cells] / 2).size or u.size > _MOST_KNOTS:
+        if not (pending := (u[1:] + u[:-1])[cells] / 2).size:
             break
     fine = np.interp(np.arange(0, u.size - 1, 1 / _PARTS), np.arange(u.size), u)
     u, t = fine, _monotone_cubic(u, t, fine)
