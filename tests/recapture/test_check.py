@@ -1,10 +1,14 @@
-"""The posterior predictive check, against SciPy and simulation."""
+"""The check of fit, the weights of the models, and what a reviewer is shown."""
+
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import headcount as hc
+from headcount._core.parameters import parameters_of
 from headcount._inference.check import FitCheck, Widened, check_fit
 
 FITTED = np.array([400.0, 300, 200, 100, 50, 30, 20, 10])
@@ -40,3 +44,79 @@ def test_four_times_the_dispersion_doubles_the_width():
     samples = hc.Recaptures.from_counts(9000, 9000, 900, equal_catchability=True)
     plain, wide = (hc.estimate(each).std() for each in (samples, Widened(samples, 4)))
     assert wide / plain == pytest.approx(2, rel=0.02)
+
+
+WAVES = [300, 360, 400, 340, 250, 280, 290, 240], [0, 51, 107, 122, 127, 101, 26, 34]
+UNEVEN = [16416, 10858, 6458, 18859, 4952, 5317, 5568, 3816], [90, 120, 110, 140, 100, 130, 125, 95]
+
+
+@pytest.mark.parametrize("equal", [False, True])
+def test_two_waves_of_fish_fit_no_model(equal):
+    answer = hc.estimate(hc.Recaptures.from_schnabel(*WAVES, equal_catchability=equal))
+    caught, again = np.array(WAVES)
+    classical = caught @ (np.cumsum(caught - again) - (caught - again)) / (again.sum() + 1)
+    opening = " ".join(answer.summary().partition("\n\n")[0].split())
+    assert opening.startswith("No model fits")
+    assert f"{(caught - again).sum():,}" in opening.partition(". ")[0]
+    assert f"{classical:,.0f}" in opening.partition(". ")[0]
+    assert answer.to_dict()["headline"]["median"] is None
+
+
+def test_uneven_passes_refute_the_textbook_and_not_the_default():
+    assert not hc.Removals(*UNEVEN, equal_catchability=True).fit_check.fits
+    low, high = hc.estimate(evidence := hc.Removals(*UNEVEN)).interval()
+    assert evidence.fit_check.fits
+    assert low < 90_000 < high
+
+
+def test_a_row_of_a_table_says_that_no_model_fits():
+    calm = [40, 45, 38, 50], [0, 6, 10, 17]
+    rows = {"caught": WAVES[0] + calm[0], "recaptured": WAVES[1] + calm[1]}
+    groups = hc.recapture_groups({"river": ["A"] * 8 + ["B"] * 4, **rows}, "river")
+    assert groups["note"][0].startswith("No model fits")
+    assert groups["median"].tolist() == [None, groups.posterior("B").median()]
+    assert "'trap-shy'" in groups.methods()
+
+
+def test_weights_multiply_the_models_odds():
+    usual, changed = (
+        {row["model"]: row for row in hc.estimate(hc.Removals([72, 56, 46], models=each)).models}
+        for each in (None, {"equal catchability": 0.9})
+    )
+    assert changed["equal catchability"]["prior"] == pytest.approx(0.9)
+    factors = [
+        [rows[name]["probability"] / rows[name]["prior"] for name in usual]
+        for rows in (usual, changed)
+    ]
+    assert np.ptp(np.log(np.divide(*factors))) < 1e-3
+
+
+def test_a_model_alone_is_the_textbook(run):
+    words = ["recapture", "23", "19", "4", "--json", "--model"]
+    answer = json.loads(run(*words, "unequal catchability=0").stdout)
+    assert (answer["median"], answer["low"], answer["high"]) == (122, 69, 293)
+    assert "equal catchability, unequal" in run(*words, "shy=1").output
+
+
+def test_sensitivity_varies_the_dependence_of_two_samples():
+    table = hc.sensitivity(hc.Recaptures.from_counts(5000, 5000, 600))
+    medians = dict(zip(table["prior"], table["median"], strict=True))
+    assert medians["no dependence on average"] == pytest.approx(5000**2 / 600, rel=0.05)
+    assert medians["twice the dependence"] > 1.5 * medians["no dependence on average"]
+    assert table.decided_by != "data"
+    assert "twice the dependence" in table.verdict
+
+
+def test_the_methods_and_the_manual_state_the_priors_in_use():
+    page = (Path(__file__).parents[2] / "docs" / "models" / "recaptures.md").read_text()
+    for evidence in (
+        hc.Recaptures.from_counts(23, 19, 4),
+        hc.Recaptures.from_schnabel([40, 45, 38], [0, 6, 10]),
+        hc.Recaptures({"100": 9, "010": 8, "001": 7, "110": 2, "101": 3, "011": 1}),
+        hc.Removals([72, 56, 46]),
+    ):
+        methods = hc.estimate(evidence).methods()
+        for model in evidence.averaged.values():
+            for row in parameters_of(model.priors) if model.priors else ():
+                assert not row.value or f"{row.meaning} was {row.value}" in methods
+                assert not row.value or f"| {row.meaning} | {row.value} |" in page

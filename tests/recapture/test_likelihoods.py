@@ -114,7 +114,7 @@ def test_real_populations_of_known_size(shared, name, truth):
     path = shared / "data" / f"recapture_{name}.csv"
     low, high = hc.estimate(hc.Recaptures(path)).interval()
     assert low <= truth <= high
-    assert hc.estimate(hc.Recaptures(path, equal_catchability=True)).interval().high < truth
+    assert hc.estimate(hc.Recaptures(path).textbook).interval().high < truth
 
 
 @pytest.mark.parametrize("equal", [True, False])
@@ -141,7 +141,7 @@ def test_the_sunfish_come_close_to_the_published_estimates(shared):
     path = shared / "data" / "schnabel_sunfish.csv"
     evidence = hc.Recaptures(path, equal_catchability=True)
     assert round(evidence.chapman) == 430
-    assert 430 <= hc.estimate(evidence).mode() <= 448
+    assert 430 <= hc.estimate(evidence.textbook).mode() <= 448
 
 
 def test_no_classical_estimate_is_below_the_number_seen():

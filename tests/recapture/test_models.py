@@ -120,7 +120,7 @@ def test_the_right_model_recovers_the_count_that_the_textbook_misses(
     n = hc.estimate(hc.Recaptures(histories))
     assert n.readings[0].model.name == name
     assert size / 1.4 < n.ppf(0.025) <= size <= n.ppf(0.975) < size * 1.4
-    low, high = hc.estimate(hc.Recaptures(histories, equal_catchability=True)).interval(0.99)
+    low, high = hc.estimate(n.evidence[0].textbook).interval(0.99)
     assert not low <= size <= high
 
 
@@ -173,14 +173,15 @@ def test_the_answer_gives_the_weights_the_fit_and_the_missed(run, tmp_path):
     assert [row["seen"] for row in answer["fit"]] == [185, 55, 30]
     assert [row["fitted"] for row in answer["fit"]] == pytest.approx([185, 55, 30], rel=0.2)
     assert answer["missed"]["median"] == answer["median"] - 270
-    textbook = hc.estimate(hc.Recaptures(path, equal_catchability=True))
+    textbook = hc.estimate(hc.Recaptures(path).textbook)
     assert answer["textbook"]["median"] == textbook.median() < answer["median"]
-    assert [bar.get_height() for bar in textbook.plot(kind="fit").patches] == [185, 55, 30]
+    picture = hc.estimate(hc.Recaptures(path, equal_catchability=True)).plot(kind="fit")
+    assert [bar.get_height() for bar in picture.patches] == [185, 55, 30]
 
 
 @pytest.mark.parametrize("occasions", [6, 12])
 def test_an_open_population_gets_no_count(occasions):
-    with pytest.raises(hc.InputError, match=r"not closed.*closed=True"):
+    with pytest.raises(hc.Question, match=r"not closed.*Jolly-Seber.\n.*closed=True"):
         hc.Recaptures(turnover(occasions, 0.6))
     assert hc.Recaptures(turnover(occasions, 0.6), closed=True).occasions == occasions
     assert hc.Recaptures(turnover(occasions, 1)).closure == "closed"

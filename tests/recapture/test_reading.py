@@ -1,5 +1,6 @@
-"""Every layout of one study gives one tally, and what is ambiguous is refused."""
+"""Every layout of one study gives the same captures, and what cannot be read is refused."""
 
+import io
 import json
 from collections import Counter
 
@@ -21,9 +22,9 @@ LONG = [(name, day) for day, names in zip(DAYS, LISTS, strict=True) for name in 
 
 
 def assert_is_the_study(evidence):
-    tally = evidence._tally
-    assert (tally.catches, tally.recaptures) == ([4, 4, 4], [0, 2, 2])
-    assert tally.frequencies.tolist() == [5, 2, 1]
+    captures = evidence.captures
+    assert (captures.catches, captures.recaptures) == ([4, 4, 4], [0, 2, 2])
+    assert captures.frequencies.tolist() == [5, 2, 1]
 
 
 def table(header, rows):
@@ -93,12 +94,15 @@ def test_python_values(data):
         table("first,second,third", zip(*LISTS, strict=True)),
         "\n".join(PATTERNS),
         "\n".join(map(" ".join, PATTERNS)),
-        "\n".join(" ".join([name, *row]) for name, row in zip(NAMES, PATTERNS, strict=True)),
         table("tag,day", ((name, WEEKDAYS[day]) for name, day in sorted(LONG))),
         table("tag,day", ((name, f"{int(day[-1]) + 28}/01/2025") for name, day in LONG[::-1])),
         table("Session,ID,Occasion,Trap", (("spring", name, day[-1], "T1") for name, day in LONG)),
         "# Voles\n# Session ID Occasion Detector\n"
         + "".join(f"spring {name} {day[-1]} east\n" for name, day in LONG),
+        "# Spring grid\n"
+        + "".join(f"A\t{name}\t{day[-1]}\tA9\t1 # tag, lost\n" for name, day in LONG),
+        table("fish,event", ((name, day[-1]) for name, day in LONG)),
+        "".join(f"{each} {at % 2} {1 - at % 2};\n" for at, each in enumerate(PATTERNS)),
         "".join(f"spring {name} {day[-1]} A9\n" for name, day in LONG),
         "".join(f"1\t{NAMES.index(name) + 1}\t{day[-1]}\t20\t40\n" for name, day in LONG),
     ],
@@ -114,7 +118,6 @@ def test_files(saved, text):
         "100 1 1;\n010 0 1;\n001 2 0;\n110 1 0;\n011 0 1;\n111 1 0;\n",
         "".join(f"{each} {at % 2} {1 - at % 2} 2{at}.5 3;\n" for at, each in enumerate(PATTERNS)),
         "100 2\n010 1 // seen twice?\n001 2\n110 1\n011 1\n111 1\n",
-        "100 2 31;\n010 1 28;\n001 1 25;\n001 1 33;\n110 1 40;\n011 1 29;\n111 1 35;\n",
     ],
 )
 def test_mark_files(saved, records):
@@ -125,7 +128,7 @@ def test_mark_files(saved, records):
     ("records", "message"),
     [
         ("101 1;\n110 -1;", "Record 2 .* negative"),
-        ("101 1\n1x0 1;", "Record 2"),
+        ("101 1;\n1x0 1;", "Record 2"),
         ("101 1;\n110 1\n011 1;", "Record 2"),
         ("", "no capt"),
     ],
@@ -147,7 +150,7 @@ def test_bad_mark_files_are_refused(saved, records, message):
 def test_schnabel_tables(saved, header, last):
     rows = zip([1, 2, 3, 4], [40, 45, 38, 50], [0, 6, 10, 17], last, strict=True)
     evidence = hc.Recaptures(saved(table(header, rows)))
-    assert (evidence.seen, evidence._tally.marked) == (140, [0, 38, 77, 97])
+    assert (evidence.seen, evidence.captures.marked) == (140, [0, 38, 77, 97])
 
 
 @pytest.mark.parametrize(
@@ -157,17 +160,34 @@ def test_schnabel_tables(saved, header, last):
         "day,No. caught,No. of recaptures,% recaptured\n1,40,0,0\n2,45,6,13\n3,38,10,26\n",
         "day,caught,recaptured\n3,38,10\n1,40,0\n2,45,6\n",
         "date,caught,recaptured\n2025-06-02,38,10\n2025-05-30,40,0\n2025-05-31,45,6\n",
+        "t,C,R,M\n2,45,6,40\n3,38,10,79\n",
         "day,unmarked,recaptured\n30,40,-\n31,39,6\n1,28,10\n",
     ],
 )
 def test_schnabel_tables_as_they_are_kept(saved, text):
-    tally = hc.Recaptures(saved(text))._tally
-    assert (tally.catches, tally.recaptures) == ([40, 45, 38], [0, 6, 10])
+    captures = hc.Recaptures(saved(text)).captures
+    assert (captures.catches, captures.recaptures) == ([40, 45, 38], [0, 6, 10])
 
 
-@pytest.mark.parametrize("header", ["marked,caught,recaptured", "M,C,R", "n1,n2,m", "n1,n2,m2"])
+@pytest.mark.parametrize(
+    "header", ["marked,caught,recaptured", "M,C,R", "n1,n2,m", "n1,n2,m2", "mark,catch,recap"]
+)
 def test_three_counts_under_their_usual_names(saved, header):
     assert repr(hc.Recaptures(saved(f"{header}\n60,50,15\n"))).endswith("from_counts(60, 50, 15)")
+
+
+def test_open_files_and_other_encodings():
+    records = "".join(f"{pattern} {count};\n" for pattern, count in Counter(PATTERNS).items())
+    assert_is_the_study(hc.Recaptures(records.encode("utf-16")))
+    assert_is_the_study(hc.Recaptures(io.StringIO(wide())))
+    assert_is_the_study(hc.Recaptures([io.BytesIO("\n".join(each).encode()) for each in LISTS]))
+
+
+def test_a_negative_occasion_in_secr_is_a_death(saved):
+    rows = "".join(
+        f"A {name} {'-' * ((name, day) == ('cy', 'day2'))}{day[-1]} T\n" for name, day in LONG
+    )
+    assert hc.Recaptures(saved(rows)).captures.marked == [0, 4, 5]
 
 
 def test_one_file_for_each_occasion(saved, run):
@@ -192,7 +212,7 @@ def test_times_of_day_are_grouped_by_day(saved, moment):
     frame = pd.DataFrame(rows, columns=["name", "date"])
     evidence = hc.Recaptures(saved(frame.to_csv(index=False)))
     assert_is_the_study(evidence)
-    assert "Each day is one occasion." in evidence._tally.notes
+    assert "Each day is one occasion." in evidence.captures.notes
 
 
 def test_timestamps_in_a_frame_are_grouped_by_day():
@@ -205,8 +225,7 @@ def test_timestamps_in_a_frame_are_grouped_by_day():
     [
         ("V00{}", "v-{}", " V 0{}."),
         ("{}", "00{}", "{}.0"),
-        ("100{}", "1,00{}", "#100{}"),
-        ("555-123{}", "555123{}", "555 123{}"),
+        ("100{}", "100{}.", "#100{}"),
         ("Mary Ann {}", "mary-ann {}", "MARYANN{}"),
     ],
 )
@@ -221,7 +240,7 @@ def test_identifiers_match_however_they_are_typed(saved, spellings):
         hc.Recaptures(saved(columns.to_csv(index=False))),
     ):
         assert_is_the_study(evidence)
-        assert "Matched despite" in evidence._tally.notes[-1]
+        assert "Matched despite" in evidence.captures.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -247,7 +266,7 @@ def test_numbers_match_their_text_and_padding_matches_nothing():
 
 
 def test_a_tag_typed_twice_on_one_occasion_is_a_repeat():
-    assert hc.Recaptures.from_lists(["V002", "v2", "V003"], ["V-2"])._tally.catches == [2, 1]
+    assert hc.Recaptures.from_lists(["V002", "v2", "V003"], ["V-2"]).captures.catches == [2, 1]
 
 
 @pytest.mark.parametrize(("flag", "catches"), [("--exact-ids", [3, 2]), ("--loose-ids", [2, 2])])
@@ -268,7 +287,7 @@ def test_a_trait_is_not_taken_for_another_list():
     # As a fourth list it finds cases of its own, but a trait is known only for those on a list.
     assert hc.Recaptures(everyone, closed=True).seen == marks.any(axis=1).sum()
     cases = everyone[marks[:, :3].any(axis=1)]
-    with pytest.raises(hc.InputError, match=r"'died' .* or a trait"):
+    with pytest.raises(hc.InputError, match=r"'died' an occasion, or a trait"):
         hc.Recaptures(cases)
     assert hc.Recaptures(cases, occasions=lists, closed=True).occasions == 4
     assert hc.Recaptures(cases.assign(hospital=True), closed=True).occasions == 4
@@ -285,32 +304,16 @@ def test_columns_can_be_named(saved):
     [
         (wide().replace("cy,0,1", "cy,0,2"), "'2' in column 'day2', row 4"),
         (wide().replace("cy,0,1", "cy,0,"), "a blank in column 'day2', row 4"),
-        (wide(",tame", lambda row: row[:1]), "'tame' .* an occasion or a trait"),
-        (wide().replace("cy", "bo"), "'bo' has a history in row 3 .* another in row 4"),
-        ("a,b,patients\n1,0,20\n0,1,31\n1,1,9\n", "'patients' .* count="),
         ("a,b,c\n1,0,2\n0,1,3\n1,1,0\n1,0,0\n0,1,1\n", "'2' in column 'c', row 2"),
         ("a,b,count\n1,0,\n0,1,\n1,1,\n", "'count' has a blank"),
         ("ch\n101\n11\n110\n", "leading zeros"),
         ("ch\n101\n1\n110\n", "Found 1 mark in row 3"),
-        ("code,day\naXb,1\nAxb,1\naXb,2\n", "'aXb' and 'Axb' .* exact_ids=True or exact_ids=False"),
-        ("tag,day\nV1,1\nV1,2\nuntagged,2\nuntagged,2\n", "'untagged' occurs 2 times"),
-        ("tag,day\n1-11,1\n111,1\n111,2\n", "'1-11' and '111'"),
-        ("name,day\nann,1\nbo,\n", "a blank in row 3"),
         ("name,day\nann,1\nbo,1\n", "1 occasion"),
-        ("tag,Mon,Tue,Wed,tame\nA,1,0,1,1\nB,0,1,1,0\nC,1,1,0,0\n", "'tame' .* or a trait"),
         ("times_seen,freq\n1,60\n2,20\n3,5\n4,1\n", "Repeats"),
-        ("name,date\nann,1/2/2025\nbo,2/1/2025\nann,2/1/2025\n", "day or the month"),
-        ("name,date\nann,2025-01-02\nbo,2025-01-03\nann,soon\n", "'soon' is no date"),
-        ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,2\n", "recapture_groups"),
         ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,8\n", "recaptured in row 3"),
         ("marked,caught,recaptured\n20,30,0\n10,40,4\n", "2 populations"),
-        ("lake,day,caught,recaptured\nA,1,9,0\nA,2,9,2\nB,1,9,0\nB,2,9,3\n", "twice.*by="),
-        ("lake,caught,recaptured\nA,9,0\nA,9,2\nB,9,0\nB,9,3\n", "groups.*by="),
-        ("t,C,R,M\n2,45,6,40\n3,38,10,79\n4,50,17,107\n", "Schnabel.* 40 caught"),
-        ("".join(f"1,{at},{day},7\n" for at, day in enumerate([1, 2, 2, -2])), "death on capture"),
-        ("id,occasion\n1,1\n1,2\n2,-2\n", "-2 .* death on capture"),
         ("day,caught\n1,40\n2,25\n3,14\n", "'caught' .* holds counts.*Removals"),
-        ("colour,size\nred,3\nred,4\n", "no columns of 0s and 1s"),
+        ("colour,size\nred,3\nred,4\n", "no column of occasions"),
     ],
 )
 def test_doubtful_files_are_refused(saved, text, message):

@@ -4,7 +4,6 @@ import json
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import integrate, special, stats
 
@@ -44,9 +43,9 @@ def test_the_published_estimate():
 
 
 def test_the_darters(shared):
-    low, high = hc.estimate(
-        hc.Removals.from_file(shared / "data" / "removal_darters.csv")
-    ).interval()
+    darters = hc.Removals.from_file(shared / "data" / "removal_darters.csv")
+    low, high = hc.estimate(darters).interval()
+    assert darters.carle_strub == pytest.approx(897, abs=1)
     assert low <= 1151 <= high
 
 
@@ -54,7 +53,7 @@ def test_the_default_recovers_the_count_when_the_easiest_go_first():
     rng = np.random.default_rng(1)
     catches = np.bincount(np.minimum(rng.geometric(rng.beta(2, 4, 5000)), 7))[1:7]
     low, high = hc.estimate(hc.Removals(catches)).interval()
-    assert hc.estimate(hc.Removals(catches, equal_catchability=True)).ppf(0.999) < 5000
+    assert hc.estimate(hc.Removals(catches).textbook).ppf(0.999) < 5000
     assert sum(catches) <= low <= 5000 <= high < 7000
 
 
@@ -80,6 +79,10 @@ def test_catches_that_do_not_fall_give_a_lower_bound(run, catches):
     "columns",
     [
         {"fish": CATCHES},
+        {
+            "year": [2024],
+            **dict(zip(["1st", "2nd", "3rd", "4th", "5th"], zip(CATCHES), strict=True)),
+        },
         {"pass": [5, 4, 3, 2, 1], "caught": CATCHES[::-1], "effort (min)": ["20,5"] * 5},
         {"date": [f"2025-05-0{day}" for day in (9, 7, 4, 2, 1)], "catch": CATCHES[::-1]},
         {"site": ["weir"], **{f"pass {at}": [n] for at, n in enumerate([*CATCHES, None], 1)}},
@@ -105,12 +108,9 @@ def test_a_row_for_each_animal():
         (lambda: hc.Removals([5, 2], [1, math.nan]), "effort of pass 2"),
         (lambda: hc.Removals.from_file({"catch": [9, 4], "effort": ["2", "?"]}), "effort in row 2"),
         (lambda: hc.Removals.from_file({"a": [9, 4], "b": [7, 1]}), "column="),
-        (lambda: hc.Removals.from_file(pd.DataFrame({"pass": [1, 2] * 2, "catch": 5})), "by="),
-        (lambda: hc.Removals.from_file({"pass": [1, 2, 3]}), "no column left"),
-        (lambda: hc.Removals.from_file({"pass": [1, 1, 2]}), "column='pass'"),
+        (lambda: hc.Removals.from_file({"pass": [1, 2, 3]}), "holds catches"),
         (lambda: hc.Removals.from_file({"pass": [1, 1, 3]}, column="pass"), "skips pass 2"),
         (lambda: hc.Removals.from_file({"pass": [1, 2, 4], "catch": [9, 4, 1]}), "skips pass 3"),
-        (lambda: hc.Removals.from_file({"site": [*"ABC"], "catch": [9, 4, 1]}), "by="),
     ],
 )
 def test_bad_catches_are_refused(make, message):

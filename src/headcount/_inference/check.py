@@ -16,7 +16,7 @@ from headcount._inference.evidence import Evidence
 
 _LEAST_VARIANCE = 2.0
 """Neighbouring counts are pooled until they vary this much, as chi-squared needs."""
-_DOUBTFUL, _REFUTED = 0.15, 0.01
+_DOUBTFUL, _REFUTED = 0.1, 0.01
 """The p-values below which misfit begins to widen the interval, and can refute the model."""
 _MOST_DISPERSION = 4.0
 """A c-hat above this is a wrong model and no mere scatter (Burnham and Anderson 2002)."""

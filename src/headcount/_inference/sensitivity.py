@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -37,11 +37,14 @@ class Sensitivity(Table):
     ----------
     priors, posteriors
         One of each for a row. In place of a posterior that does not exist stands the reason.
+    variations
+        By row, what was changed in a prior of the model, where the count's prior was kept.
     """
 
     priors: Sequence[Prior]
     posteriors: Sequence[Posterior | str]
     prob: float
+    variations: Mapping[int, str] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
@@ -51,8 +54,9 @@ class Sensitivity(Table):
             for n in self.posteriors
         ]
         by_name = zip(("median", "mean", "low", "high"), zip(*figures, strict=True), strict=True)
+        names = [self.variations.get(at) or each.describe() for at, each in enumerate(self.priors)]
         return {
-            "prior": np.array([prior.describe() for prior in self.priors], dtype=object),
+            "prior": np.array(names, dtype=object),
             **{name: np.ma.array(column, mask=missing) for name, column in by_name},
             "note": np.array([n if isinstance(n, str) else "" for n in self.posteriors], object),
         }
@@ -82,6 +86,10 @@ class Sensitivity(Table):
         first = answers[0]
         write = Rounding(first.median(), *first.interval(self.prob), first.support())
         low, high = map(write, self.median_range)
+        varied = sorted((answers[at].median(), name) for at, name in self.variations.items())
+        if varied and varied[-1][0] > NOTABLE_RATIO * varied[0][0]:
+            ends = (f"{write(median)} with {name}" for median, name in (varied[0], varied[-1]))
+            return f"What the data cannot show matters: the estimate is {', and '.join(ends)}."
         spread = f"at {low}" if low == high else f"between {low} and {high}"
         effect = {"data": "matters little", "both": "matters", "prior": "decides"}[self.decided_by]
         tried = "the one prior tried puts" if len(answers) == 1 else f"{len(answers)} priors put"
@@ -108,7 +116,11 @@ def compare_priors(
 
 
 def sensitivity_of(posterior: Posterior, prob: float) -> Sensitivity:
-    """Set a posterior beside those under 1/N^2, 1/N and flat priors, bounded and not."""
+    """Set a posterior beside those under 1/N^2, 1/N and flat priors, bounded and not.
+
+    The evidence adds its `alternatives`, which vary those priors of its models that more data would
+    not correct.
+    """
     scale = max(posterior.median(), 1)
     reaches = (scale * times / 2 for times in _BOUNDS)
     bounds = [10 ** math.ceil(math.log10(reach)) for reach in reaches if reach < LARGEST]
@@ -119,7 +131,13 @@ def sensitivity_of(posterior: Posterior, prob: float) -> Sensitivity:
         with suppress(InputError):
             if prior != posterior.prior:
                 posteriors.append(posterior.with_prior(prior))
-    return Sensitivity([each.prior for each in posteriors], posteriors, prob)
+    variations = {}
+    for factor in posterior.factors:
+        for name, alternative in factor.alternatives().items():
+            with suppress(InputError):
+                posteriors.append(posterior.with_factor(factor, alternative))
+                variations[len(posteriors) - 1] = name
+    return Sensitivity([each.prior for each in posteriors], posteriors, prob, variations)
 
 
 def share_cut_off(posterior: Posterior) -> float:

@@ -7,8 +7,8 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.evidence import Evidence
 from headcount._plan import api as planning
 from headcount._probes.request import read_probes
-from headcount._recapture.reader.tables import Choices
-from headcount._recapture.request import EqualCatchability, ExactIds, read_recaptures
+from headcount._recapture.api.options import ExactIds
+from headcount._recapture.request import EqualCatchability, read_recaptures
 from headcount._repeats import request as repeats
 from headcount._request import options
 from headcount._request.data import Data
@@ -72,7 +72,7 @@ def plan(
         if using == "repeats" or kinds is not None or novelty or fraction:
             seen = repeats.read_repeats(data, column, count, layout, ignore_case, fraction)
         elif using == "recaptures" or marked:
-            seen = read_recaptures(data, Choices(exact=exact_ids), equal_catchability)
+            seen = read_recaptures(data, exact_ids=exact_ids, equal_catchability=equal_catchability)
         elif using == "probes" or space:
             seen = read_probes(data)
         else:

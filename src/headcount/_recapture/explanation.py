@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from headcount._core.errors import InputError
 from headcount._core.results import Columns, Table
-from headcount._core.wording import counted, listed, number, percent
+from headcount._core.wording import listed, percent
 from headcount._inference.posterior import Posterior, Reading
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.checks import Check, check_readings, plausible
 from headcount._output.figures import GREY, Style, label_numbers
 from headcount._output.headline import Headline, headline
 from headcount._output.rows import draw_rows
+from headcount._recapture.api.catches import NOTABLE_DISPERSION, Catches
 from headcount._recapture.api.groups import RecaptureGroups
 from headcount._recapture.api.recaptures import Recaptures
-from headcount._recapture.api.removals import Removals
-from headcount._recapture.model.base import CaptureModel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,26 +31,23 @@ _CLOSURE_SIGNS: dict[str | None, str] = {
 }
 
 
-@explain_evidence.register(Recaptures)
-@explain_evidence.register(Removals)
-def _explain_models(factor: Recaptures | Removals, posterior: Posterior, prob: float) -> Answer:
+@explain_evidence.register(Catches)
+def _explain_models(factor: Catches, posterior: Posterior, prob: float) -> Answer:
     readings = posterior.readings_of(factor)
-    models = _models_table(readings, prob)
-    textbook = _explain_textbook(factor, posterior, prob)
-    # Two samples fit every model alike, so their weights and fitted counts say nothing.
-    testable = isinstance(factor, Removals) or factor.occasions > 2
-    averaged = testable and len(readings) > 1
+    models, textbook = _models_table(readings, prob), _explain_textbook(factor, posterior, prob)
     weights = listed([f"{each.model.name} {each.probability:.0%}" for each in plausible(readings)])
-    fit = _explain_fit(factor, readings[0]) if testable else Answer("")
+    # Two samples fit every model alike, so their weights and fitted counts say nothing.
+    averaged = factor.testable and len(readings) > 1
+    fit = _explain_fit(factor, readings[0]) if factor.testable else Answer("", facts={"fit": None})
     closure = factor.closure if isinstance(factor, Recaptures) else None
     doubt = "If the occasions follow each other in time, the population may not be closed:"
     return Answer(
         "",
         [
             Section("Warning", [doubt, sign] if (sign := _CLOSURE_SIGNS.get(closure)) else []),
-            Section("Models", [f"{weights.capitalize()}."], models, detail=not averaged),
+            Section("Models", [f"{weights.capitalize()}."], models, detail=True),
             *fit.sections,
-            *(textbook.sections if len(readings) > 1 else ()),
+            *textbook.sections,
         ],
         {"readings": models, **textbook.facts, **fit.facts},
         pictures=fit.pictures,
@@ -75,43 +71,41 @@ def _models_table(readings: list[Reading], prob: float) -> Table:
     )
 
 
-def _explain_textbook(factor: Recaptures | Removals, posterior: Posterior, prob: float) -> Answer:
+def _explain_textbook(factor: Catches, posterior: Posterior, prob: float) -> Answer:
     """Give the answer under equal catchability."""
     try:
-        interval = (alone := posterior.with_factor(factor, factor._textbook)).interval(prob)
+        interval = (alone := posterior.with_factor(factor, factor.textbook)).interval(prob)
     except InputError:
         return Answer("", facts={"textbook": None})
     sentence = headline(interval, lead="If all were equally easy to catch, about")
-    # From three occasions on, the weights and the classical estimates say as much.
-    detail = isinstance(factor, Recaptures) and factor.occasions > 2
+    # From three occasions on, the classical estimates say as much.
+    shown = [] if factor.equal_catchability and not factor.doubt else [str(sentence)]
     return Answer(
         "",
-        [Section("Textbook", [str(sentence)], detail=detail)],
+        [Section("Textbook", shown, detail=factor.testable)],
         {"textbook": {"median": alone.median(), "low": interval.low, "high": interval.high}},
     )
 
 
-def _explain_fit(factor: Recaptures | Removals, reading: Reading) -> Answer:
+def _explain_fit(factor: Catches, reading: Reading) -> Answer:
     """Set the counts seen against those that the most probable model expects."""
-    model = cast("CaptureModel", reading.model)
-    fitted = model.fitted(float(reading.posterior.median() - factor.seen))
-    if isinstance(factor, Removals):
-        what, axis, seen = "Catches", "pass", np.array(factor._passes.catches)
-    elif (frequencies := factor._tally.frequencies) is None:
-        what, axis, seen = "Recaptures", "occasion", np.array(factor._textbook.tally.recaptures)
-    else:
-        what, axis = "Individuals", "times caught"
-        # The last class takes in all who were caught more often.
-        last = min(fitted.size, np.flatnonzero(frequencies)[-1] + 2)
-        seen, fitted = (np.add.reduceat(each, range(last)) for each in (frequencies, fitted))
+    model, check = factor.averaged[reading.model.name], factor.fit_check
+    seen, fitted, _, _ = model.expected(float(reading.posterior.median() - factor.seen))
+    what, axis = "Catches", "pass"
+    if isinstance(factor, Recaptures):
+        histories = factor.captures.histories
+        what, axis = ("Individuals", "times caught") if histories else ("Recaptures", "occasion")
     places = {axis.replace(" ", "_"): np.arange(seen.size) + 1}
     table = Columns({**places, "seen": seen.astype(int), "fitted": fitted})
-    observed, expected = (
-        listed([number(round(count)) for count in each.tolist()]) for each in (seen, fitted)
+    observed, expected = (listed([f"{n:,.0f}" for n in each.tolist()]) for each in (seen, fitted))
+    counts = f"{what} by {axis} were {observed}, where the likeliest model expects {expected}."
+    wider = (
+        f"The counts fit poorly, so the range is about {check.dispersion**0.5:.1f} times as wide."
     )
+    poor = check.dispersion > NOTABLE_DISPERSION
     return Answer(
         "",
-        [Section("Fit", [f"{what} by {axis}: {observed}.", f"Fitted: {expected}."])],
+        [Section("Fit", [*[wider] * (poor and check.fits), counts], detail=not poor)],
         {"fit": table},
         pictures=[
             Picture(
@@ -135,14 +129,21 @@ def _draw_fit(table: Table, what: str, axis: str, ax: Axes, style: Style) -> Non
 
 @explain.register(RecaptureGroups)
 def _explain_groups(groups: RecaptureGroups, prob: float) -> Answer:
-    rest = f" in {counted(len(groups), 'group')}, with {percent(groups.prob)} intervals."
-    picture = Picture("The estimate for each group.", partial(draw, groups))
+    rest = f" there are for each {listed(list(groups.labels))}, with {percent(groups.prob)} ranges."
+    picture, account = (
+        Picture("The estimate for each group.", partial(draw, groups)),
+        groups.account,
+    )
     return Answer(
-        Headline(f"The individuals{rest}", "The ", rest),
-        [Section("Seen", groups.notes), Section("Assumed", groups.assumed)],
+        Headline(f"How many{rest}", "How many ", rest, "count"),
+        [Section("Seen", account.seen), Section("Assumed", account.assumed)],
         {"groups": len(groups), "prob": groups.prob},
         table=groups,
         pictures=[picture] if np.ma.count(groups["median"]) else [],
+        questions=account.questions,
+        models=groups.models,
+        methods=[*account.seen, *account.methods],
+        count_of_row=groups.estimate_of,
     )
 
 

@@ -1,28 +1,26 @@
 """The requests for recaptures and for removals."""
 
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Unpack
 
 from headcount._core.errors import InputError, real_number, whole_from_text
-from headcount._core.results import Result
+from headcount._core.results import IntervalKind, Result
 from headcount._core.spelling import option
+from headcount._distributions.priors import BoundedPrior
+from headcount._inference.evidence import Evidence
 from headcount._output.answer import Answer
-from headcount._recapture.api.groups import estimate_each
+from headcount._recapture.api.groups import recapture_groups, removal_groups
+from headcount._recapture.api.options import CaptureOptions, PassOptions
 from headcount._recapture.api.recaptures import Recaptures
 from headcount._recapture.api.removals import Removals
-from headcount._recapture.reader.counts import tally_pair
-from headcount._recapture.reader.passes import read_passes
-from headcount._recapture.reader.tables import Choices, read_captures
-from headcount._recapture.reader.values import tally_captures
+from headcount._recapture.reader.counts import AGAIN, CATCHES, CAUGHT, PASSES
+from headcount._recapture.reader.histories import ID, MARKS
+from headcount._recapture.reader.studies import SeveralStudies
+from headcount._recapture.reader.tables import OCCASION
 from headcount._request import options
 from headcount._request.data import Data
 from headcount._request.declaration import Example, Option, request
 
-ExactIds = Annotated[
-    bool | None, Option("V-002 and v2 are two individuals.", "Exact ids", negation="--loose-ids")
-]
 EqualCatchability = Annotated[
     bool, Option("Assume that all are equally easy to catch.", usual=True)
 ]
@@ -33,35 +31,23 @@ EqualCatchability = Annotated[
     want="How many were missed",
     typed="Three counts: marked, caught and recaptured.",
     files="One table of all captures, or a file of identifiers for each occasion.",
-    examples=[Example("23 bears marked, 19 caught, 4 of them marked", "23 19 4")],
+    roles=[[MARKS], [ID, OCCASION], [CAUGHT, AGAIN]],
+    examples=[
+        Example("23 bears marked, 19 caught, 4 of them marked", "23 19 4"),
+        Example("Four days of trapping", "day,caught,recaptured\n1,40,0\n2,45,6\n3,38,10\n4,50,17"),
+    ],
 )
 def recapture(
     data: Data,
     *,
-    occasions: Annotated[
-        Sequence[str],
-        Option(
-            "Column of one occasion; or the one column that holds patterns such as 0101, or the "
-            "occasion of each row.",
-            "Occasion",
-            flag="--occasion",
-            column=True,
-        ),
-    ] = (),
-    identifier: Annotated[
-        str | None, Option("Column that names the individual.", "Id", flag="--id", column=True)
-    ] = None,
-    count: Annotated[
-        str | None, Option("Column of how many individuals share each history.", column=True)
-    ] = None,
-    exact_ids: ExactIds = None,
     by: options.By = (),
     equal_catchability: EqualCatchability = False,
-    closed: Annotated[bool, Option("State that none arrived or left, and skip the test.")] = False,
+    models: options.Models = (),
     prior: options.Prior = "power:1",
     upper: options.Upper = None,
     interval: options.Interval = "equal-tailed",
     prob: float,
+    **table: Unpack[CaptureOptions],
 ) -> Result | Answer:
     """Estimate how many there are, from how often the same ones turn up.
 
@@ -71,29 +57,19 @@ def recapture(
       headcount recapture lakes.csv --by lake
       headcount recapture monday.txt tuesday.txt wednesday.txt
     """
+    named = {**table, **_choose_models(equal_catchability, models)}
     belief = options.read_prior(data, prior, upper)
-    choices = Choices(occasions, identifier, count, exact_ids)
-    evidence = partial(Recaptures, equal_catchability=equal_catchability, closed=closed)
-    if len(data.files) != 1:
-        _refuse_groups(by)
-        found = read_recaptures(data, choices, equal_catchability, closed)
-        return options.estimate_or_bound(data, found, belief, prob, interval)
-    studies = read_captures(data.files[0], choices, by)
-    if by or len(studies.each) > 1:
-        return estimate_each(studies, evidence, belief, prob, interval)
-    return options.estimate_or_bound(data, evidence(studies.only("--by")), belief, prob, interval)
+    return _answer(data, read_recaptures, recapture_groups, by, named, belief, prob, interval)
 
 
-def read_recaptures(data: Data, choices: Choices, equal: bool, closed: bool = False) -> Recaptures:
-    """Read three typed counts, or files."""
-    files = list(map(Path, data.names)) if data.files[1:] else data.names
-    return Recaptures(
-        tally_captures(files if files[1:] else files[0], choices)
-        if files
-        else tally_pair(*options.counts(data.words, "marked", "caught", "recaptured")),
-        equal_catchability=equal,
-        closed=closed,
-    )
+def read_recaptures(data: Data, **named: Any) -> Recaptures:
+    """Read three typed counts, one table, or a file for each occasion."""
+    if data.files[1:]:
+        return data.call(Recaptures, data.files, **named, **data.reading)
+    if data.files:
+        return data.call(Recaptures, data.source, **named)
+    counts = options.counts(data.words, "marked", "caught", "recaptured")
+    return data.call(Recaptures.from_counts, *counts, **_of_models(named))
 
 
 @request(
@@ -101,21 +77,23 @@ def read_recaptures(data: Data, choices: Choices, equal: bool, closed: bool = Fa
     want="How many there were, and how many remain",
     typed="The catch of each pass, such as 180 115 94.",
     files="A table of the catches.",
-    examples=[Example("Three passes through a stream", "180 115 94", {"unit": ["fish"]})],
+    roles=[[CATCHES], [PASSES]],
+    examples=[
+        Example("Three passes through a stream", "180 115 94", {"unit": ["fish"]}),
+        Example("Two streams", "stream,pass1,pass2,pass3\nAlder,64,21,8\nBirch,90,33,10"),
+    ],
 )
 def removal(
     data: Data,
     *,
-    effort: Annotated[
-        str | None, Option("Effort of each pass, such as 2,1,1.5; for a file, its column.")
-    ] = None,
-    column: Annotated[str | None, Option("Column of the catches.", "Catches", column=True)] = None,
     by: options.By = (),
     equal_catchability: EqualCatchability = False,
+    models: options.Models = (),
     prior: options.Prior = "power:1",
     upper: options.Upper = None,
     interval: options.Interval = "equal-tailed",
     prob: float,
+    **table: Unpack[PassOptions],
 ) -> Result | Answer:
     """Estimate how many there were, from catches that are not put back.
 
@@ -124,20 +102,44 @@ def removal(
       headcount removal 180 60 94 --effort 2,1,2
       headcount removal passes.csv --by stream
     """
+    named = {**table, **_choose_models(equal_catchability, models)}
     belief = options.read_prior(data, prior, upper)
-    evidence = partial(Removals, equal_catchability=equal_catchability)
-    if not data.files:
-        _refuse_groups(by)
-        efforts = [real_number(each, "An effort") for each in effort.split(",")] if effort else None
-        catches = list(map(whole_from_text, data.words))
-        found = data.call(Removals, catches, efforts, equal_catchability=equal_catchability)
-        return options.estimate_or_bound(data, found, belief, prob, interval)
-    studies = read_passes(data.source, column, effort, by)
-    if by or len(studies.each) > 1:
-        return estimate_each(studies, evidence, belief, prob, interval)
-    return options.estimate_or_bound(data, evidence(studies.only("--by")), belief, prob, interval)
+    return _answer(data, _read_removals, removal_groups, by, named, belief, prob, interval)
 
 
-def _refuse_groups(by: Sequence[str]) -> None:
-    if by:
+def _read_removals(data: Data, **named: Any) -> Removals:
+    if data.files:
+        return data.call(Removals.from_file, data.source, **named)
+    texts = named["effort"].split(",") if "effort" in named else []
+    efforts = [real_number(each, "An effort") for each in texts] or None
+    return data.call(Removals, list(map(whole_from_text, data.words)), efforts, **_of_models(named))
+
+
+def _choose_models(equal: bool, weights: Sequence[str]) -> dict[str, Any]:
+    return {"equal_catchability": equal, "models": options.read_models(weights)}
+
+
+def _of_models(named: dict[str, Any]) -> dict[str, Any]:
+    return {name: named[name] for name in ("equal_catchability", "models") if name in named}
+
+
+def _answer(
+    data: Data,
+    read: Callable[..., Evidence],
+    each: Callable[..., Result],
+    by: Sequence[str],
+    named: dict[str, Any],
+    prior: BoundedPrior,
+    prob: float,
+    interval: IntervalKind,
+) -> Result | Answer:
+    """Answer for one study or, if the user or the table says that there are several, for each."""
+    if not by:
+        try:
+            return options.estimate_or_bound(data, read(data, **named), prior, prob, interval)
+        except SeveralStudies as question:
+            if not question.certain:
+                raise question.with_each() from None
+    if not data.files or (data.files[1:] and read is read_recaptures):
         raise InputError(f"{option('by')} names a column, so it needs one table. Give one file.")
+    return data.call(each, data.source, by, prior=prior, prob=prob, interval=interval, **named)

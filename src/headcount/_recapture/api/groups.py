@@ -1,63 +1,109 @@
 """An estimate for each site or group in a table."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, Unpack
+
+import numpy as np
 
 from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, probability
-from headcount._core.group_table import GroupTable
+from headcount._core.questions import Question
+from headcount._core.results import IntervalKind
 from headcount._core.spelling import option
-from headcount._distributions.base import IntervalKind
+from headcount._distributions.base import Distribution
 from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.priors import DEFAULT_PRIOR
-from headcount._inference.posterior import combine
-from headcount._recapture.api.recaptures import Recaptures
+from headcount._distributions.sums import add_counts
+from headcount._inference.bound import Bound
+from headcount._inference.evidence import Account
+from headcount._inference.groups import Groups, as_columns
+from headcount._inference.posterior import Posterior, combine
+from headcount._recapture.api.catches import Catches
+from headcount._recapture.api.options import AllCaptureOptions, AllPassOptions, stated
+from headcount._recapture.api.recaptures import NotClosed, Recaptures
 from headcount._recapture.api.removals import Removals
-from headcount._recapture.reader.layout import Studies, Study
-from headcount._recapture.reader.passes import read_passes
-from headcount._recapture.reader.tables import Choices, read_captures
+from headcount._recapture.reader.counts import removal_table
+from headcount._recapture.reader.studies import SEASON_NAME, CatchTable, SeveralStudies, is_named
+from headcount._recapture.reader.tables import capture_table
 
 _FIGURES = "seen", "median", "low", "high", "note"
 
 
-class RecaptureGroups(GroupTable):
+class RecaptureGroups(Groups[Posterior | Bound]):
     """A row for each site, with its labels and `seen`, `median`, `low`, `high` and `note`.
 
     Where a site gives only a lower bound, or no estimate, cells are missing and the note says why.
     """
 
-    assumed: Sequence[str]
+    def estimate_of(self, row: int) -> Posterior | None:
+        """Return the posterior behind a row that has an estimate."""
+        found = self.posterior_of_row(row) if self["median"][row] is not np.ma.masked else None
+        return found if isinstance(found, Posterior) else None
+
+    @cached_property
+    def total(self) -> Distribution[Any] | None:
+        """The sum of the sites, if each has an estimate. Seasons overlap, and so have none."""
+        each = [n for n in map(self.estimate_of, range(self.count)) if n is not None]
+        if len(each) < self.count or any(is_named(name, SEASON_NAME) for name in self.labels):
+            return None
+        return add_counts(each)
 
 
-def estimate_each(
-    studies: Studies[Study],
-    evidence: Callable[[Study], Recaptures | Removals],
+def _estimate_each(
+    table: CatchTable[Any],
+    evidence: Callable[[Any], Catches],
     prior: PriorLike,
     prob: float,
-    kind: IntervalKind = "equal-tailed",
+    interval: IntervalKind,
 ) -> RecaptureGroups:
     """Estimate each site alone."""
-    if not studies.by:
-        raise InputError(f"No column tells the groups apart. Name one with {option('by')}.")
     prior, prob = as_prior(prior), probability(prob)
-    assumed: dict[str, None] = {}
-    rows: dict[object, dict[str, object]] = {labels: {} for labels in studies.each}
-    for row, study in zip(rows.values(), studies.each.values(), strict=True):
+    try:
+        studies = table.studies()
+    except SeveralStudies as question:
+        raise question.with_each() from None
+    if not table.by:
+        raise InputError(f"No column tells the groups apart. Name one with {option('by')}.")
+    results: dict[int, Posterior | Bound] = {}
+    rows: list[tuple[object, ...]] = []
+    reasons, assumed, methods = {}, dict[str, None](), dict[str, None]()
+    for at, study in enumerate(studies.values()):
         try:
-            found = evidence(study)
-            row["seen"] = found.seen
-            assumed |= dict.fromkeys(found.account().assumed)
-            if (bound := found.bound(prob)) and not prior.proper:
-                row |= {"low": bound.low, "note": f"No {bound.missing}: a lower bound."}
-            else:
-                posterior = combine(prior, (found,))
-                low, high = posterior.interval(prob, kind)
-                row |= {"median": posterior.median(), "low": low, "high": high}
+            account = (catches := evidence(study)).account()
+            bound = None if prior.proper else catches.bound(prob)
+            results[at] = result = bound or combine(prior, (catches,))
         except InputError as error:
-            row["note"] = str(error).partition(". ")[0].partition(":")[0] + "."
-    table = RecaptureGroups(studies.by, _FIGURES, rows, prob, studies.notes)
-    table.assumed = list(assumed)
-    return table
+            reasons[at] = error.text if isinstance(error, Question) else str(error)
+            open_note = "Not a closed population: it needs the Jolly-Seber method."
+            rows.append((*[None] * 4, open_note if isinstance(error, NotClosed) else reasons[at]))
+            continue
+        assumed |= dict.fromkeys(account.assumed)
+        methods |= dict.fromkeys(catches.describe_models())
+        if account.misfit:
+            rows.append((catches.seen, None, None, None, account.misfit))
+        elif isinstance(result, Bound):
+            rows.append(
+                (catches.seen, None, result.low, None, f"No {result.missing}: a lower bound.")
+            )
+        else:
+            rows.append(
+                (catches.seen, result.median(), *result.interval(prob, interval), catches.doubt)
+            )
+    how = (
+        f"Each of {len(rows):,} groups was estimated alone, under the prior {prior.describe()}, "
+        "and widened if it failed a posterior predictive check (Gelman, Meng and Stern 1996)."
+    )
+    return RecaptureGroups(
+        as_columns(table.by, list(studies)),
+        as_columns(_FIGURES, rows),
+        results.__getitem__,
+        prob=prob,
+        reasons=reasons,
+        account=Account(
+            table.notes, list(assumed), (), {}, table.source.questions, [how, *methods]
+        ),
+    )
 
 
 def recapture_groups(
@@ -66,12 +112,10 @@ def recapture_groups(
     *,
     prior: PriorLike = DEFAULT_PRIOR,
     prob: float = 0.9,
+    interval: IntervalKind = "equal-tailed",
     equal_catchability: bool = False,
-    closed: bool = False,
-    occasions: str | Sequence[str] = (),
-    identifier: str | None = None,
-    count: str | None = None,
-    exact_ids: bool | None = None,
+    models: Mapping[str, float] | None = None,
+    **options: Unpack[AllCaptureOptions],
 ) -> RecaptureGroups:
     """Estimate each site of a table from its own recaptures.
 
@@ -84,9 +128,10 @@ def recapture_groups(
     >>> recapture_groups(lakes, equal_catchability=True)["low"].tolist()
     [156, 36]
     """
-    studies = read_captures(data, Choices(occasions, identifier, count, exact_ids), by)
-    evidence = partial(Recaptures, equal_catchability=equal_catchability, closed=closed)
-    return estimate_each(studies, evidence, prior, prob)
+    table = capture_table(data, stated(AllCaptureOptions, options, by))
+    closed = options.get("closed", False)
+    each = partial(Recaptures, equal_catchability=equal_catchability, models=models, closed=closed)
+    return _estimate_each(table, each, prior, prob, interval)
 
 
 def removal_groups(
@@ -95,14 +140,16 @@ def removal_groups(
     *,
     prior: PriorLike = DEFAULT_PRIOR,
     prob: float = 0.9,
+    interval: IntervalKind = "equal-tailed",
     equal_catchability: bool = False,
-    column: str | None = None,
-    effort: str | None = None,
+    models: Mapping[str, float] | None = None,
+    **options: Unpack[AllPassOptions],
 ) -> RecaptureGroups:
     """Estimate each site of a table from its own removal catches.
 
     `by` names the columns that tell the sites apart. It is not needed if each row is a site, with
     a column for each pass. The other arguments are those of `Removals.from_file`.
     """
-    evidence = partial(Removals, equal_catchability=equal_catchability)
-    return estimate_each(read_passes(data, column, effort, by), evidence, prior, prob)
+    table = removal_table(data, stated(AllPassOptions, options, by))
+    each = partial(Removals, equal_catchability=equal_catchability, models=models)
+    return _estimate_each(table, each, prior, prob, interval)

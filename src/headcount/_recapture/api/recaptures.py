@@ -2,35 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Never, Self
+from typing import IO, Any, Never, Self, TypeAlias, Unpack
 
+from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
+from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted, listed, number
-from headcount._inference.average import Average
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account
-from headcount._recapture.model.averaging import weighted_models
-from headcount._recapture.model.base import check_limits
+from headcount._recapture.api.catches import MOST_OCCASIONS, MOST_SEEN, Catches
+from headcount._recapture.api.options import AllCaptureOptions, stated
+from headcount._recapture.model.averaging import recapture_models
+from headcount._recapture.model.captures import Captures, from_pair, from_schnabel
 from headcount._recapture.model.closure import check_closure
 from headcount._recapture.model.equal import EqualCatchability, chao, chapman
-from headcount._recapture.reader.counts import tally_pair, tally_schnabel
-from headcount._recapture.reader.tables import Choices
-from headcount._recapture.reader.values import Captures, tally_captures, tally_identifiers
+
+CapturesLike: TypeAlias = (
+    TableLike
+    | Iterable[Iterable[Hashable] | IO[Any]]
+    | Mapping[Any, int | Iterable[Hashable]]
+    | Captures
+)
+"""A table, rows of marks, patterns with their counts, or identifiers for each occasion."""
 
 _MOST_RECAPTURES = 10**15
 """With more, the likelihood is narrower than floats can resolve."""
+_MONTH, _YEAR = 30.44, 365.25
 
 
-class Recaptures(Average):
+class NotClosed(Question):
+    """The histories show that individuals left during the study."""
+
+
+class Recaptures(Catches):
     """Individuals caught on two or more occasions, as evidence of how many there are.
 
     With equal catchability, the number of marked individuals in each catch is hypergeometric.
     Real individuals differ, real lists depend on each other, and animals respond to being caught.
     So by default the likelihood averages models of each, as far as the form of the data allows,
-    and ``posterior.readings`` gives their weights. Marks must be neither lost nor misread.
+    and ``posterior.models`` gives their weights. Marks must be neither lost nor misread.
 
     Parameters
     ----------
@@ -45,16 +57,19 @@ class Recaptures(Average):
         - a list of paths, each a file of the identifiers from one occasion.
     equal_catchability
         Whether to keep the textbook model alone.
-    closed
-        Whether it is known that none arrived or left, even if the histories suggest otherwise.
-    occasions
-        In a table, the columns of 0s and 1s or of identifiers; or the one column that holds the
-        patterns or names the occasion of each row.
-    identifier, count
-        The column that names the individual, and that of how many share a history.
-    exact_ids
-        Whether identifiers that differ only in case, punctuation or leading zeros are different
-        individuals. By default they are one, unless an occasion that has both casts doubt on it.
+    models
+        Prior probabilities of models, by name. Those not named share the rest.
+    **options
+        The options for reading any table, and these:
+
+        - `closed`: whether it is known that none arrived or left, whatever the data suggest.
+        - `occasions`: the columns of 0s and 1s or of identifiers; or the one column that holds the
+          patterns or names the occasion of each row.
+        - `identifier`, `count`: the columns of individuals, and of how many share a history.
+        - `marked`, `caught`, `recaptured`, `unmarked`, `released`, `deaths`: columns of counts.
+        - `exact_ids`: whether identifiers that differ only in case, punctuation or leading zeros
+          are different individuals. By default they are one where that is plainly safe.
+        - `only`, `ignore`, `groups`, `times`, `day_first`: the answers to questions.
 
     Attributes
     ----------
@@ -68,8 +83,8 @@ class Recaptures(Average):
 
     Raises
     ------
-    InputError
-        If the histories show that the population is not closed.
+    Question
+        If the table could mean two things, holds several populations, or shows an open one.
 
     Examples
     --------
@@ -84,14 +99,11 @@ class Recaptures(Average):
 
     def __init__(
         self,
-        histories: Captures,
+        histories: CapturesLike,
         *misplaced: Never,
         equal_catchability: bool = False,
-        closed: bool = False,
-        occasions: str | Sequence[str] = (),
-        identifier: str | None = None,
-        count: str | None = None,
-        exact_ids: bool | None = None,
+        models: Mapping[str, float] | None = None,
+        **options: Unpack[AllCaptureOptions],
     ) -> None:
         if misplaced:
             raise InputError(
@@ -99,30 +111,33 @@ class Recaptures(Average):
                 "Recaptures.from_counts(marked, caught, recaptured) for three counts, or "
                 "Recaptures.from_lists(first, second, ...) for lists of identifiers."
             )
-        self._tally = tally = tally_captures(
-            histories, Choices(occasions, identifier, count, exact_ids)
-        )
-        self.equal_catchability = bool(equal_catchability)
-        self.seen = self.individuals = tally.seen
-        self.recaptures, self.occasions = sum(tally.recaptures), sum(map(bool, tally.catches))
-        self._check_size()
-        self._textbook = EqualCatchability(tally.without_empty_occasions())
-        self.chapman, self.chao = chapman(self._textbook.tally), chao(self._textbook.tally)
+        given = stated(AllCaptureOptions, options)
+        if not isinstance(captures := histories, Captures):
+            from headcount._recapture.reader.values import read_captures
+
+            captures = read_captures(histories, given)
+        self.captures = captures
+        self.recaptures, self.occasions = sum(captures.recaptures), sum(map(bool, captures.catches))
+        self._check_size(equal_catchability)
+        equal = EqualCatchability(captures.without_empty_occasions())
+        self.chapman, self.chao = chapman(equal.captures), chao(equal.captures)
         self.closure = None
-        if tally.histories and self.occasions > 2 and not closed:
-            self.closure = check_closure(tally.histories, tally.timed)
+        if captures.histories and self.occasions > 2 and not options.get("closed"):
+            self.closure = check_closure(captures.histories, captures.timed)
         if self.closure == "open":
-            raise InputError(
+            raise NotClosed(
                 "The population is not closed: the longer ago an individual was caught, the less "
                 "often it turns up again, as when some die or leave. So it has no one size; "
-                f"{number(self.seen)} were seen in all. Use a few neighbouring occasions or, if "
-                f"none can have left, as with lists of the same period, use "
-                f"{option('closed', True)}."
+                f"{number(captures.seen)} were seen in all. Headcount does not model open "
+                "populations: the method for them is Jolly-Seber.",
+                [Choice("None can have left, as with lists of one period", {"closed": True})],
             )
-        alone = [(0.0, self._textbook)]
-        super().__init__(alone if equal_catchability else weighted_models(self._textbook))
+        usual = recapture_models(equal)
+        if not self.recaptures:
+            usual, models = usual[:1], None
+        super().__init__(usual, equal_catchability, models, self.occasions > 2 and equal.decay > 0)
 
-    def _check_size(self) -> None:
+    def _check_size(self, equal: bool) -> None:
         if self.occasions < 2:
             raise InputError(
                 f"Individuals were caught on {counted(self.occasions, 'occasion')}, so none could "
@@ -133,13 +148,23 @@ class Recaptures(Average):
                 f"There are {number(self.recaptures)} recaptures, and the limit is "
                 f"{_MOST_RECAPTURES:.0e}. Check the counts."
             )
-        if self.occasions > 2 and not self.equal_catchability:
-            remedy = f"Merge neighbouring occasions, or use {option('equal_catchability', True)}."
-            check_limits(self.seen, self.occasions, remedy)
+        large = self.occasions > MOST_OCCASIONS or self.captures.seen > MOST_SEEN
+        if large and self.occasions > 2 and not equal:
+            raise Question(
+                f"There are {number(self.captures.seen)} individuals and {number(self.occasions)} "
+                f"occasions, but the models are limited to {MOST_SEEN:,} and {MOST_OCCASIONS:,}.",
+                [Choice("Assume that all are equally easy to catch", {"equal_catchability": True})],
+            )
 
     @classmethod
     def from_counts(
-        cls, marked: int, caught: int, recaptured: int, *, equal_catchability: bool = False
+        cls,
+        marked: int,
+        caught: int,
+        recaptured: int,
+        *,
+        equal_catchability: bool = False,
+        models: Mapping[str, float] | None = None,
     ) -> Self:
         """Describe two samples by their sizes, `marked` and `caught`, and how many were in both.
 
@@ -150,7 +175,8 @@ class Recaptures(Average):
         >>> tuple(estimate(bears, prior=Uniform(lower=50, upper=500)).interval(0.9))
         (77, 363)
         """
-        return cls(tally_pair(marked, caught, recaptured), equal_catchability=equal_catchability)
+        captures = from_pair(marked, caught, recaptured)
+        return cls(captures, equal_catchability=equal_catchability, models=models)
 
     @classmethod
     def from_schnabel(
@@ -160,6 +186,7 @@ class Recaptures(Average):
         released: Iterable[int] | None = None,
         *,
         equal_catchability: bool = False,
+        models: Mapping[str, float] | None = None,
     ) -> Self:
         """Describe a series of samples whose marks do not tell individuals apart.
 
@@ -176,14 +203,15 @@ class Recaptures(Average):
         >>> Recaptures.from_schnabel([40, 45, 38, 50], [0, 6, 10, 17]).seen
         140
         """
-        tally = tally_schnabel(caught, recaptured, released)
-        return cls(tally, equal_catchability=equal_catchability)
+        captures = from_schnabel(caught, recaptured, released)
+        return cls(captures, equal_catchability=equal_catchability, models=models)
 
     @classmethod
     def from_lists(
         cls,
         *lists: Iterable[Hashable],
         equal_catchability: bool = False,
+        models: Mapping[str, float] | None = None,
         closed: bool = False,
         exact_ids: bool | None = None,
     ) -> Self:
@@ -194,50 +222,65 @@ class Recaptures(Average):
         >>> Recaptures.from_lists([0, 1], [1, 2, 3]).seen
         4
         """
-        tally = tally_identifiers(lists, exact_ids)
-        return cls(tally, equal_catchability=equal_catchability, closed=closed)
+        from headcount._recapture.reader.values import read_lists
+
+        captures = read_lists(lists, exact_ids)
+        return cls(captures, equal_catchability=equal_catchability, models=models, closed=closed)
 
     def bound(self, prob: float = 0.9) -> Bound | None:
         # Unequal catchability only makes recaptures likelier, so the textbook bound holds for it.
         if self.recaptures:
             return None
-        return replace(Bound.from_below(self._textbook, prob), evidence=self)
+        return replace(Bound.from_below(self.textbook, prob), evidence=self)
+
+    @property
+    def doubt(self) -> str:
+        return "May not be closed." if self.closure not in (None, "closed") else super().doubt
 
     def account(self) -> Account:
         name = "Chapman's" if self.occasions == 2 else "The Chapman-Schnabel"
+        first = f"estimate is {number(round(self.chapman))}"
         second = "" if self.chao is None else f", and Chao's is {number(round(self.chao))}"
-        classical = f"{name} estimate is {number(round(self.chapman))}{second}."
-        return Account(
-            seen=[self._describe(), *self._tally.notes],
+        account = Account(
+            seen=[self._describe(), *self.captures.notes],
             assumed=list(self._assumptions()),
-            classical=[classical] if self.recaptures else [],
+            classical=[f"{name} {first}{second}."] if self.recaptures else [],
             facts={
-                "individuals": self.seen,
                 "occasions": self.occasions,
-                "catches": list(self._tally.catches),
+                "catches": list(self.captures.catches),
                 "recaptures": self.recaptures,
-                "equal_catchability": self.equal_catchability,
                 "chapman": self.chapman,
                 "chao": self.chao,
                 "closure": self.closure,
             },
+            questions=self.captures.questions,
+            methods=["Closure was tested for trend (Mantel 1963)."] if self.closure else [],
         )
+        return self._completed(account, f"the classical {first}")
 
     def _describe(self) -> str:
-        catches = listed([number(caught) for caught in self._tally.catches], most=10)
+        catches = listed([number(caught) for caught in self.captures.catches], most=10)
         again = counted(self.recaptures, "recapture") if self.recaptures else "no recaptures"
         return f"{counted(self.seen, 'individual')} in catches of {catches}, with {again}."
 
     def _assumptions(self) -> Iterator[str]:
-        yield "None arrived, left or lost its mark between the occasions."
-        if self.equal_catchability:
-            yield "All were equally easy to catch: if some are easier, the count is higher."
-        elif self.occasions == 2 and self.recaptures:
+        years, months = (round(self.captures.days / each) for each in (_YEAR, _MONTH))
+        if months > 1:
+            time = (
+                f"{months} months" if months < 12 else f"{years} years" if years > 1 else "a year"
+            )
+            yield (
+                f"There was no turnover in {time}: none was born, died, arrived, left or lost its "
+                "mark. If some did, there were fewer at any one time."
+            )
+        else:
+            yield "None arrived, left or lost its mark between the occasions."
+        if self.occasions == 2 and len(self.averaged) > 1:
             yield "Catchability varies as in real pairs of lists: two occasions cannot check that."
 
     def __repr__(self) -> str:
-        if len(self._tally.catches) == 2 and self._tally.marked[1] == self._tally.catches[0]:
-            counts = ", ".join(map(str, [*self._tally.catches, self.recaptures]))
-            choice = ", equal_catchability=True" * self.equal_catchability
-            return f"{type(self).__name__}.from_counts({counts}{choice})"
+        catches = self.captures.catches
+        if len(catches) == 2 and self.captures.marked[1] == catches[0]:
+            counts = ", ".join(map(str, [*catches, self.recaptures]))
+            return f"{type(self).__name__}.from_counts({counts}{self._model_arguments})"
         return f"<{type(self).__name__}: {self._describe().rstrip('.')}>"

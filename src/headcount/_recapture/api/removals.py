@@ -1,24 +1,17 @@
 """Catches that are not put back."""
 
-import math
-from collections.abc import Iterable
-from typing import Self
-
-import numpy as np
+from collections.abc import Iterable, Mapping
+from typing import Self, Unpack
 
 from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError
 from headcount._core.wording import counted, listed, number
-from headcount._inference.average import Average
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account
-from headcount._recapture.model.base import check_limits
-from headcount._recapture.model.removal import Depletion, Passes
-from headcount._recapture.reader.passes import checked_passes, read_passes
-
-_WEIGHTS = {True: 1 / 3, False: 2 / 3}
-"""The prior probabilities that catchability is equal, and that it is not."""
-_VAST = np.array([1e100])
+from headcount._recapture.api.catches import MOST_OCCASIONS, MOST_SEEN, Catches
+from headcount._recapture.api.options import AllPassOptions, stated
+from headcount._recapture.model.averaging import removal_models
+from headcount._recapture.model.removal import Passes, checked_passes
 
 
 class NoFallBound(Bound):
@@ -29,12 +22,12 @@ class NoFallBound(Bound):
         return "fall in the catches"
 
 
-class Removals(Average):
+class Removals(Catches):
     """Successive catches that are taken out of a closed population, and so shrink.
 
     The textbook model gives every individual the same chance in each unit of effort. But the
-    easiest are caught first, which makes its answer too low. So by default it is averaged with a
-    model in which catchability falls, and varies from pass to pass.
+    easiest are caught first, which makes its answer too low. So by default it is averaged with
+    models in which catchability varies from pass to pass, and in which it also falls.
 
     Parameters
     ----------
@@ -44,11 +37,15 @@ class Removals(Average):
         The effort of each pass, in any one unit. By default all are equal.
     equal_catchability
         Whether to keep the textbook model alone.
+    models
+        Prior probabilities of models, by name. Those not named share the rest.
 
     Attributes
     ----------
     seen
         The number removed in all.
+    carle_strub
+        The classical estimate, or None if the catches do not fall.
 
     Examples
     --------
@@ -65,63 +62,72 @@ class Removals(Average):
         effort: Iterable[float] | None = None,
         *,
         equal_catchability: bool = False,
+        models: Mapping[str, float] | None = None,
     ) -> None:
-        self._passes = catches if isinstance(catches, Passes) else checked_passes(catches, effort)
-        self.equal_catchability = bool(equal_catchability)
-        self.seen = self.individuals = sum(self._passes.catches)
-        if len(self._passes.catches) < 2 or not self.seen:
+        self.passes = catches if isinstance(catches, Passes) else checked_passes(catches, effort)
+        seen, passes = sum(self.passes.catches), len(self.passes.catches)
+        if passes < 2 or not seen:
             raise InputError(
-                f"There {'is only one pass' if self.seen else 'is no catch'}, which says nothing "
+                f"There {'is only one pass' if seen else 'is no catch'}, which says nothing "
                 "of how fast the catches fall. Give the catches of two or more passes."
             )
-        check_limits(self.seen, len(self._passes.catches), "Merge neighbouring passes.")
-        weights = {True: 1.0} if equal_catchability else _WEIGHTS
-        models = [(math.log(w), Depletion(self._passes, equal=e)) for e, w in weights.items()]
-        self._textbook = models[0][1]
-        # A likelihood that levels off is scaled to end at 1, as that of no recaptures does.
-        level = 0.0 if self._passes.falling else Average(models).log_likelihood(_VAST).item()
-        super().__init__([(log_weight - level, model) for log_weight, model in models])
+        if passes > MOST_OCCASIONS or seen > MOST_SEEN:
+            raise InputError(
+                f"There are {number(seen)} individuals and {number(passes)} passes, but the models "
+                f"are limited to {MOST_SEEN:,} and {MOST_OCCASIONS:,}. Merge neighbouring passes."
+            )
+        self.prior_power = int(self.passes.falling)
+        super().__init__(removal_models(self.passes), equal_catchability, models, passes > 2)
 
     @classmethod
     def from_file(
         cls,
         data: TableLike,
         *,
-        column: str | None = None,
-        effort: str | None = None,
         equal_catchability: bool = False,
+        models: Mapping[str, float] | None = None,
+        **options: Unpack[AllPassOptions],
     ) -> Self:
-        """Read a path or a table with a row for each pass.
+        """Read a path or a table with a row, or a column, for each pass.
 
-        `column` and `effort` name the columns of catches and of effort, if their names do not.
+        Where their names do not tell, the option `column` names the column of catches, or `passes`
+        one for each pass; and `effort` that of the efforts, or one for each pass with commas.
         """
-        passes = read_passes(data, column, effort).only("removal_groups")
-        return cls(passes, equal_catchability=equal_catchability)
+        from headcount._recapture.reader.counts import removal_table
+
+        passes = removal_table(data, stated(AllPassOptions, options)).study()
+        return cls(passes, equal_catchability=equal_catchability, models=models)
+
+    @property
+    def carle_strub(self) -> int | None:
+        """The count with the greatest likelihood under equal catchability."""
+        return self.seen + round(self.textbook.peak) if self.passes.falling else None
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        return None if self._passes.falling else NoFallBound.from_below(self, prob)
+        return None if self.passes.falling else NoFallBound.from_below(self, prob)
 
     def account(self) -> Account:
-        catches, effort = self._passes.catches, self._passes.effort
+        catches, effort = self.passes.catches, self.passes.effort
         seen = f"{counted(self.seen, 'individual')} in catches of {_listed(catches)}"
         uneven = f", with efforts of {_listed(effort)}" if len(set(effort)) > 1 else ""
-        equal = ["All were equally easy to catch: if some are easier, the count is higher."]
-        return Account(
-            seen=[f"{seen}{uneven}.", *self._passes.notes],
-            assumed=["None arrived or left between the passes.", *equal * self.equal_catchability],
+        figure = f"estimate is {number(self.carle_strub)}" if self.carle_strub else ""
+        account = Account(
+            seen=[f"{seen}{uneven}.", *self.passes.notes],
+            assumed=["None arrived or left between the passes."],
+            classical=[f"The Carle-Strub {figure}."] if figure else [],
             facts={
-                "individuals": self.seen,
                 "catches": list(catches),
                 "effort": list(effort),
-                "equal_catchability": self.equal_catchability,
+                "carle_strub": self.carle_strub,
             },
+            questions=self.passes.questions,
         )
+        return self._completed(account, figure and f"the classical {figure}")
 
     def __repr__(self) -> str:
-        catches, effort = self._passes.catches, self._passes.effort
+        catches, effort = self.passes.catches, self.passes.effort
         uneven = f", {list(effort)}" if len(set(effort)) > 1 else ""
-        choice = ", equal_catchability=True" * self.equal_catchability
-        return f"{type(self).__name__}({list(catches)}{uneven}{choice})"
+        return f"{type(self).__name__}({list(catches)}{uneven}{self._model_arguments})"
 
 
 def _listed(values: Iterable[float]) -> str:

@@ -1,49 +1,65 @@
-"""Which models of recaptures are averaged, and how probable each is beforehand."""
+"""Which models are averaged, how probable each is beforehand, and whether any of them fits."""
 
-import math
+from collections.abc import Iterable
 
-from headcount._recapture.model.base import STRENGTHS, CaptureModel
-from headcount._recapture.model.equal import UNEQUAL, EqualCatchability
-from headcount._recapture.model.loglinear import MOST_LISTS, DependentLists, UnequalCatchability
-from headcount._recapture.model.sequential import Prior, Sequential
+from headcount._inference.check import FitCheck, check_fit
+from headcount._recapture.model.base import EQUAL, UNEQUAL, CaptureModel
+from headcount._recapture.model.equal import EqualCatchability
+from headcount._recapture.model.loglinear import (
+    MOST_LISTS,
+    PAIRED,
+    RASCH,
+    DependentLists,
+    UnequalCatchability,
+)
+from headcount._recapture.model.removal import DECLINING, UNEVEN, Depletion, DepletionPriors, Passes
+from headcount._recapture.model.sequential import BOTH, HAPPY, SHY, VARIED, Sequential
 from headcount._recapture.model.two_samples import EQUAL_WEIGHT, DependentSamples
 
-_RESPONSE_MEAN, _RESPONSE_SD = 0.8, 0.5
-"""A typical response to capture halves or doubles the hazard."""
-_STEADY_EFFORT = {0.02: 0.3, 0.2: 0.4, 0.5: 0.3}
-"""Traps are set much alike on each occasion. Shyness hides in uneven effort, so it allows more."""
-_SHY = Prior((0.0,), -_RESPONSE_MEAN, _RESPONSE_SD, {0.02: 0.3, 0.2: 0.3, 0.6: 0.4})
-_HAPPY = Prior((0.0,), _RESPONSE_MEAN, _RESPONSE_SD, _STEADY_EFFORT)
-_BOTH = Prior((1.0,), -0.6, 0.8, _SHY.occasion_sds)
-"""It leans to shyness, which heterogeneity masks and no other model would then allow for."""
-_UNEQUAL = Prior(tuple(STRENGTHS))
+Weighted = list[tuple[float, CaptureModel]]
+"""Models, each after its relative prior weight. The first is that of equal catchability."""
 
 
-def weighted_models(equal: EqualCatchability) -> list[tuple[float, CaptureModel]]:
-    """Return each model that the form of the data allows, after the log of its prior weight.
+def recapture_models(equal: EqualCatchability) -> Weighted:
+    """Return each model that the form of the data allows.
 
     Trap-shy animals get more weight than trap-happy ones, because the other models resemble the
     second, but only shyness allows the count to be lower than the textbook's. A Schnabel table
     has nothing with which to confirm equal catchability, which starts higher there.
     """
-    tally, histories = equal.tally, equal.tally.histories
-    models: list[tuple[float, CaptureModel]]
-    if not any(tally.recaptures):
-        models = [(1, equal)]
-    elif len(tally.catches) == 2:
-        models = [(EQUAL_WEIGHT, equal), (1 - EQUAL_WEIGHT, DependentSamples(tally))]
-    else:
-        models = [
-            (15 if histories else 35, equal),
-            (50, Sequential("trap-shy", equal, _SHY)),
-            (5, Sequential("trap-happy", equal, _HAPPY)),
-        ]
-        if histories:
-            models.append((20, Sequential(f"{UNEQUAL} with a trap response", equal, _BOTH)))
-            few = histories.occasions <= MOST_LISTS
-            models.append((20 if few else 45, UnequalCatchability(equal, histories)))
-            models += [(25, DependentLists(equal, histories))] if few else []
-        else:
-            models.append((30, Sequential(UNEQUAL, equal, _UNEQUAL)))
-    total = sum(weight for weight, _ in models)
-    return [(math.log(weight / total), model) for weight, model in models]
+    captures, histories = equal.captures, equal.captures.histories
+    if len(captures.catches) == 2:
+        return [(EQUAL_WEIGHT, equal), (1 - EQUAL_WEIGHT, DependentSamples(captures))]
+    responses: Weighted = [
+        (50, Sequential("trap-shy", equal, SHY)),
+        (5, Sequential("trap-happy", equal, HAPPY)),
+    ]
+    if not histories:
+        return [(35, equal), (30, Sequential(UNEQUAL, equal, VARIED)), *responses]
+    few = histories.occasions <= MOST_LISTS
+    return [
+        (15, equal),
+        (20 if few else 45, UnequalCatchability(UNEQUAL, equal, RASCH)),
+        *([(25, DependentLists("dependent lists", equal, PAIRED))] if few else []),
+        *responses,
+        (20, Sequential(f"{UNEQUAL} with a trap response", equal, BOTH)),
+    ]
+
+
+def removal_models(passes: Passes) -> Weighted:
+    """Return the models of catchability that is constant, varies by pass, or also falls."""
+    return [
+        (1, Depletion(EQUAL, passes, DepletionPriors())),
+        (1, Depletion("uneven passes", passes, UNEVEN)),
+        (2, Depletion(UNEQUAL, passes, DECLINING)),
+    ]
+
+
+def check_models(models: Iterable[CaptureModel]) -> FitCheck:
+    """Return the check of the model that fits best, or of the first that fits well."""
+    checks = []
+    for model in models:
+        checks.append(check_fit(*model.expected(model.peak)))
+        if checks[-1].dispersion == 1:
+            break
+    return min(checks, key=lambda check: check.dispersion)

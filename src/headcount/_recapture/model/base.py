@@ -3,22 +3,23 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.errors import InputError
-from headcount._core.wording import number
+from headcount._core.wording import listed
 from headcount._inference.evidence import Evidence
 from headcount._numerics.threads import one_blas_thread
 from headcount._recapture.model.tabulation import Spline, tabulate
 
-_MOST_OCCASIONS = 400
-_MOST_SEEN = 10**9
-"""The limits of the tabulated models: for time, and for rounding error."""
-STRENGTHS = np.array([0.6, 1.4])
-"""Heterogeneity is equally likely to be weak or strong: its prior is scaled by one of these."""
+EQUAL = "equal catchability"
+UNEQUAL = "unequal catchability"
+_LEVELS = "weak differences in catchability", "strong differences in catchability"
+JUDGED = "Chosen with the benchmark's studies in view"
+"""The source of a prior that no script has fitted."""
 
 CONVERGED = 1e-7
 """Newton's method stops when it has less log likelihood than this to gain."""
@@ -26,31 +27,75 @@ MOST_STEPS = 100
 
 _FAR_KNOTS = np.array([1.0, 2.5, 5, 10])
 """In log(unseen), past where the peak may lie. Beyond them the likelihood is a power law."""
+_GRID = np.linspace(0, 1, 41)
 
 
-def check_limits(seen: int, occasions: int, remedy: str) -> None:
-    """Refuse a study that is too large for the tabulated models."""
-    if occasions > _MOST_OCCASIONS or seen > _MOST_SEEN:
-        raise InputError(
-            f"There are {number(seen)} individuals and {number(occasions)} occasions, but the "
-            f"models are limited to {_MOST_SEEN:,} and {_MOST_OCCASIONS:,}. {remedy}"
+Data = TypeVar("Data")
+
+
+class Normal(NamedTuple):
+    """A normal prior."""
+
+    mean: float = 0.0
+    sd: float = 0.0
+
+    def __str__(self) -> str:
+        return f"normal with mean {self.mean:g} and sd {self.sd:g}"
+
+
+class OneOf(NamedTuple):
+    """A prior on a few values, which are equally likely unless they have `chances`."""
+
+    values: tuple[float, ...]
+    chances: tuple[float, ...] = ()
+
+    def items(self) -> list[tuple[float, float]]:
+        """Return each value with its probability."""
+        chances = self.chances or [1 / len(self.values)] * len(self.values)
+        return list(zip(self.values, chances, strict=True))
+
+    def __str__(self) -> str:
+        values, chances = ([f"{each:g}" for each in part] for part in self)
+        return listed(values).replace(" and ", " or ") + (
+            f" with probabilities {listed(chances)}" if chances else ""
         )
+
+
+class Expected(NamedTuple):
+    """Counts that were seen, with their means and variances under a fitted model.
+
+    For histories they are the numbers caught once, twice and so on; for a Schnabel table, the
+    recaptures of each occasion; for removals, the catches.
+    """
+
+    seen: Floats
+    fitted: Floats
+    variance: Floats
+    parameters: int
+    """How many of the counts a fit can match whatever they are."""
 
 
 class CaptureModel(Evidence):
     """One account of how the individuals came to be caught. `lower` is the number seen."""
+
+    decay: int
+    """The likelihood ends by falling as the count to the power of minus this."""
+    priors: Any = None
+    """The table of the priors of its parameters, if it has any."""
+    description: str
+    """Its name among biologists, with the reference."""
 
     @abstractmethod
     def log_given(self, unseen: Floats) -> Floats:
         """Return the log likelihood of each number of unseen individuals."""
 
     @abstractmethod
-    def fitted(self, unseen: float) -> Floats:
-        """Return the counts that the model expects, to compare with those seen.
+    def expected(self, unseen: float) -> Expected:
+        """Fit the other parameters, given this number of unseen individuals."""
 
-        For histories these are the numbers caught once, twice and so on; for a Schnabel table, the
-        recaptures of each occasion; for removals, the catches.
-        """
+    def extremes(self) -> "dict[str, CaptureModel]":
+        """Return the model at each end of a prior that more data of this kind would not correct."""
+        return {}
 
     def log_likelihood(self, n: Floats) -> Floats:
         return self.log_shape(0, n)
@@ -58,12 +103,37 @@ class CaptureModel(Evidence):
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         return self.log_given(np.maximum(offset + float(origin - self.lower), 0.0))
 
+    @cached_property
+    def peak(self) -> float:
+        """The number unseen at which the likelihood is greatest."""
+        places = self._reach * _GRID
+        while True:
+            logs = self.log_given(np.expm1(places))
+            at = int(np.clip(logs.argmax(), 1, _GRID.size - 2))
+            before, middle, after = logs[at - 1 : at + 2]
+            # So near the peak the log likelihood is a parabola.
+            if np.ptp(logs[at - 1 : at + 2]) < 1 / 2:
+                shift = (after - before) / max(2 * (2 * middle - before - after), CONVERGED)
+                return math.expm1(places[at] + np.clip(shift, -1, 1) * (places[1] - places[0]))
+            places = places[at - 1] + (places[at + 1] - places[at - 1]) * _GRID
 
-class TabulatedModel(CaptureModel):
+    @property
+    def _reach(self) -> float:
+        """A value of log(1 + unseen) beyond the peak."""
+        return math.log1p(self.lower**2 / max(self.decay, 1) + self.lower)
+
+
+class TabulatedModel(CaptureModel, Generic[Data]):
     """A model that takes an integral for each count, and so is computed at few and interpolated."""
 
-    decay: int
-    """The likelihood ends by falling as the count to the power of minus this."""
+    def __init__(self, name: str, data: Data, priors: Any) -> None:
+        self.name, self.data, self.priors = name, data, priors
+
+    def extremes(self) -> dict[str, CaptureModel]:
+        values = self.priors.strength.values if self.priors.strength else ()
+        each = (replace(self.priors, strength=OneOf((value,))) for value in values)
+        models = (type(self)(self.name, self.data, priors) for priors in each)
+        return dict(zip(_LEVELS, models, strict=False))
 
     @abstractmethod
     def integrate(self, unseen: Floats) -> Floats:
@@ -81,6 +151,6 @@ class TabulatedModel(CaptureModel):
     @cached_property
     @one_blas_thread
     def _spline(self) -> Spline:
-        middle = math.log1p(self.lower**2 / max(self.decay, 1) + self.lower)
-        knots = np.append(np.linspace(0, middle, 2 + int(middle)), middle + _FAR_KNOTS)
+        reach = self._reach
+        knots = np.append(np.linspace(0, reach, 2 + int(reach)), reach + _FAR_KNOTS)
         return tabulate(lambda place: self.integrate(np.expm1(place)), knots)

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from headcount._recapture.model.captures import Histories
 from headcount._recapture.model.loglinear import MOST_LISTS
-from headcount._recapture.model.tally import Histories
 
 _DOUBTFUL, _STRONG, _CONCLUSIVE = 2.6, 3.1, 3.7
 """Normal scores that a closed population exceeds once in 200 studies, in 1,000 and in 10,000."""

@@ -6,13 +6,12 @@ import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._numerics.sampling import log_hypergeometric
-from headcount._recapture.model.base import CaptureModel
-from headcount._recapture.model.tally import Tally
+from headcount._recapture.model.base import EQUAL, CaptureModel, Expected
+from headcount._recapture.model.captures import Captures, Histories
 
-EQUAL = "equal catchability"
-UNEQUAL = "unequal catchability"
 _BLOCK_CELLS = 2000
 """So many pairs of an occasion and a count are computed at once, which bounds the memory."""
+_EMPTY = 1e-9
 
 
 class EqualCatchability(CaptureModel):
@@ -21,13 +20,14 @@ class EqualCatchability(CaptureModel):
     Like all the models of recaptures, it is conditional on the sizes of the catches.
     """
 
-    name = EQUAL
+    name, description = EQUAL, "model Mt, Darroch 1958"
 
-    def __init__(self, tally: Tally) -> None:
-        self.tally, self.lower = tally, tally.seen
-        cells, later = [], tally.seen
+    def __init__(self, captures: Captures) -> None:
+        self.captures, self.lower, self.decay = captures, captures.seen, sum(captures.recaptures)
+        self.baselines: dict[bytes, Floats] = {}
+        cells, later = [], captures.seen
         for caught, again, marked in zip(
-            tally.catches, tally.recaptures, tally.marked, strict=True
+            captures.catches, captures.recaptures, captures.marked, strict=True
         ):
             later -= caught - again
             cells.append((again, marked - again, caught - again, later))
@@ -42,50 +42,64 @@ class EqualCatchability(CaptureModel):
             total += logs.reshape(len(block), unseen.size).sum(axis=0)
         return total
 
-    def fitted(self, unseen: float) -> Floats:
-        at_risk, _ = self.tally.risk_table
-        catches = np.array(self.tally.catches, dtype=float)
-        lost = catches - self.tally.releases
+    def expected(self, unseen: float) -> Expected:
+        at_risk, _ = self.captures.risk_table
+        catches = np.array(self.captures.catches, dtype=float)
+        lost = catches - self.captures.releases
         chances = catches / (self.lower + unseen - np.cumsum(lost) + lost)
-        return expected_counts(self.tally, np.broadcast_to(chances[:, None], at_risk.shape), unseen)
+        return expected_counts(
+            self.captures, np.broadcast_to(chances[:, None], at_risk.shape), unseen
+        )
 
     def landmarks(self) -> Sequence[float]:
-        return [chapman(self.tally)]
+        return [chapman(self.captures)]
 
 
-def expected_counts(tally: Tally, chances: Floats, unseen: float) -> Floats:
-    """Return `CaptureModel.fitted`, from the chance of capture in each cell of the risk table."""
-    if not tally.histories:
-        recaptures: Floats = chances[:, 1] * tally.marked
-        return recaptures
+def expected_counts(captures: Captures, chances: Floats, unseen: float) -> Expected:
+    """Return what to expect, from the chance of capture in each cell of the risk table."""
+    at_risk, caught = captures.risk_table
+    if not captures.histories:
+        at_risk = at_risk + np.array([unseen, 0])
+        # Given the size of a catch, its 2 x 2 table has one free cell, with Cornfield's variance.
+        hits = chances * at_risk
+        hits *= (caught.sum(axis=1) / hits.sum(axis=1))[:, None]
+        cells = np.maximum(np.hstack([hits, at_risk - hits]), _EMPTY)
+        return Expected(caught[:, 1], hits[:, 1], 1 / (1 / cells).sum(axis=1), parameters=1)
     counts = np.zeros(chances.shape[1] + 1)
-    counts[0] = tally.seen + unseen
+    counts[0] = captures.seen + unseen
     for chance in chances:
-        caught = counts[:-1] * chance
-        counts[:-1] -= caught
-        counts[1:] += caught
-    return counts[1:]
+        moved = counts[:-1] * chance
+        counts[:-1] -= moved
+        counts[1:] += moved
+    return expected_frequencies(captures.histories, counts[1:])
 
 
-def chapman(tally: Tally) -> float:
+def expected_frequencies(histories: Histories, fitted: Floats) -> Expected:
+    """Set the numbers caught once, twice and so on beside these. The last class has the rest."""
+    last = min(fitted.size, np.flatnonzero(histories.frequencies)[-1] + 2)
+    seen, fitted = (np.add.reduceat(each, range(last)) for each in (histories.frequencies, fitted))
+    return Expected(seen, fitted, fitted, parameters=2)
+
+
+def chapman(captures: Captures) -> float:
     """Return Chapman's estimate or, from three occasions on, his form of Schnabel's.
 
     Either can fall below the number seen, and is then raised to it.
     """
-    again = sum(tally.recaptures)
-    if len(tally.catches) == 2:
-        lost = tally.catches[0] - tally.marked[1]
-        estimate = (tally.marked[1] + 1) * (tally.catches[1] + 1) / (again + 1) - 1 + lost
+    again = sum(captures.recaptures)
+    if len(captures.catches) == 2:
+        lost = captures.catches[0] - captures.marked[1]
+        estimate = (captures.marked[1] + 1) * (captures.catches[1] + 1) / (again + 1) - 1 + lost
     else:
-        pairs = zip(tally.catches, tally.marked, strict=True)
+        pairs = zip(captures.catches, captures.marked, strict=True)
         estimate = sum(caught * marked for caught, marked in pairs) / (again + 1)
-    return max(estimate, float(tally.seen))
+    return max(estimate, float(captures.seen))
 
 
-def chao(tally: Tally) -> float | None:
+def chao(captures: Captures) -> float | None:
     """Return Chao's lower estimate, if it is known how often each individual was caught."""
-    if tally.frequencies is None:
+    if captures.frequencies is None:
         return None
-    once, twice = tally.frequencies[:2].tolist()
+    once, twice = captures.frequencies[:2].tolist()
     unseen: float = once * once / (2 * twice) if twice else once * (once - 1) / 2
-    return tally.seen + unseen * (1 - 1 / len(tally.catches))
+    return captures.seen + unseen * (1 - 1 / len(captures.catches))

@@ -14,16 +14,17 @@ _CERTAIN = 50.0
 """A hazard above this leaves no chance of escape that a float could hold beside 1."""
 
 
-class Fit(NamedTuple):
-    """The log marginal likelihood of each problem, and the fitted chances in its cells."""
+class HazardFit(NamedTuple):
+    """The log marginal likelihood of each problem, the chances in its cells, and its u."""
 
     log_marginal: Floats
     chances: Floats
+    occasions: Floats
 
 
 def fit_hazards(
     at_risk: Floats, caught: Floats, offset: Floats, terms: Floats, occasion_sd: Floats, shape: int
-) -> Fit:
+) -> HazardFit:
     """Integrate many complementary log-log regressions at once, by Laplace's method.
 
     Each individual at risk in class k on occasion j is caught with the chance 1 - exp(-h), where
@@ -77,4 +78,5 @@ def fit_hazards(
     penalty = np.vecdot(effects @ precision, effects)
     penalty += np.vecdot(occasion_precision * occasions, occasions)
     log_determinant = np.linalg.slogdet(shared)[1] + np.log(own / occasion_precision).sum(axis=1)
-    return Fit(peak - (penalty + log_determinant - math.log(2 * math.pi)) / 2, chance)
+    log_marginal = peak - (penalty + log_determinant - math.log(2 * math.pi)) / 2
+    return HazardFit(log_marginal, chance, occasions)

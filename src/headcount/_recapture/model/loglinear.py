@@ -1,23 +1,26 @@
 """Log-linear models for unequal catchability, and for lists that depend on each other."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._recapture.model.base import CONVERGED, MOST_STEPS, TabulatedModel
-from headcount._recapture.model.equal import UNEQUAL, EqualCatchability
-from headcount._recapture.model.tally import Histories
+from headcount._core.parameters import parameter
+from headcount._recapture.model.base import (
+    CONVERGED,
+    JUDGED,
+    MOST_STEPS,
+    Expected,
+    OneOf,
+    TabulatedModel,
+)
+from headcount._recapture.model.equal import EqualCatchability, expected_frequencies
 
 MOST_LISTS = 8
 """The table of t lists has 2^t cells."""
-_VARIANCES = 0.3, 1.2
-"""Equally likely variances of the log odds of capture between individuals."""
-_COMMON_SD, _SHAPE_SD = 0.5, 0.5
-"""How far h's second differences stray from their means, as a share: together, and each alone."""
-_PAIR_SD = 0.5
 _MOST_KNOTS = 12
 """Beyond so many captures, the second differences stray together."""
 _CONDITIONAL_CONVERGED = 1e-3
@@ -27,7 +30,21 @@ _CONTINUITY = 0.5
 """Added to the unseen while fitting, so that a list that holds everyone has a finite effect."""
 
 
-class LogLinear(TabulatedModel):
+@dataclass(frozen=True)
+class ListPriors:
+    """The priors of `LogLinear`. The bends are the second differences of h."""
+
+    strength: OneOf = parameter(OneOf((0.3, 1.2)), "the variance of individual log odds", JUDGED)
+    bends: float = parameter(
+        0.5, "the relative sd of the heterogeneity terms, jointly and singly", JUDGED
+    )
+    pairs: float | None = parameter(None, "the sd of the interactions of pairs", JUDGED)
+
+
+RASCH, PAIRED = ListPriors(), ListPriors(pairs=0.5)
+
+
+class LogLinear(TabulatedModel[EqualCatchability]):
     """Lists that overlap more, or less, than chance would have it (Fienberg 1972).
 
     A history x of 0s and 1s, with k captures on t occasions, has the log probability
@@ -42,28 +59,27 @@ class LogLinear(TabulatedModel):
     Given N the table is complete, and Laplace's method integrates over h and g. The saddlepoint
     approximation conditions on the lists' sizes, which removes the b. Only the ratio to
     independence is kept, in which most of the error of both cancels.
-
-    Parameters
-    ----------
-    table, margins, pairs
-        For each cell: its count, the values that the b multiply, and those that the g do.
     """
 
-    def __init__(
-        self, equal: EqualCatchability, table: Floats, margins: Floats, pairs: list[Floats]
-    ) -> None:
-        self.lower, self.decay = equal.lower, sum(equal.tally.recaptures)
-        self._equal, self._table, self._margins = equal, table, margins
-        self._catches = np.array(equal.tally.catches, dtype=float)
-        self._times, occasions = margins.sum(axis=1), self._catches.size
+    def __init__(self, name: str, equal: EqualCatchability, priors: ListPriors) -> None:
+        super().__init__(name, equal, priors)
+        assert equal.captures.histories
+        self.lower, self.decay, self._histories = equal.lower, equal.decay, equal.captures.histories
+        self._table, self._margins, pairs = self._cells()
+        self._catches = np.array(equal.captures.catches, dtype=float)
+        self._times, occasions = self._margins.sum(axis=1), self._catches.size
         knots = np.arange(1, occasions)
         hinges = np.maximum(self._times[:, None] - knots, 0)
-        self._priors = []
-        for variance in _VARIANCES:
+        self._terms = []
+        for variance in priors.strength.values:
             bends = hinges / (1 / variance + knots * (occasions - knots) / occasions)
             mean, rest = bends.sum(axis=1), bends[:, _MOST_KNOTS:].sum(axis=1)
-            shape = _SHAPE_SD * np.column_stack([bends[:, :_MOST_KNOTS], rest])
-            self._priors.append((mean, np.column_stack([_COMMON_SD * mean, shape, *pairs])))
+            spread = priors.bends * np.column_stack([mean, bends[:, :_MOST_KNOTS], rest])
+            self._terms.append((mean, np.column_stack([spread, *pairs])))
+
+    @abstractmethod
+    def _cells(self) -> tuple[Floats, Floats, list[Floats]]:
+        """Return each cell's count, the values that the b multiply, and those that the g do."""
 
     @property
     def _log_within_cells(self) -> float:
@@ -80,12 +96,13 @@ class LogLinear(TabulatedModel):
         chances, size = self._chances(unseen), self.lower + unseen[:, None]
         peaks = self._catches * np.log(chances) + (size - self._catches) * np.log1p(-chances)
         independent = (peaks + np.log(self._catches * (1 - chances)) / 2).sum(axis=1)
-        total: Floats = self._equal.log_given(unseen) + mean - independent
+        total: Floats = self.data.log_given(unseen) + mean - independent
         return total
 
-    def fitted(self, unseen: float) -> Floats:
+    def expected(self, unseen: float) -> Expected:
         _, expected = max(self._fits(np.array([unseen])), key=lambda fit: fit[0].item())
-        return np.bincount(self._times.astype(int), expected[0])[1:].astype(float)
+        fitted = np.bincount(self._times.astype(int), expected[0])[1:].astype(float)
+        return expected_frequencies(self._histories, fitted)
 
     def _chances(self, unseen: Floats) -> Floats:
         chances: Floats = self._catches / (self.lower + _CONTINUITY + unseen[:, None])
@@ -95,7 +112,7 @@ class LogLinear(TabulatedModel):
         counts, chances = np.tile(self._table, (unseen.size, 1)), self._chances(unseen)
         counts[:, 0] = unseen + _CONTINUITY
         start = self._start(np.log(chances) - np.log1p(-chances))
-        return [self._fit(counts, start + mean, terms) for mean, terms in self._priors]
+        return [self._fit(counts, start + mean, terms) for mean, terms in self._terms]
 
     def _fit(self, counts: Floats, offset: Floats, terms: Floats) -> tuple[Floats, Floats]:
         """Return the log marginal likelihood of each table, and its expected counts.
@@ -107,7 +124,7 @@ class LogLinear(TabulatedModel):
         size, filled = counts.sum(axis=1, keepdims=True), self._table > 0
         # Newton's method starts at independence, where the first term cancels the mean of h.
         effects = np.zeros((len(counts), design.shape[1]))
-        effects[:, free] = -1 / _COMMON_SD
+        effects[:, free] = -1 / self.priors.bends
         step, best = np.zeros(effects.shape), np.full(len(counts), -np.inf)
         for _ in range(MOST_STEPS):
             trial = effects + step
@@ -141,13 +158,13 @@ class UnequalCatchability(LogLinear):
     likelihood (Andersen 1970), and only their level is left for each N.
     """
 
-    name = UNEQUAL
+    description = "the Rasch model, Darroch and others 1993"
 
-    def __init__(self, equal: EqualCatchability, histories: Histories) -> None:
+    def _cells(self) -> tuple[Floats, Floats, list[Floats]]:
         # Numbers of captures far beyond the greatest that was seen have no weight in any fit.
-        most = np.flatnonzero(histories.frequencies)[-1] + 1
-        table = np.append(0, histories.frequencies[: 2 * most + 2])
-        super().__init__(equal, table, np.arange(table.size, dtype=float)[:, None], [])
+        most = np.flatnonzero(self._histories.frequencies)[-1] + 1
+        table = np.append(0, self._histories.frequencies[: 2 * most + 2])
+        return table, np.arange(table.size, dtype=float)[:, None], []
 
     @cached_property
     def _conditional_fit(self) -> tuple[Floats, Floats]:
@@ -203,13 +220,13 @@ def _conditional_catches(effects: Floats, table: Floats) -> tuple[Floats, Floats
 class DependentLists(LogLinear):
     """The whole model, fitted to the table of histories. The g have a normal prior about 0."""
 
-    name = "dependent lists"
+    description = "a log-linear model, Fienberg 1972"
 
-    def __init__(self, equal: EqualCatchability, histories: Histories) -> None:
-        lists = histories.occasions
+    def _cells(self) -> tuple[Floats, Floats, list[Floats]]:
+        lists, sd = self._histories.occasions, self.priors.pairs or 0.0
         cells = (np.arange(2**lists)[:, None] >> np.arange(lists) & 1).astype(float)
-        pairs = [_PAIR_SD * first * second for first, second in combinations(cells.T, 2)]
-        super().__init__(equal, histories.contingency_table, cells, pairs)
+        pairs = [sd * first * second for first, second in combinations(cells.T, 2)]
+        return self._histories.contingency_table, cells, pairs
 
     def _start(self, log_odds: Floats) -> Floats:
         return log_odds @ self._margins.T

@@ -1,32 +1,45 @@
 """Models in which the chance of capture depends on how often an individual was caught before."""
 
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._recapture.model.base import TabulatedModel
+from headcount._core.parameters import parameter
+from headcount._recapture.model.base import (
+    JUDGED,
+    Expected,
+    Normal,
+    OneOf,
+    TabulatedModel,
+)
 from headcount._recapture.model.equal import EqualCatchability, expected_counts
-from headcount._recapture.model.hazards import Fit, fit_hazards
-
-_VARIANCE_MEAN, _VARIANCE_SD = 0.4, 0.3
-_ANY_EFFORT = {0.02: 0.25, 0.2: 0.25, 0.5: 0.25, 1.3: 0.25}
+from headcount._recapture.model.hazards import HazardFit, fit_hazards
 
 
-class Prior(NamedTuple):
-    """What is assumed of the heterogeneity, of the response to capture and of the occasions."""
+@dataclass(frozen=True)
+class HazardPriors:
+    """The priors of `Sequential`. What is None is left out of the model."""
 
-    strengths: Sequence[float] = (0.0,)
-    """Equally likely factors for the heterogeneity."""
-    response_mean: float = 0.0
-    response_sd: float = 0.0
-    occasion_sds: Mapping[float, float] = _ANY_EFFORT
-    """The deviation of the occasions' log hazards, as values with their probabilities."""
+    response: Normal | None = parameter(None, "the change in log hazard after a capture", JUDGED)
+    variation: Normal | None = parameter(None, "the squared CV of catchability", JUDGED)
+    strength: OneOf | None = parameter(None, "a factor for that CV squared", JUDGED)
+    effort: OneOf = parameter(
+        OneOf((0.02, 0.2, 0.5, 1.3)), "the sd of the occasions' log hazards", JUDGED
+    )
 
 
-class Sequential(TabulatedModel):
+# A typical response halves or doubles the hazard. Traps are set much alike on each occasion, but
+# shyness hides in uneven effort, so it allows more.
+HAPPY = HazardPriors(Normal(0.8, 0.5), effort=OneOf((0.02, 0.2, 0.5), (0.3, 0.4, 0.3)))
+SHY = HazardPriors(Normal(-0.8, 0.5), effort=OneOf((0.02, 0.2, 0.6), (0.3, 0.3, 0.4)))
+VARIED = HazardPriors(variation=Normal(0.4, 0.3), strength=OneOf((0.6, 1.4)))
+BOTH = HazardPriors(Normal(-0.6, 0.8), VARIED.variation, effort=SHY.effort)
+"""It leans to shyness, which heterogeneity masks and no other model would then allow for."""
+
+
+class Sequential(TabulatedModel[EqualCatchability]):
     """Models M_th, M_tb and M_tbh (Otis and others 1978), written occasion by occasion.
 
     An individual with k earlier captures is caught on occasion j with the log hazard
@@ -43,34 +56,46 @@ class Sequential(TabulatedModel):
     likelihood to that of the regression without r and g.
     """
 
-    def __init__(self, name: str, equal: EqualCatchability, prior: Prior) -> None:
-        self.name, self.lower, self.decay = name, equal.lower, sum(equal.tally.recaptures)
-        self._equal, self._prior = equal, prior
+    def __init__(self, name: str, equal: EqualCatchability, priors: HazardPriors) -> None:
+        super().__init__(name, equal, priors)
+        self.lower, self.decay = equal.lower, equal.decay
+        kind = "b" * bool(priors.response) + "h" * bool(priors.variation)
+        self.description = f"model Mt{kind}, Otis and others 1978"
 
     def integrate(self, unseen: Floats) -> Floats:
-        own, plain = (
-            np.logaddexp.reduce(self._fit(unseen, prior).log_marginal.reshape(-1, unseen.size))
-            for prior in (self._prior, Prior())
-        )
-        logs: Floats = self._equal.log_given(unseen) + own - plain
+        own = self._log_marginal(unseen, self.priors)
+        # The models of one study are first computed at the same counts, and share this part.
+        if (key := unseen.tobytes()) not in self.data.baselines:
+            plain = self._log_marginal(unseen, HazardPriors())
+            self.data.baselines[key] = self.data.log_given(unseen) - plain
+        return own + self.data.baselines[key]
+
+    def _log_marginal(self, unseen: Floats, priors: HazardPriors) -> Floats:
+        parts = self._fit(unseen, priors).log_marginal.reshape(-1, unseen.size)
+        logs: Floats = np.logaddexp.reduce(parts)
         return logs
 
-    def fitted(self, unseen: float) -> Floats:
-        fit = self._fit(np.array([unseen]), self._prior)
-        return expected_counts(self._equal.tally, fit.chances[fit.log_marginal.argmax()], unseen)
+    def expected(self, unseen: float) -> Expected:
+        fit = self._fit(np.array([unseen]), self.priors)
+        return expected_counts(self.data.captures, fit.chances[fit.log_marginal.argmax()], unseen)
 
-    def _fit(self, unseen: Floats, prior: Prior) -> Fit:
+    def _fit(self, unseen: Floats, priors: HazardPriors) -> HazardFit:
         """Fit each number unseen under each of the prior's components, with its weight."""
-        components = product(prior.strengths, prior.occasion_sds.items(), unseen)
-        strength, occasion_sd, weight, unseen = np.array([(s, *u, n) for s, u, n in components]).T
-        seen, caught = self._equal.tally.risk_table
-        earlier = self._equal.tally.earlier_captures
+        response, variation = priors.response or Normal(), priors.variation or Normal()
+        components = product(
+            (priors.strength or OneOf((1,))).items(), priors.effort.items(), unseen
+        )
+        strength, strength_chance, occasion_sd, sd_chance, unseen = np.array(
+            [(*each, *sd, n) for each, sd, n in components]
+        ).T
+        seen, caught = self.data.captures.risk_table
+        earlier = self.data.captures.earlier_captures
         at_risk = seen + unseen[:, None, None] * (np.arange(seen.shape[1]) == 0)
 
         marked, curve = 1.0 * (earlier > 0), 2 * np.log1p(earlier / 2)
         shares = at_risk / np.maximum(at_risk.sum(axis=2, keepdims=True), 1)
         bend = strength[:, None, None] * (curve - np.vecdot(shares, curve)[..., None])
-        offset = prior.response_mean * marked + _VARIANCE_MEAN * bend
-        terms = np.broadcast_arrays(prior.response_sd * marked, _VARIANCE_SD * bend)
+        offset = response.mean * marked + variation.mean * bend
+        terms = np.broadcast_arrays(response.sd * marked, variation.sd * bend)
         fit = fit_hazards(at_risk, caught, offset, np.stack(terms, axis=-1), occasion_sd, shape=0)
-        return Fit(fit.log_marginal + np.log(weight / len(prior.strengths)), fit.chances)
+        return fit._replace(log_marginal=fit.log_marginal + np.log(strength_chance * sd_chance))

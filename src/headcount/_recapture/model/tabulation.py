@@ -39,10 +39,9 @@ def tabulate(log_density: Callable[[Floats], Floats], knots: Floats) -> Spline:
 
     The error allowed grows with the depth below the peak, so the knots gather where the mass is.
     """
-    values = log_density(knots)
     unchecked = (knots[:-1] + knots[1:]) / 2
+    values, found = np.split(log_density(np.append(knots, unchecked)), [knots.size])
     for _ in range(_MOST_HALVINGS):
-        found = log_density(unchecked)
         miss = np.abs(Spline(knots, values)(unchecked) - found)
         knots, order = np.unique(np.append(knots, unchecked), return_index=True)
         values = np.append(values, found)[order]
@@ -52,4 +51,5 @@ def tabulate(log_density: Callable[[Floats], Floats], knots: Floats) -> Spline:
         if not at.size:
             break
         unchecked = np.concatenate([knots[at - 1] + knots[at], knots[at] + knots[at + 1]]) / 2
+        found = log_density(unchecked)
     return Spline(knots, values)

@@ -1,131 +1,242 @@
-"""Studies given as counts: two samples, a Schnabel table, or three counts for each site."""
+"""Tables of counts: a Schnabel table, three counts for each site, or the catches of removals."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from headcount._core.errors import InputError, whole_number
-from headcount._core.wording import listed, number
-from headcount._recapture.model.tally import Tally
+from headcount._core.errors import InputError, real_number
+from headcount._core.questions import Choice, Question
+from headcount._recapture.model.captures import Captures, from_schnabel
+from headcount._recapture.model.removal import Passes, checked_passes
+from headcount._recapture.reader.histories import holds_marks
 from headcount._recapture.reader.identifiers import typed
-from headcount._recapture.reader.layout import Layout, only_named, series_layout, site_columns
-from headcount._recapture.reader.roles import holds_marks
-from headcount._tables.cells import read_count, whole_numbers
-from headcount._tables.messages import shown
-from headcount._tables.sources import Rows, Source
-from headcount._tables.sources.base import name_key
-
-_NAME = r"(n|no|num|number|total)?(of)?(%s)"
-_ROLES = {
-    "caught": re.compile(_NAME % "caught|catch|captured|captures|examined" + "|ct?|n2"),
-    "recaptured": re.compile(_NAME % r"recap\w*|resight\w*" + "|rt?|m2"),
-    "marked": re.compile(_NAME % "(new|newly)?(marked|marks|tagged)(atlarge)?|atlarge" + "|mt?|n1"),
-    "unmarked": re.compile(_NAME % "unmarked|untagged|new"),
-    "released": re.compile(_NAME % r"(released|returned)\w*|retmarks"),
-    "lost": re.compile(_NAME % "deaths|dead|died|losses|lost|killed|removed|mortalit(y|ies)"),
-}
-
-
-def tally_pair(marked: int, caught: int, recaptured: int) -> Tally:
-    """Tally two samples."""
-    marked = whole_number(marked, "marked", least=1)
-    caught = whole_number(caught, "caught", least=1)
-    recaptured = whole_number(recaptured, "recaptured")
-    if recaptured > min(marked, caught):
-        raise InputError(
-            f"recaptured is {number(recaptured)}, more than a sample of "
-            f"{number(min(marked, caught))} can hold. Give the counts in this order: marked, "
-            "caught, recaptured."
-        )
-    return Tally([marked, caught], [0, recaptured], [marked, caught])
+from headcount._recapture.reader.occasions import read_days
+from headcount._recapture.reader.studies import (
+    SEASON,
+    SITE_NAME,
+    CatchTable,
+    Read,
+    Study,
+    are_counts,
+    is_named,
+    stem,
+)
+from headcount._tables.cells import as_text, read_count, whole_numbers
+from headcount._tables.messages import names_listed
+from headcount._tables.roles import Role
+from headcount._tables.sources import Rows
 
 
-def whole_series(values: Iterable[int], name: str) -> list[int]:
-    """Return a count for each occasion."""
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError(f"{name} is {values!r}. Give a list, with a count for each occasion.")
-    return [whole_number(value, f"{name} on occasion {at}") for at, value in enumerate(values, 1)]
+def _role(option: str, what: str, words: str, symbols: str = "") -> Role:
+    names = f"(n|no|num|number|total)?(of)?({words}){symbols}"
+    return Role(option, what, names, are_counts, by_name=True, required=False)
 
 
-def tally_schnabel(
-    caught: Iterable[int], recaptured: Iterable[int], released: Iterable[int] | None
-) -> Tally:
-    """Tally a series of samples, refusing counts that no study could give."""
-    catches, recaptures = whole_series(caught, "caught"), whole_series(recaptured, "recaptured")
-    releases = catches if released is None else whole_series(released, "released")
-    if not len(catches) == len(recaptures) == len(releases):
-        raise InputError("The lists differ in length. Give each a count for every occasion.")
-    tally = Tally(catches, recaptures, releases)
-    rows = zip(catches, recaptures, releases, tally.marked, strict=True)
-    for at, (size, again, out, marked) in enumerate(rows, 1):
-        if max(again, out) > size or again > marked:
-            raise InputError(
-                f"On occasion {at}, {number(size)} were caught, {number(again)} recaptured and "
-                f"{number(out)} released, with {number(marked)} marked before. That cannot be. "
-                "Check the counts, and start with the sample that gave the first marks."
-            )
-    return tally
+CAUGHT = _role("caught", "catches", "caught|catch|captured|captures|examined", "|ct?|n2")
+AGAIN = _role("recaptured", "recaptures", r"recap\w*|resight\w*", "|rt?|m2")
+_MARKED = _role("marked", "marks", "(new|newly)?(mark(ed|s)?|tagged)(atlarge)?|atlarge", "|mt?|n1")
+_UNMARKED = _role("unmarked", "unmarked", "unmarked|untagged|new")
+_RELEASED = _role("released", "releases", r"(released|returned)\w*|retmarks")
+_DEATHS = _role("deaths", "deaths", "deaths|dead|died|losses|lost|killed|removed|mortalit(y|ies)")
+_ROLES = _MARKED, CAUGHT, AGAIN, _UNMARKED, _RELEASED, _DEATHS
+
+_PASS_NAME = "(pass|run|haul|sweep)(no|number)?"
+_PASS = "(pass|run|haul|sweep|occasion|day|night|catch|removal|[cp])"
+_NTH = "(first|second|third|fourth|fifth|sixth|[1-9](st|nd|rd|th))"
+_CATCH_NAME = "(n|no|num|number)?(catch(es)?|caught|removed|removals?)|counts?|n"
+_EFFORT_NAME = r".*effort.*|((trap|net)(s|nights|days|hours)|hours|minutes|seconds)\d*"
+CATCHES = Role("column", "catches", _CATCH_NAME, are_counts, several=True)
+PASSES = Role(
+    "passes", "passes", rf"{_PASS}?{_NTH}{_PASS}?|{_PASS}\d+|[1-9]", are_counts, several=True
+)
+_EFFORT = Role("effort", "efforts", _EFFORT_NAME, lambda cells: False, required=False)
 
 
-def counts_layout(source: Source, by: Sequence[str]) -> Layout[Tally] | None:
-    """Return the layout if the columns are named for counts of the caught and the recaptured."""
-    free = [name for name in source.columns if name not in by]
-    found = {role: name for role, names in _ROLES.items() if (name := only_named(free, names))}
-    symbols = {name_key(name): name for name in free}
-    if {"n1", "m"} <= symbols.keys():  # Beside n1 and n2, m stands for the recaptured.
-        found |= {"marked": symbols["n1"], "recaptured": symbols["m"]}
-    size = found.get("caught") or found.get("unmarked")
-    if not size or "recaptured" not in found or holds_marks(source, size):
-        return None
-    columns = list(found.values())
-    notes = [f"Counts: {listed([shown(name) for name in columns])}."]
-    if not {"marked", "caught"} <= found.keys() or _is_series(source, found):
-        return replace(
-            series_layout(source, columns, by, partial(_read_series, found)), notes=notes
-        )
-    pair = [found[role] for role in ("marked", "caught", "recaptured")]
-    sites = site_columns(source, columns)
-    return Layout(pair, partial(_read_pair, pair), notes, sites, row_is_site=True)
+def holds_recaptures(table: CatchTable[Captures]) -> bool:
+    """Tell whether the user or the names say that the columns count the caught and recaptured."""
+    if table.options.keys() & {"occasions", "identifier", "count"}:
+        return False
+    size = next(filter(None, (table.named(at.names) for at in (CAUGHT, _UNMARKED, _MARKED))), None)
+    again = any(is_named(name, f"{AGAIN.names}|m") for name in table.free if name != size)
+    evident = size and again and not holds_marks(table.source, size)
+    return bool(evident or table.options.keys() & {role.option for role in _ROLES})
 
 
-def _is_series(source: Source, found: dict[str, str]) -> bool:
+def arrange_recaptures(table: CatchTable[Captures]) -> Read[Captures]:
+    """Arrange a Schnabel table, or a row of three counts for each site."""
+    # Beside n1 and n2, m stands for the recaptured.
+    symbols = {_MARKED: "n1", CAUGHT: "n2", AGAIN: "m2?"} if table.named("n1") else {}
+    needed = (
+        [AGAIN] if table.options.get("unmarked") or table.named(_UNMARKED.names) else _ROLES[1:3]
+    )
+    found: dict[Role, str] = {}
+    for role in sorted(_ROLES, key=lambda role: role.option not in table.options):
+        usual = table.named(symbols[role]) if role in symbols else None
+        for column in table.take(replace(role, required=role in needed), usual):
+            found[role] = column
+    if {_MARKED, CAUGHT} <= found.keys() and not _is_series(table, found):
+        table.one_site_in_each_row()
+        return partial(_read_pair, [found[role] for role in _ROLES[:3]])
+    return _in_order(table, {"": partial(_read_schnabel, found)})[""]
+
+
+def _is_series(table: CatchTable[Captures], found: dict[Role, str]) -> bool:
     """Tell marks at large, or newly made, from the first samples of separate sites."""
     marked, caught, again = (
-        np.array([read_count(cell) or 0 for cell in source.sample[found[role]]])
-        for role in ("marked", "caught", "recaptured")
+        np.array([read_count(cell) or 0 for cell in table.source.sample[found[role]]])
+        for role in _ROLES[:3]
     )
-    if marked.size < 2:
-        return False
-    if again[0] and (np.diff(marked) == (caught - again)[:-1]).all():
-        raise InputError(
-            f"The marks in {source.name} build up from row to row, as in a Schnabel table. Start "
-            f"it with the sample that gave the first marks: {marked[0]} caught, and 0 recaptured."
-        )
-    newly = "new" in found["marked"].lower() or np.median(caught - again - marked) == 0
+    if marked.size < 2 or (np.diff(marked) == (caught - again)[:-1]).all():
+        return marked.size > 1
+    newly = "new" in found[_MARKED].lower() or np.median(caught - again - marked) == 0
     return bool(not again[0] and (newly or not marked[0]))
 
 
-def _read_pair(columns: Sequence[str], rows: Rows) -> Tally:
+def _read_pair(columns: list[str], rows: Rows) -> Captures:
     marked, caught, recaptured = (whole_numbers(rows, name).item() for name in columns)
     if recaptured > min(marked, caught):
         raise InputError(f"More are recaptured in {rows.place(0)} than marked or caught. Check it.")
-    return Tally([marked, caught], [0, recaptured], [marked, caught])
+    return Captures([marked, caught], [0, recaptured], [marked, caught])
 
 
-def _read_series(found: dict[str, str], rows: Rows) -> Tally:
-    for name in filter(None, map(found.get, ["recaptured", "marked"])):
-        if not typed(rows[name][0]):  # Nothing can be recaptured in the first sample.
-            rows[name][0] = 0
+def _read_schnabel(found: dict[Role, str], rows: Rows) -> Captures:
+    for name in filter(None, map(found.get, [AGAIN, _MARKED])):
+        rows[name][0] = typed(rows[name][0]) or 0  # Nothing can be recaptured in the first sample.
     counts = {role: whole_numbers(rows, name) for role, name in found.items()}
-    recaptured = counts["recaptured"]
-    caught = counts["caught"] if "caught" in counts else counts["unmarked"] + recaptured
-    released = counts.get("released", caught - counts.get("lost", 0))
-    if "marked" in counts and "released" not in counts:
-        marked = counts["marked"]
-        added = [b - a for a, b in pairwise(marked)] + [caught[-1] - recaptured[-1]]
-        released = recaptured + (marked if marked[0] else added)
-    return tally_schnabel(caught.tolist(), recaptured.tolist(), released.tolist())
+    again, marked = counts[AGAIN], counts.get(_MARKED)
+    caught = counts[CAUGHT] if CAUGHT in counts else counts[_UNMARKED] + again
+    released = counts.get(_RELEASED, caught - counts.get(_DEATHS, 0))
+    if marked is not None and marked[0] and (np.diff(marked) == (caught - again)[:-1]).all():
+        # The table leaves out the sample that gave the first marks.
+        return from_schnabel([marked[0], *caught], [0, *again], [marked[0], *released])
+    if marked is not None and _RELEASED not in counts:
+        added = np.append(np.diff(marked), caught[-1] - again[-1])
+        released = again + (marked if marked[0] else added)
+    return from_schnabel(caught, again, released)
+
+
+def removal_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Passes]:
+    """Find how a table holds its catches: a column or a row for each pass, or a row per animal."""
+    table = CatchTable[Passes](data, options)
+    passes = [name for name in table.free if is_named(name, PASSES.names)]
+    if "passes" in options or (passes[1:] and "column" not in options):
+        table.reads = _side_by_side(table, table.take(PASSES, passes))
+        return table
+    order, efforts = table.named(_PASS_NAME), table.take(_EFFORT)
+    catches = table.take(CATCHES, options.get("column") or _catch_column(table, order))
+    if catches == [order] and not efforts:
+        table.notes.append("Each row is one animal. A last pass that caught none leaves no trace.")
+        table.reads = {"": partial(_count_rows, catches[0])}
+        return table
+    if catches[0] in passes and passes[1:]:
+        text = f"Only {catches[0]!r} was read. Are {names_listed(passes)} passes side by side?"
+        table.source.questions.append(Question(text, [Choice("Yes", {"passes": passes})]))
+    table.notes += [f"Catches: {names_listed(catches)}."] if table.counts(table.free) else []
+    table.reads = _in_order(table, {at: partial(_read_passes, [at], efforts) for at in catches})
+    return table
+
+
+def _catch_column(table: CatchTable[Passes], order: str | None) -> str:
+    """Return the column that is named for the catches or alone could hold them, or else ask."""
+    counts = table.counts(name for name in table.free if name != order)
+    numbers = table.source.sample[order] if order else []
+    animals = len(set(numbers)) < len(numbers)
+    if column := table.named(_CATCH_NAME) or (None if order else table.named(".*")):
+        return column
+    if len(counts) == 1 and not animals:
+        return counts[0]
+    choices = [Choice("None: each row is one animal", {"column": order})] * animals
+    if counts[1:] and not order:
+        choices.append(Choice(f"{names_listed(counts)}, as passes", {"passes": counts}))
+    if counts and table.source.sample[counts[0]][1:]:
+        choices += [Choice(f"{names_listed(counts)}, each alone", {"column": counts})] * bool(
+            counts[1:]
+        )
+        choices += [Choice(f"Only {name}", {"column": name}) for name in counts]
+    if not choices:
+        raise InputError(f"No column of {table.source.name} holds catches. Give whole numbers.")
+    raise Question(f"Which columns of {table.source.name} hold the catches?", choices)
+
+
+def _side_by_side(table: CatchTable[Passes], passes: list[str]) -> dict[str, Read[Passes]]:
+    """Arrange a row for each site. Passes such as trout1, trout2, eel1, eel2 are two series."""
+    stems, series = Counter(map(stem, passes)), defaultdict(list)
+    for name in passes:
+        series[(min(stems.values()) > 1 and stem(name)) or ""].append(name)
+    named = table.options["effort"].split(",") if "effort" in table.options else []
+    efforts = table.use(*map(table.source.column, named)) or table.use(
+        *(name for name in table.free if is_named(name, _EFFORT_NAME))
+    )
+    # One effort for a whole site says nothing of how its passes differ.
+    efforts = efforts if efforts[1:] else []
+    table.notes.append(f"Passes: {names_listed(passes)}.")
+    table.notes += [f"Efforts: {names_listed(efforts)}."] * bool(efforts)
+    table.one_site_in_each_row()
+    return {name: partial(_read_passes, each, efforts) for name, each in series.items()}
+
+
+def _count_rows(column: str, rows: Rows) -> Passes:
+    catches = Counter(whole_numbers(rows, column).tolist())
+    _check_numbering(column, catches)
+    return checked_passes([catches[each] for each in sorted(catches)], None)
+
+
+def _read_passes(columns: list[str], efforts: list[str], rows: Rows) -> Passes:
+    """Read down one column, or along one row, whose last blanks are passes that were not made."""
+    while columns[1:] and not typed(rows[columns[-1]][0]):
+        columns = columns[:-1]
+    spent = [
+        real_number(
+            read_count(cell) or as_text(cell).replace(",", "."), f"The effort in {rows.place(at)}"
+        )
+        for name in efforts[: len(columns)]
+        for at, cell in enumerate(rows[name])
+    ]
+    return checked_passes([n for name in columns for n in whole_numbers(rows, name)], spent or None)
+
+
+def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dict[str, Read[Study]]:
+    """Make `reads` take a row for each occasion in any order, and ask if there are two series."""
+    order = table.named(f"{_PASS_NAME}|occasion|sample|visit|day|night|t")
+    table.date = date = table.named("date|day|night")
+    others = [name for name in table.use(*table.free) if name not in (order, date)]
+    others = [*sorted(others, key=lambda at: not is_named(at, SITE_NAME)), *[SEASON] * bool(date)]
+
+    def read_in_order(read: Read[Study], rows: Rows) -> Study:
+        names = list(map(as_text, rows[order])) if order else []
+        repeats = len(set(names)) < len(names)
+        for name in (name for name in others if repeats or not order or name == SEASON):
+            sizes = Counter(rows[name]).values()
+            if len(sizes) > 1 and (
+                min(sizes) > 1 or (is_named(name, SITE_NAME) and name != SEASON)
+            ):
+                one = [table.ignoring("One series", name if name in table.used else str(date))]
+                sign = f"The rows fall into groups by {name}."
+                raise table.several(sign, [name], zip(rows[name]), *one * (not repeats))
+        if order and repeats:
+            choice = table.ignoring("Each row is an occasion of its own", order)
+            raise Question(f"Column {order!r} names an occasion twice.", [choice])
+        numbers = [int(name) for name in names if name.isdecimal()]
+        if order and is_named(order, _PASS_NAME):
+            _check_numbering(order, numbers)
+        # Other numbers than these, such as days of the month, are left as they stand.
+        if sorted(numbers) == [*range(1, len(rows) + 1)]:
+            return read(rows.subset(np.argsort(numbers).tolist()))
+        days = read_days(rows[date], table.options) if date else None
+        return read(rows if days is None else rows.subset(days.argsort(stable=True).tolist()))
+
+    return {name: partial(read_in_order, read) for name, read in reads.items()}
+
+
+def _check_numbering(column: str, passes: Iterable[int]) -> None:
+    """Refuse a gap, since a pass that caught nothing says more than one that was not made."""
+    numbers = set(passes)
+    if missing := set(range(1, len(numbers) + (0 not in numbers))) - numbers:
+        raise InputError(
+            f"Column {column!r} skips pass {min(missing)}. Give a row for each pass, with its "
+            "catch even if that is 0, and number them from 1."
+        )

@@ -4,73 +4,68 @@ A missed match inflates the estimate and a false one deflates it, so every merge
 """
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from numbers import Number
 
-from headcount._core.errors import InputError
+import numpy as np
+
+from headcount._core.questions import Choice, Question
 from headcount._core.spelling import option
 from headcount._core.wording import counted
-from headcount._recapture.model.tally import Tally
-from headcount._recapture.reader.tallying import tally_sets
+from headcount._recapture.model.captures import Captures, Histories
 from headcount._tables.cells import as_text, is_blank
+from headcount._tables.labels import find_spellings, join_spellings
 from headcount._tables.messages import shown
+from headcount._tables.sources import Source
 
 _MISSING = frozenset({"-", "#N/A"})
 """What people pad the shorter lists with, besides the usual blanks."""
-_PLAIN_TAG = re.compile(r"[^\W\d]*[\W_]*\d+\W*")
 _PLACEHOLDER = re.compile(r"un(known|marked|tagged|banded|ringed|read)|no ?(tag|id)|new|\?+", re.I)
-_MARKS = "\\s\\-\u2010-\u2015_.,:;/#'\"()\u2018\u2019\u201c\u201d\u200b"
-_GAPS = re.compile(f"(?!^-\\d)[{_MARKS}]")
-_PARTS = re.compile(f"(?:^-)?\\d+|[^\\d{_MARKS}]+")
 _ZERO_FRACTION = re.compile(r"(-?\d+)\.00?")
-# Only the last number loses its zeros, or the codes 01a2 and 1a02 would be one; nor is 1.05 1.5.
-_PADDING = re.compile(r"(?<!\d)(?<!\d\.)0{1,40}(?=\d++\D*+$)")
 
 
 def typed(cell: object) -> str:
     """Return a cell as it would be typed, or nothing if it stands for a missing value."""
-    text = "" if is_blank(cell) else " ".join(unicodedata.normalize("NFKC", as_text(cell)).split())
+    text = "" if is_blank(cell) else as_text(cell)
     if whole := _ZERO_FRACTION.fullmatch(text):
         return whole[1]
     return "" if text in _MISSING else text
 
 
-def folded(text: str) -> str:
-    """Return the words and numbers of an identifier, without what typing and spreadsheets change.
-
-    >>> [folded(text) for text in ("V002", "v-2.", "007", "1-11", "11-1", "-5", "C++")]
-    ['v 2', 'v 2', '7', '1 11', '11 1', '-5', 'c++']
-    """
-    return " ".join(_PARTS.findall(_PADDING.sub("", text.casefold()))) or text
-
-
-def unbroken(text: str) -> str:
-    """Fold an identifier as if it had been typed without spaces or punctuation."""
-    return folded(_GAPS.sub("", text))
-
-
-def tally_lists(lists: Iterable[Iterable[Hashable]], exact: bool | None, *notes: str) -> Tally:
-    """Tally one list of identifiers for each occasion. A repeat within a list counts once.
+def from_lists(
+    lists: Iterable[Iterable[Hashable]],
+    exact: bool | None,
+    column: tuple[Source, str] | None = None,
+) -> Captures:
+    """Count one list of identifiers for each occasion. A repeat within a list counts once.
 
     Spellings are kept apart if `exact`, and else merged; if it is None, only where that is safe.
+    Where the lists come from a `column`, its table's options can settle single spellings.
     """
     spelled = [[name for name in map(_spelling, cells) if name is not None] for cells in lists]
-    usual = {} if exact else _other_spellings(spelled)
-    if usual:
-        if exact is None:
-            _refuse_doubtful(spelled, usual)
+    texts = Counter(name for names in spelled for name in names if isinstance(name, str))
+    nameless, notes = set() if exact else _placeholders(texts, exact), []
+    if usual := {} if exact else _usual_spellings(texts, exact, column):
         other, first = next(iter(usual.items()))
-        notes += (
+        notes.append(
             f"Matched despite case, punctuation or leading zeros: {counted(len(usual), 'spelling')}"
             f", such as {shown(other)} for {shown(first)}. "
-            f"{option('exact_ids', True)} keeps them apart.",
+            f"{option('exact_ids', True)} keeps them apart."
         )
-    catches = [set(map(usual.get, names, names)) for names in spelled]
+    notes += [f"Each {shown(text)} is a different individual." for text in nameless]
+    catches = [
+        {object() if name in nameless else usual.get(name, name) for name in names}  # type: ignore[call-overload]
+        for names in spelled
+    ]
     if repeats := sum(map(len, spelled)) - sum(map(len, catches)):
-        notes += (f"Not counted: {counted(repeats, 'repeat')} within one occasion.",)
-    return tally_sets(catches, *notes)
+        notes.append(f"Not counted: {counted(repeats, 'repeat')} within one occasion.")
+    places: dict[Hashable, int] = {}
+    individuals = [places.setdefault(each, len(places)) for caught in catches for each in caught]
+    sizes = list(filter(None, map(len, catches)))
+    occasions, order = np.repeat(np.arange(len(sizes)), sizes), np.argsort(individuals, stable=True)
+    histories = Histories(np.array(individuals, int)[order], occasions[order], np.ones(len(places)))
+    return Captures.from_histories(histories, notes)
 
 
 def _spelling(cell: Hashable) -> Hashable:
@@ -78,42 +73,26 @@ def _spelling(cell: Hashable) -> Hashable:
     return (typed(cell) or None) if isinstance(cell, str | Number) or is_blank(cell) else cell
 
 
-def _other_spellings(lists: Sequence[Sequence[Hashable]]) -> dict[Hashable, str]:
-    """Map each further spelling of an identifier to the first."""
-    texts = Counter(name for names in lists for name in names if isinstance(name, str))
-    _refuse_placeholders(texts)
-    keys = list(map(folded, texts))
-    known = set(keys)
-    first: dict[str, str] = {}
-    usual: dict[Hashable, str] = {}
-    for text, key in zip(texts, keys, strict=True):
-        # 555-1234 is 5551234 if that occurs, but without a 111 nothing links 1-11 with 11-1.
-        joined = key if text.isalnum() else unbroken(text)
-        if (earlier := first.setdefault(joined if joined in known else key, text)) != text:
-            usual[text] = earlier
-    return usual
+def _usual_spellings(
+    texts: Counter[str], exact: bool | None, column: tuple[Source, str] | None
+) -> dict[str, str]:
+    if column and exact is None:
+        return join_spellings(texts, column[1], column[0], ids=True)
+    safe, doubtful = find_spellings(texts, ids=True)
+    if doubtful and exact is None:
+        one, other = map(shown, next(iter(doubtful.items())))
+        raise _ask(f"Are {one} and {other} one individual, or two?", exact="Two", loose="One")
+    return {text: doubtful.get(usual, usual) for text, usual in safe.items()} | doubtful
 
 
-def _refuse_placeholders(texts: Counter[str]) -> None:
+def _placeholders(texts: Counter[str], exact: bool | None) -> set[str]:
     """Thirty animals written down as "untagged" are not one that was caught thirty times."""
-    for text, times in texts.items():
-        if times > 1 and _PLACEHOLDER.fullmatch(text):
-            raise InputError(
-                f"{shown(text)} occurs {times:,} times, and seems to stand for individuals without "
-                "an identifier. Give each its own or, if it does name one, use "
-                f"{option('exact_ids', True)}."
-            )
+    found = [text for text, times in texts.items() if times > 1 and _PLACEHOLDER.fullmatch(text)]
+    if found and exact is None:
+        text = f"{shown(found[0])} occurs {texts[found[0]]:,} times. Whom does it stand for?"
+        raise _ask(text, exact="One individual", loose="A different individual each time")
+    return set(found)
 
 
-def _refuse_doubtful(lists: Sequence[Sequence[Hashable]], usual: dict[Hashable, str]) -> None:
-    """Two spellings on one occasion suggest that spelling matters, unless both are plain tags."""
-    for names in lists:
-        first: dict[Hashable, Hashable] = {}
-        for name in names:
-            other = first.setdefault(usual.get(name, name), name)
-            if other != name and not all(_PLAIN_TAG.fullmatch(str(at)) for at in (other, name)):
-                raise InputError(
-                    f"{shown(other)} and {shown(name)} were caught on the same occasion, and may "
-                    f"be two individuals or one. Say which with {option('exact_ids', True)} or "
-                    f"{option('exact_ids', False)}."
-                )
+def _ask(text: str, *, exact: str, loose: str) -> Question:
+    return Question(text, [Choice(loose, {"exact_ids": False}), Choice(exact, {"exact_ids": True})])

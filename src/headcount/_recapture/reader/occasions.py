@@ -1,17 +1,20 @@
-"""Putting the occasions of a list of captures in the order of time."""
+"""The order of the occasions in time, their seasons, and how long they span."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from string import digits
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
-from headcount._recapture.reader.identifiers import folded
-from headcount._tables.dates import read_dates
+from headcount._core.questions import Choice, Question
+from headcount._tables.cells import as_text
+from headcount._tables.labels import label_key
 from headcount._tables.messages import shown
 
 CALENDAR_NAME = re.compile(
@@ -20,47 +23,67 @@ CALENDAR_NAME = re.compile(
     "(june?)|(july?)|(aug)(?:ust)?|(sep)(?:t|tember)?|(oct)(?:ober)?|(nov)(?:ember)?|(dec)(?:ember)?"
 )
 """A weekday or a month. The index of the group that matches gives their order."""
-_DATE_LIKE = re.compile(r"\d{5}|\d{4}\D+\d|\d\D+\d{4}|\d\D+\d+\D+\d")
-_DIGITS = re.compile(r"\d+")
+_DATE_LIKE = re.compile(r"\d{5}|\d{4}\D+\d|\d\D+\d{4}|\d\D+\d+\D+\d|^(19|20)\d\d$")
+_SEASON_GAP, _SEASON_RATIO = 45, 5
+"""A season ends with a gap of more days than this, and so many times the shorter gaps."""
 
 
-def as_days(moments: Sequence[str]) -> Ints | None:
-    """Return the rank of each moment's calendar day, or None if they are no dates.
+def read_days(
+    cells: Sequence[object], options: Mapping[str, Any], *, partly: bool = False
+) -> NDArray[np.datetime64] | None:
+    """Return each cell's calendar day, or None unless all are dates or, if `partly`, most.
 
     It does not matter whether the day or the month comes first, unless the order depends on it.
+    Otherwise the study is taken to be the shorter of the two.
     """
-    distinct, places = np.unique(moments, return_inverse=True)
-    readings = []
-    for day_first in (True, False) if any(map(_DATE_LIKE.search, distinct)) else ():
-        with suppress(InputError):
-            dates = read_dates(distinct.tolist(), day_first=day_first, skip_unreadable=True)
-            readings.append(dates.astype("datetime64[D]"))
-    if not (readings := [days for days in readings if not np.isnat(days).all()]):
+    distinct, places = np.unique(list(map(as_text, cells)), return_inverse=True)
+    if 2 * sum(bool(_DATE_LIKE.search(text)) for text in distinct) <= distinct.size:
         return None
-    orders = [
-        np.unique(days, return_inverse=True)[1] for days in readings if not np.isnat(days).any()
-    ]
-    if not orders:
-        bad = str(distinct[min(map(np.isnat, readings), key=np.sum)][0])
-        raise InputError(f"{shown(bad)} is no date, unlike the other occasions. Correct it.")
-    if (orders[0] != orders[-1]).any():
-        raise InputError(
-            f"In dates such as {shown(moments[0])} the day or the month may come first, and the "
-            "order of the occasions depends on which. Write them like 2024-05-01."
+    from headcount._tables.dates import read_dates
+
+    found = []
+    for day_first in [options["day_first"]] if "day_first" in options else [True, False]:
+        with suppress(InputError):  # Most are unreadable.
+            dates = read_dates(distinct.tolist(), day_first=day_first, skip_unreadable=True)
+            found.append(dates.astype("datetime64[D]"))
+    fewest = min((np.isnat(days).sum() for days in found), default=0) * partly
+    found = [days for days in found if np.isnat(days).sum() == fewest]
+    if found and (found[0].argsort(stable=True) != found[-1].argsort(stable=True)).any():
+        raise Question(
+            f"In dates such as {shown(distinct[0])}, does the day or the month come first?",
+            [Choice("The day", {"day_first": True}), Choice("The month", {"day_first": False})],
         )
-    return orders[0][places]
+    return min(found, key=np.ptp)[places] if found else None
+
+
+def seasons(cells: Sequence[object], options: Mapping[str, Any]) -> list[str]:
+    """Name each cell's season by its first day. Cells that are not dates make one season."""
+    if (days := read_days(cells, options)) is None or (distinct := np.unique(days)).size < 2:
+        return [""] * len(cells)
+    gaps = np.diff(distinct).astype(int)
+    long = gaps > max(_SEASON_GAP, _SEASON_RATIO * np.quantile(gaps, 0.25, method="lower"))
+    starts = distinct[np.append(True, long)]
+    return list(map(str, starts[np.searchsorted(starts, days, side="right") - 1]))
+
+
+def span(cells: Sequence[object], options: Mapping[str, Any]) -> int:
+    """Return the days from the first of the cells to the last, or 0 if they are not dates."""
+    with suppress(Question):
+        if (days := read_days(cells, options)) is not None:
+            return int(np.ptp(days).astype(int))
+    return 0
 
 
 def in_order(moments: Sequence[str]) -> Ints:
     """Put named occasions in order: by their numbers, as they follow each other, or by name."""
-    keys = {moment: folded(moment) for moment in set(moments)}
+    keys = {moment: _natural_order(moment) for moment in set(moments)}
     names = [name for name, _ in groupby(keys[moment] for moment in moments)]
-    if len(set(names)) < len(names) or len({name.rstrip(digits) for name in names}) == 1:
-        names = sorted(set(names), key=_natural_order)
+    if len(set(names)) < len(names) or len({name.rstrip(digits) for _, name in names}) == 1:
+        names = sorted(set(names))
     places = {name: place for place, name in enumerate(names)}
     return np.array([places[keys[moment]] for moment in moments])
 
 
-def _natural_order(name: str) -> tuple[int, str]:
-    match = CALENDAR_NAME.fullmatch(name)
-    return (match and match.lastindex) or 0, _DIGITS.sub(lambda run: run[0].zfill(40), name)
+def _natural_order(moment: str) -> tuple[int, str]:
+    match = CALENDAR_NAME.fullmatch(name := label_key(moment))
+    return (match and match.lastindex) or 0, re.sub(r"\d+", lambda run: run[0].zfill(40), name)

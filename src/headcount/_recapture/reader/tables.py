@@ -1,181 +1,215 @@
-"""Captures in files and frames, in whichever of the usual layouts they come.
+"""Captures in files and frames, in whichever of the usual arrangements they come.
 
 Wide: a column of marks for each occasion, or one of patterns such as 0101, perhaps with counts.
-Long: a row for each capture, with its identifier and its occasion. Lists: a column, or a file, of
-identifiers for each occasion. Counts: a Schnabel table, or three counts for each site.
+Long: a row for each capture, with its identifier and its occasion. Lists: a column of identifiers
+for each occasion. Counts: a Schnabel table, or three counts for each site.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
-from headcount._recapture.model.tally import Tally
-from headcount._recapture.reader import roles
-from headcount._recapture.reader.counts import counts_layout
-from headcount._recapture.reader.identifiers import tally_lists, typed
-from headcount._recapture.reader.layout import Layout, Studies, group_columns, read_studies
-from headcount._recapture.reader.mark import is_inp, read_inp
-from headcount._recapture.reader.occasions import as_days, in_order
-from headcount._recapture.reader.tallying import read_marks, read_patterns, tally_histories
-from headcount._tables.cells import read_count, whole_numbers
+from headcount._core.questions import Choice, Question
+from headcount._core.spelling import option, spelled
+from headcount._recapture.model.captures import Captures
+from headcount._recapture.reader import histories
+from headcount._recapture.reader.counts import arrange_recaptures, holds_recaptures
+from headcount._recapture.reader.formats import read_inp, read_secr
+from headcount._recapture.reader.histories import COUNT, ID, MARKS, TIME_NAME
+from headcount._recapture.reader.identifiers import from_lists, typed
+from headcount._recapture.reader.occasions import in_order, read_days, span
+from headcount._recapture.reader.studies import (
+    SEASON,
+    SEASON_NAME,
+    CatchTable,
+    Read,
+    is_named,
+    open_table,
+)
+from headcount._tables.labels import label_key
 from headcount._tables.messages import names_listed, shown
-from headcount._tables.sources import Rows, Source, open_source
+from headcount._tables.roles import Role, candidates
+from headcount._tables.sources import Rows
 from headcount._tables.sources.frames import open_dict
 
-_MOST_NAMED = 4
+_SECR_NAME = "occ(asion)?"
+OCCASION = Role(
+    "occasions",
+    "occasions",
+    f"(?!year)({TIME_NAME})|{_SECR_NAME}|event|sample|list|source|reviewer",
+    plausible=lambda cells: 1 < len(set(cells)) < len(cells),
+)
+_CLOCK = re.compile(r"\d\d?[:h]\d\d([:m.]\d+)*s?\s*([ap]\.?m\b\.?|h\b)?|\s\d\d?\.\d\d$", re.I)
+_FEWEST_LONE, _LONE_SHARE = 10, 0.6
+"""With more occasions than this, and than this share of the captures, they are rather times."""
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What the user said of the columns, and of the spelling of identifiers."""
-
-    occasions: str | Sequence[str] = ()
-    identifier: str | None = None
-    count: str | None = None
-    exact: bool | None = None
-
-
-def read_captures(data: Any, choices: Choices, by: str | Sequence[str] = ()) -> Studies[Tally]:
-    """Read one table. Columns that are not named are told by their names and contents."""
-    if is_inp(data):
-        source = open_source(columns := read_inp(data))
-        groups = len(set(columns["group"]))
-        note = f"The {groups} groups are counted together; {option('by', 'group')} parts them."
-        layout = Layout(["ch", "freq"], _read_records, [note] * (groups > 1 and not by))
+def capture_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Captures]:
+    """Find how a table holds its captures. Columns not named are told by names and contents."""
+    source = open_table(data, options)
+    records = read_inp(source.text or "", source.name, options)
+    if columns := records or read_secr(source.text or ""):
+        source = open_dict(columns, source.name, {**source.options, "skip_rows": []})
+    table = CatchTable[Captures](source, options)
+    if records and "group" in table.free and (groups := len(set(records["group"]))) > 1:
+        table.notes.append(
+            f"The {groups} groups count together; {option('by', 'group')} parts them."
+        )
+    if records:
+        read = histories.arrange_histories(table, table.use("ch"), "freq", timed=True)
     else:
-        source = _name_secr_columns(_split_at_spaces(open_source(data)))
-        layout = _layout(source, choices, group_columns(source, by))
-    return read_studies(source, layout, group_columns(source, by))
+        read = arrange_recaptures(table) if holds_recaptures(table) else _arrange(table)
+    table.reads = {"": read}
+    return table
 
 
-def tally_files(sources: Sequence[Source], choices: Choices) -> Tally:
-    """Tally one table of identifiers for each occasion."""
-    columns = [(each, roles.identifier_column(each, choices.identifier)) for each in sources]
-    return tally_lists((source.fetch(column)[column] for source, column in columns), choices.exact)
+def _arrange(table: CatchTable[Captures]) -> Read[Captures]:
+    source, options = table.source, table.options
+    for role in (role for role in (ID, COUNT) if role.option in options):
+        table.take(role)
+    occasions = table.take(MARKS, table.listed("occasions") or _find_occasions(table))
+    if occasions[1:] and not any(histories.holds_marks(source, name) for name in occasions):
+        table.notes.append(f"Lists: {names_listed(occasions)}.")
+        exact, days = options.get("exact_ids"), span(occasions, options)
+        return lambda rows: replace(
+            from_lists([rows[at] for at in occasions], exact, (source, occasions[0])), days=days
+        )
+    if occasions[1:] or histories.holds_patterns(source, occasions[0]):
+        return _in_one_season(table, histories.arrange_histories(table, occasions))
+    return _in_one_season(table, _arrange_long(table, occasions[0]), occasions[0])
 
 
-def _split_at_spaces(source: Source) -> Source:
-    """Make columns of a matrix that has no header, which other commands would take for a list."""
-    first = source.columns[0]
-    if len(source.columns) > 1 or {" " in str(cell) for cell in source.sample[first]} != {True}:
-        return source
-    rows = source.fetch(first)
-    fields = [str(cell).split() for cell in rows[first]]
-    if uneven := [at for at, row in enumerate(fields) if len(row) != len(fields[0])]:
+def _find_occasions(table: CatchTable[Captures]) -> list[str]:
+    """Return the columns of marks; or that of patterns or of occasions; or those of lists."""
+    source, free = table.source, table.free
+    if not any(source.sample.values()):
+        raise InputError(f"There are no captures in {source.name}. Check the data.")
+    if marks := histories.mark_columns(table):
+        return marks
+    if column := table.named(MARKS.names) or table.named(_SECR_NAME):
+        return [column]
+    named = [name for name in free if is_named(name, OCCASION.names)]
+    others = [at for at in candidates(source, OCCASION, free) if not is_named(at, ID.names)]
+    # A session or a year is the occasion only if no other column could number the occasions.
+    if not named and (season := table.named(SEASON_NAME)):
+        named = [season, *table.counts(others)] if free[2:] else [season]
+    if len(named := named or [at for at in free if histories.holds_patterns(source, at)]) == 1:
+        return named
+    _refuse_counts(table, f"{COUNT.names}|times(seen|caught|captured)?" * (not named), "repeats")
+    if not named and _are_lists(table):
+        return free
+    choices = [Choice(name, {"occasions": [name]}) for name in named or others]
+    if len(counts := table.counts(free)[-3:]) == 3:
+        label = f"None: {names_listed(counts)} are the marked, caught and recaptured"
+        choices.append(
+            Choice(label, dict(zip(["marked", "caught", "recaptured"], counts, strict=True)))
+        )
+    if not free[1:] and "separator" not in source.options:
+        choices = [Choice("Spaces part the columns", {"separator": "space"})]
+    if not choices:
         raise InputError(
-            f"The length of {rows.place(uneven[0])} differs from the first's. Check it."
+            f"{source.name} has no column of occasions, nor two of 0s and 1s. Give one file for "
+            f"each occasion, or choose with {option('occasions')} from: {names_listed(free)}."
         )
-    columns = enumerate(zip(*fields, strict=True), 1)
-    return open_dict({f"column {at}": list(cells) for at, cells in columns}, source.name)
+    raise Question(f"Which column of {source.name} holds the occasions?", choices)
 
 
-def _name_secr_columns(source: Source) -> Source:
-    """Know secr's file without its header by its few sessions and its numbered occasions."""
-    if source.columns[:4] != [f"column {at}" for at in (1, 2, 3, 4)]:
-        return source
-    sessions, _, occasions = (source.sample[name] for name in source.columns[:3])
-    numbers = {read_count(str(cell).removeprefix("-")) for cell in occasions}
-    if not all(numbers) or len(numbers) < 2 or 2 * len(set(sessions)) > len(sessions):
-        return source
-    columns = source.fetch(*source.columns[:3]).columns.values()
-    return open_dict(dict(zip(["Session", "ID", "Occasion"], columns, strict=True)), source.name)
-
-
-def _layout(source: Source, choices: Choices, by: list[str]) -> Layout[Tally]:
-    identifier, count = (
-        name and source.column(name) for name in (choices.identifier, choices.count)
-    )
-    chosen = list(dict.fromkeys(group_columns(source, choices.occasions)))
-    if not (chosen or identifier or count) and (layout := counts_layout(source, by)):
-        return layout
-    chosen = chosen or roles.occasion_columns(source, exclude=(identifier, count, *by))
-    if len(chosen) == 1 and not roles.holds_patterns(source, chosen[0]):
-        sites = roles.session_columns(source, chosen[0])
-        identifier = roles.identifier_column(source, identifier, [*chosen, *by, *sites])
-        source.chosen.clear()
-        note = f"Each row is a capture of {shown(identifier)} on {shown(chosen[0])}."
-        timed = roles.names_a_time(chosen[0]) or bool(sites)
-        read = partial(_read_long, chosen[0], identifier, choices.exact, timed)
-        return Layout([*chosen, identifier], read, [note], sites)
-    if len(chosen) > 1 and not any(roles.holds_marks(source, name) for name in chosen):
-        read = partial(_read_lists, chosen, choices.exact)
-        return Layout(chosen, read, [f"Lists: {names_listed(chosen)}."])
-    count = count or roles.count_column(source, chosen, identifier, by)
-    identifier = identifier or roles.named_identifier(source, [*chosen, count, *by])
-    span = f"{len(chosen)} columns, from {shown(chosen[0])} to {shown(chosen[-1])}"
-    names = span if len(chosen) > _MOST_NAMED else names_listed(chosen)
-    note = f"Occasions: {names}{f'; counts: {shown(count)}' if count else ''}."
-    read = partial(_read_wide, chosen, identifier, count, not choices.occasions)
-    return Layout([*chosen, *filter(None, [identifier, count])], read, [note])
-
-
-def _read_lists(columns: list[str], exact: bool | None, rows: Rows) -> Tally:
-    return tally_lists((rows[name] for name in columns), exact)
-
-
-def _read_records(rows: Rows) -> Tally:
-    return replace(_read_wide(["ch"], None, "freq", False, rows), timed=True)
-
-
-def _read_wide(
-    occasions: list[str], identifier: str | None, count: str | None, doubted: bool, rows: Rows
-) -> Tally:
-    if identifier and not count:
-        _refuse_repeats(rows, identifier)
-    if len(occasions) == 1:
-        marks = read_patterns(list(map(typed, rows[occasions[0]])), rows.place)
-    else:
-        marks = read_marks(
-            (rows[name] for name in occasions),
-            lambda column, row: f"column {occasions[column]!r}, {rows.place(row)}",
+def _refuse_counts(table: CatchTable[Captures], names: str, job: str) -> None:
+    for name in (name for name in table.free if is_named(name, names)):
+        route = spelled(python=f"{job.title().rstrip('s')}s.from_file", command=f"headcount {job}")
+        raise InputError(
+            f"Column {name!r} of {table.source.name} holds counts, but none holds recaptures. Name "
+            f"that with {option('recaptured')}, or use {route}."
         )
-    if count:  # The count of those on no list is the unknown, and is often written as NA or ?.
-        for at in np.flatnonzero(~marks.any(axis=1)):
-            rows[count][at] = read_count(rows[count][at]) or 0
-    counts = whole_numbers(rows, count) if count else np.ones(len(marks), int)
-    tally = tally_histories(marks, counts)
-    if doubted and len(occasions) > 2:
-        roles.refuse_nested(occasions, marks, counts)
-    return replace(tally, timed=all(map(roles.names_a_time, occasions)))
 
 
-def _refuse_repeats(rows: Rows, identifier: str) -> None:
-    first: dict[object, int] = {}
-    for index, cell in enumerate(rows[identifier]):
-        if cell is not None and first.setdefault(cell, index) != index:
-            raise InputError(
-                f"{shown(cell)} has a history in {rows.place(first[cell])} and another in "
-                f"{rows.place(index)}. Merge the rows, or give each individual its own identifier."
+def _are_lists(table: CatchTable[Captures]) -> bool:
+    """Tell whether no column repeats a value, and each shares some with another."""
+    lists = [list(filter(None, map(typed, table.source.fetch(at)[at]))) for at in table.free]
+    keys = [{re.sub("[ 0]", "", label_key(cell)) for cell in cells} for cells in lists]
+    times = Counter(key for each in keys for key in each)
+    is_shared = all(any(times[key] > 1 for key in each) for each in keys if each)
+    return is_shared and all(len(set(cells)) == len(cells) for cells in lists)
+
+
+def _in_one_season(
+    table: CatchTable[Captures], read: Read[Captures], occasion: str | None = None
+) -> Read[Captures]:
+    """Ask before counting together several seasons that could each give an estimate."""
+    table.date = occasion and (table.named("date|(date)?time|timestamp") or occasion)
+    season = table.named(SEASON_NAME) or (SEASON if occasion else None)
+    table.use(table.named(SEASON_NAME), table.date)
+
+    def read_one_season(rows: Rows) -> Captures:
+        count = len(set(rows[season])) if season and not table.options.get("closed") else 0
+        if season and count > 1:
+            within = zip(
+                rows[season], rows[occasion] if occasion else range(len(rows)), strict=True
             )
+            if len(set(within)) > count:
+                sign = (
+                    f"There are {count} {season.lower()}s, and a population changes between them."
+                )
+                one = Choice("One population, without any turnover", {"closed": True})
+                raise table.several(sign, [season], zip(sorted(rows[season], key=str)), one)
+        return read(rows)
+
+    return read_one_season
 
 
-def _read_long(
-    occasion: str, identifier: str, exact: bool | None, timed: bool, rows: Rows
-) -> Tally:
-    texts = {cell: typed(cell) for cell in set(rows[occasion])}
-    moments = [texts[cell] for cell in rows[occasion]]
-    if "" in moments:
-        raise InputError(
-            f"Column {occasion!r} has a blank in {rows.place(moments.index(''))}. "
-            "Write the occasion there."
+def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
+    options, is_secr = table.options, is_named(occasion, _SECR_NAME)
+    # In secr's files each session is a population.
+    table.sites = table.use(table.named("sess(ion)?")) if is_secr else []
+    if not (named := options.get("identifier") or table.named(ID.names)):
+        _refuse_counts(table, f"{COUNT.names}|catch|caught|removed", "removal")
+    (identifier,) = table.take(ID, named)
+    table.source.guessed.pop(ID.what, None)
+    table.notes.append(f"Each row is a capture of {shown(identifier)} on {shown(occasion)}.")
+    season = table.named(SEASON_NAME) or SEASON
+
+    def read(rows: Rows) -> Captures:
+        texts = {cell: typed(cell) for cell in set(rows[occasion])}
+        if options.get("times") == "days":
+            texts = {cell: _CLOCK.sub("", text).strip() for cell, text in texts.items()}
+        # There too, a negative occasion marks a death on capture.
+        dead = [is_secr and texts[cell][:1] == "-" for cell in rows[occasion]]
+        moments = [texts[cell][died:] for cell, died in zip(rows[occasion], dead, strict=True)]
+        days = read_days(moments, options, partly=True)
+        if (bad := np.flatnonzero(np.equal(moments, "") if days is None else np.isnat(days))).size:
+            text = f"Column {occasion!r} has no occasion that can be read in {rows.place(bad[0])}."
+            raise Question(text, [Choice("Leave such rows out", rows.skipping(bad.tolist()))])
+        places = in_order(moments) if days is None else days.astype(int)
+        places += in_order(list(map(str, rows[season]))) * len(rows) * (days is None)
+        distinct, places = np.unique(places, return_inverse=True)
+        if max(_FEWEST_LONE, _LONE_SHARE * len(rows)) < distinct.size and "times" not in options:
+            raise _times_or_occasions(occasion, moments)
+        lists: list[list[Any]] = [[] for _ in distinct]
+        for place, individual in zip(places.tolist(), rows[identifier], strict=True):
+            lists[place].append(individual)
+        captures = from_lists(lists, options.get("exact_ids"), (table.source, identifier))
+        merged = days is not None and len(lists) < len(set(moments))
+        return replace(
+            captures.with_losses(places[dead]) if any(dead) else captures,
+            notes=[*["Each day is one occasion."] * merged, *captures.notes],
+            timed=is_named(occasion, TIME_NAME) or bool(table.sites) or days is not None,
+            days=span(moments, options) or span(rows[season], options),
         )
-    if negative := [
-        text for text in texts.values() if text[0] == "-" and text[1:] in texts.values()
-    ]:
-        raise InputError(
-            f"The occasion {min(negative)} in column {occasion!r} is negative, which in secr marks "
-            "a death on capture. Leave that individual out, and add it to the estimate."
-        )
-    days = as_days(moments)
-    places = in_order(moments) if days is None else days
-    lists: list[list[Any]] = [[] for _ in range(places.max() + 1)]
-    for place, individual in zip(places.tolist(), rows[identifier], strict=True):
-        lists[place].append(individual)
-    merged = days is not None and len(lists) < len(set(moments))
-    tally = tally_lists(lists, exact, *["Each day is one occasion."] * merged)
-    return replace(tally, timed=timed or days is not None)
+
+    return read
+
+
+def _times_or_occasions(occasion: str, moments: list[str]) -> Question:
+    days = len({_CLOCK.sub("", text).strip() for text in moments})
+    merged = Choice(f"The {days} days, without the time of day", {"times": "days"})
+    each = Choice("Each is an occasion of its own", {"times": "occasions"})
+    return Question(
+        f"Nearly every capture has its own value in column {occasion!r}, such as "
+        f"{shown(moments[0])}. What are the occasions?",
+        [merged, each] if 1 < days < len(set(moments)) else [each],
+    )

@@ -4,23 +4,23 @@ import os
 import reprlib
 from collections.abc import Hashable, Iterable, Mapping, Set
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, whole_number
-from headcount._recapture.model.tally import Tally
-from headcount._recapture.reader.identifiers import tally_lists
-from headcount._recapture.reader.roles import names_a_role
-from headcount._recapture.reader.tables import Choices, read_captures, tally_files
-from headcount._recapture.reader.tallying import read_mark, read_patterns, tally_histories
-from headcount._tables.sources import open_source
-
-Captures: TypeAlias = (
-    TableLike | Iterable[Iterable[Hashable]] | Mapping[Any, int | Iterable[Hashable]] | Tally
+from headcount._recapture.model.captures import Captures
+from headcount._recapture.reader.histories import (
+    ID,
+    ROLE_NAME,
+    from_marks,
+    read_patterns,
+    was_caught,
 )
-"""A table, rows of marks, patterns with their counts, or identifiers for each occasion."""
+from headcount._recapture.reader.identifiers import from_lists
+from headcount._recapture.reader.studies import CatchTable, is_named
+from headcount._recapture.reader.tables import capture_table
+from headcount._tables.sources import Source
 
 _FORMS = (
     "Give a row of 0s and 1s for each individual, or a list of identifiers for each occasion. "
@@ -28,64 +28,62 @@ _FORMS = (
 )
 
 
-def tally_captures(data: Any, choices: Choices) -> Tally:
-    """Tally the one study in `data`."""
-    if isinstance(data, Tally):
-        return data
-    if isinstance(data, list | tuple) and data and all(map(_is_path, data)):
-        if len(data) > 1:
-            return tally_files(list(map(open_source, data)), choices)
+def read_captures(data: Any, options: Mapping[str, Any]) -> Captures:
+    """Read the one study in `data`."""
+    exact = options.get("exact_ids")
+    if isinstance(data, list | tuple) and data and all(map(_is_file, data)):
+        if data[1:]:
+            return from_lists((_identifiers(each, options) for each in data), exact)
         data = data[0]
     if isinstance(data, Mapping) and all(isinstance(each, Iterable) for each in data.values()):
-        if not (choices.occasions or choices.identifier or _is_table(data)):
-            return tally_identifiers(data.values(), choices.exact)
-    elif not (isinstance(data, str | os.PathLike) or hasattr(type(data), "columns")):
-        return _tally_values(data, choices.exact)
-    return read_captures(data, choices).only("recapture_groups")
+        is_table = any(is_named(str(name), ROLE_NAME) for name in data)
+        if not (is_table or options.keys() - {"exact_ids", "closed"} or _are_marks(data.values())):
+            return read_lists(data.values(), exact)
+    elif not (_is_file(data) or isinstance(data, str | Source) or hasattr(type(data), "columns")):
+        return _read_values(data, exact)
+    return capture_table(data, options).study()
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, os.PathLike) or (isinstance(value, str) and not value.isdecimal())
-
-
-def _tally_values(values: Any, exact: bool | None) -> Tally:
-    """Tally rows of marks, a mapping from patterns to counts, or lists of identifiers."""
-    if isinstance(values, np.ndarray) and values.ndim == 2:
-        is_plain = np.isin(values, (0, 1)).all()
-        return tally_histories(
-            values == 1 if is_plain else read_patterns(values.tolist(), _history)
-        )
-    if isinstance(values, Mapping):
-        counts = [whole_number(count, f"The count of {key!r}") for key, count in values.items()]
-        marks = read_patterns(_rows(values), _history)
-        return tally_histories(marks, np.array(counts, dtype=object))
-    rows = _rows(values)
-    if _are_histories(rows):
-        return tally_histories(read_patterns(rows, _history))
-    return tally_identifiers(rows, exact)
-
-
-def tally_identifiers(lists: Iterable[Any], exact: bool | None) -> Tally:
-    """Tally one collection of identifiers for each occasion."""
+def read_lists(lists: Iterable[Any], exact: bool | None) -> Captures:
+    """Read one collection of identifiers for each occasion."""
     rows = _rows(lists)
     if not any(isinstance(row, str) for row in rows):
         with suppress(TypeError):  # Raised by identifiers that cannot be hashed.
-            return tally_lists(rows, exact)
+            return from_lists(rows, exact)
     raise InputError(f"{reprlib.repr(rows)} are not lists of numbers or texts. {_FORMS}")
 
 
-def _is_table(columns: Mapping[Any, Any]) -> bool:
-    """Tell a dict of columns from a dict that holds each occasion's identifiers."""
-    return any(map(names_a_role, columns)) or _are_histories(columns.values())
+def _identifiers(file: Any, options: Mapping[str, Any]) -> list[Hashable]:
+    (column,) = (table := CatchTable[Captures](file, options)).take(ID)
+    return table.source.fetch(column)[column]
 
 
-def _are_histories(rows: Iterable[Any]) -> bool:
+def _is_file(value: object) -> bool:
+    is_name = isinstance(value, str) and not value.replace(" ", "").isdecimal()
+    return is_name or isinstance(value, os.PathLike | bytes) or hasattr(value, "read")
+
+
+def _read_values(values: Any, exact: bool | None) -> Captures:
+    """Read rows of marks, a mapping from patterns to counts, or lists of identifiers."""
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        is_plain = np.isin(values, (0, 1)).all()
+        return from_marks(values == 1 if is_plain else read_patterns(values.tolist(), _history))
+    if isinstance(values, Mapping):
+        counts = [whole_number(count, f"The count of {key!r}") for key, count in values.items()]
+        return from_marks(read_patterns(_rows(values), _history), np.array(counts, dtype=object))
+    rows = _rows(values)
+    return (
+        from_marks(read_patterns(rows, _history)) if _are_marks(rows) else read_lists(rows, exact)
+    )
+
+
+def _are_marks(rows: Iterable[Any]) -> bool:
     """Tell whether most cells are marks, so that one stray value is an error and not an id."""
     rows = _rows(rows)
     if any(isinstance(row, Set) for row in rows):
         return False
     cells = [cell for row in rows for cell in row]
-    marks = sum(read_mark(cell) is not None for cell in cells)
+    marks = sum(was_caught(cell) is not None for cell in cells)
     return 2 * marks > len(cells) or not cells
 
 

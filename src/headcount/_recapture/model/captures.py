@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, compress
 
 import numpy as np
 
 from headcount._core.arrays import Bools, Floats, Ints
+from headcount._core.errors import InputError, whole_number
+from headcount._core.questions import Question
+from headcount._core.wording import number
 
 MOST_CLASSES = 8
 """Individuals are followed up to this many captures. Later ones say little about the unseen."""
@@ -88,17 +91,19 @@ class Histories:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Captures:
     """A study as the columns of a Schnabel table, with the histories if they are known.
 
     Attributes
     ----------
     catches, recaptures, releases
         For each occasion, how many were caught, were found marked, and were released with marks.
-    notes
-        Sentences on how the data were read.
+    notes, questions
+        Sentences on how the data were read, and what the user could say about that.
     timed
         Whether the occasions are known to be times, rather than lists in no particular order.
+    days
+        The time from the first occasion to the last, or 0 if it is not known.
     """
 
     catches: Sequence[int]
@@ -106,10 +111,12 @@ class Tally:
     releases: Sequence[int]
     histories: Histories | None = None
     notes: Sequence[str] = ()
+    questions: Sequence[Question] = ()
     timed: bool = False
+    days: int = 0
 
     @classmethod
-    def from_histories(cls, histories: Histories, notes: Sequence[str]) -> Tally:
+    def from_histories(cls, histories: Histories, notes: Sequence[str]) -> Captures:
         """Count the catches and recaptures of each occasion."""
         weights = histories.counts[histories.history]
         catches, recaptures = (
@@ -137,11 +144,16 @@ class Tally:
         again = sum(self.recaptures)
         return np.array([self.seen - again, again], float) if len(self.catches) == 2 else None
 
-    def without_empty_occasions(self) -> Tally:
+    def without_empty_occasions(self) -> Captures:
         """Leave out the occasions on which nothing was caught."""
         columns = self.catches, self.recaptures, self.releases
         catches, recaptures, releases = (list(compress(each, self.catches)) for each in columns)
-        return Tally(catches, recaptures, releases, self.histories, self.notes, self.timed)
+        return replace(self, catches=catches, recaptures=recaptures, releases=releases)
+
+    def with_losses(self, occasions: Ints) -> Captures:
+        """Allow for a death on each of these occasions, as only a Schnabel table's models can."""
+        releases = self.catches - np.bincount(occasions, minlength=len(self.catches))
+        return replace(self, releases=releases.tolist(), histories=None)
 
     @cached_property
     def earlier_captures(self) -> Floats:
@@ -165,3 +177,44 @@ class Tally:
             caught = np.column_stack([first, self.recaptures])
         at_risk[:, 0] = np.cumsum(first[::-1])[::-1]
         return at_risk, caught
+
+
+def from_pair(marked: int, caught: int, recaptured: int) -> Captures:
+    """Describe two samples."""
+    marked = whole_number(marked, "marked", least=1)
+    caught = whole_number(caught, "caught", least=1)
+    recaptured = whole_number(recaptured, "recaptured")
+    if recaptured > min(marked, caught):
+        raise InputError(
+            f"recaptured is {number(recaptured)}, more than a sample of "
+            f"{number(min(marked, caught))} can hold. Give the counts in this order: marked, "
+            "caught, recaptured."
+        )
+    return Captures([marked, caught], [0, recaptured], [marked, caught])
+
+
+def whole_series(values: Iterable[int], name: str) -> list[int]:
+    """Return a count for each occasion."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"{name} is {values!r}. Give a list, with a count for each occasion.")
+    return [whole_number(value, f"{name} on occasion {at}") for at, value in enumerate(values, 1)]
+
+
+def from_schnabel(
+    caught: Iterable[int], recaptured: Iterable[int], released: Iterable[int] | None
+) -> Captures:
+    """Describe a series of samples, refusing counts that no study could give."""
+    catches, recaptures = whole_series(caught, "caught"), whole_series(recaptured, "recaptured")
+    releases = catches if released is None else whole_series(released, "released")
+    if not len(catches) == len(recaptures) == len(releases):
+        raise InputError("The lists differ in length. Give each a count for every occasion.")
+    captures = Captures(catches, recaptures, releases)
+    rows = zip(catches, recaptures, releases, captures.marked, strict=True)
+    for at, (size, again, out, marked) in enumerate(rows, 1):
+        if max(again, out) > size or again > marked:
+            raise InputError(
+                f"On occasion {at}, {number(size)} were caught, {number(again)} recaptured and "
+                f"{number(out)} released, with {number(marked)} marked before. That cannot be. "
+                "Check the counts, and start with the sample that gave the first marks."
+            )
+    return captures

@@ -1,0 +1,230 @@
+"""Capture histories: a column of marks for each occasion, or one of patterns such as 0101."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from headcount._core.arrays import Bools, Ints
+from headcount._core.errors import InputError
+from headcount._core.questions import Choice, Question
+from headcount._core.wording import counted
+from headcount._recapture.model.captures import Captures, Histories
+from headcount._recapture.model.equal import chapman
+from headcount._recapture.reader.identifiers import typed
+from headcount._recapture.reader.occasions import CALENDAR_NAME, span
+from headcount._recapture.reader.studies import CatchTable, Read, are_counts, is_named, stem
+from headcount._tables.cells import is_blank, read_count, read_mark, whole_numbers
+from headcount._tables.messages import names_listed, shown
+from headcount._tables.roles import Role, filled
+from headcount._tables.sources import Rows, Source
+from headcount._tables.sources.base import name_key
+
+_INDIVIDUAL = "individual|animal|fish|bug|case|person|patient|pit|(pit)?tag|band|ring"
+ID = Role("identifier", "identifiers", f"({_INDIVIDUAL})(id|no|number)?|id|name|email")
+COUNT = Role("count", "counts", "counts?|freq(uency)?|n|cases|individuals", are_counts)
+MARKS = Role("occasions", "occasions", "ch|(capture)?history|pattern", several=True)
+TIME_NAME = "visit|day|night|week|month|year|date|(date)?time|timestamp"
+ROLE_NAME = f"{ID.names}|{COUNT.names}|{MARKS.names}"
+
+_TRAIT_NAME = (
+    "(is|has)?(sex|gender|(fe)?male|adult|juvenile|age|group|infected|pregnant|treated|total|sum)"
+)
+_CAUGHT: dict[int | None, bool] = {0: False, 1: True}
+_MOST_INDIVIDUALS = 10**15
+"""Counts are added up as floats, which are exact below this."""
+_NEW_BY_CHANCE = 5
+"""A list that should find so many new individuals finds none less than once in 100 studies."""
+_MOST_NAMED = 4
+
+
+def was_caught(cell: object) -> bool | None:
+    """Return whether `cell` says caught, or None if it is no such mark."""
+    return _CAUGHT.get(read_mark(cell))
+
+
+def read_marks(columns: Iterable[Sequence[Any]], place: Callable[[int, int], str]) -> Bools:
+    """Read a column of marks for each occasion. Blanks mean missed only if nothing else does.
+
+    `place` says where a cell stands, given its column and its row.
+    """
+    texts = [["" if is_blank(cell) else str(cell).strip() for cell in cells] for cells in columns]
+    meaning = {text: was_caught(text) for text in set().union(*texts)}
+    if False not in meaning.values():
+        meaning[""] = False
+    for column, cells in enumerate(texts if None in meaning.values() else ()):
+        for row, text in enumerate(cells):
+            if meaning[text] is None:
+                raise InputError(
+                    f"There is {shown(text) if text else 'a blank'} in {place(column, row)}. "
+                    "Write 1 where an individual was caught and 0 where it was not."
+                )
+    return np.array([[meaning[text] for text in cells] for cells in texts], dtype=bool).T
+
+
+def read_patterns(patterns: Sequence[Any], place: Callable[[int], str]) -> Bools:
+    """Read histories that are each one text, such as 0101 or 0 1 0 1, or one row of marks."""
+    rows = [list(each.replace(" ", "") if isinstance(each, str) else each) for each in patterns]
+    for index, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"Found {counted(len(row), 'mark')} in {place(index)}, but {len(rows[0])} in "
+                f"{place(0)}. Give each history one 0 or 1 for every occasion, leading zeros too."
+            )
+    return read_marks(zip(*rows, strict=True), lambda column, row: place(row))
+
+
+def from_marks(marks: Bools, counts: Ints | None = None) -> Captures:
+    """Count a row of marks for each individual, or for each pattern that `counts` share."""
+    weights = np.ones(len(marks)) if counts is None else counts.astype(float)
+    if not marks.size:
+        raise InputError("There are no capture histories. Give one for each individual caught.")
+    if weights.sum() > _MOST_INDIVIDUALS:
+        raise InputError(f"The counts add up to more than {_MOST_INDIVIDUALS:.0e}. Check them.")
+    never = int(weights[~marks.any(axis=1)].sum())
+    note = f"Not counted: {counted(never, 'history', 'histories')} with no capture."
+    return Captures.from_histories(Histories.from_marks(marks, weights), [note] * bool(never))
+
+
+def holds_marks(source: Source, column: str) -> bool:
+    """Tell whether a column holds 0s and 1s, or their like, even if among other values.
+
+    A typo, or a 2 for two captures, is then refused and does not silently drop an occasion.
+    """
+    marks = [was_caught(cell) for cell in filled(source, column)]
+    return marks.count(None) <= len(marks) / 3 or (marks.count(False) > 1 and True in marks)
+
+
+def holds_patterns(source: Source, column: str) -> bool:
+    """Tell whether a column holds whole histories, such as 0101."""
+    cells = list(map(str, filled(source, column)))
+    patterns = all(re.fullmatch("[01 ]+", cell) for cell in cells) and any(at[1:] for at in cells)
+    return is_named(column, MARKS.names) or (patterns and not is_named(column, TIME_NAME))
+
+
+def mark_columns(table: CatchTable[Captures]) -> list[str]:
+    """Return the columns of marks, if there are several, or ask about one that may be a trait."""
+    source, free = table.source, [name for name in table.free if not is_named(name, ROLE_NAME)]
+    # A column of ticks may stay empty for longer than the sample lasts.
+    used = [name for name in free if filled(source, name) or len(source.fetch(name))]
+    if len(marks := [name for name in used if holds_marks(source, name)]) < 2:
+        return []
+    # Whatever day3 holds, it is an occasion if day1 and day2 are.
+    stems = set(map(stem, marks)) - {None, "column"}
+    marks = [name for name in used if name in marks or stem(name) in stems]
+    is_series = max(Counter(filter(None, map(_family, marks))).values(), default=0) > 1
+    for name in marks:
+        if is_named(name, _TRAIT_NAME) or (is_series and not _family(name)):
+            raise _occasion_or_trait(table, name, marks)
+    return marks
+
+
+def arrange_histories(
+    table: CatchTable[Captures], occasions: list[str], count: str | None = None, timed: bool = False
+) -> Read[Captures]:
+    """Arrange a table with a row for each individual, or for each pattern with its count."""
+    options, identifier = table.options, None
+    if count := count or options.get("count") or _count_column(table, occasions):
+        (count,) = table.take(COUNT, count)
+    elif named := options.get("identifier") or table.named(ID.names):
+        (identifier,) = table.take(ID, named)
+    ends = f"{len(occasions)} columns, from {shown(occasions[0])} to {shown(occasions[-1])}"
+    names = ends if len(occasions) > _MOST_NAMED else names_listed(occasions)
+    table.notes += [f"Occasions: {names}{f'; counts: {shown(count)}' if count else ''}."] * (
+        not timed
+    )
+    timed |= all(is_named(stem(at) or at, TIME_NAME) or _family(at) == "time" for at in occasions)
+
+    def read(rows: Rows) -> Captures:
+        if occasions[1:]:
+            marks = read_marks(
+                (rows[name] for name in occasions),
+                lambda column, row: f"column {occasions[column]!r}, {rows.place(row)}",
+            )
+        else:
+            marks = read_patterns(list(map(typed, rows[occasions[0]])), rows.place)
+        if count:  # The count of those on no list is the unknown, and is often written as NA or ?.
+            for at in np.flatnonzero(~marks.any(axis=1)):
+                rows[count][at] = read_count(rows[count][at]) or 0
+        counts = whole_numbers(rows, count) if count else np.ones(len(marks), int)
+        if identifier:
+            marks = _one_row_for_each(table, rows[identifier], identifier, marks)
+            counts = counts[: len(marks)]
+        if occasions[2:] and "occasions" not in options:
+            _check_not_nested(table, occasions, marks, counts)
+        return replace(from_marks(marks, counts), timed=timed, days=span(occasions, options))
+
+    return read
+
+
+def _count_column(table: CatchTable[Captures], occasions: Sequence[str]) -> str | None:
+    """Return the column that says how many share each history, or None if each row is one."""
+    sample = {name: list(map(str, cells)) for name, cells in table.source.sample.items()}
+    rows = list(zip(*(sample[name] for name in sample if name in occasions), strict=True))
+    # A column called n or count may well add up each individual's captures instead.
+    captures = [str(sum(map(bool, map(was_caught, row)))) for row in rows]
+    others = [at for at in table.free if sample[at] != captures and not is_named(at, ID.names)]
+    keys = zip(*(sample[name] for name in sample if name not in table.free), strict=True)
+    distinct, named = (
+        len(set(keys)) == len(rows),
+        [at for at in others if is_named(at, COUNT.names)],
+    )
+    if len(named) == 1 and (distinct or not table.named(ID.names)):
+        return named[0]
+    for name in named or table.counts(others) * (distinct and "identifier" not in table.options):
+        raise Question(
+            f"Does column {name!r} say how many individuals share each history?",
+            [Choice("Yes", {"count": name}), table.ignoring("No", name)],
+        )
+    return None
+
+
+def _one_row_for_each(
+    table: CatchTable[Captures], cells: list[Any], column: str, marks: Bools
+) -> Bools:
+    """Join the rows that share an identifier, if the user has said that it is one."""
+    names = [typed(cell) or f" {row}" for row, cell in enumerate(cells)]
+    distinct, places, rows = np.unique(names, return_inverse=True, return_counts=True)
+    if rows.max() > 1 and "identifier" not in table.options:
+        raise table.several(
+            f"{shown(distinct[rows.argmax()])} has several histories in column {column!r}.",
+            [column],
+            [],
+            table.ignoring("All together, with an individual in each row", column),
+            Choice("All together, joining the rows of each individual", {"identifier": column}),
+        )
+    joined = np.zeros((distinct.size, marks.shape[1]), bool)
+    np.logical_or.at(joined, places, marks)
+    return joined
+
+
+def _check_not_nested(
+    table: CatchTable[Captures], columns: list[str], marks: Bools, counts: Ints
+) -> None:
+    """Ask about a column that finds no one new, though the other lists must have missed many.
+
+    That is how a trait such as died looks, and as a list it would prove that none are left.
+    """
+    alone = counts @ (marks & (marks.sum(axis=1, keepdims=True) == 1))
+    for at, name in enumerate(columns):
+        if not alone[at] and not _family(name) and counts @ marks[:, at]:
+            others = from_marks(np.delete(marks, at, axis=1), counts)
+            if counts @ marks[:, at] * (1 - others.seen / chapman(others)) > _NEW_BY_CHANCE:
+                raise _occasion_or_trait(table, name, columns)
+
+
+def _occasion_or_trait(table: CatchTable[Captures], name: str, columns: list[str]) -> Question:
+    return Question(
+        f"Is column {name!r} an occasion, or a trait of the individuals?",
+        [table.ignoring("A trait", name), Choice("An occasion", {"occasions": columns})],
+    )
+
+
+def _family(column: str) -> str | None:
+    """Return what the name has in common with others of a series, such as day1 or Monday."""
+    if CALENDAR_NAME.fullmatch(key := name_key(column)):
+        return "time"
+    return "letter" if len(key) == 1 else stem(column) or ("number" if key[0].isdigit() else None)

@@ -1,0 +1,196 @@
+"""How a table holds its studies: one, or one for each site, species or season."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Generic, TypeVar
+
+from headcount._core.errors import InputError
+from headcount._core.questions import Choice, Question
+from headcount._recapture.model.captures import Captures
+from headcount._recapture.model.removal import Passes
+from headcount._recapture.reader.occasions import seasons
+from headcount._tables.cells import as_text, read_count
+from headcount._tables.labels import label_key, read_labels
+from headcount._tables.messages import names_listed
+from headcount._tables.options import ReadOptions
+from headcount._tables.roles import BY, Role, filled, numbers_rows, resolve
+from headcount._tables.sources import Rows, Source, open_source
+from headcount._tables.sources.base import name_key
+
+Study = TypeVar("Study", bound=Captures | Passes)
+Read = Callable[[Rows], Study]
+
+SEASON, _ROW, _SERIES = "season", "row", "series"
+"""Labels that need no column: from gaps in the dates, a row's number, and columns side by side."""
+SEASON_NAME = "sess(ion)?|year|yr|season|period"
+SITE_NAME = f"(site|station|reach|stream|river|lake|pond|plot|species)(id|name)?|{SEASON_NAME}"
+_MOST_CHOICES = 20
+
+
+class SeveralStudies(Question):
+    """A table holds several populations, or may if it is not `certain`. Each choice takes one."""
+
+    by: list[str]
+    certain = False
+
+    def with_each(self) -> Question:
+        """Return the question as a function asks it that can estimate them all."""
+        each = Choice(f"One estimate for each {self.by[-1]}", {"by": self.by})
+        return Question(self.text, [each, *self.choices])
+
+
+class CatchTable(Generic[Study]):
+    """A table, the user's options for it, and what has been found out about it.
+
+    Attributes
+    ----------
+    free, used
+        The columns that have no use yet, and those that are to be read.
+    sites
+        Columns that tell separate populations apart, whether or not the user names them.
+    row_is_site
+        Whether each row is a whole study.
+    date
+        The column whose dates may show several seasons.
+    reads
+        What makes a study of some rows. There are several where named series stand side by side.
+    """
+
+    def __init__(self, data: Any, options: Mapping[str, Any]) -> None:
+        self.source, self.options = open_table(data, options), options
+        self.notes: list[str] = []
+        self.used: list[str] = []
+        self.sites: list[str] = []
+        self.reads: Mapping[str, Read[Study]] = {}
+        self.date: str | None = None
+        self.row_is_site = False
+        pairs = (each.partition("=") for each in self.listed("only"))
+        self._only = {self._label(name): label_key(value) for name, _, value in pairs}
+        self.by = list(map(self._label, self.listed("by")))
+        taken = {*self.by, *self._only, *map(self.source.column, self.listed("ignore"))}
+        self.free = [name for name in self.source.columns if name not in taken]
+
+    def _label(self, name: str) -> str:
+        virtual = name in {SEASON, _ROW, _SERIES}.difference(map(name_key, self.source.columns))
+        return name if virtual else resolve(self.source, {BY: name})[BY]
+
+    def listed(self, name: str) -> list[str]:
+        """Return an option that takes several values, of which one may stand alone."""
+        given = self.options.get(name, ())
+        return [given] if isinstance(given, str) else list(given)
+
+    def named(self, names: str) -> str | None:
+        """Return the free column whose name matches, if there is just one."""
+        found = [name for name in self.free if is_named(name, names)]
+        return found[0] if len(found) == 1 else None
+
+    def counts(self, columns: Iterable[str]) -> list[str]:
+        """Return those of `columns` that hold whole numbers, other than labels of the rows."""
+        cells = {at: filled(self.source, at) for at in columns if not is_named(at, SITE_NAME)}
+        return [at for at in cells if are_counts(cells[at]) and not numbers_rows(cells[at])]
+
+    def take(self, role: Role, found: str | Sequence[str] | None = None) -> list[str]:
+        """Use the columns that the user gave a role, or else those `found`, or else ask."""
+        given = {role: self.options.get(role.option) or found}
+        taken = {*self.source.columns} - {*self.free}
+        return self.use(*resolve(self.source, given, taken).all(role))
+
+    def use(self, *columns: str | None) -> list[str]:
+        """Mark columns as to be read, and return those that exist."""
+        self.used += (found := list(filter(None, columns)))
+        self.free = [name for name in self.free if name not in found]
+        return found
+
+    def ignoring(self, label: str, column: str) -> Choice:
+        """Return the choice that leaves a column out."""
+        return Choice(label, {"ignore": [*self.listed("ignore"), column]})
+
+    def several(
+        self, sign: str, by: list[str], labels: Iterable[Iterable[object]], *others: Choice
+    ) -> SeveralStudies:
+        """Return the question of which population is meant, among these `labels` of `by`."""
+        choices = []
+        for label in list(dict.fromkeys(tuple(map(as_text, at)) for at in labels))[:_MOST_CHOICES]:
+            only = [*self.listed("only"), *map("=".join, zip(by, label, strict=True))]
+            choices.append(Choice(f"Only {', '.join(label)}", {"only": only}))
+        question = SeveralStudies(f"{sign} What should be estimated?", [*choices, *others])
+        question.by = [*self.listed("by"), *by]
+        return question
+
+    def one_site_in_each_row(self) -> None:
+        """Label the rows by as few of the free columns as tell them apart."""
+        self.row_is_site = True
+        for name in () if self.by else self.free:
+            self.sites.append(name)
+            if _are_distinct(self.source.sample[each] for each in self.sites):
+                break
+
+    def studies(self) -> dict[tuple[object, ...], Study]:
+        """Divide the rows among the sites, and read each one's study. `by` names their labels."""
+        names = list(dict.fromkeys([*self.by, *self.sites, *self._only]))
+        rows = self.source.fetch(*self.used, *(at for at in names if at in self.source.columns))
+        if self.date and SEASON not in rows.columns:
+            rows.columns = {**rows.columns, SEASON: seasons(rows[self.date], self.options)}
+        labels: dict[str, Sequence[object]] = {}
+        for name in filter(rows.columns.__contains__, names):
+            values, codes, said = read_labels(rows[name], name, self.source)
+            labels[name], self.notes = [values[code] for code in codes], [*self.notes, *said]
+        if _ROW in names or (
+            self.row_is_site and rows.numbers[1:] and not _are_distinct(labels.values())
+        ):
+            labels.setdefault(_ROW, rows.numbers)
+        self.by, members = [*labels, *[_SERIES] * (len(self.reads) > 1)], defaultdict(list)
+        for index, *label in zip(range(len(rows)), *labels.values(), strict=True):
+            for series in self.reads:
+                members[*label, series].append(index)
+        found = {
+            label[: len(self.by)]: self.reads[str(label[-1])](rows.subset(indices))
+            for label, indices in members.items()
+            if self._is_wanted(dict(zip(self.by, label, strict=False)))
+        }
+        if not found:
+            which = f" with {names_listed(self.listed('only'))}" * bool(self._only)
+            raise InputError(f"There are no captures{which} in {self.source.name}. Check the data.")
+        self.notes += [*self.source.remarks(), *(f"Only {each}." for each in self.listed("only"))]
+        return found
+
+    def _is_wanted(self, label: Mapping[str, object]) -> bool:
+        return all(label_key(as_text(label.get(at))) == key for at, key in self._only.items())
+
+    def study(self) -> Study:
+        """Read the one study, or ask which is meant."""
+        if len(found := self.studies()) > 1:
+            sign = f"There are {len(found):,} populations, told apart by {names_listed(self.by)}."
+            question = self.several(sign, self.by, found)
+            question.certain = True
+            raise question
+        (study,) = found.values()
+        return replace(study, notes=[*self.notes, *study.notes], questions=self.source.questions)
+
+
+def open_table(data: Any, options: Mapping[str, Any]) -> Source:
+    """Open `data` with those of the options that are for reading."""
+    reading = ReadOptions.__optional_keys__ & options.keys()
+    return open_source(data, **{name: options[name] for name in reading})
+
+
+def is_named(column: str, names: str) -> bool:
+    """Tell whether a column's name, without case and punctuation, matches an expression."""
+    return bool(re.fullmatch(names, name_key(column)))
+
+
+def stem(name: str) -> str | None:
+    """Return the name without its final number, if it has one."""
+    return match[1] if (match := re.fullmatch(r"(\D+)\d+", name_key(name))) else None
+
+
+def are_counts(cells: list[Any]) -> bool:
+    """Tell whether there are cells, and all are whole numbers."""
+    return bool(cells) and None not in map(read_count, cells)
+
+
+def _are_distinct(columns: Iterable[Sequence[object]]) -> bool:
+    rows = list(zip(*columns, strict=True))
+    return len(set(rows)) == len(rows) > 0
