@@ -16,7 +16,7 @@ from headcount._distributions.discrete import Discrete
 from headcount._distributions.tabulated import TabulatedDensity
 from headcount._numerics.special import normal_reach, normal_scores
 from headcount._output.answer import Answer, Section
-from headcount._output.headline import headline
+from headcount._output.headline import headline, rounding
 
 _SURE, _STRATA = 0.9, 4096
 _COLUMNS = {"median": "value", "low": "value_low", "high": "value_high"}
@@ -45,9 +45,10 @@ def with_worth(answer: Answer, value: Distribution[Any], prob: float) -> Answer:
     facts: dict[str, Any] = {**dict.fromkeys(_COLUMNS), "each": each}
     sentences = []
     if answer.count is not None:
-        worth, what = answer.count * value, "that is" if answer.table is None else "the total is"
+        worth, count = answer.count * value, answer.count.interval(prob)
         facts |= _figures(worth, prob)
-        lead = f"At {price} each, {what} worth about"
+        total = rounding(count)(answer.count.median()) + " in all" * (answer.table is not None)
+        lead = f"At {price} each, {total} would be worth about"
         sentences.append(str(headline(worth.interval(prob), lead=lead)))
     if answer.table is not None and answer.count_of_row:
         columns = _worth_of_rows(answer.table, answer.count_of_row, value, prob)
@@ -74,7 +75,7 @@ def _worth_of_rows(
     figures = np.ma.array(np.zeros((len(table), len(_COLUMNS))), mask=True)
     for row in np.flatnonzero(~np.ma.getmaskarray(table["median"])).tolist():
         progress.info("Valuing: %s of %s rows", f"{row:,}", f"{len(table):,}")
-        if (count := count_of_row(row)) is not None:
+        if isinstance(count := count_of_row(row), Distribution):
             figures[row] = list(_figures(count * value, prob).values())
     return dict(zip(_COLUMNS.values(), figures.T, strict=True))
 
