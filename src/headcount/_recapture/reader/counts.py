@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -135,7 +136,7 @@ def removal_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Passes]:
     if catches[0] in passes and passes[1:]:
         text = f"Only {catches[0]!r} was read. Are {names_listed(passes)} passes side by side?"
         table.source.questions.append(Question(text, [Choice("Yes", {"passes": passes})]))
-    table.notes += [f"Catches: {names_listed(catches)}."] if table.counts(table.free) else []
+    table.notes += [f"Catches: {names_listed(catches)}."] * bool(table.free)
     table.reads = _in_order(table, {at: partial(_read_passes, [at], efforts) for at in catches})
     return table
 
@@ -210,10 +211,9 @@ def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dic
         names = list(map(as_text, rows[order])) if order else []
         repeats = len(set(names)) < len(names)
         for name in (name for name in others if repeats or not order or name == SEASON):
-            sizes = Counter(rows[name]).values()
-            if len(sizes) > 1 and (
-                min(sizes) > 1 or (is_named(name, SITE_NAME) and name != SEASON)
-            ):
+            runs = groupby(sorted(rows[name], key=str) if repeats else rows[name])
+            sizes = [len(list(cells)) for _, cells in runs]
+            if sizes[1:] and (min(sizes) > 1 or (is_named(name, SITE_NAME) and name != SEASON)):
                 one = [table.ignoring("One series", name if name in table.used else str(date))]
                 sign = f"The rows fall into groups by {name}."
                 raise table.several(sign, [name], zip(rows[name]), *one * (not repeats))
