@@ -1,16 +1,15 @@
 """Serials as collectors write them: masks, remarks, codes beside the counter, and patterns."""
 
-import ast
 import re
 
 import numpy as np
 import polars as pl
 import pytest
 
-from headcount import InputError, Serials, estimate_groups
+from headcount import InputError, Question, Serials, estimate_groups
 from headcount._groups.reader import read_groups
 from headcount._serials.reader import formats
-from headcount._serials.reader.codes import find_code
+from headcount._serials.reader.codes import find_code, inner_code
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import read_serials
 
@@ -119,6 +118,8 @@ def test_remarks_are_set_aside_and_counted(remark):
         ("77014|77305|77590|7701010|7701098", {"77": [14, 305, 590, 1010, 1098]}),
         ("5YJ3E1EA1HF000642|5yj3e1eb3hf003560", {"5YJ HF": [642, 3560]}),
         ("5YJSA1DG5DFP28309", {"5YJ DFP": [28309]}),
+        ("KNDJD733665000863|KNDJD733465004295", {"KND 65": [863, 4295]}),
+        ("JTHBK262865000863|JTHBK262X65038840", {"JTH 65": [863, 38840]}),
         ("WVWZZZ1JZ3W386752", {"WVW 3W": [386752]}),
         ("1A9AB1234X1123045", {"1A9 X1123": [45]}),
     ],
@@ -140,12 +141,36 @@ def test_the_column_shows_the_counter(cells, expected):
     ],
 )
 def test_a_doubt_is_a_question_whose_patterns_work(cells):
-    with pytest.raises(InputError, match="which is the counter") as question:
+    with pytest.raises(Question, match="which is the counter") as question:
         read(cells)
-    offers = re.findall(r"pattern=('.*?') reads .* as (\d+)", str(question.value))
-    assert len(offers) > 1
-    for pattern, first in offers:
-        assert read(cells, pattern=ast.literal_eval(pattern)).serials[0] == int(first)
+    assert len(question.value.choices) > 1
+    for choice in question.value.choices:
+        first = re.search(r"is number (\d+)", choice.label)[1]
+        assert read(cells, **choice.options).serials[0] == int(first)
+
+
+def outcomes(cells):
+    """Return the serials that each choice of the question about these cells gives."""
+    with pytest.raises(Question) as question:
+        read(cells)
+    patterns = [each.options for each in question.value.choices if "pattern" in each.options]
+    return [read(cells, **options).serials.tolist() for options in patterns]
+
+
+@pytest.mark.parametrize("code", ["{0:%m%y}{1:04}", "8{0:%j}9{1:03}", "A{0:%W%y}{1:03}"])
+def test_a_date_code_that_is_not_known_is_asked_about(code):
+    rng = np.random.default_rng(0)
+    days = np.datetime64("2018-01-01") + rng.integers(700, size=25)
+    counters = rng.integers(1, 400, 25).tolist()
+    assert counters in outcomes("|".join(map(code.format, days.tolist(), counters)))
+
+
+def test_a_point_may_separate_thousands():
+    assert outcomes("1.204|2.317|950") == [[1204, 2317, 950]]
+
+
+def test_a_vin_without_a_check_digit_or_inner_letters_is_asked_about():
+    assert outcomes("ZFA18800004123456|ZFA18800004200017")[0] == [123456, 200017]
 
 
 @pytest.mark.parametrize("cell", ["1333??", "1333 ??", "1333**"])
@@ -155,7 +180,7 @@ def test_marks_after_a_whole_number_are_a_doubt(cell):
 
 
 def test_a_counter_that_looks_like_years_is_a_question():
-    with pytest.raises(InputError, match="reads '2018/23' as 2018"):
+    with pytest.raises(InputError, match="'2018/23' is number 2018"):
         read("2018/23|2021/24|1954/24|1981/23|1985/24")
 
 
@@ -200,6 +225,7 @@ def test_a_plain_counter_is_not_taken_for_a_code():
         start, size = (int(10 ** rng.uniform(3, 9)) for _ in range(2))
         serials = start + rng.integers(size, size=rng.integers(5, 12))
         assert find_code(list(map(str, serials))) is None
+        assert not inner_code(list(map(str, serials)))
 
 
 @pytest.mark.parametrize("container", [list, np.array, lambda cells: [*cells, None]])
@@ -276,7 +302,9 @@ def test_a_pattern_loses_nothing_in_silence(cells, pattern, note):
 
 
 def test_a_pattern_that_misses_the_counter_is_refused():
-    with pytest.raises(InputError, match=r"(?s)1 serial of 7 different.*reads 'K7 41 00 04' as 04"):
+    with pytest.raises(
+        InputError, match=r"(?s)1 serial of 7 different.*'K7 41 00 04' is number 04"
+    ):
         read(CODED, pattern=r"(?P<group>[A-Z]+)\W*(?P<serial>\d+)")
 
 

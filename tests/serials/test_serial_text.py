@@ -83,7 +83,7 @@ def test_spellings(text, label, serial):
         ([1, 2], "list"),
         ("1204\u00b2", "raised digit"),
         ("2023-05-01", "date"),
-        ("0x1F", "base"),
+        ("0x1F", "hexadecimal"),
         ("#DIV/0!", "spreadsheet"),
         ("9" * 40, "too large"),
         pytest.param(10**5000, "too large", id="huge"),

@@ -75,3 +75,40 @@ def test_a_stray_cell_is_left_out_and_said_to_be(sheet, saved, cell, value):
     source = saved()
     assert source.sample == {"factory": ["North", None, "South"], "serial": ["30", "60", "95"]}
     assert "left out" in source.remarks()[0]
+
+
+@pytest.mark.parametrize(
+    ("style", "text"),
+    [
+        ('"A-"0000', "A-0060"),
+        (r"\B0", "B60"),
+        ("00000", "00060"),
+        ('"No. "General', "60"),
+        ('0" kg"', "60"),
+        ('"$"#,##0.00', "60"),
+        ("0.00%", "60"),
+    ],
+)
+def test_a_number_has_the_prefix_and_zeros_of_its_format(sheet, saved, style, text):
+    sheet["B3"].number_format = style
+    assert saved().sample["serial"][1] == text
+
+
+def test_a_merged_count_is_counted_once_but_a_merged_year_labels_each_row(sheet, saved):
+    sheet["A2"], sheet["A3"] = 2020, None
+    sheet.merge_cells("A2:A3")
+    assert saved().fetch("factory", "serial")["factory"] == ["2020", "2020", "South"]
+    sheet.unmerge_cells("A2:A3")
+    sheet["A2"], sheet["A3"] = "North", "North (old)"
+    sheet.merge_cells("B2:B3")
+    assert saved().fetch("factory", "serial")["serial"] == ["30", "95"]
+
+
+def test_hidden_rows_are_read_with_a_choice_to_leave_them_out(sheet, saved, tmp_path):
+    sheet.row_dimensions[4].hidden = True
+    source = saved()
+    assert source.fetch("serial")["serial"] == ["30", "60", "95"]
+    [question] = source.questions
+    source = open_source(tmp_path / "a.xlsx", **question.choices[0].options)
+    assert (source.fetch("serial")["serial"], source.questions) == (["30", "60"], [])
+    assert [(row.number, row.cells) for row in source.left_out] == [(4, ["South", "95"])]

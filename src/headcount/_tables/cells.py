@@ -6,6 +6,7 @@ import math
 import numbers
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +32,14 @@ _EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?\d\d?")
 
 
 class UnreadableError(Exception):
-    """A cell that cannot be read. The message continues a sentence that starts with its value."""
+    """A cell that cannot be read, and any `choices` that would read it.
+
+    The message continues a sentence that starts with the cell's value.
+    """
+
+    def __init__(self, reason: str, *choices: Choice) -> None:
+        super().__init__(reason)
+        self.choices = choices
 
 
 def is_blank(cell: object) -> bool:
@@ -103,7 +111,7 @@ def read_mark(cell: object) -> int | None:
 
 def whole_numbers(rows: Rows, column: str) -> Ints:
     """Return a column of counts, refusing any cell that is none."""
-    counts = list(map(read_count, cells := rows[column]))
+    counts = list(map(lru_cache(None, typed=True)(read_count), cells := rows[column]))
     if None in counts and any(str(cell).isdecimal() for cell in cells):
         # Beside counts without a point, the text 1.204 can only have a separator of thousands.
         grouped = (isinstance(cell, str) and _GROUPED.fullmatch(cell) for cell in cells)
@@ -122,10 +130,10 @@ def whole_numbers(rows: Rows, column: str) -> Ints:
     return np.array(counts, dtype=np.int64)
 
 
-def unreadable(cell: object, place: str, reason: UnreadableError | str) -> InputError:
-    """Return the error for a cell that `skip_unreadable` would leave out."""
-    choice = Choice("Leave out such values", {"skip_unreadable": True})
-    return Question(f"{shown(cell)} ({place}) {reason}", [choice])
+def unreadable(cell: object, place: str, reason: UnreadableError | str) -> Question:
+    """Return the question about a cell that `skip_unreadable` would leave out."""
+    skip = Choice("Leave out such values", {"skip_unreadable": True})
+    return Question(f"{shown(cell)} ({place}) {reason}", [*getattr(reason, "choices", ()), skip])
 
 
 def check_skipped(skipped: int, read: int, example: str = "") -> None:

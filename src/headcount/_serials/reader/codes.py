@@ -67,6 +67,40 @@ def lettered_code(serials: Sequence[Sequence[str]]) -> re.Pattern[str] | None:
     return re.compile("(.{{{}}})(.{{{}}})".format(*shapes.pop()))
 
 
+def inner_code(numbers: Sequence[str]) -> range:
+    """Return the lengths that the counter could have, if a digit betrays a code in front of it.
+
+    Whatever the digits before it, a counter's next digit may be any of ten. One that takes few
+    values after many different beginnings belongs to a code, or opens a counter that restarts.
+
+    Examples
+    --------
+    >>> inner_code([f"{month:02}19{37 * month:04}" for month in range(1, 13)])
+    range(4, 1, -1)
+    """
+    width = max(map(len, numbers), default=0)
+    alike = {each.zfill(width) for each in numbers if each.isdigit()}
+    # Numbers that are rounded, or go up in steps, have few last digits too.
+    if width < 7 or len({each[-1] for each in alike}) <= 2:
+        return range(0)
+    for at in reversed(range(2, width - 2)):
+        beginnings = len({each[:at] for each in alike})
+        if chance_of_few(len({each[at] for each in alike}), beginnings, 10) < _CHANCE:
+            return range(width - at, 1, -1)
+    return range(0)
+
+
+def chance_of_few(kinds: int, draws: int, size: int) -> float:
+    """Bound the chance that `draws` from `size` numbers give only so many `kinds`.
+
+    It is at most ``C(size, kinds) (kinds / size)^draws``.
+    """
+    if not 0 < kinds < size:
+        return 1
+    log_choices = sum(math.log((size - taken) / (taken + 1)) for taken in range(kinds))
+    return math.exp(min(0, log_choices + draws * math.log(kinds / size)))
+
+
 def _date_code(numbers: list[str], width: int) -> re.Pattern[str] | None:
     """Look for a date in front of the counter, in numbers that are in order."""
     best, bar = None, math.log(_CHANCE)

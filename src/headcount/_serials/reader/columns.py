@@ -11,8 +11,7 @@ from headcount._core.spelling import option, spelled
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import MAX_LENGTH
 from headcount._serials.reader.notation import Notation
-from headcount._tables.cells import is_blank
-from headcount._tables.roles import Role, numbers_rows, resolve
+from headcount._tables.roles import Role, filled, numbers_rows, resolve
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
@@ -43,11 +42,21 @@ def _resemble_serials(cells: list[Any]) -> bool:
 
 
 def _holds_other_numbers(name: str, cells: list[Any]) -> bool:
-    """Tell whether a column evidently holds quantities, notes, years or the numbers of the rows."""
+    """Tell whether a column evidently holds quantities, notes, models or row numbers."""
     if name_key(name).startswith("serial"):
         return False
     # In some countries, even S/N heads the numbers of the rows.
-    return bool(_OTHER_NAME.fullmatch(name)) or numbers_rows(cells)
+    if cells and all(re.match("[$\u00a3\u20ac]", str(cell)) for cell in cells):
+        return True
+    named = _are_kinds(cells) and all(re.search(r"[^\W\d]{4}", str(cell)) for cell in cells)
+    return named or bool(_OTHER_NAME.fullmatch(name)) or numbers_rows(cells)
+
+
+def _are_kinds(cells: list[Any]) -> bool:
+    """Tell whether the cells sort the rows into a few named kinds, such as models."""
+    kinds = set(map(str, cells))
+    few = 1 < len(set(map(name_key, kinds))) <= min(_MAX_KINDS, len(cells) / 2)
+    return few and all(re.search(r"[^\W\d]", at) and not _DATE_OR_AMOUNT.match(at) for at in kinds)
 
 
 SERIALS = Role(
@@ -101,12 +110,8 @@ def serial_column(
 def grouping_hints(source: Source, serials: str) -> list[str]:
     """Point out another column that sorts the rows into a few named kinds, such as models."""
     for column, cells in source.sample.items():
-        kinds = [str(cell) for cell in cells if not is_blank(cell)]
-        few = 1 < len(set(map(name_key, kinds))) <= min(_MAX_KINDS, len(kinds) / 2)
-        named = all(
-            re.search(r"[^\W\d]", kind) and not _DATE_OR_AMOUNT.match(kind) for kind in kinds
-        )
-        if column != serials and few and named and 2 * len(kinds) > len(cells):
+        kinds = filled(source, column)
+        if column != serials and 2 * len(kinds) > len(cells) and _are_kinds(kinds):
             call = spelled(
                 python=f"estimate_groups with by={column!r}", command=option("by", column)
             )

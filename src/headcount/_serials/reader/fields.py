@@ -3,13 +3,12 @@
 A counter hardly repeats. A year, a plant or the size of an edition does, and names the series.
 """
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from headcount._serials.reader.codes import DAY, MONTH, YEAR
+from headcount._serials.reader.codes import DAY, MONTH, YEAR, chance_of_few
 from headcount._serials.reader.grammar import Parts
 from headcount._serials.reader.masks import DIGIT, HIDDEN
 
@@ -69,7 +68,9 @@ def find_layout(numbers: Iterable[tuple[str, ...]], shape: str) -> Layout | None
         if place > best and kinds[place] > _MOST_CODES:
             return False
         size = max(int(each.replace(HIDDEN, "9")) for each in fields[place]) + 1
-        repeats = kinds[place] < kinds[best] and _chance(kinds[place], len(values), size) < _CHANCE
+        repeats = (
+            kinds[place] < kinds[best] and chance_of_few(kinds[place], len(values), size) < _CHANCE
+        )
         # A short number is a code unless it never repeats, as the start of a long one would not.
         unrepeated = kinds[place] == len(values) > 3 and place - 1 not in dates
         short = widths[place] < widths[best] and (place < best or widths[place] == 1)
@@ -95,18 +96,7 @@ def _ends_in_check_digit(fields: Sequence[Sequence[str]]) -> bool:
     long = max(map(len, others[-1])) > 2 and not all(map(_DATE.fullmatch, others[-1]))
     digits = [int(digit) for digit in last if digit != HIDDEN]
     # Few or low digits, or one number with several, are the mark of a plant or a model.
-    few = _chance(len(set(digits)), len(digits), 10)
+    few = chance_of_few(len(set(digits)), len(digits), 10)
     low = ((max(digits, default=9) + 1) / 10) ** len(digits)
     follows = len(set(zip(*others, strict=True))) >= 0.9 * len(last)
     return long and follows and min(few, low) > _CHECK_DIGIT_CHANCE
-
-
-def _chance(kinds: int, draws: int, size: int) -> float:
-    """Bound the chance that `draws` from `size` numbers give only so many `kinds`.
-
-    It is at most ``C(size, kinds) (kinds / size)^draws``.
-    """
-    if not 0 < kinds < size:
-        return 1
-    log_choices = sum(math.log((size - taken) / (taken + 1)) for taken in range(kinds))
-    return math.exp(min(0, log_choices + draws * math.log(kinds / size)))

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
+from headcount._core.questions import Choice, Question
 from headcount._serials.reader.grammar import MAX_LENGTH, THOUSANDS, Serial
 from headcount._serials.reader.masks import DIGIT, HIDDEN, Masks
 from headcount._tables.cells import UnreadableError
@@ -143,8 +143,11 @@ def count_distinct(texts: Iterable[str]) -> int:
     return len({tuple(re.findall("[1-9][0-9]*", text)) for text in texts})
 
 
-def offer_patterns(texts: Sequence[str], masks: Masks) -> str:
-    """Return lines that offer each pattern that reads these values, with what it makes of one."""
+def offer_patterns(text: str, texts: Sequence[str], masks: Masks, *first: str) -> InputError:
+    """Ask, with each pattern that reads these values and what it makes of one of them.
+
+    The patterns are those given `first`, or else one for each number in a value.
+    """
     example = max(texts, key=lambda text: len(_NUMBER.findall(masks.hide(text))))
     start = r"^(?P<group>[^\W\d]*)\D*" if example[0].isalpha() else r"^\D*"
     patterns = [
@@ -152,14 +155,16 @@ def offer_patterns(texts: Sequence[str], masks: Masks) -> str:
         for place in range(len(_NUMBER.findall(masks.hide(example))))
     ]
     patterns += [r"(?P<group>.*\d)\D+(?P<serial>\d+)", start + r"(?P<serial>\d+(?:[ -]\d+)+)"]
-    values, lines = count_distinct(texts), ""
-    for pattern in patterns:
-        form = SerialFormat(pattern)
-        with suppress(UnreadableError):
-            picked = {form.pick(text, masks)[:2] for text in texts}
-            series = len({label for label, _ in picked})
-            if 2 * len(picked) > values and (series == 1 or 2 * series < len(picked)):
-                label, digits, *_ = form.pick(example, masks)
-                lines += f"\n  {option('pattern', pattern)} reads {shown(example)} as "
-                lines += digits.replace(HIDDEN, "x") + (label and f" of the series {label}")
-    return lines
+    values, choices = count_distinct(texts), []
+    for pattern in first or patterns:
+        form, picked = SerialFormat(pattern), {}
+        for each in texts:
+            with suppress(UnreadableError):
+                picked[each] = form.pick(each, masks)[:2]
+        serials, series = len(set(picked.values())), len({label for label, _ in picked.values()})
+        sound = 2 * serials > values and (series == 1 or 2 * series < serials)
+        if example in picked and (sound or first):
+            label, digits = picked[example]
+            words = digits.replace(HIDDEN, "x") + (label and f" of the series {label}")
+            choices.append(Choice(f"{shown(example)} is number {words}", {"pattern": pattern}))
+    return Question(text, choices) if choices else InputError(f"{text} Say it with a pattern.")

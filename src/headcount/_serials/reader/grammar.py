@@ -5,9 +5,10 @@ Which number is the counter is a question about the whole column, which `notatio
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from headcount._core.spelling import option
+from headcount._core.questions import Choice
 from headcount._serials.reader.codes import MONTH
 from headcount._serials.reader.masks import DIGIT, HIDDEN, Masks
 from headcount._tables.cells import UnreadableError
@@ -16,6 +17,8 @@ from headcount._tables.cells import UnreadableError
 MAX_LENGTH = 200
 # Stands for the counter in the label of a series that has a suffix: AB1204X is in series AB#X.
 NUMBER_SIGN = "#"
+# Any prefix as the series, and then one counter, whose points or commas separate thousands.
+PLAIN_PATTERN = r"^\W*(?P<group>\D*?)\W*(?P<serial>\d(?:[\d.,']*\d)?)"
 
 _DASHES = "\\-\u2010-\u2015\u2212"
 # Punctuation that means nothing next to a serial. Not so * ? < > ~ %, which set a value apart.
@@ -45,11 +48,16 @@ _EXACT_EXPONENT = "[0-9]E[+]0[0-9]|" + "|".join(
 )
 # ISO 3779: the maker, six characters that describe the vehicle, the model year and the plant, and
 # a sequence number, which letters may open. A maker whose code ends in 9 is told by three more.
-_VIN = re.compile(
-    r"(?=.{17}$)(?=.*[A-Z][0-9]+[A-Z])(?P<maker>[A-HJ-NPR-Z0-9]{3})[A-HJ-NPR-Z0-9]{5}[A-Z0-9*?_x]"
+VIN = re.compile(
+    r"(?=.{17}$)(?=.{0,10}[A-WYZ])(?P<maker>[A-HJ-NPR-Z0-9]{3})[A-HJ-NPR-Z0-9]{5}[A-Z0-9*?_x]"
     r"(?P<series>(?<=9.{6})\w{5}|\w\w(?:\w?[A-WYZ])?)(?P<counter>[0-9][0-9xX*?#_]*)",
     re.IGNORECASE | re.ASCII,
 )
+# Other serials hardly have letters after digits as well as before them.
+_EVIDENT_VIN = re.compile("[A-Z][0-9]+[A-Z]", re.IGNORECASE)
+# The values and the weights of a VIN's characters, whose sum its ninth checks (49 CFR 565.15).
+_VIN_VALUES = str.maketrans("ABCDEFGHJKLMNPRSTUVWXYZ", "12345678123457923456789")
+_VIN_WEIGHTS = 8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2
 # arXiv's month and counter, however they are cited.
 _ARXIV = re.compile(rf"(?i)(?:.*arxiv\D*)?(\d\d{MONTH})[.](\d{{4,5}})(?:v\d+)?(?:[.]pdf|/)?")
 
@@ -76,6 +84,7 @@ NEGATIVE = "is negative. Serials count upwards from 0 or more: correct it."
 FRACTION = "is not a whole number. Correct it, or pick out the counter with a pattern."
 ROUNDED = "is a float too large to be exact. Read and save the serials as text or as integers."
 _IN_DOUBT = "has a remark that puts its number in doubt. Remove the remark if the number is exact."
+_POINT = "is ambiguous: its point may be a decimal point or separate the thousands."
 # Values that must not be read, with the reasons. The first that matches is given.
 _REFUSALS = {
     f"^{_TEXT}$": "holds no digit from 0 to 9. Correct it.",
@@ -84,10 +93,7 @@ _REFUSALS = {
         "is in exponent notation, so its last digits may be lost, as when a spreadsheet saves a "
         "long number. Export the column again, formatted as text."
     ),
-    f"^{_TEXT}[1-9][0-9]{{0,2}}[.][0-9]{{3}}{_TEXT}$": (
-        "is ambiguous: its point may be a decimal point or separate the thousands. "
-        "Write it without the point."
-    ),
+    f"^{_TEXT}[1-9][0-9]{{0,2}}[.][0-9]{{3}}{_TEXT}$": _POINT,
     "[0-9]{17}[.]0+$": ROUNDED,
     "^#DIV/0": "is a spreadsheet's error. Correct the cell.",
     "^0?[.,][0-9]*[1-9]": FRACTION,
@@ -166,7 +172,22 @@ def usual(text: str) -> Parts | None:
     return None
 
 
-def split(text: str, masks: Masks) -> Parts:
+def are_vins(texts: Sequence[str]) -> bool | None:
+    """Tell whether a column holds VINs. None means that it could, and nothing proves it."""
+    alike = [text.upper() for text in texts if len(text) == 17 and VIN.fullmatch(text)]
+    if 2 * len(alike) <= len(texts):
+        return False
+    proven = sum(bool(_EVIDENT_VIN.search(text)) or _is_checked(text) for text in alike)
+    return 2 * proven > len(alike) or (None if re.match(r"\w\w[A-Z]|\d", alike[0]) else False)
+
+
+def _is_checked(vin: str) -> bool:
+    values = vin.translate(_VIN_VALUES)
+    terms = (int(each) * weight for each, weight in zip(values, _VIN_WEIGHTS, strict=True))
+    return values.isdigit() and vin[8] == "0123456789X"[sum(terms) % 11]
+
+
+def split(text: str, masks: Masks, *, vins: bool = False) -> Parts:
     """Cut `normalised` text into its parts, or raise `UnreadableError`.
 
     Examples
@@ -176,25 +197,28 @@ def split(text: str, masks: Masks) -> Parts:
     >>> split("412/2024", Masks()).numbers
     ['412', '2024']
     """
-    if parts := usual(text):
+    if not vins and (parts := usual(text)):
         return parts
     text, remark = _without_remark(text)
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             raise UnreadableError("has a raised digit or a fraction in it. Correct it.")
         text = unicodedata.normalize("NFKC", text)
-    if vin := _VIN.fullmatch(text.split()[-1] if text[:3].upper() == "VIN" else text):
+    vin = VIN.fullmatch(text.split()[-1] if text[:3].upper() == "VIN" else text)
+    if vin and (vins or vin.string != text or _EVIDENT_VIN.search(text)):
         series = f"{vin['maker']} {vin['series']}".upper()
         return Parts([series, re.sub("[^0-9]", HIDDEN, vin["counter"]), ""], remark)
     if arxiv := _ARXIV.fullmatch(text):
         return Parts([arxiv[1] + ".", arxiv[2], ""], remark)
     if re.fullmatch("0[xX][0-9A-Fa-f]+", text):
-        raise UnreadableError(f"is hexadecimal. Read it with {option('base', 16)}.")
+        raise UnreadableError("is hexadecimal.", Choice("Read all in base 16", {"base": 16}))
     if "+" in text and re.fullmatch(_EXACT_EXPONENT, text.upper()):
         return Parts(["", str(int(float(text))), ""], remark)
     text = masks.hide(text).upper()
     if re.search(_ANY_REFUSAL, text):
-        raise UnreadableError(next(why for sign, why in _REFUSALS.items() if re.search(sign, text)))
+        why = next(why for sign, why in _REFUSALS.items() if re.search(sign, text))
+        thousands = Choice("It separates the thousands", {"pattern": PLAIN_PATTERN})
+        raise UnreadableError(why, *[thousands] * (why == _POINT))
     text = _PREAMBLE.sub("", text, count=1)
     if one := _ONE_NUMBER.fullmatch(text):
         return Parts([one[1], "".join(_NUMBERS.findall(one[2])), one[3]], remark)

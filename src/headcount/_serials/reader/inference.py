@@ -6,13 +6,22 @@ from contextlib import suppress
 
 from headcount._core.errors import InputError
 from headcount._serials.reader import grammar
-from headcount._serials.reader.codes import LINE_NUMBER, are_numbered, find_code, lettered_code
+from headcount._serials.reader.codes import (
+    LINE_NUMBER,
+    are_numbered,
+    find_code,
+    inner_code,
+    lettered_code,
+)
 from headcount._serials.reader.fields import Layout, find_layout, shape
 from headcount._serials.reader.formats import offer_patterns
-from headcount._serials.reader.grammar import Parts, Serial
+from headcount._serials.reader.grammar import PLAIN_PATTERN, Parts, Serial
 from headcount._serials.reader.masks import Masks
 from headcount._tables.cells import UnreadableError
 from headcount._tables.messages import shown
+
+# The model year and the plant as the series, and then the sequence number.
+_VIN_PATTERN = r"^\w{9}(?P<group>\w\w)(?P<serial>\d{6})"
 
 
 class Inference:
@@ -22,6 +31,10 @@ class Inference:
         self._masks, self._numbered = masks, are_numbered(survey)
         if self._numbered is None:
             raise self._question(survey)
+        self._vins = grammar.are_vins(survey)
+        if self._vins is None:
+            text = f"{shown(survey[0])} could be a VIN, or a prefix and a number. Which is it?"
+            raise offer_patterns(text, survey, masks, _VIN_PATTERN, PLAIN_PATTERN)
         self._surveyed: dict[str, Parts] = {}
         for text in survey:
             with suppress(UnreadableError):
@@ -30,7 +43,14 @@ class Inference:
         numbers = [parts.numbers[0] for parts in split if len(parts.numbers) == 1]
         lettered = lettered_code([parts.pieces for parts in split]) if numbers else None
         self._code = lettered or find_code(numbers)
-        self.has_code = bool(self._code or self._numbered)
+        self.has_code = bool(self._code or self._numbered or self._vins)
+        if not self.has_code and (lengths := inner_code(numbers)):
+            cuts = [rf"^\W*(?P<group>\D*\d+)(?P<serial>\d{{{each}}})" for each in lengths]
+            text = (
+                "Some digits inside these serials hardly vary, as in a code for a date or a plant. "
+                "Which digits count?"
+            )
+            raise offer_patterns(text, list(self._surveyed), masks, *cuts, PLAIN_PATTERN)
         # One of a few names after every serial, as in 1204 North, is no remark.
         words = [parts.remark for parts in split]
         few = 1 < len(set(map(str.upper, words))) <= len(words) / 2
@@ -45,8 +65,11 @@ class Inference:
 
     def split(self, text: str) -> Parts:
         """Cut `text` at its numbers, or raise `UnreadableError`."""
+        own = LINE_NUMBER.sub("", text) if self._numbered else text
         return self._surveyed.get(text) or grammar.split(
-            LINE_NUMBER.sub("", text) if self._numbered else text, self._masks
+            own,
+            self._masks,
+            vins=bool(self._vins),
         )
 
     def rare_layouts(self, split: Iterable[Parts]) -> dict[str, Layout | None]:
@@ -77,7 +100,5 @@ class Inference:
         return values
 
     def _question(self, texts: Sequence[str]) -> InputError:
-        return InputError(
-            f"{shown(texts[0])} holds several numbers, and the column does not show which is the "
-            f"counter. Say it with a pattern.{offer_patterns(texts, self._masks)}"
-        )
+        text = f"{shown(texts[0])} holds several numbers, and nothing shows which is the counter."
+        return offer_patterns(text, texts, self._masks)

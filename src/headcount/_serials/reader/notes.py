@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from headcount._core.errors import InputError
 from headcount._core.wording import counted, number
 from headcount._serials.reader.formats import count_distinct, offer_patterns
 from headcount._serials.reader.grammar import Serial
@@ -57,6 +56,5 @@ def merged(values: Mapping[str, Serial], survey: Sequence[str], masks: Masks) ->
     note = f"The pattern makes {counted(serials, 'serial')} of {distinct:,} different values."
     # Digits that are dropped may name shops that `by` tells apart, but the counter varies more.
     if serials == 1 or max(4, serials) * serials <= distinct:
-        offers = offer_patterns(survey, masks)
-        raise InputError(f"{note} Leave it out, or let it pick out the counter.{offers}")
+        raise offer_patterns(f"{note} Which number is the counter?", survey, masks)
     return [note]

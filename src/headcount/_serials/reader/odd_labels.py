@@ -9,11 +9,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from headcount._core.questions import Choice
 from headcount._core.wording import listed
+from headcount._serials.reader.grammar import PLAIN_PATTERN
+from headcount._tables.cells import UnreadableError
 
-ODD = (
-    "is written unlike the other serials, so it may be a typo or a remark. Correct it or, if it is "
-    "a series of its own, mark the series with a pattern."
+ODD = UnreadableError(
+    "is written unlike the other serials, so it may be a typo or a remark.",
+    Choice("It is a series of its own", {"pattern": PLAIN_PATTERN}),
 )
 # A longer run of letters is a word, not a code.
 _RUN = re.compile(r"(?P<word>[^\W\d_]{6,})|(?P<code>[^\W\d_]+)|(?P<digits>\d+)")

@@ -1,6 +1,7 @@
 """Serials from values held in Python: a list, an array or a series."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress, islice
 from typing import Any, NamedTuple, TypeGuard
@@ -9,10 +10,11 @@ import numpy as np
 
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
+from headcount._core.questions import Question
 from headcount._serials.model.sample import Sample, SerialArray
-from headcount._serials.reader.codes import find_code
+from headcount._serials.reader.codes import find_code, inner_code
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.grammar import usual
+from headcount._serials.reader.grammar import VIN, usual
 from headcount._serials.reader.notation import (
     BLANK,
     MASKED,
@@ -23,7 +25,7 @@ from headcount._serials.reader.notation import (
 )
 from headcount._serials.reader.odd_labels import ODD, find_odd_labels
 from headcount._tables.cells import check_skipped, exact_below, unreadable
-from headcount._tables.labels import respelling_notes, spellings
+from headcount._tables.labels import find_spellings, respelling_notes
 from headcount._tables.messages import shown
 
 Locate = Callable[[int], tuple[object, str]]
@@ -127,7 +129,10 @@ def gathered(
     if read.faults:
         cell, place = locate(first := min(read.faults))
         example = f" {shown(cell)} ({place}) {read.faults[first]}"
-        check_skipped(len(read.faults), int(np.count_nonzero(serials >= 0)), example)
+        others, choices = int(np.count_nonzero(serials >= 0)), read.faults[first].choices
+        if choices and len(read.faults) > others:
+            raise Question(example.lstrip(), choices)
+        check_skipped(len(read.faults), others, example)
         if not skip_unreadable:
             raise unreadable(cell, place, read.faults[first])
     greatest = None
@@ -136,7 +141,7 @@ def gathered(
         greatest = serials.astype(np.result_type(serials, highest))
         greatest[list(read.greatest)] = highest
     blanks, labels, notes = int(np.count_nonzero(serials == BLANK)), read.labels, read.notes
-    if form.names_series and (respelled := spellings(set(labels) - {""})):
+    if form.names_series and (respelled := find_spellings(Counter(filter(None, labels))).safe):
         labels = [respelled.get(label, label) for label in labels]
         notes += respelling_notes(respelled, "group")
     whole = ReadSerials(serials, greatest, *_indexed(labels, serials), blanks, len(read.faults))
@@ -199,13 +204,14 @@ def _cells(values: Any) -> Any:
 
 def _plain_series(cells: Any) -> ReadSerials | None:
     """Convert `cells` in one go if all are the same prefix and digits, as most text is."""
-    if set(map(type, cells)) != {str} or not (first := usual(cells[0])):
+    if set(map(type, cells)) != {str} or not (first := usual(cells[0])) or VIN.fullmatch(cells[0]):
         return None
     head = cells[0].removesuffix(first.numbers[0])
     digits = [cell[len(head) :] if cell.startswith(head) else "" for cell in cells]
     if not (all(map(str.isdecimal, digits)) and max(map(len, digits)) <= 18):
         return None
-    if not "".join(digits).isascii() or find_code(digits[:SURVEYED]):
+    survey = digits[:SURVEYED]
+    if not "".join(digits).isascii() or find_code(survey) or inner_code(survey):
         return None
     return ReadSerials(np.array(digits, dtype=np.int64), names=first.pieces[:1])
 
