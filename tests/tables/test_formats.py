@@ -164,7 +164,7 @@ def test_threads_share_nothing():
 
 
 def test_a_small_file_needs_no_engine(tmp_path):
-    for name in "CSV", "JSON", "xlsx":
+    for name in "CSV", "ods", "xlsx":
         WRITERS[name](tmp_path / name)
     code = """
 import sys, headcount

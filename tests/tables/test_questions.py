@@ -1,4 +1,4 @@
-"""Taking any choice of any question leads to an answer or to another question, never in a circle."""
+"""Any choice of any question leads to an answer or to another question, never in a circle."""
 
 import json
 import random
@@ -69,7 +69,8 @@ def test_any_choice_leads_on(run, command, tmp_path):
                 if not seen and not refusal["choices"]:
                     break
                 assert refusal["choices"], (text, flags, refusal)
-                assert refusal not in seen[:MOST_QUESTIONS] and len(seen) < MOST_QUESTIONS, flags
+                assert refusal not in seen, (text, flags)
+                assert len(seen) < MOST_QUESTIONS
                 seen.append(refusal)
                 flags += rng.choice(refusal["choices"])["flags"]
             if not seen:

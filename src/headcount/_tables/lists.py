@@ -25,7 +25,7 @@ def split_line(line: str, where: str) -> list[str]:
             f"{shown(line)} in {where} could be one number or several. Remove the commas if it "
             "is one, or put a space after each if it is several."
         )
-    pieces = re.split(r",?[;|\t]|,\s|,$", line.strip("[] \r\n"))
+    pieces = re.split(r",?[;|\t]|,\s|,$", line.strip("[] \r\n").removesuffix(","))
     words = [word for piece in pieces for word in _words(piece, alone=len(pieces) == 1)]
     return [item for word in words for item in _items(word, alone=len(words) == 1)]
 

@@ -1,42 +1,34 @@
 """Reading the known sizes of similar populations."""
 
-import re
 from typing import Any
 
 from headcount._core.arrays import Ints
-from headcount._tables.cells import whole_numbers
-from headcount._tables.columns import choose_column, numbers_rows
+from headcount._core.errors import InputError
+from headcount._tables.cells import read_count, whole_numbers
+from headcount._tables.messages import names_listed
+from headcount._tables.roles import Role, candidates, numbers_rows
 from headcount._tables.sources import open_source
 
-_COUNT = re.compile(r"\d[\d,.' ]*([eE]\+\d+)?")
+_SIZES = Role(
+    "prior",
+    "sizes",
+    # A damaged cell must not hand the choice to another column; it is reported with its row.
+    plausible=lambda cells: 2 * sum(read_count(cell) is not None for cell in cells) > len(cells),
+    # Row numbers and many codes of one length are identifiers.
+    unlikely=lambda name, cells: (
+        numbers_rows(cells)
+        or (len(set(cells)) == len(cells) >= 100 and len({len(str(cell)) for cell in cells}) <= 2)
+    ),
+)
 
 
 def read_sizes(data: Any, column: str | None) -> Ints:
     """Return the named column, or else the only one of whole numbers that are not identifiers."""
     source = open_source(data)
-    numeric = [name for name, cells in source.sample.items() if _are_counts(cells)]
-    identifiers = [name for name in numeric if _are_identifiers(source.sample[name])]
-    column = choose_column(
-        source,
-        column,
-        what="sizes",
-        option="fit:FILE:COLUMN",
-        plausible=_are_counts,
-        exclude=identifiers if identifiers != numeric else (),
-    )
-    return whole_numbers(source.fetch(column), column)
-
-
-def _are_counts(cells: list[Any]) -> bool:
-    # A damaged cell must not hand the choice to another column; it is reported with its row.
-    return 2 * sum(bool(_COUNT.fullmatch(str(cell))) for cell in cells) > len(cells)
-
-
-def _are_identifiers(cells: list[Any]) -> bool:
-    """Tell whether the cells number the rows, or are many distinct codes of much one length."""
-    if numbers_rows(cells):
-        return True
-    texts = list(map(str, cells))
-    lengths = [len(text) for text in texts]
-    usual = max(map(lengths.count, set(lengths)))
-    return len(set(texts)) == len(texts) >= 100 and usual >= 0.8 * len(texts)
+    columns = [source.column(column)] if column else candidates(source, _SIZES) or source.columns
+    try:
+        if len(columns) > 1:
+            raise InputError(f"Choose with fit:FILE:COLUMN from: {names_listed(columns)}.")
+        return whole_numbers(source.fetch(*columns), columns[0])
+    except InputError as error:  # The choices of a question would apply to the other table.
+        raise InputError(f"In the sizes for the prior: {getattr(error, 'text', error)}") from None

@@ -19,7 +19,8 @@ from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_li
 from headcount._tables.sources.header import Header, Record, column_names
 from headcount._tables.sources.records import RecordSource
 from headcount._tables.sources.scratch import Scratch
-from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, is_doubtful, make_sheet
+from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, make_sheet
+from headcount._tables.sources.suspects import is_doubtful
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame

@@ -35,19 +35,23 @@ class Header(NamedTuple):
     above: int
 
 
-def find_header(head: Sequence[Record], *, expected: bool) -> Header:
-    """Find the header among `head`, whose cells are stripped and whose rows are not all empty.
+def find_header(
+    head: Sequence[Record], stated: int | None, expected: bool, row_names: bool
+) -> Header:
+    """Find the header among the first filled rows, unless its number is `stated`.
 
     `expected` settles a lone column of words, unless its first word recurs and so is a value.
 
     Examples
     --------
-    >>> find_header([(1, ["Tanks", ""]), (2, ["no", "seen"]), (3, ["60", "May"])], expected=True)
+    >>> find_header([(1, ["Tanks"]), (2, ["no", "seen"]), (3, ["60", "May"])], None, True, False)
     Header(names=['no', 'seen'], above=2)
-    >>> find_header([(1, ["INV-001204"]), (2, ["INV-000317"])], expected=True)
-    Header(names=['column 1'], above=0)
     """
-    numbers, rows = zip(*((number, cells) for number, cells in head if any(cells)), strict=True)
+    numbers, rows = zip(*head, strict=True)
+    if stated is not None:
+        return Header(column_names(dict(head).get(stated, []), max(map(_width, rows))), stated)
+    if row_names and _is_over_row_names(*rows):
+        return Header(column_names(["", *rows[0]], 0), numbers[0])
     later = rows[len(rows) // 2 :]
     full = Counter(map(_filled, later)).most_common(1)[0][0]
     if values := _value_columns(later):
@@ -80,6 +84,14 @@ def find_header(head: Sequence[Record], *, expected: bool) -> Header:
     below = rows[best + 1 : best + 2]
     units = full > 1 and bool(values and below) and all(map(_UNIT.fullmatch, below[0]))
     return Header(column_names(rows[best], width), numbers[best + units])
+
+
+def _is_over_row_names(names: list[str], *rows: list[str]) -> bool:
+    firsts = [row[0] for row in rows]
+    short = {*map(len, rows)} == {len(names) + 1} and any(row[-1] for row in rows)
+    short = short and len(set(firsts)) == len(rows) and not names[0].isdigit()
+    # Under one name, a column of numbers with remarks beside it is as likely.
+    return short and (len(names) > 1 or firsts[0] == "1" or not has_digit(firsts[0]))
 
 
 def _filled(cells: list[str]) -> int:

@@ -175,22 +175,14 @@ class RecordSource(Source):
         return used, [each for each in used if not takes_words(each)]
 
     def _data_or_not(self, rows: list[Row]) -> Question:
-        first = rows[0]
-        others = [row for row in rows[1:] if row.reason == first.reason]
-        text = (
-            f"Row {first.number} of {first.file} may be {first.reason}: "
-            f"{shown(', '.join(filter(None, first.cells)))}."
-        )
-        choices = [
-            Choice("Leave it out", self.with_rows("skip_rows", [first])),
-            Choice("It is data", self.with_rows("keep_rows", [first])),
-        ]
-        if others:
-            text += f" So may {listed([f'row {self.row_key(row)}' for row in others], most=4)}."
-            choices[:0] = [
-                Choice("Leave them all out", self.with_rows("skip_rows", [first, *others])),
-                Choice("They are all data", self.with_rows("keep_rows", [first, *others])),
-            ]
+        first, choices = rows[0], list[Choice]()
+        text = f"Row {first.number} of {first.file} may be {first.reason}: "
+        text += f"{shown(', '.join(filter(None, first.cells)))}."
+        if others := [f"row {self.row_key(row)}" for row in rows[1:]]:
+            text += f" So may {listed(others, most=4)}."
+        for these, words in [(rows, "them all")] * bool(others) + [([first], "it")]:
+            choices.append(Choice(f"Leave {words} out", self.with_rows("skip_rows", these)))
+            choices.append(Choice(f"Keep {words} as data", self.with_rows("keep_rows", these)))
         return Question(f"{text} Is it data?", choices)
 
     def _cells(self, columns: Sequence[str]) -> dict[str, list[Any]]:
@@ -276,7 +268,7 @@ def reshaped(source: Source) -> Source:
     for name in map(source.column, source.options.get("fill_down", [])):
         rows[name][:] = accumulate(rows[name], lambda above, cell: above if cell is None else cell)
     # Empty columns may part the blocks.
-    columns = [name for name in source.columns if any(each is not None for each in rows[name])]
+    columns = [name for name in source.columns if blocks == 1 or any(source.sample[name])]
     width, rest = divmod(len(columns), blocks)
     if rest or not width:
         raise InputError(f"The {len(columns)} columns of {source.name} make no {blocks} blocks.")

@@ -14,9 +14,8 @@ from headcount._core.questions import Question
 from headcount._tables.messages import shown
 from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
-from headcount._tables.sources.header import Header, Record, column_names, find_header
-from headcount._tables.sources.suspects import Suspect, find_notes
-from headcount._tables.sources.totals import find_totals, may_have_totals, mentions_total
+from headcount._tables.sources.header import Header, Record, find_header
+from headcount._tables.sources.suspects import Suspect, find_notes, find_totals, is_doubtful
 
 TAIL_ROWS = 30
 """The last rows of a long table, which show whether it ends with a total or a note."""
@@ -88,18 +87,28 @@ def make_sheet(
     tail: Iterable[Record] | None = None,
     *,
     expected: bool = True,
+    row_names: bool = False,
+    left_out: Mapping[int, str] = {},
 ) -> Sheet:
     """Find the header, unless it is given, and the rows that may be totals or notes.
 
-    A long table is read through only if its first rows and its `tail` show a need.
+    A long table is read through only if its first rows and its `tail` show a need. With
+    `row_names`, a header that is one cell short has none above the first column, as R writes it.
     """
-    skipped = listed_rows(options.get("skip_rows", []), name)
+    kept = _listed_rows(options.get("keep_rows", []), name)
+    skipped = {row: why for row, why in left_out.items() if row not in kept}
+    skipped |= dict.fromkeys(_listed_rows(options.get("skip_rows", []), name), "you asked")
 
     def filled(above: int) -> Iterator[Record]:
         rows = (row for row in records() if row[0] > above and any(row[1]))
         return (row for row in rows if row[0] not in skipped) if skipped else rows
 
-    header = header or _header(list(islice(filled(0), SAMPLE_ROWS)), name, options, expected)
+    if header is None:
+        start = list(islice(filled(0), SAMPLE_ROWS))
+        if not start:
+            raise InputError(f"There is nothing in {name}. Check that it was saved in full.")
+        table = start[: len(start) - len(find_notes(start))]
+        header = find_header(table, options.get("header_row"), expected, row_names)
     ends = list(islice(rows := filled(header.above), SAMPLE_ROWS))
     head, suspects = ends[:], []
     if len(head) == SAMPLE_ROWS:
@@ -110,24 +119,16 @@ def make_sheet(
         notes = find_notes(ends)
         last = ends[-1 - len(notes)][0]
         totals = find_totals(takewhile(lambda row: row[0] <= last, filled(header.above)), last)
-        kept = listed_rows(options.get("keep_rows", []), name)
         suspects = [each for each in [*totals, *notes] if each.row[0] not in kept]
-    return Sheet(name, header, records, suspects, dict.fromkeys(skipped, "you asked"))
+    return Sheet(name, header, records, suspects, skipped)
 
 
-def is_doubtful(head: Sequence[Record], ends: Sequence[Record]) -> bool:
-    """Tell from a table's first rows, and those with its last, if it may have totals or notes."""
-    if find_notes(ends) or may_have_totals(ends):
-        return True
-    return mentions_total(head) and (len(ends) == len(head) or bool(find_totals(head, 0)))
-
-
-def listed_rows(entries: Iterable[str], file: str) -> set[int]:
+def _listed_rows(entries: Iterable[str], file: str) -> set[int]:
     """Return the numbers of the rows of `file` that an option lists.
 
     Examples
     --------
-    >>> sorted(listed_rows(["3", "5-7", "a.csv:9", "b.csv:12"], "data/a.csv"))
+    >>> sorted(_listed_rows(["3", "5-7", "a.csv:9", "b.csv:12"], "data/a.csv"))
     [3, 5, 6, 7, 9]
     """
     rows: set[int] = set()
@@ -138,12 +139,3 @@ def listed_rows(entries: Iterable[str], file: str) -> set[int]:
         if match[1] in (None, file, Path(file).name):
             rows.update(range(int(match[2]), int(match[3] or match[2]) + 1))
     return rows
-
-
-def _header(head: list[Record], name: str, options: ReadOptions, expected: bool) -> Header:
-    if not head:
-        raise InputError(f"There is nothing in {name}. Check that it was saved in full.")
-    if (row := options.get("header_row")) is None:
-        return find_header(head[: len(head) - len(find_notes(head))], expected=expected)
-    width = max((len(cells) for number, cells in head if number > row), default=1)
-    return Header(column_names(dict(head).get(row, []), width), row)

@@ -1,20 +1,47 @@
-"""Rows that may hold no data. Whether they do depends on the columns that the job uses."""
+"""Rows that may hold no data: totals, subtotals, and notes under the table.
 
+A word such as Total proves nothing, since it may name a group, and nor does a sum, since 30, 60
+and 90 are serials. A row is a total if it adds up in every column that is used, and chance cannot
+explain that. If chance might, the user is asked.
+"""
+
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, filterfalse, pairwise, zip_longest
 from typing import Literal, NamedTuple
 
+from headcount._tables.cells import read_count
 from headcount._tables.sources.header import Record, has_digit
 
-Verdict = Literal["data", "out", "ask"]
-
+_SUM = (
+    r"(grand |sub-? ?)?(tota+l\w{0,2}|totaux|sum|count)|(zwischen)?summe|somme|suma|somm?a|anzahl"
+    r"|(ins)?gesamt\w*|ergebnis|razem|celkem|\w*összesen|yhteensä|toplam|i ?alt|итого|всего"
+    r"|[合総总小][計计]|합계"
+)
+_MEAN = "average|avg|mean|mittelwert|moyenne|promedio"
+_WORD = re.compile(rf"\b({_SUM}|{_MEAN}|all|overall)\b", re.IGNORECASE)
+_SUM_LABEL = re.compile(rf"({_SUM})[\W\d]*", re.IGNORECASE)
+_MEAN_WORD = re.compile(rf"\b({_MEAN})\b", re.IGNORECASE)
+_AMOUNT = re.compile(r"[^\w-]{0,2}(-?\d[\d,.' ]{0,20}?)(?:[.,](\d\d?))?\W{0,2}")
+# Below the first chance of a coincidence a row is a total. Below the second, the user is asked.
+_SURE, _DOUBTFUL = 1e-4, 1e-3
+# How much rarer it is for data than for a total to be labelled as one, or to hint at being one.
+_LABELLED, _HINTED = 1e-3, 0.1
+# Rows are added up this many at a time, which is several times faster than one by one.
+_BATCH = 500
+_MOST_DIGITS = 40
 # A footnote's mark, psql's count of rows, a code fence, a caption, or three words.
 _PROSE = re.compile(
     r"([#*†©]+\s*|\d\) )[^\d\s#*]\S*\s|\(\d+ \w+\)|```|\D+(:\s|\uff1a)|\D\S*(\s+\S+){2}"
 )
 # A sign, or a caption such as "Source: the", which few values start with.
 _MARKED = re.compile(r"\W|[^\W\d]{4,}: \D")
-_WORD = re.compile(r"[^\W\d]{4,}:?(\s|$)")
+_LONE_WORD = re.compile(r"[^\W\d]{4,}:?(\s|$)")
+
+Verdict = Literal["data", "out", "ask"]
 
 
 class Use(NamedTuple):
@@ -30,6 +57,209 @@ class Suspect(NamedTuple):
     row: Record
     reason: str
     verdict: Callable[[Use], Verdict]
+
+
+@dataclass
+class _Sum:
+    """The numbers in one column of some rows."""
+
+    total: float = 0
+    count: int = 0
+    nonzero: int = 0
+    divisor: int = 0
+    least: float = math.inf
+    latest: float = math.nan
+
+    def add(self, numbers: list[float]) -> None:
+        self.total += sum(numbers)
+        self.count += len(numbers)
+        self.nonzero += len(numbers) - numbers.count(0)
+        self.divisor = math.gcd(self.divisor, *map(round, numbers))
+        self.least, self.latest = min(self.least, *numbers), numbers[-1]
+
+    def chance(self, number: float, rows: int, *, mean: bool) -> float | None:
+        """Return roughly the chance that data would sum up these `rows` as `number` does, if so.
+
+        One more of k numbers that are uniform on N multiples of their divisor is their sum with a
+        chance of 1 / (k! N). Real numbers are more skewed, so k is not taken beyond 4. If they all
+        lie d or more above their count or mean, it is that with a chance of about 1 / (k d).
+        """
+        if self.count and abs(self.total - number) < 0.005:  # Prices agree within half a cent.
+            unit = 0.01 if self.total % 1 else self.divisor or 1
+            multiples = max(abs(self.total) / unit, 1)
+            return 1 / (math.factorial(min(self.nonzero, 4)) * multiples) if self.nonzero > 1 else 1
+        # A column that numbers the rows counts them too.
+        counts = number > 0 and number in (rows, self.count) and self.latest != number - 1
+        if counts or (mean and abs(self.total - number * self.count) < self.count):
+            return 1 / max(self.count * abs(self.least - number), 1) if self.count else 1
+        return None
+
+
+@dataclass
+class _Span:
+    """Rows that a total may stand for."""
+
+    rows: int = 0
+    sums: defaultdict[int, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
+
+
+class _Match:
+    """How a row relates to a span of others, column by column."""
+
+    def __init__(self, cells: list[str], span: _Span, *, labelled: bool, hinted: bool) -> None:
+        self.labelled, self.hinted, self.last = labelled, hinted, False
+        mean, numbers = any(map(_MEAN_WORD.search, cells)), _numbers([cells])
+        self.agree: dict[int, float] = {}
+        self.adds, self.near = set[int](), set[int]()
+        for at, [number] in numbers.items():
+            column = span.sums[at]
+            if (chance := column.chance(number, span.rows, mean=mean)) is not None:
+                self.agree[at] = chance
+            # A number may be near the sum after an edit that a total did not follow.
+            if column.nonzero > 1 and 0.9 < number / (column.total or 1) < 1.1:
+                (self.adds if at in self.agree else self.near).add(at)
+        # Counts of the rows are one coincidence, in however many columns.
+        counts = [chance for at, chance in self.agree.items() if at not in self.adds]
+        self.chance = math.prod(self.agree[at] for at in self.adds) * min(counts, default=1)
+        values = {at for at, cell in enumerate(cells) if has_digit(cell) and not _has_word(cell)}
+        self.others = values - self.agree.keys()
+
+    def verdict(self, use: Use) -> Verdict:
+        """Judge the row by the columns that are used."""
+        agree, others = use.columns & self.agree.keys(), use.columns & self.others
+        if others:  # It holds an observation.
+            adds_in_part = use.columns & (self.adds | self.near)
+            return "ask" if self.labelled and self.last and adds_in_part else "data"
+        if self.labelled:
+            if self.chance * _LABELLED < _SURE or (use.numeric and not agree):
+                return "out"
+            return "ask" if agree else "data"
+        # Without a label, it takes sums to be sure, and nothing else that looks like data.
+        if self.chance < _SURE and agree and agree <= self.adds and not self.others:
+            return "out"
+        doubtful = self.chance * (_HINTED if self.hinted else 1) < _DOUBTFUL
+        return "ask" if doubtful and agree and (self.hinted or not self.others) else "data"
+
+    def is_suspect(self) -> bool:
+        """Tell whether some choice of columns would make this anything but data."""
+        columns = {*self.agree, *self.near} if self.labelled and self.last else {*self.agree}
+        is_empty = self.labelled and not self.others and not self.agree
+        return is_empty or self.verdict(Use(columns, columns)) != "data"
+
+
+def find_totals(records: Iterable[Record], last: int) -> list[Suspect]:
+    """Return the rows that may be totals, among filled rows that end at row `last`."""
+    # A suspect may yet be data, so a later total is also compared with every row.
+    section, whole, every, rest = spans = _Span(), _Span(), _Span(), _Span()
+    found: list[tuple[Record, _Match, str]] = []
+    names: set[str] = set()  # Labels that also stand on a row of data.
+    first = None
+    for plain, above, row in _candidates(records, last):
+        _add(plain, *spans)
+        label, hinted = _signs(row, above)
+        matches = (_Match(row[1], each, labelled=bool(label), hinted=hinted) for each in spans[:3])
+        match = min(matches, key=lambda each: (len(each.others), each.chance))
+        match.last = row[0] == last
+        if not every.rows and label:
+            first = row
+            _add([row[1]], section, whole, every)
+        elif every.rows and match.is_suspect():
+            found.append((row, match, label))
+            section.rows, section.sums = 0, defaultdict(_Sum)
+            _add([row[1]], every)
+        else:
+            names.add(label)
+            _add([row[1]], *spans)
+    if first and (match := _Match(first[1], rest, labelled=True, hinted=True)).adds:
+        found.insert(0, (first, match, _signs(first, (0, []))[0]))
+    # Subtotals go on to the end, so a lone count among the data is a coincidence.
+    closed = bool(found) and found[-1][1].last
+    return [
+        Suspect(row, "a total", match.verdict)
+        for row, match, label in found
+        if (match.adds or closed) and (match.chance < _SURE or not (label and label in names))
+    ]
+
+
+def is_doubtful(head: Sequence[Record], ends: Sequence[Record]) -> bool:
+    """Tell from a table's first rows, and those with its last, if it may have totals or notes."""
+    cells = set(chain.from_iterable(cells for _, cells in head))
+    signs = "" in cells or any(map(_has_word, filterfalse(str.isdecimal, cells)))
+    return bool(_may_add_up(ends) or find_notes(ends) or (signs and find_totals(head, head[-1][0])))
+
+
+def _may_add_up(rows: Sequence[Record]) -> bool:
+    """Tell whether the first or the last row could be the total of a table that has `rows`."""
+    *above, (_, last) = rows
+    if _signs(rows[0], (0, []))[0] not in {"", *(cell for row in rows[1:] for cell in row[1])}:
+        return True
+    columns = _numbers([cells for _, cells in above])
+    # A sum is no less than any part of it, and a count shows only by being far below the rest.
+    if any(
+        number >= sum(columns[at]) > 0 or len(above) <= number < min(columns[at]) / 2
+        for at, [number] in _numbers([last]).items()
+        if at in columns
+    ):
+        return True
+    usual = {cell for _, cells in rows[:-3] for cell in cells}
+    return any(_signs(row, before)[0] not in {"", *usual} for before, row in pairwise(rows[-4:]))
+
+
+def _add(rows: list[list[str]], *spans: _Span) -> None:
+    columns = _numbers(rows)
+    for span in spans:
+        span.rows += len(rows)
+        for at, numbers in columns.items():
+            span.sums[at].add(numbers)
+
+
+def _candidates(
+    records: Iterable[Record], last: int
+) -> Iterator[tuple[list[list[str]], Record, Record]]:
+    """Yield the plain rows since the last candidate for a total, the row above it, and itself."""
+    plain: list[list[str]] = []
+    for above, row in pairwise(chain([(0, [])], records)):
+        if any(_signs(row, above)) or row[0] == last or len(plain) == _BATCH:
+            yield plain, above, row
+            plain = []
+        else:
+            plain.append(row[1])
+
+
+def _signs(row: Record, above: Record) -> tuple[str, bool]:
+    """Return the label that calls a row a total, if any, and whether anything hints at one."""
+    (number, cells), (number_above, cells_above) = row, above
+    hinted = bool(cells_above and (number > number_above + 1 or (cells_above[0] and not cells[0])))
+    for at, (cell, cell_above) in enumerate(zip_longest(cells, cells_above, fillvalue="")):
+        # Spreadsheets label a subtotal by adding a word to the label above it.
+        own = cell.removeprefix(cell_above + " ")
+        if _has_word(own) and (_SUM_LABEL.fullmatch(own) or (not at and _WORD.fullmatch(own))):
+            return cell, True
+        hinted = hinted or own != cell or _has_word(cell)
+    return "", hinted
+
+
+def _has_word(cell: str) -> bool:
+    return len(cell) < 60 and _WORD.search(cell) is not None
+
+
+def _numbers(rows: Sequence[list[str]]) -> dict[int, list[float]]:
+    """Return the numbers in each column that has any, under its position."""
+    columns = map(_column_numbers, zip_longest(*rows, fillvalue=""))
+    return {at: numbers for at, numbers in enumerate(columns) if numbers}
+
+
+def _column_numbers(cells: tuple[str, ...]) -> list[float]:
+    if all(map(str.isdecimal, cells)) and max(map(len, cells)) < _MOST_DIGITS:
+        return list(map(int, cells))
+    amounts = filter(None, map(_AMOUNT.fullmatch, filterfalse(str.isalpha, cells)))
+    return list(map(_amount, amounts))
+
+
+def _amount(amount: re.Match[str]) -> float:
+    if (count := read_count(amount[0])) is not None:
+        return count
+    return float(re.sub(r"[^\d-]", "", amount[1]) + "." + (amount[2] or "0"))
 
 
 def find_notes(rows: Sequence[Record]) -> list[Suspect]:
@@ -49,21 +279,6 @@ def find_notes(rows: Sequence[Record]) -> list[Suspect]:
     return [Suspect(row, "a note", verdict) for row in rows[start:]]
 
 
-def merged_row(row: Record, copied: set[int]) -> Suspect:
-    """Suspect a row whose numbers in the columns `copied` are merged with those above."""
-    own = {at for at, cell in enumerate(row[1]) if has_digit(cell)} - copied
-
-    def verdict(use: Use) -> Verdict:
-        if not (shared := copied & use.numeric):
-            return "data"
-        if not own & use.numeric:
-            return "out"
-        # A number to the left of a row's own, such as a year, is a label.
-        return "data" if max(shared) < min(own & use.numeric) else "ask"
-
-    return Suspect(row, "a repeat of a merged cell", verdict)
-
-
 def _follows_gap(rows: Sequence[Record], at: int) -> bool:
     return rows[at][0] > rows[at - 1][0] + 1
 
@@ -72,7 +287,7 @@ def _is_wordy(rows: Sequence[Record], at: int) -> bool:
     """Tell whether a row is prose, or a word such as Notes that is alone in a wider table."""
     first, *rest = filter(None, rows[at][1])
     if not _PROSE.match(first):
-        return not rest and any(rows[0][1][1:]) and bool(_WORD.match(first))
+        return not rest and any(rows[0][1][1:]) and bool(_LONE_WORD.match(first))
     # Commas may split a number off a note, but only a gap tells that from a row of data.
     return not any(map(has_digit, rest)) or (_follows_gap(rows, at) and ": " in first)
 

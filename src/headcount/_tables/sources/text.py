@@ -19,27 +19,21 @@ from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.engine import MAX_LINE_BYTES, csv_options, sql_name
 from headcount._tables.sources.files import CHUNK_BYTES, File
-from headcount._tables.sources.header import (
-    FIELD,
-    USUAL_NAME,
-    Header,
-    Record,
-    column_names,
-    has_digit,
-)
+from headcount._tables.sources.header import FIELD, USUAL_NAME, Header, Record, has_digit
 from headcount._tables.sources.sheets import FILES, TAIL_ROWS, Sheet, make_sheet
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
+_NAMED = {"tab": "\t", "\\t": "\t", " ": "space", "none": _NO_SEPARATOR}
 _SEPARATOR = re.compile("[,;\t|]")
-_WITH_ZEROS = re.compile(r"\d+,00?")
-_WITH_REMARK = re.compile(r"[^,;\t|\"]+[,;] [^\W\d].*")
 _RULE = re.compile(r"[-=+|: ]*(--|==|\|:?-|-:?\|)[-=+|: ]*")
+_QUOTED = r'"((?:[^"\\]|\\.)*)"'
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=[^\s,;|]") +(?=[,;\t|\r\n]|$)')
 _LOOSE_QUOTE = re.compile(rb'"(?:(?<=[,;\t|\n ] ")| +[,;\t|\r\n])')
-_QUOTED_NAMES = re.compile(r'"[^"]*"( +"[^"]*")*')
-_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "none": _NO_SEPARATOR}
-_TAIL_BYTES = 1 << 14
+# So much of the start of each line shows the separator, and so much of the end any total.
+_JUDGED, _TAIL_BYTES = 5000, 1 << 14
+
+Split = Callable[[str], list[str]]
 
 
 def text_sheet(file: File, options: ReadOptions, layouts: dict[str, tuple[str, Header]]) -> Sheet:
@@ -48,35 +42,35 @@ def text_sheet(file: File, options: ReadOptions, layouts: dict[str, tuple[str, H
     `layouts` holds the separator and header of the files read so far, under the first line where
     that was the header. It saves finding them again in each of many files.
     """
-    if file.size >= MAX_LINE_BYTES:
-        _check_lines(file)
     with file.open_text() as text:
         if (first := text.readline()) in layouts:
-            return delimited_sheet(file, layouts[first][0], options, layouts[first][1])
+            return delimited_sheet(file, options, *layouts[first])
         lines = list(islice(filter(None, map(str.strip, chain([first], text))), SAMPLE_ROWS))
-    given = options.get("separator")
+    given = _NAMED.get(stated := options.get("separator", ""), stated)
     if given == "list" or (not given and _is_list(lines, file.name)):
-        split = re.compile(r"[\s,;|]+").split if given else partial(split_line, where=file.name)
-        lone = Header(column_names([], 1), 0 if has_digit(first) else 1)
-        records = partial(_list_records, file, split)
-        return replace(make_sheet(file.name, records, options, lone), suspects=())
-    if not given and (cut := _drawn_table(lines)):
-        return make_sheet(file.name, partial(_split_records, file, cut), options)
-    separator = _NAMED.get(given, given) if given else _separator(lines, file.name)
+        split = re.compile(r"[^\s,;|]+").findall if given else partial(split_line, where=file.name)
+        items = [(row, [item]) for row, cells in _split(file, split) for item in cells]
+        header = Header(["column 1"], 0 if has_digit(first) else 1)
+        return replace(make_sheet(file.name, lambda: items, options, header), suspects=())
+    if cut := _at_spaces if given == "space" else None if given else _drawn_table(lines):
+        return make_sheet(file.name, partial(_split, file, cut), options, row_names=True)
+    separator = given or _separator([line[:_JUDGED] for line in lines], file.name)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"{given!r} is no separator. Give a character, tab, space, none or list.")
-    names = None if "header_row" in options else _over_row_names(lines, separator)
-    header = Header(names, 1) if names and first.strip() else None
-    sheet = delimited_sheet(file, separator, options, header)
+    sheet = delimited_sheet(file, options, separator)
     if sheet.header.above == 1:
         layouts[first] = separator, sheet.header
     return sheet
 
 
 def delimited_sheet(
-    file: File, separator: str, options: ReadOptions, header: Header | None
+    file: File, options: ReadOptions, separator: str, header: Header | None = None
 ) -> Sheet:
     """Read a UTF-8 file whose separator is known."""
+    for chunk in file.chunks() if file.size >= MAX_LINE_BYTES else ():
+        end = chunk[chunk.rfind(b"\n", 0, CHUNK_BYTES) + 1 :]
+        if any(len(line) >= MAX_LINE_BYTES for line in end.splitlines()):
+            raise InputError(f"{file.name} has a row of more than 2 MB, which is the limit.")
     records, tail = partial(_records, file, separator), None
     if file.size > _TAIL_BYTES:
         with file.open() as stream:
@@ -86,7 +80,8 @@ def delimited_sheet(
     else:
         records = partial(iter, list(records()))
     expected = file.name.lower().endswith((".csv", ".tsv"))
-    sheet = make_sheet(file.name, records, options, header, tail, expected=expected)
+    as_r = separator == "\t" or file.start.startswith(b'"')
+    sheet = make_sheet(file.name, records, options, header, tail, expected=expected, row_names=as_r)
     remarks = [f"{file.name} was read as {file.encoding}."] if file.encoding else []
     return replace(sheet, scan=partial(_scan, file, separator, sheet.header), remarks=remarks)
 
@@ -120,23 +115,7 @@ def _one_or_several(line: str, name: str, separator: str) -> Question:
     )
 
 
-def _over_row_names(lines: list[str], separator: str) -> list[str] | None:
-    """Return the columns of a table with R's row names, above which the header has no cell."""
-    if len(lines) < 2:
-        return None
-    quoted = lines[0][0] == lines[1][0] == '"'
-    if not (quoted or separator in " \t"):
-        return None
-    names, *rows = (cells for _, cells in _parsed(lines, separator, strict=False))
-    if {*map(len, rows)} != {len(names) + 1} or not any(row[-1] for row in rows):
-        return None
-    distinct = len({row[0] for row in rows}) == len(rows)
-    # Under one name, a column of numbers with remarks beside it is as likely.
-    evident = quoted or names[1:] or [row[0] for row in rows[:2]] == ["1", "2"]
-    return column_names(["", *names], 0) if distinct and evident else None
-
-
-def _drawn_table(lines: list[str]) -> Callable[[str], list[str]] | None:
+def _drawn_table(lines: list[str]) -> Split | None:
     """Return what splits a line, if the columns are set out with rules and bars or with spaces."""
     rules = [at for at, line in enumerate(lines[:10]) if _RULE.fullmatch(line)]
     lines = [line for line in lines if not _RULE.fullmatch(line)]
@@ -144,53 +123,39 @@ def _drawn_table(lines: list[str]) -> Callable[[str], list[str]] | None:
         # Without a border, as in psql, a bar at the start of a line follows an empty cell.
         border = "|" if header.startswith("|") else ""
         return lambda line: re.split(r"(?<!\\)\|", line.removeprefix(border).removesuffix(border))
+    if _is_spaced(lines):
+        return _at_spaces
     lone = rules and rules[0] < 2 and not any(map(_SEPARATOR.search, lines))
     return (lambda line: [line]) if lone else None
 
 
+def _at_spaces(line: str) -> list[str]:
+    return list(map("".join, re.findall(rf"{_QUOTED}|(\S+)", line.removeprefix("#"))))
+
+
 def _is_spaced(lines: list[str]) -> bool:
     """Tell whether spaces part columns: of numbers, or under names, which may be a comment."""
-    if lines[1:] and _QUOTED_NAMES.fullmatch(lines[0]):  # As R writes them.
-        return any(cells[1:] for _, cells in _parsed(lines[:2], " ", strict=False))
     start = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
     header, *body = lines[max(start - 1, 0) :] or [""]
-    names, rows = header.removeprefix("#").split(), [line.split() for line in body]
-    widths = {*map(len, rows)}
-    if any(map(_SEPARATOR.search, body)) or widths not in ({len(names)}, {len(names) + 1}):
+    names, rows = _at_spaces(header), list(map(_at_spaces, body))
+    if {len(row) - len(names) for row in rows} not in ({0}, {1}) or len(rows[0]) < 2:
+        return False
+    if re.fullmatch(f"({_QUOTED} *)+", header):  # As R writes names.
+        return True
+    if any(map(_SEPARATOR.search, body)) or len(names) < 2 or _are_grouped(body):
         return False
     if all(re.fullmatch(r"[\d. ]+", line) for line in lines):
         # The groups of digits in one long number would have the same lengths in every line.
-        uneven = len({tuple(map(len, line.split(" "))) for line in lines}) > 1 or "  " in header
-        return len(names) > 1 and uneven and not _are_grouped(lines)
-    # "Serial number" over 1 204 or INV 30 is one column, and so is a heading over 1 May 2024.
-    numeric = sum(
-        all(re.search(r"\d", cell) for cell in cells) for cells in zip(*rows, strict=True)
-    )
-    one_value = all(re.fullmatch(r"\d{1,3}( \d{3})+|\w+\.? \w+ \d{4}", line) for line in body)
-    named = not any(name[0].isdigit() for name in names) and not USUAL_NAME.fullmatch(header)
+        return len({tuple(map(len, line.split())) for line in lines}) > 1 or "  " in header
+    # "Serial number" over INV 30 is one column, and so is a heading over 1 May 2024.
+    if USUAL_NAME.fullmatch(header) or re.fullmatch(r"\w+\.? [^\W\d]+ \d{4}", body[0]):
+        return False
     # A line that is built like others below it, as in a log, is no header.
     shape, *shapes = (re.sub(r"\d", "", line) for line in (header, *body))
-    named = named and shape not in shapes
+    named = shape not in shapes and not re.search(r"\d\d|(^|\s)\d", header)
+    numeric = sum(all(map(has_digit, cells)) for cells in zip(*rows, strict=True))
     evident = (header.startswith("#") and len(names) > 2) or any(map(FIELD.fullmatch, names[1:]))
-    named = named and len(names) > 1 and not re.search(r"\d\d", header)
-    return named and not one_value and numeric >= (1 if evident else 2)
-
-
-def _is_lone_column(lines: list[str], name: str) -> bool:
-    """Tell whether each line is one value, any commas being for thousands or for decimals."""
-    separated = [line for line in lines if _SEPARATOR.search(line)]
-    if USUAL_NAME.fullmatch("".join(lines[:1])) and all(map(_WITH_ZEROS.fullmatch, separated)):
-        return True
-    # Under a lone name, a few lines such as "1311; mint" have a remark, not a further cell.
-    if 2 * len(separated) < len(lines) and USUAL_NAME.fullmatch(lines[0]):
-        separated = [line for line in separated if not _WITH_REMARK.fullmatch(line)]
-    if not all(map(WITH_THOUSANDS.fullmatch, separated)):
-        return False
-    # A line without commas, or a group such as 045, shows that these are not cells.
-    alike = len({line.count(",") for line in lines}) == 1
-    if separated and alike and not any(re.search(r",0\d\d", line) for line in lines):
-        raise _one_or_several(lines[0], name, ",")
-    return True
+    return named and numeric >= (1 if evident else 2)
 
 
 def _separator(lines: list[str], name: str) -> str:
@@ -198,9 +163,15 @@ def _separator(lines: list[str], name: str) -> str:
 
     The sniffers of DuckDB and of `csv` both split a file with decimal commas at those commas.
     """
-    if _is_spaced(lines):
-        return " "
-    if _is_lone_column(lines, name):
+    if all(WITH_THOUSANDS.fullmatch(line) for line in lines if _SEPARATOR.search(line)):
+        # A line without commas, or a group such as 045, shows that these are not cells.
+        commas = {line.count(",") for line in lines}
+        if len(commas) == 1 and 0 not in commas and not re.search(r",0\d\d", " ".join(lines)):
+            raise _one_or_several(lines[0], name, ",")
+        return _NO_SEPARATOR
+    # Under a lone name, 30,00 has a decimal comma, and "1311; mint" has a remark.
+    single = r"[^,;\t|]*|\d+,00?|[^,;\t|]+[,;] [^\W\d].*"
+    if USUAL_NAME.fullmatch(lines[0]) and all(re.fullmatch(single, line) for line in lines):
         return _NO_SEPARATOR
 
     def agreeing(separator: str) -> int:
@@ -210,12 +181,7 @@ def _separator(lines: list[str], name: str) -> str:
     return max("\t;|,", key=agreeing)
 
 
-def _list_records(file: File, split: Callable[[str], list[str]]) -> Iterator[Record]:
-    lines = _split_records(file, lambda line: split(line.rstrip(",;")))
-    return ((number, [item]) for number, items in lines for item in items)
-
-
-def _split_records(file: File, split: Callable[[str], list[str]]) -> Iterator[Record]:
+def _split(file: File, split: Split) -> Iterator[Record]:
     with file.open_text() as text:
         for number, line in enumerate(map(str.strip, text), 1):
             if line and not _RULE.fullmatch(line):
@@ -224,11 +190,7 @@ def _split_records(file: File, split: Callable[[str], list[str]]) -> Iterator[Re
 
 def _parsed(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    if separator == " ":
-        lines = ("" if _RULE.fullmatch(at.strip()) else at.lstrip("#").strip() for at in lines)
-        lines = (line.replace('\\"', '""') for line in lines)  # R escapes a quote so.
-    else:
-        lines = (_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line for line in lines)
+    lines = (_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line for line in lines)
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     return enumerate(([*map(str.strip, cells)] for cells in rows), 1)
 
@@ -245,18 +207,9 @@ def _records(file: File, separator: str) -> Iterator[Record]:
             ) from None
 
 
-def _check_lines(file: File) -> None:
-    """Refuse a line past the limit. Only the last line of a chunk can be so long."""
-    for chunk in file.chunks():
-        if max(map(len, chunk[chunk.rfind(b"\n", 0, CHUNK_BYTES) + 1 :].splitlines() or [b""])) >= (
-            MAX_LINE_BYTES
-        ):
-            raise InputError(f"{file.name} has a row of more than 2 MB, which is the limit.")
-
-
 def _scan(file: File, separator: str, header: Header) -> tuple[str, Path] | None:
     """Return the query for the body, if the file has one kind of line end and no loose quotes."""
-    if isinstance(file.content, bytes) or separator == " ":
+    if isinstance(file.content, bytes):
         return None
     quotes, ends, chunk = 0, set(), b""
     for chunk in file.chunks():

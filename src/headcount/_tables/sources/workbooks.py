@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import ParseError
@@ -15,9 +14,9 @@ from headcount._tables.cells import as_text
 from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.files import File
+from headcount._tables.sources.header import has_digit
 from headcount._tables.sources.looks import Looks, inspect_workbook
-from headcount._tables.sources.sheets import Sheet, listed_rows, make_sheet
-from headcount._tables.sources.suspects import merged_row
+from headcount._tables.sources.sheets import Sheet, make_sheet
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -33,31 +32,24 @@ _LOCKED = "EncryptedPackage".encode("utf-16-le")
 def workbook_sheet(file: File, options: ReadOptions) -> Sheet:
     """Read the sheet that was asked for, or else the only visible one with data."""
     found, looks, titles = _open(file, options.get("sheet", file.sheet))
-    rows, copied = _cells(found, looks)
+    rows, merged = _cells(found, looks)
     records = list(enumerate(rows, 1))
     hidden = sorted(row for row in looks.hidden if row <= len(rows) and any(rows[row - 1]))
-    if options.get("hidden_rows") == "skip":
-        options = options | {"skip_rows": [*options.get("skip_rows", []), *map(str, hidden)]}
-    header = make_sheet(file.name, lambda: records[: SAMPLE_ROWS * 2], options).header
+    header = make_sheet(file.name, lambda: records[: 2 * SAMPLE_ROWS], options).header
     width = len(header.names)
     strays = looks.strays or any(any(cells[width:]) for cells in rows[header.above :])
     remarks = [f"Cells outside the table in {file.name} were left out."] if strays else []
     table = [(number, cells[:width]) for number, cells in records]
-    sheet = make_sheet(file.name, lambda: table, options, header)
-    settled = {*sheet.left_out, *listed_rows(options.get("keep_rows", []), file.name)}
-    merged = [
-        merged_row(table[row - 1], columns)
-        for row, columns in copied.items()
-        if row > header.above and row not in settled
-    ]
-    hidden = [row for row in hidden if row > header.above and row not in settled]
-    questions = []
-    if hidden and "hidden_rows" not in options:
+    left_out = {row: "part of a merged cell" for row in merged if row > header.above}
+    hidden, questions = [row for row in hidden if row > header.above], []
+    if options.get("hidden_rows") == "skip":
+        left_out |= dict.fromkeys(hidden, "hidden")
+    elif hidden and "hidden_rows" not in options:
         text = f"{file.name} has {counted(len(hidden), 'hidden row')}, read with the others."
         choices = [Choice("Leave out hidden rows", {"hidden_rows": "skip"})]
         questions.append(Question(text, [*choices, Choice("Keep them", {"hidden_rows": "keep"})]))
-    suspects = [*sheet.suspects, *merged]
-    return replace(sheet, suspects=suspects, titles=titles, remarks=remarks, questions=questions)
+    sheet = make_sheet(file.name, lambda: table, options, header, left_out=left_out)
+    return replace(sheet, titles=titles, remarks=remarks, questions=questions)
 
 
 def _open(file: File, title: str | None) -> tuple[CalamineSheet, Looks, list[str]]:
@@ -103,22 +95,25 @@ def _open(file: File, title: str | None) -> tuple[CalamineSheet, Looks, list[str
     return sheet, found, list(dict.fromkeys([sheet.name, *visible]))
 
 
-def _cells(sheet: CalamineSheet, looks: Looks) -> tuple[list[list[str]], dict[int, set[int]]]:
-    """Return the cells as text and, by row number, the columns that repeat a merged number."""
+def _cells(sheet: CalamineSheet, looks: Looks) -> tuple[list[list[str]], set[int]]:
+    """Return the cells as text, and the rows whose only numbers are merged with those above."""
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [list(map(_text, row)) for row in values]
     for (row, column), show in looks.formats.items():
         if row < len(rows) and column < len(rows[row]):
             rows[row][column] = show(values[row][column]) or rows[row][column]
-    copied = defaultdict(set)
+    merged = set()
     # A merged cell labels all its rows. It stays in one column, or a title would be a header.
-    for top, column, bottom in looks.merged:
+    for top, column, bottom in sorted(looks.merged, key=lambda each: -each[1]):
         for number, cells in enumerate(rows[top + 1 : bottom + 1], top + 2):
             if any(cells) and column < len(cells):
-                cells[column] = rows[top][column]
-                if cells[column].isdecimal():
-                    copied[number].add(column)
-    return rows, copied
+                # A number is a label, such as a year, only if it leads a row or its other numbers.
+                leads = not any(cells[:column]) or any(map(has_digit, cells[column:]))
+                if leads or not isinstance(values[top][column], float):
+                    cells[column] = rows[top][column]
+                elif not any(isinstance(each, float) for each in values[number - 1]):
+                    merged.add(number)
+    return rows, merged
 
 
 def _text(cell: object) -> str:
