@@ -13,7 +13,7 @@ class ReadOptions(TypedDict, total=False):
     sheet: Annotated[str, "The sheet of a workbook, or the key of the array in a JSON object."]
     separator: Annotated[str, "What parts the cells: a character, tab, space, none or list."]
     header_row: Annotated[int, "The row that names the columns, or 0 if none does."]
-    side_by_side: Annotated[int, "Read so many equal blocks of columns one below another."]
+    side_by_side: Annotated[int, "Read so many blocks of like-named columns as one."]
     fill_down: Annotated[list[str], "Columns in which a blank cell repeats the one above."]
     skip_rows: Annotated[list[str], "Rows to leave out, such as 12, 12-15 or june.csv:12."]
     keep_rows: Annotated[list[str], "Rows that are data, though they look like totals or notes."]

@@ -7,14 +7,13 @@ could have it. Anything else is a question.
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from string import digits
 from typing import Any
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._tables.cells import is_blank
 from headcount._tables.messages import names_listed
-from headcount._tables.sources.base import Source, matching_columns, name_key
+from headcount._tables.sources.base import Source, matching_columns, name_key, stem
 
 _MOST_CHOICES = 20
 
@@ -174,16 +173,11 @@ def _named(source: Source, role: Role, names: Any, free: list[str]) -> list[str]
     return list(dict.fromkeys(columns))
 
 
-def _stem(column: str) -> str:
-    """Return what the name shares with those of its kind, such as serial 2 or Serial.1."""
-    return name_key(column).rstrip(digits)
-
-
 def _by_name(source: Source, role: Role, free: list[str]) -> list[str]:
     usual = [each for each in free if role.names and re.fullmatch(role.names, name_key(each))]
     usual = [each for each in usual if not role.unlikely(each, filled(source, each))]
-    stems = set(map(_stem, usual))
-    alike = _plausible(source, role, [each for each in free if _stem(each) in stems])
+    stems = set(map(stem, usual))
+    alike = _plausible(source, role, [each for each in free if stem(each) in stems])
     return [each for each in free if each in usual or each in alike]
 
 
@@ -228,10 +222,8 @@ def _which_column(source: Source, role: Role, free: list[str]) -> InputError:
 def _whole_table(source: Source, role: Role, columns: list[str]) -> list[Choice]:
     """Return the ways to read all of `columns`, which are of one kind."""
     choices = list(role.wide(source, columns)) if role.wide else []
-    stems = [_stem(each) for each in source.columns if filled(source, each)]
-    width = len(stems) // len(columns)
-    repeats = stems == stems[:width] * len(columns) and not role.several
-    if repeats and "side_by_side" not in source.options:
+    kin = [each for each in source.columns if stem(each) == stem(columns[0])]
+    if kin == columns and not role.several and "side_by_side" not in source.options:
         label = f"All {len(columns)}: the table goes on from one block of columns to the next"
         choices.insert(0, Choice(label, {"side_by_side": len(columns), role.option: columns[0]}))
     return choices
@@ -241,7 +233,7 @@ def _note_left_over(source: Source, role: Role, named: list[str], free: list[str
     """Say which columns of the same kind as the named one go unread, and offer to read them."""
     if role.several or not (others := _plausible(source, role, free)):
         return
-    others = [each for each in others if role.wide or _stem(each) == _stem(named[0])]
+    others = [each for each in others if role.wide or stem(each) == stem(named[0])]
     columns = [each for each in source.columns if each in named or each in others]
     if others and (choices := _whole_table(source, role, columns)):
         text = f"Only {named[0]!r} was read, not {names_listed(others)}. Should all be?"

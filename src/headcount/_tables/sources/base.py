@@ -34,6 +34,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", label_key(name).replace("%", "percent")) or name
 
 
+def stem(name: str) -> str:
+    """Return what a column's name shares with those of its kind, such as serial 2 or Serial.1."""
+    return name_key(name).rstrip("0123456789")
+
+
 def matching_columns(name: str, columns: Sequence[str]) -> list[str]:
     """Return those of `columns` that `name` may mean."""
     if name in columns:

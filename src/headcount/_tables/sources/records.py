@@ -16,7 +16,7 @@ from headcount._core.wording import listed
 from headcount._tables.cells import as_text
 from headcount._tables.messages import shown
 from headcount._tables.options import ReadOptions
-from headcount._tables.sources.base import SAMPLE_ROWS, Row, Source, check_same_columns
+from headcount._tables.sources.base import SAMPLE_ROWS, Row, Source, check_same_columns, stem
 from headcount._tables.sources.engine import (
     EngineError,
     connect,
@@ -263,24 +263,25 @@ class RecordSource(Source):
 
 
 def reshaped(source: Source) -> Source:
-    """Fill down the columns that the options name, and stack the blocks that stand side by side."""
-    blocks, rows = source.options.get("side_by_side") or 1, source.fetch(*source.columns)
+    """Fill down the columns that the options name, and stack the blocks that stand side by side.
+
+    A column is in a block if its name recurs once for each. The others belong to every block.
+    """
+    count, rows = source.options.get("side_by_side") or 1, source.fetch(*source.columns)
     for name in map(source.column, source.options.get("fill_down", [])):
         rows[name][:] = accumulate(rows[name], lambda above, cell: above if cell is None else cell)
-    # Empty columns may part the blocks.
-    columns = [name for name in source.columns if blocks == 1 or any(source.sample[name])]
-    width, rest = divmod(len(columns), blocks)
-    if rest or not width:
-        raise InputError(f"The {len(columns)} columns of {source.name} make no {blocks} blocks.")
-    records = [
-        (number, [as_text(cell) for cell in cells])
-        for start in range(0, len(columns), width)
-        for number, *cells in zip(
-            rows.numbers, *(rows[name] for name in columns[start : start + width]), strict=True
-        )
-        if any(cell is not None for cell in cells)
-    ]
-    header, remarks = Header(columns[:width], 0), source.remarks()
+    kin = {name: [at for at in source.columns if stem(at) == stem(name)] for name in source.columns}
+    own = [name for name, others in kin.items() if len(others) == count and name == others[0]]
+    if count > 1 and not own:
+        raise InputError(f"No name recurs {count} times among the columns of {source.name}.")
+    names = [name for name in source.columns if name in own or len(kin[name]) != count]
+    records = []
+    for block in range(count):
+        cells = {name: rows[kin[name][block] if name in own else name] for name in names}
+        for at, number in enumerate(rows.numbers):
+            if count == 1 or any(cells[name][at] is not None for name in own):
+                records.append((number, [as_text(cells[name][at]) for name in names]))
+    header, remarks = Header(names, 0), source.remarks()
     sheet = Sheet(source.name, header, lambda: records, remarks=remarks, questions=source.questions)
     return RecordSource(lambda: [sheet], source.name, source.options, Scratch())
 

@@ -230,12 +230,17 @@ def _signs(row: Record, above: Record) -> tuple[str, bool]:
     """Return the label that calls a row a total, if any, and whether anything hints at one."""
     (number, cells), (number_above, cells_above) = row, above
     hinted = bool(cells_above and (number > number_above + 1 or (cells_above[0] and not cells[0])))
+    own_words = False  # After words of its own, a row's Total is more likely a remark.
     for at, (cell, cell_above) in enumerate(zip_longest(cells, cells_above, fillvalue="")):
         # Spreadsheets label a subtotal by adding a word to the label above it.
-        own = cell.removeprefix(cell_above + " ")
-        if _has_word(own) and (_SUM_LABEL.fullmatch(own) or (not at and _WORD.fullmatch(own))):
-            return cell, True
-        hinted = hinted or own != cell or _has_word(cell)
+        added = cell.removeprefix(cell_above + " ")
+        if _has_word(added):
+            label = _SUM_LABEL.fullmatch(added) or (not at and _WORD.fullmatch(added))
+            if label and not own_words:
+                return cell, True
+            hinted = True
+        hinted = hinted or added != cell
+        own_words = own_words or (cell != cell_above and cell[:1].isalpha())
     return "", hinted
 
 
