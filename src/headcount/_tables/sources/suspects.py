@@ -232,6 +232,8 @@ def _signs(row: Record, above: Record) -> tuple[str, bool]:
     hinted = bool(cells_above and (number > number_above + 1 or (cells_above[0] and not cells[0])))
     own_words = False  # After words of its own, a row's Total is more likely a remark.
     for at, (cell, cell_above) in enumerate(zip_longest(cells, cells_above, fillvalue="")):
+        if cell == cell_above or cell.isdecimal():
+            continue
         # Spreadsheets label a subtotal by adding a word to the label above it.
         added = cell.removeprefix(cell_above + " ")
         if _has_word(added):
@@ -240,7 +242,7 @@ def _signs(row: Record, above: Record) -> tuple[str, bool]:
                 return cell, True
             hinted = True
         hinted = hinted or added != cell
-        own_words = own_words or (cell != cell_above and cell[:1].isalpha())
+        own_words = own_words or cell[:1].isalpha()
     return "", hinted
 
 
