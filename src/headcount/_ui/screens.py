@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -16,9 +16,7 @@ import jinja2
 from headcount._core.errors import InputError, check_choice
 from headcount._core.questions import Question
 from headcount._core.wording import number
-from headcount._features import REQUESTS
 from headcount._lesson.lesson import Lesson
-from headcount._lesson.problems import PROBLEMS
 from headcount._output.answer import Answer
 from headcount._output.cells import excerpt
 from headcount._output.figures import picture_bytes
@@ -27,8 +25,12 @@ from headcount._output.report import as_markdown
 from headcount._request.data import Data
 from headcount._request.declaration import load
 from headcount._request.job import Job, all_options
-from headcount._ui.table import TableView, suggested
+from headcount._ui.table import OFFERED, TableView, suggested
 from headcount._ui.workers import Message
+
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("headcount._ui"), autoescape=True)
+_TEMPLATES.filters.update(number=number, excerpt=excerpt, markdown=as_markdown)
+_TEMPLATES.globals.update(requests=OFFERED, all_options=all_options, endings=ENDINGS)
 
 
 @dataclass(frozen=True)
@@ -122,13 +124,4 @@ def _respond(state: State, job: Job, file: Path | None) -> Message:
 
 def render(name: str, **values: Any) -> str:
     """Fill in one of the templates."""
-    return _templates().get_template(f"{name}.html").render(values)
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(loader=jinja2.PackageLoader("headcount._ui"), autoescape=True)
-    environment.filters.update(number=number, excerpt=excerpt, markdown=as_markdown)
-    environment.globals.update(requests=list(map(load, REQUESTS)), all_options=all_options)
-    environment.globals.update(endings=ENDINGS, problems=PROBLEMS)
-    return environment
+    return _TEMPLATES.get_template(f"{name}.html").render(values)

@@ -19,6 +19,7 @@ import waitress
 from flask import Flask, Response, abort, redirect, request
 
 from headcount._core.errors import InputError
+from headcount._lesson.problems import PROBLEMS
 from headcount._ui import screens
 from headcount._ui.workers import Workers
 
@@ -98,7 +99,8 @@ def _application(workers: Workers, folder: Path, opened: Path | None) -> Flask:
     @app.get("/")
     def page() -> str:
         file = {"key": _OPENED, "name": opened.name} if opened else None
-        return screens.render("page", token=request.args["token"], file=file, limit=MOST_BYTES)
+        settings, token = {"file": file, "limit": MOST_BYTES}, request.args["token"]
+        return screens.render("page", token=token, settings=settings, problems=PROBLEMS)
 
     @app.post("/files")
     def upload() -> dict[str, str]:
@@ -116,8 +118,7 @@ def _application(workers: Workers, folder: Path, opened: Path | None) -> Flask:
 
     @app.post("/work")
     def work() -> Response:
-        if not isinstance(state := request.get_json(), dict):
-            abort(400)
+        state = dict(request.get_json(force=True))
         job = partial(screens.respond, state, files.get(str(state.get("key"))))
         lines = (json.dumps(message) + "\n" for message in workers.run(job))
         return Response(lines, mimetype="application/x-ndjson")

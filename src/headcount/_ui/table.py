@@ -11,6 +11,7 @@ from headcount._request.job import Job
 from headcount._tables.roles import fits
 from headcount._tables.sources.base import Row, Source
 
+OFFERED = list(map(load, REQUESTS))
 PAGE_ROWS = 100
 
 
@@ -68,7 +69,7 @@ def suggested(data: Data) -> list[Request]:
     """Return the requests that a file's columns fit. One that explains more of them comes first."""
     used: dict[str, int] = {}
     with suppress(InputError):  # The job that is chosen will ask, or say what is wrong.
-        for request in map(load, REQUESTS):
+        for request in OFFERED:
             if counts := [len(roles) for roles in request.roles if fits(data.source, roles)]:
                 used[request.name] = max(counts)
     return [load(name) for name in sorted(used, key=used.__getitem__, reverse=True)]
