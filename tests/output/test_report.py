@@ -10,6 +10,10 @@ import pytest
 from scipy import stats
 
 import headcount as hc
+from headcount._core.questions import Choice
+from headcount._core.results import Columns
+from headcount._output.answer import Answer
+from headcount._output.report import as_page
 from running import run_command
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -150,3 +154,27 @@ def test_it_prints_on_a_few_pages(browser, reports):
     page = browser.new_page()
     page.goto((reports / "serials.html").as_uri())
     assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 3
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_two_years_of_months_print_on_one_page(browser, tmp_path, paper):
+    days = np.arange(0, 730, 18)
+    orders = 1000 + np.random.default_rng(0).poisson(40, 730).cumsum()[days]
+    rate = hc.rate({"order": orders, "date": np.datetime64("2024-01-01") + days}, every="month")
+    assert len(rate) == 24
+    rate.report(tmp_path / "rate.html", title="Shop A")
+    page = browser.new_page()
+    page.goto((tmp_path / "rate.html").as_uri())
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+def test_the_report_has_the_second_figure_the_question_the_models_and_the_methods():
+    answer = Answer(
+        "First.",
+        lead=["Second."],
+        questions=[hc.Question("Which <one>?", [Choice("This one", {"step": 2})])],
+        models=Columns({"model": ["even", "odd"], "probability": [0.25, 0.75]}),
+        methods=["By counting."],
+    )
+    parts = "First.", "Second.", "Which &lt;one&gt;?", "This one", "75%", "By counting."
+    assert re.search(".*".join(map(re.escape, parts)), as_page(answer), re.DOTALL)

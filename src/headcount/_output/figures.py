@@ -123,8 +123,8 @@ def picture_bytes(
 
     file = io.BytesIO()
     with _DRAWING:
-        figure = Figure((_NARROW, 3.6) if narrow else _SIZE, _DOTS_PER_INCH, layout="none")
-        figure.subplots_adjust(left=0.12, bottom=0.2, right=0.99, top=1)
+        figure = Figure((_NARROW if narrow else _SIZE[0], _SIZE[1]), _DOTS_PER_INCH, layout="none")
+        figure.subplots_adjust(left=0.12, bottom=0.17, right=0.99, top=0.94)
         draw(_axes_on(figure))
         choose_fonts(figure)
         for text in figure.findobj(Text):
