@@ -112,17 +112,17 @@ def test_a_notebook_gets_escaped_text():
     assert "<img" not in html
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_every_page_opens_offline_and_fits(browser, reports, width):
+def test_every_page_opens_offline_and_fits(browser, reports):
+    page, requests = browser.new_page(offline=True), []
+    page.on("request", lambda request: requests.append(request.url))
     for path in reports.glob("*.html"):
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
-        requests = []
-        page.on("request", lambda request, requests=requests: requests.append(request.url))
+        requests.clear()
         page.goto(path.as_uri())
         assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path.name
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")[0]
-        page.close()
+        for width in 360, 1280:
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, path.name
 
 
 def test_users_text_stays_text(browser, reports):
@@ -156,8 +156,7 @@ def test_it_prints_on_a_few_pages(browser, reports):
     assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 3
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_two_years_of_months_print_on_one_page(browser, tmp_path, paper):
+def test_two_years_of_months_print_on_one_page(browser, tmp_path):
     days = np.arange(0, 730, 18)
     orders = 1000 + np.random.default_rng(0).poisson(40, 730).cumsum()[days]
     rate = hc.rate({"order": orders, "date": np.datetime64("2024-01-01") + days}, every="month")
@@ -165,7 +164,8 @@ def test_two_years_of_months_print_on_one_page(browser, tmp_path, paper):
     rate.report(tmp_path / "rate.html", title="Shop A")
     page = browser.new_page()
     page.goto((tmp_path / "rate.html").as_uri())
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+    for paper in "A4", "Letter":
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
 
 
 def test_the_report_has_the_second_figure_the_question_the_models_and_the_methods():
