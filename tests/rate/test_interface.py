@@ -74,7 +74,7 @@ def test_groups_are_fitted_apart_and_a_lone_row_is_reported():
     assert list(shops.groups["shop 10"]) == list(hc.rate(PAIR))
     assert "needs two serials" in shops.refused["$x^$"]
     assert "$x^$" in shops.summary()
-    assert "shop 10: Lately about" in " ".join(shops.summary().split())
+    assert "shop 10: About 3" in " ".join(shops.summary().split())
 
 
 def test_a_pattern_separates_a_counter_that_restarts_each_year():
@@ -125,10 +125,10 @@ def test_the_picture_has_the_counts_above_the_counter_and_names_every_mark():
         (PAIR, {"step": 10**30}, "more than the serials differ"),
         ({"order": [1, 2]}, {}, "only the column 'order'"),
         ({**PAIR, "order": [700, 100]}, {}, "do not rise"),
-        ({**PAIR, "order": [700, 100]}, {"late": True}, "needs two serials"),
+        ({**PAIR, "order": [700, 100]}, {"restarts": False}, "needs two serials"),
         ({**PAIR, "placed": ["2024-02-14"] * 2}, {}, "needs two serials with different dates"),
         ({**PAIR, "placed": ["2024-02-14", "soon"]}, {}, r"'soon' \(row 2"),
-        ({**PAIR, "paid": PAIR["placed"]}, {}, "Several columns .* date="),
+        ({**PAIR, "paid": PAIR["placed"]}, {}, "Which column .* holds the dates"),
     ],
 )
 def test_bad_input_is_refused_by_name(data, options, cause):
@@ -146,7 +146,9 @@ def test_quarters_are_printed_by_name_and_saved_as_dates(run):
     rows = json.loads(run("rate", RECEIPTS, "--every", "quarter", "--json").stdout)["rows"]
     assert (rows[2]["period"], rows[0]["growth"]) == ("2025-07-01", None)
     line = next(line for line in printed.splitlines() if line.startswith("2025 Q3"))
-    assert line.endswith(f"{rows[2]['growth']:+.0%}")
+    assert line.endswith(
+        "{growth:+.0%} ({growth_low:+.0%} to {growth_high:+.0%})".format(**rows[2])
+    )
     assert rows[2]["growth"] == pytest.approx(rows[2]["median"] / rows[1]["median"] - 1, abs=0.01)
 
 

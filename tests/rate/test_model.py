@@ -139,7 +139,7 @@ def test_steady_growth_is_stated_by_the_month_and_carried_forward():
     assert table.trend.median() == pytest.approx(0.08, abs=0.01)
     assert table.lately.median() == pytest.approx(730.5 * 1.08**10.3, rel=0.07)
     assert table["median"][-1] > 1.15 * table["median"][-5]
-    assert table.summary().startswith("Lately about 1,")
+    assert table.summary().startswith("About 1,")
 
 
 def test_growth_is_not_compounded_beyond_the_data():

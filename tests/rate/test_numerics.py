@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from headcount._rate.model import cycle
-from headcount._rate.model.chains import longest_chain
 from headcount._rate.model.gaussian import ScaledGaussians, draw_walk
+from headcount._rate.model.order import longest_chain
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=8))
@@ -52,7 +52,7 @@ def test_a_walk_is_drawn_from_its_gaussian_posterior():
 
 
 @pytest.mark.parametrize(
-    ("period", "patterns"), [(cycle.WEEK, cycle.WEEKS[1][0]), (cycle.YEAR, cycle.STRONG_SEASON[0])]
+    ("period", "patterns"), [(cycle.WEEK, cycle.WEEKS[1]), (cycle.YEAR, cycle.SEASONS[-1])]
 )
 def test_the_tangent_of_a_cycle_matches_finite_differences(period, patterns):
     weights, nudge = np.random.default_rng(0).normal(size=(2, len(patterns))) * [[1], [1e-5]]

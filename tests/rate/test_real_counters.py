@@ -1,13 +1,11 @@
 """Counters as they really are: with jumps, seasons, coarse dates, masks and published totals."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import headcount as hc
-from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.series import join_series
 
 CASES = Path(__file__).parent / "cases"
@@ -179,14 +177,16 @@ def invoices(unit, rows, seed=0, busy=None):
 
 @pytest.mark.parametrize(("unit", "rows"), [("Y", 12), ("Y", 60), ("M", 60)])
 def test_numbers_that_start_afresh_with_each_date_code_are_one_counter(unit, rows):
-    serials, dates, issued = invoices(unit, rows)
-    table = fit(serials, dates, forecast=1)
-    months = issued.astype("datetime64[M]")
-    truth = np.array([np.sum(months == each) for each in table["period"][:-1].astype(months.dtype)])
-    assert np.mean((table["low"][:-1] <= truth) & (truth <= table["high"][:-1])) > 0.8
-    assert table["median"] == pytest.approx(20 * 30.4, rel=0.25)
-    between = np.sum((dates[0] <= issued) & (issued < dates[-1]))
-    assert table.issued == pytest.approx(between, rel=0.08)
+    held = []
+    for seed in range(3):
+        serials, dates, issued = invoices(unit, rows, seed)
+        table = fit(serials, dates)
+        truth = np.diff(np.searchsorted(issued, table.edges))
+        held.extend((table["low"] <= truth) & (truth <= table["high"]))
+        assert table["median"] == pytest.approx(20 * 30.4, rel=0.25)
+        between = np.sum((dates[0] <= issued) & (issued < dates[-1]))
+        assert table.issued == pytest.approx(between, rel=0.08)
+    assert np.mean(held) > 0.8
     assert np.ptp(table.total.interval()[:2]) > 0
     assert "starts afresh" in " ".join(table.summary().split())
 
@@ -253,16 +253,3 @@ def test_the_total_across_monthly_restarts_is_held_when_some_days_are_busier():
         low, high = fit(serials, dates).total.interval(0.95)
         held.append(low <= np.sum((dates[0] <= issued) & (issued < dates[-1])) <= high)
     assert np.mean(held) >= 0.85
-
-
-@pytest.mark.parametrize("rows", [4, 12, 200])
-def test_a_restart_is_bridged_at_the_pace_of_the_nearest_gaps(rows):
-    rng = np.random.default_rng(rows)
-    counts, series = rng.integers(1, 500, rows), np.append([0, 0], rng.random(rows - 1) < 0.4)
-    series[-1] = 1
-    anchors = Anchors.of(np.append(0, counts.cumsum()), np.arange(rows + 1.0), np.zeros(rows + 1))
-    bridged = replace(anchors, series=series.cumsum()).bridged()
-    seen = [gap for gap in range(rows) if not series[gap + 1]]
-    for gap, count in enumerate(np.diff(bridged.position)):
-        near = [gap] if gap in seen else sorted(seen, key=lambda each: abs(each - gap))[:8]
-        assert count == np.ceil(np.median(counts[near]))

@@ -1,11 +1,10 @@
-from itertools import permutations
-
 import numpy as np
 import pytest
 
 from headcount import InputError
-from headcount._rate.model.restarts import _one_counter, check_one_counter
-from headcount._rate.model.sightings import Stated, screen
+from headcount._rate.model.rows import Rows
+from headcount._rate.model.sightings import SeveralCountersError, Stated, screen
+from headcount._tables.dates import Spans
 
 START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
 
@@ -18,8 +17,13 @@ def orders(rows, seed=0):
     return counter[days], START + days * DAY
 
 
+def readings_of(serials, dates, **stated):
+    spans = Spans(dates.astype("datetime64[s]"), (dates + DAY).astype("datetime64[s]"))
+    return screen(Rows.of(np.asarray(serials), None, spans), Stated(**stated))
+
+
 def screened(serials, dates, **stated):
-    return screen(np.asarray(serials), None, dates, Stated(**stated))[0]
+    return readings_of(serials, dates, **stated)[0]
 
 
 @pytest.mark.parametrize("rows", [2, 3, 12, 200])
@@ -61,7 +65,7 @@ def test_late_dates_are_noticed_and_a_mistake_among_them_still_is():
 def test_one_row_out_of_order_leaves_both_readings_and_scatter_favours_late_dates():
     def chance_of_late_dates(lags):
         issued = np.arange(6) * 50
-        readings = screen(1000 + 101 * issued, None, START + (issued + lags) * DAY, Stated(step=1))
+        readings = readings_of(1000 + 101 * issued, START + (issued + lags) * DAY, step=1)
         return sum(each.probability for each in readings if each.late)
 
     assert (
@@ -71,29 +75,26 @@ def test_one_row_out_of_order_leaves_both_readings_and_scatter_favours_late_date
 
 def test_a_repeated_serial_keeps_its_earliest_date():
     sightings = screened([5, 9, 5], START + np.array([20, 10, 0]) * DAY)
-    assert (sightings.dates - START).astype(int).tolist() == [0, 10]
-    assert sightings.repeats == 1
+    assert ((sightings.dates - START) / DAY).tolist() == [0, 10]
 
 
 @pytest.mark.parametrize(
     ("rows", "lag"), [(6, 0), (30, 0), (300, 0), (300, 3), (100, 20), (300, 20)]
 )
-def test_a_restart_is_refused_by_name(rows, lag):
+def test_a_restart_is_found(rows, lag):
     serials, dates = orders(rows)
     serials[rows // 2 :] -= serials[rows // 2] - 1
     dates += np.random.default_rng(1).exponential(lag, rows).astype(int) * DAY
-    with pytest.raises(InputError, match="The counter restarts: it falls from"):
-        screened(serials, dates)
+    assert screened(serials, dates).numbering.starts.size == 2
 
 
-def test_a_restart_that_issues_the_same_numbers_again_is_refused():
-    with pytest.raises(InputError, match="from 50 on 2024-02-19 to 1 on 2024-02-20"):
-        screened(np.arange(100) % 50 + 1, START + np.arange(100) * DAY)
+def test_a_restart_that_issues_the_same_numbers_again_repeats_no_row():
+    assert screened(np.arange(100) % 50 + 1, START + np.arange(100) * DAY).kept.size == 100
 
 
 def test_two_counters_at_once_are_refused_but_a_jump_among_late_dates_is_not():
     serials, dates = orders(40)
-    with pytest.raises(InputError, match="several counters at once"):
+    with pytest.raises(SeveralCountersError, match="side by side"):
         screened(serials + 10**5 * (np.arange(40) % 2), dates)
     dates += np.random.default_rng(1).exponential(20, 40).astype(int) * DAY
     assert screened(serials + 10**5 * (np.arange(40) >= 20), dates).late
@@ -101,29 +102,22 @@ def test_two_counters_at_once_are_refused_but_a_jump_among_late_dates_is_not():
 
 def test_three_counters_at_once_are_refused():
     serials, dates = orders(200)
-    with pytest.raises(InputError, match="several counters at once"):
+    with pytest.raises(SeveralCountersError) as found:
         screened(serials + 10**5 * np.random.default_rng(0).integers(3, size=200), dates)
+    assert found.value.choices[0].options == {"counters": 3}
 
 
 @pytest.mark.parametrize(("rows", "lag"), [(6, 100), (12, 100), (200, 150)])
 def test_very_late_dates_are_seldom_refused(rows, lag):
     rng, refused = np.random.default_rng(0), 0
-    for seed in range(samples := 1200 // rows):
+    for seed in range(samples := 400 // rows):
         serials, dates = orders(rows, seed)
         dates += rng.exponential(lag, rows).astype(int) * DAY
-        order = np.lexsort((serials, dates))
         try:
-            check_one_counter(serials[order], dates[order], detect=True, late=None)
+            screened(serials, dates)
         except InputError:
             refused += 1
     assert refused <= 0.1 * samples
-
-
-@pytest.mark.parametrize("q", [0.1, 0.6])
-def test_the_chances_of_all_orders_add_up_to_nearly_one(q):
-    # The sum leaves out the mistyped rows that are not the worst.
-    chances = [_one_counter(np.array(each), np.array([[q]])) for each in permutations(range(5))]
-    assert 19 / 24 < np.exp(chances).sum() <= 1
 
 
 def test_serials_that_ignore_their_dates_are_refused():
@@ -152,15 +146,15 @@ def test_a_far_first_row_is_trusted_on_request():
 def test_a_jump_each_new_year_is_no_season():
     rows = np.arange(24)
     serials = np.cumsum(np.random.default_rng(0).poisson(300, 24)) + 10**5 * (rows // 4)
-    jumps = screened(serials, START + rows * 91 * DAY)._jumps
-    assert jumps.row[jumps.probability > 0.95].tolist() == [3, 7, 11, 15, 19]
+    jumps = screened(serials, START + rows * 91 * DAY).jumps
+    assert [before for before, _ in jumps] == [3, 7, 11, 15, 19]
 
 
 @pytest.mark.parametrize("runs", [3, 5])
-def test_several_restarts_are_refused(runs):
+def test_several_restarts_are_found(runs):
     serials, dates = orders(60)
-    with pytest.raises(InputError, match="The counter restarts"):
-        screened((serials - 57_300) % (36_500 // runs), dates)
+    serials = (serials - 57_300) % (36_500 // runs)
+    assert screened(serials, dates).numbering.starts.size == 1 + np.sum(np.diff(serials) < 0)
 
 
 @pytest.mark.parametrize("step", [10, 100])

@@ -2,30 +2,35 @@
 
 import math
 import re
-from collections.abc import Hashable, Sequence
-from functools import partial
-from typing import NamedTuple, get_args
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Unpack, get_args
 
 import numpy as np
 
-from headcount._core.arrays import Floats, Ints, TableLike
+from headcount._core.arrays import Ints, TableLike
 from headcount._core.errors import InputError, check_choice, probability, whole_number
+from headcount._core.questions import Question
 from headcount._core.spelling import option
 from headcount._core.wording import listed
-from headcount._rate.model.calendar import Period, days, default_period
+from headcount._rate.model.arrangements import Arrangement, charted, side_by_side
+from headcount._rate.model.calendar import Period, days, period_of
 from headcount._rate.model.counter import HIGHEST_PROB
-from headcount._rate.model.production import Rate, Rates
+from headcount._rate.model.numbering import Numbering
+from headcount._rate.model.production import Rate, Serial, Setting
+from headcount._rate.model.rates import Rates
+from headcount._rate.model.rows import Rows
 from headcount._rate.model.series import date_code, join_series, renewed_series
-from headcount._rate.model.sightings import Stated, screen
-from headcount._serials.reader.columns import serial_column
+from headcount._rate.model.sightings import SeveralCountersError, Stated, screen
+from headcount._rate.reader import Dated, grouping_choices, read_table
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.values import as_array, read_serials
-from headcount._tables.date_parts import date_parts, join_parts
-from headcount._tables.dates import date_column, read_date, read_dates
+from headcount._serials.reader.values import as_array
+from headcount._tables.dates import Spans
 from headcount._tables.labels import Labels, read_labels
-from headcount._tables.sources import open_source
+from headcount._tables.options import ReadOptions
+from headcount._tables.sources import Source, open_source
 
-# Each counter is fitted on its own, in about a tenth of a second, and keeps 4 MB of draws.
+# Each counter is fitted on its own, in about a tenth of a second, and keeps some MB of draws.
 _MOST_COUNTERS = 300
 
 _FOLLOW_ON = "Prefixes that follow on are one counter: {}."
@@ -38,9 +43,10 @@ _Key = tuple[str | int | None, ...]
 
 
 class _Counter(NamedTuple):
-    rows: Ints
-    codes: list[int] | None = None
-    """The date code of each row, if the numbers start afresh with each."""
+    """The rows of one counter, under each of its prefixes, which may be date codes."""
+
+    series: dict[str, Ints]
+    coded: bool = False
 
 
 def rate(
@@ -48,25 +54,32 @@ def rate(
     *,
     serial: str | None = None,
     date: str | None = None,
+    last: str | None = None,
     every: Period | None = None,
     prob: float = 0.9,
     by: str | Sequence[str] | None = None,
     forecast: int = 0,
+    when: Sequence[Serial] = (),
     late: bool | None = None,
+    jumps: bool | None = None,
+    restarts: bool | None = None,
+    counters: int | None = None,
     last_serials: bool = False,
     day_first: bool | None = None,
+    year_first: bool | None = None,
     pattern: str | re.Pattern[str] | None = None,
     step: int | None = None,
     base: int = 10,
     detect: bool = True,
     skip_unreadable: bool = False,
+    **reading: Unpack[ReadOptions],
 ) -> Rate | Rates:
     """Estimate how many numbers were issued in each period, from serial numbers with dates.
 
     The count between two serials is known exactly. What is estimated is how it was spread over
     time, under a rate that grows, drifts, follows the week and the year, comes in bursts and
-    pauses. Skipped blocks, a step, mistyped rows and late dates are averaged over. The rows need
-    not be a random sample, but they must come from one rising counter for each group.
+    pauses. Restarts, skipped blocks, a step, mistyped rows and late dates are averaged over. The
+    rows need not be a random sample.
 
     Parameters
     ----------
@@ -74,6 +87,8 @@ def rate(
         One or more paths, or a pandas, Polars, PyArrow, DuckDB or Spark table.
     serial, date
         The names of the columns. Either may be left out if only one column could be it.
+    last
+        In a maker's chart, the column with each date's last serial. `serial` then has its first.
     every
         ``"day"``, ``"week"`` (from Monday), ``"month"``, ``"quarter"`` or ``"year"``. By default
         a month, or the quarter or year that the dates name.
@@ -84,23 +99,33 @@ def rate(
         unless its numbers follow on from another's, or it is the code of the next year or month.
     forecast
         How many periods to add after the data.
+    when
+        Serials for the answer to date, as `Rate.date_of` does.
     late
         Whether dates may be later than the issue, as a delivery or a sighting is. By default both
         are weighed, if any serial is out of order.
+    jumps, restarts
+        Whether the counter skipped a block, and whether it started afresh. By default both
+        readings are weighed.
+    counters
+        How many counters run side by side, where no column tells them apart.
     last_serials
         Whether each row is the last serial of its date's year, month or day, as makers publish.
-    day_first
-        Whether 03/04/2024 is in April. By default this is read from the other dates.
+    day_first, year_first
+        Whether 03/04/2024 is in April, and whether 25-01-15 is in 2025. By default this is read
+        from the other dates.
     pattern, step, base, skip_unreadable
         As for `Serials`. Unreadable dates are skipped too.
     detect
         Whether to look for a step, a jump, a restart, a second counter, and a mistyped end row.
+    **reading
+        How to read a file, such as its ``encoding`` or ``sheet``.
 
     Returns
     -------
     Rate or Rates
-        A table of ``period, median, low, high, seen, basis, growth``. With several counters it is
-        a `Rates`, which has their labels in front and a `Rate` for each in ``.groups``.
+        A table of each period's count and growth. With several counters it is a `Rates`, which has
+        their labels in front, and whose ``posterior(label)`` is the `Rate` of each.
 
     Examples
     --------
@@ -121,95 +146,81 @@ def rate(
             f"A period's last serial is not dated late. Give {option('late', True)} or "
             f"{option('last_serials', True)}, not both."
         )
-    stated = Stated(step, late, detect, last_serials)
-    form = SerialFormat(pattern, base)
-
-    source = open_source(data)
-    if len(source.columns) < 2:
-        raise InputError(
-            f"{source.name} has only the column {source.columns[0]!r}. A rate needs one column of "
-            "serials and one of dates."
-        )
-    names = list(dict.fromkeys(map(source.column, [by] if isinstance(by, str) else by or [])))
-    serial = None if serial is None else source.column(serial)
-    named, date = date, date_column(source, date, exclude=[*names, serial or ""])
-    parts = [] if named else date_parts(source, date)
-    serial = serial_column(source, serial, form, exclude=[*names, date, *parts])
-    rows = source.fetch(serial, date, *parts, *names)
-    read = read_serials(rows[serial], form, skip_unreadable=skip_unreadable, place=rows.place)
-    cells = join_parts(*(rows[each] for each in (date, *parts))) if parts else rows[date]
-    dates = read_dates(
-        cells, day_first=day_first, skip_unreadable=skip_unreadable, place=rows.place
+    counters = None if counters is None else whole_number(counters, "counters", least=1)
+    stated = Stated(step, late, jumps, restarts, detect, last_serials, counters is not None)
+    source, given = open_source(data, **reading), {"serial": serial, "date": date, "last": last}
+    table = read_table(
+        source,
+        given | {"by": by},
+        SerialFormat(pattern, base),
+        day_first=day_first,
+        year_first=year_first,
+        skip_unreadable=skip_unreadable,
     )
-    usable = np.flatnonzero((read.serials >= 0) & ~np.isnat(dates))
-    if not usable.size:
-        raise InputError(
-            f"No row of {source.name} has both a serial in {serial!r} and a date in {date!r}. "
-            "Check the columns."
-        )
-    left_out = len(rows) - usable.size
-
-    labels = {name: read_labels(rows[name], name) for name in names}
-    notes = [
-        *source.remarks(),
-        *read.notes,
-        *(note for each in labels.values() for note in each.notes),
-    ]
-    groups = _split(list(labels.values()), usable)
-    counters = {key: _Counter(members) for key, members in groups.items()}
-    if read.labels:
-        series = read_labels(read.labels, serial)
-        joining = detect and pattern is None
-        counters, joined = _split_series(groups, series, read.serials, days(dates), joining=joining)
-        notes += [sentence.format(listed(runs)) for sentence, runs in joined.items()]
-        if len(counters) > len(groups):
-            names = [*names, "series" if "group" in names else "group"]
-
-    def fit(members: Ints, codes: list[int] | None) -> Rate:
-        least, room = read.serials[members], None
-        greatest = None if read.greatest is None else read.greatest[members]
-        if codes:
-            room = math.lcm(10 ** len(str(least.max())), step or 1)
-            least = least + (starts := as_array([code * room for code in codes]))
-            greatest = None if greatest is None else greatest + starts
-        return Rate(
-            screen(least, greatest, dates[members], stated._replace(room=room)),
-            every=every or default_period(dates[usable[:1]]),
-            prob=prob,
-            forecast=forecast,
-            read_date=partial(_read_date, day_first=day_first, like=cells[usable[0]]),
-            column=serial,
-            notes=tuple(notes),
-            left_out=0 if names else left_out,
-        )
-
-    if not names:
-        return fit(*counters.popitem()[1])
-    fitted: dict[Hashable, Rate] = {}
-    refused: dict[Hashable, str] = {}
-    for key, counter in counters.items():
-        label = key[: len(names)] if len(names) > 1 else key[0]
+    names, found, joined = _counters(table, joining=detect and pattern is None)
+    lengths = (days(table.spans.end) - days(table.spans.start))[table.usable]
+    labelled = (note for each in table.labels.values() for note in each.notes)
+    setting = Setting(
+        every or period_of(np.quantile(lengths, 0.5, method="lower")),
+        prob,
+        forecast,
+        stated if table.last is None else stated._replace(last_serials=True, jumps=False),
+        table.spelling.read_date,
+        table.spelling.read_serials,
+        table.column,
+        [*source.remarks(), *table.read.notes, *labelled, *joined],
+        source.questions,
+        table.read.serials.size - table.usable.size,
+        [when] if isinstance(when, str | int) else list(when),
+    )
+    names += ["counter"] * ((counters or 1) > 1)
+    results: dict[_Key, Rate | str] = {}
+    for key, counter in found.items():
         try:
-            fitted[label] = fit(*counter)
+            own = replace(setting, left_out=0, when=(), questions=()) if names else setting
+            fitted = list(_fitted(table, counter, own, counters or 1))
         except InputError as error:
-            refused[label] = str(error)
-    if not fitted:
-        first, reason = next(iter(refused.items()))
-        remedy = (
-            " Prefixes are joined only where one follows on from another. If several counters "
-            f"share them, name the column that tells those apart with {option('by')}. If each "
-            "starts afresh, count them as serials without dates."
-        )
-        raise InputError(
-            f"No group has a rate. For {first!r}: {reason}{remedy * bool(read.labels)}"
-        )
-    return Rates(names, fitted, refused, left_out)
+            if len(found) == 1:
+                raise _asked(error, source) from None
+            results[(*key, *[None] * len(names))[: len(names)]] = str(error)
+        else:
+            results |= {(*key, at)[: len(names)]: each for at, each in enumerate(fitted, 1)}
+    result = Rates(names, results, setting) if names else fitted[0]
+    result.date_of(setting.when)
+    return result
 
 
-def _read_date(cell: object, day_first: bool | None, like: object) -> np.datetime64:
-    start, end = read_date(cell, day_first, like)
-    date: np.datetime64 = start[0] if start == end else read_dates([cell])[0]
-    return date
+def _fitted(table: Dated, counter: _Counter, setting: Setting, parts: int) -> Iterator[Rate]:
+    """Fit one counter, or the `parts` of it that run side by side over its whole span."""
+    read, stated, room = table.read, setting.stated, None
+    members = np.concatenate(list(counter.series.values()))
+    if counter.coded:
+        room = math.lcm(10 ** len(str(read.serials[members].max())), stated.step or 1)
+    offsets = {name: date_code(name) * (room or 0) for name in counter.series}
+    added = np.repeat(as_array(list(offsets.values())), list(map(len, counter.series.values())))
+    least, spans = read.serials[members] + added, Spans(*(each[members] for each in table.spans))
+    known = None
+    if table.last is not None:
+        rows, known = charted(least, table.last[members], spans, stated.step or 1)
+    else:
+        greatest = None if read.greatest is None else read.greatest[members] + added
+        rows = Rows.of(least, greatest, spans, closing=stated.last_serials)
+        known = Arrangement(Numbering(room=room), rows.serials) if room else None
+    spelling = replace(table.spelling, prefixes=offsets, room=room)
+    setting = replace(setting, read_serials=spelling.read_serials, rows=members.size)
+    if parts == 1:
+        yield Rate(screen(rows, stated, known), setting)
+        return
+    setting = replace(setting, span=(rows.opens[0], (rows.opens + rows.width)[-1]), rows=0)
+    for part in side_by_side(rows, parts):
+        yield Rate(screen(part, stated), setting)
+
+
+def _asked(error: InputError, source: Source) -> InputError:
+    """Turn rows that are not from one counter into a question."""
+    if not isinstance(error, SeveralCountersError):
+        return error
+    return Question(str(error), [*grouping_choices(source), *error.choices])
 
 
 def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:
@@ -218,36 +229,42 @@ def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:
         return {(): rows}
     rows = rows[np.lexsort([each.codes[rows] for each in labels[::-1]])]
     starts = np.flatnonzero(np.diff([each.codes[rows] for each in labels]).any(axis=0)) + 1
-    _check_counters(starts.size + 1)
     return {
         tuple(each.values[each.codes[members[0]]] for each in labels): members
         for members in np.split(rows, starts)
     }
 
 
-def _split_series(
-    groups: dict[_Key, Ints], series: Labels, serials: Ints, time: Floats, *, joining: bool
-) -> tuple[dict[_Key, _Counter], dict[str, list[str]]]:
-    """Split each group by its serials' prefixes. Also name the runs that are joined, by reason."""
+def _counters(table: Dated, *, joining: bool) -> tuple[list[str], dict[_Key, _Counter], list[str]]:
+    """Split the rows by label and by prefix. Return the labels' names, the counters and notes."""
+    read, names = table.read, list(table.labels)
+    groups = _split(list(table.labels.values()), table.usable)
+    _check_counters(len(groups))
+    if read.series is None or table.last is not None:
+        return names, {key: _Counter({read.names[0]: rows}) for key, rows in groups.items()}, []
+    prefixes = read_labels(read.names, table.column)
+    prefixes, time = prefixes._replace(codes=prefixes.codes[read.series]), days(table.spans.start)
     counters: dict[_Key, _Counter] = {}
     joined: dict[str, list[str]] = {}
     for key, rows in groups.items():
-        labels, parts = zip(*_split([series], rows).items(), strict=True)
-        names = ["" if label is None else str(label) for (label,) in labels]
+        labels, parts = zip(*_split([prefixes], rows).items(), strict=True)
+        texts = ["" if label is None else str(label) for (label,) in labels]
         runs, reason = [[index] for index in range(len(parts))], _FOLLOW_ON
-        if joining and len(runs := join_series(parts, serials, time)) == len(parts):
-            runs, reason = renewed_series(parts, names, time), _RENEWED
+        if joining and len(parts) <= _MOST_COUNTERS:
+            runs = join_series(parts, read.serials, time)
+        if joining and len(runs) == len(parts):
+            runs, reason = renewed_series(parts, texts, time), _RENEWED
         for run in sorted(runs):
-            name = " to ".join(dict.fromkeys([names[run[0]], names[run[-1]]]))
-            counter = _Counter(np.concatenate([parts[index] for index in run]))
+            name = " to ".join(dict.fromkeys([texts[run[0]], texts[run[-1]]]))
             if run[1:]:
                 joined.setdefault(reason, []).append(name)
-            if run[1:] and reason == _RENEWED:
-                codes = [code for at in run for code in [date_code(names[at])] * len(parts[at])]
-                counter = counter._replace(codes=codes)
-            counters[*key, name or None] = counter
+            coded = bool(run[1:]) and reason == _RENEWED
+            counters[*key, name or None] = _Counter({texts[at]: parts[at] for at in run}, coded)
     _check_counters(len(counters))
-    return counters, joined
+    notes = [sentence.format(listed(runs)) for sentence, runs in joined.items()]
+    if len(counters) == len(groups):
+        return names, {key[:-1]: counter for key, counter in counters.items()}, notes
+    return [*names, "series" if "group" in names else "group"], counters, notes
 
 
 def _check_counters(count: int) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,13 +11,15 @@ from headcount._core.wording import percent
 from headcount._output.answer import draw
 from headcount._output.figures import COLOURS, GREY, ORANGE, Style, label_numbers, plain
 from headcount._rate.model.calendar import days
-from headcount._rate.model.production import FINER, PARTLY, Rate, Rates
+from headcount._rate.model.production import FINER, PARTLY, Rate
+from headcount._rate.model.rates import Rates, label_text
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.typing import ColorType
 
+CAPTION = "The numbers issued in each period, above the counter with the serials that were seen."
 # Matplotlib counts dates in days since 1970, as the model does.
 _CURVE_POINTS = 120
 _MOST_DOTS = 3000
@@ -26,12 +28,6 @@ _UPPER_PANEL, _LOWER_PANEL = (0, 0.38, 1, 0.62), (0, 0, 1, 0.32)
 _MARKS = {"spanned": ("-", 0.3), FINER: ("-.", 0.3), PARTLY: (":", 0.15), "forecast": ("--", 0.15)}
 # The share of a panel's height that is left for its legend, and the inches that three columns need.
 _HEADROOM, _NARROW = 0.3, 4
-
-
-def label_text(label: Hashable) -> str:
-    """Write a group's label, or its several labels."""
-    parts = label if isinstance(label, tuple) else (label,)
-    return ", ".join("(blank)" if part in (None, "") else str(part) for part in parts)
 
 
 @draw.register(Rate)
@@ -93,7 +89,7 @@ def _draw_counter(rate: Rate, ax: Axes, colour: ColorType, name: str) -> None:
     low, median, high = np.quantile(rate.serials(times), levels, axis=1)
     ax.fill_between(times, low, high, color=colour, alpha=0.3, linewidth=0)
     ax.plot(times, median, color=colour, linewidth=1, label=name)
-    when, serials = sightings.middles, sightings.serials.astype(float)
+    when, serials = sightings.rows.middles, sightings.serials.astype(float)
     rows = np.delete(np.arange(when.size), sightings.mistyped)
     rows = rows[:: -(-rows.size // _MOST_DOTS)]
     size = 4 if rows.size < 100 else 1.5

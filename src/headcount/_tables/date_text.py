@@ -86,8 +86,8 @@ def named_years(text: str, *, ranges: bool) -> range:
         first, last = int(ends[1]), int(ends[2])
         if last < 100:
             last = first + (last - first) % 100
-        # Two digits end a range within a generation, so 2024-13 is a slip.
-        if not 0 < last - first <= 10 ** (len(ends[2]) - 2) * 30:
+        # A range ends within a generation, so 2024-13 is a slip and 1001-1840 are serials.
+        if not 0 < last - first <= 30:
             return range(0)
     else:
         return range(0)

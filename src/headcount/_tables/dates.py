@@ -13,24 +13,18 @@ from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
-from headcount._core.spelling import option
 from headcount._tables.cells import UnreadableError, as_text, check_skipped, is_blank, unreadable
-from headcount._tables.columns import choose_column, filled
 from headcount._tables.date_text import (
     DAY_AND_MONTH,
     NO_DATE,
-    NUMBER,
     YEARS,
     named_years,
     read_moment,
 )
 from headcount._tables.messages import shown
-from headcount._tables.sources import Source
 
 Dates = NDArray[np.datetime64]
 
-_DATE_NAME = re.compile("date|datum|fecha")
-_YEAR_NAME = re.compile("date|.*year|year.*|yr|built|.*jahr|ann[eé]e|a[nñ]n?o|timestamp")
 _SHORT_FIELDS = re.compile(r"(\d\d)([./-] ?)(0?[1-9]|1[0-2])\2([0-3]?\d)\b")
 _HOUR = re.compile(r"(?<![\d+-])([01]?\d|2[0-3])$")
 _MINUTES = re.compile(r"([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?")
@@ -53,27 +47,6 @@ class Spans(NamedTuple):
 
     start: Dates
     end: Dates
-
-
-def date_column(source: Source, name: str | None, exclude: Collection[str] = ()) -> str:
-    """Return the column called `name`, or else the one that evidently holds the dates."""
-
-    def plausible(cells: list[Any]) -> bool:
-        # Bare numbers could be anything, so they count only in a column whose name says so.
-        texts = [text for text in map(as_text, cells) if not NUMBER.fullmatch(text)]
-        return bool(cells) and 2 * sum(map(resembles_date, texts)) >= len(cells)
-
-    others = (column for column in source.columns if name is None and column not in exclude)
-    dated = any(plausible(filled(source, column)) for column in others)
-    return choose_column(
-        source,
-        name,
-        what="dates",
-        option=option("date"),
-        usual=_DATE_NAME if dated else _YEAR_NAME,
-        plausible=plausible,
-        exclude=exclude,
-    )
 
 
 def read_spans(

@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from headcount._core.arrays import Bools, Floats, Ints
+from headcount._rate.model.calendar import days
+from headcount._rate.model.numbering import Numbering
+from headcount._rate.model.rows import Rows
 
 # What is usual near a row is measured over this many rows on either side.
 _NEIGHBOURS = 4
@@ -39,6 +42,8 @@ class Anchors:
     opens: Floats
     """The start of each anchor's window."""
     width: Floats
+    time: Floats
+    """The expected time within each window, before any lag."""
     rank: Ints
     """The anchor's place, from 1, among the rows of its window."""
     ties: Ints
@@ -48,30 +53,63 @@ class Anchors:
     below: Ints
     """How much lower a masked serial's true position may be."""
     above: Ints
-    series: Ints
-    """A number that changes where the counter starts afresh, which hides the count in that gap."""
+    row: Ints
+    """The anchor's place among the rows, or -1 if it stands for a restart by the calendar."""
+    run: Ints
+    """A number that changes at each restart or jump, which hides the count in that gap."""
+    number: Ints
+    """How far the anchor is from the last restart, if the counter has any."""
+    guessed: Ints
+    """How much of its position is the rough count of hidden gaps."""
 
     @classmethod
-    def of(cls, position: Ints, time: Floats, resolution: Floats, prompt: float = 1) -> Anchors:
-        """Pin the counter with rows that are in order, a share `prompt` of all those seen.
+    def of(cls, position: Ints, rows: Rows, step: int = 1, delays: Floats | None = None) -> Anchors:
+        """Pin the counter with rows that are in order. Late dates have the `delays` of the rest.
 
-        Rows that nothing has overtaken are the promptest. Under exponential lags, their own mean
-        lag is close to ``1 - prompt**2`` times their spacing, which is exact at both extremes.
+        Rows that nothing has overtaken are the promptest. If they are a share p of all, their mean
+        lag is close to ``1 - p**2`` times their spacing, and no longer than that of the others.
         """
-        starts = np.flatnonzero(np.diff(time, prepend=-np.inf))
-        sizes = np.diff(starts, append=time.size)
-        rank, ties = np.arange(time.size) - np.repeat(starts, sizes) + 1, np.repeat(sizes, sizes)
+        size = len(rows)
+        starts = np.flatnonzero(np.diff(rows.middles, prepend=-np.inf))
+        sizes = np.diff(starts, append=size)
+        rank, ties = np.arange(size) - np.repeat(starts, sizes) + 1, np.repeat(sizes, sizes)
         # A time of day is as good as exact, unless the counter is seen to move within it.
-        width = np.where((resolution < 1) & (ties == 1), 0.0, resolution)
-        lag, zeros = np.zeros(time.size), np.zeros(time.size, np.int64)
-        if prompt < 1:
-            middle = time + width * rank / (ties + 1)
+        width = np.where((rows.width < 1) & (ties == 1), 0.0, rows.width)
+        time, lag = np.sort(rows.opens + width * rank / (ties + 1)), np.zeros(size)
+        time[1:] += 1e-6 * (np.diff(time) == 0)
+        if delays is not None:
+            # One more row counts as overtaken, so that dates stated to be late get some lag.
+            prompt = size / (size + delays.size + 1)
             # Within a date, only the highest serial tells how far the counter has come.
-            spacing = np.maximum(nearby_mean(np.gradient(middle)), width)
+            spacing = np.maximum(nearby_mean(np.gradient(time)), width)
             # Real lags have a long tail, so a row that trails its neighbours may be later still.
-            trailing = [behind_neighbours(position, middle, reach) for reach in (1, 2)]
+            trailing = [behind_neighbours(position, time, reach) for reach in (1, 2)]
             lag = (1 - prompt**2) * np.max([spacing, *trailing], axis=0)
-        return cls(position, time, width, rank, ties, lag, zeros, zeros, zeros)
+            lag = np.minimum(lag, delays.mean()) if delays.size else lag
+        whole = rows.below // step, rows.above // step, np.arange(size), *np.zeros((3, size), int)
+        return cls(position, rows.opens, width, time, rank, ties, lag, *whole)
+
+    def restarting(
+        self, numbering: Numbering, origin: int = 0, step: int = 1, *, leading: bool = False
+    ) -> Anchors:
+        """Mark the restarts, and pin those that the calendar dates: the first only if `leading`."""
+        if not numbering.room:
+            return self
+        run, number = np.divmod(origin + step * self.position, numbering.room)
+        anchors = replace(self, run=run, number=np.maximum(number // step, 1))
+        if not numbering.calendar:
+            return anchors
+        first = np.flatnonzero(np.diff(run, prepend=run[0] - leading))
+        start = np.floor(self.time[first]).astype("datetime64[D]")
+        start = days(start.astype(f"datetime64[{numbering.calendar}]"))
+        apart = (anchors.number[first] > 1) & (start < self.time[first])
+        first, start = first[apart], start[apart]
+        pins = replace(anchors[first], opens=start, time=start, row=np.full(first.size, -1))
+        zeros, ones = np.zeros(first.size, np.int64), np.ones(first.size, np.int64)
+        columns = vars(pins) | dict.fromkeys(("width", "lag", "below", "above"), zeros)
+        columns |= dict.fromkeys(("rank", "ties", "number"), ones)
+        columns["position"] = pins.position - pins.number + 1
+        return Anchors(*(np.insert(old, first, columns[at]) for at, old in vars(anchors).items()))
 
     def __len__(self) -> int:
         return self.position.size
@@ -95,36 +133,25 @@ class Anchors:
         return np.asarray(((self.below + self.above) / 2) ** 2)
 
     @property
-    def time(self) -> Floats:
-        """The expected time within each window, before any lag."""
-        return self.opens + self.width * self.rank / (self.ties + 1)
-
-    @property
     def time_variance(self) -> Floats:
         """The variance of each anchor's time, from its window and its lag."""
         share = self.rank / (self.ties + 1)
         return self.width**2 * share * (1 - share) / (self.ties + 2) + self.lag**2
 
     @property
-    def restarts(self) -> Bools:
-        """Whether the counter starts afresh in each gap."""
-        return np.asarray(np.diff(self.series) != 0)
+    def hidden(self) -> Bools:
+        """Whether a restart or a jump hides the count of each gap."""
+        return np.asarray(np.diff(self.run) != 0)
 
     def bridged(self) -> Anchors:
-        """Give each gap with a restart a rough count, at the median pace of the nearest others."""
-        if not self.restarts.any():
+        """Give each hidden gap a rough count, at the pace of the nearest others."""
+        if not (hidden := self.hidden).any():
             return self
-        count, length = np.diff(self.position), np.diff(self.time)
-        hidden, seen = np.flatnonzero(self.restarts), np.flatnonzero(~self.restarts)
-        # The nearest may all lie on one side, so as many are compared from each.
-        wanted = 2 * _NEIGHBOURS
-        width = min(2 * wanted, seen.size)
-        first = (np.searchsorted(seen, hidden) - wanted).clip(0, seen.size - width)
-        around = seen[first[:, None] + np.arange(width)]
-        order = np.argsort(np.abs(around - hidden[:, None]), kind="stable")
-        near = np.take_along_axis(around, order[:, :wanted], axis=1)
-        count[hidden] = np.ceil(np.median(count[near] / length[near], axis=1) * length[hidden])
-        return replace(self, position=np.cumsum([self.position[0], *count]))
+        count, length, seen = np.diff(self.position), np.diff(self.time), np.flatnonzero(~hidden)
+        pace = nearby_mean(count[seen].astype(float)) / nearby_mean(length[seen])
+        count[hidden] = np.ceil(np.interp(np.flatnonzero(hidden), seen, pace) * length[hidden])
+        position, guessed = np.cumsum([np.append(0, each) for each in (count, count * hidden)], 1)
+        return replace(self, position=self.position[0] + position, guessed=guessed)
 
     def outline(self, most_gaps: int) -> Ints:
         """Return the rows of fewer anchors, spread evenly over both the rows and the time."""

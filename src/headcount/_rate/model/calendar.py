@@ -5,10 +5,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Floats, Ints
 
 Dates = NDArray[np.datetime64]
 Period = Literal["day", "week", "month", "quarter", "year"]
+DATES: tuple[Period, ...] = ("day", "month", "quarter", "year")
+"""The periods that a date can name."""
 
 # The length of each period, and a date on which one starts, both in the unit of that date.
 _PERIODS = {
@@ -25,33 +27,21 @@ def days(dates: Any) -> Floats:
     return np.asarray(dates.astype("datetime64[s]").astype(np.int64) / 86400)
 
 
-def shifted(dates: Any, steps: Any) -> Any:
-    """Move dates on by whole `steps` of their own unit: from seconds to years."""
-    unit, multiple = np.datetime_data(dates.dtype)
-    return dates + np.asarray(steps, dtype=f"timedelta64[{multiple}{unit}]")
-
-
-def is_coarse(dates: Any) -> bool:
-    """Tell whether dates name only a month, a quarter or a year."""
-    return np.datetime_data(dates.dtype)[0] in ("M", "Y")
-
-
 def mean_days(every: Period) -> float:
     """Return the average length of a period."""
     length, origin = _PERIODS[every]
-    return length * (365.25 / 12 if is_coarse(origin) else 1)
+    return length * (365.25 / 12 if origin.dtype == "datetime64[M]" else 1)
 
 
-def written(date: Any) -> str:
-    """Write a date for a sentence, without any time of day."""
-    if date.dtype == "datetime64[3M]":
-        return period_name(date, "quarter")
-    return str(date).partition("T")[0]
+def written(start: Any, end: Any) -> str:
+    """Write a stretch of time by the days, months, quarter or years that it covers.
 
-
-def dated(serial: int, date: Any) -> str:
-    """Write a serial with its date, as in "412 on 2024-03-25" or "412 in 2024"."""
-    return f"{serial} {'in' if is_coarse(date) else 'on'} {written(date)}"
+    >>> written(np.datetime64("1958", "s"), np.datetime64("1961", "s"))
+    '1958 to 1960'
+    """
+    every = period_of(min(float(days(end) - days(start)), 366), DATES)
+    names = period_name(start, every), period_name(end - np.timedelta64(1, "s"), every)
+    return " to ".join(dict.fromkeys(names))
 
 
 def period_name(start: Any, every: Period) -> str:
@@ -61,44 +51,41 @@ def period_name(start: Any, every: Period) -> str:
     ['2016-07-01', '2016-07', '2016 Q3']
     """
     if every == "quarter":
-        return f"{start.astype('datetime64[Y]')} Q{period_number(start, every) % 4 + 1}"
-    return str(
-        start.astype({"month": "datetime64[M]", "year": "datetime64[Y]"}.get(every, start.dtype))
-    )
+        return f"{start.astype('datetime64[Y]')} Q{period_numbers(days(start), every) % 4 + 1}"
+    return str(start.astype(f"datetime64[{ {'month': 'M', 'year': 'Y'}.get(every, 'D') }]"))
 
 
-def is_finer(every: Period, dates: Any) -> bool:
-    """Tell whether a period is shorter than the months, quarters or years that the dates name."""
+def is_finer(every: Period, length: float) -> bool:
+    """Tell whether a period is shorter than a date that is `length` days long."""
     # The margin allows for months and years of unequal length.
-    return bool(np.min(days(shifted(dates, 1)) - days(dates)) > 1.5 * mean_days(every))
+    return length > 1.5 * mean_days(every)
 
 
-def default_period(dates: Dates) -> Period:
-    """Return the month, or the quarter or the year if the dates name no month."""
-    periods: tuple[Period, ...] = ("month", "quarter", "year")
-    return next(every for every in periods if not is_finer(every, dates))
+def period_of(length: float, periods: tuple[Period, ...] = DATES[1:]) -> Period:
+    """Return the first of the `periods` that is no finer than a date of `length` days."""
+    return next((every for every in periods if not is_finer(every, length)), periods[-1])
 
 
-def named_span(date: Any, every: Period) -> Floats:
-    """Return the ends of the period that holds `date`, or of `date` itself if that is longer."""
-    if is_finer(every, date):
-        return days(shifted(date, [0, 1]))
-    number = period_number(date, every)
-    return days(period_starts(number, number + 1, every))
+def named_span(span: Floats, every: Period) -> Floats:
+    """Return the ends of the period in which a date starts, or its own if it is longer."""
+    if is_finer(every, span[1] - span[0]):
+        return span
+    return days(period_starts(period_numbers(span[:1], every) + np.arange(2), every))
 
 
-def period_number(date: Any, every: Period) -> int:
-    """Return which period holds `date`, counting from 1970."""
+def period_numbers(times: Floats, every: Period) -> Ints:
+    """Return which period holds each time, counting from 1970."""
     length, origin = _PERIODS[every]
-    return int((date.astype(origin.dtype) - origin).astype(np.int64) // length)
+    dates = np.floor(times).astype("datetime64[D]").astype(origin.dtype)
+    return np.asarray((dates - origin).astype(np.int64) // length)
 
 
-def period_starts(first: int, last: int, every: Period) -> Dates:
-    """Return the first day of each period from `first` to `last`, by their numbers.
+def period_starts(numbers: Ints, every: Period) -> Dates:
+    """Return the first day of the periods with these numbers.
 
-    >>> quarter = period_number(np.datetime64("2024-05-17"), "quarter")
-    >>> period_starts(quarter, quarter + 1, "quarter")
+    >>> quarter = period_numbers(days(np.datetime64("2024-05-17")), "quarter")
+    >>> period_starts(quarter + np.arange(2), "quarter")
     array(['2024-04-01', '2024-07-01'], dtype='datetime64[D]')
     """
     length, origin = _PERIODS[every]
-    return np.asarray(shifted(origin, length * np.arange(first, last + 1)), dtype="datetime64[D]")
+    return (origin.astype(np.int64) + length * numbers).astype(origin.dtype).astype("datetime64[D]")

@@ -1,5 +1,7 @@
 """The clock of a counter: its cumulative intensity, the count expected by each moment."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +23,17 @@ class Clock:
     """The relative rate, by draw and month of the year."""
     burst: Floats
     """By draw, the days over which bursts alone make a count vary by as much as its own size."""
+
+    def thinned(self, every: int) -> Clock:
+        """Keep one draw in so many."""
+        parts = self.drift, self.week, self.year, self.burst
+        return Clock(self.breaks, *(each[::every] for each in parts))
+
+    def growth(self, first: float, last: float) -> Floats:
+        """Return the slope of the line that best fits the log of the drift between two times."""
+        times = np.linspace(first, last, 2 * self.breaks.size + 1)[1::2]
+        centred = times - times.mean()
+        return np.asarray(centred @ np.log(self.rate(times)) / (centred @ centred))
 
     def rate(self, times: Floats) -> Floats:
         """Return the drift, by time and draw."""

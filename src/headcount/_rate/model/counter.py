@@ -1,16 +1,16 @@
 """Draws of a counter's path: its clock, tied down at the anchors."""
 
-from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Floats, Ints
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.bursts import Bursts
+from headcount._rate.model.clock import Clock
 from headcount._rate.model.gaussian import draw_walk
-from headcount._rate.model.jumps import Jumps
-from headcount._rate.model.pace import fit_clock
 
 # Leaves ten of 4,000 draws beyond each end of an interval.
 HIGHEST_PROB = 0.995
@@ -26,6 +26,18 @@ _PACE_ERROR, _GAP_ERROR = 0.05, 0.3
 _LEAST_SHAPE = 1e-9
 # Keeps the largest draws of an extrapolation within 64-bit integers.
 _MOST_ISSUED = 1e18
+# To date serials, the clock is read at so many even times. Up to so many anchors are all drawn.
+_TICKS = 300
+# Days since 1970 at the years 1 and 9999, beyond which Python has no dates.
+_EARLIEST, _LATEST = -719_000.0, 2_932_000.0
+
+
+class _Drawn(NamedTuple):
+    """Draws of the clock at some times, and of the clock and the position at some anchors."""
+
+    asked: Floats
+    reached: Floats
+    position: Ints
 
 
 class Counter:
@@ -36,36 +48,33 @@ class Counter:
     through every anchor. A path is the position on the counter less any blocks that were skipped.
     """
 
-    def __init__(self, anchors: Anchors, jumps: Jumps, draws: int, *, closing: bool) -> None:
-        rng = np.random.default_rng(0)
+    def __init__(self, anchors: Anchors, clock: Clock, *, closing: bool) -> None:
+        rng = np.random.default_rng(2)
         # An anchor that closes a period was issued by its time, and any other exactly at it.
-        self._draws, self._unissued = draws, int(not closing)
+        self.clock, self._draws, self._unissued = clock, clock.burst.size, int(not closing)
         # Of the rows that share a date, only the first and the last bound the counter.
-        self._anchors = anchors[
-            np.flatnonzero((anchors.rank == 1) | (anchors.rank == anchors.ties))
-        ]
+        bounding = (anchors.rank == 1) | (anchors.rank == anchors.ties)
+        self._anchors = anchors[np.flatnonzero(bounding)]
         self._reach = _WIDE_REACH if anchors.late or anchors.masked else _REACH
-        probable = np.zeros(len(anchors), np.int64)
-        probable[jumps.row + 1] = jumps.skipped() * (jumps.probability > 0.5)
-        steady = replace(anchors, position=anchors.bridged().position - np.cumsum(probable))
-        self.clock = fit_clock(steady, draws, rng)
-        self._bursts = Bursts(steady, self.clock)
+        self._bursts = Bursts(anchors.bridged(), clock)
 
-        # A restart is a jump for certain.
-        restarts, count = np.flatnonzero(anchors.restarts), np.diff(anchors.position)[:, None]
-        rows, self._skipped = np.append(jumps.row, restarts), jumps.draw(draws, rng).T
-        if restarts.size:
-            skipped = count[restarts] - self._across_restarts(anchors, rng)
-            self._skipped = np.vstack([self._skipped, skipped])
-        # The counter is as likely to have jumped after one of a gap's numbers as after another.
-        self._jump_from = anchors.position[rows]
-        self._jump_after = self._less_skipped(self._jump_from)
-        self._jump_after += rng.integers(np.maximum(count[rows] - self._skipped, 1))
+        gaps = np.flatnonzero(anchors.hidden)
+        recorded, number = np.diff(anchors.position)[gaps, None], anchors.number[gaps + 1, None]
+        issued = np.minimum(self._hidden_counts(anchors, rng), recorded)
+        # A jump is as likely after one of a gap's numbers as after another. A restart is from 1.
+        later = np.where(number, np.minimum(issued, number), 1 + rng.integers(issued))
+        self._jump_from = anchors.position[gaps]
+        self._skipped = np.cumsum(np.pad(recorded - issued, ((1, 0), (0, 0))), axis=0)
+        self._jump_after = self._jump_from[:, None] - self._skipped[:-1] + issued - later
 
     def paths(self, times: Floats) -> Ints:
-        """Draw the paths at the sorted `times`, by time and draw."""
-        rng = np.random.default_rng(1)
-        asked, reached, position = self._draw_anchors(times, rng)
+        """Draw the paths at sorted `times`, by time and draw. The end anchors are at infinity."""
+        rng, finite = np.random.default_rng(1), np.isfinite(times)
+        ends, times = (times[~finite] > 0).astype(int), times[finite]
+        near = self._near(np.append(np.searchsorted(self._anchors.time, times), [0, -1]))
+        asked, reached, position = self._draw_anchors(self._anchors[near], times, rng)
+        paths = np.empty((finite.size, self._draws), np.int64)
+        paths[~finite] = position[-ends]
         # Anchors at infinity stand for the open ends.
         reached = np.pad(reached, ((1, 1), (0, 0)), constant_values=((-np.inf, np.inf), (0, 0)))
         position = np.pad(position, ((1, 1), (0, 0)))
@@ -83,28 +92,75 @@ class Counter:
             since, until = now - start, reached[after, draws] - now
             drawn[index + 1] = _between(least, most, since, until, size, rng)
             previous = now
-        return drawn[1:]
+        paths[finite] = drawn[1:]
+        return paths
 
     def positions(self, paths: Ints) -> Ints:
         """Turn `paths` into positions on the counter, by putting the skipped blocks back."""
-        jumps = zip(self._skipped, self._jump_after, strict=True)
+        jumps = zip(np.diff(self._skipped, axis=0), self._jump_after, strict=True)
         return paths + sum(skipped * (paths > after) for skipped, after in jumps)
 
-    def total(self) -> Ints:
-        """Draw the count issued after the first anchor, up to the last."""
-        position = self._draw_anchors(self._anchors.time[[0, -1]], np.random.default_rng(1))[2]
-        return np.asarray(position[-1] - position[0])
+    def times(self, positions: Ints) -> tuple[Floats, Bools]:
+        """Draw when positions were passed, by position and draw, and whether they were skipped.
 
-    def _less_skipped(self, position: Ints) -> Ints:
-        return np.asarray(position[:, None] - (position[:, None] > self._jump_from) @ self._skipped)
+        The k-th of the n numbers in a gap is like the k-th of n uniform draws on the clock, with
+        bursts in place of single numbers. Beyond the data the wait is gamma.
+        """
+        rng, anchors = np.random.default_rng(3), self._anchors
+        following = np.searchsorted(anchors.position, positions[:, 0])
+        near, ticks, (clock, reached, position) = (
+            self._all_ticked if len(anchors) <= _TICKS else self._ticked(self._near(following))
+        )
+        after = np.searchsorted(near, following).clip(max=near.size - 1)
+        before, (path, skipped) = np.maximum(after - 1, 0), self._less_skipped(positions)
+        k, n = path - position[before], position[after] - position[before] + 1 - self._unissued
+        length = reached[after] - reached[before]
+        size = self._burst_sizes((anchors.time[near[before]] + anchors.time[near[after]]) / 2)
+        middle, bursts = (
+            (k / n.clip(1)).clip(0, 1),
+            n * length / (length + n.clip(1) * size) + 4 / 3,
+        )
+        # With a third more in each shape, the median of a beta distribution is their ratio.
+        share = rng.beta(1 / 3 + bursts * middle, 1 / 3 + bursts * (1 - middle))
+        passed = reached[before] + length * np.where(k < n, share, 1)
+        for end, sign in ((0, -1), (-1, 1)):
+            if (beyond := sign * (path - position[end]) > 0).any():
+                scale = 1 + self._burst_sizes(anchors.time[[end]] + sign)
+                wait = rng.gamma(1 + (np.abs(path - position[end]) - 1).clip(0) / scale, scale)
+                passed = np.where(beyond, reached[end] + sign * wait, passed)
+        return _inverted(passed, clock, ticks), skipped
 
-    def _draw_anchors(self, times: Floats, rng: np.random.Generator) -> tuple[Floats, Floats, Ints]:
-        """Read the clock at `times`, and draw the readings and the positions of nearby anchors."""
-        following = np.searchsorted(self._anchors.time, times)
-        near = following[:, None] + np.arange(-self._reach, self._reach)
-        anchors = self._anchors[np.unique(near.clip(0, len(self._anchors) - 1))]
-        time, position = anchors.time, self._less_skipped(anchors.position)
+    @cached_property
+    def _all_ticked(self) -> tuple[Ints, Floats, _Drawn]:
+        return self._ticked(np.arange(len(self._anchors)))
 
+    def _ticked(self, near: Ints) -> tuple[Ints, Floats, _Drawn]:
+        """Draw some anchors, and read the clock often enough for it to be level in between."""
+        anchors = self._anchors[near]
+        even = np.linspace(anchors.time[0], anchors.time[-1], _TICKS)
+        windows = anchors.opens, anchors.opens + anchors.width
+        ticks = np.unique(np.concatenate([even, *windows, self.clock.breaks]))
+        return near, ticks, self._draw_anchors(anchors, ticks, np.random.default_rng(1))
+
+    def _near(self, following: Ints) -> Ints:
+        last = len(self._anchors) - 1
+        near = np.where(following < 0, last, following)[:, None] + np.arange(
+            -self._reach, self._reach
+        )
+        return np.unique(near.clip(0, last))
+
+    def _less_skipped(self, positions: Ints) -> tuple[Ints, Bools]:
+        """Turn positions into points on the paths, and tell which lie in a skipped block."""
+        jump = np.searchsorted(self._jump_from, positions[:, 0])
+        later = positions - self._skipped[jump]
+        if not self._jump_from.size:
+            return later, np.zeros(later.shape, bool)
+        previous = np.maximum(jump - 1, 0)
+        earlier, last = positions - self._skipped[previous], self._jump_after[previous]
+        return np.minimum(earlier, np.maximum(later, last)), (earlier > last) & (later <= last)
+
+    def _draw_anchors(self, anchors: Anchors, times: Floats, rng: np.random.Generator) -> _Drawn:
+        time, position = anchors.time, self._less_skipped(anchors.position[:, None])[0]
         moments = np.concatenate([times, anchors.opens, anchors.opens + anchors.width])
         asked, reached, closes = np.split(
             self.clock.expected(moments), [times.size, times.size + len(anchors)]
@@ -113,7 +169,7 @@ class Counter:
             shapes = anchors.rank[:, None], (anchors.ties + 1 - anchors.rank)[:, None]
             reached += (closes - reached) * rng.beta(*shapes, reached.shape)
         if not (anchors.late or anchors.masked):
-            return asked, np.sort(reached, axis=0), position
+            return _Drawn(asked, np.sort(reached, axis=0), position)
 
         count = np.maximum(np.diff(position, axis=0), 1)
         noise = count * (1 + self._burst_sizes((time[1:] + time[:-1]) / 2))
@@ -132,20 +188,33 @@ class Counter:
         if anchors.late:
             noise += _HIDDEN_BURSTS * lag[1:] * lag[:-1]
             reached = np.minimum(draw_walk(reached - lag, lag**2, count, noise, rng), reached)
-        return asked, np.sort(reached, axis=0), position
+        return _Drawn(asked, np.sort(reached, axis=0), position)
 
-    def _across_restarts(self, anchors: Anchors, rng: np.random.Generator) -> Ints:
-        """Draw what was issued in each gap with a restart, which only the clock can tell."""
-        restarts = np.flatnonzero(anchors.restarts)
-        ends = anchors.time[[restarts, restarts + 1]]
+    def _hidden_counts(self, anchors: Anchors, rng: np.random.Generator) -> Ints:
+        """Draw what was issued in each hidden gap, which only the clock can tell."""
+        if not (gaps := np.flatnonzero(anchors.hidden)).size:
+            return np.zeros((0, self._draws), np.int64)
+        ends = anchors.time[[gaps, gaps + 1]]
         before, after = np.split(self.clock.expected(ends.ravel()), 2)
-        error = np.hypot(_PACE_ERROR, _GAP_ERROR / np.sqrt(np.count_nonzero(~anchors.restarts)))
+        error = np.hypot(_PACE_ERROR, _GAP_ERROR / np.sqrt(np.count_nonzero(~anchors.hidden)))
         expected = (after - before) * rng.lognormal(0, error, self._draws) + _LEAST_SHAPE
         return _issued(expected, self._burst_sizes(ends.mean(0)), rng).clip(1)
 
     def _burst_sizes(self, times: Floats) -> Floats:
         """Return how many numbers come in a typical burst, by time and draw."""
         return np.maximum(self._bursts.days(times) * self.clock.rate(times), _LEAST_SHAPE)
+
+
+def _inverted(readings: Floats, clock: Floats, ticks: Floats) -> Floats:
+    """Return when each draw's clock showed its `readings`. Beyond the ticks it keeps its pace."""
+    inside, draws = readings.clip(clock[0], clock[-1]), np.arange(clock.shape[1])
+    # Laid end to end, the clocks of all the draws are one rising function.
+    scale = 1 / (2 * clock[-1])
+    joined = (clock * scale + draws).T.ravel()
+    times = np.interp((inside * scale + draws).T, joined, np.tile(ticks, draws.size)).T
+    pace = (clock[[1, -1]] - clock[[0, -2]]) / (ticks[[1, -1]] - ticks[[0, -2]])[:, None]
+    times += (readings - inside) / np.where(readings < inside, *pace)
+    return np.asarray(times.clip(_EARLIEST, _LATEST))
 
 
 def _issued(expected: Floats, size: Floats, rng: np.random.Generator) -> Ints:

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._rate.model.calendar import days, mean_days, shifted
+from headcount._rate.model.calendar import days, mean_days
 
 _SLOTS_A_DAY = 6
 _FIRST_MONDAY = 4  # In days since 1970.
-_DECEMBER = 11
 # From year to year a month varies by this share of the change between months, up to this limit.
 _UNREPEATED, _MOST_UNREPEATED = 0.25, 0.03
 
@@ -63,7 +62,7 @@ def irregularity(years: Floats) -> Floats:
 
 def _months_passed(times: Floats) -> Floats:
     first, last = np.floor(times[[0, -1]]).astype("datetime64[D]").astype("datetime64[M]")
-    months = shifted(first, np.arange((last - first).astype(np.int64) + 2))
+    months = np.arange(first, last + np.timedelta64(2, "M"))
     return np.asarray(np.interp(times, days(months), months.astype(np.int64)))
 
 
@@ -84,18 +83,13 @@ _WORKING_WEEK = np.vstack(
     ]
 )
 
-# Each of these is a matrix of patterns with its prior weight.
-# No weekly cycle, a usual one, or that of a shop which closes. The prior is sceptical, because
-# bursts cover for a cycle that the data cannot pin down.
-WEEKS = [(np.zeros((0, WEEK.slots)), 0.93), (_WORKING_WEEK, 0.05), (3 * _WORKING_WEEK, 0.02)]
-NO_SEASON = np.zeros((0, YEAR.slots)), 0.5
-WAVE = np.vstack([_harmonics(12, 12, 0.35, 0.1), 0.03 * np.eye(12)]), 0.15
-# Most human activity differs a little from month to month.
-MILD_SEASON = np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)]), 1.5
-STRONG_SEASON = np.vstack([_harmonics(12, 12, 0.3, 0.2), 0.3 * np.eye(12)]), 0.05
-
-
-def peak_season(month: int) -> tuple[Floats, float]:
-    """Return the season in which one month, counted from 0, stands out: most often December."""
-    sizes = np.roll([0.8, 0.1, *[0.03] * 9, 0.1], month)
-    return np.diag(sizes), 0.095 if month == _DECEMBER else 0.005
+# The patterns of each cycle that `RatePriors` weighs.
+WEEKS = [np.zeros((0, WEEK.slots)), _WORKING_WEEK, 3 * _WORKING_WEEK]
+_MILD = np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)])
+SEASONS = [
+    np.zeros((0, YEAR.slots)),
+    _MILD,
+    np.vstack([_harmonics(12, 12, 0.35, 0.1), 0.03 * np.eye(12)]),
+    np.vstack([np.diag([*[0.05] * 10, 0.1, 0.7]), [-0.15, -0.15, *[0] * 7, 0.1, 0.4, 0.5]]),
+    np.vstack([_harmonics(12, 12, 0.3, 0.2), 0.3 * np.eye(12)]),
+]

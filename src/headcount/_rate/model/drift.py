@@ -5,14 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from headcount._core.arrays import Floats
+from headcount._rate.model.priors import PRIORS
 
 _CELLS = 48
 # Beyond the data the cells grow, to reach some twenty times the span in either direction.
 _OUTER_CELLS, _OUTER_GROWTH = 22, 1.28
 # How long the rate remembers its past, as a share of the span of the data.
 _MEMORIES = (0.6, 2.5, 0.15)
-# Prior standard deviations of the level, which is all but free, and of the trend across the data.
-_LEVEL_SPREAD, _TREND_SPREAD = 5.0, 0.5
+# The prior standard deviation of the level, which is all but free.
+_LEVEL_SPREAD = 5.0
 _JITTER = 1e-9
 
 Correlation = Callable[[Floats], Floats]
@@ -49,7 +50,7 @@ class Drift:
         correlations = correlation(np.abs(middles[:, None] - middles) / memory)
         covariance = self.variance * (correlations + _JITTER * np.eye(middles.size))
         self.root = np.linalg.cholesky(covariance)
-        line = _TREND_SPREAD * _trend(edges, times)
+        line = PRIORS.trend * _trend(edges, times)
         self.steady = np.column_stack([np.full(line.size, _LEVEL_SPREAD), line])
         self.average = np.diff(np.clip(edges, times[:-1, None], times[1:, None])) / lengths[:, None]
         self.with_cells = self.average @ covariance

@@ -45,8 +45,8 @@ class Gaps:
     level
         The same, over all the gaps together.
     poisson
-        The variance of `log_rate` if numbers are issued independently at a steady rate. A gap
-        with a restart has only a rough count, and so a variance that leaves it almost no weight.
+        The variance of `log_rate` if numbers are issued independently at a steady rate. A
+        hidden gap has only a rough count, and so a variance that leaves it almost no weight.
     burstiness
         The variance of `log_rate` that bursts add, relative to a gap of the mean length.
     """
@@ -69,7 +69,7 @@ class Gaps:
         stretch = (busy - np.diff(anchors.lag)) / self.likely_length - 1
         self.log_rate = np.log(count / self.likely_length) - stretch
         self.level = float(np.log(count.sum() / self.length.sum()))
-        self.poisson = 1 / count + anchors.restarts
+        self.poisson = 1 / count + (np.diff(anchors.guessed) / count) ** 2
         self.burstiness = 1 / (self.length / self.mean_length + _SHORTEST)
 
     def __len__(self) -> int:

@@ -1,135 +1,143 @@
-"""Jumps of the counter, and mistyped first and last rows: what makes one gap unlike the others.
+"""How probable a counter's gaps are, and which of them hold a jump or a mistyped end row.
 
-The log rate over a gap is compared with that over each of its neighbours. The difference z has a
-mixture distribution, with these components:
+The log rate z of an ordinary gap is that of the ordinary gap before it plus a normal step, whose
+variance is learnt, or now and then plus a lasting change of pace. Any other gap is one of these:
 
-ordinary    z is normal, with a variance that is learnt from all the gaps.
-burst       z is normal and far wider: a real rush or lull.
-jump        The count includes a block that was never issued, of a size like the whole count.
-pause       The time includes a stop, which is shorter than the rest of the data.
-mistyped    At either end only, the outer row's serial or date is wrong by any amount.
+event       A passing rush or pause: z is its neighbours' plus a Laplace step, as in a change.
+jump        It includes a block of J numbers that were never issued. With e the count at its
+            neighbours' pace and E that of all the gaps, log(J / sqrt(e E)) has a Gumbel law.
+mistyped    At either end only, the outer row's serial or date is wrong, by as much as a jump.
 
-Each gap is judged given the others, as in Besag's pseudo-likelihood (The Statistician, 1975).
+This is a hidden Markov model, summed by the forward-backward algorithm.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Floats, Ints
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._rate.model.anchors import Anchors
+from headcount._rate.model.priors import NEGLIGIBLE, PRIORS
 
-NEGLIGIBLE = 0.02
-"""A jump or a reading that is less probable is left out. It cannot move a 90% interval much."""
+LOG_RANGE = np.log(15)
+"""Before any gap is seen, z is uniform over a range whose width has this log."""
 
-_FEWEST_GAPS, _MOST_GAPS = 3, 1000
-# A gap's neighbours are these, and those a year before and after it.
-_NEIGHBOURS = np.array([-1, 1, -2, 2, -3, 3])[:, None]
-_WEIGHTS = np.vstack([1 / np.abs(_NEIGHBOURS), [[0.3], [0.3]]])
-# The grid of standard deviations of an ordinary gap's log rate, and its log-normal prior.
-_SPREADS = np.geomspace(0.01, 3, 14)
-_SPREAD_PRIOR = np.exp(-(np.log(_SPREADS / 0.2) ** 2) / (2 * 1.2**2))
-# How many of each are expected in a whole data set, and what further share of the gaps or ends.
-_JUMPS, _PAUSES, _BURSTS = 0.25, 0.1, 0.4
-_BURST_SHARE, _MISTYPED_SHARE = 0.01, 0.02
-_BURST_VARIANCE = 0.7**2
+_MOST_GAPS = 400
+# The neighbours of a gap. The previous ordinary gap is also no farther back than they are.
+_REACH = 3
+_SPREADS = np.geomspace(0.01, 3, 12)[:, None]
 
 
-@dataclass(frozen=True)
-class Jumps:
-    """The gaps between neighbouring anchors in which the counter may have skipped a block."""
+class Breaks(NamedTuple):
+    """Where the counter may have skipped a block, and whether its end rows may be mistyped."""
 
-    row: Ints
-    """The anchor before each gap."""
-    probability: Floats
-    count: Ints
-    """How far the counter moved in the gap."""
-    surrounding: Ints
-    """How far it moved in the rest of the stretch that was judged, which may hold more rows."""
-    expected: Floats
-    """The count of that stretch at its neighbours' pace."""
-    spread: Floats
-    """The standard deviation of the log of that count."""
-
-    def skipped(self, deviates: Floats | float = 0.0) -> Ints:
-        """Return the size of each block, if there is one, at standard normal `deviates`."""
-        issued = self.expected * np.exp(self.spread * deviates) - self.surrounding
-        return np.maximum(self.count - issued.clip(1, self.count).round().astype(np.int64), 0)
-
-    def draw(self, draws: int, rng: np.random.Generator) -> Ints:
-        """Draw the numbers that were skipped, by draw and gap."""
-        shape = draws, self.row.size
-        return self.skipped(rng.standard_normal(shape)) * (rng.random(shape) < self.probability)
+    gaps: Ints
+    """The anchor before each gap that may hold a jump."""
+    jumps: Floats
+    """The probability that it does."""
+    ends: Floats
+    """The probabilities that the first and the last row are mistyped."""
 
 
-NO_JUMPS = Jumps(*(np.zeros(0, kind) for kind in (int, float, int, int, float, float)))
+def log_evidence(anchors: Anchors) -> float:
+    """Return the log density of the counts between neighbouring anchors, less any hidden ones."""
+    if (hidden := anchors.hidden).all():
+        return 0.0
+    return float(np.logaddexp.reduce(_Chain(anchors, ~hidden, 1.0).log_joint))
 
 
-def judge_gaps(anchors: Anchors) -> tuple[Jumps, Floats]:
-    """Return the possible jumps, and the chances that the first and the last row are mistyped."""
+def find_breaks(anchors: Anchors) -> Breaks:
+    """Judge each stretch of the counter. A block lies within the widest gap of its stretch."""
     rows = np.union1d(anchors.outline(_MOST_GAPS), [0, len(anchors) - 1])
-    if rows.size <= _FEWEST_GAPS:
-        return NO_JUMPS, np.zeros(2)
-    anchors = anchors.bridged()
-    outline, steps = anchors[rows], np.maximum(np.diff(anchors.position), 1)
-    count, length = np.maximum(np.diff(outline.position), 1), np.diff(outline.time)
-    expected, variance, usual = _compare_with_neighbours(outline, count, length)
-    # A block lies between two neighbouring rows, so it is no larger than the widest such step.
+    bridged = anchors.bridged()
+    steps, stretches = np.diff(bridged.position), bridged[rows]
     widest = np.array([a + steps[a:b].argmax() for a, b in pairwise(rows)])
-
-    # The shares of a gap's count, and of its time, that its neighbours' pace leaves unexplained.
-    surplus, idle = (np.maximum(1 - each, 1e-9) for each in (expected / count, count / expected))
-    block = np.log(surplus * count / np.minimum(expected, count).sum())
-    stop = np.log(idle * length / ((1 - idle) * length).sum())
-    fits = np.minimum(steps[widest] / (surplus * count), 1)
-    too_many, too_long = _any_size(block) * surplus**2 * fits**4, _any_size(stop) * idle**2
-    jump = _JUMPS / count.size * too_many * ~anchors.restarts[widest]
-    pause = _PAUSES / count.size * _normal(stop + 2, 1.5**2) * idle**2
-    mistyped, alone = np.zeros(count.size), np.diff(rows) == 1
-    for end, step in ((0, 0), (-1, steps.size - 1)):
-        wrong = too_many[end] * (widest[end] == step) + too_long[end] * alone[end]
-        mistyped[end] = _MISTYPED_SHARE * wrong
-
-    sound = usual + jump + pause
-    log_posterior = np.log(_SPREAD_PRIOR) + np.log(sound + mistyped).sum(axis=1)
-    posterior = np.exp(log_posterior - np.logaddexp.reduce(log_posterior))
-    probability, spread = posterior @ (jump / sound), np.sqrt(posterior @ variance)
-    columns = widest, probability, steps[widest], count - steps[widest], expected, spread
-    jumps = Jumps(*(column[probability > NEGLIGIBLE] for column in columns))
-    return jumps, (posterior @ (mistyped / (sound + mistyped)))[[0, -1]]
+    share = steps[widest] / np.maximum(np.diff(stretches.position), 1)
+    if np.count_nonzero(seen := ~anchors.hidden[widest]) < 2:
+        return Breaks(rows[:0], np.zeros(0), np.zeros(2))
+    chain, gaps = _Chain(stretches, seen, share[seen]), widest[seen]
+    weights = np.exp(chain.log_joint - np.logaddexp.reduce(chain.log_joint))
+    odd = weights @ ((1 - chain.ordinary()) / chain.odd)
+    jumps = odd * chain.jump * (anchors.row[gaps] >= 0) * (anchors.row[gaps + 1] >= 0)
+    ends = (odd * chain.mistyped)[[0, -1]] * (gaps[[0, -1]] == [0, steps.size - 1])
+    jumps[[0, -1]] /= np.maximum(1 - ends, NEGLIGIBLE)
+    return Breaks(gaps[jumps > NEGLIGIBLE], jumps[jumps > NEGLIGIBLE], ends)
 
 
-def _compare_with_neighbours(
-    outline: Anchors, count: Ints, length: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Return each gap's expected count, and by spread, the variance of z and its usual density."""
-    log_rate, middle = np.log(count / length), outline.time[:-1] + length / 2
-    yearly = np.searchsorted(outline.time, np.add.outer([-365.25, 365.25], middle)) - 1
-    near = np.vstack([np.arange(count.size) + _NEIGHBOURS, yearly])
-    weight = _WEIGHTS * ((near >= 0) & (near < count.size) & (near != np.arange(count.size)))
-    near, weight = near.clip(0, count.size - 1), weight / weight.sum(axis=0)
-    weights = (weight * length[near])[:-2]
-    pace = np.quantile(log_rate[near[:-2]], 0.5, axis=0, weights=weights, method="inverted_cdf")
+class _Chain:
+    """The model of the gaps that are `seen`, of whose counts a `share` could be one block."""
 
-    doubt = outline.time_variance[1:] + outline.time_variance[:-1]
-    masked = outline.position_variance[1:] + outline.position_variance[:-1]
-    own = _SPREADS[:, None] ** 2 * (1 + np.median(length) / length) / 2
-    own = own + outline.restarts + 1 / count
-    own = own + np.log1p(doubt / length**2 + masked / count.astype(float) ** 2)
-    variance, z = own[:, None] + own[:, near], log_rate - log_rate[near]
-    share = _BURST_SHARE + _BURSTS / count.size
-    density = (1 - share) * _normal(z, variance) + share * _normal(z, variance + _BURST_VARIANCE)
-    # Jumps can recur, so a gap that is far too fast vouches only for those that it adjoins.
-    density[:, 2:] *= np.exp(-(np.maximum(log_rate[near[2:]] - pace, 0) ** 2) / 2)
-    return np.exp(pace) * length, (variance * weight).sum(axis=1), (density * weight).sum(axis=1)
+    def __init__(self, anchors: Anchors, seen: Bools, share: Floats | float) -> None:
+        count = np.maximum(np.diff(anchors.position), 1).astype(float)[seen]
+        length, size = np.diff(anchors.time)[seen], count.size
+        z, often = np.log(count / length), PRIORS.events[0] / (size + 1) + PRIORS.events[1]
+        pace = _pace_nearby(z, length)
+        expected = np.exp(pace) * length
+        too_many = _excess(count, expected) * (share > 0.5)
+        self.jump = PRIORS.jumps / size * too_many
+        self.mistyped = np.zeros(size)
+        wrong = too_many + _excess(length, count / np.exp(pace))
+        self.mistyped[[0, -1]] = PRIORS.mistyped * wrong[[0, -1]]
+        self.odd = often * _laplace(z - pace) + self.jump + self.mistyped
+
+        def both_ends(variance: Floats) -> Floats:
+            return np.asarray((variance[1:] + variance[:-1])[seen])
+
+        doubt = both_ends(anchors.time_variance) / length**2
+        doubt += both_ends(anchors.position_variance) / np.minimum(count, expected) ** 2
+        variance = 1 / count + np.log1p(doubt)
+        variance = variance + _SPREADS**2 * (1 + np.median(length) / length) / 2
+        self._steps = np.full((_REACH, _SPREADS.size, size), -np.inf)
+        for back in range(1, min(_REACH + 1, size)):
+            step, both = z[back:] - z[:-back], variance[:, back:] + variance[:, :-back]
+            normal = np.exp(-(step**2) / (2 * both)) / np.sqrt(2 * np.pi * both)
+            self._steps[back - 1, :, back:] = np.log((1 - often) * normal + often * _laplace(step))
+
+        self._forward = _forward(self._steps, np.log(self.odd))
+        self._total = np.logaddexp.reduce(self._forward[-_REACH:])
+        prior = -((np.log(_SPREADS[:, 0] / PRIORS.gap_spread[0]) / PRIORS.gap_spread[1]) ** 2) / 2
+        prior -= np.logaddexp.reduce(prior)
+        self.log_joint = prior + self._total + np.log(self.odd / count).sum(axis=1) - LOG_RANGE
+
+    def ordinary(self) -> Floats:
+        """Return the probability that each gap is ordinary, by spread and gap."""
+        steps = [np.roll(each[:, ::-1], back, axis=1) for back, each in enumerate(self._steps, 1)]
+        backward = _forward(np.array(steps), np.log(self.odd[:, ::-1]))[::-1]
+        return np.asarray(np.exp((self._forward + backward - self._total).T + np.log(self.odd)))
 
 
-def _normal(value: Floats, variance: Floats | float) -> Floats:
-    return np.asarray(np.exp(-(value**2) / (2 * variance)) / np.sqrt(2 * np.pi * variance))
+def _forward(steps: Floats, odd: Floats) -> Floats:
+    """Return the log odds on the gaps up to each ordinary one, against all of them being odd."""
+    odds = np.full((_REACH + odd.shape[1], _SPREADS.size), -np.inf)
+    for gap, (step, own) in enumerate(zip(steps[::-1].transpose(2, 0, 1), odd.T, strict=True)):
+        reached = np.logaddexp.reduce(odds[gap : gap + _REACH] + step)
+        odds[gap + _REACH] = (np.logaddexp(reached, 0) if gap < _REACH else reached) - own
+    return odds[_REACH:]
 
 
-def _any_size(log_ratio: Floats) -> Floats:
-    """Return the density of the log of an error's size over the whole: Student's t with 4 d.f."""
-    centre, scale = 0.5, 2.0
-    return np.asarray(3 / 8 / scale * (1 + ((log_ratio - centre) / scale) ** 2 / 4) ** -2.5)
+def _pace_nearby(z: Floats, length: Floats) -> Floats:
+    """Return the median log rate of each gap's neighbours, of which near and long count most."""
+    offsets = np.delete(np.arange(-_REACH, _REACH + 1), _REACH)[:, None]
+    near = np.arange(z.size) + offsets
+    inside = near.clip(0, z.size - 1)
+    weights = np.where(near == inside, length[inside] / np.abs(offsets), z.size == 1)
+    order = np.argsort(z[inside], axis=0)
+    running = np.take_along_axis(weights, order, axis=0).cumsum(axis=0)
+    middle = (running < running[-1] / 2).sum(axis=0, keepdims=True)
+    return np.asarray(np.take_along_axis(np.sort(z[inside], axis=0), middle, axis=0)[0])
+
+
+def _excess(amount: Floats, expected: Floats) -> Floats:
+    """Return the density of the log of each amount, if it is the expected one plus a block."""
+    block = np.maximum(amount - expected, 1e-9 * amount)
+    usual = np.sqrt(expected * np.minimum(amount, expected).sum())
+    centre, scale = PRIORS.jump_size
+    x = (np.log(block / usual) - centre) / scale
+    return np.asarray(np.exp(-x - np.exp(-x)) / scale * amount / block)
+
+
+def _laplace(step: Floats) -> Floats:
+    """Return the density of an event's size, by spread: an uneven counter has larger events."""
+    scale = PRIORS.event_size + _SPREADS
+    return np.asarray(np.exp(-np.abs(step) / scale) / (2 * scale))

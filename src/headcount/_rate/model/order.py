@@ -1,34 +1,32 @@
 """What serials out of order mean: mistyped rows, or dates that are later than the issue.
 
-The longest rising chain of rows says roughly when each serial was due. A row's delay, from then to
-its date, has a two-piece density: exponential if it is ahead, and Lomax if it is behind, since real
-lags have a long tail. If the dates are exact, that density is cut off where the row would break the
-order. Either way an unknown share of the rows is mistyped, with a log-uniform delay. Both scales
-and that share are averaged over a grid.
+The longest rising chain of rows says roughly when each serial was due. Any other row strays from
+it. If the dates are exact, a few rows do so, by a log-uniform amount. If they are late, any share
+does, mostly by a delay with a two-piece density: exponential if it is ahead, and Lomax if it is
+behind, since real lags have a long tail. Both scales are averaged over a grid.
 
 Everything here takes rows sorted by time and then by position.
 """
 
+import math
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
-from headcount._rate.model.anchors import Anchors, behind_neighbours
-from headcount._rate.model.chains import longest_chain
-from headcount._rate.model.gaussian import stratified
+from headcount._rate.model.anchors import Anchors
+from headcount._rate.model.priors import PRIORS
+from headcount._rate.model.rows import Rows
 
-# The grid: the scale ahead as a share of the span, the scale behind as a multiple of that, and the
-# share of mistyped rows with its prior probability.
-_AHEAD, _SKEW, _MISTYPED = (
-    axis.reshape(-1, 1)
-    for axis in np.meshgrid(np.geomspace(1e-5, 0.3, 20), [1, 4, 16], [0.003, 0.015, 0.06])
+# The grid: the scale ahead as a share of the span, and the scale behind as a multiple of that.
+_AHEAD, _SKEW = (
+    axis.reshape(-1, 1) for axis in np.meshgrid(np.geomspace(1e-5, 0.3, 20), [1, 4, 16])
 )
-_LOG_PRIOR = np.log(np.where(_MISTYPED < 0.05, 0.45, 0.1))[:, 0]
 # A mistyped row is off by between these shares of the span.
 _LEAST_ERROR, _GREATEST_ERROR = 1e-3, 10
-# The grid is weighed on this many rows at most, and then represented by this many points.
-_MOST_ROWS, _POINTS = 1000, 10
+# The grid is weighed on this many rows at most.
+_MOST_ROWS = 1000
 
 
 class Order(NamedTuple):
@@ -40,65 +38,107 @@ class Order(NamedTuple):
     late: bool
 
 
-def explain_order(position: Ints, opens: Floats, width: Floats, late: bool | None) -> list[Order]:
-    """Return the ways to account for the rows that are out of order, with their probabilities."""
-    rows, chain = np.arange(position.size), longest_chain(position, opens)
-    strays = np.delete(rows, chain)
-    orders = [Order(1.0, chain, strays, bool(late))]
-    if not strays.size or late is False or opens[chain[0]] == opens[chain[-1]]:
-        return orders
-    delays = _Delays(position, opens, width, chain)
-    judged = np.delete(rows, chain[[0, -1]])
-    judged = judged[:: -(-judged.size // _MOST_ROWS)]
-    sound, wrong = delays.likelihoods(judged)
-    if_late = _LOG_PRIOR + np.log(sound + wrong).sum(axis=1)
-    if_exact = _LOG_PRIOR + np.log(sound / delays.in_order(judged) + wrong).sum(axis=1)
-    # Late and exact dates are equally probable beforehand.
-    evidence = np.logaddexp.reduce([if_late, if_exact], axis=1)
-    p_late = 1.0 if late else float(np.exp(evidence[0] - np.logaddexp(*evidence)))
+class Strays:
+    """The rows that are not in a `chain` of anchors.
 
-    sound, wrong = delays.likelihoods(strays, stratified(if_late, _POINTS))
-    doubted = (wrong / (sound + wrong)).mean(axis=0) > 0.5
-    if doubted.all():
-        return orders
-    # A row that is behind pins nothing either way, and may well be late.
-    mistyped = strays[doubted & (delays.start[strays] < 0)]
-    trusted = np.delete(rows, mistyped)
-    kept = trusted[position[trusted] == np.maximum.accumulate(position[trusted])]
-    return [orders[0]._replace(probability=1 - p_late), Order(p_late, kept, mistyped, True)]
+    Attributes
+    ----------
+    if_exact, if_late
+        The log density of which rows stray and of their positions, for each kind of date.
+    too_early
+        Whether each is so far ahead that it is probably mistyped even among late dates.
+    """
 
-
-class _Delays:
-    """How long after it was due each row is dated, in shares of the span: a range, as a date is."""
-
-    def __init__(self, position: Ints, opens: Floats, width: Floats, chain: Ints) -> None:
-        at, when = position[chain], Anchors.of(position[chain], opens[chain], width[chain]).time
-        span = when[-1] - when[0]
+    def __init__(self, position: Ints, rows: Rows, chain: Anchors) -> None:
+        span = max(float(np.ptp(chain.bridged().position)), 1)
         # Taking the trend out first lets the chain reach beyond its own ends.
-        trend = (position - at[0]) * (span / max(at[-1] - at[0], 1))
-        due = trend + np.interp(position, at, when - trend[chain])
-        due[chain] = when - behind_neighbours(at, when)
-        self.start, self._width = (opens - due) / span, np.maximum(width / span, 1e-7)
-        self._room = np.zeros((2, position.size))
-        ends = np.array([opens[chain[:-2]], (opens + width)[chain[2:]]])
-        self._room[:, chain[1:-1]] = (ends - due[chain[1:-1]]) / span + [[0], [1e-7]]
-
-    def likelihoods(self, rows: Ints, grid: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
-        """Return the joint chance of each row's date with its being sound, and with its not."""
-        start, width, share = self.start[rows], self._width[rows], _MISTYPED[grid]
+        times, pace = np.array([rows.opens, rows.opens + rows.width]), span / np.ptp(chain.time)
+        due = pace * times + np.interp(times, chain.time, chain.position - pace * chain.time)
+        start, width = (due[0] - position) / span, np.maximum(np.ptp(due, axis=0) / span, 1e-7)
         error = np.abs(start + width / 2) + width + _LEAST_ERROR
-        wrong = width / error / (2 * np.log(_GREATEST_ERROR / _LEAST_ERROR))
-        return (1 - share) * _mass(start, start + width, grid), share * wrong
+        wrong = 1 / (error * 2 * np.log(_GREATEST_ERROR / _LEAST_ERROR))
 
-    def in_order(self, rows: Ints) -> Floats:
-        """Return the chance that each row keeps the order, or infinity if it does not keep it."""
-        mass = _mass(self._room[0, rows], self._room[1, rows], slice(None))
-        return np.where(mass > 0, mass, np.inf)
+        def sound(some: slice, grid: slice) -> Floats:
+            ends = np.array([start, start + width])[:, None, some] / _AHEAD[grid]
+            below, skew = np.exp(np.minimum(ends, 0)), _SKEW[grid]
+            above = skew / (1 + np.maximum(ends, 0) / (2 * skew)) ** 2
+            return np.asarray(
+                (below[1] - below[0] + (above[0] - above[1])) / (1 + skew) / width[some]
+            )
+
+        size, some = position.size, slice(None, None, 1 + position.size // _MOST_ROWS)
+        # Among late dates, the mistyped rows are a smaller part of the strays.
+        share = min(PRIORS.mistyped * (size + len(chain)) / max(size, 1), 0.5)
+        grid = np.log((1 - share) * sound(some, slice(None)) + share * wrong[some]).sum(axis=1)
+        best, scale = int(grid.argmax()), -size * math.log(span)
+        likeliest = sound(slice(None), slice(best, best + 1))[0]
+        self.too_early = (start < 0) & (share * wrong > (1 - share) * likeliest)
+        self.if_late = some.step * float(np.logaddexp.reduce(grid) - math.log(grid.size))
+        self.if_late += log_beta(1 + size, 1 + len(chain)) + scale
+        self.if_exact = float(np.log(wrong).sum()) + math.log(1 / PRIORS.mistyped) + scale
+        self.if_exact += log_beta(1 + size, 1 / PRIORS.mistyped + len(chain))
 
 
-def _mass(low: Floats, high: Floats, grid: Ints | slice) -> Floats:
-    """Return the chance of a delay between `low` and `high`, by point of the grid and row."""
-    ends, skew = np.array([low, high])[:, None] / _AHEAD[grid], _SKEW[grid]
-    below = np.exp(np.minimum(ends, 0))
-    above = skew / (1 + np.maximum(ends, 0) / (2 * skew)) ** 2
-    return np.asarray((below[1] - below[0] + (above[0] - above[1])) / (1 + skew))
+def explain_order(position: Ints, dated: Rows, late: bool | None) -> list[Order]:
+    """Return the ways to account for the rows that are out of order, with their probabilities."""
+    rows, chain = np.arange(position.size), longest_chain(position, dated.middles)
+    others = np.delete(rows, chain)
+    exact = Order(1.0, chain, others, bool(late))
+    if not others.size or late is False or not np.ptp(dated.middles[chain]):
+        return [exact]
+    strays = Strays(position[others], dated[others], Anchors.of(position[chain], dated[chain]))
+    if strays.too_early.all():
+        return [exact]
+    # Late and exact dates are equally probable beforehand.
+    p_late = (
+        1.0 if late else math.exp(strays.if_late - np.logaddexp(strays.if_late, strays.if_exact))
+    )
+    trusted = np.delete(rows, mistyped := others[strays.too_early])
+    kept = trusted[position[trusted] == np.maximum.accumulate(position[trusted])]
+    return [exact._replace(probability=1 - p_late), Order(p_late, kept, mistyped, True)]
+
+
+def log_beta(a: float, b: float) -> float:
+    """Return the log of the beta function, for small arguments."""
+    return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+
+
+def longest_chain(position: Ints, time: Floats) -> Ints:
+    """Return the most rows that are in order, preferring those nearest the curve of the rest.
+
+    Examples
+    --------
+    >>> longest_chain(np.array([10, 99, 35, 28, 40]), np.array([1.0, 2, 2.5, 3, 4]))
+    array([0, 3, 4])
+    """
+    if (np.diff(position) >= 0).all():
+        return np.arange(position.size)
+    level, after = _patience_sort(position), _patience_sort(-position[::-1])[::-1]
+    rows = np.flatnonzero(level + after == level.max() + 1)
+    # Rows that share a level are alternatives to one another.
+    alone = np.bincount(level[rows])[level[rows]] == 1
+    guide = rows[alone] if np.count_nonzero(alone) > 1 else rows
+    # Taking the trend out first lets the guide reach beyond its own ends.
+    excess = position - time * np.ptp(position[guide]) / (np.ptp(time[guide]) or np.inf)
+    miss = np.abs(excess[rows] - np.interp(time[rows], time[guide], excess[guide]))
+    rows = rows[np.lexsort((miss, level[rows]))]
+    chain: list[int] = []
+    last = -1, -np.inf
+    for row, place, value in zip(
+        *(each.tolist() for each in (rows, level[rows], position[rows])), strict=True
+    ):
+        if place > len(chain) and row > last[0] and value >= last[1]:
+            chain.append(row)
+            last = row, value
+    return np.array(chain)
+
+
+def _patience_sort(values: Ints) -> Ints:
+    """Return the length of the longest chain that ends at each value."""
+    piles: list[int] = []
+    lengths = []
+    for value in values.tolist():
+        pile = bisect_right(piles, value)
+        piles[pile : pile + 1] = [value]
+        lengths.append(pile + 1)
+    return np.array(lengths)

@@ -21,16 +21,13 @@ from headcount._rate.model.clock import Clock
 from headcount._rate.model.drift import Drift, cell_edges, drifts
 from headcount._rate.model.gaps import Gaps
 from headcount._rate.model.gaussian import ScaledGaussians, stratified
+from headcount._rate.model.priors import PRIORS
 
 # The time taken is cubic in the gaps, so the clock is learned from this many at most.
 MOST_GAPS = 120
 # The grid: the variance that drift adds from one gap to the next, and that of bursts beside it.
 _SCALES = np.geomspace(1e-7, 10, 48)
 _BURST_RATIOS = np.geomspace(1 / 300, 1000, 7)
-# Wide log-normal priors, as median and log standard deviation, which matter below a dozen rows.
-_DRIFT_PRIOR = (0.25, 1.5)  # The standard deviation of the log rate.
-# A burst, as in Clock.burst, lasts for some days plus the time that some numbers take.
-_BURST_DAYS, _BURST_NUMBERS, _BURST_SPREAD = 0.03, 4.0, 2.0
 # A smooth drift can have any variance and still fit, so its prior tail is cut off near this size.
 _LARGEST_DRIFT = 3.0
 # Keeps the covariance of huge counts well conditioned.
@@ -39,12 +36,6 @@ _VARIANCE_FLOOR = 1e-7
 _STEPS, _DAMPING = 3, 0.8
 # Cycles that trail the best by this much in log posterior, under one drift, are not pursued.
 _NEGLIGIBLE = 4.0
-# The days that the data must span for a season to be tried. Part of a wave shows as a curve, but a
-# mild season is told from bursts only by repeating.
-_SEASONS = (90, cycle.WAVE), (420, cycle.MILD_SEASON)
-MOST_OF_A_YEAR = 270
-# A month whose log rate stands out by less is no peak.
-_LEAST_PEAK = 0.25
 
 
 class _Regression:
@@ -97,12 +88,14 @@ class _Grid:
         bursts = ratios[:, None, None] * np.diag(model.gaps.burstiness)
         self.gaussians = ScaledGaussians(model.whiten, drift.between_gaps + bursts)
         spread = np.sqrt(_SCALES * drift.variance)
-        usual = _BURST_DAYS + _BURST_NUMBERS * np.exp(-model.gaps.level)
+        usual = PRIORS.burst[0] + PRIORS.burst[1] * np.exp(-model.gaps.level)
         self.log_posterior = (
             self.gaussians.log_density(model.response, _SCALES)
             + model.log_prior
-            + _log_normal(spread, *_DRIFT_PRIOR)
-            + _log_normal(np.outer(ratios, _SCALES) * model.gaps.mean_length, usual, _BURST_SPREAD)
+            + _log_normal(spread, *PRIORS.drift)
+            + _log_normal(
+                np.outer(ratios, _SCALES) * model.gaps.mean_length, usual, PRIORS.burst[2]
+            )
             - (spread / _LARGEST_DRIFT) ** 2
         )
 
@@ -144,7 +137,7 @@ def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
     gaps = Gaps(anchors[anchors.outline(MOST_GAPS)])
     edges = cell_edges(gaps.time)
     ordinary, *others = drifts(edges, gaps.time)
-    models = _plausible_cycles(gaps, ordinary)
+    models = _plausible_cycles(gaps, ordinary, float(np.median(anchors.width)))
     grids = [each.trial for each in models] + [
         _Grid(each, drift) for each in models for drift in others
     ]
@@ -154,17 +147,16 @@ def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
     return Clock(edges[1:-1], *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _plausible_cycles(gaps: Gaps, drift: Drift) -> list[_Regression]:
-    """Try each weekly cycle, and then each season together with the best of those."""
-    tried = [_Regression(gaps, drift, week, cycle.NO_SEASON) for week in cycle.WEEKS]
-    week, span = max(tried, key=lambda each: each.score).week, gaps.length.sum()
-    tried += [_Regression(gaps, drift, week, season) for days, season in _SEASONS if span >= days]
-    if span >= MOST_OF_A_YEAR:
-        strong = _Regression(gaps, drift, week, cycle.STRONG_SEASON)
-        height = np.abs(strong.season - np.median(strong.season))
-        tried.append(strong)
-        if height.max() > _LEAST_PEAK:
-            tried.append(_Regression(gaps, drift, week, cycle.peak_season(int(height.argmax()))))
+def _plausible_cycles(gaps: Gaps, drift: Drift, precision: float) -> list[_Regression]:
+    """Try each season, and then each weekly cycle with the best, as far as the dates can show."""
+    weeks = list(zip(cycle.WEEKS, PRIORS.weeks, strict=True))
+    seasons = list(zip(cycle.SEASONS, PRIORS.seasons, strict=True))
+    if precision > 300:
+        seasons = seasons[2:3]
+    tried = [_Regression(gaps, drift, weeks[0], season) for season in seasons if season[1]]
+    if precision < 7:
+        season = max(tried, key=lambda each: each.score).year
+        tried += [_Regression(gaps, drift, week, season) for week in weeks[1:] if week[1]]
     best = max(each.score for each in tried)
     return [each for each in tried if each.score > best - _NEGLIGIBLE]
 

@@ -1,58 +1,111 @@
 """What one counter issued: between two dates, by a date, and period by period."""
 
 import datetime
-from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, get_args
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, get_args, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
+from headcount._core.questions import Question
 from headcount._core.results import Table
-from headcount._distributions.discrete import Discrete
+from headcount._distributions.discrete import Discrete, Joint
 from headcount._rate.model import calendar
-from headcount._rate.model.calendar import Period, days, mean_days, shifted
+from headcount._rate.model.calendar import Period, days, mean_days
+from headcount._rate.model.dating import Dating, passages
+from headcount._rate.model.intervals import changes, summarised
 from headcount._rate.model.mixture import Mixture
-from headcount._rate.model.sightings import Sightings
+from headcount._rate.model.sightings import Sightings, Stated
 
 # This is 55 years of days.
 MOST_PERIODS = 20_000
 # Enough to place the ends of a 90% interval within about 1% of its width. A long table has fewer,
-# so that its time and memory stay bounded.
-_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 4000, 400, 1_500_000
+# so that its time and memory stay bounded, and so have dates, which are printed coarsely.
+_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 4000, 400, 500_000
 # Long enough to tell two times apart in floating point, and far less than a second.
 _MOMENT = 1e-8
-# A surplus of probability smaller than this is a matter of a few draws.
-_SPARE = 0.001
 # Nine exponential lags in ten are shorter than this many times their mean.
 _LONG_LAG = np.log(10)
+# The data cover a period if they reach over this share of it.
+_MOSTLY = 0.8
+_IN_A_YEAR = {"day": 364, "week": 52, "month": 12, "quarter": 4, "year": 1}
 
 # Not "partial", which could be taken to mean that the count is for only part of the period.
 PARTLY, FINER = "partly extrapolated", "finer than dates"
 
 DateLike = str | int | datetime.date | np.datetime64
 """A date or a time, or a month, a quarter or a year by its name, such as ``"2016 Q3"``."""
+Serial = str | int | np.integer
 
 
-class _Summary(NamedTuple):
-    columns: Mapping[str, NDArray[Any]]
-    lately: Discrete[int]
-    trend: Discrete[float] | None
+@dataclass(frozen=True)
+class Setting:
+    """What was asked of a table, and how it writes its dates and serials."""
+
+    every: Period
+    prob: float
+    forecast: int
+    stated: Stated
+    read_date: Callable[[DateLike], Floats]
+    """Gives the start and the end of a date, in days since 1970."""
+    read_serials: Callable[[Sequence[Serial]], tuple[Ints, Ints, Ints]]
+    """Gives the index of each value that is of this counter, and its least and greatest serial."""
+    column: str = ""
+    notes: Sequence[str] = ()
+    questions: Sequence[Question] = ()
+    left_out: int = 0
+    when: Sequence[Serial] = ()
+    rows: int = 0
+    """How many rows the counter has, with any repeats."""
+    span: tuple[float, float] | None = None
+    """The times from which and up to which to count, if not those of the first and last row."""
 
 
-class Rate(Table):
+class Datable:
+    """A result that can date serials."""
+
+    def datings(self, serials: Sequence[Serial]) -> list[list[Dating]]:
+        """Return the dates that each serial could have: none, if it has another prefix."""
+        raise NotImplementedError
+
+    @overload
+    def date_of(self, serial: Serial) -> Dating: ...  # type: ignore[overload-overlap]
+    @overload
+    def date_of(self, serial: Iterable[Serial]) -> list[Dating]: ...
+    def date_of(self, serial: Any) -> Dating | list[Dating]:
+        """Return the distribution of the date on which a serial was issued, or a list for several.
+
+        A serial may be written as in the data, or as its number alone.
+        """
+        several = isinstance(serial, Iterable) and not isinstance(serial, str)
+        serials = list(serial) if several else [serial]
+        found = self.datings(serials) if serials else []
+        if [] in found:
+            raise InputError(
+                f"{serials[found.index([])]!r} has a prefix that no dated counter has. Check it, "
+                "or give its number alone."
+            )
+        return list(map(Dating.among, found)) if several else Dating.among(found[0])
+
+
+class Rate(Table, Datable):
     """The numbers that one counter issued in each period.
+
+    Its counts vary together, so sums, differences and ratios of them use their joint draws.
 
     Attributes
     ----------
     columns
         ``period`` (its first day), ``median``, ``low``, ``high``, ``seen`` (the serials dated in
-        it), ``basis``, and ``growth`` (the median's change on the period before). The basis is
-        ``"spanned"`` if the data reach both ends of the period, ``"finer than dates"`` if they do
-        but the dates are too coarse to place a serial in it, ``"partly extrapolated"`` if they do
-        not, and ``"forecast"`` after them. The figures are always for the whole period.
+        it), ``basis``, ``growth`` (on the period before) and ``year_on_year``. Those two have a
+        ``_low`` and a ``_high`` too. The basis is ``"spanned"`` if the data reach both ends of the
+        period, ``"finer than dates"`` if they do but the dates are too coarse to place a serial in
+        it, ``"partly extrapolated"`` if they do not, and ``"forecast"`` after them. The figures are
+        always for the whole period.
     readings, sightings
         The serials with their dates, under each reading that is averaged over, and under the most
         probable one.
@@ -64,44 +117,50 @@ class Rate(Table):
         How many rows had a blank or skipped serial or date.
     """
 
-    def __init__(
-        self,
-        readings: list[Sightings],
-        *,
-        every: Period,
-        prob: float,
-        forecast: int,
-        read_date: Callable[[DateLike], np.datetime64],
-        column: str,
-        notes: tuple[str, ...] = (),
-        left_out: int = 0,
-    ) -> None:
-        self.readings, self.sightings, self.every, self.prob = readings, readings[0], every, prob
-        self.column, self.notes, self.left_out, self._read_date = column, notes, left_out, read_date
-        first, last = self.sightings.dates[self.sightings.kept[[0, -1]]]
-        start = shifted(first, int(self.sightings.last_serials))
-        end = shifted(last, 1).astype("datetime64[s]")
-        self._span = float(days(start)), float(days(end))
-        opening = calendar.period_number(start, every)
-        periods = calendar.period_number(shifted(end, -1), every) + 1 + forecast - opening
-        if periods > MOST_PERIODS:
+    def __init__(self, readings: list[Sightings], setting: Setting) -> None:
+        self.readings, self.sightings, self.setting = readings, readings[0], setting
+        self.every, self.prob, self.column = setting.every, setting.prob, setting.column
+        self.notes, self.left_out = tuple(setting.notes), setting.left_out
+        rows = self.sightings.rows[self.sightings.kept[[0, -1]]]
+        opens, closes = self.span = setting.span or (rows.opens[0], (rows.opens + rows.width)[1])
+        first, last = calendar.period_numbers(np.array([opens, closes - 1 / 86400]), self.every)
+        if (periods := int(last - first) + 1 + setting.forecast) > MOST_PERIODS:
             raise InputError(
-                f"From {calendar.written(first)} the table would have {periods:,} {every}s, and "
-                f"the limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
+                f"From {rows.date(0)} the table would have {periods:,} {self.every}s, and the "
+                f"limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
             )
-        self.edges = calendar.period_starts(opening, opening + periods, every)
-        self._halves = np.linspace(*self._span, 3)
-        self._grid = np.union1d(days(self.edges), self._halves)
-        self._mixture = Mixture(readings, min(max(_MOST_CELLS // periods, _FEWEST_DRAWS), _DRAWS))
+        self.edges = calendar.period_starts(first + np.arange(periods + 1), self.every)
+        self._grid = np.union1d(days(self.edges), setting.span or (-np.inf, np.inf))
+        draws = min(max(_MOST_CELLS // periods, _FEWEST_DRAWS), _DRAWS)
+        self._mixture = Mixture.fitted(readings, draws, closing=setting.stated.last_serials)
 
-    @property
+    @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
-        return self._summary.columns
+        times, rows, counts = days(self.edges), self.sightings.rows, self.paths().T
+        median, low, high = summarised(np.sort(counts), self.prob)
+        finer = calendar.is_finer(self.every, rows.precision)
+        kinds = [self._covered > 1 - _MOMENT, times[:-1] < self.span[1]]
+        dated = np.sort(days(np.delete(rows.dates, self.sightings.mistyped)))
+        columns = {
+            "period": self.edges[:-1],
+            "median": median,
+            "low": low,
+            "high": high,
+            "seen": np.diff(np.searchsorted(dated, times)),
+            "basis": np.select(kinds, [FINER if finer else "spanned", PARTLY], "forecast"),
+        }
+        for name, back in (("growth", 1), ("year_on_year", _IN_A_YEAR[self.every])):
+            figures = np.full((3, len(counts)), np.nan)
+            if not finer:
+                figures[:, back:] = changes(counts[:-back], counts[back:], self.prob)
+            names = name, f"{name}_low", f"{name}_high"
+            columns |= dict(zip(names, np.ma.masked_invalid(figures), strict=True))
+        return columns
 
     @cached_property
     def total(self) -> Discrete[int]:
         """The count issued after the first serial, up to the last, less any skipped blocks."""
-        return Discrete(self._mixture.total())
+        return self._count(*self.setting.span or (-np.inf, np.inf))
 
     @property
     def issued(self) -> int:
@@ -109,34 +168,47 @@ class Rate(Table):
         return self.total.median()
 
     @property
+    def latest(self) -> int:
+        """The row of the latest period that the data cover, or else of the one they cover most."""
+        return int(np.flatnonzero(self._covered >= min(_MOSTLY, self._covered.max()))[-1])
+
+    @cached_property
     def lately(self) -> Discrete[int]:
         """The count in a recent period: any one in the last quarter of the data, at random."""
-        return self._summary.lately
+        starts, (opens, closes) = days(self.edges[:-1]), self.span
+        recent = (self._covered >= _MOSTLY) & (starts > closes - (closes - opens) / 4)
+        recent[self.latest] = True
+        return Discrete(self.paths()[:, recent].ravel())
 
-    @property
+    @cached_property
     def trend(self) -> Discrete[float] | None:
-        """The growth in each `trend_every`, if it has a meaning. A value of 0.02 means 2%.
-
-        It is the steady growth that turns the count of the first half of the time spanned into
-        that of the second.
-        """
-        return self._summary.trend
+        """The steady growth in each `trend_every`, free of the season. A value of 0.02 means 2%."""
+        opens, closes = self.span
+        # Less than two days of data cannot speak for growth from one day to the next.
+        if closes - opens < 2:
+            return None
+        slopes = np.concatenate([clock.growth(opens, closes) for clock in self._mixture.clocks])
+        return Discrete(np.expm1(slopes * mean_days(self.trend_every)))
 
     @property
     def trend_every(self) -> Period:
         """The table's period, or the longest that fits into half the time spanned, if shorter."""
-        half, periods = (self._span[1] - self._span[0]) / 2, get_args(Period)
+        half, periods = (self.span[1] - self.span[0]) / 2, get_args(Period)
         shorter: tuple[Period, ...] = periods[: periods.index(self.every) + 1]
         return next((each for each in shorter[::-1] if mean_days(each) <= half), "day")
 
     @cached_property
     def season(self) -> Floats:
         """The median rate in each month from January on, relative to the year's mean."""
-        return np.asarray(np.median(self._mixture.season(), axis=0))
+        return np.asarray(np.median(np.vstack([each.year for each in self._mixture.clocks]), 0))
 
     def paths(self) -> Ints:
         """Return the joint draws behind the table: the counts, by draw and period."""
-        return np.diff(self._counts(days(self.edges)), axis=0).T
+        return np.diff(self._paths(days(self.edges)), axis=0).T
+
+    def count_of_row(self, row: int) -> Discrete[int]:
+        """Return the distribution of the count in one row of the table."""
+        return self._count(*days(self.edges[row : row + 2]))
 
     def between(self, start: DateLike, end: DateLike) -> Discrete[int]:
         """Return the distribution of the count issued from `start` up to `end`.
@@ -144,16 +216,15 @@ class Rate(Table):
         A day without a time means the midnight at its start. A month, a quarter or a year is
         included whole, so April to June is ``"2016 Q2"`` to ``"2016 Q2"``.
         """
-        first, last = map(self._read_date, (start, end))
-        times = np.array([days(first), days(shifted(last, int(calendar.is_coarse(last))))])
-        if days(first) > days(last) and times[0] >= times[1]:
+        (first, _), (opens, last) = map(self.setting.read_date, (start, end))
+        if first > opens and first >= last:
             raise InputError(f"The start, {start}, is after the end, {end}. Swap them.")
-        return Discrete(np.diff(self._counts(times), axis=0)[0])
+        return self._count(first, last)
 
     def at(self, date: DateLike) -> Discrete[int]:
         """Return the distribution of the last serial issued by `date`, or by its first moment."""
-        moment = _MOMENT * (not self.sightings.last_serials)
-        return Discrete(self.serials(days(self._read_date(date))[None] + moment)[0])
+        time = self.setting.read_date(date)[:1] + _MOMENT * (not self.setting.stated.last_serials)
+        return Joint(self._paths, time, lambda paths: self._mixture.serials(paths)[0])
 
     def growth(self, earlier: DateLike, later: DateLike) -> Discrete[float]:
         """Return the distribution of the change from one period's count to another's.
@@ -161,111 +232,60 @@ class Rate(Table):
         Name each period by any date in it, or name a longer month, quarter or year. A value of
         0.25 means 25% more. It is conditional on something being issued in the earlier period.
         """
-        spans = [
-            calendar.named_span(self._read_date(date), self.every) for date in (earlier, later)
-        ]
-        ratios = _ratios(*np.diff(self._counts(np.concatenate(spans)), axis=0)[::2])
-        if ratios is None:
+        spans = [self.setting.read_date(date) for date in (earlier, later)]
+        times = np.concatenate([calendar.named_span(span, self.every) for span in spans])
+        before, _, after = np.diff(self._paths(times), axis=0)
+        if (some := before > 0).mean() < 0.5:
             raise InputError(
                 f"Probably nothing was issued in the {self.every} of {earlier}, so growth from it "
                 "has no meaning. Compare the two counts instead."
             )
-        return Discrete(ratios - 1)
+        if not some.all():
+            return Discrete(after[some] / before[some] - 1)
+        return Joint(self._paths, times, lambda at: (at[3] - at[2]) / (at[1] - at[0]).clip(1) - 1)
 
-    def serials(self, times: Floats) -> Ints | Floats:
-        """Draw the last serial issued at sorted times, in days since 1970, by time and draw."""
-        return self._mixture.serials(times)
+    def serials(self, times: Floats) -> Ints:
+        """Draw the last serial issued at some times, in days since 1970, by time and draw."""
+        return self._mixture.serials(self._paths(times))
 
-    def _counts(self, times: Floats) -> Ints:
-        """Draw a running count at any times, from the table's own draws if they include those."""
-        if np.isin(times, self._grid).all():
-            return _on_the_grid(self)[np.searchsorted(self._grid, times)]
-        distinct, index = np.unique(times, return_inverse=True)
-        return self._mixture.counts(distinct)[index]
+    def datings(self, serials: Sequence[Serial]) -> list[list[Dating]]:
+        """Return the dates that each serial could have: none, if it has another prefix."""
+        found: list[list[Dating]] = [[] for _ in serials]
+        asked, least, greatest = self.setting.read_serials(serials)
+        if asked.size:
+            as_dated = not self.setting.stated.late
+            dated = passages(self._few_draws, least, greatest, as_dated=as_dated)
+            for at, draws, beyond, skipped in zip(asked[dated.which], *dated[1:], strict=True):
+                found[at].append(Dating(serials[at], draws, self._precision, beyond, skipped))
+        return found
 
     @cached_property
-    def _summary(self) -> _Summary:
-        times, sightings, (opens, closes) = days(self.edges), self.sightings, self._span
-        counts = self.paths().T
+    def _few_draws(self) -> Mixture:
+        return self._mixture.thinned(_FEWEST_DRAWS)
+
+    @cached_property
+    def _precision(self) -> Period | None:
+        length = self.sightings.rows.precision
+        return calendar.period_of(length, calendar.DATES) if length >= 1 else None
+
+    @cached_property
+    def _covered(self) -> Floats:
+        """The share of each period that the data reach over."""
         # A late date vouches for the counter only until its number was issued.
-        lag = _LONG_LAG * sightings._anchors.lag[-1]
-        within, past = (times[:-1] >= opens) & (times[1:] <= closes - lag), times[:-1] < closes
-        finer = calendar.is_finer(self.every, sightings.dates)
-        figures = _summarise(counts, self.prob)
-        before = np.append(0, figures["median"][:-1])
-        dated = days(np.delete(sightings.dates, sightings.mistyped))
-        columns = {
-            "period": self.edges[:-1],
-            **figures,
-            "seen": np.diff(np.searchsorted(dated, times)),
-            "basis": np.select([within, past], [FINER if finer else "spanned", PARTLY], "forecast"),
-            "growth": figures["median"] / np.ma.masked_where((before == 0) | finer, before) - 1,
-        }
-        recent = past & (times[1:] > closes - (closes - opens) / 4)
-        recent = next(each for each in (recent & within, recent) if each.any())
+        times, lag = days(self.edges), _LONG_LAG * self.sightings.anchors.lag[-1]
+        closes = max(self.span[1] - lag, self.span[0] + _MOMENT)
+        return np.asarray(np.diff(times.clip(self.span[0], closes)) / np.diff(times))
 
-        ratio = _ratios(*np.diff(self._counts(self._halves), axis=0))
-        power = mean_days(self.trend_every) / (self._halves[1] - opens)
-        # Less than two days of data cannot speak for growth from one day to the next.
-        trend = None if ratio is None or power > 1 else Discrete(ratio**power - 1)
-        return _Summary(columns, Discrete(counts[recent].ravel()), trend)
+    def _count(self, start: float, end: float) -> Discrete[int]:
+        return Joint(self._paths, np.array([start, end]), lambda paths: paths[1] - paths[0])
 
-
-# The draws are large and can be made again, so only those of the latest rate are kept.
-@lru_cache(maxsize=1)
-def _on_the_grid(rate: Rate) -> Ints:
-    return rate._mixture.counts(rate._grid)
-
-
-def _ratios(before: Ints, after: Ints) -> Floats | None:
-    some = before > 0
-    return after[some] / before[some] if some.mean() >= 0.5 else None
-
-
-def _summarise(counts: Ints, prob: float) -> dict[str, Ints]:
-    """Return each row's median and equal-tailed interval, less an end that it can spare.
-
-    Both ends are included, so an interval of a few whole numbers may hold far more than `prob`.
-    """
-    draws = counts.shape[1]
-    ranks = np.ceil(np.round(draws * np.array([0.5, (1 - prob) / 2, (1 + prob) / 2]), 6)) - 1
-    median, low, high = np.sort(counts).T[ranks.astype(int)]
-    without_low = ((low[:, None] < counts) & (counts <= high[:, None])).mean(axis=1)
-    without_high = ((low[:, None] <= counts) & (counts < high[:, None])).mean(axis=1)
-    spare = np.maximum(without_low, without_high) > max(prob, 0.5) + _SPARE
-    raised = without_low >= without_high
-    return {"median": median, "low": low + (spare & raised), "high": high - (spare & ~raised)}
-
-
-class Rates(Table):
-    """The rates of several counters, as one table with their labels in front.
-
-    Attributes
-    ----------
-    groups
-        The `Rate` of each counter, by its label, or by a tuple if it has several.
-    refused
-        Why each of the other counters has no rate.
-    """
-
-    def __init__(
-        self,
-        names: list[str],
-        groups: Mapping[Hashable, Rate],
-        refused: Mapping[Hashable, str],
-        left_out: int,
-    ) -> None:
-        self.names, self.groups, self.refused, self.left_out = names, groups, refused, left_out
+    def _paths(self, times: Floats) -> Ints:
+        """Draw a running count at any times, from the table's own draws if they include those."""
+        if (self._grid[rows := np.searchsorted(self._grid[:-1], times)] == times).all():
+            return self._on_the_grid[rows]
+        distinct, index = np.unique(times, return_inverse=True)
+        return self._mixture.paths(distinct)[index]
 
     @cached_property
-    def columns(self) -> Mapping[str, NDArray[Any]]:
-        rates = list(self.groups.values())
-        labels = np.array(list(self.groups), dtype=object).reshape(len(rates), -1)
-        labels = np.repeat(labels, list(map(len, rates)), axis=0)
-        figures = {
-            name: (np.ma if name == "growth" else np).concatenate([rate[name] for rate in rates])
-            for name in rates[0].columns
-        }
-        # A label must not hide a figure of the same name.
-        names = [f"{name}_label" if name in figures else name for name in self.names]
-        return dict(zip(names, labels.T, strict=True)) | figures
+    def _on_the_grid(self) -> Ints:
+        return self._mixture.paths(self._grid)

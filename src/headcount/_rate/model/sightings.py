@@ -1,8 +1,8 @@
 """Dated serials of one counter, and the readings of them that are probable."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -10,18 +10,21 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
+from headcount._core.questions import Choice
 from headcount._core.wording import counted
+from headcount._rate.model import arrangements
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.calendar import Dates, days, is_coarse, shifted, written
-from headcount._rate.model.jumps import NEGLIGIBLE, NO_JUMPS, Jumps, judge_gaps
-from headcount._rate.model.masks import impute
+from headcount._rate.model.arrangements import Arrangement
+from headcount._rate.model.calendar import Dates, is_finer
+from headcount._rate.model.jumps import Breaks, find_breaks
+from headcount._rate.model.numbering import Numbering
 from headcount._rate.model.order import explain_order
-from headcount._rate.model.restarts import check_one_counter
+from headcount._rate.model.priors import NEGLIGIBLE
+from headcount._rate.model.rows import Rows
 from headcount._rate.model.steps import on_step, step_probabilities
 
 # Each reading needs a fit of its own.
-_MOST_READINGS = 4
+_MOST_READINGS = 8
 
 
 class Stated(NamedTuple):
@@ -29,10 +32,20 @@ class Stated(NamedTuple):
 
     step: int | None = None
     late: bool | None = None
+    jumps: bool | None = None
+    restarts: bool | None = None
     detect: bool = True
     last_serials: bool = False
-    room: int | None = None
-    """If the counter starts afresh with each date code, a serial is ``code * room + number``."""
+    counters: bool = False
+    """Whether the user has said how many counters there are."""
+
+
+class SeveralCountersError(InputError):
+    """The rows are not from one counter. The `choices` need no column to tell them apart."""
+
+    def __init__(self, text: str, *choices: Choice) -> None:
+        super().__init__(text)
+        self.choices = choices
 
 
 @dataclass(frozen=True)
@@ -41,133 +54,172 @@ class Sightings:
 
     Attributes
     ----------
-    serials
-        A masked serial is given as a likely value, and may be up to `below` less or `above` more.
-    repeats
-        How many rows repeated a serial.
-    detect, last_serials, room
-        As in `Stated`.
-    probability
-        The posterior probability of this reading.
-    origin, step
-        A serial is ``origin + step * position``.
+    numbering, places
+        How the serials lie on one rising counter, and the place of each row there.
     kept
         The rows that pin the counter down, in rising order.
     mistyped
         The rows that are set aside. Any others were overtaken, so their dates are late.
+    probability
+        The posterior probability of this reading.
+    origin, step
+        A place is ``origin + step * position``.
     late
         Whether the dates may be later than the issue.
+    jumps
+        The rows before and after each block that the counter skipped.
     """
 
-    serials: Ints
-    below: Ints
-    above: Ints
-    dates: Dates
-    repeats: int
-    detect: bool
-    last_serials: bool
-    room: int | None
+    rows: Rows
+    numbering: Numbering
+    places: Ints
     kept: Ints
     mistyped: Ints
     probability: float = 1.0
     origin: int = 0
     step: int = 1
     late: bool = False
+    jumps: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def serials(self) -> Ints:
+        """The serial of each row. A masked one is given as a likely value."""
+        return self.rows.serials
+
+    @property
+    def dates(self) -> Dates:
+        """The first second of each row's date."""
+        return self.rows.dates
 
     @property
     def overtaken(self) -> int:
         """How many rows are dated after a higher serial, and are not mistyped."""
-        return self.serials.size - self.kept.size - self.mistyped.size
+        return len(self.rows) - self.kept.size - self.mistyped.size
+
+    @cached_property
+    def delays(self) -> Floats:
+        """How many days each overtaken row is dated after the kept rows had passed its serial."""
+        rows = np.delete(np.arange(len(self.rows)), np.append(self.kept, self.mistyped))
+        places, kept = (self.places - self.origin).astype(float), self.kept
+        time = Anchors.of(self.places[kept], self.rows[kept]).time
+        return np.asarray(self.rows.middles[rows] - np.interp(places[rows], places[kept], time))
 
     @property
     def like_a_table(self) -> bool:
         """Whether each row has a year, a quarter or a month to itself, as in a maker's table."""
-        return is_coarse(self.dates) and bool((self.dates[1:] > self.dates[:-1]).all())
-
-    @property
-    def middles(self) -> Floats:
-        """When each row was most likely issued, by its date alone, in days since 1970."""
-        closes = days(shifted(self.dates, 1))
-        return closes if self.last_serials else (days(self.dates) + closes) / 2
+        distinct = bool((np.diff(self.rows.middles) > 0).all())
+        return distinct and is_finer("week", self.rows.precision)
 
     @cached_property
-    def _anchors(self) -> Anchors:
+    def anchors(self) -> Anchors:
         """What the kept rows say about when the counter reached each position."""
-        dates, kept = self.dates[self.kept], self.kept
-        position = ((self.serials[kept] - self.origin) // self.step).astype(np.int64)
-        opens, closes = days(dates), days(shifted(dates, 1))
-        if self.last_serials:
-            opens = closes
-        # One more row counts as overtaken, so that dates stated to be late get some lag.
-        prompt = kept.size / (kept.size + self.overtaken + 1) if self.late else 1.0
-        anchors = Anchors.of(position, opens, closes - opens, prompt)
-        below, above = self.below[kept] // self.step, self.above[kept] // self.step
-        if self.room:
-            anchors = replace(anchors, series=self.serials[kept] // self.room)
-            if anchors.restarts.all():
-                raise InputError("No two serials in order share a prefix, so they show no pace.")
-        return replace(anchors, below=below, above=above)
+        position = ((self.places[self.kept] - self.origin) // self.step).astype(np.int64)
+        delays = self.delays if self.late else None
+        anchors = Anchors.of(position, self.rows[self.kept], self.step, delays)
+        anchors = replace(anchors, row=self.kept).restarting(self.numbering, self.origin, self.step)
+        jumped = np.isin(anchors.row, [after for _, after in self.jumps])
+        return replace(anchors, run=anchors.run + jumped.cumsum(), number=anchors.number * ~jumped)
 
     @cached_property
-    def _jumps(self) -> Jumps:
-        """Where the counter may have skipped a block."""
-        return judge_gaps(self._anchors)[0] if self.detect else NO_JUMPS
-
-    @property
-    def jumps(self) -> list[tuple[int, int, float]]:
-        """The rows before and after each possible jump, and its probability."""
-        before, after = self.kept[self._jumps.row], self.kept[self._jumps.row + 1]
-        return list(zip(before, after, self._jumps.probability, strict=True))
+    def breaks(self) -> Breaks:
+        """Where the counter may have jumped, and whether the end rows may be mistyped."""
+        return find_breaks(self.anchors)
 
 
-def screen(least: Ints, greatest: Ints | None, dates: Dates, stated: Stated) -> list[Sightings]:
-    """Return the probable readings, the best first, refusing what is not one rising counter."""
-    rows = np.lexsort((least, dates))
-    serials, dates = least[rows], dates[rows]
-    below = above = np.zeros(rows.size, np.int64)
-    if greatest is not None:
-        serials, below, above = impute(serials, greatest[rows])
-        rows = np.lexsort((serials, dates))
-        serials, below, above = serials[rows], below[rows], above[rows]
-    check_one_counter(serials, dates, detect=stated.detect, late=stated.late)
-    if stated.last_serials:
-        rows = _one_for_each_date(serials, dates)
-    else:
-        rows = np.sort(np.unique(serials, return_index=True)[1])
-    _check_enough(dates[rows], f"There {'is' if rows.size == 1 else 'are'}")
+def screen(rows: Rows, stated: Stated, known: Arrangement | None = None) -> list[Sightings]:
+    """Return the probable readings, the best first. The arrangement may be `known` already."""
+    _check_enough(rows, f"There {'is' if len(rows) == 1 else 'are'}")
+    for row in np.flatnonzero(np.diff(rows.opens) == 0)[: int(stated.last_serials)]:
+        raise SeveralCountersError(
+            f"{rows.serials[row]} and {rows.serials[row + 1]} cannot both be the last serial of "
+            f"{rows.date(row)}. Are there several counters?",
+            Choice("One counter, and these are any of its serials", {"last_serials": False}),
+        )
+    readings = _most_probable(_arranged(rows, stated, known))
 
-    table = serials[rows], below[rows], above[rows], dates[rows]
-    repeats = least.size - rows.size
-    options = stated.detect, stated.last_serials, stated.room
-    plain = Sightings(*table, repeats, *options, rows, rows[:0])
-    readings = _most_probable(list(_with_steps_and_orders(plain, stated)))
+    def refine(variants: Callable[[Sightings], Iterable[Sightings]]) -> list[Sightings]:
+        return _most_probable([variant for each in readings for variant in variants(each)])
+
+    readings = refine(partial(_with_steps_and_orders, stated=stated))
     _check_enough(
-        readings[0].dates[readings[0].kept],
+        readings[0].rows[readings[0].kept],
         "The serials do not rise with their dates. Setting aside those out of order leaves",
     )
-    readings = [each for each in readings if len(set(each.dates[each.kept[[0, -1]]])) > 1]
+    if not (paced := list(filter(_shows_a_pace, readings))):
+        raise InputError("No two serials in order share a prefix, so they show no pace.")
+    readings = _most_probable(paced)
     if stated.detect and not stated.last_serials:
-        readings = [variant for each in readings for variant in _with_ends_judged(each)]
-    return _most_probable(readings)
+        readings = refine(_with_ends_judged)
+    if stated.jumps or (stated.detect and stated.jumps is None):
+        readings = refine(partial(_with_jumps, certain=bool(stated.jumps)))
+    return readings
+
+
+def _arranged(rows: Rows, stated: Stated, known: Arrangement | None) -> Iterator[Sightings]:
+    found = [known or Arrangement(Numbering(), rows.serials)]
+    falls = bool((found[0].places[1:] < found[0].places[:-1]).any())
+    if not known and (falls or stated.detect or stated.restarts):
+        found = [arrangements.weighed(rows, Numbering(), rows.serials)]
+        if stated.detect or stated.restarts:
+            found += arrangements.rearranged(rows, found[0])
+        if falls:
+            late, none = arrangements.scattered(rows)
+            late = late if stated.late is not False and not stated.last_serials else -np.inf
+            found[0] = found[0]._replace(log_posterior=np.logaddexp(found[0].log_posterior, late))
+            _check_one_counter(rows, stated, found, none)
+        wanted = [each for each in found if each.numbering.restarts == stated.restarts]
+        found = [each for each in wanted or found if np.isfinite(each.log_posterior)] or found[:1]
+    logs = np.nan_to_num([each.log_posterior for each in found])
+    for (numbering, places, _), weight in zip(
+        found, np.exp(logs - logs.max()).tolist(), strict=True
+    ):
+        if weight > NEGLIGIBLE:
+            order = np.lexsort((places, rows.middles))
+            if not stated.last_serials:
+                order = order[np.sort(np.unique(places[order], return_index=True)[1])]
+            yield Sightings(rows[order], numbering, places[order], order, order[:0], weight)
+
+
+def _check_one_counter(rows: Rows, stated: Stated, found: list[Arrangement], none: float) -> None:
+    log_posterior = max(each.log_posterior for each in found)
+    if stated.counters or stated.last_serials or stated.restarts or log_posterior == -np.inf:
+        return
+    if found[0].log_posterior == -np.inf and stated.restarts is None:
+        raise SeveralCountersError(
+            "The serials do not rise with their dates. Did the counter start afresh?",
+            Choice("It started from 1 with each period of the calendar", {"restarts": True}),
+        )
+    two = arrangements.two_counters(rows)[0] if stated.detect else -np.inf
+    if none > max(log_posterior, two) and stated.late is None:
+        raise SeveralCountersError(
+            "The serials do not rise with their dates. Are there several counters?",
+            Choice("One counter, with dates that are much later than the issue", {"late": True}),
+        )
+    if two > log_posterior:
+        count = len(arrangements.side_by_side(rows))
+        raise SeveralCountersError(
+            "The serials seem to come from several counters that run side by side. How many?",
+            Choice(f"{count} counters", {"counters": count}),
+            Choice("One counter, with late or mistyped dates", {"counters": 1}),
+        )
 
 
 def _with_steps_and_orders(plain: Sightings, stated: Stated) -> Iterator[Sightings]:
-    serials, dates = plain.serials, plain.dates
-    exact = plain.below + plain.above == 0
+    places, exact = plain.places, plain.rows.below + plain.rows.above == 0
     steps = {stated.step or 1: 1.0}
     if stated.step is None and stated.detect and not stated.last_serials:
-        steps = step_probabilities(serials[exact], table=plain.like_a_table)
+        steps = step_probabilities(places[exact], table=plain.like_a_table)
     late = False if stated.last_serials else stated.late
     for step, chance in steps.items():
-        origin, usable = on_step(serials, exact, step)
+        origin, usable = on_step(places, exact, step)
         rows, off_step = np.flatnonzero(usable), np.flatnonzero(~usable)
-        position, opens = ((serials[rows] - origin) // step).astype(np.int64), days(dates[rows])
-        for order in explain_order(position, opens, days(shifted(dates[rows], 1)) - opens, late):
+        position = ((places[rows] - origin) // step).astype(np.int64)
+        for order in explain_order(position, plain.rows[rows], late):
             yield replace(
                 plain,
                 kept=rows[order.kept],
                 mistyped=np.union1d(rows[order.mistyped], off_step),
-                probability=chance * order.probability,
+                probability=plain.probability * chance * order.probability,
                 origin=origin,
                 step=step,
                 late=order.late,
@@ -176,36 +228,49 @@ def _with_steps_and_orders(plain: Sightings, stated: Stated) -> Iterator[Sightin
 
 def _with_ends_judged(reading: Sightings) -> Iterator[Sightings]:
     """Yield the reading with and without its end rows, in which a mistake breaks no order."""
-    doubt = judge_gaps(reading._anchors)[1]
+    doubt = reading.breaks.ends
     for dropped in product((False, True), repeat=2):
-        probability = reading.probability * float(np.where(dropped, doubt, 1 - doubt).prod())
+        chance = float(np.where(dropped, doubt, 1 - doubt).prod())
         kept = reading.kept[int(dropped[0]) : reading.kept.size - dropped[1]]
         mistyped = np.union1d(reading.mistyped, reading.kept[[0, -1]][list(dropped)])
-        if probability and reading.dates[kept[0]] < reading.dates[kept[-1]]:
-            yield replace(reading, probability=probability, kept=kept, mistyped=mistyped)
-
-
-def _most_probable(readings: list[Sightings]) -> list[Sightings]:
-    best, *others = sorted(readings, key=lambda each: -each.probability)[:_MOST_READINGS]
-    readings = [best, *(each for each in others if each.probability > NEGLIGIBLE)]
-    total = sum(each.probability for each in readings)
-    return [replace(each, probability=each.probability / total) for each in readings]
-
-
-def _one_for_each_date(serials: Ints, dates: Dates) -> Ints:
-    same = dates[1:] == dates[:-1]
-    for row in np.flatnonzero(same & (serials[1:] != serials[:-1]))[:1]:
-        raise InputError(
-            f"{serials[row]} and {serials[row + 1]} cannot both be the last serial of "
-            f"{written(dates[row])}. Separate several counters with {option('by')}, or leave out "
-            f"{option('last_serials', True)}."
+        variant = replace(
+            reading, probability=reading.probability * chance, kept=kept, mistyped=mistyped
         )
-    return np.flatnonzero(np.append(True, ~same))
+        if chance > NEGLIGIBLE and _shows_a_pace(variant):
+            yield variant
 
 
-def _check_enough(dates: Dates, there_are: str) -> None:
-    if dates[0] == dates[-1]:
+def _with_jumps(reading: Sightings, *, certain: bool) -> Iterator[Sightings]:
+    """Yield the reading with its k likeliest jumps, for each k. Jumps tend to recur."""
+    gaps, chances, _ = reading.breaks
+    order, row = np.argsort(-chances), reading.anchors.row.tolist()
+    weights = -np.diff(chances[order].clip(0, 1), prepend=1, append=0)
+    weights[0] *= not (certain and gaps.size)
+    for count in np.flatnonzero(weights > NEGLIGIBLE * weights.max()):
+        jumps = tuple((row[gap], row[gap + 1]) for gap in np.sort(gaps[order[:count]]))
+        variant = replace(
+            reading, probability=reading.probability * float(weights[count]), jumps=jumps
+        )
+        if _shows_a_pace(variant):
+            yield variant
+
+
+def _shows_a_pace(reading: Sightings) -> bool:
+    dated = np.unique(reading.rows.middles[reading.kept]).size > 1
+    return dated and not reading.anchors.hidden.all()
+
+
+def _most_probable(readings: Iterable[Sightings]) -> list[Sightings]:
+    best, *others = sorted(readings, key=lambda each: -each.probability)[:_MOST_READINGS]
+    total = best.probability + sum(each.probability for each in others)
+    kept = [best, *(each for each in others if each.probability > NEGLIGIBLE * total)]
+    total = sum(each.probability for each in kept)
+    return [replace(each, probability=each.probability / total) for each in kept]
+
+
+def _check_enough(rows: Rows, there_are: str) -> None:
+    if rows.middles[0] == rows.middles[-1] or (rows.serials == rows.serials[0]).all():
         raise InputError(
-            f"{there_are} {counted(dates.size, 'distinct serial')}, dated {written(dates[0])}. "
-            "A rate needs two serials with different dates, the higher one later."
+            f"{there_are} {counted(np.unique(rows.serials).size, 'distinct serial')}, dated "
+            f"{rows.date(0)}. A rate needs two serials with different dates, the higher one later."
         )
