@@ -60,6 +60,7 @@ from ._serials.api.serials import Serials as Serials
 from ._serials.model.approximation import Approximation as Approximation
 from ._serials.model.classical import Classical as Classical
 from ._serials.model.numbering import Numbering as Numbering
+from ._serials.model.posterior import SerialPosterior as SerialPosterior
 from ._serials.model.randomness import Randomness as Randomness
 from ._serials.model.sample import Block as Block
 

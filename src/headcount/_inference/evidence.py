@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -16,9 +16,6 @@ from headcount._core.questions import Question
 from headcount._core.results import Facts
 from headcount._distributions.counts import CountDistribution
 from headcount._inference.bound import Bound
-
-if TYPE_CHECKING:
-    import headcount
 
 
 @dataclass(frozen=True)
@@ -68,8 +65,6 @@ class Evidence(ABC):
     """How many different members of the population were seen, if that is known."""
     name: str = ""
     """As one of several `models`, a phrase that tells it from the others."""
-    numbering: headcount.Numbering | None = None
-    """How the serials were read, if this is a likelihood of serials."""
 
     @abstractmethod
     def log_likelihood(self, n: Floats) -> Floats:

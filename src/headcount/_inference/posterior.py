@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
 from typing_extensions import TypeVar
@@ -19,14 +19,10 @@ from headcount._core.spelling import likely_range_prior, upper_bound
 from headcount._core.wording import number, percent
 from headcount._distributions.base import DiscreteDistribution, Distribution
 from headcount._distributions.conversion import PriorLike, as_prior
-from headcount._distributions.counts import CountDistribution
+from headcount._distributions.counts import CountDistribution, Shifted
 from headcount._distributions.discrete import Discrete
-from headcount._distributions.shifted import Shifted
 from headcount._inference.average import Average
 from headcount._inference.evidence import ClosedForm, Evidence, as_evidence
-
-if TYPE_CHECKING:
-    import headcount
 
 Prior: TypeAlias = CountDistribution | Discrete[Any]
 Count = TypeVar("Count", bound=float, default=int, covariant=True)
@@ -42,11 +38,6 @@ class Reading(NamedTuple):
     probability: float
     model: Evidence
     posterior: Posterior
-
-    @property
-    def numbering(self) -> headcount.Numbering | None:
-        """How it reads the serials, or None if it is no model of serials."""
-        return self.model.numbering
 
     def __repr__(self) -> str:
         name = f", {self.model.name}" if self.model.name else ""
@@ -74,6 +65,24 @@ class Posterior(DiscreteDistribution[Count]):
         vars(self).update(prior=prior, evidence=evidence, factors=factors)
         self._multiply()
 
+    @classmethod
+    def of(cls, prior: PriorLike, evidence: tuple[Evidence, ...]) -> Self:
+        """Return the posterior from a prior and independent observations of one population."""
+        prior = as_prior(prior)
+        if isinstance(prior, Posterior):  # Its evidence may share unknowns with the new.
+            evidence, prior = (*prior.evidence, *evidence), prior.prior
+        kinds: dict[Callable[[Sequence[Any]], Sequence[Evidence]], list[Evidence]] = {}
+        for observation in evidence:
+            kinds.setdefault(observation.joint, []).append(observation)
+        factors = [factor for joint, alike in kinds.items() for factor in joint(alike)]
+        kind = cls._kinds()[not isinstance(prior, CountDistribution)]
+        return cast("Self", kind(prior, evidence, tuple(factors)))
+
+    @staticmethod
+    def _kinds() -> tuple[type[Posterior[Any]], type[Posterior[Any]]]:
+        """Return the classes for a prior on whole numbers, and for a `Discrete` one."""
+        return CountPosterior, ListPosterior
+
     @abstractmethod
     def _multiply(self) -> None:
         """Form the product of the prior and the factors, or say why there is none."""
@@ -92,12 +101,14 @@ class Posterior(DiscreteDistribution[Count]):
 
         A plain list stands for ``Serials(list)``.
         """
-        return combine(self.prior, (*self.evidence, *map(as_evidence, evidence)))
+        return self.of(self.prior, (*self.evidence, *map(as_evidence, evidence)))
 
     def with_prior(self, prior: PriorLike) -> Posterior:
         """Return the posterior from the same evidence under another prior."""
         prior = as_prior(prior)
-        return _kind_for(prior)(prior, self.evidence, self.factors)
+        return self._kinds()[not isinstance(prior, CountDistribution)](
+            prior, self.evidence, self.factors
+        )
 
     def with_factor(self, old: Evidence, new: Evidence) -> Posterior[Count]:
         """Return the posterior with one of its `factors` replaced."""
@@ -118,17 +129,16 @@ class Posterior(DiscreteDistribution[Count]):
         return sorted(readings, key=lambda reading: -reading.probability)
 
     @cached_property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> Sequence[Reading]:
         """The models behind the answer, the most probable first.
 
-        They are those of the serials if there are any, and otherwise of the first evidence that
-        has several. `readings_of` gives those of any other factor.
+        They are those of the first factor that has several. `readings_of` gives any other's.
         """
         return self.readings_of(self._chief)
 
     @property
     def _chief(self) -> Evidence:
-        return max(self.factors, key=lambda each: (bool(each.numbering), len(each.models()) > 1))
+        return max(self.factors, key=lambda each: len(each.models()) > 1)
 
     @cached_property
     def models(self) -> Table:
@@ -151,16 +161,6 @@ class Posterior(DiscreteDistribution[Count]):
                 rows.append((name, prior, sum(each.probability for each in own), alone.median()))
         columns = zip(*sorted(rows, key=lambda row: -row[2]), strict=True)
         return Columns(dict(zip(("model", "prior", "probability", "median"), columns, strict=True)))
-
-    @property
-    def numbering(self) -> headcount.Numbering | None:
-        """The most probable reading of the serials, or None if there are none."""
-        return self.readings[0].numbering if any(f.numbering for f in self.factors) else None
-
-    def with_numbering(self, numbering: headcount.Numbering) -> Posterior[Count]:
-        """Return the posterior with the serials read in this one way, such as the textbook's."""
-        serials = next(factor for factor in self.factors if factor.numbering)
-        return self.with_factor(serials, numbering.likelihood)
 
     @cached_property
     def missed(self) -> DiscreteDistribution[int]:
@@ -190,7 +190,8 @@ class Posterior(DiscreteDistribution[Count]):
         return float(self.prior.logpmf(n) - self.prior.logpmf(reference))
 
     def __repr__(self) -> str:
-        return f"<Posterior: {Distribution.describe(self)}>"
+        misfit = any(each.account().misfit for each in self.evidence)
+        return f"<Posterior: {'no model fits; ' * misfit}{Distribution.describe(self)}>"
 
 
 class CountPosterior(Posterior, CountDistribution):
@@ -309,20 +310,7 @@ class ListPosterior(Posterior[Any], Discrete[Any]):
         return Discrete(self.values - amount, np.exp(self.log_probabilities))
 
 
-def combine(prior: PriorLike, evidence: tuple[Evidence, ...]) -> Posterior[Any]:
-    """Return the posterior from a prior and independent observations of one population."""
-    prior = as_prior(prior)
-    if isinstance(prior, Posterior):  # Its evidence may share unknowns with the new.
-        evidence, prior = (*prior.evidence, *evidence), prior.prior
-    kinds: dict[Callable[[Sequence[Any]], Sequence[Evidence]], list[Evidence]] = {}
-    for observation in evidence:
-        kinds.setdefault(observation.joint, []).append(observation)
-    factors = [factor for joint, alike in kinds.items() for factor in joint(alike)]
-    return _kind_for(prior)(prior, evidence, tuple(factors))
-
-
-def _kind_for(prior: Prior) -> type[CountPosterior | ListPosterior]:
-    return CountPosterior if isinstance(prior, CountDistribution) else ListPosterior
+combine = Posterior.of
 
 
 def _impossible(posterior: Posterior) -> InputError:

@@ -9,10 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.arrays import Floats
+from headcount._core.errors import InputError
 from headcount._core.wording import listed, number
-from headcount._inference.posterior import Reading
-from headcount._output.figures import GREY, ORANGE, Style
+from headcount._output import curves
+from headcount._output.answer import draw
+from headcount._output.explanation.posterior import draw_posterior
+from headcount._output.figures import GREY, ORANGE, Style, add_legend
+from headcount._output.headline import rounding
 from headcount._serials.model.numbering import Numbering, is_among
+from headcount._serials.model.posterior import SerialPosterior, SerialReading
 from headcount._serials.model.sample import Block, SerialArray
 
 if TYPE_CHECKING:
@@ -25,6 +30,29 @@ _LABEL_ROOM = 60
 _MOST_STRETCHES, _BEYOND = 120, 4
 _BREAK = 0.06
 """The space drawn between blocks, as a share of their total length."""
+
+
+@draw.register(SerialPosterior)
+def _draw_both(posterior: SerialPosterior, ax: Axes, style: Style) -> None:
+    """Draw the numbers issued and, if they have the axes to themselves, the count in use."""
+    alone = not (ax.lines or style.label) and style.kind in (None, "density", "cdf")
+    draw_posterior(posterior, ax, style)
+    try:
+        in_use = posterior.in_use if alone else posterior
+    except InputError:  # The prior leaves it without a distribution.
+        return
+    own = curves.readable_span(posterior, posterior.interval(style.prob, style.interval))
+    if in_use is posterior or own.origin:
+        return
+    interval, log = in_use.interval(style.prob, style.interval), ax.get_xscale() == "log"
+    x = curves.points(in_use, curves.Span(min(own.first, interval.low), own.last, log))
+    y = in_use.cdf(x) if style.kind == "cdf" else curves.heights(in_use, x, per_log=log)
+    write = rounding(interval)
+    name = f"In use: {write(write.median)} ({write(interval.low)} to {write(interval.high)})"
+    (line,) = ax.plot(x.astype(float), y, color=GREY, linewidth=1, label=name)
+    # It goes with the main curve, if that is drawn again beside another.
+    vars(line)["curve"] = vars(ax.lines[0])["curve"]
+    add_legend(ax)
 
 
 def draw_serials(numbering: Numbering, ax: Axes, style: Style) -> None:
@@ -76,7 +104,7 @@ def _label_round_serials(block: Block, ax: Axes) -> None:
     ax.set_xticks([float(tick - start) for tick in ticks], [number(tick) for tick in ticks])
 
 
-def draw_number_line(readings: Sequence[Reading], ax: Axes, style: Style) -> None:
+def draw_number_line(readings: Sequence[SerialReading], ax: Axes, style: Style) -> None:
     """Draw the serials, and the probability that the numbers between them were issued.
 
     Wide stretches are drawn shorter than they are, so that every block stays legible.
@@ -115,8 +143,7 @@ def _issued(numbering: Numbering, serials: SerialArray, typical: float) -> Float
     # A stretch between two serials lies within one gap of the reading's own, or outside them all.
     gap = np.searchsorted(kept, serials[1:])
     shares = np.concatenate([[0.0], np.ones(len(kept) - 1), [0.0]])
-    if numbering.holes is not None:
-        shares[1:-1] = 1 - numbering.holes[1:]
+    shares[np.cumsum([each.seen for each in numbering.blocks])] = 0
     below = spacing if first is None else float(kept[0] - first + 1)
     below = min(below / max(float(serials[0]), 1), 1) * (kept[0] == serials[0])
     above = np.exp(-(np.arange(_BEYOND) + 0.5) * typical / spacing)

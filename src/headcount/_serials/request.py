@@ -1,12 +1,14 @@
 """The request for serial numbers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 import headcount
 from headcount._core.errors import InputError, real_number, whole_from_text
 from headcount._core.results import Result
 from headcount._core.spelling import option
+from headcount._core.wording import listed
 from headcount._output.answer import Answer
 from headcount._request import options
 from headcount._request.data import Data
@@ -15,7 +17,7 @@ from headcount._serials.api.serials import Serials
 from headcount._serials.model.sample import First
 from headcount._serials.reader.columns import SERIALS
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.samples import read_series, typed_serials
+from headcount._serials.reader.samples import SeveralSeriesError, typed_serials
 
 _CAMERAS = (
     "model,serial\nStandard,412\nStandard,1873\nStandard,2650\nStandard,3301\nStandard,977\n"
@@ -41,15 +43,27 @@ def serials(
     by: options.By = (),
     first: Annotated[
         Sequence[str],
-        Option("First number of the series.", "First number", "N|unknown|LABEL=N", usual=True),
+        Option(
+            "First number of the series: a number, unknown, or LABEL=N.",
+            "First number",
+            "N",
+            usual=True,
+        ),
     ] = (),
     step: options.Step = None,
     gaps: Annotated[
-        bool | None, Option("Numbers come in blocks, with unused ones between.", usual=True)
+        bool | None,
+        Option("Numbers come in blocks, with unused ones between.", "Comes in blocks", usual=True),
     ] = None,
     detect: Annotated[
-        bool, Option("Allow for a late start, a step, strays, blocks and clumps.", usual=True)
+        bool,
+        Option(
+            "Allow for a late start, a step, strays, blocks and clumps.",
+            "Check the numbering",
+            usual=True,
+        ),
     ] = True,
+    models: options.Models = (),
     replace: Annotated[bool, Option("Count a repeated serial as a fresh sighting.")] = False,
     seen: Annotated[int | None, Option("In place of serials: how many were seen.")] = None,
     highest: Annotated[int | None, Option("In place of serials: the highest of them.")] = None,
@@ -89,20 +103,23 @@ def serials(
     )
     evidence, grouped = None, by or pool or trend or isinstance(stated["first"], dict)
     if seen is not None or highest is not None:
-        if given or seen is None or highest is None or first or step or gaps:
+        if given or seen is None or highest is None or first or step or gaps or models:
             raise InputError(
                 f"A summary is {option('seen')} and {option('highest')}, of numbers that run 1, 2, "
                 "3. Give both, with no serials and no other numbering."
             )
         evidence = data.call(Serials.from_summary, seen, highest, replace=replace)
-    elif not grouped and len(read_series(given, column=column, **form)) == 1:
+    elif not grouped:
         make: Any = Serials.from_file if data.files else Serials
         named = {"column": column} if data.files else {}
-        evidence = data.call(make, given, **named, **stated, **form)
+        with suppress(SeveralSeriesError):
+            weights = options.read_models(models)
+            evidence = data.call(make, given, **named, **stated, models=weights, **form)
     if evidence:
         return options.estimate_or_bound(data, evidence, belief, prob, interval, _costs(costs))
-    if costs or interval != "equal-tailed":
-        raise InputError(f"{option('interval')} and {option('costs')} are for one series alone.")
+    if costs or models or interval != "equal-tailed":
+        alone = listed([option("interval"), option("costs"), option("models")])
+        raise InputError(f"{alone} are for one series alone.")
     return data.call(
         headcount.estimate_groups,
         data.source if data.files else {"serial": given},

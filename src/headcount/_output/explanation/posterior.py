@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
+from functools import partial, singledispatch
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._inference.conflict import conflict
-from headcount._inference.evidence import Account
+from headcount._inference.evidence import Account, Evidence
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._output.answer import (
@@ -42,7 +43,7 @@ from headcount._output.explanation.distribution import (
 )
 from headcount._output.explanation.sensitivity import explain_sensitivity
 from headcount._output.figures import Style
-from headcount._output.headline import headline, rounding
+from headcount._output.headline import Headline, headline, rounding
 from headcount._output.plots import Curve, draw_curve, draw_together
 
 if TYPE_CHECKING:
@@ -52,6 +53,12 @@ _NOTABLE_CUT = 0.01
 _SURPRISE = 0.001
 _NEARLY_ALL = 0.8
 _KIND_NAMES = {"equal-tailed": "equal-tailed", "hdi": "highest-density", "upper": "one-sided"}
+
+
+@singledispatch
+def opening(factor: Evidence, posterior: Posterior, interval: Interval) -> list[Headline | str]:
+    """Return the first sentences of an answer, if this kind of evidence has its own."""
+    return []
 
 
 @explain.register(Posterior)
@@ -75,26 +82,30 @@ def explain_posterior(
     if posterior.prior != DEFAULT_PRIOR or not prior.checks:
         assumed[f"The prior is {posterior.prior.describe()}."] = None
     checks = [*prior.checks, *(own.checks or _check_models(posterior))]
-    first = own.headline or headline(interval, _noun(posterior), quantity=_label(posterior).lower())
-    misfit = " ".join(filter(None, (each.misfit for each in accounts)))
-    estimate = estimates(interval)
-    if misfit:
-        estimate = Section("Regardless", [str(first)], detail=True)
     said: list[Account | Answer] = [*accounts, own]
+    opened = [each for factor in posterior.factors for each in opening(factor, posterior, interval)]
+    usual = headline(interval, _noun(posterior), quantity=_label(posterior).lower())
+    first, *lead = opened or [own.headline or usual]
+    peaks = [] if opened else list(_peaks(posterior, interval))
+    misfit = " ".join(filter(None, (each.misfit for each in accounts)))
+
+    def figures(*sections: Section) -> list[Section]:
+        """Leave sections with figures to the details, if no model fits."""
+        return [replace(each, detail=True) if misfit else each for each in sections]
+
     return Answer(
         misfit or first,
         [
             Section("Warning", list(_warnings(posterior, contradiction, prob))),
-            estimate,
-            Section("Peaks", list(_peaks(posterior, interval))),
-            *(() if misfit else missed.sections),
+            *figures(Section("Regardless", [str(first)]) if misfit else estimates(interval)),
+            *figures(Section("Peaks", peaks), *(() if misfit else missed.sections)),
             *decision.sections,
             Section("Seen", [sentence for each in accounts for sentence in each.seen]),
             *(each for each in own.sections if not each.detail),
             Section("Assumed", list(assumed)),
-            *prior.sections,
+            *figures(*prior.sections),
             Section("Checked", describe_checks(checks, rounding(interval)), detail=True),
-            Section("Classical", [sentence for each in accounts for sentence in each.classical]),
+            *figures(Section("Classical", [line for each in accounts for line in each.classical])),
             *(each for each in own.sections if each.detail),
         ],
         {
@@ -111,13 +122,13 @@ def explain_posterior(
             "conflict": contradiction,
         },
         pictures=[
-            main_picture(interval, _label(posterior)),
+            replace(main_picture(interval, ""), draw=partial(_draw_main, interval)),
             *decision.pictures,
             *own.pictures,
             *prior.pictures,
         ],
         call=f"estimate({', '.join(map(repr, posterior.evidence))}, prior={posterior.prior!r})",
-        lead=own.lead,
+        lead=[*(() if misfit else lead), *own.lead],
         questions=[question for each in said for question in each.questions],
         models=posterior.models,
         methods=[
@@ -183,8 +194,7 @@ def _check_models(posterior: Posterior) -> list[Check]:
     """Return the check on the models of evidence that reports none of its own."""
     if all(len(factor.models()) == 1 for factor in posterior.factors):
         return []
-    name = "the numbering" if posterior.numbering else "the model"
-    return [check_readings(name, posterior.readings)]
+    return [check_readings("the model", posterior.readings)]
 
 
 def _explain_missed(posterior: Posterior, prob: float) -> Answer:
@@ -255,14 +265,10 @@ def _is_count(posterior: Posterior) -> bool:
 
 
 def _noun(posterior: Posterior) -> str:
-    if posterior.numbering:
-        return "number was issued" if posterior.median() == 1 else "numbers were issued"
     return f"{_unit(posterior)} in all".lstrip() if _is_count(posterior) else ""
 
 
 def _label(posterior: Posterior) -> str:
-    if posterior.numbering:
-        return "Numbers issued"
     return _unit(posterior).capitalize() or ("Count" if _is_count(posterior) else "Value")
 
 
@@ -270,8 +276,13 @@ def _unit(posterior: Posterior) -> str:
     return next((each.unit for each in (*posterior.evidence, *posterior.factors) if each.unit), "")
 
 
+def _draw_main(interval: Interval, ax: Axes, style: Style) -> None:
+    draw(interval.distribution, ax, replace(style, prob=interval.prob, interval=interval.kind))
+
+
 @draw.register(Posterior)
-def _draw(posterior: Posterior, ax: Axes, style: Style) -> None:
+def draw_posterior(posterior: Posterior, ax: Axes, style: Style) -> None:
+    """Draw the kind of picture that `style` asks for."""
     if style.kind == "prior":
         _draw_with_prior(posterior, ax, style)
     elif style.kind == "likelihood":

@@ -23,8 +23,9 @@ from headcount._recapture.api.recaptures import Recaptures
 from headcount._recapture.model.two_samples import overlap_scenarios
 from headcount._repeats.api.repeats import Repeats
 from headcount._repeats.model.abundance import CLASSES
-from headcount._serials.model.likelihood import SerialLikelihood
+from headcount._serials.model.likelihood import Numbered, SerialLikelihood
 from headcount._serials.model.numbering import Numbering
+from headcount._serials.model.posterior import SerialPosterior
 
 VAST = 10**24
 """Stands for an unknown count. Relative widths approach their limit from below as it grows."""
@@ -134,9 +135,9 @@ class SerialStudy(Study):
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         old, others = SerialLikelihood((), 1, open_ends=self.open_ends), self._known
-        if self.now and self.now.numbering:
+        if isinstance(self.now, SerialPosterior) and self.now.numbering:
             old = _as_one_block(self.now.numbering)
-            others = tuple(each for each in others if not each.numbering)
+            others = tuple(each for each in others if not isinstance(each, Numbered))
         for count in set(map(int, self.belief.ppf(levels))) if self.belief else {VAST}:
             # On average, each open end keeps one of the size + 1 gaps between the serials.
             slack = old.open_ends * max(count - size, 0) // (size + 1)

@@ -8,25 +8,26 @@ from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.conversion import PriorLike, SciPyDistribution, Weights
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.evidence import Evidence
-from headcount._inference.posterior import Count, Posterior, combine
+from headcount._inference.posterior import Count
 from headcount._serials.api.serials import Serials
+from headcount._serials.model.posterior import SerialPosterior
 
 
 @overload
 def estimate(
     *evidence: Evidence | Iterable[object], prior: SciPyDistribution = ...
-) -> Posterior[int]: ...
+) -> SerialPosterior[int]: ...
 @overload
 def estimate(
     *evidence: Evidence | Iterable[object],
     prior: DiscreteDistribution[Count] | Mapping[Count, float],
-) -> Posterior[Count]: ...
+) -> SerialPosterior[Count]: ...
 @overload
-def estimate(*evidence: Evidence | Iterable[object], prior: Weights) -> Posterior[float]: ...
+def estimate(*evidence: Evidence | Iterable[object], prior: Weights) -> SerialPosterior[float]: ...
 def estimate(
     *evidence: Evidence | Iterable[object], prior: PriorLike = DEFAULT_PRIOR
-) -> Posterior[float]:
-    """Return the exact posterior of how many there are.
+) -> SerialPosterior[float]:
+    """Return the posterior of how many there are.
 
     Parameters
     ----------
@@ -49,7 +50,7 @@ def estimate(
     >>> n.median(), round(n.mean(), 2), tuple(n.interval(0.9))
     (113, 133.88, (91, 242))
     """
-    return combine(prior, observations(evidence))
+    return SerialPosterior.of(prior, observations(evidence))
 
 
 def observations(evidence: tuple[Any, ...]) -> tuple[Evidence, ...]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NoReturn, Self
 
@@ -13,9 +14,11 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats, TableLike
 from headcount._core.errors import InputError, whole_number
 from headcount._core.wording import counted, listed, number
+from headcount._inference.average import model_weights
 from headcount._inference.evidence import Account, Evidence, as_evidence
+from headcount._serials.model.priors import MODELS, PRIORS, Beliefs
 from headcount._serials.model.readings import average_readings
-from headcount._serials.model.sample import Chances, First, Sample, SerialArray
+from headcount._serials.model.sample import First, Sample, SerialArray
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.samples import only_sample, read_sample
 from headcount._serials.reader.values import are_plain_integers
@@ -45,6 +48,9 @@ class Serials(Evidence):
         named ``group``, if there is one, picks out the series.
     detect
         Whether to look for a late start, a step, stray values and separate blocks.
+    models
+        Prior probabilities for ``"plain"``, ``"late start"``, ``"blocks"``, ``"clumps"``,
+        ``"strays"`` or ``"steps"``. The rest share what is left, and there is then no pretest.
     base
         10, or 16 or 36 for counters that use letters as digits.
     skip_unreadable
@@ -79,7 +85,8 @@ class Serials(Evidence):
     seen: int
     complete: bool
     label: str
-    chances: Chances | None
+    beliefs: Beliefs | None
+    things: bool = False
     blanks: int
     skipped: int
     replace: bool
@@ -100,6 +107,7 @@ class Serials(Evidence):
         gaps: bool | None = None,
         pattern: Pattern = None,
         detect: bool = True,
+        models: Mapping[str, float] | None = None,
         base: int = 10,
         skip_unreadable: bool = False,
     ) -> None:
@@ -122,7 +130,7 @@ class Serials(Evidence):
             seen=(listed.size if replace else distinct.size) + len(sample.masked) + sample.unlisted,
             complete=not sample.unlisted,
             label=sample.label,
-            chances=sample.chances,
+            beliefs=_beliefs(models, sample.beliefs),
             blanks=sample.blanks,
             skipped=sample.skipped,
             replace=replace,
@@ -167,6 +175,7 @@ class Serials(Evidence):
         gaps: bool | None = None,
         pattern: Pattern = None,
         detect: bool = True,
+        models: Mapping[str, float] | None = None,
         base: int = 10,
         skip_unreadable: bool = False,
     ) -> Self:
@@ -178,7 +187,7 @@ class Serials(Evidence):
             A path or glob, or any table that `estimate_groups` takes.
         column
             The column of serials. It may be left out if only one is plausible.
-        replace, first, step, gaps, pattern, detect, base, skip_unreadable
+        replace, first, step, gaps, pattern, detect, models, base, skip_unreadable
             As for `Serials`.
 
         Examples
@@ -187,7 +196,16 @@ class Serials(Evidence):
         Serials([30, 60])
         """
         sample = only_sample(data, column, SerialFormat(pattern, base), skip_unreadable)
-        return cls(sample, replace=replace, first=first, step=step, gaps=gaps, detect=detect)
+        return cls(
+            sample, replace=replace, first=first, step=step, gaps=gaps, detect=detect, models=models
+        )
+
+    def of_things(self) -> Self:
+        """Return the sample as evidence on how many things bear a number, as in `in_use`."""
+        other = copy.copy(self)
+        vars(other).update(things=True)
+        vars(other).pop("_likelihood", None)
+        return other
 
     @staticmethod
     def joint(observations: Sequence[Serials]) -> Sequence[Evidence]:
@@ -254,8 +272,14 @@ class Serials(Evidence):
 
     def __repr__(self) -> str:
         """Return the call that makes this sample, with a long list cut short."""
-        stated = {"replace": self.replace or None, "first": self.first, "step": self.step}
+        stated: dict[str, object] = {
+            "replace": self.replace or None,
+            "first": self.first,
+            "step": self.step,
+        }
         stated |= {"gaps": self.gaps, "detect": None if self.detect or not self.complete else False}
+        if self.beliefs and self.beliefs.weights and not self.beliefs.pretest:
+            stated["models"] = dict(zip(MODELS, self.beliefs.weights, strict=True))
         options = "".join(
             f", {name}={value!r}" for name, value in stated.items() if value is not None
         )
@@ -265,7 +289,7 @@ class Serials(Evidence):
         if self.masked.size:
             return f"<Serials: {counted(self.seen, 'serial')}, {len(self.masked):,} masked>"
         shown = values if values.size <= _MOST_SHOWN else [*values[:3], "...", *values[-3:]]
-        return f"Serials([{', '.join(map(str, shown))}]{options})"
+        return f"Serials([{', '.join(map(str, shown))}]{options}){'.of_things()' * self.things}"
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cannot set {name!r}: a sample is immutable")
@@ -295,6 +319,14 @@ def not_counted(repeats: int, blanks: int, skipped: int) -> list[str]:
 def repeat_rule(replace: bool) -> str:
     """Say in a clause what a serial listed twice is taken for."""
     return "repeats are fresh sightings" if replace else "a repeat counts once"
+
+
+def _beliefs(models: Mapping[str, float] | None, learnt: Beliefs | None) -> Beliefs | None:
+    if not models:
+        return learnt
+    weights = model_weights(dict(zip(MODELS, PRIORS.weights.tolist(), strict=True)), models)
+    stated = tuple(weights.get(name, 0.0) for name in MODELS)
+    return (learnt or Beliefs())._replace(weights=stated, pretest=False)
 
 
 def _first_number(first: object) -> int:

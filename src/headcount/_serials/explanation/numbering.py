@@ -1,82 +1,163 @@
-"""How the serials were read, in words: the readings that matter, and the check on the sample."""
+"""What serials add to an answer: its condition, the count in use, and how they were read."""
 
-from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
-from headcount._core.wording import counted, listed, number
-from headcount._inference.evidence import Evidence
-from headcount._inference.posterior import Posterior, Reading
+from headcount._core.parameters import parameters_of
+from headcount._core.questions import Choice, Question
+from headcount._core.wording import counted, listed, number, percent
+from headcount._distributions.base import Interval
+from headcount._inference.posterior import Posterior
 from headcount._output.answer import Answer, Picture, Section, explain_evidence
-from headcount._output.checks import Check, check_readings
-from headcount._output.headline import rounding
+from headcount._output.checks import Check
+from headcount._output.curves import separate_peaks
+from headcount._output.explanation.posterior import opening
+from headcount._output.headline import Headline, headline, likely_range, rounding
 from headcount._serials.explanation.classical import classical_facts, classical_sentences
-from headcount._serials.model.blocks import BlockLikelihood
 from headcount._serials.model.classical import classical_estimate
-from headcount._serials.model.likelihood import SerialLikelihood
+from headcount._serials.model.likelihood import Numbered
 from headcount._serials.model.numbering import Numbering
-from headcount._serials.model.readings import SerialAverage, single_block
-from headcount._serials.model.sample import Block
+from headcount._serials.model.posterior import SerialPosterior, SerialReading
+from headcount._serials.model.priors import MODELS
+from headcount._serials.model.readings import single_block
+from headcount._serials.model.steps import HEAD, common_step
 from headcount._serials.pictures import draw_number_line, draw_serials
 
 ISSUED = Section(
     "Meaning",
-    ["The count is of numbers issued, which may be more than were built or sold."],
+    ["Numbers issued include any that were skipped. Those in use are the ones that things bear."],
     detail=True,
 )
-_WORTH_NAMING = 0.05
-_FEWEST_TESTED = 2
+_WORTH_NAMING = 0.1
 
 
-@explain_evidence.register(SerialLikelihood)
-@explain_evidence.register(BlockLikelihood)
-@explain_evidence.register(SerialAverage)
-def explain_numbering(factor: Evidence, posterior: Posterior, prob: float) -> Answer:
-    """Return the sections, facts and pictures that the serials add to a posterior's answer."""
-    if factor.numbering is None:
+class _Model(NamedTuple):
+    """A row of `posterior.models`, with its likeliest reading."""
+
+    name: str
+    probability: float
+    median: float
+    numbering: Numbering
+
+
+@opening.register(Numbered)
+def _opening(factor: Numbered, given: Posterior, interval: Interval) -> list[Headline | str]:
+    if not factor.register:
+        return []
+    posterior, write = _with_serials(given), rounding(interval)
+    sentences: list[Headline | str] = [_first_sentence(posterior, interval)]
+    if (in_use := _in_use(posterior)) and in_use is not posterior:
+        lead = "Allowing for any numbering and for skipped numbers, about"
+        second = in_use.interval(interval.prob, interval.kind)
+        sentences.append(headline(second, after="are in use", lead=lead, quantity="in use"))
+    if (textbook := _textbook(posterior)) and write(textbook.median()) != write(write.median):
+        clause = _clause(_of(textbook.readings[0]))
+        sentences.append(f"The textbook answer, if {clause}, is {write(textbook.median())}.")
+    return sentences
+
+
+@explain_evidence.register(Numbered)
+def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
+    if not (register := factor.register):
         return Answer("")
-    readings = posterior.readings_of(factor)
-    numbering = _numbering(readings[0])
-    named = _worth_naming(readings)
-    textbook = _figures(posterior, numbering.textbook, prob)
+    posterior = _with_serials(given)
+    write, readings = rounding(posterior.interval(prob)), posterior.readings
+    models, in_use, textbook = _models(posterior), _in_use(posterior), _textbook(posterior)
+    named, numbering = (
+        [each for each in models if each.probability >= _WORTH_NAMING],
+        models[0].numbering,
+    )
+    if in_use and in_use is not posterior:
+        named += _hidden_step(in_use, named)
     block = single_block(factor)
     classical = block and classical_estimate(block, prob)
-    sections = [
-        Section("Numbering", list(_how_numbered(numbering, sure=len(named) == 1))),
-        Section("Set aside", list(_set_aside(numbering)) if len(named) == 1 else []),
-        Section("Readings", list(_readings(named, posterior, textbook, prob))),
-        Section("Sample", list(_how_random(numbering, readings))),
-        Section("Classical", classical_sentences(classical) if classical else [], detail=True),
-        ISSUED,
+    chances = [
+        f"{_clause(each.numbering)} ({each.probability:.0%}, giving {write(each.median)})"
+        for each in named
     ]
     each_reading = [
-        {"probability": each.probability, "reading": _numbering(each).describe()}
-        | _summary(each.posterior, _numbering(each), prob)
+        {"probability": each.probability, "reading": _of(each).describe()}
+        | _summary(each.posterior, prob)
+        | _facts(_of(each))
         for each in readings
     ]
-    facts = {"randomness": numbering.randomness._asdict(), "textbook": textbook}
-    facts["rival"] = each_reading[1] if each_reading[1:] else None
+    likeliest = _of(readings[0])
+    tested = register.detect and register.complete and numbering.seen > 1
     line = "The serials, and the probability that the numbers around them were issued."
-    pictures = [
-        Picture(line, partial(draw_number_line, readings), "numbering"),
-        Picture("The serials along their range.", partial(draw_serials, numbering), "serials"),
-    ]
     return Answer(
         "",
-        [section for section in sections if section.sentences],
-        {"numbering": _facts(numbering) | facts, "readings": each_reading}
-        | ({"classical": classical_facts(classical)} if classical else {}),
-        pictures=pictures if numbering.register.complete else [],
-        checks=list(_checks(numbering, readings)),
+        [
+            Section("Numbering", list(_how_numbered(named, chances, len(models) > 1))),
+            Section("Sample", list(_how_random(numbering))),
+            Section(
+                "Classical",
+                classical_sentences(classical) if classical else [],
+                detail=register.complete,
+            ),
+            ISSUED,
+        ],
+        {
+            "in_use": in_use and _summary(in_use, prob),
+            "numbering": _facts(likeliest)
+            | {
+                "randomness": likeliest.randomness._asdict(),
+                "textbook": textbook and _summary(textbook, prob) | _facts(numbering.stated()),
+                "rival": each_reading[1] if each_reading[1:] else None,
+            },
+            "readings": each_reading,
+            "classical": classical and classical_facts(classical),
+        },
+        pictures=[
+            Picture(line, partial(draw_number_line, readings), "numbering"),
+            Picture("The serials along their range.", partial(draw_serials, likeliest), "serials"),
+        ]
+        * register.complete,
+        checks=[
+            Check("the numbering", [each.median for each in named], tested),
+            Check("randomness", tested=likeliest.randomness.verdict != "too few"),
+        ],
+        questions=[_question(named)] if named[1:] and register.beliefs.pretest else [],
+        methods=list(_methods(factor, posterior)),
     )
 
 
-def _numbering(reading: Reading) -> Numbering:
+def _with_serials(posterior: Posterior) -> SerialPosterior:
+    return (
+        posterior if isinstance(posterior, SerialPosterior) else SerialPosterior.of(posterior, ())
+    )
+
+
+def _of(reading: SerialReading) -> Numbering:
     assert reading.numbering is not None
     return reading.numbering
+
+
+def _models(posterior: SerialPosterior) -> list[_Model]:
+    likeliest = {each.model.name: _of(each) for each in reversed(posterior.readings)}
+    columns = (posterior.models[name].tolist() for name in ("model", "probability", "median"))
+    return [_Model(*row, likeliest[row[0]]) for row in zip(*columns, strict=True)]
+
+
+def _in_use(posterior: SerialPosterior) -> SerialPosterior | None:
+    """Return the count in use, unless the prior leaves it without a distribution."""
+    try:
+        return posterior.in_use
+    except InputError:
+        return None
+
+
+def _textbook(posterior: SerialPosterior) -> SerialPosterior | None:
+    """Return the textbook's answer if this departs from it, and the serials and prior allow it."""
+    best, *others = posterior.readings
+    try:
+        return (
+            posterior.with_numbering(_of(best).stated()) if others or _of(best).textbook else None
+        )
+    except InputError:
+        return None
 
 
 def _facts(numbering: Numbering) -> dict[str, Any]:
@@ -89,123 +170,129 @@ def _facts(numbering: Numbering) -> dict[str, Any]:
     }
 
 
-def _summary(posterior: Posterior, numbering: Numbering, prob: float) -> dict[str, Any]:
+def _summary(posterior: Posterior, prob: float) -> dict[str, Any]:
     low, high = posterior.interval(prob)
-    return {"median": posterior.median(), "low": low, "high": high} | _facts(numbering)
+    return {"median": posterior.median(), "low": low, "high": high}
 
 
-def _figures(posterior: Posterior, other: Numbering | None, prob: float) -> dict[str, Any] | None:
-    """Return the answer under an `other` numbering, unless the prior leaves none."""
-    try:
-        return _summary(posterior.with_numbering(other), other, prob) if other else None
-    except InputError:
-        return None
+def _clause(numbering: Numbering) -> str:
+    """Say what is so under one reading, in words that can follow "if"."""
+    first, step = numbering.first, numbering.step
+    steps = f" in steps of {number(step)}" * (step > 1)
+    if numbering.kind == "scattered":
+        return "they are ids scattered over their range"
+    if numbering.kind == "blocks":
+        clause = f"they come in blocks{steps}"
+    elif first is None:
+        clause = f"they start anywhere and run on{steps}"
+    else:
+        clause = f"they run {', '.join(str(first + at * step) for at in range(3))} and so on"
+    if numbering.kind == "clumped":
+        return f"{clause} but were seen in clumps"
+    if strays := list(map(str, numbering.strays)):
+        return f"{clause} and {listed(strays, 3)} {'do' if strays[1:] else 'does'} not belong"
+    return clause
 
 
-def _worth_naming(readings: Sequence[Reading]) -> list[Reading]:
-    """Join the readings that have one name, and keep those with some weight."""
-    joined: dict[str, Reading] = {}
-    for each in readings:
-        first = joined.setdefault(name := _numbering(each).describe(), each._replace(probability=0))
-        joined[name] = first._replace(probability=first.probability + each.probability)
-    best, *others = sorted(joined.values(), key=lambda each: -each.probability)
+def _first_sentence(posterior: SerialPosterior, interval: Interval) -> Headline:
+    """Give the median with its condition, or else each peak with what would make it the answer."""
+    models = _models(posterior)
+    write, things = rounding(interval), models[0].numbering.register.things
+    one = write.median == 1
+    noun = ["are in use", "is in use"] if things else ["numbers were issued", "number was issued"]
+    found = headline(interval, noun[one], quantity="in use" if things else "numbers issued")
+    condition = ""
+    if models[1:] and (peaks := separate_peaks(posterior)):
+        peaks.sort(key=lambda each: -each.probability)
+        readings = posterior.readings
+        causes = [
+            max(readings, key=lambda each: each.probability * each.posterior.pmf(peak.median))
+            for peak in peaks
+        ]
+        parts = [
+            f", if {_clause(_of(cause))} ({peak.probability:.0%})"
+            for peak, cause in zip(peaks, causes, strict=True)
+        ]
+        others = [
+            f"; or about {write(peak.median)}{part}"
+            for peak, part in zip(peaks, parts, strict=True)
+        ]
+        condition = "".join([parts[0], *others[1:]])
+        found = replace(found, before=f"About {write(peaks[0].median)} ", median=peaks[0].median)
+    elif models[0].probability > 1 - _WORTH_NAMING:
+        condition = f", if {_clause(models[0].numbering)}"
+    elif not things:
+        condition = ", though it is unclear how they run"
+    after = f"{condition}: {likely_range(interval)}."
+    return replace(
+        found,
+        usual=f"{found.before}{noun[one]}{after}",
+        after=after.replace(" they ", " the numbers ", 1),
+    )
+
+
+def _hidden_step(in_use: SerialPosterior, named: list[_Model]) -> list[_Model]:
+    """Return a likely step that the pretest let pass."""
+    numbering = named[0].numbering
+    if named[1:] or numbering.step > 1 or common_step(numbering.serials[:HEAD].tolist()) == 1:
+        return []
     return [
-        best,
-        *(r for r in others if r.probability >= _WORTH_NAMING and _numbering(r).kind != "last"),
+        each
+        for each in _models(in_use)
+        if each.name == "steps" and each.probability >= 2 * _WORTH_NAMING
     ]
 
 
-def _checks(numbering: Numbering, readings: Sequence[Reading]) -> Iterator[Check]:
-    register = numbering.register
-    if register.detect and register.complete and len(numbering.serials) >= _FEWEST_TESTED:
-        yield check_readings("the numbering", readings)
-    else:
-        yield Check("the numbering", tested=False)
-    yield Check("randomness", tested=numbering.randomness.verdict != "too few")
+def _how_numbered(named: list[_Model], chances: list[str], averaged: bool) -> Iterator[str]:
+    blocks = named[0].numbering.blocks
+    if chances[1:] and averaged:
+        yield f"Either {', or '.join(chances)}."
+    elif chances[1:]:
+        yield f"Perhaps {chances[1]}."
+    if blocks[1:]:
+        extents = [
+            f"{number(each.start)} to {number(each.highest)}"
+            if each.start < each.highest
+            else number(each.start)
+            for each in blocks
+        ]
+        yield f"The likeliest {len(blocks):,} blocks hold {listed(extents, 4)}."
 
 
-def _how_numbered(numbering: Numbering, *, sure: bool) -> Iterator[str]:
-    first, step, blocks = numbering.first, numbering.step, numbering.blocks
-    steps, hedge = f", in steps of {number(step)}" * (step > 1), "" if sure else "most probably "
-    if numbering.kind == "scattered":
-        yield "So many serials repeat that few numbers in their range can be in use."
-        yield "The count comes from the repeats."
-    elif len(blocks) > 1:
-        extents = listed([_extent(block) for block in blocks], 4)
-        yield f"The serials {hedge}fall into {len(blocks):,} blocks{steps}: {extents}."
-        yield "The unused numbers between blocks are not counted."
-    elif first is None:
-        yield f"Numbers {hedge}run on from an unknown first number{steps}."
-    else:
-        opening = ", ".join(str(first + place * step) for place in range(3))
-        yield f"Numbers {hedge or 'are taken to '}run {opening} and so on."
-    if numbering.kind == "blocks" and len(blocks) == 1:
-        yield "Some may be unused, and there may be blocks that no serial came from."
+def _question(named: list[_Model]) -> Question:
+    choices = []
+    for name, _, _, numbering in named:
+        options = {"step": numbering.step} if name == "steps" else {"models": {name: 1}}
+        if name in MODELS:
+            choices.append(Choice(_clause(numbering).capitalize(), options))
+    return Question("Do you know how the numbers run?", choices)
 
 
-def _extent(block: Block) -> str:
-    return f"{number(block.start)} to {number(block.highest)} ({block.seen:,} seen)"
-
-
-def _set_aside(numbering: Numbering) -> Iterator[str]:
-    """List the strays by their reason. One within a block can only be off the step."""
-    far: list[str] = []
-    off_step: list[str] = []
-    ends = [end for block in numbering.blocks for end in (block.lowest, block.highest)]
-    for stray in numbering.strays:
-        (off_step if bisect(ends, stray) % 2 else far).append(str(stray))
-    if far:
-        yield f"{listed(far)}: out of line with the rest, so mistyped or from another series."
-    if off_step:
-        yield f"{listed(off_step)}: off the step that the rest keep to, so probably mistyped."
-
-
-def _readings(
-    named: list[Reading], posterior: Posterior, textbook: dict[str, Any] | None, prob: float
-) -> Iterator[str]:
-    write, numberings = rounding(posterior.interval(prob)), list(map(_numbering, named))
-    if len(named) > 1:
-        for each, numbering in zip(named, numberings, strict=True):
-            estimate = write(each.posterior.median())
-            yield f"{each.probability:.0%}: {numbering.describe()}, giving {estimate}."
-        yield f"To settle it, {listed(list(_remedies(numberings))).replace(' and ', ' or ')}."
-    if textbook and all(each.textbook for each in numberings):
-        yield f"The textbook reading ({option('detect', False)}) gives {write(textbook['median'])}."
-
-
-def _remedies(numberings: Sequence[Numbering]) -> Iterator[str]:
-    """Say how to state each thing on which the readings differ."""
-    firsts = dict.fromkeys(each.first for each in numberings)
-    steps = dict.fromkeys(each.step for each in numberings)
-    kinds = {each.kind == "blocks" for each in numberings}
-    strays = {each.strays for each in numberings}
-    if len(steps) > 1:
-        yield f"state the step ({' or '.join(option('step', step) for step in steps)})"
-    elif len(firsts) > 1:
-        choices = (option("first", "unknown" if first is None else first) for first in firsts)
-        yield f"state the start ({' or '.join(choices)})"
-    if len(kinds) > 1:
-        yield f"say if there are blocks ({option('gaps', True)} or {option('gaps', False)})"
-    if len(strays) > 1:
-        doubted = {
-            stray for each in strays for stray in each if any(stray not in s for s in strays)
-        }
-        yield f"check {', '.join(map(str, sorted(doubted)[:3]))}"
-    if len(steps) == len(firsts) == len(kinds) == len(strays) == 1:
-        yield f"say if the sample is a random one ({option('detect', False)})"
-
-
-def _how_random(numbering: Numbering, readings: Sequence[Reading]) -> Iterator[str]:
-    verdict, draws = numbering.randomness.verdict, numbering.blocks[0].draws
-    if verdict == "uneven":
+def _how_random(numbering: Numbering) -> Iterator[str]:
+    if numbering.randomness.verdict == "uneven":
         yield (
             "The serials are spread too unevenly for a random sample. If some numbers are less "
             "likely to be seen, as the newest often are, the count may lie outside the interval."
         )
-    elif verdict == "clumped":
-        yield (
-            f"The serials come in clumps, so the {numbering.seen:,} count as "
-            f"{counted(draws, 'random serial')} and the interval is wider."
-        )
-    if any(_numbering(each).kind == "last" for each in readings):
-        yield "Among so many, the very last number may have been sought out."
+    elif numbering.kind == "clumped":
+        draws = counted(numbering.blocks[0].draws, "random serial")
+        yield f"In their clumps, the {numbering.seen:,} serials are worth {draws}."
+
+
+def _methods(factor: Numbered, posterior: SerialPosterior) -> Iterator[str]:
+    register = factor.register
+    assert register
+    yield "The serials were taken as a random sample of the numbers issued (Goodman 1954)."
+    if not (register.detect and register.complete):
+        return
+    priors, beliefs = register.beliefs.priors, register.beliefs
+    weights = zip(MODELS, beliefs.weights or priors.weights, strict=True)
+    yield (
+        "Numberings were averaged (Hoeting and others 1999), in closed-form approximations, with "
+        f"the prior weights {listed([f'{name} {percent(weight)}' for name, weight in weights], 6)}."
+    )
+    if beliefs.pretest and not register.things:
+        yield "For the numbers issued, one run was kept alone unless a pretest of the gaps failed."
+    yield "The count in use had no pretest, and allowed for skipped numbers."
+    values = [f"{each.meaning} {each.value:g}" for each in parameters_of(priors)[len(MODELS) - 1 :]]
+    yield f"The other parameters, mostly fitted to real numberings, were: {'; '.join(values)}."

@@ -13,31 +13,25 @@ from headcount._core.arrays import Floats
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.average import Average
-from headcount._inference.evidence import Evidence
 from headcount._numerics.elementwise import functions_for
 from headcount._numerics.tail import PowerTail
-from headcount._serials.model.likelihood import SerialLikelihood
-
-_ODDS = 0.08
-_LARGE = 32
-"""The serials that make a register large. Worked examples in the literature have fewer."""
+from headcount._serials.model.likelihood import Numbered, SerialLikelihood
+from headcount._serials.model.priors import PRIORS
 
 
 def odds_on_last(seen: int) -> float:
     """Return the odds that the highest of so many serials is there because it is the last."""
-    return _ODDS if seen >= _LARGE else 0.0
+    return PRIORS.last if seen >= PRIORS.large else 0.0
 
 
-class Exactly(Evidence):
+class Exactly(Numbered):
     """The likelihood that allows one count alone."""
-
-    noun = "the serials"
 
     def __init__(self, count: int) -> None:
         self.lower = self.upper = count
 
     def log_likelihood(self, n: Floats) -> Floats:
-        return np.zeros(n.shape)
+        return np.full(n.shape, self.level)
 
 
 class TailOrLast(NamedTuple):

@@ -1,4 +1,4 @@
-"""The likelihood of serial numbers: one formula for every numbering."""
+"""The likelihoods of serial numbers: exact for one run, and in closed form for an average."""
 
 from __future__ import annotations
 
@@ -6,19 +6,36 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._distributions.counts import CountDistribution
-from headcount._distributions.priors import PowerLaw
+from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._inference.evidence import Evidence
-from headcount._numerics.special import log_rising, log_rising_growth
+from headcount._numerics.special import log_rising, log_rising_growth, log_sum_exp
 from headcount._numerics.tail import PowerTail, power_tail
+from headcount._serials.model.mixture import Mixture
+from headcount._serials.model.register import Register
+
+if TYPE_CHECKING:
+    from headcount._serials.model.numbering import Numbering
+
+_USUAL_LEVELS = 0.5, (1 - 0.9) / 2, (1 + 0.9) / 2
 
 
-class SerialLikelihood(Evidence):
+class Numbered(Evidence):
+    """A likelihood of serials, which may know the samples and the reading that it comes from."""
+
+    noun = "the serials"
+    register: Register | None = None
+    numbering: Numbering | None = None
+    level = 0.0
+    """The log of a constant factor, which weighs it against other readings."""
+
+
+class SerialLikelihood(Numbered):
     """The probability of drawing the serials that were seen from N numbers.
 
     The slack S = N - covered lies beyond the series' e open ends: one if its first number is
@@ -42,8 +59,6 @@ class SerialLikelihood(Evidence):
     masked
         The least and greatest place in the series of each such serial that may lie above `covered`.
     """
-
-    noun = "the serials"
 
     def __init__(
         self,
@@ -92,6 +107,69 @@ class SerialLikelihood(Evidence):
         ):
             return power_tail(sum(self.draws), prior.alpha + self.redraws, self.open_ends)
         return None
+
+
+class RepeatLikelihood(Numbered):
+    """The probability that the draws repeat as they did, given `seen` distinct serials.
+
+    It is their likelihood over that of the distinct serials alone, N! / (N - seen)! / N^r for r
+    draws with replacement, and owes nothing to the numbers themselves.
+    """
+
+    def __init__(self, seen: int, draws: tuple[int, ...], redraws: int) -> None:
+        self.lower = seen
+        self._actual = SerialLikelihood(draws, seen, redraws=redraws)
+        self._distinct = SerialLikelihood((seen,), seen)
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        n = np.maximum(n, self.lower)  # Strays may be among those seen, but not among the N.
+        return self.level + self._actual.log_likelihood(n) - self._distinct.log_likelihood(n)
+
+
+class MixtureLikelihood(Numbered):
+    """The likelihood that turns the prior 1/N into a `mixture`, times that of any `repeats`."""
+
+    def __init__(
+        self, register: Register, mixture: Mixture, level: float, repeats: RepeatLikelihood | None
+    ) -> None:
+        self.register, self.unit = register, register.unit
+        self.mixture, self.level, self.repeats = mixture, level, repeats
+        self.lower = int(mixture.least[0])
+
+    def log_likelihood(self, n: Floats) -> Floats:
+        return self.log_shape(0, n)
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        parts = self.mixture.components.select((slice(None), None))
+        excess = offset + (float(origin - self.lower) - (parts.least - self.mixture.least))
+        with np.errstate(all="ignore"):
+            logs = np.where(excess < 0, -np.inf, parts.log_pmf(np.maximum(excess, 0)))
+        n = offset + float(origin)
+        logs = log_sum_exp(logs + np.log(self.mixture.weights)[:, None]) + np.log(n) + self.level
+        return logs + self.repeats.log_likelihood(n) if self.repeats else logs
+
+    def landmarks(self) -> Sequence[float]:
+        # The sum jumps where a component begins, so both sides are marked.
+        least, scale, *_ = self.mixture.components
+        return [*(least - 1), *least, *(least + 1), *(least + scale)]
+
+    def closed_form(self, prior: CountDistribution) -> MixtureLikelihood | None:
+        return self if prior == DEFAULT_PRIOR and not self.repeats else None
+
+    def mean(self, lower: float) -> float:
+        """Return the mean of the mixture less `lower`."""
+        return float(self.mixture.mean()[0] - lower)
+
+    def quantile(self, lower: float, p: Any) -> Any:
+        """Return its quantiles less `lower`."""
+        if np.ndim(p):
+            return self.mixture.quantiles(p)[0] - lower if len(p) else p
+        return (self._usual.get(p) or self.mixture.quantiles([p])[0, 0]) - lower
+
+    @cached_property
+    def _usual(self) -> dict[float, float]:
+        """Three quantiles cost no more than one, and these are nearly always asked for."""
+        return dict(zip(_USUAL_LEVELS, self.mixture.quantiles(_USUAL_LEVELS)[0], strict=True))
 
 
 def rising_factors(

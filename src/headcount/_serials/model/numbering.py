@@ -8,15 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats
+from headcount._core.arrays import Bools
 from headcount._core.errors import InputError
 from headcount._core.wording import listed, number
-from headcount._inference.evidence import Evidence
-from headcount._serials.model.likelihood import SerialLikelihood
+from headcount._serials.model.likelihood import Numbered, SerialLikelihood
 from headcount._serials.model.randomness import Randomness, check_randomness
-from headcount._serials.model.register import Register, check_fit
+from headcount._serials.model.register import Register, check_fit, first_on_step
 from headcount._serials.model.sample import Block, SerialArray
-from headcount._serials.model.start import first_on_step
 
 Kind = Literal["even", "clumped", "blocks", "last", "scattered"]
 
@@ -45,11 +43,9 @@ class Numbering:
     (100001, 1, (1008120,))
     """
 
-    likelihood: Evidence
+    likelihood: Numbered
     rival: Numbering | None = None
     """The most probable other reading under the default prior, if there is one."""
-    holes: Floats | None = None
-    """For blocks: the probability of a late start, and then of a hole after each serial."""
 
     def __init__(
         self,
@@ -62,9 +58,10 @@ class Numbering:
         self.register, self.blocks, self.step = register, blocks, step
         self.strays, self.kind = strays, kind
 
-    def having(self, likelihood: Evidence) -> Numbering:
+    def having(self, likelihood: Numbered) -> Numbering:
         """Tie this reading and its likelihood to each other."""
         self.likelihood, likelihood.numbering = likelihood, self
+        likelihood.register, likelihood.unit = self.register, self.register.unit
         if self.register.complete:
             likelihood.individuals = min(self.seen, likelihood.lower)
         return self
@@ -96,10 +93,14 @@ class Numbering:
     def textbook(self) -> Numbering | None:
         """The reading that ``detect=False`` gives, if it differs and the serials allow it."""
         try:
-            other = stated_numbering(self.register)
+            other = self.stated()
         except InputError:
             return None
         return None if other.key == self.key else other
+
+    def stated(self) -> Numbering:
+        """Return the reading that ``detect=False`` gives, or say why there is none."""
+        return stated_numbering(self.register)
 
     def describe(self, *, start: bool = True) -> str:
         """Name this reading in a phrase, with or without its `start` and step."""
@@ -162,9 +163,29 @@ def one_block(
         covered, masked = _masked_places(register, start, step, strays)
     counts, redraws = ((draws,), 0) if draws else count_draws(register, step, strays, ends)
     likelihood = SerialLikelihood(counts, covered, redraws=redraws, open_ends=ends, masked=masked)
+    likelihood.name = "late start" if first is None else "plain"
     block = Block(first, lowest, highest, seen, draws or seen)
     kind: Kind = "clumped" if draws else "even"
     return Numbering(register, (block,), step, strays, kind).having(likelihood)
+
+
+def in_blocks(
+    register: Register,
+    serials: SerialArray,
+    first: int | None,
+    step: int,
+    strays: tuple[int, ...],
+    holes: int,
+) -> Numbering:
+    """Read `serials` as blocks, with `holes` in the widest gaps."""
+    cuts = sorted((np.argsort(-np.diff(serials), kind="stable")[:holes] + 1).tolist())
+    blocks = tuple(
+        Block(
+            None if begin else first, int(serials[begin]), int(serials[end - 1]), *[end - begin] * 2
+        )
+        for begin, end in zip([0, *cuts], [*cuts, len(serials)], strict=True)
+    )
+    return Numbering(register, blocks, step, strays, "blocks")
 
 
 def count_draws(

@@ -44,7 +44,7 @@ class Priors:
     stray_spread: float = parameter(5.6, "spread of a stray's log", FITTED)
     skips: float = parameter(0.23, "odds that numbers were skipped", FITTED)
     skip_size: float = parameter(0.42, "mean of minus the log share in use", FITTED)
-    rounding: float = parameter(0.004, "odds that all serials are rounded", "invented examples are")
+    rounding: float = parameter(0.1, "odds that all k serials are rounded, times k²", "judged")
     scattered: float = parameter(0.01, "odds on scattered ids", "judged rare")
     last: float = parameter(0.08, "odds that the last number was sought", "exceeds a 5% tail")
     large: int = parameter(32, "fewest serials for that", "worked examples have fewer")

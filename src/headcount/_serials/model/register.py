@@ -8,11 +8,12 @@ import numpy as np
 from headcount._core.errors import InputError
 from headcount._core.spelling import option
 from headcount._core.wording import listed, number
-from headcount._serials.model.sample import Chances, Draws, First, SerialArray
-from headcount._serials.model.start import first_on_step
+from headcount._serials.model.priors import Beliefs
+from headcount._serials.model.sample import Draws, First, SerialArray
 
 Stated = TypeVar("Stated")
 
+_USUAL = Beliefs()
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -28,7 +29,20 @@ class Register(NamedTuple):
     gaps: bool | None
     detect: bool
     complete: bool
-    chances: Chances | None
+    beliefs: Beliefs
+    things: bool
+    """Whether the count is of the things that bear a number, and not of the numbers issued."""
+
+    @property
+    def unit(self) -> str:
+        """What is counted."""
+        return "things in use" if self.things else "numbers issued"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether anything about the numbering is left to be inferred."""
+        stated = self.first is not None and self.step and self.gaps is False
+        return self.detect and self.complete and not stated
 
     def serials(self, step: int = 1) -> SerialArray:
         """Return the distinct serials in order, with a stand-in for each masked one."""
@@ -61,10 +75,8 @@ def pool(samples: Sequence[Draws]) -> Register:
     """Put one or more samples together, in whatever order, or say how they disagree."""
     if len(samples) == 1:
         (one,) = samples
-        stated = one.first, one.step, one.gaps
-        return Register(
-            samples, one.values, one.masked, *stated, one.detect, one.complete, one.chances
-        )
+        stated = one.first, one.step, one.gaps, one.detect, one.complete
+        return Register(samples, one.values, one.masked, *stated, one.beliefs or _USUAL, one.things)
     _agreed({each.label or None for each in samples}, "series")
     complete = [each for each in samples if each.complete]
     return Register(
@@ -76,7 +88,8 @@ def pool(samples: Sequence[Draws]) -> Register:
         _agreed({each.gaps for each in samples}, "statements about gaps"),
         all(each.detect for each in complete or samples),
         len(complete) == len(samples),
-        next((each.chances for each in samples if each.chances), None),
+        _agreed({each.beliefs for each in samples}, "models") or _USUAL,
+        any(each.things for each in samples),
     )
 
 
@@ -89,6 +102,11 @@ def _agreed(stated: set[Stated | None], what: str) -> Stated | None:
             "samples of one estimate share a numbering. Estimate each series separately."
         )
     return next(iter(stated), None)
+
+
+def first_on_step(origin: int, serial: int, step: int) -> int:
+    """Return the first number from `origin` on that is a whole number of steps below `serial`."""
+    return origin + (serial - origin) % step
 
 
 def check_fit(serials: SerialArray, first: int | None, step: int) -> None:

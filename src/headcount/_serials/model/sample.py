@@ -1,7 +1,7 @@
 """Serial numbers as they were read, before any numbering is inferred from them."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,7 +88,9 @@ class Draws(Protocol):
     detect: bool
     complete: bool
     label: str
-    chances: Chances | None
+    beliefs: Beliefs | None
+    things: bool
 
     @property
     def counts(self) -> NDArray[np.intp]: ...
+    def of_things(self) -> Self: ...

@@ -66,7 +66,7 @@ class Subsets(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Readings, with an entry in every array for each. The last five are their `Components`."""
+    """Readings, with an entry in every array for each."""
 
     subset: Floats
     kind: Floats
@@ -82,6 +82,11 @@ class Table(NamedTuple):
     power: Floats
     ends: Floats
 
+    @property
+    def components(self) -> Components:
+        """The count under each reading."""
+        return Components(*self[-5:])
+
 
 class Readings(Mixture):
     """A mixture whose components each come from one reading in its `table`."""
@@ -89,7 +94,7 @@ class Readings(Mixture):
     def __init__(self, rows: Ints, cells: Floats) -> None:
         order = rows.argsort(kind="stable")
         self.table = Table(*cells[:, order])
-        super().__init__(rows[order], self.table.weight, Components(*self.table[-5:]))
+        super().__init__(rows[order], self.table.weight, self.table.components)
 
 
 def weigh(
@@ -228,7 +233,7 @@ class Weighed:
         unit, holed = self._units[rows], table.kind == HOLED
         block = (table.least + holed * table.scale) / (1 + holed * table.wide)
         logs = self._sizes[rows] * np.log(unit * np.maximum(1 - unit / block, 0))
-        logs = np.logaddexp(0, logs + math.log(self.beliefs.priors.rounding))
+        logs = np.logaddexp(0, logs + np.log(self.beliefs.priors.rounding / self._sizes[rows] ** 2))
         return np.asarray(logs * ((table.model != STEPS) & (unit > 1)))
 
     @cached_property
@@ -299,7 +304,7 @@ class Weighed:
         if self._stated.gaps is False or not priors.skips:
             return Readings(rows, cells)
         seen = self.subsets.gaps[cells[0].astype(int)] + 1
-        centre, spread = Components(*cells[-5:]).moments(seen)
+        centre, spread = Table(*cells).components.moments(seen)
         losses = priors.skip_size * _LOSSES[:, None]
         cells = np.repeat(cells[:, None], 1 + len(losses), axis=1)
         thinned = Components.of_moments(seen, centre - losses, np.hypot(spread, losses / 2))

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from headcount._distributions.counts import Shifted
-
-__all__ = ["Shifted"]
