@@ -38,6 +38,11 @@ def calculate(operation: np.ufunc, left: object, right: object) -> Any:
     first, second = _as_operand(left), _as_operand(right)
     if first is None or second is None:
         return NotImplemented
+    if operation is np.divide and (chance := second.mass_between(0, 0)):
+        raise InputError(
+            f"The divisor is 0 with a probability of {percent(chance)}, so there is no ratio. "
+            "Compare the two by their difference instead."
+        )
     operands = [first, second]
     if operation is np.add:  # A long sum stays one step deep.
         operands = [term for each in operands for term in _terms(each)]
@@ -114,23 +119,12 @@ def _jointly(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
         values = list(map(evaluate, operands))
         return function(*values) if values[1:] else apply(function, values[0])
 
-    _check_divisor(operation, second)
     values = operation(evaluate(first), evaluate(second))
-    return Discrete(
-        values.astype(int) if _are_whole(values) and np.abs(values).max() < 2**53 else values
-    )
-
-
-def _check_divisor(operation: np.ufunc, divisor: Operand) -> None:
-    if operation is np.divide and (chance := divisor.mass_between(0, 0)):
-        raise InputError(
-            f"The divisor is 0 with a probability of {percent(chance)}, so there is no ratio. "
-            "Compare the two by their difference instead."
-        )
+    whole = _are_whole(values) and np.abs(values).max() < 2**53
+    return Discrete(values.astype(int) if whole else values)
 
 
 def _independent(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
-    _check_divisor(operation, second)
     if operation is np.add and _is_count(first) and _is_count(second):
         return add_counts([first, second])
     (a, b), (c, d) = first.support(), second.support()
@@ -202,10 +196,7 @@ def _outline(operand: Operand) -> _Outline:
 
 def _jumps(operation: np.ufunc, a: _Outline, b: _Outline) -> tuple[Floats, Floats]:
     """Return the results, in order, that have a probability of their own, and those."""
-    values, masses = (
-        operation.outer(a.values, b.values).ravel(),
-        np.outer(a.masses, b.masses).ravel(),
-    )
+    values, masses = operation.outer(a.values, b.values), np.outer(a.masses, b.masses)
     p, q = (each.masses[each.values == 0].sum() for each in (a, b))
     if operation in SCALING and p + q:  # Zero times anything is zero, even if that has a density.
         values, masses = np.append(values, 0.0), np.append(masses * (values != 0), p + q - p * q)

@@ -250,7 +250,7 @@ class Shifted(CountDistribution):
         vars(self).update(
             lower=base.lower - amount, upper=upper, smooth=base.smooth, _base=base, _amount=amount
         )
-        vars(self)["formula"] = partial(np.add, -amount), [base]
+        vars(self)["formula"] = partial(np.add, -float(amount)), [base]
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         return self._base.log_shape(origin + self._amount, offset)

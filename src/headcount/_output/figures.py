@@ -6,7 +6,7 @@ import io
 import logging
 import textwrap
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -26,7 +26,7 @@ COLOURS = BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", "#e69f00"
 GREY = "#555555"
 
 _SIZE, _NARROW = (6.4, 3.8), 5.0
-_DOTS_PER_INCH = 180
+_DOTS_PER_INCH = 160
 _TITLE_WIDTH = 60
 _UNWRITTEN = "□"
 _DRAWING = threading.Lock()
@@ -78,7 +78,7 @@ def label_numbers(axis: Axis) -> None:
         axis.set_major_locator(locator)
         axis.set_minor_formatter(ticker.NullFormatter())
     else:
-        axis.set_major_locator(ticker.MaxNLocator(4 if high >= 1e7 else 6, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(ticker.MaxNLocator(4 if high >= 1e7 else 5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.12g}"))
 
 
@@ -153,9 +153,12 @@ def _best_font(text: str) -> tuple[str | None, list[int]]:
     """Return the font that lacks the fewest characters (None for the usual one), and those."""
     from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, get_font
 
-    others = sorted(findSystemFonts(), key=lambda path: ("Bold" in path, len(path), path))
+    def fonts() -> Iterator[str | None]:
+        yield None
+        yield from sorted(findSystemFonts(), key=lambda path: ("Bold" in path, len(path), path))
+
     lacking: dict[str | None, list[int]] = {}
-    for path in (None, *others):
+    for path in fonts():
         with suppress(OSError, RuntimeError):  # A font of coloured bitmaps cannot be opened.
             glyph = get_font(path or findfont(FontProperties())).get_char_index
             lacking[path] = [code for code in map(ord, text.replace("\n", "")) if not glyph(code)]
@@ -167,4 +170,5 @@ def _best_font(text: str) -> tuple[str | None, list[int]]:
 def _axes_on(figure: Figure) -> Axes:
     ax = figure.add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
+    ax.locator_params(nbins=4)  # Ticks take most of the time of drawing.
     return ax
