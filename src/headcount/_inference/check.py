@@ -78,6 +78,7 @@ class Widened(Evidence):
         self.model, self._dispersion, self._power = model, dispersion, power
         self.name, self.lower, self.upper = model.name, model.lower, model.upper
         self.smooth, self.individuals = model.smooth, model.individuals
+        self._level = model.log_level
 
     def log_likelihood(self, n: Floats) -> Floats:
         return self.log_shape(0, n)
@@ -85,7 +86,7 @@ class Widened(Evidence):
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         own = self.model.log_shape(self.lower, offset + float(origin - self.lower))
         prior = -self._power * np.log(offset + float(origin))
-        logs: Floats = (own + self.model.log_level - prior) / self._dispersion + prior
+        logs: Floats = (own + self._level - prior) / self._dispersion + prior
         return logs
 
     def landmarks(self) -> Sequence[float]:

@@ -44,18 +44,25 @@ class Catches(Average):
     """The power of 1/N in each likelihood that comes from a prior, and so is never widened."""
 
     def __init__(
-        self, usual: Weighted, equal: bool, models: Mapping[str, float] | None, testable: bool
+        self,
+        textbook: CaptureModel,
+        usual: Weighted,
+        equal: bool,
+        models: Mapping[str, float] | None,
+        testable: bool,
     ) -> None:
         if equal and models:
             raise InputError(
                 f"Give {option('models')} or {option('equal_catchability')}, not both."
             )
         self.equal_catchability, self.testable, self._given = bool(equal), testable, models
-        self.textbook = usual[0][1]
+        self.textbook = textbook
         self.seen = self.individuals = self.textbook.lower
         given = {EQUAL: 1} if equal else models
         self._weights = model_weights({model.name: weight for weight, model in usual}, given)
         self.averaged = {model.name: model for _, model in usual if model.name in self._weights}
+        if [*self.averaged] == [EQUAL]:
+            self.averaged = {EQUAL: textbook}
         self.fit_check = check_models(self.averaged.values()) if testable else FitCheck()
         parts = self._parts(self.averaged, self._weights)
         # A likelihood that levels off is scaled to end at 1, as that of no recaptures does.

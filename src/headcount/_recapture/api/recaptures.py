@@ -132,10 +132,11 @@ class Recaptures(Catches):
                 "populations: the method for them is Jolly-Seber.",
                 [Choice("None can have left, as with lists of one period", {"closed": True})],
             )
-        usual = recapture_models(equal)
-        if not self.recaptures:
-            usual, models = usual[:1], None
-        super().__init__(usual, equal_catchability, models, self.occasions > 2 and equal.decay > 0)
+        several = self.recaptures and not equal_catchability
+        usual = recapture_models(equal) if several else [(1, equal)]
+        models = models if self.recaptures else None
+        testable = self.occasions > 2 and self.recaptures > 0
+        super().__init__(equal, usual, equal_catchability, models, testable)
 
     def _check_size(self, equal: bool) -> None:
         if self.occasions < 2:

@@ -77,7 +77,8 @@ class Removals(Catches):
                 f"are limited to {MOST_SEEN:,} and {MOST_OCCASIONS:,}. Merge neighbouring passes."
             )
         self.prior_power = int(self.passes.falling)
-        super().__init__(removal_models(self.passes), equal_catchability, models, passes > 2)
+        usual = removal_models(self.passes)
+        super().__init__(usual[0][1], usual, equal_catchability, models, passes > 2)
 
     @classmethod
     def from_file(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from headcount._inference.check import FitCheck, check_fit
 from headcount._recapture.model.base import EQUAL, UNEQUAL, CaptureModel
-from headcount._recapture.model.equal import EqualCatchability
+from headcount._recapture.model.equal import EqualCatchability, Interpolated
 from headcount._recapture.model.loglinear import (
     MOST_LISTS,
     PAIRED,
@@ -17,7 +17,7 @@ from headcount._recapture.model.sequential import BOTH, HAPPY, SHY, VARIED, Sequ
 from headcount._recapture.model.two_samples import EQUAL_WEIGHT, DependentSamples
 
 Weighted = list[tuple[float, CaptureModel]]
-"""Models, each after its relative prior weight. The first is that of equal catchability."""
+"""Models, each after its relative prior weight."""
 
 
 def recapture_models(equal: EqualCatchability) -> Weighted:
@@ -35,10 +35,10 @@ def recapture_models(equal: EqualCatchability) -> Weighted:
         (5, Sequential("trap-happy", equal, HAPPY)),
     ]
     if not histories:
-        return [(35, equal), (30, Sequential(UNEQUAL, equal, VARIED)), *responses]
+        return [(35, Interpolated(equal)), (30, Sequential(UNEQUAL, equal, VARIED)), *responses]
     few = histories.occasions <= MOST_LISTS
     return [
-        (15, equal),
+        (15, Interpolated(equal)),
         (20 if few else 45, UnequalCatchability(UNEQUAL, equal, RASCH)),
         *([(25, DependentLists("dependent lists", equal, PAIRED))] if few else []),
         *responses,

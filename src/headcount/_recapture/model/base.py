@@ -3,9 +3,9 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import copy
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from headcount._recapture.model.tabulation import Spline, tabulate
 
 EQUAL = "equal catchability"
 UNEQUAL = "unequal catchability"
-_LEVELS = "weak differences in catchability", "strong differences in catchability"
 JUDGED = "Chosen with the benchmark's studies in view"
 """The source of a prior that no script has fitted."""
 
@@ -28,9 +27,6 @@ MOST_STEPS = 100
 _FAR_KNOTS = np.array([1.0, 2.5, 5, 10])
 """In log(unseen), past where the peak may lie. Beyond them the likelihood is a power law."""
 _GRID = np.linspace(0, 1, 41)
-
-
-Data = TypeVar("Data")
 
 
 class Normal(NamedTuple):
@@ -80,7 +76,7 @@ class CaptureModel(Evidence):
 
     decay: int
     """The likelihood ends by falling as the count to the power of minus this."""
-    priors: Any = None
+    priors: object = None
     """The table of the priors of its parameters, if it has any."""
     description: str
     """Its name among biologists, with the reference."""
@@ -123,34 +119,34 @@ class CaptureModel(Evidence):
         return math.log1p(self.lower**2 / max(self.decay, 1) + self.lower)
 
 
-class TabulatedModel(CaptureModel, Generic[Data]):
+class TabulatedModel(CaptureModel):
     """A model that takes an integral for each count, and so is computed at few and interpolated."""
-
-    def __init__(self, name: str, data: Data, priors: Any) -> None:
-        self.name, self.data, self.priors = name, data, priors
-
-    def extremes(self) -> dict[str, CaptureModel]:
-        values = self.priors.strength.values if self.priors.strength else ()
-        each = (replace(self.priors, strength=OneOf((value,))) for value in values)
-        models = (type(self)(self.name, self.data, priors) for priors in each)
-        return dict(zip(_LEVELS, models, strict=False))
 
     @abstractmethod
     def integrate(self, unseen: Floats) -> Floats:
-        """Compute the log likelihood of each number of unseen individuals."""
+        """Compute the log likelihoods, with a row for each strength of heterogeneity."""
 
     def log_given(self, unseen: Floats) -> Floats:
-        place, end = np.log1p(unseen), self._spline.knots[-1]
-        logs = self._spline(np.minimum(place, end))
-        logs -= self.decay * np.maximum(place - end, 0.0)
+        spline = self.splines[0]
+        place, end = np.log1p(unseen), spline.knots[-1]
+        logs: Floats = spline(np.minimum(place, end)) - self.decay * np.maximum(place - end, 0.0)
         return logs
 
     def landmarks(self) -> Sequence[float]:
-        return [self.lower + math.expm1(self._spline.knots[self._spline.values.argmax()])]
+        spline = self.splines[0]
+        return [self.lower + math.expm1(spline.knots[spline.values.argmax()])]
+
+    def extremes(self) -> dict[str, CaptureModel]:
+        found: dict[str, CaptureModel] = {}
+        for level, spline in zip(["weak", "strong"], self.splines[1:], strict=False):
+            found[f"{level} differences in catchability"] = model = copy(self)
+            model.splines = [spline]
+        return found
 
     @cached_property
     @one_blas_thread
-    def _spline(self) -> Spline:
+    def splines(self) -> list[Spline]:
+        """The log likelihood against log(1 + unseen), and then that for each strength."""
         reach = self._reach
         knots = np.append(np.linspace(0, reach, 2 + int(reach)), reach + _FAR_KNOTS)
         return tabulate(lambda place: self.integrate(np.expm1(place)), knots)

@@ -1,12 +1,14 @@
 """The textbook model, in which all individuals are equally easy to catch."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Bools, Floats
 from headcount._numerics.sampling import log_hypergeometric
-from headcount._recapture.model.base import EQUAL, CaptureModel, Expected
+from headcount._numerics.search import first_true
+from headcount._recapture.model.base import EQUAL, CaptureModel, Expected, TabulatedModel
 from headcount._recapture.model.captures import Captures, Histories
 
 _BLOCK_CELLS = 2000
@@ -43,16 +45,43 @@ class EqualCatchability(CaptureModel):
         return total
 
     def expected(self, unseen: float) -> Expected:
-        at_risk, _ = self.captures.risk_table
-        catches = np.array(self.captures.catches, dtype=float)
-        lost = catches - self.captures.releases
-        chances = catches / (self.lower + unseen - np.cumsum(lost) + lost)
+        chances = self._chances(np.array([unseen])).T
         return expected_counts(
-            self.captures, np.broadcast_to(chances[:, None], at_risk.shape), unseen
+            self.captures, chances * np.ones_like(self.captures.risk_table[0]), unseen
         )
 
     def landmarks(self) -> Sequence[float]:
         return [chapman(self.captures)]
+
+    @cached_property
+    def peak(self) -> float:
+        """The last count for which L(N) / L(N - 1) exceeds 1 (Darroch 1958)."""
+
+        def falls(unseen: Floats) -> Bools:
+            missed = np.log1p(-self._chances(unseen + 1)).sum(axis=1)
+            return missed + np.log1p(self.lower / (unseen + 1)) < 0
+
+        return first_true(falls, 0, np.expm1(self._reach), whole=True)
+
+    def _chances(self, unseen: Floats) -> Floats:
+        catches = np.array(self.captures.catches, dtype=float)
+        lost = catches - self.captures.releases
+        return catches / (self.lower + unseen[:, None] - np.cumsum(lost) + lost)
+
+
+class Interpolated(TabulatedModel):
+    """The same model as a spline, which is quicker, for use beside others that are no more exact."""
+
+    name, description = EqualCatchability.name, EqualCatchability.description
+
+    def __init__(self, exact: EqualCatchability) -> None:
+        self._exact, self.lower, self.decay = exact, exact.lower, exact.decay
+
+    def integrate(self, unseen: Floats) -> Floats:
+        return self._exact.log_given(unseen)[None]
+
+    def expected(self, unseen: float) -> Expected:
+        return self._exact.expected(unseen)
 
 
 def expected_counts(captures: Captures, chances: Floats, unseen: float) -> Expected:

@@ -44,7 +44,7 @@ class ListPriors:
 RASCH, PAIRED = ListPriors(), ListPriors(pairs=0.5)
 
 
-class LogLinear(TabulatedModel[EqualCatchability]):
+class LogLinear(TabulatedModel):
     """Lists that overlap more, or less, than chance would have it (Fienberg 1972).
 
     A history x of 0s and 1s, with k captures on t occasions, has the log probability
@@ -61,8 +61,10 @@ class LogLinear(TabulatedModel[EqualCatchability]):
     independence is kept, in which most of the error of both cancels.
     """
 
+    priors: ListPriors
+
     def __init__(self, name: str, equal: EqualCatchability, priors: ListPriors) -> None:
-        super().__init__(name, equal, priors)
+        self.name, self._equal, self.priors = name, equal, priors
         assert equal.captures.histories
         self.lower, self.decay, self._histories = equal.lower, equal.decay, equal.captures.histories
         self._table, self._margins, pairs = self._cells()
@@ -91,12 +93,11 @@ class LogLinear(TabulatedModel[EqualCatchability]):
         """Return log weights for the cells, near independence with these log odds of capture."""
 
     def integrate(self, unseen: Floats) -> Floats:
-        logs = [fit for fit, _ in self._fits(unseen)]
-        mean = np.logaddexp.reduce(logs) - np.log(len(logs)) + self._log_within_cells
+        logs = np.array([fit for fit, _ in self._fits(unseen)]) + self._log_within_cells
         chances, size = self._chances(unseen), self.lower + unseen[:, None]
         peaks = self._catches * np.log(chances) + (size - self._catches) * np.log1p(-chances)
         independent = (peaks + np.log(self._catches * (1 - chances)) / 2).sum(axis=1)
-        total: Floats = self.data.log_given(unseen) + mean - independent
+        total: Floats = self._equal.log_given(unseen) + logs - independent
         return total
 
     def expected(self, unseen: float) -> Expected:

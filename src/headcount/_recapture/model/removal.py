@@ -83,7 +83,7 @@ def checked_passes(catches: Iterable[int], effort: Iterable[float] | None) -> Pa
     return Passes([counts[at] for at in made], [efforts[at] for at in made])
 
 
-class Depletion(TabulatedModel[Passes]):
+class Depletion(TabulatedModel):
     """The removal model (Moran 1951; Zippin 1956), in which catchability may fall.
 
     Pass j, with the effort e_j, takes each remaining individual with the hazard
@@ -99,10 +99,11 @@ class Depletion(TabulatedModel[Passes]):
     without a scale, so that the likelihood levels off.
     """
 
+    priors: DepletionPriors
     description = "after Moran 1951 and Zippin 1956"
 
     def __init__(self, name: str, passes: Passes, priors: DepletionPriors) -> None:
-        super().__init__(name, passes, priors)
+        self.name, self.priors = name, priors
         self.lower, self.decay = sum(passes.catches), int(passes.falling)
         self._sds = priors.passes.values if priors.passes else (_NO_SD,)
         self._catches = np.array(passes.catches, dtype=float)
@@ -110,8 +111,9 @@ class Depletion(TabulatedModel[Passes]):
         self._effort = np.array(passes.effort) / np.mean(passes.effort)
 
     def integrate(self, unseen: Floats) -> Floats:
-        logs = self._fit(unseen, self._sds).log_marginal.reshape(-1, unseen.size)
-        mean: Floats = np.logaddexp.reduce(logs) - np.log(len(logs))
+        strengths = len(self.priors.strength.values) if self.priors.strength else 1
+        logs = self._fit(unseen, self._sds).log_marginal.reshape(strengths, -1, unseen.size)
+        mean: Floats = np.logaddexp.reduce(logs, axis=1) - np.log(logs.shape[1])
         orders = sum(log_rising(1.0, caught) for caught in self._catches.tolist())
         total: Floats = mean + log_rising(unseen + 1, float(self.lower)) - orders
         return total

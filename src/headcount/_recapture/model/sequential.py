@@ -39,7 +39,7 @@ BOTH = HazardPriors(Normal(-0.6, 0.8), VARIED.variation, effort=SHY.effort)
 """It leans to shyness, which heterogeneity masks and no other model would then allow for."""
 
 
-class Sequential(TabulatedModel[EqualCatchability]):
+class Sequential(TabulatedModel):
     """Models M_th, M_tb and M_tbh (Otis and others 1978), written occasion by occasion.
 
     An individual with k earlier captures is caught on occasion j with the log hazard
@@ -56,40 +56,37 @@ class Sequential(TabulatedModel[EqualCatchability]):
     likelihood to that of the regression without r and g.
     """
 
+    priors: HazardPriors
+
     def __init__(self, name: str, equal: EqualCatchability, priors: HazardPriors) -> None:
-        super().__init__(name, equal, priors)
+        self.name, self._equal, self.priors = name, equal, priors
         self.lower, self.decay = equal.lower, equal.decay
         kind = "b" * bool(priors.response) + "h" * bool(priors.variation)
         self.description = f"model Mt{kind}, Otis and others 1978"
 
     def integrate(self, unseen: Floats) -> Floats:
-        own = self._log_marginal(unseen, self.priors)
         # The models of one study are first computed at the same counts, and share this part.
-        if (key := unseen.tobytes()) not in self.data.baselines:
-            plain = self._log_marginal(unseen, HazardPriors())
-            self.data.baselines[key] = self.data.log_given(unseen) - plain
-        return own + self.data.baselines[key]
+        if (key := unseen.tobytes()) not in self._equal.baselines:
+            plain = self._log_marginals(unseen, HazardPriors())
+            self._equal.baselines[key] = self._equal.log_given(unseen) - plain
+        return self._log_marginals(unseen, self.priors) + self._equal.baselines[key]
 
-    def _log_marginal(self, unseen: Floats, priors: HazardPriors) -> Floats:
-        parts = self._fit(unseen, priors).log_marginal.reshape(-1, unseen.size)
-        logs: Floats = np.logaddexp.reduce(parts)
-        return logs
+    def _log_marginals(self, unseen: Floats, priors: HazardPriors) -> Floats:
+        logs = self._fit(unseen, priors).log_marginal
+        return np.logaddexp.reduce(logs.reshape(-1, len(priors.effort.values), unseen.size), axis=1)
 
     def expected(self, unseen: float) -> Expected:
         fit = self._fit(np.array([unseen]), self.priors)
-        return expected_counts(self.data.captures, fit.chances[fit.log_marginal.argmax()], unseen)
+        return expected_counts(self._equal.captures, fit.chances[fit.log_marginal.argmax()], unseen)
 
     def _fit(self, unseen: Floats, priors: HazardPriors) -> HazardFit:
         """Fit each number unseen under each of the prior's components, with its weight."""
         response, variation = priors.response or Normal(), priors.variation or Normal()
-        components = product(
-            (priors.strength or OneOf((1,))).items(), priors.effort.items(), unseen
-        )
-        strength, strength_chance, occasion_sd, sd_chance, unseen = np.array(
-            [(*each, *sd, n) for each, sd, n in components]
-        ).T
-        seen, caught = self.data.captures.risk_table
-        earlier = self.data.captures.earlier_captures
+        strengths = priors.strength.values if priors.strength else [1]
+        components = product(strengths, priors.effort.items(), unseen)
+        strength, occasion_sd, weight, unseen = np.array([(s, *u, n) for s, u, n in components]).T
+        seen, caught = self._equal.captures.risk_table
+        earlier = self._equal.captures.earlier_captures
         at_risk = seen + unseen[:, None, None] * (np.arange(seen.shape[1]) == 0)
 
         marked, curve = 1.0 * (earlier > 0), 2 * np.log1p(earlier / 2)
@@ -98,4 +95,4 @@ class Sequential(TabulatedModel[EqualCatchability]):
         offset = response.mean * marked + variation.mean * bend
         terms = np.broadcast_arrays(response.sd * marked, variation.sd * bend)
         fit = fit_hazards(at_risk, caught, offset, np.stack(terms, axis=-1), occasion_sd, shape=0)
-        return fit._replace(log_marginal=fit.log_marginal + np.log(strength_chance * sd_chance))
+        return fit._replace(log_marginal=fit.log_marginal + np.log(weight))

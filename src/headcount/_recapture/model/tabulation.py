@@ -34,22 +34,27 @@ class Spline:
         return y
 
 
-def tabulate(log_density: Callable[[Floats], Floats], knots: Floats) -> Spline:
-    """Return a spline through a smooth log density, adding to `knots` until it fits.
+def tabulate(log_densities: Callable[[Floats], Floats], knots: Floats) -> list[Spline]:
+    """Return splines through the mean of some smooth densities, and then through each, as logs.
 
-    The error allowed grows with the depth below the peak, so the knots gather where the mass is.
+    Knots are added until the first fits. The error allowed grows with the depth below the peak, so
+    they gather where the mass is.
     """
+
+    def with_mean(x: Floats) -> Floats:
+        rows = log_densities(x)
+        return np.vstack([np.logaddexp.reduce(rows) - np.log(len(rows)), rows])
+
     unchecked = (knots[:-1] + knots[1:]) / 2
-    values, found = np.split(log_density(np.append(knots, unchecked)), [knots.size])
+    rows, found = np.hsplit(with_mean(np.append(knots, unchecked)), [knots.size])
     for _ in range(_MOST_HALVINGS):
-        miss = np.abs(Spline(knots, values)(unchecked) - found)
+        miss = np.abs(Spline(knots, rows[0])(unchecked) - found[0])
         knots, order = np.unique(np.append(knots, unchecked), return_index=True)
-        values = np.append(values, found)[order]
+        rows = np.hstack([rows, found])[:, order]
         at = np.searchsorted(knots, unchecked)
-        depth = values.max() - np.max([values[at - 1], found, values[at + 1]], axis=0)
-        at = at[miss > _TOLERANCE * (1 + depth) ** 2]
-        if not at.size:
+        depth = rows[0].max() - rows[0, [at - 1, at, at + 1]].max(axis=0)
+        if not (at := at[miss > _TOLERANCE * (1 + depth) ** 2]).size:
             break
         unchecked = np.concatenate([knots[at - 1] + knots[at], knots[at] + knots[at + 1]]) / 2
-        found = log_density(unchecked)
-    return Spline(knots, values)
+        found = with_mean(unchecked)
+    return [Spline(knots, row) for row in (rows if len(rows) > 2 else rows[:1])]
