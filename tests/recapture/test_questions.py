@@ -54,6 +54,9 @@ RECAPTURES = {
     "other words": ("lake,vorher,nachher,beide\nA,60,50,15\n", [60, 50]),
     "two series": ("lake,day,caught,recaptured\nA,1,9,0\nA,2,9,2\nB,1,8,0\nB,2,9,3\n", [8, 9]),
     "two runs": ("lake,caught,recaptured\nA,9,0\nA,9,2\nB,8,0\nB,9,3\n", [8, 9]),
+    "dated columns": ("2021-06-01,2021-06-02,2022-06-01,2022-06-02\n1,1,0,1\n0,1,1,1\n", [1, 2]),
+    "an impossible row": ("marked,caught,recaptured\n60,50,15\n9,7,8\n", [60, 50]),
+    "symbols": ("M,n,m\n60,50,15\n", [60, 50]),
     "spaces": (WIDE.replace(",", " "), [2, 2, 2]),
     "years": (lines("tag,year,night", "{},{},{}"), NIGHTS),
     "dates in two years": (lines("tag,date", "{},{}-06-0{}"), NIGHTS),
@@ -63,6 +66,7 @@ RECAPTURES = {
 REMOVALS = {
     "other words": ("site,eins,zwei,drei\nA,64,21,8\n", [64, 21, 8]),
     "species side by side": ("site,trout1,trout2,eel1,eel2\nA,64,21,30,9\n", [30, 9]),
+    "species after passes": ("pass1_dace,pass2_dace,pass1_eel,pass2_eel\n64,21,30,9\n", [30, 9]),
     "a column for each species": ("pass,trout,eel\n1,64,30\n2,21,9\n", [30, 9]),
     "a row for each animal": ("pass,weight\n1,20.5\n1,31.5\n2,17.5\n", [2, 1]),
     "sites": ("site,pass,catch\nA,1,64\nB,1,30\nA,2,21\nB,2,9\n", [30, 9]),

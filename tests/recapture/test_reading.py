@@ -101,6 +101,7 @@ def test_python_values(data):
         + "".join(f"spring {name} {day[-1]} east\n" for name, day in LONG),
         "# Spring grid\n"
         + "".join(f"A\t{name}\t{day[-1]}\tA9\t1 # tag, lost\n" for name, day in LONG),
+        table("tag,night,adult,male", ((*row, at % 2, at // 2 % 2) for at, row in enumerate(LONG))),
         table("fish,event", ((name, day[-1]) for name, day in LONG)),
         "".join(f"{each} {at % 2} {1 - at % 2};\n" for at, each in enumerate(PATTERNS)),
         "".join(f"spring {name} {day[-1]} A9\n" for name, day in LONG),

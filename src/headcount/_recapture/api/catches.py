@@ -61,9 +61,9 @@ class Catches(Average):
         given = {EQUAL: 1} if equal else models
         self._weights = model_weights({model.name: weight for weight, model in usual}, given)
         self.averaged = {model.name: model for _, model in usual if model.name in self._weights}
-        if [*self.averaged] == [EQUAL]:
-            self.averaged = {EQUAL: textbook}
         self.fit_check = check_models(self.averaged.values()) if testable else FitCheck()
+        if [*self.averaged] == [EQUAL] and self.fit_check.dispersion == 1:
+            self.averaged = {EQUAL: textbook}
         parts = self._parts(self.averaged, self._weights)
         # A likelihood that levels off is scaled to end at 1, as that of no recaptures does.
         levels_off = not self.textbook.decay and isinstance(self.textbook, TabulatedModel)

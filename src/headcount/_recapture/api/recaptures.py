@@ -118,7 +118,10 @@ class Recaptures(Catches):
             captures = read_captures(histories, given)
         self.captures = captures
         self.recaptures, self.occasions = sum(captures.recaptures), sum(map(bool, captures.catches))
-        self._check_size(equal_catchability)
+        large = self.occasions > MOST_OCCASIONS or (
+            captures.seen > MOST_SEEN and self.occasions > 2
+        )
+        self._check_size(large and not equal_catchability)
         equal = EqualCatchability(captures.without_empty_occasions())
         self.chapman, self.chao = chapman(equal.captures), chao(equal.captures)
         self.closure = None
@@ -132,13 +135,12 @@ class Recaptures(Catches):
                 "populations: the method for them is Jolly-Seber.",
                 [Choice("None can have left, as with lists of one period", {"closed": True})],
             )
-        several = self.recaptures and not equal_catchability
-        usual = recapture_models(equal) if several else [(1, equal)]
+        usual = recapture_models(equal) if self.recaptures and not large else [(1, equal)]
         models = models if self.recaptures else None
         testable = self.occasions > 2 and self.recaptures > 0
         super().__init__(equal, usual, equal_catchability, models, testable)
 
-    def _check_size(self, equal: bool) -> None:
+    def _check_size(self, too_large: bool) -> None:
         if self.occasions < 2:
             raise InputError(
                 f"Individuals were caught on {counted(self.occasions, 'occasion')}, so none could "
@@ -149,8 +151,7 @@ class Recaptures(Catches):
                 f"There are {number(self.recaptures)} recaptures, and the limit is "
                 f"{_MOST_RECAPTURES:.0e}. Check the counts."
             )
-        large = self.occasions > MOST_OCCASIONS or self.captures.seen > MOST_SEEN
-        if large and self.occasions > 2 and not equal:
+        if too_large:
             raise Question(
                 f"There are {number(self.captures.seen)} individuals and {number(self.occasions)} "
                 f"occasions, but the models are limited to {MOST_SEEN:,} and {MOST_OCCASIONS:,}.",

@@ -70,7 +70,7 @@ class EqualCatchability(CaptureModel):
 
 
 class Interpolated(TabulatedModel):
-    """The same model as a spline, which is quicker, for use beside others that are no more exact."""
+    """The same model as a spline, which is quicker, for where it is averaged or widened."""
 
     name, description = EqualCatchability.name, EqualCatchability.description
 
@@ -82,6 +82,10 @@ class Interpolated(TabulatedModel):
 
     def expected(self, unseen: float) -> Expected:
         return self._exact.expected(unseen)
+
+    @cached_property
+    def peak(self) -> float:
+        return self._exact.peak
 
 
 def expected_counts(captures: Captures, chances: Floats, unseen: float) -> Expected:

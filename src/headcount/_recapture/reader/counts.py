@@ -1,5 +1,6 @@
 """Tables of counts: a Schnabel table, three counts for each site, or the catches of removals."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -24,7 +25,6 @@ from headcount._recapture.reader.studies import (
     Study,
     are_counts,
     is_named,
-    stem,
 )
 from headcount._tables.cells import as_text, read_count, whole_numbers
 from headcount._tables.messages import names_listed
@@ -75,7 +75,9 @@ def arrange_recaptures(table: CatchTable[Captures]) -> Read[Captures]:
         [AGAIN] if table.options.get("unmarked") or table.named(_UNMARKED.names) else _ROLES[1:3]
     )
     found: dict[Role, str] = {}
-    for role in sorted(_ROLES, key=lambda role: role.option not in table.options):
+    for role in sorted(
+        _ROLES, key=lambda at: (at.option not in table.options, not table.named(at.names))
+    ):
         usual = table.named(symbols[role]) if role in symbols else None
         for column in table.take(replace(role, required=role in needed), usual):
             found[role] = column
@@ -100,7 +102,8 @@ def _is_series(table: CatchTable[Captures], found: dict[Role, str]) -> bool:
 def _read_pair(columns: list[str], rows: Rows) -> Captures:
     marked, caught, recaptured = (whole_numbers(rows, name).item() for name in columns)
     if recaptured > min(marked, caught):
-        raise InputError(f"More are recaptured in {rows.place(0)} than marked or caught. Check it.")
+        text = f"More are recaptured in {rows.place(0)} than marked or caught."
+        raise Question(text, [Choice("Leave that row out", rows.skipping([0]))])
     return Captures([marked, caught], [0, recaptured], [marked, caught])
 
 
@@ -133,9 +136,9 @@ def removal_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Passes]:
         table.notes.append("Each row is one animal. A last pass that caught none leaves no trace.")
         table.reads = {"": partial(_count_rows, catches[0])}
         return table
-    if catches[0] in passes and passes[1:]:
-        text = f"Only {catches[0]!r} was read. Are {names_listed(passes)} passes side by side?"
-        table.source.questions.append(Question(text, [Choice("Yes", {"passes": passes})]))
+    if catches[0] in passes and not {*passes} <= {*catches}:
+        choices = [Choice("Yes", {"passes": passes}), table.ignoring("No", *{*passes} - {*catches})]
+        raise Question(f"Are {names_listed(passes)} passes side by side?", choices)
     table.notes += [f"Catches: {names_listed(catches)}."] * bool(table.free)
     table.reads = _in_order(table, {at: partial(_read_passes, [at], efforts) for at in catches})
     return table
@@ -165,9 +168,10 @@ def _catch_column(table: CatchTable[Passes], order: str | None) -> str:
 
 def _side_by_side(table: CatchTable[Passes], passes: list[str]) -> dict[str, Read[Passes]]:
     """Arrange a row for each site. Passes such as trout1, trout2, eel1, eel2 are two series."""
-    stems, series = Counter(map(stem, passes)), defaultdict(list)
-    for name in passes:
-        series[(min(stems.values()) > 1 and stem(name)) or ""].append(name)
+    names = [re.sub(rf"(?i)(pass|run)?[\W_]*(\d+|{_NTH})", "", at).strip("_ .") for at in passes]
+    series, several = defaultdict(list), min(Counter(names).values()) > 1
+    for name, column in zip(names, passes, strict=True):
+        series[name * several].append(column)
     named = table.options["effort"].split(",") if "effort" in table.options else []
     efforts = table.use(*map(table.source.column, named)) or table.use(
         *(name for name in table.free if is_named(name, _EFFORT_NAME))

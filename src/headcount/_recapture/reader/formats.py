@@ -18,6 +18,7 @@ _RECORD = re.compile(r"[01]{2,}(\s+-?\d*\.?\d+(e[-+]?\d+)?)+\s*", re.IGNORECASE)
 _MOST_LEFT_OUT = 0.1
 """Users leave a record out by setting its counts to 0, but not more than this share of them."""
 _SECR_FIELD = re.compile(r'"[^"]*"|[^\s,]+')
+_SECR_HEADER = re.compile(r"\Asession +\S+ +occ.*", re.IGNORECASE)
 _SECR_OCCASION = re.compile(r"-?[1-9]\d{0,3}")
 
 
@@ -74,7 +75,7 @@ def read_secr(text: str) -> Cells | None:
     As in `read.capthist`, they are known by position, and what follows # is ignored.
     """
     rows = []
-    for line in text.splitlines():
+    for line in _SECR_HEADER.sub("", text).splitlines():
         if fields := _SECR_FIELD.findall(line.partition("#")[0]):
             if len(fields) < 4 or not _SECR_OCCASION.fullmatch(fields[2]):
                 return None

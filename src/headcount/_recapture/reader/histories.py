@@ -16,7 +16,7 @@ from headcount._recapture.model.captures import Captures, Histories
 from headcount._recapture.model.equal import chapman
 from headcount._recapture.reader.identifiers import typed
 from headcount._recapture.reader.occasions import CALENDAR_NAME, span
-from headcount._recapture.reader.studies import CatchTable, Read, are_counts, is_named, stem
+from headcount._recapture.reader.studies import CatchTable, Read, are_counts, is_named
 from headcount._tables.cells import is_blank, read_count, read_mark, whole_numbers
 from headcount._tables.messages import names_listed, shown
 from headcount._tables.roles import Role, filled
@@ -27,7 +27,7 @@ _INDIVIDUAL = "individual|animal|fish|bug|case|person|patient|pit|(pit)?tag|band
 ID = Role("identifier", "identifiers", f"({_INDIVIDUAL})(id|no|number)?|id|name|email")
 COUNT = Role("count", "counts", "counts?|freq(uency)?|n|cases|individuals", are_counts)
 MARKS = Role("occasions", "occasions", "ch|(capture)?history|pattern", several=True)
-TIME_NAME = "visit|day|night|week|month|year|date|(date)?time|timestamp"
+TIME_NAME = "visit|day|night|week|month|year|date|(date)?time|timestamp|when"
 ROLE_NAME = f"{ID.names}|{COUNT.names}|{MARKS.names}"
 
 _TRAIT_NAME = (
@@ -113,8 +113,8 @@ def mark_columns(table: CatchTable[Captures]) -> list[str]:
     if len(marks := [name for name in used if holds_marks(source, name)]) < 2:
         return []
     # Whatever day3 holds, it is an occasion if day1 and day2 are.
-    stems = set(map(stem, marks)) - {None, "column"}
-    marks = [name for name in used if name in marks or stem(name) in stems]
+    stems = set(map(_stem, marks)) - {None, "column"}
+    marks = [name for name in used if name in marks or _stem(name) in stems]
     is_series = max(Counter(filter(None, map(_family, marks))).values(), default=0) > 1
     for name in marks:
         if is_named(name, _TRAIT_NAME) or (is_series and not _family(name)):
@@ -136,7 +136,7 @@ def arrange_histories(
     table.notes += [f"Occasions: {names}{f'; counts: {shown(count)}' if count else ''}."] * (
         not timed
     )
-    timed |= all(is_named(stem(at) or at, TIME_NAME) or _family(at) == "time" for at in occasions)
+    timed |= all(is_named(_stem(at) or at, TIME_NAME) or _family(at) == "time" for at in occasions)
 
     def read(rows: Rows) -> Captures:
         if occasions[1:]:
@@ -174,7 +174,8 @@ def _count_column(table: CatchTable[Captures], occasions: Sequence[str]) -> str 
     )
     if len(named) == 1 and (distinct or not table.named(ID.names)):
         return named[0]
-    for name in named or table.counts(others) * (distinct and "identifier" not in table.options):
+    numeric = [name for name in table.counts(others) if not {*sample[name]} <= {"0", "1"}]
+    for name in named or numeric * (distinct and "identifier" not in table.options):
         raise Question(
             f"Does column {name!r} say how many individuals share each history?",
             [Choice("Yes", {"count": name}), table.ignoring("No", name)],
@@ -223,8 +224,13 @@ def _occasion_or_trait(table: CatchTable[Captures], name: str, columns: list[str
     )
 
 
+def _stem(name: str) -> str | None:
+    """Return the name without its final number, if it has one."""
+    return match[1] if (match := re.fullmatch(r"(\D+)\d+", name_key(name))) else None
+
+
 def _family(column: str) -> str | None:
     """Return what the name has in common with others of a series, such as day1 or Monday."""
     if CALENDAR_NAME.fullmatch(key := name_key(column)):
         return "time"
-    return "letter" if len(key) == 1 else stem(column) or ("number" if key[0].isdigit() else None)
+    return "letter" if len(key) == 1 else _stem(column) or ("number" if key[0].isdigit() else None)

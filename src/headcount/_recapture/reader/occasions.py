@@ -68,6 +68,7 @@ def seasons(cells: Sequence[object], options: Mapping[str, Any]) -> list[str]:
 
 def span(cells: Sequence[object], options: Mapping[str, Any]) -> int:
     """Return the days from the first of the cells to the last, or 0 if they are not dates."""
+    cells = [re.sub(r"^[A-Za-z_ ]+(?=\d{4}$)", "", as_text(cell)) for cell in set(cells)]
     with suppress(Question):
         if (days := read_days(cells, options)) is not None:
             return int(np.ptp(days).astype(int))

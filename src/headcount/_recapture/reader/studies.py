@@ -103,9 +103,9 @@ class CatchTable(Generic[Study]):
         self.free = [name for name in self.free if name not in found]
         return found
 
-    def ignoring(self, label: str, column: str) -> Choice:
-        """Return the choice that leaves a column out."""
-        return Choice(label, {"ignore": [*self.listed("ignore"), column]})
+    def ignoring(self, label: str, *columns: str) -> Choice:
+        """Return the choice that leaves columns out."""
+        return Choice(label, {"ignore": [*self.listed("ignore"), *sorted(columns)]})
 
     def several(
         self, sign: str, by: list[str], labels: Iterable[Iterable[object]], *others: Choice
@@ -122,10 +122,10 @@ class CatchTable(Generic[Study]):
     def one_site_in_each_row(self) -> None:
         """Label the rows by as few of the free columns as tell them apart."""
         self.row_is_site = True
-        for name in () if self.by else self.free:
-            self.sites.append(name)
-            if _are_distinct(self.source.sample[each] for each in self.sites):
-                break
+        sample = self.source.sample
+        for name in self.free:
+            if not _are_distinct(sample[at] for at in [*self.by, *self.sites] if at in sample):
+                self.sites.append(name)
 
     def studies(self) -> dict[tuple[object, ...], Study]:
         """Divide the rows among the sites, and read each one's study. `by` names their labels."""
@@ -179,11 +179,6 @@ def open_table(data: Any, options: Mapping[str, Any]) -> Source:
 def is_named(column: str, names: str) -> bool:
     """Tell whether a column's name, without case and punctuation, matches an expression."""
     return bool(re.fullmatch(names, name_key(column)))
-
-
-def stem(name: str) -> str | None:
-    """Return the name without its final number, if it has one."""
-    return match[1] if (match := re.fullmatch(r"(\D+)\d+", name_key(name))) else None
 
 
 def are_counts(cells: list[Any]) -> bool:

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from headcount._recapture.reader.counts import arrange_recaptures, holds_recaptu
 from headcount._recapture.reader.formats import read_inp, read_secr
 from headcount._recapture.reader.histories import COUNT, ID, MARKS, TIME_NAME
 from headcount._recapture.reader.identifiers import from_lists, typed
-from headcount._recapture.reader.occasions import in_order, read_days, span
+from headcount._recapture.reader.occasions import in_order, read_days, seasons, span
 from headcount._recapture.reader.studies import (
     SEASON,
     SEASON_NAME,
@@ -45,6 +46,8 @@ OCCASION = Role(
     plausible=lambda cells: 1 < len(set(cells)) < len(cells),
 )
 _CLOCK = re.compile(r"\d\d?[:h]\d\d([:m.]\d+)*s?\s*([ap]\.?m\b\.?|h\b)?|\s\d\d?\.\d\d$", re.I)
+_SEASONS = "There are {} {}s, and a population changes between them."
+_CLOSED = Choice("One population, without any turnover", {"closed": True})
 _FEWEST_LONE, _LONE_SHARE = 10, 0.6
 """With more occasions than this, and than this share of the captures, they are rather times."""
 
@@ -73,6 +76,8 @@ def _arrange(table: CatchTable[Captures]) -> Read[Captures]:
     for role in (role for role in (ID, COUNT) if role.option in options):
         table.take(role)
     occasions = table.take(MARKS, table.listed("occasions") or _find_occasions(table))
+    if occasions[1:] and not options.keys() & {"occasions", "closed"}:
+        _check_one_season(occasions, seasons(occasions, options))
     if occasions[1:] and not any(histories.holds_marks(source, name) for name in occasions):
         table.notes.append(f"Lists: {names_listed(occasions)}.")
         exact, days = options.get("exact_ids"), span(occasions, options)
@@ -84,27 +89,39 @@ def _arrange(table: CatchTable[Captures]) -> Read[Captures]:
     return _in_one_season(table, _arrange_long(table, occasions[0]), occasions[0])
 
 
+def _check_one_season(columns: list[str], starts: list[str]) -> None:
+    each = {day: [*compress(columns, np.equal(starts, day))] for day in starts}
+    choices = [Choice(f"Only {day} on", {"occasions": each[day]}) for day in each if each[day][1:]]
+    if choices and len(each) > 1:
+        raise Question(f"{_SEASONS.format(len(each), SEASON)} Which is meant?", [*choices, _CLOSED])
+
+
 def _find_occasions(table: CatchTable[Captures]) -> list[str]:
     """Return the columns of marks; or that of patterns or of occasions; or those of lists."""
     source, free = table.source, table.free
     if not any(source.sample.values()):
         raise InputError(f"There are no captures in {source.name}. Check the data.")
-    if marks := histories.mark_columns(table):
+    named = [name for name in free if is_named(name, OCCASION.names)]
+    named = [name for name in named if not is_named(name, "time")] or named
+    ids = source.sample.get(table.options.get("identifier") or table.named(ID.names) or "", [])
+    # Where each capture has a row, columns of 0s and 1s are traits.
+    if not (named and len(set(ids)) < len(ids)) and (marks := histories.mark_columns(table)):
         return marks
     if column := table.named(MARKS.names) or table.named(_SECR_NAME):
         return [column]
-    named = [name for name in free if is_named(name, OCCASION.names)]
     others = [at for at in candidates(source, OCCASION, free) if not is_named(at, ID.names)]
     # A session or a year is the occasion only if no other column could number the occasions.
     if not named and (season := table.named(SEASON_NAME)):
         named = [season, *table.counts(others)] if free[2:] else [season]
     if len(named := named or [at for at in free if histories.holds_patterns(source, at)]) == 1:
         return named
-    _refuse_counts(table, f"{COUNT.names}|times(seen|caught|captured)?" * (not named), "repeats")
+    if len(counts := table.counts(free)[-3:]) < 3 and not named:
+        _refuse_counts(table, f"{COUNT.names}|times(seen|caught|captured)?", "repeats")
     if not named and _are_lists(table):
         return free
+    others.sort(key=lambda name: len(set(source.sample[name])))
     choices = [Choice(name, {"occasions": [name]}) for name in named or others]
-    if len(counts := table.counts(free)[-3:]) == 3:
+    if len(counts) == 3:
         label = f"None: {names_listed(counts)} are the marked, caught and recaptured"
         choices.append(
             Choice(label, dict(zip(["marked", "caught", "recaptured"], counts, strict=True)))
@@ -152,11 +169,8 @@ def _in_one_season(
                 rows[season], rows[occasion] if occasion else range(len(rows)), strict=True
             )
             if len(set(within)) > count:
-                sign = (
-                    f"There are {count} {season.lower()}s, and a population changes between them."
-                )
-                one = Choice("One population, without any turnover", {"closed": True})
-                raise table.several(sign, [season], zip(sorted(rows[season], key=str)), one)
+                sign, labels = _SEASONS.format(count, season.lower()), sorted(rows[season], key=str)
+                raise table.several(sign, [season], zip(labels), _CLOSED)
         return read(rows)
 
     return read_one_season
