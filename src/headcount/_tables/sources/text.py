@@ -77,7 +77,7 @@ def delimited_sheet(
             stream.seek(-_TAIL_BYTES, os.SEEK_END)
             lines = stream.read().decode(errors="replace").splitlines()[1:]
         tail = _parsed(lines[-TAIL_ROWS:], separator, strict=False)
-    else:
+    elif header is None:  # The rows of a lone small file are kept, but not those of many.
         records = partial(iter, list(records()))
     expected = file.name.lower().endswith((".csv", ".tsv"))
     as_r = separator == "\t" or file.start.startswith(b'"')
