@@ -293,14 +293,11 @@ def test_files_need_no_frame_library_and_leave_nothing_behind(tmp_path):
 import os, sys, tempfile
 sys.modules.update(pandas=None, polars=None, pyarrow=None)
 import headcount as hc
-from headcount._serials.reader import samples
-def read_series(path):
-    return {{label: hc.Serials(each) for label, each in samples.read_series(path).items()}}
 os.chdir({str(tmp_path)!r}); tempfile.tempdir = {str(tmp_path)!r}
-print(read_series("a.csv"), read_series("b.parquet"))
+print(hc.Serials.from_file("a.csv"), hc.Serials.from_file("b.parquet"))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stdout == "{'': Serials([30, 600, 1204])} {'A': Serials([7])}\n", done.stderr
+    assert done.stdout == "Serials([30, 600, 1204]) Serials([7])\n", done.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.parquet"]
 
 

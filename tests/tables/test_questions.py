@@ -108,6 +108,7 @@ def test_no_choice_ignores_a_block_of_columns_in_silence():
     [
         {"AA": 1, "Aa": 1, "aa": 1},
         {"1-2": 1, "12": 1},
+        {"1-2": 1, "1/2": 1},
         {"Seamaster 30": 39, "Seamster 30": 2},
         {"Speedmaster": 9, "Spedmastr": 1},
         {"Omega": 4, "Omgea": 1},
@@ -127,7 +128,16 @@ def test_similar_labels_are_a_question_with_both_answers(counts):
 
 @pytest.mark.parametrize(
     "labels",
-    ["North|South", "Model A|Model B", "shop 1|shop 2", "Mk II|Mk III", "male|female", "1.5|15"],
+    [
+        "North|South",
+        "Model A|Model B",
+        "shop 1|shop 2",
+        "Mk II|Mk III",
+        "male|female",
+        "1.5|15",
+        "B|B-",
+        "C|C#",
+    ],
 )
 def test_labels_that_plainly_differ_are_no_question(labels):
     assert find_spellings(dict(zip(labels.split("|"), [20, 1], strict=True))) == ({}, {})

@@ -22,7 +22,7 @@ from headcount._output.text import as_text, question_text
 from headcount._request.data import Data
 from headcount._request.declaration import YES, Request, load
 from headcount._request.job import Job
-from headcount._tables.sources.inputs import about_to_write
+from headcount._tables.scratch import about_to_write
 
 _MOST_ROWS = 1000
 _FILE_NAME = re.compile(r"^-$|\.([ct]sv|txt|inp|parquet|xls[xmb]?|ods|n?d?jsonl?|gz)(#.*)?$", re.I)

@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from typing import NoReturn
 
 from headcount._core.wording import printable
-from headcount._tables.sources.scratch import clean_up_and_end
+from headcount._tables.scratch import clean_up_and_end
 
 
 @contextmanager

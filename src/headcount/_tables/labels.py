@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from headcount._tables.sources import Source
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
-# Spaces and punctuation that typing changes. A minus sign, a decimal point or the + of C++ is none.
+# Spaces and punctuation that typing changes. The signs in -5, 1.5, 1/2, B- and C# are none.
 _BREAKS = "\\s\\-\u2010-\u2015_.,:;/#'\"()\u2018\u2019\u201c\u201d"
-_PART = re.compile(rf"(?:^-)?\d+(?:\.\d\d?(?!\d))*|[^\d{_BREAKS}]+")
+_PART = re.compile(rf"(?:^-)?\d+(?:\.\d\d?(?!\d)|[,/:]\d+)*|[^\d{_BREAKS}]+|[-#']+$")
 _NO_BREAKS = str.maketrans("", "", " -_.,:;/#'\"()")
 # Only the last number loses its zeros, or the codes 01a2 and 1a02 would be one; nor is 1.05 1.5.
 _PADDING = re.compile(r"(?<!\d)(?<!\d\.)0{1,40}(?=\d++\D*+$)")
@@ -35,6 +35,7 @@ _WORD_GAP = re.compile(r"(?<=\D) (?=\D)")
 _WORD = re.compile(r"[^\W\d_]{4,30}")
 # Among more words than this, some are a letter apart by chance, so that shows no misspelling.
 _MOST_WORDS = 2000
+_MOST_SHOWN = 6
 _PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
@@ -86,6 +87,7 @@ def find_spellings(counts: Mapping[str, int], *, ids: bool = False) -> Spellings
         for text, usual in safe.items():
             rows[usual] += rows.pop(text)
         doubtful = dict(_misspelt(rows)) | doubtful
+        doubtful = {text: doubtful.get(usual, usual) for text, usual in doubtful.items()}
     return Spellings(safe, doubtful)
 
 
@@ -101,18 +103,23 @@ def join_spellings(
     if source is None:
         return joined
     join, keep = source.options.get("join_labels", []), source.options.get("keep_labels", [])
-    splits = ((each[:at], each[at + 1 :]) for each in join for at in _positions("=", each))
-    labels = {*counts, *joined.values()}
-    stated = {wrong: right for wrong, right in splits if wrong in labels}
+    stated = dict(each.partition("=")[::2] for each in join if each != column and "=" in each)
     doubtful = {text: usual for text, usual in doubtful.items() if text not in [*keep, *stated]}
     if doubtful and column not in [*join, *keep]:
-        raise _same_or_different(doubtful, column, join, keep)
+        pairs = [f"{shown(text)} like {shown(usual)}" for text, usual in doubtful.items()]
+        choices = [Choice("The same", {"join_labels": [*join, column]})]
+        choices += [Choice("Different", {"keep_labels": [*keep, column]})]
+        choices += [
+            Choice(f"{shown(text)} is different; ask again", {"keep_labels": [*keep, text]})
+            for text in (list(doubtful)[:_MOST_SHOWN] if pairs[1:] else ())
+        ]
+        found = f"Column {column!r} has {listed(pairs, most=_MOST_SHOWN)}."
+        raise Question(f"{found} Are they the same, or different?", choices)
     joined = {text: usual for text, usual in joined.items() if text not in keep}
-    joined |= (doubtful if column in join else {}) | stated
-    for text, usual in joined.items():  # A label may be joined to one that is itself joined.
-        for _ in range(len(stated) + 2):
-            joined[text] = usual = joined.get(usual, usual)
-    source.joined[column] = {text: usual for text, usual in joined.items() if text != usual}
+    for step in (doubtful if column in join else {}), stated:
+        joined = step | {text: step.get(usual, usual) for text, usual in joined.items()}
+    joined = {text: usual for text, usual in (joined | stated).items() if text != usual}
+    source.joined[column] = {text: joined[text] for text in joined if text in counts}
     return source.joined[column]
 
 
@@ -152,14 +159,10 @@ def read_labels(cells: Sequence[object], column: str, source: Source | None = No
     order = sorted(names, key=int) if whole else sorted(names, key=_natural_order)
     place = {name: index for index, name in enumerate([*order, ""])}
     code = {cell: place[text] for cell, text in texts.items()}
-    return Labels(
-        [
-            *(int(name) if whole else name for name in order),
-            *([None] if "" in texts.values() else []),
-        ],
-        np.fromiter(map(code.__getitem__, cells), np.int64, len(cells)),
-        respelling_notes(respelled, column),
-    )
+    values = [int(name) if whole else name for name in order]
+    codes = np.fromiter(map(code.__getitem__, cells), np.int64, len(cells))
+    blank = [None] * ("" in texts.values())
+    return Labels([*values, *blank], codes, respelling_notes(respelled, column))
 
 
 def _all_differ(texts: Collection[str], ids: bool) -> bool:
@@ -187,8 +190,8 @@ def _alike(counts: Mapping[str, int], ids: bool) -> Spellings:
         if spelling != text:
             found.safe[text] = spelling
         # Likewise 555-1234 may be 5551234, but without a 111 nothing links 1-11 with 11-1.
-        run = key.replace(" ", "")
-        if (root := roots.setdefault(run if run in known else key, spelling)) != spelling:
+        run = (loose := re.sub("[,/:]", " ", key)).replace(" ", "")
+        if (root := roots.setdefault(run if run in known else loose, spelling)) != spelling:
             found.doubtful[spelling] = root
     return found
 
@@ -225,34 +228,6 @@ def _misspelt(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
         common = max(others, key=counts.__getitem__, default=text)
         if counts[common] >= counts[text] * (3 if counts[text] <= 3 else 10):
             yield text, common
-
-
-def _same_or_different(
-    doubtful: Mapping[str, str], column: str, join: list[str], keep: list[str]
-) -> Question:
-    pairs = [f"{shown(text)} like {shown(usual)}" for text, usual in doubtful.items()]
-    choices = [
-        Choice("The same", {"join_labels": [*join, column]}),
-        Choice("Different", {"keep_labels": [*keep, column]}),
-    ]
-    if pairs[1:]:
-        text, usual = next(iter(doubtful.items()))
-        choices += [
-            Choice(
-                f"{shown(text)} is {shown(usual)}; ask about the others",
-                {"join_labels": [*join, f"{text}={usual}"]},
-            ),
-            Choice(
-                f"{shown(text)} is different; ask about the others", {"keep_labels": [*keep, text]}
-            ),
-        ]
-    return Question(
-        f"Column {column!r} has {listed(pairs, most=4)}. Are they the same, or different?", choices
-    )
-
-
-def _positions(character: str, text: str) -> list[int]:
-    return [at for at, each in enumerate(text) if each == character]
 
 
 def _tidied(text: str) -> str:

@@ -155,22 +155,15 @@ def numbers_rows(cells: list[Any]) -> bool:
 
 def _named(source: Source, role: Role, names: Any, free: list[str]) -> list[str]:
     """Return the columns that the user's `names` mean, or ask about one that means none."""
-    names = [] if names is None else names if isinstance(names, list | tuple) else [names]
-    columns = []
-    for at, name in enumerate(names):
-        if len(matches := matching_columns(name, source.columns)) != 1:
-            others = matches or _plausible(source, role, free) or source.columns
-            values = {each: [*names[:at], each, *names[at + 1 :]] for each in others}
-            raise Question(
-                f"{source.name} has {'several columns like' if matches else 'no column'} "
-                f"{name!r}. Which holds the {role.what}?",
-                [
-                    Choice(column, {role.option: value if role.several else column})
-                    for column, value in values.items()
-                ][:_MOST_CHOICES],
-            )
-        columns += matches
-    return list(dict.fromkeys(columns))
+    if names is None or role.several:
+        names = [] if names is None else names if isinstance(names, list | tuple) else [names]
+        return list(dict.fromkeys(map(source.column, names)))
+    if len(matches := matching_columns(names, source.columns)) == 1:
+        return matches
+    problem = f"{source.name} has {'several columns like' if matches else 'no column'} {names!r}."
+    others = (matches or _plausible(source, role, free) or source.columns)[:_MOST_CHOICES]
+    choices = [Choice(column, {role.option: column}) for column in others]
+    raise Question(f"{problem} Which holds the {role.what}?", choices)
 
 
 def _by_name(source: Source, role: Role, free: list[str]) -> list[str]:
@@ -210,10 +203,7 @@ def _which_column(source: Source, role: Role, free: list[str]) -> InputError:
         )
     whole = _whole_table(source, role, columns) if columns[1:] else []
     each = [
-        Choice(
-            f"Only {column}" if whole else column,
-            {role.option: [column] if role.several else column},
-        )
+        Choice("Only " * bool(whole) + column, {role.option: [column] if role.several else column})
         for column in columns[:_MOST_CHOICES]
     ]
     return Question(f"Which column of {source.name} holds the {role.what}?", [*whole, *each])

@@ -1,4 +1,4 @@
-"""From typed words, Python values or a column to a sample for each series."""
+"""From typed words, Python values or a column to the sample of one series."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,11 +6,12 @@ from typing import Any
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
 from headcount._serials.model.sample import Sample
-from headcount._serials.reader.columns import grouping_hints, serial_column
+from headcount._serials.reader.columns import grouping_hints, serial_role
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import fetch_serials
 from headcount._serials.reader.values import ReadSerials, read_serials
 from headcount._tables.lists import split_line
+from headcount._tables.roles import resolve
 from headcount._tables.sources import open_source
 
 
@@ -20,34 +21,16 @@ class SeveralSeriesError(InputError):
 
 def read_sample(values: Iterable[Any], form: SerialFormat, skip_unreadable: bool) -> Sample:
     """Read Python values that belong to one series."""
-    return _only(_samples(read_serials(values, form, skip_unreadable=skip_unreadable), "the list"))
+    return _only(read_serials(values, form, skip_unreadable=skip_unreadable), "the list")
 
 
-def only_sample(data: Any, column: str | None, form: SerialFormat, skip_unreadable: bool) -> Sample:
+def only_sample(data: Any, name: str | None, form: SerialFormat, skip_unreadable: bool) -> Sample:
     """Read a column that holds one series."""
-    return _only(_read_column(data, column, form, skip_unreadable))
-
-
-def read_series(
-    data: Any,
-    *,
-    column: str | None = None,
-    pattern: Any = None,
-    base: int = 10,
-    skip_unreadable: bool = False,
-) -> dict[str, Sample]:
-    """Return a sample for each series in `data`: typed words, or anything with columns.
-
-    Blanks and skipped values belong to no series, so every sample reports them all.
-
-    >>> read_series(["A30,", "a60", "B7"])["A"].values
-    array([30, 60])
-    """
-    form = SerialFormat(pattern, base)
-    if not isinstance(data, list):
-        return _read_column(data, column, form, skip_unreadable)
-    words = typed_serials(data, form)
-    return _samples(read_serials(words, form, skip_unreadable=skip_unreadable), "the list")
+    source, role = open_source(data), serial_role(form, "column")
+    column = resolve(source, {role: name})[role]
+    read = fetch_serials(source, column, form, skip_unreadable)
+    notes = [*source.remarks(), *read.notes, *grouping_hints(source, column)]
+    return _only(read._replace(notes=notes), f"column {column!r} of {source.name}")
 
 
 def typed_serials(words: list[str], form: SerialFormat) -> list[str]:
@@ -55,24 +38,10 @@ def typed_serials(words: list[str], form: SerialFormat) -> list[str]:
     return split_line("\t".join(words), "the list") if form.is_default else words
 
 
-def _read_column(
-    data: Any, name: str | None, form: SerialFormat, skip_unreadable: bool
-) -> dict[str, Sample]:
-    source = open_source(data)
-    column = serial_column(source, name, form, argument="column")
-    read = fetch_serials(source, column, form, skip_unreadable)
-    notes = [*source.remarks(), *read.notes, *grouping_hints(source, column)]
-    return _samples(read._replace(notes=notes), f"column {column!r} of {source.name}")
-
-
-def _samples(read: ReadSerials, where: str) -> dict[str, Sample]:
+def _only(read: ReadSerials, where: str) -> Sample:
+    """Return the one sample, refusing to merge several series."""
     if not (samples := read.samples()):
         raise InputError(f"There are no serials in {where}. Give at least one.")
-    return samples
-
-
-def _only(samples: dict[str, Sample]) -> Sample:
-    """Return the one sample, refusing to merge several series."""
     if len(samples) > 1:
         sizes = [
             f"{label or 'no prefix'} ({len(sample.values) + len(sample.masked)})"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from headcount._core.questions import Question
     from headcount._tables.options import ReadOptions
     from headcount._tables.roles import Role
-    from headcount._tables.sources.scratch import Scratch
+    from headcount._tables.scratch import Scratch
 
 # Rows that are looked at to find the header and to judge what a column holds.
 SAMPLE_ROWS = 200

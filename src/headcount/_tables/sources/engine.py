@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from headcount._core.errors import InputError
-from headcount._tables.sources.scratch import Scratch
+from headcount._tables.scratch import Scratch
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation

@@ -17,9 +17,8 @@ from typing import IO, Any
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
+from headcount._tables.scratch import Scratch, check_not_output
 from headcount._tables.sources.engine import MAX_LINE_BYTES
-from headcount._tables.sources.inputs import check_not_output
-from headcount._tables.sources.scratch import Scratch
 
 CHUNK_BYTES = 1 << 20
 _START_BYTES = 4096

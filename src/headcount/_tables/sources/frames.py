@@ -1,12 +1,14 @@
-"""Tables that are already in memory or in an engine: frames, and dicts of columns."""
+"""Tables whose columns have names and types already: frames, Parquet files and dicts."""
 
 from __future__ import annotations
 
+import base64
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, reduce
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,16 +16,31 @@ import numpy as np
 from headcount._core.errors import InputError
 from headcount._tables.cells import as_text, is_blank
 from headcount._tables.options import ReadOptions
-from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Row, Source
+from headcount._tables.scratch import Scratch
+from headcount._tables.sources import engine
+from headcount._tables.sources.base import (
+    MAX_FETCHED_ROWS,
+    SAMPLE_ROWS,
+    Row,
+    Source,
+    check_same_columns,
+)
 from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_lists
 from headcount._tables.sources.header import Header, Record, column_names
 from headcount._tables.sources.records import RecordSource
-from headcount._tables.sources.scratch import Scratch
 from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, make_sheet
 from headcount._tables.sources.suspects import is_doubtful
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
+
+    from headcount._tables.sources.files import File
+
+# Parquet keeps times in UTC. Their zone is a string in the schema that Arrow stores beside them.
+_ZONE = re.compile(
+    rb"\0((?:Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|US|Etc)"
+    rb"/[\w/+-]+|[+-]\d\d:\d\d)\0"
+)
 
 
 class FrameSource(Source):
@@ -105,6 +122,46 @@ def open_frame(
     if not (sheet := _sheet(columns, name, options)).suspects:
         return source
     return RecordSource(lambda: [sheet], name, options, Scratch())
+
+
+def open_parquet(
+    given: Sequence[File], name: str, options: ReadOptions, scratch: Scratch
+) -> Source:
+    """Open Parquet files as one table, matching their columns by name."""
+    connection, files = (
+        engine.connect(scratch),
+        engine.sql_paths(each.path(scratch) for each in given),
+    )
+    with engine.reading_errors(name):
+        schemas = connection.sql(
+            "SELECT list(file_name ORDER BY file_name) AS files FROM (SELECT file_name, "
+            "list_sort(list((name, type, converted_type, logical_type)) FILTER (type IS NOT NULL)) "
+            f"AS fields FROM parquet_schema({files}) GROUP BY 1) GROUP BY fields ORDER BY files"
+        ).fetchall()
+        stored = connection.sql(
+            f"SELECT DISTINCT value FROM parquet_kv_metadata({files}) WHERE key = 'ARROW:schema'"
+        ).fetchall()
+        zones = {zone for (text,) in stored for zone in _ZONE.findall(base64.b64decode(text))}
+        zone = zones.pop().decode() if len(zones) == 1 else "UTC"
+
+        parts = {}
+        for (alike,) in schemas:
+            scan = f"FROM read_parquet({engine.sql_paths(map(Path, alike))}, union_by_name=true"
+            own = connection.sql(f"{scan}, hive_partitioning=false)")
+            # A folder such as plant=A/ supplies a column, but does not replace the file's own.
+            folders = {key.casefold() for key in re.findall(r"([^/\\]+)=", alike[0])}
+            clash = folders & {*map(str.casefold, own.columns)}
+            parts[alike[0]] = exact(own if clash else connection.sql(f"{scan})"), zone)
+        check_same_columns({file: part.columns for file, part in parts.items()})
+
+        first, *others = parts.values()
+        if others:
+            # Text holds a column of any two types exactly, where their common type might not.
+            cells = ", ".join(
+                f"{each}::VARCHAR AS {each}" for each in map(engine.sql_name, first.columns)
+            )
+            first = reduce(type(first).union, (part.project(cells) for part in parts.values()))
+        return open_frame(first, name, options, scratch)
 
 
 def _sheet(columns: Mapping[Any, Any], name: str, options: ReadOptions) -> Sheet:

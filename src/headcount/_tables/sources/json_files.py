@@ -10,11 +10,11 @@ from typing import Any
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._tables.options import ReadOptions
+from headcount._tables.scratch import Scratch
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.engine import connect, reading_errors, sql_paths, sql_text
 from headcount._tables.sources.files import File, decoded, from_path
 from headcount._tables.sources.header import Header, column_names
-from headcount._tables.sources.scratch import Scratch
 from headcount._tables.sources.sheets import Sheet
 from headcount._tables.sources.text import delimited_sheet
 

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, Unpack
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
 from headcount._tables.options import ReadOptions, checked
+from headcount._tables.scratch import Scratch
 
 if TYPE_CHECKING:
     from headcount._tables.sources.base import Source
     from headcount._tables.sources.files import File
     from headcount._tables.sources.header import Header
-    from headcount._tables.sources.scratch import Scratch
     from headcount._tables.sources.sheets import Sheet
 
 _PARQUET = b"PAR1"
@@ -55,15 +55,13 @@ def _is_file(data: object) -> bool:
 
 def _open_files(given: Sequence[Any], options: ReadOptions) -> Source:
     from headcount._tables.sources.files import decoded, find_files, name_of
+    from headcount._tables.sources.frames import open_parquet
     from headcount._tables.sources.records import RecordSource
-    from headcount._tables.sources.scratch import Scratch
 
     name, scratch = listed(list(map(name_of, given)), most=2), Scratch()
     try:
         files = [file for each in given for file in find_files(each, scratch)]
         if all(file.start.startswith(_PARQUET) for file in files):
-            from headcount._tables.sources.parquet import open_parquet
-
             return open_parquet(files, name, options, scratch)
         files = [
             file if _is_workbook(file) else decoded(file, options.get("encoding"), scratch)

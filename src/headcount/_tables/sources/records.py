@@ -16,6 +16,7 @@ from headcount._core.wording import listed
 from headcount._tables.cells import as_text
 from headcount._tables.messages import shown
 from headcount._tables.options import ReadOptions
+from headcount._tables.scratch import Scratch
 from headcount._tables.sources.base import SAMPLE_ROWS, Row, Source, check_same_columns, stem
 from headcount._tables.sources.engine import (
     EngineError,
@@ -27,7 +28,6 @@ from headcount._tables.sources.engine import (
 )
 from headcount._tables.sources.files import File
 from headcount._tables.sources.header import Header
-from headcount._tables.sources.scratch import Scratch
 from headcount._tables.sources.sheets import FILES, LongRowError, Sheet
 from headcount._tables.sources.suspects import Use
 

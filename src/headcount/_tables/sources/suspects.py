@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, filterfalse, pairwise, zip_longest
 from typing import Literal, NamedTuple
 
@@ -279,11 +280,14 @@ def find_notes(rows: Sequence[Record]) -> list[Suspect]:
         return []
     signs = _follows_gap(rows, start) + bool(_MARKED.match(next(filter(None, rows[start][1]))))
 
-    def verdict(use: Use) -> Verdict:
+    def verdict(cells: list[str], use: Use) -> Verdict:
+        others = [at for at, cell in enumerate(cells) if cell][1:]
+        if signs == 2 or (use.numeric and (signs or use.numeric.isdisjoint(others))):
+            return "out"
         # Among names or messages, a phrase is one more value unless it stands out in other ways.
-        return "out" if use.numeric or signs == 2 else "ask" if signs else "data"
+        return "ask" if signs else "data"
 
-    return [Suspect(row, "a note", verdict) for row in rows[start:]]
+    return [Suspect(row, "a note", partial(verdict, row[1])) for row in rows[start:]]
 
 
 def _follows_gap(rows: Sequence[Record], at: int) -> bool:

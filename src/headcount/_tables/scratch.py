@@ -1,4 +1,4 @@
-"""Working copies of the user's data, which last no longer than the source that needs them."""
+"""Care of the user's data: working copies do not last, and no input is written over."""
 
 import os
 import shutil
@@ -6,14 +6,21 @@ import signal
 import tempfile
 import threading
 import weakref
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from io import UnsupportedOperation
 from pathlib import Path
+from typing import IO, Any
+
+from headcount._core.errors import InputError
 
 # These end Python without running its exit handlers.
 _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 # By process, since a forked worker must not remove what its parent still reads.
 _temporary: dict[int, set[Path]] = {}
+_outputs: ContextVar[tuple[Path, ...]] = ContextVar("outputs", default=())
 
 
 class Scratch:
@@ -71,3 +78,21 @@ def _remove(path: Path) -> None:
 def _remove_all() -> None:
     for path in list(_temporary.get(os.getpid(), ())):
         _remove(path)
+
+
+@contextmanager
+def about_to_write(paths: Iterable[Path]) -> Iterator[None]:
+    """Refuse, within the block, to take data from any of `paths`."""
+    outside = _outputs.set(tuple(filter(os.path.exists, paths)))
+    try:
+        yield
+    finally:
+        _outputs.reset(outside)
+
+
+def check_not_output(file: IO[Any]) -> None:
+    """Refuse to take data from an open file that is about to be replaced."""
+    for path in _outputs.get():
+        with suppress(UnsupportedOperation, AttributeError):  # A stream in memory is no file.
+            if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                raise InputError(f"{path} is read by this command. Write to another name.")
