@@ -16,7 +16,7 @@ from headcount._inference.evidence import Evidence
 
 _LEAST_VARIANCE = 2.0
 """Neighbouring counts are pooled until they vary this much, as chi-squared needs."""
-_DOUBTFUL, _REFUTED = 0.1, 0.01
+_DOUBTFUL, _REFUTED = 0.05, 0.01
 """The p-values below which misfit begins to widen the interval, and can refute the model."""
 _MOST_DISPERSION = 4.0
 """A c-hat above this is a wrong model and no mere scatter (Burnham and Anderson 2002)."""
@@ -54,7 +54,7 @@ def check_fit(seen: Floats, fitted: Floats, variance: Floats, parameters: float)
     p_value = math.erfc((math.cbrt(c_hat) - 1 + spread) / math.sqrt(2 * spread)) / 2
     one_way = residuals[1:] @ residuals[:-1] > 0
     refuted = p_value < _REFUTED and (c_hat > _MOST_DISPERSION or one_way)
-    return FitCheck(p_value, c_hat ** max(1 - p_value / _DOUBTFUL, 0), not refuted)
+    return FitCheck(p_value, c_hat ** max(1 - (p_value / _DOUBTFUL) ** 2, 0), not refuted)
 
 
 def _pooled_residuals(excess: Floats, variance: Floats) -> Floats:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
 from headcount._core.results import Columns, Table
@@ -127,6 +129,17 @@ def _draw_fit(table: Table, what: str, axis: str, ax: Axes, style: Style) -> Non
     ax.legend()
 
 
+class _ModelsOf(Table):
+    """The groups' models, which are slow to weigh, and so wait until they are shown."""
+
+    def __init__(self, groups: RecaptureGroups) -> None:
+        self._groups = groups
+
+    @property
+    def columns(self) -> Mapping[str, NDArray[Any]]:
+        return self._groups.models.columns if self._groups.models else {"model": np.array([])}
+
+
 @explain.register(RecaptureGroups)
 def _explain_groups(groups: RecaptureGroups, prob: float) -> Answer:
     rest = f" there are for each {listed(list(groups.labels))}, with {percent(groups.prob)} ranges."
@@ -141,7 +154,7 @@ def _explain_groups(groups: RecaptureGroups, prob: float) -> Answer:
         table=groups,
         pictures=[picture] if np.ma.count(groups["median"]) else [],
         questions=account.questions,
-        models=groups.models,
+        models=_ModelsOf(groups),
         methods=[*account.seen, *account.methods],
         count_of_row=groups.estimate_of,
     )

@@ -129,7 +129,8 @@ class Catches(Average):
             rows = parameters_of(model.priors) if model.priors else []
             priors = "; ".join(f"{row.meaning} was {row.value}" for row in rows if row.value)
             use = f"had the prior probability {self._weights[name]:.2f}" if several else "was used"
-            yield f"The model '{name}' ({model.description}) {use}{priors and f', and {priors}'}."
+            yield f"The model '{name}' ({model.description}) {use}."
+            yield from [f"In '{name}', {priors}."] if priors else []
         if any(isinstance(model, TabulatedModel) for model in self.averaged.values()):
             yield "Chances of capture were integrated out by Laplace's method."
 

@@ -1,6 +1,6 @@
 """Which models are averaged, how probable each is beforehand, and whether any of them fits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from headcount._inference.check import FitCheck, check_fit
 from headcount._recapture.model.base import EQUAL, UNEQUAL, CaptureModel
@@ -16,7 +16,7 @@ from headcount._recapture.model.removal import DECLINING, UNEVEN, Depletion, Dep
 from headcount._recapture.model.sequential import BOTH, HAPPY, SHY, VARIED, Sequential
 from headcount._recapture.model.two_samples import EQUAL_WEIGHT, DependentSamples
 
-Weighted = list[tuple[float, CaptureModel]]
+Weighted = Sequence[tuple[float, CaptureModel]]
 """Models, each after its relative prior weight."""
 
 
@@ -49,9 +49,9 @@ def recapture_models(equal: EqualCatchability) -> Weighted:
 def removal_models(passes: Passes) -> Weighted:
     """Return the models of catchability that is constant, varies by pass, or also falls."""
     return [
-        (1, Depletion(EQUAL, passes, DepletionPriors())),
-        (1, Depletion("uneven passes", passes, UNEVEN)),
-        (2, Depletion(UNEQUAL, passes, DECLINING)),
+        (2, Depletion(EQUAL, passes, DepletionPriors())),
+        (3, Depletion("uneven passes", passes, UNEVEN)),
+        (4, Depletion(UNEQUAL, passes, DECLINING)),
     ]
 
 

@@ -59,14 +59,16 @@ class EqualCatchability(CaptureModel):
 
         def falls(unseen: Floats) -> Bools:
             missed = np.log1p(-self._chances(unseen + 1)).sum(axis=1)
-            return missed + np.log1p(self.lower / (unseen + 1)) < 0
+            found: Bools = missed + np.log1p(self.lower / (unseen + 1)) < 0
+            return found
 
         return first_true(falls, 0, np.expm1(self._reach), whole=True)
 
     def _chances(self, unseen: Floats) -> Floats:
         catches = np.array(self.captures.catches, dtype=float)
         lost = catches - self.captures.releases
-        return catches / (self.lower + unseen[:, None] - np.cumsum(lost) + lost)
+        chances: Floats = catches / (self.lower + unseen[:, None] - np.cumsum(lost) + lost)
+        return chances
 
 
 class Interpolated(TabulatedModel):

@@ -35,9 +35,7 @@ class ListPriors:
     """The priors of `LogLinear`. The bends are the second differences of h."""
 
     strength: OneOf = parameter(OneOf((0.3, 1.2)), "the variance of individual log odds", JUDGED)
-    bends: float = parameter(
-        0.5, "the relative sd of the heterogeneity terms, jointly and singly", JUDGED
-    )
+    bends: float = parameter(0.5, "the relative sd of the heterogeneity terms", JUDGED)
     pairs: float | None = parameter(None, "the sd of the interactions of pairs", JUDGED)
 
 

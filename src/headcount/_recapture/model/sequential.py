@@ -72,8 +72,11 @@ class Sequential(TabulatedModel):
         return self._log_marginals(unseen, self.priors) + self._equal.baselines[key]
 
     def _log_marginals(self, unseen: Floats, priors: HazardPriors) -> Floats:
-        logs = self._fit(unseen, priors).log_marginal
-        return np.logaddexp.reduce(logs.reshape(-1, len(priors.effort.values), unseen.size), axis=1)
+        parts = self._fit(unseen, priors).log_marginal.reshape(
+            -1, len(priors.effort.values), unseen.size
+        )
+        logs: Floats = np.logaddexp.reduce(parts, axis=1)
+        return logs
 
     def expected(self, unseen: float) -> Expected:
         fit = self._fit(np.array([unseen]), self.priors)
