@@ -89,6 +89,22 @@ def many_groups(count):
     show(f"Pooling {count // 10:,} groups, over that time", figure, "10x", pooled <= 10 * ours)
 
 
+def messy_groups(count=10_000):
+    """Give every group of six a stray or a late start, and ask for the whole answer."""
+
+    def job(count):
+        rng = np.random.default_rng(3)
+        serials = rng.integers(1, rng.integers(500, 5000, (count, 1)), (count, 6))
+        serials[::2, 0] *= 100
+        serials[1::2] += rng.integers(10**5, 10**7, (count // 2, 1))
+        frame = pl.DataFrame({"group": np.repeat(np.arange(count), 6), "serial": serials.ravel()})
+        return lambda: estimate_groups(frame, serial="serial", by="group").summary()
+
+    few, many = seconds(job(count // 10), job(count), rounds=2)
+    show(f"{count:,} messy groups, with both totals", duration(many), "5 s", many <= 5)
+    show("Over a tenth as many", f"{many / few:.1f}x", "12x", many <= 12 * few)
+
+
 def where_zeta_underflows():
     """Compare a textbook row with plain summation, at 200 serials near four billion."""
     serials = np.random.default_rng(2).choice(4 * 10**9, 200, replace=False) + 1
@@ -143,6 +159,7 @@ def many_rows(rows):
 def main(groups=1_000_000, rows=20_000_000):
     if groups:
         many_groups(groups)
+        messy_groups()
         where_zeta_underflows()
     if rows:
         many_rows(rows)

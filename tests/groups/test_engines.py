@@ -61,13 +61,13 @@ def test_summaries_match_a_plain_loop(untidy):
     for index, label in enumerate(labels):
         distinct = sorted(set(expected[label]))
         gaps = np.diff(distinct)
-        seen, lowest, highest, _, widest, log_gaps = (each[index] for each in table.spacings)
+        seen, lowest, highest, widest, log_gaps = (each[index] for each in table.spacings)
         assert (seen, lowest, highest) == (len(distinct), distinct[0], distinct[-1])
         assert (table.listed[index], widest) == (len(expected[label]), max(gaps))
         assert log_gaps == pytest.approx(sum(map(math.log, gaps)))
         assert table.spacings.divisor[index] % math.gcd(*gaps) == 0
     fetched = table.serials(np.array([7, 0]))
-    assert list(map(sorted, fetched)) == [sorted(expected[labels[index]]) for index in (7, 0)]
+    assert list(map(list, fetched)) == [sorted(expected[labels[index]]) for index in (7, 0)]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,8 @@ def test_summaries_match_a_plain_loop(untidy):
     ],
 )
 def test_labels_of_every_kind(labels, expected):
-    result = hc.estimate_groups(pd.DataFrame({"key": labels, "serial": [20, 10, 30]}), by="key")
+    frame = pd.DataFrame({"key": labels, "serial": [20, 10, 30]})
+    result = hc.estimate_groups(frame, by="key", shared_counter=False)
     assert result["key"].tolist() == expected
     assert [result.posterior(label).support()[0] for label in expected] == [10, 20, 30]
 

@@ -121,8 +121,8 @@ def test_intervals_hold_and_pooling_beats_each_group_alone(seen, open_ends):
     assert error(rows.median, sizes) < 0.75 * error(
         groups.covered + groups.unbiased_slack()[0], sizes
     )
-    assert pool.fit.typical == pytest.approx(np.exp(8), rel=0.06)
-    assert pool.fit.spread == pytest.approx(0.3, rel=0.2)
+    assert pool.learnt.typical == pytest.approx(np.exp(8), rel=0.06)
+    assert pool.learnt.spread == pytest.approx(0.3, rel=0.2)
 
 
 def test_intervals_hold_with_only_three_groups():
@@ -139,7 +139,7 @@ def test_an_odd_group_stays_odd_and_leaves_the_others_alone(highest):
     alone = hc.estimate(hc.Serials.from_summary(3, highest))
     assert rows.median[-1] == pytest.approx(alone.median(), rel=0.15)
     assert rows.median[:-1] == pytest.approx(1000, rel=0.07)
-    assert pool.fit.odd == 1
+    assert pool.learnt.odd == 1
 
 
 @pytest.mark.parametrize(
@@ -156,10 +156,7 @@ def test_a_trend_is_followed(curve):
     assert held(rows, sizes) > 0.85
     assert error(rows.median, sizes) < 0.1
     places = np.array([0.2, 0.7])
-    typical, low, high = pool.curve(20_000 + 3650 * places)
-    assert np.log(typical) == pytest.approx(9 + curve(places), abs=0.15)
-    assert (low < typical).all()
-    assert (typical < high).all()
+    assert np.log(pool.curve(20_000 + 3650 * places)) == pytest.approx(9 + curve(places), abs=0.15)
 
 
 def test_groups_that_show_few_serials_are_small_when_sampling_is_at_one_rate():
@@ -167,7 +164,7 @@ def test_groups_that_show_few_serials_are_small_when_sampling_is_at_one_rate():
     sizes = rng.lognormal(8, 1, 1500).astype(int)
     seen = 1 + rng.poisson(sizes / 1000)
     pool = Pool(observe(sizes, seen, rng))
-    assert pool.fit.follows_seen
+    assert pool.learnt.follows_seen
     assert abs(np.median(np.log(pool.rows(0.9).median / sizes)[seen == 1])) < 0.15
 
 

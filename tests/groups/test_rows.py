@@ -135,7 +135,7 @@ def test_a_lone_serial_off_the_step_is_set_aside(count):
     typo = np.sort(groups[1])[7] + 3
     result = hc.estimate_groups(table(groups | {1: [*groups[1], typo]}), by="group")
     assert result.numbering.step == 10
-    assert result.notes == {1: f"{typo} set aside."}
+    assert result.notes == {1: f"Probably {typo} set aside."}
     assert result["median"].tolist() == clean["median"].tolist()
 
 
@@ -178,9 +178,9 @@ def test_redraws_of_one_serial_equal_a_single_estimate():
 def test_groups_that_plainly_start_at_one_keep_that_among_late_starts():
     groups = {"A": [120, 455, 610, 899, 1010, 77], "C": [73551, 73711, 74044, 73608], "P": [13]}
     result = hc.estimate_groups(table(groups), by="group")
-    for row, first in zip(result, [1, "unknown", 1], strict=True):
-        plain = hc.estimate(hc.Serials(groups[row["group"]], first=first, detect=False))
-        assert row["median"] == pytest.approx(plain.median(), rel=0.1)
+    plain, late, lone = result["median"]
+    assert (plain, lone) == (hc.estimate(groups["A"]).median(), hc.estimate(groups["P"]).median())
+    assert 74044 - 73551 < late < 1100
 
 
 def test_the_lowest_of_scattered_starts_are_not_taken_for_one():
@@ -189,13 +189,6 @@ def test_the_lowest_of_scattered_starts_are_not_taken_for_one():
     serial = rng.integers(1, sizes)[group] + rng.integers(sizes[group])
     result = hc.estimate_groups(pl.DataFrame({"group": group, "serial": serial}), by="group")
     assert ((result["low"] <= sizes) & (sizes <= result["high"])).mean() > 0.87
-
-
-def test_one_running_counter_is_not_counted_several_times():
-    data = table({1: [100, 250], 2: [390, 560], 3: [700, 880], 4: [950, 1150]})
-    with pytest.raises(hc.InputError, match=r"running counter.*rate\(\)"):
-        hc.estimate_groups(data, by="group")
-    assert len(hc.estimate_groups(data, by="group", first=1)) == 4
 
 
 def test_an_odd_group_is_named():
@@ -211,10 +204,7 @@ def test_strays_and_blocks_are_found_within_a_group():
     groups[5] = [*rng.choice(400, 15) + 1, 950_000]
     groups[8] = np.concatenate([start + rng.choice(900, 12) for start in (1, 300_001, 700_001)])
     result = hc.estimate_groups(table(groups), by="group")
-    assert {row: note.split(" (")[0].rstrip(".") for row, note in result.notes.items()} == {
-        5: "950000 set aside",
-        8: "3 blocks",
-    }
+    assert result.notes == {5: "Probably 950000 set aside.", 8: "Probably 3 blocks."}
     assert result["high"][[5, 8]].max() < 10_000
     assert_rows_are_single_estimates(result, groups, first=1, step=1)
     assert hc.estimate_groups(table(groups), by="group", detect=False)["median"][5] > 950_000

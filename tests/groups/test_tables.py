@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,9 @@ import pytest
 
 import headcount as hc
 from headcount._cli.progress import showing_progress
+from headcount._core.parameters import parameters_of
 from headcount._core.progress import progress
+from headcount._groups.model.priors import PRIORS
 
 
 @pytest.fixture
@@ -100,7 +103,7 @@ def test_no_row_vanishes(csv, run):
     ("options", "message"),
     [
         ({"by": "shop"}, "no column 'shop'"),
-        ({"by": "serial", "serial": "serial"}, "both as the serials and as the groups"),
+        ({"by": "serial", "serial": "serial"}, "both as the groups and as the serials"),
         ({"by": "g", "serial": "empty"}, "no serials in column 'empty'"),
         ({"by": "g", "trend": "g"}, r"'a' \(in the trend column 'g'\)"),
         ({"by": "g", "trend": "empty"}, "'empty' is blank"),
@@ -120,14 +123,29 @@ def test_a_missing_group_is_named():
         hc.estimate_groups({"g": ["a"], "serial": [5]}, by="g").posterior("z")
 
 
-def test_a_table_without_any_estimate_still_explains_itself():
+def test_a_table_without_any_estimate_is_an_error():
     data = {"g": ["a", "b"], "serial": [500, 600]}
-    result = hc.estimate_groups(data, by="g", prior=hc.Uniform(upper=100), pool=True)
-    assert "no estimate for 2 groups" in result.summary()
-    with pytest.raises(hc.InputError, match="upper bound"):
-        result.total  # noqa: B018
-    with pytest.raises(hc.InputError, match="No group"):
-        result.plot()
+    with pytest.raises(hc.InputError, match=r"No group has an answer.*upper bound"):
+        hc.estimate_groups(data, by="g", prior=hc.Uniform(upper=100), pool=True)
+
+
+def test_a_rare_label_that_is_nearly_a_common_one_is_a_question(csv):
+    rows = [f"Seamaster,{n}" for n in (120, 530, 911, 1400, 1733, 2050)] + ["Seamster,1620"]
+    path = csv("\n".join(["model,serial", *rows]))
+    with pytest.raises(hc.Question) as asked:
+        hc.estimate_groups(path, by="model")
+    same, different = (
+        hc.estimate_groups(path, by="model", **c.options) for c in asked.value.choices
+    )
+    assert (same["seen"].tolist(), different["seen"].tolist()) == ([7], [6, 1])
+
+
+def test_the_manual_and_the_methods_give_the_parameters_of_the_code():
+    page = (Path(__file__).parents[2] / "docs/models/groups.md").read_text("utf-8")
+    methods = hc.estimate_groups(growing(6), serial="serial", by="month").methods()
+    for name, value, meaning, source in parameters_of(PRIORS):
+        assert f"| `{name}` | {value:g} | {meaning} | {source} |" in page
+        assert f"{name.replace('_', ' ')} {value:g}" in methods
 
 
 @pytest.mark.parametrize("spelling", ["%Y-%m", "%b %Y", "%d/%m/%Y"])
@@ -152,7 +170,7 @@ def test_a_group_lies_midway_between_its_dates_and_needs_one():
     data = {"g": list("aabbc"), "year": [1, 3, 4, None, None], "serial": [5, 9, 7, 12, 4]}
     result = hc.estimate_groups(data, by="g", trend="year")
     assert result.trend.positions[:2].tolist() == [2, 4]
-    assert result.notes == {2: "Its year is blank. Fill it in."}
+    assert result.notes == {2: "Its year is blank."}
 
 
 @pytest.mark.parametrize(("count", "trend"), [(5, None), (400, None), (30, "day"), (400, "month")])

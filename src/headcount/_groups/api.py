@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
-import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Ints, TableLike
+from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, probability
 from headcount._core.spelling import option
 from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.priors import DEFAULT_PRIOR
-from headcount._groups.model import Counters, GroupEvidence, Groups, Stated
+from headcount._groups.model.evidence import GroupEvidence
+from headcount._groups.model.numbering import Stated
+from headcount._groups.model.table import SerialGroups
 from headcount._groups.reader import group_labels, read_groups, read_trend
+from headcount._inference.evidence import Account
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.sample import First
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import ENGINE_LIMIT
 from headcount._tables.labels import label_key
+from headcount._tables.options import ReadOptions
+from headcount._tables.sources import open_source
 
 
 def estimate_groups(
@@ -40,7 +44,8 @@ def estimate_groups(
     base: int = 10,
     skip_unreadable: bool = False,
     day_first: bool | None = None,
-) -> Groups:
+    **reading: Unpack[ReadOptions],
+) -> SerialGroups:
     """Estimate how many numbers were issued in each group of a table.
 
     Each group has the model of `estimate`, with the step and the chance of each departure from
@@ -66,13 +71,15 @@ def estimate_groups(
         The probability of each equal-tailed interval.
     shared_counter
         Whether the prefixes under one label, or else the values of the last column in `by`, share
-        one counter, which totals then count once. By default they may.
+        one counter. Totals then count it once, and each row is its part. By default they may.
     first
         As for `Serials`, or a dict from some prefixes or labels to the first number of each.
     pattern, replace, step, gaps, detect, base, skip_unreadable
         As for `Serials`, and the same for every group.
     day_first
         Whether the trend's 1/2/2024 is in February. It is needed only if no date settles that.
+    **reading
+        How to read a file, where that is not evident.
 
     Examples
     --------
@@ -86,40 +93,24 @@ def estimate_groups(
     prior, prob, form = as_prior(prior), probability(prob), SerialFormat(pattern, base)
     own, first = (first, None) if isinstance(first, Mapping) else ({}, first)
     first, step = _stated(first, step)
+    source = open_source(data, **reading)
     table = read_groups(
-        data, serial, by, form, trend=trend, step=step or 1, skip_unreadable=skip_unreadable
+        source, serial, by, form, trend=trend, step=step or 1, skip_unreadable=skip_unreadable
     )
-    _check_filled_down(table.labels, table.listed)
     pool, labels = pool or trend is not None, group_labels(table, form)
-    prefixed = len(labels) > len(table.labels) and not form.names_series and table.months is None
     stated = Stated(replace, first, step, gaps, detect)
-    evidence = GroupEvidence(
-        table, stated, _own_firsts(own, [*labels.values(), table.series]), last=not pool
-    )
-    if not (prefixed or shared_counter):
-        evidence.refuse_one_counter()
-    return Groups(
+    firsts = _own_firsts(own, [*labels.values(), table.series])
+    return SerialGroups(
         labels,
-        evidence,
+        GroupEvidence(table, stated, firsts, last=not pool),
         prior,
         pool=pool,
         trend=None if trend is None else read_trend(table, day_first),
         months=table.months,
-        counters=Counters(prefixed, shared_counter),
+        shared_counter=shared_counter,
         prob=prob,
-        remarks=table.notes,
+        account=Account(seen=table.notes, questions=source.questions),
     )
-
-
-def _check_filled_down(labels: Mapping[str, NDArray[Any]], rows: Ints) -> None:
-    """Refuse a column whose labels each stand once, among blanks, as they do above their rows."""
-    for name, cells in labels.items():
-        blank = np.ma.getmaskarray(cells)
-        if 1 < (~blank).sum() == rows[~blank].sum() < rows[blank].sum() / 2:
-            raise InputError(
-                f"Column {name!r} is blank but for one row of each label, so a label may also "
-                f"stand for the rows below it. Fill it in, or leave out {option('by')}."
-            )
 
 
 def _stated(first: First, step: int | None) -> tuple[First, int | None]:

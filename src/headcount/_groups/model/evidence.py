@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Ints
+from headcount._core.arrays import Bools, Floats, Ints, systematic_sample
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
-from headcount._core.spelling import option, spelled
 from headcount._core.wording import counted
 from headcount._distributions.priors import DEFAULT_PRIOR
-from headcount._groups.model.pooling import Summaries
-from headcount._groups.model.screening import Stated, screen
+from headcount._groups.model.numbering import Stated, learn
+from headcount._groups.model.pooling.summaries import LEVELS, Summaries, Tabulated
+from headcount._groups.model.priors import PRIORS
 from headcount._groups.model.spacings import GroupedSerials
-from headcount._inference.posterior import Posterior, combine
 from headcount._serials.api.serials import Serials
-from headcount._serials.model.likelihood import SerialLikelihood
-from headcount._serials.model.sample import Chances, First, Sample
+from headcount._serials.model import pretest
+from headcount._serials.model.posterior import SerialPosterior
+from headcount._serials.model.priors import MODELS, STEPS, Beliefs
+from headcount._serials.model.runs import log_start_density
+from headcount._serials.model.sample import First, Sample
+from headcount._serials.model.weighing import Weighed
 
-# Two groups that do not overlap are commonly just a small one and a large one.
-_FEWEST_IN_A_RUN = 3
-_RUN_CHANCE = 1e-3
-_REPORT_EVERY = 200
-_LEAST_CHANCE = 1e-9
+MOST_GROUPS, MOST_SERIALS = 500, 500_000
+"""The serials of so many groups are fetched to learn from, if they are no more than this."""
+FIRST_ROWS = 50
+"""These are fetched with them, to see whether a larger table may have one counter."""
+_BLOCK = 16_384
+"""The pretest is twice as fast while its intermediate arrays stay in the cache."""
+_GOLDEN = 0.618034
+"""Its multiples spread evenly over any range."""
 
 
 class GroupEvidence:
-    """The likelihood of every group. Only those whose summaries raise doubt are read in full.
+    """The likelihood of every group. Those that fail the pretest are averaged over numberings.
 
     Parameters
     ----------
@@ -42,119 +48,209 @@ class GroupEvidence:
     ----------
     seen, highest
         As for one sample, with an entry for each group.
-    averaged
-        The posterior under the default prior, for each group that was read in full.
+    shared, on_step
+        What was stated, with all that the groups share, and with their step alone.
     summaries
-        Each group's likelihood, or for those the nearest of that form. It means nothing where
-        `usable` is False.
-    notes
-        By group: why it is not usable.
+        Each plain group's likelihood. For the others they give only the least count.
+    averaged
+        Which groups are not plain.
+    batches
+        Such groups, weighed together. Under the default prior these are their answers.
+    single
+        The posteriors of those that need more than their distinct serials, under that prior.
+    reasons
+        By group: why it has no likelihood.
     """
 
     def __init__(
         self, groups: GroupedSerials, stated: Stated, firsts: Mapping[int, First], *, last: bool
     ) -> None:
-        self.groups, self.stated, self.last = groups, stated, last and stated.detect
-        self.numbering, self._starts, suspect = screen(groups, stated)
-        self.firsts, suspect[list(firsts)] = firsts, True
-        spacings, step = groups.spacings, self.numbering.step
-        self.tally, self.repeats = groups.tally, groups.tally.listed - int(spacings.seen.sum())
+        self.groups, self.stated, self.firsts = groups, stated, firsts
+        self.last, spacings = last and stated.detect, groups.spacings
+        self.repeats = groups.row_counts.listed - int(spacings.seen.sum())
         self.lowest, self.highest = spacings.lowest, spacings.highest.copy()
         self.seen = (groups.listed if stated.replace else spacings.seen).copy()
         for index, ranges in groups.masked.items():
-            suspect[index], self.seen[index] = True, self.seen[index] + len(ranges)
+            self.seen[index] += len(ranges)
             self.highest[index] = max(self.highest[index], ranges[:, 0].max())
-        self.usable: Bools = self.seen > 0
-        self.notes = dict.fromkeys(
-            np.flatnonzero(~self.usable).tolist(), "It has no readable serials."
+        self.reasons = dict.fromkeys(
+            np.flatnonzero(self.seen == 0).tolist(), "It has no readable serials."
         )
-        unknown = self._starts.unknown
-        covered = (self.highest - np.where(unknown, self.lowest, self._starts.origin)) // step + 1
-        self.averaged: dict[int, Posterior] = {}
-        if (suspects := np.flatnonzero(suspect & self.usable)).size:
-            self._read_in_full(suspects)
-        draws, open_ends = self.seen.copy(), 1 + unknown
-        for index, posterior in self.averaged.items():
-            draws[index], covered[index], open_ends[index] = _nearest_summary(posterior)
-        self.summaries = Summaries(draws, covered, open_ends, stated.replace)
+        self.fetched: dict[int, Ints] = {}
+        self.numbering = learn(self.distinct(self._teachers()), stated)
+        step, self.shared = self.numbering.step, self.numbering.applied(stated)
+        self.on_step = self.shared._replace(first=stated.first)
+        self._off_step = groups.off_step(step) if step > 1 else np.zeros(len(self.seen), dtype=bool)
+        self._origin = self.numbering.origins(self.lowest)
+        self._unknown = np.full(len(self.seen), self.shared.first == "unknown")
+        lead = (self.lowest - self._origin) // step + 1
+        covered = (self.highest - self.lowest) // step + np.maximum(lead, 1)
+        self.averaged = self._suspects(lead * ~self._unknown)
+        self.batches: list[tuple[Ints, Weighed]] = []
+        self.single: dict[int, SerialPosterior] = {}
+        self._average(covered)
+        self._unknown |= self._lone_and_late(covered)
+        covered -= (np.maximum(lead, 1) - 1) * (self._unknown & ~self.averaged)
+        self.summaries = Summaries(self.seen, covered, 1 + self._unknown, stated.replace)
 
-    def sample(self, index: int) -> Serials:
-        """Return one usable group as evidence for a single estimate."""
-        if index in self.averaged:
-            (serials,) = self.averaged[index].evidence
-            assert isinstance(serials, Serials)
-            return serials
-        ends = sorted({int(self.lowest[index]), int(self.highest[index])})
-        seen = int(self.seen[index])
-        first: First = "unknown" if self._starts.unknown[index] else int(self._starts.origin[index])
-        sample = Sample(ends, unlisted=seen - 2) if ends[1:] else Sample(ends * seen)
-        # Its two ends are all that is kept, and they decide its likelihood.
-        detect = self.last and seen > 2
-        plain = Stated(self.stated.replace, first, self.numbering.step, None, detect)
-        return plain.serials(sample)
+    def fetch(self, indices: Ints) -> None:
+        """Fetch the serials of some groups, in one pass over the data."""
+        if missing := [index for index in indices.tolist() if index not in self.fetched]:
+            found = self.groups.serials(np.array(missing))
+            self.fetched |= zip(missing, found, strict=True)
 
-    def step(self, index: int) -> int:
-        """Return the most probable step of one usable group."""
-        own = self.averaged[index].numbering if index in self.averaged else None
-        return (own or self.numbering).step
-
-    def fetch(self, indices: Ints) -> list[Sample]:
-        """Return the serials of some groups, with what the other groups lead one to expect."""
-        shared, starts, samples = self.numbering, self._starts, []
-        step = shared.step if shared.step > 1 else None
-        for index, serials in zip(indices.tolist(), self.groups.serials(indices), strict=True):
-            late = float(np.clip(1 - starts.chance[index], _LEAST_CHANCE, 1 - _LEAST_CHANCE))
-            origin = int(starts.origin[index])
-            chances = Chances(origin, late, step, shared.wide, shared.uneven, self.last)
-            sample = Sample(serials[serials >= 0])
-            if len(sample.values):
-                sample = sample._replace(chances=chances)
-            masked = self.groups.masked.get(index)
-            samples.append(sample if masked is None else sample._replace(masked=masked))
+    def distinct(self, indices: Ints) -> list[Ints]:
+        """Return each group's sorted distinct serials, with a stand-in for each masked one."""
+        self.fetch(indices)
+        samples = []
+        for index in indices.tolist():
+            values = self.fetched[index]
+            if index in self.groups.masked:
+                least, most = self.groups.masked[index].T
+                places = (np.arange(len(least)) + index / np.pi) * _GOLDEN % 1
+                values = np.append(values, least + ((most - least) * places).astype(np.int64))
+            is_distinct = len(values) == self.groups.spacings.seen[index]
+            samples.append(values if is_distinct else np.unique(values))
         return samples
 
-    def refuse_one_counter(self) -> None:
-        """Refuse groups that continue each other, whose numbers would be counted several times."""
-        if len(self.numbering.starts) == 1 or self.firsts or self.numbering.first == "unknown":
-            return
-        groups = self.groups.spacings
-        groups = groups.take(groups.seen > 0) if self.notes else groups
-        if len(groups.seen) < _FEWEST_IN_A_RUN or (groups.lowest[1:] <= groups.highest[:-1]).any():
-            return
-        # The chance that the serials of alike groups fall into this order.
-        seen = groups.seen.tolist()
-        log_chance = sum(math.lgamma(count + 1) for count in seen) - math.lgamma(sum(seen) + 1)
-        if log_chance < math.log(_RUN_CHANCE):
-            raise InputError(
-                "Each group's serials lie above those of the one before, so they look like one "
-                "running counter, whose numbers would be counted several times over. For the count "
-                f"in each period use {spelled(python='rate()', command='`headcount rate`')}, and "
-                "for the whole series do not group. If every group does start afresh, give "
-                f"{option('first', 1)}."
+    def weigh(self, indices: Ints) -> list[tuple[Ints, Weighed]]:
+        """Weigh groups under the learnt beliefs: those on the shared step, and any others."""
+        self.fetch(indices)
+        parts = (indices[self._off_step[indices] == off] for off in (False, True))
+        return [
+            (part, self._stated(part[0]).weigh(self.distinct(part), self._beliefs(part)))
+            for part in parts
+            if len(part)
+        ]
+
+    def sample(self, index: int) -> Serials:
+        """Return one group as evidence for a single estimate."""
+        spacings = self.groups.spacings
+        whole = spacings.seen[index] == self.seen[index] > self._unknown[index]
+        if index in self.fetched and (whole or self.averaged[index]):
+            sample = Sample(self.fetched[index], beliefs=self._beliefs(index))
+            sample = sample._replace(masked=self.groups.masked.get(index, sample.masked))
+            first = self.firsts.get(index, self.shared.first)
+            return self._stated(index)._replace(first=first).serials(sample)
+        # Its two ends are all that is kept, and they decide its likelihood.
+        ends, seen = sorted({int(self.lowest[index]), int(self.highest[index])}), self.seen[index]
+        sample = Sample(ends, unlisted=int(seen) - 2) if ends[1:] else Sample(ends * seen)
+        origin, step = int(self._origin[index]), self.numbering.step
+        first = "unknown" if self._unknown[index] else origin + (ends[0] - origin) % step
+        return Stated(self.stated.replace, first, step, None, self.last and seen > 2).serials(
+            sample
+        )
+
+    def is_single(self, indices: Ints) -> Bools:
+        """Mark the groups whose distinct serials are not all that counts."""
+        unusual = np.isin(indices, [*self.groups.masked, *self.firsts])
+        return np.asarray(unusual | self.stated.replace | (not self.stated.detect))
+
+    def quantiles(self, indices: Ints) -> Tabulated:
+        """Tabulate those of some groups that are averaged, under the default prior."""
+        wanted = indices[self.averaged[indices]]
+        single = np.isin(wanted, [*self.single])
+        parts = [
+            Tabulated(np.array([at]), np.array([self.single[at].ppf(LEVELS)], float))
+            for at in wanted[single]
+        ]
+        for rows, weighed in self.batches:
+            places = np.flatnonzero(np.isin(rows, wanted[~single]))
+            if places.size:
+                parts.append(Tabulated(rows[places], weighed.issued()[places].quantiles(LEVELS)))
+        return Tabulated.joined(parts)
+
+    def models(self) -> Floats:
+        """Return each model's probability on average over the groups."""
+        sums = np.zeros(len(MODELS))
+        for _, weighed in self.weigh(self._teachers()):
+            sums += weighed.models[weighed.fits].sum(axis=0)
+        return sums / max(sums.sum(), 1)
+
+    def _stated(self, index: int) -> Stated:
+        return self.shared._replace(step=self.stated.step) if self._off_step[index] else self.shared
+
+    def _beliefs(self, indices: Any) -> Beliefs:
+        origin = self._origin[indices]
+        return Beliefs(self.numbering.weights, origin if origin.ndim else int(origin), self.last)
+
+    def _teachers(self) -> Ints:
+        """Choose the groups to learn from, evenly over the table, and fetch them."""
+        able = (self.seen > 0) & self.stated.detect
+        able[list(self.firsts)] = False
+        rows = np.flatnonzero(able)
+        room = MOST_SERIALS * len(rows) // max(int(self.groups.listed.sum()), 1)
+        teachers = (
+            systematic_sample(rows, min(room, MOST_GROUPS)) if room and rows.size else rows[:0]
+        )
+        teachers = teachers[self.groups.listed[teachers] <= MOST_SERIALS]
+        first = rows[:FIRST_ROWS]
+        self.fetch(np.union1d(teachers, first[self.groups.listed[first].cumsum() <= MOST_SERIALS]))
+        return teachers
+
+    def _suspects(self, lead: Ints) -> Bools:
+        """Mark the groups that may not be plain, from their summaries."""
+        stated, spacings, step = self.stated, self.groups.spacings, self.numbering.step
+        suspect = self._off_step | (lead < 1) & ~self._unknown | bool(stated.gaps)
+        if isinstance(stated.first, int) and step > 1:
+            suspect |= (self.lowest - stated.first) % step != 0
+        # A summary only bounds a group's own step. That counts in a group whose serials are at
+        # hand, and in all if one of those showed a step.
+        known = np.array([*self.fetched], dtype=np.int64)
+        repeated = self.seen[known] > spacings.seen[known]
+        suspect[known[(spacings.take(known).divisor > step) | repeated]] = True
+        weights, usual = self.numbering.weights, Beliefs().priors.weights
+        stepped = (
+            weights is not None
+            and step == 1
+            and weights[STEPS] * MOST_GROUPS > 1 + PRIORS.concentration * usual[STEPS]
+        )
+        for start in range(0, len(lead) * stated.detect, _BLOCK):
+            block = slice(start, start + _BLOCK)
+            part = spacings.take(block)
+            gaps = (part.seen - 1).astype(np.float64)
+            with np.errstate(all="ignore"):
+                doubt = pretest.doubt(
+                    gaps,
+                    (part.highest - part.lowest) / step,
+                    part.widest / step,
+                    part.log_gaps - gaps * np.log(step),
+                    lead[block].clip(0).astype(np.float64),
+                    part.divisor.astype(np.float64) if stepped and not stated.step else 1.0,
+                    Beliefs(weights),
+                    late=self.shared.first is None,
+                )
+            suspect[block] |= (doubt > 0) & (gaps > 0)
+        suspect[[*self.groups.masked, *self.firsts]] = True
+        return np.asarray(suspect & (self.seen > 0))
+
+    def _average(self, least: Ints) -> None:
+        """Weigh the suspects, clear those that prove plain, and note the others' `least` counts."""
+        suspects = np.flatnonzero(self.averaged)
+        progress.info("Weighing the numberings of %s", counted(len(suspects), "group"))
+        single = suspects[self.is_single(suspects)].tolist()
+        self.fetch(suspects)
+        self.batches = self.weigh(np.setdiff1d(suspects, single))
+        for rows, weighed in self.batches:
+            self.averaged[rows] = doubted = weighed.fits & (
+                (weighed.doubt > 0) | self._off_step[rows]
             )
-
-    def _read_in_full(self, suspects: Ints) -> None:
-        groups = counted(len(suspects), "group")
-        for done, sample in enumerate(self.fetch(suspects)):
-            if done % _REPORT_EVERY == 0:
-                progress.info("Weighing numberings: %s of %s", done, groups)
-            index = int(suspects[done])
+            least[rows[doubted]] = weighed.issued().least[doubted]
+            single += rows[~weighed.fits].tolist()
+        for index in single:
             try:
-                stated = self.stated._replace(first=self.firsts.get(index, self.stated.first))
-                self.averaged[index] = combine(DEFAULT_PRIOR, (stated.serials(sample),))
+                self.single[index] = SerialPosterior.of(DEFAULT_PRIOR, (self.sample(index),))
+                self.averaged[index], least[index] = True, self.single[index].support()[0]
             except InputError as error:
-                self.usable[index], self.notes[index] = False, str(error)
+                self.averaged[index], self.reasons[index] = False, str(error)
 
-
-def _nearest_summary(posterior: Posterior) -> tuple[int, int, int]:
-    """Return the draws, the numbers covered and the open ends that give much the same posterior.
-
-    With one open end the posterior is nearly Pareto. That is matched by its median and its width.
-    """
-    (factor,) = posterior.factors
-    if isinstance(factor, SerialLikelihood) and not factor.masked:
-        return sum(factor.draws) + factor.redraws, factor.covered, factor.open_ends
-    low, median, high = map(float, posterior.ppf([0.05, 0.5, 0.95]))
-    draws = max(round(math.log(19) / math.log((high + 1) / low)), 1)
-    covered = max(round(min(median * 0.5 ** (1 / draws), 2.0**62)), 1)
-    return min(draws, covered), covered, 1
+    def _lone_and_late(self, covered: Ints) -> Bools:
+        """Mark the lone serials that more probably start late than make so large a group."""
+        lone = (self.seen == 1) & ~self.averaged
+        if self.numbering.weights and self.shared.first is None and lone.sum() > 0:
+            sizes, counts = np.sort(covered[self.seen > 1]), covered[lone]
+            larger = (len(sizes) - np.searchsorted(sizes, counts) + 1) / (len(sizes) + 1)
+            late = np.exp(log_start_density(self.lowest[lone].astype(np.float64), Beliefs().priors))
+            lone[lone] = self.numbering.late * late > (1 - self.numbering.late) * larger / counts
+            return np.asarray(lone)
+        return np.zeros(len(lone), dtype=bool)

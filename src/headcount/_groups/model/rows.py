@@ -11,14 +11,46 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
+from headcount._distributions.base import Distribution
 from headcount._distributions.priors import PowerLaw
 from headcount._groups.model.pooling import Summaries
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import LEAST_SHORTCUT, Prior, combine
 from headcount._serials.model.last import PlainOrLast, odds_on_last
 from headcount._serials.model.likelihood import SerialLikelihood
+from headcount._serials.model.mixture import Mixture
 
 _REPORT_EVERY = 200
+
+
+class Figures:
+    """The `columns` median, mean, low and high, which hold whole numbers as long as they can."""
+
+    def __init__(self, count: int, prob: float) -> None:
+        self._prob = prob
+        kinds = {"median": np.int64, "mean": np.float64, "low": np.int64, "high": np.int64}
+        self.columns: dict[str, NDArray[Any]] = {
+            name: np.zeros(count, kind) for name, kind in kinds.items()
+        }
+
+    def fill(self, rows: Ints, *figures: NDArray[Any]) -> None:
+        """Set the four figures of some rows."""
+        for (name, column), cells in zip(self.columns.items(), figures, strict=True):
+            if cells.dtype.kind != "i" and not ((cells < 2**63).all() and (cells % 1 == 0).all()):
+                self.columns[name] = column.astype(np.float64, copy=False)
+            self.columns[name][rows] = cells
+
+    def fill_from(self, rows: Ints, counts: Mixture) -> None:
+        """Set them from the distributions of all of those rows."""
+        if len(rows):
+            levels = 0.5, (1 - self._prob) / 2, (1 + self._prob) / 2
+            median, low, high = counts.quantiles(levels).T
+            self.fill(rows, median, counts.mean(), low, high)
+
+    def set(self, row: int, count: Distribution[Any]) -> None:
+        """Set one row from its distribution."""
+        figures = count.median(), count.mean(), *count.interval(self._prob)
+        self.fill(np.array([row]), *(np.array([each]) for each in figures))
 
 
 def separate_rows(

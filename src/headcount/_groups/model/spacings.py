@@ -14,8 +14,6 @@ class Spacings(NamedTuple):
     seen: Ints
     lowest: Ints
     highest: Ints
-    off_step: Ints
-    """The greatest common divisor of the gaps that were found to be off a step, or 0."""
     widest: Ints
     """The widest gap. Like `log_gaps`, it is 0 for a lone serial."""
     log_gaps: Floats
@@ -24,7 +22,7 @@ class Spacings(NamedTuple):
     @property
     def divisor(self) -> Ints:
         """A multiple of the gaps' greatest common divisor, which no engine has as an aggregate."""
-        divisor: Ints = np.gcd(np.gcd(self.highest - self.lowest, self.widest), self.off_step)
+        divisor: Ints = np.gcd(self.highest - self.lowest, self.widest)
         return divisor
 
     def take(self, groups: Ints | Bools | slice) -> "Spacings":
@@ -32,7 +30,7 @@ class Spacings(NamedTuple):
         return Spacings._make(column[groups] for column in self)
 
 
-class Tally(NamedTuple):
+class RowCounts(NamedTuple):
     """How many rows of the data held a serial, a blank, or an unreadable value that was skipped."""
 
     listed: int
@@ -45,9 +43,9 @@ class GroupedSerials(Protocol):
 
     spacings: Spacings
     listed: Ints
-    tally: Tally
+    row_counts: RowCounts
 
     @property
     def masked(self) -> Mapping[int, Ints]: ...
-    def check_step(self, step: int) -> int: ...
+    def off_step(self, step: int) -> Bools: ...
     def serials(self, groups: Ints) -> list[Ints]: ...

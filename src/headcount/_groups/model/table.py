@@ -1,35 +1,38 @@
-"""The table of groups: a row for each, any one's posterior, and their total."""
+"""The table of groups: a row for each, any one's posterior, their sums, and how many are in use."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Bools, Floats
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
-from headcount._core.results import Table
+from headcount._core.results import Columns, Table
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number
-from headcount._distributions.base import DiscreteDistribution
-from headcount._groups.model.counters import MOST_SERIES
-from headcount._groups.model.evidence import GroupEvidence
-from headcount._groups.model.pooling import Pool, Summaries
-from headcount._groups.model.rows import separate_rows
-from headcount._groups.model.subtotals import Subtotals, find_row, index_rows
-from headcount._groups.model.totals import Counters, Totals, rows_by_label
-from headcount._inference.posterior import Posterior, Prior, combine
+from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._groups.model.evidence import MOST_GROUPS, GroupEvidence
+from headcount._groups.model.pooling import Pool, Summaries, Tabulated
+from headcount._groups.model.pooling.summaries import LEVELS
+from headcount._groups.model.pooling.total import DRAWS
+from headcount._groups.model.priors import NEGLIGIBLE
+from headcount._groups.model.rows import Figures, separate_rows
+from headcount._groups.model.totals import Count, Sharing, Sums, find_sharings, rows_by_label
+from headcount._inference.evidence import Account
+from headcount._inference.groups import Groups
+from headcount._inference.posterior import Prior
+from headcount._serials.model.posterior import SerialPosterior
+from headcount._serials.model.priors import LATE, MODELS, PLAIN, Beliefs
+from headcount._serials.model.weighing import share_in_use
 from headcount._tables.sources.base import find_column
 
-_ESTIMATES = ("median", "mean", "low", "high")
-_OWN_COLUMNS = ("seen", "highest", *_ESTIMATES, "note")
 _OUTLIER = "Its size is unlike the other groups'."
-_WORTH_NOTING, _SURE = 25, 90
+_MOST_DESCRIBED = 100
 
 
 class Trend(NamedTuple):
@@ -41,7 +44,7 @@ class Trend(NamedTuple):
     dated: bool
 
 
-class Groups(Table):
+class SerialGroups(Groups[Count]):
     """An estimate for each group. `estimate_groups` makes one.
 
     The columns are the group's labels, ``seen``, ``highest``, ``median``, ``mean``, and the ends
@@ -54,6 +57,8 @@ class Groups(Table):
         The ``step`` that the groups share, and their commonest ``first`` number, or ``"unknown"``.
     pooled
         Whether the rows use the prior that was learnt from the groups.
+    sharings
+        The rows that may share a counter, each with the ``probability`` of that.
     remarks
         Sentences on how the table was read.
     notes
@@ -69,64 +74,46 @@ class Groups(Table):
         pool: bool,
         trend: Trend | None,
         months: NDArray[np.datetime64] | None,
-        counters: Counters,
+        shared_counter: bool | None,
         prob: float,
-        remarks: Sequence[str],
+        account: Account,
     ) -> None:
-        self.labels = {
-            f"{name} (group)" if name in _OWN_COLUMNS else name: cells
-            for name, cells in labels.items()
-        }
-        self.evidence, self.numbering = evidence, evidence.numbering
-        self.prior, self.trend, self.prob = prior, trend, prob
-        self.remarks, self.counters = remarks, counters
-        self.notes = dict(evidence.notes)
+        self.evidence, self.numbering, self.remarks = evidence, evidence.numbering, account.seen
+        self.prior, self.trend, self.shared_counter = prior, trend, shared_counter
+        self.reasons: dict[int, str] = dict(evidence.reasons)
+        self.notes: dict[int, str] = {}
         least, most = prior.support()
         self._bounds = int(least), None if most == np.inf else int(most)
-        self._members = np.flatnonzero(self._admit())
-        self._months = months
-        self.pooled = pool and len(self._members) > 1
-        self.estimated: Bools = np.zeros(len(evidence.seen), dtype=bool)
-        self.estimated[self._members] = True
-        self._columns = self._tabulate(self._estimate())
-        # The total holds no group that the table shows without an estimate.
-        self._members = np.flatnonzero(self.estimated)
+        self._months, self._pool_rows = months, self._admit()
+        self.periods = months is not None or [*labels.values()][-1].dtype.kind == "M"
+        self.pooled = pool and len(self._pool_rows) > 1
+        figures = self._estimate(prob)
+        self.sharings = self._sharings(list(labels.values()), pool)
+        self._sums = Sums(self.sharings, self._own, self._separate, lambda counter: counter)
+        for index in self._sums.shared:
+            figures.set(index, self._sums.row(index))
+        self.notes = dict(sorted((self.notes | self.reasons).items()))
+        columns = {"seen": evidence.seen, "highest": _only(evidence.highest, evidence.seen > 0)}
+        columns |= {name: _only(cells, self.estimated) for name, cells in figures.columns.items()}
+        if self.notes:
+            columns["note"] = np.ma.masked_array(np.full(len(evidence.seen), "", object), True)
+            columns["note"][list(self.notes)] = list(self.notes.values())
+        super().__init__(
+            labels, columns, self._sums.row, prob=prob, reasons=self.reasons, account=account
+        )
 
     @property
-    def columns(self) -> Mapping[str, NDArray[Any]]:
-        return self._columns
+    def estimated(self) -> Bools:
+        """Which rows have an estimate."""
+        estimated = np.ones(len(self.evidence.seen), dtype=bool)
+        estimated[list(self.reasons)] = False
+        return estimated
 
     def least_count(self, row: int) -> int:
-        averaged = self.evidence.averaged.get(row)
-        return averaged.support()[0] if averaged else int(self.evidence.summaries.covered[row])
-
-    def posterior(self, *label: object) -> Posterior:
-        """Return the full posterior behind one row.
-
-        Parameters
-        ----------
-        *label
-            The group's value in each labelling column, or that value as text. None is a blank.
-
-        Raises
-        ------
-        InputError
-            If there is no such group, or with the reason why it has no estimate.
-        """
-        return self.posterior_of_row(find_row(self.labels, self._rows, label))
-
-    def posterior_of_row(self, index: int) -> Posterior:
-        """Return the full posterior behind the row with this number, counting from 0."""
-        if not self.estimated[index]:
-            raise InputError(self.notes[index])
-        member = int(np.searchsorted(self._members, index))
-        prior = self.pool.prior(member) if self.pooled else self.prior
-        if averaged := self.evidence.averaged.get(index):
-            return averaged if prior == averaged.prior else averaged.with_prior(prior)
-        return combine(prior, (self.evidence.sample(index),))
+        return 0 if row in self._sums.shared else int(self.evidence.summaries.covered[row])
 
     @cached_property
-    def total(self) -> DiscreteDistribution:
+    def total(self) -> Count:
         """The distribution of the sum of the groups' sizes, computed when first asked for.
 
         It holds the groups that have an estimate, and with a trend the `missing_months`. It always
@@ -134,8 +121,39 @@ class Groups(Table):
         do not average out. A counter that several rows share is counted once.
         """
         progress.info("Adding up the groups")
-        unseen = range(len(self._members), len(self._members) + len(self._unseen_positions))
-        return self.totals.of(self._members, unseen)
+        return self._sums.total(self._counted)
+
+    @cached_property
+    def totals_by_counters(self) -> tuple[Count, Count] | None:
+        """If the whole table may be on one counter, or may not: the total in each case."""
+        for each in self.sharings:
+            if each.probability < 1 and len(each.rows) == self.estimated.sum():
+                return each.counter, self._separate(self._counted)
+        return None
+
+    @cached_property
+    def in_use(self) -> InUse:
+        """How many things bear a number, in each row and in ``.total``, computed on first use."""
+        stated = self.evidence.stated
+        if not stated.detect or (None not in (stated.first, stated.step) and stated.gaps is False):
+            return InUse(self, self._sums, self._counted, differs=False)
+        sums = Sums(
+            self.sharings,
+            lambda row: self._own(row).in_use,
+            self._separate_in_use,
+            lambda counter: counter.in_use,
+        )
+        return InUse(self, sums, self._counted, differs=True)
+
+    @cached_property
+    def models(self) -> Table | None:
+        """Each ``model`` of a series, with its ``prior`` and its mean ``probability``."""
+        if not self.evidence.stated.detect:
+            return None
+        prior, probability = Beliefs().priors.weights, self.evidence.models()
+        order = np.argsort(-probability, kind="stable")
+        columns = {"model": np.array(MODELS, object), "prior": prior, "probability": probability}
+        return Columns({name: cells[order] for name, cells in columns.items()})
 
     def subtotals(self, by: str | Sequence[str]) -> Subtotals:
         """Return the sum of the groups for each value of one or more labelling columns.
@@ -149,28 +167,7 @@ class Groups(Table):
         """
         asked = [by] if isinstance(by, str) else by
         names = [find_column(name, list(self.labels), "The table of groups") for name in asked]
-        families = rows_by_label([self.labels[name] for name in names], len(self))
-        counted_rows = [rows[self.estimated[rows]] for rows in families]
-        counts = [
-            self.totals.of(rows)
-            if rows[1:].size
-            else self.posterior_of_row(rows[0])
-            if rows.size
-            else None
-            for rows in counted_rows
-        ]
-        labels = {name: self.labels[name][[rows[0] for rows in families]] for name in names}
-        return Subtotals(labels, families, self.evidence.seen, counts, self.prob)
-
-    @cached_property
-    def totals(self) -> Totals:
-        """What adds groups up, and knows which of them may share a counter."""
-        if not len(self._members):
-            raise InputError(f"No group can be estimated. The first: {self.notes[0]}")
-        labels = list(self.labels.values())
-        return Totals(
-            labels, self.evidence, self._members, lambda: self.pool, self.prior, self.counters
-        )
+        return Subtotals(self, names, self._sums)
 
     @cached_property
     def missing_months(self) -> NDArray[np.datetime64]:
@@ -189,130 +186,227 @@ class Groups(Table):
         offset = float(np.nanmean(self.trend.positions - days[: len(self._months)]))
         return np.asarray(days[len(self._months) :] + offset, dtype=np.float64)
 
-    @property
-    def may_be_variants(self) -> bool:
-        """Whether the groups have names and overlap, as variants that are mixed on a counter do."""
-        rows, named = self._members, list(self.labels.values())[-1].dtype == object
-        if not (named and 1 < len(rows) <= MOST_SERIES) or self._months is not None or self.trend:
-            return False
-        return bool(self.evidence.lowest[rows].max() < self.evidence.highest[rows].min())
-
-    @property
-    def groups_in_total(self) -> int:
-        """How many groups the `total` adds up."""
-        return len(self._members)
-
     @cached_property
     def pool(self) -> Pool:
         """The pooled model of the groups."""
-        summaries = self.evidence.summaries[self._members]
-        if not self.trend:
-            return Pool(summaries, None, *self._bounds)
-        # A month without a serial has a flat likelihood, as one serial from an unknown start does.
-        lone = np.ones(len(self._unseen_positions), dtype=np.int64)
-        draws, covered = np.append(summaries.draws, lone), np.append(summaries.covered, lone)
-        ends = np.append(summaries.open_ends, 2 * lone)
-        positions = np.append(self.trend.positions[self._members], self._unseen_positions)
-        return Pool(Summaries(draws, covered, ends, summaries.replace), positions, *self._bounds)
+        rows = self._pool_rows
+        summaries, tabulated = self.evidence.summaries[rows], self.evidence.quantiles(rows)
+        positions = None
+        if self.trend:
+            # A month without a serial has a flat likelihood, like one from an unknown start.
+            lone = np.ones(len(self._unseen_positions), dtype=np.int64)
+            draws, covered = np.append(summaries.draws, lone), np.append(summaries.covered, lone)
+            ends = np.append(summaries.open_ends, 2 * lone)
+            summaries = Summaries(draws, covered, ends, summaries.replace)
+            positions = np.append(self.trend.positions[rows], self._unseen_positions)
+        return Pool(summaries, positions, *self._bounds, tabulated.among(rows))
 
-    def _admit(self) -> Bools:
-        """Mark the groups that have a likelihood, a size within the bounds, and a place."""
-        admitted, upper = self.evidence.usable.copy(), self._bounds[1]
+    @property
+    def _counted(self) -> Ints:
+        """The rows in the total. The months without a serial follow the last, if they count."""
+        gapless = any(each.running and each.probability > 1 / 2 for each in self.sharings)
+        unseen = np.ones(len(self._unseen_positions) * (not gapless), dtype=bool)
+        return np.flatnonzero(np.append(self.estimated, unseen))
+
+    def _places(self, rows: Ints) -> Ints:
+        """Return where rows are in the pool."""
+        return np.searchsorted(self._pool_rows, rows) + np.maximum(
+            rows - len(self.evidence.seen), 0
+        )
+
+    def _own(self, index: int) -> SerialPosterior:
+        """Return the posterior of a group on a counter of its own."""
+        prior = self.pool.prior(int(self._places(np.array(index)))) if self.pooled else self.prior
+        if (single := self.evidence.single.get(index)) and prior == DEFAULT_PRIOR:
+            return single
+        return SerialPosterior.of(prior, (self.evidence.sample(index),))
+
+    def _separate(self, rows: Ints) -> Count:
+        return self.pool.total(self._places(rows)) if rows[1:].size else self._own(int(rows[0]))
+
+    def _separate_in_use(self, rows: Ints) -> Count:
+        """Add the groups without the pretest, and take one share in use for them all.
+
+        A large table has learnt so much that its pretest hardly changes the sum.
+        """
+        if len(rows) == 1:
+            return self._own(int(rows[0])).in_use
+        share = share_in_use(
+            (np.arange(DRAWS) + 0.5) / DRAWS,
+            Beliefs(self.numbering.weights),
+            self.evidence.stated.gaps,
+        )
+        tabulated = None
+        if len(self._pool_rows) <= MOST_GROUPS:
+            tabulated = self._without_pretest.among(self._pool_rows)
+        return self.pool.total(self._places(rows), tabulated, share)
+
+    @cached_property
+    def _without_pretest(self) -> Tabulated:
+        rows = self._pool_rows[self.evidence.seen[self._pool_rows] > 1]
+        alone = np.isin(rows, [*self.evidence.firsts])
+        parts = [self.evidence.quantiles(self._pool_rows)]
+        for part, weighed in self.evidence.weigh(rows[~alone]):
+            places = np.flatnonzero(weighed.fits & (weighed.models[:, PLAIN] < 1 - NEGLIGIBLE))
+            if places.size:
+                parts.insert(
+                    0, Tabulated(part[places], weighed.average()[places].quantiles(LEVELS))
+                )
+        groups, quantiles = Tabulated.joined(parts)
+        groups, first = np.unique(groups, return_index=True)
+        return Tabulated(groups, quantiles[first])
+
+    def _admit(self) -> Ints:
+        """Return the groups that have a likelihood, a size within the bounds, and a place."""
 
         def refuse(groups: Bools, reason: str) -> None:
-            self.notes |= dict.fromkeys(np.flatnonzero(groups & admitted).tolist(), reason)
-            admitted[groups] = False
+            self.reasons |= dict.fromkeys(np.flatnonzero(groups & self.estimated).tolist(), reason)
 
-        if upper is not None:
-            least = self.evidence.summaries.covered.copy()
-            least[list(self.evidence.averaged)] = list(
-                map(self.least_count, self.evidence.averaged)
-            )
+        if (upper := self._bounds[1]) is not None:
             refuse(
-                least > upper,
+                self.evidence.summaries.covered > upper,
                 f"Its serials show more than the prior's upper bound, {number(upper)}. "
                 "Raise or remove the bound, or check the highest serial.",
             )
         if self.trend:
-            refuse(np.isnan(self.trend.positions), f"Its {self.trend.name} is blank. Fill it in.")
-        return admitted
+            refuse(np.isnan(self.trend.positions), f"Its {self.trend.name} is blank.")
+        return np.flatnonzero(self.estimated)
 
-    def _estimate(self) -> tuple[NDArray[Any], ...]:
-        progress.info("Estimating %s", counted(len(self._members), "group"))
-        evidence, members = self.evidence, self._members
-        reasons: dict[int, str] = {}
+    def _estimate(self, prob: float) -> Figures:
+        """Estimate each group on a counter of its own."""
+        progress.info("Estimating %s", counted(len(self._pool_rows), "group"))
+        evidence, rows = self.evidence, self._pool_rows
+        figures, pending = Figures(len(evidence.seen), prob), evidence.averaged & self.estimated
         if self.pooled:
-            estimates = tuple(column[: len(members)] for column in self.pool.rows(self.prob))
+            figures.fill(rows, *(column[: len(rows)] for column in self.pool.rows(prob)))
         else:
-            summaries = evidence.summaries
-            summaries = summaries[members] if len(members) < len(summaries) else summaries
-            estimates, reasons = separate_rows(summaries, self.prior, self.prob, last=evidence.last)
-        for index in filter(self.estimated.__getitem__, evidence.averaged):
-            member = int(np.searchsorted(members, index))
+            plain = rows[~evidence.averaged[rows]]
+            summaries = evidence.summaries[plain]
+            columns, reasons = separate_rows(summaries, self.prior, prob, last=evidence.last)
+            figures.fill(plain, *columns)
+            for at, reason in reasons.items():
+                self.reasons[int(plain[at])] = reason if summaries.gaps[at] else _lone()
+        odd = pending.copy()
+        for part, weighed in evidence.batches:
+            if self.prior == DEFAULT_PRIOR and not self.pooled:
+                own = pending[part] & weighed.fits
+                figures.fill_from(part[own], weighed.issued()[np.flatnonzero(own)])
+                pending[part[own]] = False
+            odd[part] = weighed.models[:, LATE + 1 :].sum(axis=1) * weighed.doubt > 1 / 2
+        for index in np.flatnonzero(pending).tolist():
             try:
-                posterior = self.posterior_of_row(index)
+                figures.set(index, self._own(index))
             except InputError as error:
-                reasons[member] = str(error)
-                continue
-            reasons.pop(member, None)
-            figures = posterior.median(), posterior.mean(), *posterior.interval(self.prob)
-            estimates = tuple(map(partial(_with_cell, member), estimates, figures))
-            if note := _departure(posterior):
-                self.notes[index] = note
-        for member, reason in reasons.items():
-            index = int(members[member])
-            lone = evidence.summaries.open_ends[index] > evidence.summaries.draws[index]
-            self.estimated[index], self.notes[index] = False, _lone() if lone else reason
-        for member in self.pool.outliers.tolist() if self.pooled else ():
-            if member < len(members):
-                index = int(members[member])
-                self.notes[index] = f"{self.notes.get(index, '')} {_OUTLIER}".lstrip()
-        return estimates
+                self.reasons[index] = str(error)
+        self._note_departures(np.flatnonzero(odd & self.estimated).tolist())
+        for index in rows[self.pool.outliers].tolist() if self.pooled else ():
+            self.notes[index] = f"{self.notes.get(index, '')} {_OUTLIER}".lstrip()
+        return figures
 
-    def _tabulate(self, estimates: tuple[NDArray[Any], ...]) -> dict[str, NDArray[Any]]:
-        seen = self.evidence.seen
-        columns = self.labels | {"seen": seen, "highest": _only(self.evidence.highest, seen > 0)}
-        for name, values in zip(_ESTIMATES, estimates, strict=True):
-            column = values
-            if len(values) < len(seen):
-                column = np.zeros(len(seen), dtype=values.dtype)
-                column[self._members] = values
-            columns[name] = _only(column, self.estimated)
-        if self.notes:
-            columns["note"] = np.ma.masked_array(np.full(len(seen), "", dtype=object), True)
-            columns["note"][list(self.notes)] = list(self.notes.values())
-        return columns
+    def _note_departures(self, rows: list[int]) -> None:
+        """Name the most probable numbering of each row that may not be one even run."""
+        self.notes |= dict.fromkeys(rows[_MOST_DESCRIBED:], "Probably not one even run.")
+        for index in rows[:_MOST_DESCRIBED]:
+            best = self._own(index).numbering
+            if best is None or (best.kind == "last" and not best.strays):
+                continue
+            if words := best.describe(start=best.step != self.numbering.step):
+                self.notes[index] = f"Probably {words}."
+
+    def _sharings(self, labels: list[NDArray[Any]], pool: bool) -> list[Sharing]:
+        """Find the rows that differ in their last label alone, and may share a counter."""
+        evidence, stated, able = self.evidence, bool(self.shared_counter), self.evidence.seen > 0
+        if not (stated or (self.shared_counter is None and evidence.stated.detect)):
+            return []
+        # A series whose start is stated has a counter of its own.
+        able[list(evidence.firsts)] = stated
+        rows = np.flatnonzero(able & self.estimated)
+        families = rows_by_label([each[rows] for each in labels[:-1]], len(rows))
+        if not (families := [rows[each] for each in families if len(each) > 1]):
+            return []
+        # Periods cannot be mixed on a counter, and to pool groups is to say that they are not.
+        mixable = not (pool or self.periods)
+        return list(find_sharings(evidence, families, self.prior, stated=stated, mixable=mixable))
+
+
+class InUse(Groups[Count]):
+    """How many things bear a number in each group. It is ``groups.in_use``.
+
+    The columns are the labels, ``seen``, ``median``, ``mean``, ``low`` and ``high``. They and the
+    `total` are each computed on first use.
+    """
+
+    def __init__(self, issued: SerialGroups, sums: Sums, counted: Ints, *, differs: bool) -> None:
+        self.issued, self.differs, self._sums, self._counted = issued, differs, sums, counted
+        super().__init__(issued.labels, {}, sums.row, prob=issued.prob, reasons=issued.reasons)
+
+    def __len__(self) -> int:
+        return len(self.issued)
 
     @cached_property
-    def _rows(self) -> dict[tuple[str | None, ...], int]:
-        return index_rows(self.labels)
+    def total(self) -> Count:
+        """The distribution of their sum."""
+        return self._sums.total(self._counted)
+
+    @cached_property
+    def columns(self) -> Mapping[str, NDArray[Any]]:
+        issued, evidence = self.issued, self.issued.evidence
+        if not self.differs:
+            return {
+                name: issued[name] for name in issued.columns if name not in ("highest", "note")
+            }
+        figures, pending = Figures(len(self), self.prob), issued.estimated
+        if issued.prior == DEFAULT_PRIOR and not issued.pooled:
+            rows = np.flatnonzero(pending & (evidence.seen > 1))
+            rows = np.setdiff1d(rows[~evidence.is_single(rows)], [*self._sums.shared])
+            for part, weighed in evidence.weigh(rows):
+                figures.fill_from(part, weighed.in_use())
+                pending[part[weighed.fits]] = False
+        evidence.fetch(np.flatnonzero(pending))
+        for index in np.flatnonzero(pending).tolist():
+            figures.set(index, self._sums.row(index))
+        columns = {name: _only(cells, issued.estimated) for name, cells in figures.columns.items()}
+        return self.labels | {"seen": evidence.seen} | columns
+
+
+class Subtotals(Groups[Count]):
+    """The sum of the groups under each label. `SerialGroups.subtotals` makes one.
+
+    The columns are the labels, ``groups``, ``seen``, ``median``, ``mean``, ``low`` and ``high``.
+
+    Attributes
+    ----------
+    members
+        For each row, the numbers of the rows of groups that it adds up.
+    """
+
+    def __init__(self, groups: SerialGroups, names: list[str], sums: Sums) -> None:
+        self.members = rows_by_label([groups.labels[name] for name in names], len(groups))
+        figures, estimated = Figures(len(self.members), groups.prob), groups.estimated
+        counts: dict[int, Count] = {}
+        for place, rows in enumerate(each[estimated[each]] for each in self.members):
+            if rows.size:
+                counts[place] = sums.total(rows) if rows[1:].size else sums.row(int(rows[0]))
+                figures.set(place, counts[place])
+        present = np.isin(np.arange(len(self.members)), [*counts])
+        reason = "None of its groups has an estimate. Their notes say why."
+        super().__init__(
+            {name: groups.labels[name][[rows[0] for rows in self.members]] for name in names},
+            {
+                "groups": list(map(len, self.members)),
+                "seen": [groups.evidence.seen[rows].sum() for rows in self.members],
+                **{name: _only(cells, present) for name, cells in figures.columns.items()},
+            },
+            counts.__getitem__,
+            prob=groups.prob,
+            reasons=dict.fromkeys(np.flatnonzero(~present).tolist(), reason),
+        )
 
 
 def _only(values: NDArray[Any], present: Bools) -> NDArray[Any]:
     return values if present.all() else np.ma.masked_array(values, ~present)
 
 
-def _with_cell(place: int, column: NDArray[Any], value: float) -> NDArray[Any]:
-    """Set one cell, in floats if the column's whole numbers cannot hold it."""
-    column = column if value < 2**63 and value == int(value) else column.astype(float, copy=False)
-    column[place] = value
-    return column
-
-
 def _lone() -> str:
     remedies = f"{option('first')} or {option('pool', True)}"
     return f"One serial with an unknown start shows no size. Give {remedies}."
-
-
-def _departure(posterior: Posterior) -> str:
-    """Name a group's most probable departure from one evenly sampled block, if it is likely."""
-    chances: Counter[str] = Counter()
-    for reading in posterior.readings:
-        numbering = reading.numbering
-        assert numbering is not None
-        if numbering.strays or numbering.kind not in ("even", "last"):
-            chances[numbering.describe(start=False)] += round(100 * reading.probability)
-    name, percent = max(chances.items(), key=lambda each: each[1], default=("", 0))
-    if percent < _WORTH_NOTING:
-        return ""
-    return f"{name[0].upper()}{name[1:]}{f' ({percent}% likely)' * (percent < _SURE)}."

@@ -1,147 +1,231 @@
-"""Sums over groups, which carry the doubt about each one's numbering and about shared counters."""
+"""Sums over groups, and the rows of groups that may share a counter."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
+from headcount._core.errors import InputError
 from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.sums import add_counts, mix_counts
-from headcount._groups.model.counters import MOST_SERIES, Series, Sharing, sharings
-from headcount._groups.model.evidence import GroupEvidence
-from headcount._groups.model.pooling import Pool
-from headcount._inference.posterior import Posterior, Prior, combine
+from headcount._groups.model.counters import Evidence, log_readings
+from headcount._groups.model.evidence import FIRST_ROWS, MOST_GROUPS, GroupEvidence
+from headcount._groups.model.pooling.summaries import approximate
+from headcount._groups.model.pooling.total import DRAWS, from_draws
+from headcount._groups.model.priors import NEGLIGIBLE
+from headcount._inference.posterior import Prior
+from headcount._serials.model.posterior import SerialPosterior
+from headcount._serials.model.priors import BLOCKS, CLUMPS, Beliefs
 from headcount._serials.model.sample import Sample
 
-Count = DiscreteDistribution[Any]
+Count = DiscreteDistribution[int]
 
-_MOST_ADDED_APART = 24
-"""So many averaged groups, the most uncertain, are added exactly. The pool adds the others."""
-_MOST_COMPARED = 500
-"""In a table with more rows, a shared counter has to be stated."""
-_MANY_LATE = 0.3
-"""Groups that carry on from each other show as at least this share of unknown starts."""
+_MOST_WEIGHED = 2000
+"""The evidence of a larger family is that of so many of its labels."""
 
 
-class Counters(NamedTuple):
-    """What is known of the counters behind the values of a table's last labelling column."""
+@dataclass(frozen=True)
+class Sharing:
+    """Rows that may share a counter: how probable that is, and how far the counter then ran."""
 
-    prefixed: bool
-    """Whether those values are prefixes of the serials."""
-    shared: bool | None
+    rows: Ints
+    probability: float
+    running: bool
+    """Whether its labels more probably follow each other than are mixed."""
+    counter: SerialPosterior
+    samples: Sequence[Ints]
+    origin: int
+    step: int
 
+    def parts(self, count: Count) -> Callable[[int], Count]:
+        """Return a function from a row to its part of `count`, which belongs to the counter."""
+        sizes = np.array([len(each) for each in self.samples])
+        seen, whole = int(sizes.sum()), _draws(count)
+        known: dict[int, Count] = {}
 
-class Totals:
-    """The sum of any of the groups that have an estimate, which are the `members` of the `pool`."""
+        def share(row: int) -> Count:
+            """Divide what was not seen, with a uniform prior on the labels' shares."""
+            if (own := int(sizes[np.searchsorted(self.rows, row)])) not in known:
+                rng = np.random.default_rng(0)
+                shares = rng.beta(own + 1, seen - own + len(sizes) - 1, DRAWS)
+                unseen = (whole - seen).clip(0, 2.0**62).astype(np.int64)
+                known[own] = from_draws(own, None, rng.binomial(unseen, shares).astype(float))
+            return known[own]
 
-    def __init__(
-        self,
-        labels: Sequence[NDArray[Any]],
-        evidence: GroupEvidence,
-        members: Ints,
-        pool: Callable[[], Pool],
-        prior: Prior,
-        counters: Counters,
-    ) -> None:
-        self._evidence, self._members, self._pool, self._prior = evidence, members, pool, prior
-        self._counters = counters
-        late = evidence.numbering.starts.get("unknown", 0.0) > _MANY_LATE
-        may_share = (
-            counters.shared is None and evidence.stated.detect and (counters.prefixed or late)
-        )
-        self._families: list[Ints] = []
-        if counters.shared or (may_share and len(members) <= _MOST_COMPARED):
-            if not counters.shared:  # A series whose start is stated has a counter of its own.
-                members = np.setdiff1d(members, list(evidence.firsts)).astype(np.int64)
-            families = rows_by_label([each[members] for each in labels[:-1]], len(members))
-            most = len(members) if counters.shared else MOST_SERIES
-            self._families = [members[each] for each in families if 1 < len(each) <= most]
-        self._merged: dict[tuple[int, ...], Posterior] = {}
+        def stretch(row: int) -> Count:
+            place = int(np.searchsorted(self.rows, row))
+            least, excess = self._stretch(place)
+            if count is self.counter:
+                return from_draws(least, None, excess)
+            thinned = (least + excess) * whole / self._issued
+            return from_draws(int(sizes[place]), None, thinned - sizes[place])
 
-    @cached_property
-    def _samples(self) -> dict[int, Sample]:
-        rows = np.concatenate(self._families)
-        return dict(zip(rows.tolist(), self._evidence.fetch(rows), strict=True))
+        return stretch if self.running and len(self.rows) <= MOST_GROUPS else share
 
     @cached_property
-    def sharings(self) -> list[list[Sharing]]:
-        """For each family that may share counters, the readings of which rows do."""
-        found = []
-        for rows in self._families:
-            if self._counters.shared:
-                found.append([Sharing(1.0, [rows.tolist()])])
-                continue
-            series = [_as_series(self._samples[row]) for row in rows.tolist()]
-            readings = sharings(series, prefixed=self._counters.prefixed)
-            if len(readings) > 1 or len(readings[0].counters) < len(rows):
-                found.append([Sharing(p, [rows[c].tolist() for c in each]) for p, each in readings])
-        return found
+    def _issued(self) -> Floats:
+        return _draws(self.counter)
 
-    def of(self, rows: Ints, unseen: Sequence[int] = ()) -> Count:
-        """Return the sum of `rows`, and of the groups of the pool at `unseen`, without a serial."""
-        parts: list[Count] = []
-        for readings in self.sharings:
-            counters = [
-                [[row for row in c if row in rows] for c in each.counters] for each in readings
-            ]
-            if own := [row for counter in counters[0] for row in counter]:
-                sums = [self._on_counters([*filter(None, each)]) for each in counters]
-                parts.append(mix_counts([each.probability for each in readings], sums))
-                rows = rows[~np.isin(rows, own)]
-        return add_counts([*parts, *self._separate(rows, unseen)])
+    def _stretch(self, place: int) -> tuple[int, Floats]:
+        """Draw the length of a label's stretch, which ends anywhere before the next serial."""
+        middles = [each[len(each) // 2] for each in self.samples]
+        order = np.argsort(middles, kind="stable").tolist()
+        start = sum(len(self.samples[each]) for each in order[: order.index(place)])
+        stop = start + len(self.samples[place])
+        serials = (np.sort(np.concatenate(self.samples)) - self.origin) // self.step
+        gaps, (u, v) = np.diff(serials) - 1, np.random.default_rng(0).random((2, DRAWS))
+        # What lies beyond all serials reaches down to the origin, if it is enough for that.
+        beyond = np.maximum(self._issued - float(serials[-1] - serials[0] + 1), 0)
+        lead = np.where((beyond >= serials[0]) & (serials[0] >= 0), serials[0], u * beyond)
+        below = u * gaps[start - 1] if start else lead
+        above = v * gaps[stop - 1] if stop < len(serials) else beyond - lead
+        return int(serials[stop - 1] - serials[start]) + 1, below + above
 
-    def _on_counters(self, counters: list[list[int]]) -> Count:
-        alone = np.array([counter[0] for counter in counters if len(counter) == 1], dtype=np.int64)
-        merged = [self._one_counter(tuple(counter)) for counter in counters if len(counter) > 1]
-        return add_counts([*merged, *self._separate(alone)])
 
-    def _one_counter(self, rows: tuple[int, ...]) -> Posterior:
-        if rows not in self._merged:
-            samples = [self._samples[row] for row in rows]
-            values = np.concatenate([each.values for each in samples])
-            sample = Sample(values, np.concatenate([each.masked for each in samples]))
-            # A sum must count in the steps that its rows do.
-            step = math.gcd(*map(self._evidence.step, rows))
-            serials = self._evidence.stated._replace(step=step).serials(sample)
-            self._merged[rows] = combine(self._prior, (serials,))
-        return self._merged[rows]
+def _draws(count: Count) -> Floats:
+    """Return evenly spread values of `count`, in rising order."""
+    levels = (np.arange(DRAWS) + 0.5) / DRAWS
+    nodes = np.r_[0:8, 8 : DRAWS - 8 : 32, DRAWS - 8 : DRAWS]
+    quantiles = np.asarray(count.ppf(levels[nodes]), dtype=np.float64)
+    return np.asarray(np.interp(levels, levels[nodes], quantiles))
 
-    def _separate(self, rows: Ints, unseen: Sequence[int] = ()) -> list[Count]:
-        """Return terms that add up to the sum of groups with a counter each."""
-        evidence = self._evidence
-        if len(self._members) == 1 and len(rows) and not unseen:
-            return [combine(self._prior, (evidence.sample(int(rows[0])),))]
-        averaged = np.intersect1d(rows, np.fromiter(evidence.averaged, np.int64))
-        summaries = evidence.summaries
-        doubt: Floats = summaries.covered[averaged] / summaries.draws[averaged]
-        apart = averaged[np.argsort(-doubt, kind="stable")[:_MOST_ADDED_APART]]
-        terms: list[Count] = [
-            combine(self._pool().prior(int(place)), (evidence.sample(row),))
-            for row, place in zip(
-                apart.tolist(), np.searchsorted(self._members, apart), strict=True
+
+def find_sharings(
+    evidence: GroupEvidence, families: list[Ints], prior: Prior, *, stated: bool, mixable: bool
+) -> Iterator[Sharing]:
+    """Yield the families of rows that may share a counter, or all if that is `stated`.
+
+    A large table is looked into only if its first rows, whose serials are at hand, may share one.
+    """
+    at_hand = np.array(sorted(evidence.fetched), dtype=np.int64)
+    if not (stated or all(np.isin(each, at_hand).all() for each in families)):
+        first = np.intersect1d(families[0][:FIRST_ROWS], at_hand)
+        if len(first) < 2 or _weigh(evidence, [first], mixable=mixable)[0, 0] > 1 - NEGLIGIBLE:
+            return
+    evidence.fetch(np.concatenate(families))
+    weights = _weigh(
+        evidence, [each[:_MOST_WEIGHED] for each in families], mixable=mixable or stated
+    )
+    for rows, (separate, mixed, running) in zip(families, weights.tolist(), strict=True):
+        probability = 1.0 if stated or separate < NEGLIGIBLE else 1 - separate
+        if probability < NEGLIGIBLE:
+            continue
+        values = np.concatenate([evidence.fetched[row] for row in rows.tolist()])
+        masks = [ranges for row, ranges in evidence.groups.masked.items() if row in rows]
+        origin, step = _origin(evidence, rows), evidence.numbering.step
+        sample = Sample(values, beliefs=Beliefs(origin=origin))
+        sample = sample._replace(masked=np.concatenate([sample.masked, *masks]))
+        try:
+            counter = SerialPosterior.of(prior, (evidence.on_step.serials(sample),))
+        except InputError:
+            if stated:
+                raise
+            continue  # The prior rules it out.
+        samples = evidence.distinct(rows)
+        yield Sharing(rows, probability, running > mixed, counter, samples, origin, step)
+
+
+def _origin(evidence: GroupEvidence, rows: Ints) -> int:
+    return int(evidence.numbering.origins(evidence.lowest[rows]).min())
+
+
+def _weigh(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> Floats:
+    """Return a row for each family: the probabilities of separate, mixed and running counters."""
+    every, apart = np.sort(np.concatenate(families)), np.zeros(len(evidence.seen))
+    for rows, weighed in evidence.weigh(every):
+        apart[rows] = np.where(weighed.fits, weighed.log_evidence, 0)
+    sizes = approximate(evidence.summaries[every], evidence.quantiles(every).among(every))
+    samples = [evidence.distinct(rows) for rows in families]
+    origins = np.array([_origin(evidence, rows) for rows in families])
+    merged = evidence.on_step.weigh(
+        [np.unique(np.concatenate(each)) for each in samples], Beliefs(origin=origins)
+    )
+    with np.errstate(divide="ignore"):
+        whole = np.where(merged.fits, merged.log_evidence, -np.inf)
+        even = whole + np.log(np.delete(merged.models, [BLOCKS, CLUMPS], axis=1).sum(axis=1))
+    logs = np.array(
+        [
+            log_readings(
+                samples[at],
+                sizes.take(np.searchsorted(every, rows)),
+                Evidence(
+                    apart[rows].sum() + evidence.numbering.scatter * len(rows), whole[at], even[at]
+                ),
             )
+            for at, rows in enumerate(families)
         ]
-        rest = np.searchsorted(self._members, rows[~np.isin(rows, apart)])
-        rest = np.append(rest, unseen).astype(np.int64)
-        return [*terms, self._pool().total(rest)] if len(rest) else terms
+    )
+    # Labels with starts of their own are not mixed, and those with one start do not run on.
+    first = evidence.shared.first
+    logs[:, [False, first == "unknown" or not mixable, isinstance(first, int)]] = -np.inf
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True)) + np.array([0, 1e-300, 0])
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def _as_series(sample: Sample) -> Series:
-    serials = np.union1d(sample.values, sample.masked.sum(axis=1) // 2).tolist()
-    origin, late = (sample.chances.first, sample.chances.late) if sample.chances else (1, 0.5)
-    # The share of late starts was learnt with this series among them, so it counts for half.
-    return Series(serials, 1 if origin is None else origin, (1 - late) / 2 + 0.25)
+@dataclass(frozen=True)
+class Sums:
+    """One quantity, such as the numbers issued, for any row and for any sum of rows.
+
+    Attributes
+    ----------
+    own, separate
+        The quantity for a row, and for a sum of rows, that have counters of their own.
+    of_counter
+        The quantity, from the posterior of a shared counter.
+    """
+
+    sharings: Sequence[Sharing]
+    own: Callable[[int], Count]
+    separate: Callable[[Ints], Count]
+    of_counter: Callable[[SerialPosterior], Count]
+    _parts: dict[int, Callable[[int], Count]] = field(default_factory=dict)
+
+    @cached_property
+    def shared(self) -> dict[int, int]:
+        """For each row that probably shares a counter, the place of its sharing."""
+        likely = (each for each in enumerate(self.sharings) if each[1].probability > 1 / 2)
+        return {row: place for place, each in likely for row in each.rows.tolist()}
+
+    def row(self, index: int) -> Count:
+        """Return a row's own count or, if it probably shares a counter, allow for both."""
+        if (place := self.shared.get(index)) is None:
+            return self.own(index)
+        sharing = self.sharings[place]
+        if place not in self._parts:
+            self._parts[place] = sharing.parts(self.of_counter(sharing.counter))
+        return _either(sharing, self._parts[place](index), lambda: self.own(index))
+
+    def total(self, rows: Ints) -> Count:
+        """Return the sum of `rows`, in which a counter that they share is counted once."""
+        terms: list[Count] = []
+        for sharing in self.sharings:
+            inside = np.isin(rows, sharing.rows)
+            if inside.sum() == len(sharing.rows):
+                apart = partial(self.separate, sharing.rows)
+                terms.append(_either(sharing, self.of_counter(sharing.counter), apart))
+            else:
+                terms += map(self.row, rows[inside].tolist())
+            rows = rows[~inside]
+        return add_counts([*terms, self.separate(rows)] if len(rows) else terms)
+
+
+def _either(sharing: Sharing, shared: Count, apart: Callable[[], Count]) -> Count:
+    if sharing.probability == 1:
+        return shared
+    return mix_counts([sharing.probability, 1 - sharing.probability], [shared, apart()])
 
 
 def rows_by_label(columns: Sequence[NDArray[Any]], count: int) -> list[Ints]:
     """Return the rows of each distinct label in `columns`, in the order of their first rows."""
+    if not columns:
+        return [np.arange(count)]
     rows: dict[tuple[object, ...], list[int]] = {}
-    for row, *label in zip(range(count), *(each.tolist() for each in columns), strict=True):
-        rows.setdefault(tuple(label), []).append(row)
+    for row, label in enumerate(zip(*(each.tolist() for each in columns), strict=True)):
+        rows.setdefault(label, []).append(row)
     return list(map(np.array, rows.values()))

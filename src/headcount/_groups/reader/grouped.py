@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
-from headcount._groups.model import Spacings, Tally
+from headcount._groups.model.spacings import RowCounts, Spacings
 from headcount._groups.reader import corrections
 from headcount._groups.reader.engines import Arrays
 from headcount._groups.reader.labels import MOST_TYPED, comparable, ranks, typed
@@ -22,7 +23,7 @@ from headcount._serials.reader.frames import SerialColumn
 from headcount._serials.reader.notation import BLANK, MASKED, UNREAD, UNREADABLE
 from headcount._serials.reader.odd_labels import OddLabels, find_odd_labels
 from headcount._tables.cells import check_skipped
-from headcount._tables.labels import respelling_notes, spellings
+from headcount._tables.labels import join_spellings, respelling_notes
 from headcount._tables.sources import Source
 from headcount._tables.sources.frames import FrameSource
 
@@ -65,7 +66,7 @@ class GroupedTable:
         skip_unreadable: bool,
     ) -> None:
         progress.info("Reading %s", source.name)
-        self._name, self.along = source.name, along
+        self._source, self.along = source, along
         kinds = source.frame().collect_schema()
         keys = {f"key{place}": name for place, name in enumerate(by)}
         kept = keys | ({"along": along} if along else {})
@@ -85,9 +86,9 @@ class GroupedTable:
             self._remove_odd_series(rows, serials, keys, skip_unreadable)
 
         self.notes = [*source.remarks(), *self.notes]
-        self.tally = Tally._make(map(self._count, (0, BLANK, UNREADABLE)))
-        read = self.tally.listed + (masked := self._count(MASKED))
-        check_skipped(self.tally.skipped, read)
+        self.row_counts = RowCounts._make(map(self._count, (0, BLANK, UNREADABLE)))
+        read = self.row_counts.listed + (masked := self._count(MASKED))
+        check_skipped(self.row_counts.skipped, read)
         if not read:
             raise InputError(
                 f"There are no serials in column {column!r} of {source.name}. "
@@ -102,23 +103,24 @@ class GroupedTable:
         self.months = group_months(self.labels, self.series)
         self.spacings = self._spacings()
 
-    def check_step(self, step: int) -> int:
-        """Count the gaps that are no multiple of `step`, and let their groups' divisors show it."""
-        progress.info("Checking for steps of %s", step)
-        found = self._reduction.summarise(step)
-        self._check_unchanged(np.array_equal(found["rows"], self._found["rows"]))
-        off_step = np.gcd(self.spacings.off_step, found["off_step"][self._places])
-        self.spacings = self.spacings._replace(off_step=off_step)
-        return int(found["off_steps"].sum())
+    def off_step(self, step: int) -> Bools:
+        """Mark the groups with a gap that is no multiple of `step`."""
+        found = self._found
+        if step != self._step:
+            progress.info("Checking for steps of %s", step)
+            found = self._reduction.summarise(step)
+            self._check_unchanged(np.array_equal(found["rows"], self._found["rows"]))
+        return np.asarray(found["off_step"][self._places] > 0)
 
     def serials(self, groups: Ints) -> list[Ints]:
-        """Fetch every serial that is listed in each of `groups`."""
+        """Fetch every serial that is listed in each of `groups`, in order."""
         places = self._places[groups]
         fetched, serials = self._reduction.serials(self._found, places)
         counts = np.where(fetched, self._found["rows"], 0)
         ends = counts.cumsum()
         self._check_unchanged(len(serials) == ends[-1])
-        return [serials[ends[place] - counts[place] : ends[place]] for place in places]
+        spans = zip((ends - counts)[places].tolist(), ends[places].tolist(), strict=True)
+        return [serials[start:stop] for start, stop in spans]
 
     def _summarise(self, rows: LazyFrame[Any]) -> None:
         self._reduction = Reduction(rows, *self._layout)
@@ -138,18 +140,26 @@ class GroupedTable:
             self.notes = serials.notation.read([]).notes
         for key, name in keys.items():
             if self._found[key].dtype == object:
-                texts = set(np.ma.compressed(self._found[key]).tolist())
-                if usual := spellings(texts) | {each: each for each in texts & {""}}:
+                usual = self._spellings(key, name)
+                if usual := usual | {"": ""} if "" in np.ma.compressed(self._found[key]) else usual:
                     corrected = corrections.respelled(corrected, key, usual)
                     self.notes += respelling_notes(usual, name)
         if corrected is not rows:
             self._summarise(corrected)
-        if serials.notation.form.names_series and (
-            usual := spellings(set(self._found["series"].tolist()) - {""})
-        ):
+        if serials.notation.form.names_series and (usual := self._spellings("series", "group")):
             self._summarise(corrected := corrections.respelled(corrected, "series", usual, ""))
             self.notes += respelling_notes(usual, "group")
         return corrected
+
+    def _spellings(self, key: str, name: str) -> dict[str, str]:
+        """Return the labels in a column of text that are read as others, or ask about them."""
+        rows: Counter[str] = Counter()
+        for text, count in zip(
+            self._found[key].tolist(), self._found["rows"].tolist(), strict=True
+        ):
+            if text:
+                rows[text] += count
+        return join_spellings(rows, name, self._source)
 
     def _remove_odd_series(
         self, rows: LazyFrame[Any], serials: SerialColumn, keys: Iterable[str], skip: bool
@@ -197,7 +207,6 @@ class GroupedTable:
             seen=self._of("gaps") + (self.listed > 0),
             lowest=self._of("lowest"),
             highest=self._of("highest"),
-            off_step=self._of("off_step") if self._step > 1 else np.zeros_like(self.listed),
             widest=self._of("widest"),
             log_gaps=self._of("log_gaps"),
         )
@@ -205,8 +214,8 @@ class GroupedTable:
     def _check_unchanged(self, unchanged: bool) -> None:
         if not unchanged:
             raise InputError(
-                f"The rows of {self._name} changed between two readings. If it is a query that "
-                "samples, or a file that is being written, save a copy and use that."
+                f"The rows of {self._source.name} changed between two readings. If it is a query "
+                "that samples, or a file that is being written, save a copy and use that."
             )
 
 

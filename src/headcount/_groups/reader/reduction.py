@@ -36,7 +36,7 @@ class Reduction:
             spelled = (nw.col(key).cast(nw.String).fill_null("") for key in naming)
             self._handle_name, self._handle = "handle", nw.concat_str(spelled, separator="|")
 
-    def summarise(self, step: int) -> Arrays:
+    def summarise(self, step: int = 1) -> Arrays:
         """Return a summary of each group's serials, after one for each kind of marker in it.
 
         ``marker``
@@ -45,8 +45,8 @@ class Reduction:
             The count and extremes of the serials.
         ``gaps``, ``widest``, ``log_gaps``
             The count, maximum and summed logarithms of the gaps between distinct neighbours.
-        ``off_steps``, ``off_step``
-            If `step` is above 1, how many gaps are no multiple of it, and one of those or 0.
+        ``off_step``
+            If `step` is above 1, the greatest remainder that a gap leaves.
         ``least_x``, ``most_x``
             For each column x in `extremes`.
         """
@@ -62,8 +62,7 @@ class Reduction:
             "log_gaps": gap.log().sum(),
         }
         if step > 1:
-            off_step = nw.when(gap % step != 0).then(gap)
-            figures |= {"off_steps": off_step.count(), "off_step": off_step.max().fill_null(0)}
+            figures["off_step"] = (gap % step).max().fill_null(0)
         for name in self._extremes:
             figures |= {f"least_{name}": nw.col(name).min(), f"most_{name}": nw.col(name).max()}
         rows, finish = self._rows, {self._handle_name: self._handle}
@@ -94,7 +93,7 @@ class Reduction:
     def serials(self, summaries: Arrays, places: Ints) -> tuple[Bools, Ints]:
         """Fetch the serials behind the `summaries` at `places`, and any that share their handles.
 
-        Return which summaries those are, and their serials, one group after another.
+        Return which summaries those are, and their serials in order, one group after another.
         """
         import narwhals as nw
 
@@ -103,7 +102,8 @@ class Reduction:
         chosen = self._handle.is_in(list(wanted - {None}))
         if None in wanted:
             chosen |= self._handle.is_null()
-        rows = self._rows.filter(chosen, nw.col("serial") >= 0).sort(self._keys, nulls_last=True)
+        rows = self._rows.filter(chosen, nw.col("serial") >= 0)
+        rows = rows.sort(*self._keys, "serial", nulls_last=True)
         if handles.dtype == object or np.ma.is_masked(handles):
             fetched = np.array([handle in wanted for handle in handles.tolist()])
         else:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
-from headcount._groups.model import Trend
+from headcount._groups.model.table import Trend
 from headcount._groups.reader.grouped import GroupedTable
 from headcount._groups.reader.opening import GROUP
 from headcount._tables.cells import is_blank

@@ -3,12 +3,11 @@
     log N_i = x_i . beta + e_i,    beta_j ~ Normal(0, v_j)
     e_i ~ (1 - q) Normal(0, s^2) + q (outliers)
 
-`design` has the features x and the candidates for v, and `residuals` the contaminated normal.
-`propagation` integrates out beta, and `grid` the spread s and v. `hierarchy` turns the result
-into priors, `posteriors` updates each with its group's serials, and `total` adds the groups.
+`propagation` integrates out beta, and `hierarchy` the spread s and v, which leaves priors.
+`posteriors` updates each with its group's serials, and `total` adds the groups.
 """
 
-from headcount._groups.model.pooling.pool import Pool, PooledRows, PoolFit
-from headcount._groups.model.pooling.summaries import Summaries
+from headcount._groups.model.pooling.pool import Pool
+from headcount._groups.model.pooling.summaries import Summaries, Tabulated
 
-__all__ = ["Pool", "PoolFit", "PooledRows", "Summaries"]
+__all__ = ["Pool", "Summaries", "Tabulated"]

@@ -1,118 +1,187 @@
-"""Every group's prior, learnt from the other groups and averaged over all that is not known."""
+"""Every group's prior, learnt from the other groups and averaged over all that is not known.
 
-from functools import cached_property
+The spread of the groups and the kind of trend are integrated out on a grid of *nodes*.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints, systematic_sample
-from headcount._core.errors import InputError
-from headcount._groups.model.pooling.design import Design
-from headcount._groups.model.pooling.grid import weigh_nodes
-from headcount._groups.model.pooling.mixture import Mixture
-from headcount._groups.model.pooling.propagation import Regression
-from headcount._groups.model.pooling.residuals import Residuals
-from headcount._groups.model.pooling.summaries import Summaries
+from headcount._groups.model.pooling.posteriors import LogNormals
+from headcount._groups.model.pooling.propagation import Converged, Regression, rounding_variance
+from headcount._groups.model.pooling.summaries import GammaApproximation
+from headcount._groups.model.priors import PRIORS
 
 MOST_TRAINING_GROUPS = 2000
 """Groups to learn from. More would hardly sharpen a prior, so an even sample is taken."""
 
-LEAST_WIDTH = 5.0
-"""A standard deviation of log N that spans enough decades to say nothing about size."""
+SINES = np.arange(1.0, 33)
+"""Half-periods of a sine that a trend may use. What varies faster counts as residual."""
+
+AMPLITUDES = (1 / 3, 3)
+"""The grid for the amplitude of a trend, in units of its median."""
+
+_NIL = 1e-12
+"""The prior variance of a coefficient that is left out."""
+
+LEAST_SPREAD, STEP, REFINEMENTS = 0.01, 0.35, 3
+"""The grid's end, its spacing in log spread, and how often that is halved around the best node."""
+
+LARGEST_DROP, NEGLIGIBLE = 25.0, 1e-5
+"""The grid stops this far below the best log evidence, and loses nodes of less than this weight."""
 
 BAND = 0.7
 """Nodes within this range of log spread merge into one log-normal, keeping two moments."""
 
 
-class Hierarchy:
-    """The posterior of the pooled model, and the priors that follow from it."""
+class Nodes(NamedTuple):
+    """The grid points that matter, along every first axis, with their `Sites` and `Tilted`."""
 
-    def __init__(self, groups: Summaries, positions: Floats) -> None:
-        self._groups, self._positions = groups, positions
-        self.training = _training_groups(groups, positions)
-        draws, places = groups.draws[self.training], positions[self.training]
-        approximation = groups[self.training].approximation()
-        width = max(LEAST_WIDTH, float(np.ptp(np.log(groups.covered))) / 2)
-        span = float(positions.min()), float(positions.max())
-        self.design = Design.choose(approximation.log_size, draws, places, span)
-        self._features = self.design.features(places, draws)
-        self._residuals = Residuals(approximation, float(np.median(approximation.log_size)), width)
-        regression = Regression(self._residuals, self._features, self.design.variances(width))
-        self.nodes = weigh_nodes(regression)
+    weight: Floats
+    spread: Floats
+    coefficients: Floats
+    covariance: Floats
+    cavity_mean: Floats
+    cavity_variance: Floats
+    log_predictive: Floats
+    inlier: Floats
+
+
+class Hierarchy:
+    """The posterior of the pooled model, and the priors that follow from it.
+
+    Parameters
+    ----------
+    likelihoods
+        What each group says of its log size. One whose rate is 0 says nothing.
+    seen, positions
+        Each group's count of serials, and its place along the trend.
+    """
+
+    def __init__(self, likelihoods: GammaApproximation, seen: Ints, positions: Floats) -> None:
+        self._measured, self._positions = likelihoods.rate > 0, positions
+        self.span = float(positions.min()), float(positions.max())
+        order = np.lexsort((seen, likelihoods.edge, positions))
+        chosen = np.sort(systematic_sample(order[self._measured[order]], MOST_TRAINING_GROUPS))
+        self.training, likelihoods = chosen, likelihoods.take(chosen)
+        self._origin = float(np.median(likelihoods.log_size))
+        # The log of the number seen is measured from its own straight line along the trend.
+        line = np.column_stack([np.ones(len(seen)), self._progress(positions)])
+        self._seen = np.log(seen) - line @ np.linalg.lstsq(line[chosen], np.log(seen[chosen]))[0]
+        features = self.features(positions[chosen], self._seen[chosen])
+        variances = self._variances(seen_varies=bool(np.ptp(seen[chosen])))
+        self.nodes = _weigh(Regression(likelihoods, self._origin, features, variances))
+        # Groups are correlated by their level, as far as they lean on it for lack of serials.
+        own = likelihoods.shape / likelihoods.rate**2
+        leaning = own / (own + self.nodes.weight @ self.nodes.spread**2)
+        self.correlation = float(leaning.mean() / (1 + len(chosen)))
         # Nodes lie on the bands' edges, and rounding must not choose their side.
         band = (np.log(self.nodes.spread / self.nodes.spread.min()) + 1e-9) // BAND
         self._bands = [np.flatnonzero(band == each) for each in np.unique(band)]
 
-    def priors(self, chosen: Ints) -> Mixture:
-        """Return the priors of the chosen groups, one to a row."""
-        inlier = self._predict(chosen)
-        if len(self.training) < MOST_TRAINING_GROUPS:
-            # Among few groups, one's own serials would noticeably sway its prior and count twice.
-            place = np.minimum(np.searchsorted(self.training, chosen), len(self.training) - 1)
-            used = self.training[place] == chosen
-            for field, left_out in zip(inlier, self._leave_one_out, strict=True):
-                field[used] = left_out[place[used]]
-        outlier_share = (self.nodes.weight @ self.nodes.outlier_share).item()
-        return self._residuals.with_outliers(inlier, outlier_share, self._groups[chosen].gaps > 0)
+    def features(self, positions: Floats, seen: Floats | float = 0.0) -> Floats:
+        """Return a row for each position: a level, the number seen and, with a trend, its terms."""
+        progress = self._progress(positions)
+        columns = [np.ones(len(positions)), seen + 0 * progress]
+        if self.span[0] < self.span[1]:
+            columns += [progress - 0.5, np.sin(np.outer(progress, np.pi * SINES))]
+        return np.column_stack(columns)
 
-    def trend(self, features: Floats, among: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
-        """Return the mean and variance of the typical log size, over some nodes or all."""
-        weight = self.nodes.weight[among] / self.nodes.weight[among].sum()
-        mean = weight @ self.nodes.coefficients[among]
-        apart = self.nodes.coefficients[among] - mean
-        covariance = np.tensordot(weight, self.nodes.covariance[among], 1)
-        covariance += apart.T * weight @ apart
-        return self._residuals.origin + features @ mean, np.vecdot(features @ covariance, features)
+    def _progress(self, positions: Floats) -> Floats:
+        return (positions - self.span[0]) / (self.span[1] - self.span[0] or 1)
 
-    def correlation(self) -> float:
-        """Return the mean correlation of two groups' log sizes, which comes from the shared trend.
+    def _variances(self, *, seen_varies: bool) -> Floats:
+        """Return the coefficients' prior variances, with a row for each kind of trend.
 
-        It is the part of a group's variance that its place on the trend explains, times the part
-        of the trend's variance that is common to all places.
+        Sines that fall off as 1/j make a random walk, and as 1/j^2 a smoothing spline. Size has
+        nothing to do with the number seen, or else follows it with a coefficient of order 1.
         """
-        nodes, residual = self.nodes, self.nodes.spread[:, None] ** 2
-        trend_variance = (
-            nodes.cavity_variance + (nodes.cavity_mean - nodes.weight @ nodes.cavity_mean) ** 2
-        )
-        shared = nodes.size_variance * trend_variance
-        explained = nodes.inlier * shared / (shared + residual * (residual + trend_variance))
-        common = self.trend(self._features.mean(axis=0, keepdims=True))[1][0]
-        common /= self.trend(self._features)[1].mean()
-        return float(nodes.weight @ explained.mean(axis=1) * common)
+        vague = PRIORS.vague**2
+        curves: list[list[float]] = [[]]
+        if self.span[0] < self.span[1]:
+            sines = (each / SINES**power for each in AMPLITUDES for power in (1, 2))
+            curves = [[vague, *(PRIORS.trend * each) ** 2] for each in sines]
+        slopes = (_NIL, 1.0)[: 1 + seen_varies]
+        return np.array([[vague, slope, *curve] for slope in slopes for curve in curves])
 
-    def _predict(self, chosen: Ints) -> Mixture:
-        """Return the priors that groups have as inliers, if they are not training groups."""
-        features = self.design.features(self._positions[chosen], self._groups.draws[chosen])
-        parts = []
-        for band in self._bands:
-            weight = self.nodes.weight[band]
-            centre, variance = self.trend(features, band)
-            variance += np.average(self.nodes.spread[band] ** 2, weights=weight)
-            parts.append((np.full(len(chosen), weight.sum()), centre, variance))
-        return Mixture(*np.stack(parts, axis=-1))
+    @property
+    def follows_seen(self) -> bool:
+        """Whether size probably goes with the number seen."""
+        return bool(self.nodes.weight @ (self.nodes.covariance[:, 1, 1] > 2 * _NIL) > 0.5)
 
-    @cached_property
-    def _leave_one_out(self) -> Mixture:
-        """Each training group's leave-one-out prior as an inlier, by importance sampling."""
+    def priors(self, chosen: Ints) -> LogNormals:
+        """Return the priors of the chosen groups, one to a row."""
         nodes = self.nodes
-        importance = np.exp(nodes.log_predictive.min(axis=0) - nodes.log_predictive)
-        weights = nodes.weight[:, None] * importance / (nodes.weight @ importance)
+        means, variances = self.trend(self.features(self._positions[chosen], self._seen[chosen]))
+        weights = np.repeat(nodes.weight[:, None], len(chosen), axis=1)
+        # A group that was learnt from must not count twice. So it gets its cavity, and the nodes'
+        # weights without its likelihood.
+        used = np.isin(chosen, self.training)
+        place = np.searchsorted(self.training, chosen[used])
+        means[:, used], logs = nodes.cavity_mean[:, place], nodes.log_predictive[:, place]
+        variances[:, used] = nodes.cavity_variance[:, place]
+        weights[:, used] *= np.exp(logs.min(axis=0) - logs)
+        weights *= (1 - PRIORS.outliers) / weights.sum(axis=0)
+        variances += nodes.spread[:, None] ** 2 + rounding_variance(means)
         parts = []
         for band in self._bands:
-            weight, means = weights[band], nodes.cavity_mean[band]
-            centre = np.average(means, 0, weight)
-            variances = nodes.cavity_variance[band] + nodes.spread[band, None] ** 2
-            variance = np.average(variances + (means - centre) ** 2, 0, weight)
-            parts.append((weight.sum(axis=0), centre, variance))
-        return Mixture(*np.stack(parts, axis=-1))
-
-
-def _training_groups(groups: Summaries, positions: Floats) -> Ints:
-    """Choose the groups to learn from, evenly over position and size, whatever their order."""
-    order = np.lexsort((groups.draws, groups.covered, positions))
-    order = order[groups.gaps[order] > 0]
-    if not len(order):
-        raise InputError(
-            "Every group has one serial and an unknown first number, which says nothing about its "
-            "size. Give the first number, or more serials."
+            centre = np.average(means[band], 0, weights[band])
+            variance = np.average(variances[band] + (means[band] - centre) ** 2, 0, weights[band])
+            parts.append((weights[band].sum(axis=0), centre, variance))
+        # A group that says nothing could never rule out being an outlier, whose tail would then be
+        # all of its mean.
+        outlier = np.array([[PRIORS.outliers], [self._origin], [PRIORS.vague**2]])
+        unrelated = np.where(
+            self._measured[chosen], outlier, [outlier[0] + 0 * centre, centre, variance]
         )
-    return np.sort(systematic_sample(order, MOST_TRAINING_GROUPS))
+        return LogNormals(*np.stack([*parts, unrelated], axis=-1))
+
+    def trend(self, features: Floats) -> tuple[Floats, Floats]:
+        """Return the mean and variance of the typical log size, with a row for each node."""
+        variance = np.vecdot(features @ self.nodes.covariance, features)
+        return self._origin + self.nodes.coefficients @ features.T, variance
+
+
+def spread_prior(log_spreads: Floats) -> Floats:
+    """Weigh a grid by the beta prime (2, 1) prior: zero at zero, median 2.4, and a long tail."""
+    ratio = np.exp(log_spreads) / PRIORS.spread
+    weights: Floats = 2 * np.gradient(log_spreads) * ratio**2 / (1 + ratio) ** 3
+    return weights
+
+
+def _weigh(regression: Regression) -> Nodes:
+    """Fit every spread and kind of trend, and keep those that have any posterior weight."""
+    log_spreads, fits = zip(*sorted(_fit_spreads(regression).items()), strict=True)
+    grid = np.array(log_spreads)
+    log_evidence = np.array([fit.log_evidence for fit in fits])
+    weight = spread_prior(grid)[:, None] * np.exp(log_evidence - log_evidence.max())
+    kept = weight > NEGLIGIBLE * weight.sum()
+    found = [fit.tilted._asdict() | fit.sites._asdict() for fit in fits]
+    return Nodes(
+        weight[kept] / weight[kept].sum(),
+        PRIORS.margin * np.exp(grid[np.nonzero(kept)[0]]),
+        *(np.array([fields[name] for fields in found])[kept] for name in Nodes._fields[2:]),
+    )
+
+
+def _fit_spreads(regression: Regression) -> dict[float, Converged]:
+    """Fit log spreads from wide to narrow, so that each fit can start from the one before."""
+    fits: dict[float, Converged] = {}
+
+    def log_evidence(node: float) -> float:
+        return float(fits[node].log_evidence.max())
+
+    widest = 2 * PRIORS.vague
+    sites = regression.start(widest)
+    for node in np.arange(np.log(LEAST_SPREAD), np.log(widest), STEP)[::-1].tolist():
+        fits[node] = regression.fit(np.exp(node), sites)
+        sites = fits[node].sites
+        if log_evidence(node) < max(map(log_evidence, fits)) - LARGEST_DROP:
+            break
+    for level in range(1, REFINEMENTS + 1):
+        best = max(fits, key=log_evidence)
+        for node in (best - STEP / 2**level, best + STEP / 2**level):
+            if node > np.log(LEAST_SPREAD):
+                fits[node] = regression.fit(np.exp(node), fits[best].sites)
+    return fits

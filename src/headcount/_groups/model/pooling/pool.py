@@ -7,15 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Floats, Ints
+from headcount._core.arrays import Floats, Ints, systematic_sample
+from headcount._core.errors import InputError
 from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.counts import CountDistribution
 from headcount._groups.model.pooling.hierarchy import Hierarchy
-from headcount._groups.model.pooling.mixture import Mixture, PooledPrior
-from headcount._groups.model.pooling.posteriors import Posteriors
-from headcount._groups.model.pooling.summaries import Summaries
-from headcount._groups.model.pooling.total import total_of
-from headcount._numerics.special import normal_reach
+from headcount._groups.model.pooling.posteriors import LogNormals, PooledPrior, Posteriors
+from headcount._groups.model.pooling.summaries import (
+    LEVELS,
+    SCORES,
+    Summaries,
+    Tabulated,
+    approximate,
+)
+from headcount._groups.model.pooling.total import add_up, from_draws, towards_unbiased
+from headcount._groups.model.priors import PRIORS
 
 UPPER_FACTOR = 10**6
 """No group is taken to be this many times the largest yet seen, so that every moment exists."""
@@ -34,7 +40,7 @@ class PooledRows(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PoolFit:
+class Learnt:
     """The estimates of the hierarchical model."""
 
     typical: float
@@ -44,7 +50,7 @@ class PoolFit:
     growth: float
     """The factor by which the trend changes from its first position to its last."""
     follows_seen: bool
-    """Whether size clearly goes with the number of serials seen, and the prior allows for that."""
+    """Whether size probably goes with the number of serials seen, and the prior allows for that."""
     learnt_from: int
     odd: int
     """How many of the groups learnt from are probably unlike the rest."""
@@ -61,6 +67,8 @@ class Pool:
         Each group's position along the trend, in any unit.
     lower, upper
         Bounds on every group's size.
+    tabulated
+        The groups whose numbering is in doubt. Their summaries give only their least counts.
     """
 
     def __init__(
@@ -69,11 +77,20 @@ class Pool:
         trend: Floats | None = None,
         lower: int = 1,
         upper: int | None = None,
+        tabulated: Tabulated = Tabulated(),  # noqa: B008
     ) -> None:
-        self._groups = groups
+        self._groups, self._tabulated = groups, tabulated
+        likelihoods = approximate(groups, tabulated)
+        if not likelihoods.rate.any():
+            raise InputError(
+                "Every group has one serial and an unknown first number, which says nothing about "
+                "its size. Give the first number, or more serials."
+            )
+        largest = max(lower, int(groups.covered.max()), int(np.exp(likelihoods.edge.max())))
         self._lower = max(lower, 1)
-        self._upper = upper or UPPER_FACTOR * max(lower, int(groups.covered.max()))
-        self._hierarchy = Hierarchy(groups, np.zeros(len(groups)) if trend is None else trend)
+        self._upper = upper or UPPER_FACTOR * largest
+        positions = np.zeros(len(groups)) if trend is None else trend
+        self._hierarchy = Hierarchy(likelihoods, groups.draws, positions)
 
     def rows(self, prob: float) -> PooledRows:
         """Return each group's median, mean and equal-tailed interval."""
@@ -93,22 +110,70 @@ class Pool:
 
     def prior(self, index: int) -> CountDistribution:
         """Return the prior that the other groups give to one. Its serials update it to its row."""
-        mixture = Mixture(*(field[0] for field in self._hierarchy.priors(np.array([index]))))
+        mixture = LogNormals(*(field[0] for field in self._hierarchy.priors(np.array([index]))))
         return PooledPrior(mixture, self._lower, self._upper)
 
-    def total(self, some: Ints | None = None) -> DiscreteDistribution:
-        """Return the distribution of the sum of the sizes of all groups, or of `some`."""
-        chosen = np.arange(len(self._groups)) if some is None else some
-        bounds, correlation = (self._lower, self._upper), self._hierarchy.correlation()
-        return total_of(
-            self._groups[chosen], bounds, lambda part: self._posteriors(chosen[part]), correlation
-        )
+    def total(
+        self,
+        some: Ints | None = None,
+        tabulated: Tabulated | None = None,
+        share: Floats | None = None,
+    ) -> DiscreteDistribution[int]:
+        """Return the distribution of the sum of the sizes of all groups, or of `some`.
 
-    def curve(self, positions: Floats, prob: float = 0.9) -> tuple[Floats, Floats, Floats]:
-        """Return the typical size at each position, and the ends of its interval."""
-        mean, variance = self._hierarchy.trend(self._hierarchy.design.features(positions))
-        margin = normal_reach(prob) * np.sqrt(variance)
-        return np.exp(mean), np.exp(mean - margin), np.exp(mean + margin)
+        Parameters
+        ----------
+        tabulated
+            Quantiles to use in place of the pool's own.
+        share
+            Equally likely values of a factor on all that was not seen, one for each draw.
+        """
+        chosen = np.arange(len(self._groups)) if some is None else some
+        doubtful, quantiles = tabulated or self._tabulated
+        wanted, plain = np.isin(doubtful, chosen), chosen[~np.isin(chosen, doubtful)]
+        tables, rng = (
+            self._reweighted(doubtful[wanted], quantiles[wanted]),
+            np.random.default_rng(0),
+        )
+        lower = sum(np.maximum(self._groups.covered[plain], self._lower).tolist())
+        lower += sum(map(int, tables[:, 0]))
+        correlation = self._hierarchy.correlation
+        draws = add_up(tables - tables[:, :1], max(correlation, PRIORS.correlation), rng)
+        # Groups without a gap have only their priors, so a sample can stand for them.
+        if (blind := plain[self._groups.gaps[plain] == 0]).size:
+            tables = self._posteriors(systematic_sample(blind, BLOCK)).excess_quantiles(LEVELS)
+            draws += add_up(tables, correlation, rng) * (len(blind) / len(tables))
+        if (plain := plain[self._groups.gaps[plain] > 0]).size:
+            slack, variance = self._groups[plain].unbiased_slack()
+            slack = (slack - (self._lower - self._groups.covered[plain]).clip(0)).clip(0)
+            simulated, rest = np.split(np.argsort(-variance), [BLOCK])
+            tables = self._posteriors(plain[simulated]).excess_quantiles(LEVELS)
+            sums = add_up(tables, correlation, rng) + slack[rest].sum()
+            draws += towards_unbiased(sums, slack, variance)
+        if share is not None:
+            seen = min(int(self._groups.draws[chosen].sum()), lower)
+            lower, draws = seen, (float(lower - seen) + draws) * rng.permutation(share)
+        return from_draws(lower, self._upper * len(chosen), draws)
+
+    def _reweighted(self, chosen: Ints, quantiles: Floats) -> Floats:
+        """Turn quantiles under the prior 1/N into those under the pooled priors."""
+        fine = np.linspace(SCORES[0], SCORES[-1], 4 * len(SCORES) - 3)
+        stretch = np.array([np.interp(fine, SCORES, unit) for unit in np.eye(len(SCORES))])
+        tables = np.empty_like(quantiles)
+        for start in range(0, len(chosen), BLOCK):
+            block = slice(start, start + BLOCK)
+            counts = np.exp(np.log(quantiles[block]) @ stretch)
+            counts = counts.clip(self._lower, float(self._upper))
+            logs = self._hierarchy.priors(chosen[block]).log_density(counts) + np.log(counts)
+            weights = np.exp(logs - logs.max(axis=1, keepdims=True) - fine**2 / 2)
+            below = (weights.cumsum(axis=1) - weights / 2) / weights.sum(axis=1, keepdims=True)
+            tables[block] = [np.interp(LEVELS, *each) for each in zip(below, counts, strict=True)]
+        return tables.round()
+
+    def curve(self, positions: Floats) -> Floats:
+        """Return the typical size at each position."""
+        means, _ = self._hierarchy.trend(self._hierarchy.features(positions))
+        return np.asarray(np.exp(self._hierarchy.nodes.weight @ means))
 
     @property
     def outliers(self) -> Ints:
@@ -117,16 +182,15 @@ class Pool:
         return self._hierarchy.training[np.flatnonzero(nodes.weight @ nodes.inlier < 0.5)]
 
     @cached_property
-    def fit(self) -> PoolFit:
+    def learnt(self) -> Learnt:
         """The model's estimates, for the explanation."""
-        nodes, design = self._hierarchy.nodes, self._hierarchy.design
-        start, stop = design.span or (0.0, 0.0)
-        first, middle, last = self.curve(np.linspace(start, stop, 3))[0].tolist()
-        return PoolFit(
+        nodes = self._hierarchy.nodes
+        first, middle, last = self.curve(np.linspace(*self._hierarchy.span, 3)).tolist()
+        return Learnt(
             typical=middle,
             spread=float(np.exp(nodes.weight @ np.log(nodes.spread))),
             growth=last / first,
-            follows_seen=design.seen_baseline is not None,
+            follows_seen=self._hierarchy.follows_seen,
             learnt_from=nodes.inlier.shape[1],
             odd=len(self.outliers),
         )

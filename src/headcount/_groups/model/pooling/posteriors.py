@@ -5,11 +5,13 @@ around the peak that each part of the prior makes with the likelihood, and the E
 term f'/24 turns that integral back into a sum over integers.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
 from headcount._core.arrays import Floats
-from headcount._groups.model.pooling.mixture import Mixture
+from headcount._distributions.counts import CountDistribution
 from headcount._groups.model.pooling.summaries import Summaries
 from headcount._numerics.chebyshev import invert
 
@@ -25,10 +27,48 @@ TO_INTEGRAL = chebyshev.chebint(np.linalg.inv(chebyshev.chebvander(NODES, ORDER 
 """Turns a panel's values into the Chebyshev series of the integral of their interpolant."""
 
 
+class LogNormals(NamedTuple):
+    """Normal distributions of log N, along the last axis. Any axis before it is for groups."""
+
+    weight: Floats
+    centre: Floats
+    variance: Floats
+
+    def log_density(self, count: Floats) -> Floats:
+        """Return the log density of N, up to a constant. Groups are rows of `count`."""
+        log_count = np.log(count)
+        weight, centre, variance = (np.moveaxis(field, -1, 0)[..., None] for field in self)
+        logs = (log_count - centre) ** 2
+        logs *= -0.5 / variance
+        logs += np.log(weight) - np.log(variance) / 2
+        greatest = logs.max(axis=0)
+        logs -= greatest
+        density: Floats = np.log(np.exp(logs, out=logs).sum(axis=0)) + greatest - log_count
+        return density
+
+
+class PooledPrior(CountDistribution):
+    """The distribution on lower..upper whose weights are a mixture's density."""
+
+    _mixture: LogNormals
+
+    def __init__(self, mixture: LogNormals, lower: int, upper: int) -> None:
+        vars(self).update(lower=lower, upper=upper, _mixture=mixture)
+
+    def landmarks(self) -> list[float]:
+        return list(np.exp(self._mixture.centre))
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        return self._mixture.log_density(float(origin) + offset.ravel()).reshape(offset.shape)
+
+    def describe(self) -> str:
+        return "learnt from the other groups"
+
+
 class Posteriors:
     """The distributions of each group's excess over its lowest possible count."""
 
-    def __init__(self, groups: Summaries, priors: Mixture, lower: int, upper: int) -> None:
+    def __init__(self, groups: Summaries, priors: LogNormals, lower: int, upper: int) -> None:
         self._groups, self._priors = groups[:, None], priors
         self._least = np.maximum(self._groups.covered, lower)
         exact = upper <= np.iinfo(np.int64).max  # A near bound must be subtracted before rounding.

@@ -5,6 +5,7 @@ Each group's likelihood, as a function of its typical log size, is stood in for 
 adjusted until each, with its cavity, has the mean and variance that the real likelihood gives.
 Unlike a fit at the mode, this respects the hard edge that the highest serial sets.
 
+A few groups are outliers (Tukey 1960): unrelated to the trend, and estimated much as if alone.
 All kinds of trend are fitted together: every array has a row for each.
 """
 
@@ -15,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._groups.model.pooling.residuals import LEAST_OUTLIER_SHARE, Residuals, Tilted
+from headcount._groups.model.pooling.summaries import GammaApproximation
+from headcount._groups.model.priors import PRIORS
 
 DAMPING = 0.7
 """All sites move at once, so each goes only this part of its way."""
@@ -35,11 +37,24 @@ class Sites(NamedTuple):
     precision: Floats
     slope: Floats
     """Of each site's logarithm, at the trend that the coefficients give."""
-    outlier_share: Floats
 
 
-class Fit(NamedTuple):
-    """The converged posterior for one spread."""
+class Tilted(NamedTuple):
+    """Each group's cavity, and the tilted distribution: the cavity times the true likelihood."""
+
+    cavity_mean: Floats
+    cavity_variance: Floats
+    log_predictive: Floats
+    """The group's log likelihood, given the others."""
+    inlier: Floats
+    """The probability that the group is an inlier."""
+    gradient: Floats
+    curvature: Floats
+    """The slope of `log_predictive` in `cavity_mean`, and its downward curvature."""
+
+
+class Converged(NamedTuple):
+    """The posterior for one spread."""
 
     sites: Sites
     tilted: Tilted
@@ -50,7 +65,8 @@ class Fit(NamedTuple):
 class Regression:
     """Log sizes scattered about ``origin + features @ coefficients``."""
 
-    residuals: Residuals
+    likelihoods: GammaApproximation
+    origin: float
     features: Floats
     variances: Floats
     """Of the coefficients' independent normal priors."""
@@ -58,27 +74,38 @@ class Regression:
     def start(self, spread: float) -> Sites:
         """Begin from a flat trend, with sites that suit a spread wider than the data's."""
         precision = np.full((len(self.variances), len(self.features)), spread**-2)
-        return Sites(
-            np.zeros_like(self.variances),
-            self._covariance(precision),
-            precision,
-            np.zeros_like(precision),
-            np.full((len(precision), 1), LEAST_OUTLIER_SHARE),
-        )
+        return Sites(0 * self.variances, self._covariance(precision), precision, 0 * precision)
 
-    def fit(self, spread: float, sites: Sites) -> Fit:
+    def fit(self, spread: float, sites: Sites) -> Converged:
         """Iterate from `sites`, which should come from a similar spread."""
         for _ in range(MOST_ROUNDS):
             variance = sites.covariance.reshape(len(sites.covariance), -1) @ self._products.T
             cavity_variance = variance / (1 - sites.precision * variance)
             cavity_mean = self._trend(sites) - cavity_variance * sites.slope
-            tilted = self.residuals.tilt(cavity_mean, cavity_variance, spread, sites.outlier_share)
+            tilted = self._tilt(cavity_mean, cavity_variance, spread)
             previous, sites = sites, self._advance(sites, tilted, spread)
             moved = np.abs(self._trend(sites) - self._trend(previous)) / np.sqrt(variance)
             sharpened = np.abs(sites.precision - previous.precision) * variance
             if max(moved.max(), sharpened.max()) < TOLERANCE:
                 break
-        return Fit(sites, tilted, self._log_evidence(sites, tilted))
+        return Converged(sites, tilted, self._log_evidence(sites, tilted))
+
+    def _tilt(self, mean: Floats, variance: Floats, spread: float) -> Tilted:
+        """Multiply each group's cavity, a normal distribution of its trend, by its likelihood."""
+        wider = variance + spread**2 + rounding_variance(mean)
+        moments = self.likelihoods.times_normal(mean, wider)
+        related = moments.log_mass + np.log1p(-PRIORS.outliers)
+        total = np.logaddexp(related, self._log_unrelated)
+        inlier = np.exp(related - total)
+        # Leaving out the variance between the two kinds keeps the curvature positive.
+        gradient = inlier * (moments.mean - mean) / wider
+        curvature = inlier * np.maximum(wider - moments.variance, 0) / wider**2
+        return Tilted(mean, variance, total, inlier, gradient, curvature)
+
+    @cached_property
+    def _log_unrelated(self) -> Floats:
+        log_mass = self.likelihoods.times_normal(self.origin, PRIORS.vague**2).log_mass
+        return np.asarray(log_mass + np.log(PRIORS.outliers))
 
     def _advance(self, sites: Sites, tilted: Tilted, spread: float) -> Sites:
         """Move the sites towards those that match the tilted moments, and the trend with them."""
@@ -94,7 +121,7 @@ class Regression:
         length = np.abs(step @ self.features.T) / np.sqrt(tilted.cavity_variance + spread**2)
         step /= np.maximum(length.max(axis=1, keepdims=True), 1)
         slope -= precision * (step @ self.features.T)
-        return Sites(sites.coefficients + step, covariance, precision, slope, tilted.outlier_share)
+        return Sites(sites.coefficients + step, covariance, precision, slope)
 
     def _log_evidence(self, sites: Sites, tilted: Tilted) -> Floats:
         """Integrate the prior times the sites, each scaled to give its group's true likelihood."""
@@ -104,10 +131,10 @@ class Regression:
         volume = np.linalg.slogdet(sites.covariance).logabsdet
         gaussian = (scales.sum(axis=1) - prior.sum(axis=1) + volume) / 2
         evidence: Floats = tilted.log_predictive.sum(axis=1) + gaussian
-        return evidence + self.residuals.log_prior(sites.outlier_share[:, 0])
+        return evidence
 
     def _trend(self, sites: Sites) -> Floats:
-        return self.residuals.origin + sites.coefficients @ self.features.T
+        return self.origin + sites.coefficients @ self.features.T
 
     @cached_property
     def _products(self) -> Floats:
@@ -119,3 +146,12 @@ class Regression:
         count = self.features.shape[1]
         information = (precision @ self._products).reshape(-1, count, count)
         return np.linalg.inv(information + np.eye(count) / self.variances[:, None, :]).astype(float)
+
+
+def rounding_variance(log_size: Floats) -> Floats:
+    """Return the variance that log N is given for being a whole number: a third in units of N.
+
+    Whole numbers sample a narrower normal curve unevenly.
+    """
+    variance: Floats = np.exp(-2 * np.maximum(log_size, 0)) / 3
+    return variance

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
-from headcount._numerics.special import log_rising_growth
+from headcount._numerics.special import log_rising_growth, normal_cdf
 from headcount._serials.model.likelihood import rising_factors
+
+SCORES = np.linspace(-4, 4, 33)
+"""The normal scores at which a group's quantiles are tabulated."""
+LEVELS = normal_cdf(SCORES)
+SCORE_WEIGHTS = np.exp(-(SCORES**2) / 2) / np.exp(-(SCORES**2) / 2).sum()
 
 
 class Moments(NamedTuple):
@@ -30,6 +36,19 @@ class GammaApproximation(NamedTuple):
     edge: Floats
     shape: Floats
     rate: Floats
+
+    @classmethod
+    def matching(cls, quantiles: Floats) -> GammaApproximation:
+        """Match the mean and variance of log N, from a row of quantiles at `SCORES` for each."""
+        logs = np.log(quantiles + 0.5 * (SCORES > 0) - 0.25)
+        mean = logs @ SCORE_WEIGHTS
+        variance = (logs - mean[:, None]) ** 2 @ SCORE_WEIGHTS + 1e-30
+        shape = np.maximum((mean - logs[:, 0]) ** 2 / variance, 1)
+        return cls(mean - np.sqrt(shape * variance), shape, np.sqrt(shape / variance))
+
+    def take(self, groups: Ints) -> GammaApproximation:
+        """Return the likelihoods of some groups."""
+        return GammaApproximation(*(field[groups] for field in self))
 
     @property
     def log_size(self) -> Floats:
@@ -64,6 +83,34 @@ class GammaApproximation(NamedTuple):
             self.edge + spread * peak * (1 - ratio / curvature),
             variance * ratio * (1 - ratio * (3 - 4 * ratio) / curvature),
         )
+
+
+class Tabulated(NamedTuple):
+    """Groups that no summary describes, and their quantiles at `SCORES` under the prior 1/N."""
+
+    groups: Ints = np.empty(0, dtype=np.int64)
+    quantiles: Floats = np.empty((0, len(SCORES)))
+
+    @classmethod
+    def joined(cls, parts: Iterable[tuple[Ints, Floats]]) -> Tabulated:
+        """Put several such tables together."""
+        groups, quantiles = (np.concatenate(each) for each in zip(cls(), *parts, strict=True))
+        return cls(groups, quantiles.astype(np.float64))
+
+    def among(self, chosen: Ints) -> Tabulated:
+        """Keep those of the sorted groups `chosen`, and number them by their places there."""
+        kept = np.isin(self.groups, chosen)
+        return Tabulated(np.searchsorted(chosen, self.groups[kept]), self.quantiles[kept])
+
+
+def approximate(summaries: Summaries, tabulated: Tabulated) -> GammaApproximation:
+    """Approximate each group's likelihood from its quantiles, or else from its summary."""
+    likelihoods = summaries.approximation()
+    for field, values in zip(
+        likelihoods, GammaApproximation.matching(tabulated.quantiles), strict=True
+    ):
+        field[tabulated.groups] = values
+    return likelihoods
 
 
 @dataclass(frozen=True)
@@ -109,7 +156,7 @@ class Summaries:
         gaps, gaps + 1 and so on. Drawing without replacement steepens that by a finite population
         correction.
         """
-        taken = self.draws / (self.covered + 1.0)
+        taken = np.minimum(self.draws, self.covered) / (self.covered + 1.0)
         correction = 1.0 if self.replace else -np.log1p(-taken) / taken
         rate = np.sqrt(self.gaps * (self.gaps + self.open_ends - 1.0)) * correction
         return GammaApproximation(np.log(self.covered - 0.5), self.open_ends.astype(float), rate)
