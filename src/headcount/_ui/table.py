@@ -12,7 +12,8 @@ from headcount._tables.roles import fits
 from headcount._tables.sources.base import Row, Source
 
 OFFERED = list(map(load, REQUESTS))
-PAGE_ROWS = 100
+PAGE_ROWS, _SEARCHED_ROWS = 100, 10_000
+_UNREADABLE = "unreadable"
 
 
 class TableView:
@@ -20,8 +21,11 @@ class TableView:
 
     def __init__(self, job: Job, source: Source, start: int) -> None:
         self.job, self.source = job, source
-        rows = source.preview(start, PAGE_ROWS + 1)
-        self.rows = rows[:PAGE_ROWS]
+        rows = self._marked(source.preview(start, PAGE_ROWS + 1))
+        self.rows, self.left_out = rows[:PAGE_ROWS], source.left_out
+        if "skip_unreadable" in job.texts:
+            searched = self._marked(source.preview(0, _SEARCHED_ROWS))
+            self.left_out = sorted(self.left_out + [r for r in searched if r.reason == _UNREADABLE])
         self.turns = {"Earlier rows": start - PAGE_ROWS} if start else {}
         self.turns |= {"Later rows": start + PAGE_ROWS} if rows[PAGE_ROWS:] else {}
 
@@ -63,6 +67,15 @@ class TableView:
             "join_labels": [each for each in joins if not each.startswith(f"{spelling}=")],
             "keep_labels": [*self.job.texts.get("keep_labels", []), spelling],
         }
+
+    def _marked(self, rows: list[Row]) -> list[Row]:
+        """Give their reason to the rows that are skipped for a cell that cannot be read."""
+        columns = self.taken(rows).values() if "skip_unreadable" in self.job.texts else []
+        bad = {at for words in columns for at, each in enumerate(words) if each == _UNREADABLE}
+        return [
+            row._replace(reason=row.reason or _UNREADABLE) if at in bad else row
+            for at, row in enumerate(rows)
+        ]
 
 
 def suggested(data: Data) -> list[Request]:

@@ -60,10 +60,11 @@ const drawScreen = oneAtATime(300, async (signal, isLatest) => {
   const { screen } = state;
   const { html, error } = await ask(signal);
   if (!error) complain("");
-  if (html && screen === state.screen) show(html);
-  view.classList.toggle("stale", !html);
+  // What is half typed is often wrong, so the last answer stays, dimmed.
+  const stale = view.classList.toggle("stale", !html || Boolean(error && edited));
+  if (!stale && screen === state.screen) show(html);
   main.ariaBusy = !isLatest();
-  if (html && isLatest()) drawPictures();
+  if (!stale && isLatest()) drawPictures();
 });
 
 const drawPictures = oneAtATime(2000, async (signal) => {
