@@ -20,7 +20,10 @@ def words(result):
 
 def test_the_answer_is_a_few_plain_lines(run):
     result = run("serials", 30, 60, 90)
-    assert result.stdout.startswith("About 113 numbers were issued: 90% likely between 91 and 242.")
+    assert result.stdout.startswith(
+        "About 113 numbers were issued, if they run 1, 2, 3 and so on: "
+        "90% likely between 91 and 242."
+    )
     assert all(part in words(result) for part in ("3 serials", "1/N", "matters little"))
     assert len(result.stdout.splitlines()) <= 10
     assert result.stderr == ""

@@ -69,8 +69,9 @@ def test_rounding_keeps_the_order_and_moves_nothing_far(seen, slack, below, abov
 
 def test_people_get_rounded_figures_and_programs_every_digit(run):
     words = "serials", 12345678, 200000000, 343912345, "--no-detect"
-    assert run(*words).stdout.startswith(
-        "About 430 million numbers were issued: 90% likely between 350 million and 930 million."
+    assert " ".join(run(*words).stdout.split()).startswith(
+        "About 430 million numbers were issued, if they run 1, 2, 3 and so on: "
+        "90% likely between 350 million and 930 million."
     )
     median = json.loads(run(*words, "--json").stdout)["median"]
     assert median == pytest.approx(343912345 * 2 ** (1 / 3), abs=2)
@@ -104,7 +105,10 @@ def test_a_missing_mean_is_left_blank_in_print_alone():
 @pytest.mark.parametrize(
     ("result", "start"),
     [
-        (lambda: textbook([30, 60, 90]), "About 113 tanks: 90% likely between 91 and 242."),
+        (
+            lambda: textbook([30, 60, 90]),
+            "About 113 tanks, if the numbers run 1, 2, 3 and so on: 90% likely between 91 and 242.",
+        ),
         (lambda: hc.proportion(140, 250), "The proportion of tanks is about 0.56: "),
         (lambda: hc.Probes(0, 10, 1000).bound(), "There are at most 205 tanks, with 90% "),
     ],
