@@ -6,6 +6,8 @@ from collections import defaultdict
 import numpy as np
 
 import harness
+from headcount._serials.model.priors import Beliefs
+from headcount._serials.model.weighing import weigh
 
 SIZES = (2, 3, 5, 10, 20, 50)
 SMALLEST = 20
@@ -54,10 +56,33 @@ def months(name):
     return [(values, truth[month]) for month, values in serials.items()]
 
 
+def by_size(series, times):
+    return [case for seen in SIZES for case in draws(series, seen, times)]
+
+
+def pack(cases):
+    """Return the arguments of `weigh` for pairs of serials and counts, and then the counts."""
+    samples, truths = zip(*((np.unique(serials), truth) for serials, truth in cases), strict=True)
+    return np.concatenate(samples), np.array(list(map(len, samples))), np.array(truths, float)
+
+
 def score(low, high, truth):
     """Return the interval score of a 90% interval, on the scale of logarithms."""
     outside = np.maximum(np.log(low / truth), 0) + np.maximum(np.log(truth / high), 0)
     return np.log(high / low) + 20 * outside
+
+
+def score_in_use(cases, priors):
+    """Return how often the count in use holds the truth, its score, and the first at each size."""
+    serials, sizes, truth = pack(cases)
+    low, high = weigh(serials, sizes, Beliefs(priors=priors)).in_use().quantiles([0.05, 0.95]).T
+    held = (low <= truth) & (truth <= high)
+    return [held.mean(), score(low, high, truth).mean(), *(held[sizes == k].mean() for k in SIZES)]
+
+
+def row(name, figures):
+    held, mean_score, *each_size = figures
+    return f"{name:<24} {held:.1%} {mean_score:5.2f}  " + " ".join(f"{x:4.0%}" for x in each_size)
 
 
 def between(low, high):
@@ -116,26 +141,47 @@ def clumps(count, seen, width, singles=0):
     return np.concatenate([*parts, rng.choice(size, singles) + 1]), size
 
 
+def uneven(seen, stretches):
+    """Sample a series whose `stretches` are each listed at a rate of their own."""
+    length = between(10**4, 10**7) // stretches
+    rates = rng.lognormal(0, 1, stretches)
+    places = rng.choice(stretches, seen, p=rates / rates.sum())
+    return places * length + rng.integers(1, length + 1, seen), stretches * length
+
+
 SCENARIOS = {
-    "Start at 10x the size or more, 6 serials": lambda: late(*clean(6)),
-    "Start at 10x to 11x the size, 6 serials": lambda: late(*clean(6), most=11),
-    "Round start at 10x or more, 6 serials": lambda: late_and_round(*clean(6)),
-    "Step of 2 to 100, 20 serials": lambda: stepped(*clean(20)),
-    "One stray at 3x or more, 20 serials": lambda: with_strays(*clean(19)),
-    "Three equal blocks, 12 serials each": lambda: blocks(3, 12, unequal=1),
-    "Three blocks up to 10x unequal, 12 serials each": lambda: blocks(3, 12),
-    "Three round blocks, 12 serials each": lambda: blocks(3, 12, round_starts=True),
-    "Three blocks only 2 to 4 sizes apart": lambda: blocks(3, 12, apart=(2, 4)),
-    "Ten round blocks, 10 serials each": lambda: blocks(10, 10, round_starts=True),
-    "Start at 1x to 3x the size, 20 serials": lambda: late(*clean(20), least=1, most=3),
-    "Three strays, 30 serials": lambda: with_strays(*clean(27), count=3),
-    "Start and a stray below, 12 serials": lambda: with_low_stray(*late(*clean(11))),
-    "Step and a serial off it, 20 serials": lambda: with_typo(*stepped(*clean(20))),
-    "Start, step and stray, 20 serials": lambda: with_strays(*stepped(*late(*clean(19)))),
-    "Blocks, start, step and stray": lambda: with_strays(*stepped(*late(*blocks(3, 12)))),
-    "Three runs of 12": lambda: clumps(3, 12, 12),
-    "Six clumps of 5, each within 50": lambda: clumps(6, 5, 50),
-    "Ten pairs": lambda: clumps(10, 2, 2),
-    "A run of 20 among 10 single serials": lambda: clumps(1, 20, 20, singles=10),
-    "Ten runs of 5, a start and a stray": lambda: with_strays(*late(*clumps(10, 5, 5))),
+    "starts": {
+        "Start at 10x to 10,000x the size, 2 serials": lambda: late(*clean(2)),
+        "Start at 10x the size or more, 6 serials": lambda: late(*clean(6)),
+        "Start at 10x to 11x the size, 6 serials": lambda: late(*clean(6), most=11),
+        "Round start at 10x or more, 6 serials": lambda: late_and_round(*clean(6)),
+        "Start at 1x to 3x the size, 20 serials": lambda: late(*clean(20), least=1, most=3),
+    },
+    "steps and strays": {
+        "Step of 2 to 100, 5 serials": lambda: stepped(*clean(5)),
+        "Step of 2 to 100, 20 serials": lambda: stepped(*clean(20)),
+        "One stray at 3x to 10x, among 4": lambda: with_strays(*clean(3), most=10),
+        "One stray at 3x to 10x, among 6": lambda: with_strays(*clean(5), most=10),
+        "One stray at 3x or more, 20 serials": lambda: with_strays(*clean(19)),
+        "Three strays, 30 serials": lambda: with_strays(*clean(27), count=3),
+        "Start and a stray below, 12 serials": lambda: with_low_stray(*late(*clean(11))),
+        "Step and a serial off it, 20 serials": lambda: with_typo(*stepped(*clean(20))),
+        "Start, step and stray, 20 serials": lambda: with_strays(*stepped(*late(*clean(19)))),
+    },
+    "blocks": {
+        "Three equal blocks, 12 serials each": lambda: blocks(3, 12, unequal=1),
+        "Three blocks up to 10x unequal, 12 serials each": lambda: blocks(3, 12),
+        "Three round blocks, 12 serials each": lambda: blocks(3, 12, round_starts=True),
+        "Three blocks only 2 to 4 sizes apart": lambda: blocks(3, 12, apart=(2, 4)),
+        "Ten round blocks, 10 serials each": lambda: blocks(10, 10, round_starts=True),
+        "Blocks, start, step and stray": lambda: with_strays(*stepped(*late(*blocks(3, 12)))),
+    },
+    "clumps": {
+        "Three runs of 12": lambda: clumps(3, 12, 12),
+        "Six clumps of 5, each within 50": lambda: clumps(6, 5, 50),
+        "Ten pairs": lambda: clumps(10, 2, 2),
+        "A run of 20 among 10 single serials": lambda: clumps(1, 20, 20, singles=10),
+        "Ten runs of 5, a start and a stray": lambda: with_strays(*late(*clumps(10, 5, 5))),
+        "Twenty stretches unevenly sampled, 200 serials": lambda: uneven(200, 20),
+    },
 }

@@ -6,13 +6,14 @@ import copy
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NoReturn, Self
+from typing import NoReturn, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, TableLike
 from headcount._core.errors import InputError, whole_number
+from headcount._core.questions import Question
 from headcount._core.wording import counted, listed, number
 from headcount._inference.average import model_weights
 from headcount._inference.evidence import Account, Evidence, as_evidence
@@ -22,6 +23,8 @@ from headcount._serials.model.sample import First, Sample, SerialArray
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.samples import only_sample, read_sample
 from headcount._serials.reader.values import are_plain_integers
+from headcount._tables.options import ReadOptions
+from headcount._tables.sources import open_source
 
 Pattern = str | re.Pattern[str] | None
 _MOST_SHOWN = 100
@@ -95,6 +98,7 @@ class Serials(Evidence):
     gaps: bool | None
     detect: bool
     _notes: Sequence[str]
+    _questions: Sequence[Question]
     _listed: SerialArray
 
     def __init__(
@@ -139,6 +143,7 @@ class Serials(Evidence):
             gaps=gaps,
             detect=detect,
             _notes=sample.notes,
+            _questions=sample.questions,
             _listed=listed,
         )
 
@@ -178,6 +183,7 @@ class Serials(Evidence):
         models: Mapping[str, float] | None = None,
         base: int = 10,
         skip_unreadable: bool = False,
+        **reading: Unpack[ReadOptions],
     ) -> Self:
         """Read one series from a file, as the command line does.
 
@@ -189,13 +195,17 @@ class Serials(Evidence):
             The column of serials. It may be left out if only one is plausible.
         replace, first, step, gaps, pattern, detect, models, base, skip_unreadable
             As for `Serials`.
+        **reading
+            How to read the file, such as its ``sheet`` or ``encoding``.
 
         Examples
         --------
         >>> Serials.from_file({"year": [1950, 1951], "body": ["No. 30", "60"]})
         Serials([30, 60])
         """
-        sample = only_sample(data, column, SerialFormat(pattern, base), skip_unreadable)
+        source = open_source(data, **reading)
+        sample = only_sample(source, column, SerialFormat(pattern, base), skip_unreadable)
+        sample = sample._replace(questions=source.questions)
         return cls(
             sample, replace=replace, first=first, step=step, gaps=gaps, detect=detect, models=models
         )
@@ -268,6 +278,7 @@ class Serials(Evidence):
                 "skipped": self.skipped,
                 "replace": self.replace,
             },
+            questions=self._questions,
         )
 
     def __repr__(self) -> str:

@@ -41,6 +41,7 @@ class Priors:
     count_spread: float = parameter(2.0, "spread of its log", FITTED)
     clump_gap: float = parameter(27.0, "greatest usual gap in a clump", FITTED)
     clumps_apart: float = parameter(150.0, "least usual ratio of loose to tight gaps", FITTED)
+    unlisted: float = parameter(5.0, "odds on stretches seldom listed, against clumps", FITTED)
     stray_spread: float = parameter(5.6, "spread of a stray's log", FITTED)
     skips: float = parameter(0.23, "odds that numbers were skipped", FITTED)
     skip_size: float = parameter(0.42, "mean of minus the log share in use", FITTED)

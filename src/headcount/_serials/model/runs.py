@@ -159,8 +159,12 @@ class Splits:
         run = Components.of_run(self._runs.span + np.maximum(self._lead, 1), draws, 1 - _PLAIN)
         return logs, self._lead, draws - _PLAIN, *run
 
-    def blocks(self) -> Kind:
-        """Return the readings as blocks, with a hole in each wide gap."""
+    def blocks(self) -> tuple[Kind, Kind]:
+        """Return the readings as blocks with a hole in each wide gap, and as one run all the same.
+
+        No count of gaps can tell holes from stretches that were issued but are seldom listed.
+        Those are likelier the less of the range they take up.
+        """
         priors, runs, wide = self._priors, self._runs, self._wide
         # A gap with a hole also holds the ends of two blocks, and perhaps whole blocks not seen.
         gaps, inside = self._narrow + _PLAIN, self._within + self._lead
@@ -177,6 +181,12 @@ class Splits:
         unseen = inside - gaps + beyond + 0.5
         variance = (beyond / unseen) ** 2 * (variance + 1 / ends + 1 / beyond)
         variance += (priors.hole_error * (wide + 1) / (runs.count + 1)) ** 2
+        covered = runs.span + np.maximum(self._lead, 1)
+        unlisted, _ = _merge(logs + np.log(np.minimum(unseen + runs.count, covered)), _HOLE_BINS[:1])
+        unlisted += np.log(priors.unlisted / covered)
+        # The serials are worth as many random ones as would leave such wide gaps.
+        draws = np.minimum(2 * runs.span**2 / (runs.gaps**2).sum(axis=0), runs.count) + _PLAIN
+        run = Components.of_run(covered, np.fmax(draws, 1), 1 - _PLAIN)
         # Series in blocks are seldom tiny or huge: the log of their count has a normal factor.
         surprise = np.log(priors.block_count / (unseen + runs.count))
         joint = variance + priors.count_spread**2
@@ -187,7 +197,7 @@ class Splits:
         bins = _HOLE_BINS[: _HOLE_BINS.searchsorted(len(wide))]
         logs, (wide, centre, square) = _merge(logs, bins, wide, centre, square)
         count = Components.of_moments(runs.count + 1, centre, np.sqrt(np.abs(square - centre**2)))
-        return logs, self._lead, wide, *count
+        return (unlisted, self._lead, draws - _PLAIN, *run), (logs, self._lead, wide, *count)
 
     def _spacing(self, gaps: Floats, total: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the log evidence of all gaps, the mean gap in blocks, and the variance of its log.

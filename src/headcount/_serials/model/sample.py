@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from headcount._core.questions import Question
 from headcount._serials.model.priors import Beliefs
 
 First = int | Literal["unknown"] | None
@@ -73,6 +74,8 @@ class Sample(NamedTuple):
     """How many more were drawn whose numbers were not kept, none above the highest value."""
     chances: Chances | None = None
     beliefs: Beliefs | None = None
+    questions: Sequence[Question] = ()
+    """What would settle a doubt about how they were read."""
 
 
 class Draws(Protocol):

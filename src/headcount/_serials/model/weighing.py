@@ -202,14 +202,14 @@ class Weighed:
         runs = Runs.of(gaps, lowest, step, lead, len(gaps) - aside)
         starts = Starts(runs, priors, rounds=first is None)
         splits = Splits(runs, starts, priors)
-        found = one_run(runs, starts), splits.clumps(), splits.blocks()
+        found = one_run(runs, starts), splits.clumps(), *splits.blocks()
 
         log_kinds, log_strays, log_steps = _log_priors(self.beliefs, stated)
         cells = np.empty(
             (len(Table._fields), sum(each[0].size for each in found) // len(sample), len(sample))
         )
         table, at = Table(*cells), 0
-        for kind, (log_evidence, *columns) in enumerate(found):
+        for kind, (log_evidence, *columns) in zip((EVEN, CLUMPED, CLUMPED, HOLED), found, strict=True):
             log_evidence[0] += log_kinds[kind][0]
             log_evidence[1:] += log_kinds[kind][1]
             width = log_evidence.size // len(sample)
