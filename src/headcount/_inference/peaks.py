@@ -8,7 +8,7 @@ import numpy as np
 from headcount._distributions.base import DiscreteDistribution
 
 _SLICES = 80
-_DEEP_VALLEY = 4.0
+_DEEP_VALLEY = 2.5
 """Two peaks are separate if the density falls by this factor between them."""
 _LEAST_SLICES = 4
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.errors import InputError
 from headcount._core.wording import listed, number
 from headcount._output import curves
 from headcount._output.answer import draw
@@ -37,12 +36,8 @@ def _draw_both(posterior: SerialPosterior, ax: Axes, style: Style) -> None:
     """Draw the numbers issued and, if they have the axes to themselves, the count in use."""
     alone = not (ax.lines or style.label) and style.kind in (None, "density", "cdf")
     draw_posterior(posterior, ax, style)
-    try:
-        in_use = posterior.in_use if alone else posterior
-    except InputError:  # The prior leaves it without a distribution.
-        return
     own = curves.readable_span(posterior, posterior.interval(style.prob, style.interval))
-    if in_use is posterior or own.origin:
+    if not alone or own.origin or (in_use := posterior.second_figure()) is None:
         return
     interval, log = in_use.interval(style.prob, style.interval), ax.get_xscale() == "log"
     x = curves.points(in_use, curves.Span(min(own.first, interval.low), own.last, log))

@@ -87,6 +87,9 @@ def explain_posterior(
     usual = headline(interval, _noun(posterior), quantity=_label(posterior).lower())
     first, *lead = opened or [own.headline or usual]
     peaks = [] if opened else list(_peaks(posterior, interval))
+    # A median that the first sentence passes over, as it lies between peaks, is only a detail.
+    passed = isinstance(first, Headline) and first.median not in (None, usual.median)
+    estimate = replace(estimates(interval), detail=passed)
     misfit = " ".join(filter(None, (each.misfit for each in accounts)))
 
     def figures(*sections: Section) -> list[Section]:
@@ -97,7 +100,7 @@ def explain_posterior(
         misfit or first,
         [
             Section("Warning", list(_warnings(posterior, contradiction, prob))),
-            *figures(Section("Regardless", [str(first)]) if misfit else estimates(interval)),
+            *figures(Section("Regardless", [str(first)]) if misfit else estimate),
             *figures(Section("Peaks", peaks), *(() if misfit else missed.sections)),
             *decision.sections,
             Section("Seen", [sentence for each in accounts for sentence in each.seen]),

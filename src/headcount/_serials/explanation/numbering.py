@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from headcount._core.errors import InputError
 from headcount._core.parameters import parameters_of
 from headcount._core.questions import Choice, Question
-from headcount._core.wording import counted, listed, number, percent
+from headcount._core.rounding import Rounding
+from headcount._core.wording import counted, listed, number
 from headcount._distributions.base import Interval
 from headcount._inference.posterior import Posterior
 from headcount._output.answer import Answer, Picture, Section, explain_evidence
@@ -19,10 +20,11 @@ from headcount._output.headline import Headline, headline, likely_range, roundin
 from headcount._serials.explanation.classical import classical_facts, classical_sentences
 from headcount._serials.model.classical import classical_estimate
 from headcount._serials.model.likelihood import Numbered
-from headcount._serials.model.numbering import Numbering
-from headcount._serials.model.posterior import SerialPosterior, SerialReading
-from headcount._serials.model.priors import MODELS
+from headcount._serials.model.numbering import Numbering, stated_numbering
+from headcount._serials.model.posterior import SerialPosterior
+from headcount._serials.model.priors import MODELS, STEPS
 from headcount._serials.model.readings import single_block
+from headcount._serials.model.register import Register
 from headcount._serials.model.steps import HEAD, common_step
 from headcount._serials.pictures import draw_number_line, draw_serials
 
@@ -49,13 +51,13 @@ def _opening(factor: Numbered, given: Posterior, interval: Interval) -> list[Hea
         return []
     posterior, write = _with_serials(given), rounding(interval)
     sentences: list[Headline | str] = [_first_sentence(posterior, interval)]
-    if (in_use := _in_use(posterior)) and in_use is not posterior:
+    if (in_use := posterior.second_figure()) is not None:
         lead = "Allowing for any numbering and for skipped numbers, about"
         second = in_use.interval(interval.prob, interval.kind)
         sentences.append(headline(second, after="are in use", lead=lead, quantity="in use"))
-    if (textbook := _textbook(posterior)) and write(textbook.median()) != write(write.median):
-        clause = _clause(_of(textbook.readings[0]))
-        sentences.append(f"The textbook answer, if {clause}, is {write(textbook.median())}.")
+    textbook = _textbook(posterior, factor.register)
+    if textbook and (figure := write(textbook.median())) not in str(sentences[0]).split():
+        sentences.append(f"The textbook answer, if {_likeliest(textbook).describe()}, is {figure}.")
     return sentences
 
 
@@ -64,98 +66,85 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
     if not (register := factor.register):
         return Answer("")
     posterior = _with_serials(given)
-    write, readings = rounding(posterior.interval(prob)), posterior.readings
-    models, in_use, textbook = _models(posterior), _in_use(posterior), _textbook(posterior)
-    named, numbering = (
-        [each for each in models if each.probability >= _WORTH_NAMING],
-        models[0].numbering,
-    )
-    if in_use and in_use is not posterior:
-        named += _hidden_step(in_use, named)
+    numbering, named = _likeliest(posterior), _worth_naming(posterior)
+    in_use, textbook = posterior.second_figure(), _textbook(posterior, register)
     block = single_block(factor)
     classical = block and classical_estimate(block, prob)
-    chances = [
-        f"{_clause(each.numbering)} ({each.probability:.0%}, giving {write(each.median)})"
-        for each in named
+    readings = [
+        {"probability": each.probability, "reading": each.numbering.describe()}
+        | _figures(each.posterior, prob)
+        | _facts(each.numbering)
+        for each in posterior.readings
+        if each.numbering
     ]
-    each_reading = [
-        {"probability": each.probability, "reading": _of(each).describe()}
-        | _summary(each.posterior, prob)
-        | _facts(_of(each))
-        for each in readings
-    ]
-    likeliest = _of(readings[0])
-    tested = register.detect and register.complete and numbering.seen > 1
+    others = {
+        "randomness": numbering.randomness._asdict(),
+        "textbook": textbook and _figures(textbook, prob) | _facts(_likeliest(textbook)),
+        "rival": readings[1] if readings[1:] else None,
+    }
     line = "The serials, and the probability that the numbers around them were issued."
+    pictures = [
+        Picture(line, partial(draw_number_line, posterior.readings), "numbering"),
+        Picture("The serials along their range.", partial(draw_serials, numbering), "serials"),
+    ]
+    tested = register.detect and register.complete and numbering.seen > 1
+    textbooks = classical_sentences(classical) if classical else []
     return Answer(
         "",
         [
-            Section("Numbering", list(_how_numbered(named, chances, len(models) > 1))),
+            Section("Numbering", list(_how(posterior, named, rounding(posterior.interval(prob))))),
             Section("Sample", list(_how_random(numbering))),
-            Section(
-                "Classical",
-                classical_sentences(classical) if classical else [],
-                detail=register.complete,
-            ),
+            Section("Classical", textbooks, detail=register.complete),
             ISSUED,
         ],
         {
-            "in_use": in_use and _summary(in_use, prob),
-            "numbering": _facts(likeliest)
-            | {
-                "randomness": likeliest.randomness._asdict(),
-                "textbook": textbook and _summary(textbook, prob) | _facts(numbering.stated()),
-                "rival": each_reading[1] if each_reading[1:] else None,
-            },
-            "readings": each_reading,
+            "in_use": _figures(in_use or posterior, prob)
+            if in_use or not register.is_open
+            else None,
+            "numbering": _facts(numbering) | others,
+            "readings": readings,
             "classical": classical and classical_facts(classical),
         },
-        pictures=[
-            Picture(line, partial(draw_number_line, readings), "numbering"),
-            Picture("The serials along their range.", partial(draw_serials, likeliest), "serials"),
-        ]
-        * register.complete,
+        pictures=pictures if register.complete else [],
         checks=[
             Check("the numbering", [each.median for each in named], tested),
-            Check("randomness", tested=likeliest.randomness.verdict != "too few"),
+            Check("randomness", tested=numbering.randomness.verdict != "too few"),
         ],
         questions=[_question(named)] if named[1:] and register.beliefs.pretest else [],
-        methods=list(_methods(factor, posterior)),
+        methods=list(_methods(register)),
     )
 
 
 def _with_serials(posterior: Posterior) -> SerialPosterior:
-    return (
-        posterior if isinstance(posterior, SerialPosterior) else SerialPosterior.of(posterior, ())
-    )
+    own = isinstance(posterior, SerialPosterior)
+    return posterior if own else SerialPosterior.of(posterior, ())  # type: ignore[return-value]
 
 
-def _of(reading: SerialReading) -> Numbering:
-    assert reading.numbering is not None
-    return reading.numbering
+def _likeliest(posterior: SerialPosterior) -> Numbering:
+    assert posterior.numbering
+    return posterior.numbering
 
 
 def _models(posterior: SerialPosterior) -> list[_Model]:
-    likeliest = {each.model.name: _of(each) for each in reversed(posterior.readings)}
+    best = {each.model.name: each.numbering for each in posterior.readings[::-1] if each.numbering}
     columns = (posterior.models[name].tolist() for name in ("model", "probability", "median"))
-    return [_Model(*row, likeliest[row[0]]) for row in zip(*columns, strict=True)]
+    return [_Model(name, p, median, best[name]) for name, p, median in zip(*columns, strict=True)]
 
 
-def _in_use(posterior: SerialPosterior) -> SerialPosterior | None:
-    """Return the count in use, unless the prior leaves it without a distribution."""
-    try:
-        return posterior.in_use
-    except InputError:
-        return None
+def _worth_naming(posterior: SerialPosterior) -> list[_Model]:
+    """Return the probable models, and any likely step that the pretest let pass."""
+    best, *others = _models(posterior)
+    if not others and common_step(best.numbering.serials[:HEAD].tolist()) > best.numbering.step:
+        models = _models(in_use) if (in_use := posterior.second_figure()) else []
+        others = [each for each in models if each.name == MODELS[STEPS]]
+    return [best, *(each for each in others if each.probability >= _WORTH_NAMING)]
 
 
-def _textbook(posterior: SerialPosterior) -> SerialPosterior | None:
+def _textbook(posterior: SerialPosterior, register: Register) -> SerialPosterior | None:
     """Return the textbook's answer if this departs from it, and the serials and prior allow it."""
-    best, *others = posterior.readings
+    departs = len(posterior.readings) > 1 or _likeliest(posterior).textbook
     try:
-        return (
-            posterior.with_numbering(_of(best).stated()) if others or _of(best).textbook else None
-        )
+        return posterior.with_numbering(stated_numbering(register)) if departs else None
     except InputError:
         return None
 
@@ -170,101 +159,73 @@ def _facts(numbering: Numbering) -> dict[str, Any]:
     }
 
 
-def _summary(posterior: Posterior, prob: float) -> dict[str, Any]:
+def _figures(posterior: Posterior, prob: float) -> dict[str, Any]:
     low, high = posterior.interval(prob)
     return {"median": posterior.median(), "low": low, "high": high}
 
 
-def _clause(numbering: Numbering) -> str:
-    """Say what is so under one reading, in words that can follow "if"."""
-    first, step = numbering.first, numbering.step
-    steps = f" in steps of {number(step)}" * (step > 1)
-    if numbering.kind == "scattered":
-        return "they are ids scattered over their range"
-    if numbering.kind == "blocks":
-        clause = f"they come in blocks{steps}"
-    elif first is None:
-        clause = f"they start anywhere and run on{steps}"
-    else:
-        clause = f"they run {', '.join(str(first + at * step) for at in range(3))} and so on"
-    if numbering.kind == "clumped":
-        return f"{clause} but were seen in clumps"
-    if strays := list(map(str, numbering.strays)):
-        return f"{clause} and {listed(strays, 3)} {'do' if strays[1:] else 'does'} not belong"
-    return clause
-
-
 def _first_sentence(posterior: SerialPosterior, interval: Interval) -> Headline:
     """Give the median with its condition, or else each peak with what would make it the answer."""
-    models = _models(posterior)
-    write, things = rounding(interval), models[0].numbering.register.things
-    one = write.median == 1
-    noun = ["are in use", "is in use"] if things else ["numbers were issued", "number was issued"]
+    (best, *others), write = _models(posterior), rounding(interval)
+    things, one = best.numbering.register.things, write.median == 1
+    noun = ("are in use", "is in use") if things else ("numbers were issued", "number was issued")
     found = headline(interval, noun[one], quantity="in use" if things else "numbers issued")
-    condition = ""
-    if models[1:] and (peaks := separate_peaks(posterior)):
-        peaks.sort(key=lambda each: -each.probability)
-        readings = posterior.readings
-        causes = [
-            max(readings, key=lambda each: each.probability * each.posterior.pmf(peak.median))
-            for peak in peaks
-        ]
-        parts = [
-            f", if {_clause(_of(cause))} ({peak.probability:.0%})"
-            for peak, cause in zip(peaks, causes, strict=True)
-        ]
-        others = [
-            f"; or about {write(peak.median)}{part}"
-            for peak, part in zip(peaks, parts, strict=True)
-        ]
-        condition = "".join([parts[0], *others[1:]])
+    peaks = sorted(separate_peaks(posterior) if others else [], key=lambda each: -each.probability)
+    if peaks:
+        conditions = [f", if {_cause(posterior, at)} ({share:.0%})" for at, share in peaks]
+        further = (
+            f"; or about {write(at)}{why}" for (at, _), why in zip(peaks, conditions, strict=True)
+        )
+        condition = "".join([conditions[0], *list(further)[1:]])
         found = replace(found, before=f"About {write(peaks[0].median)} ", median=peaks[0].median)
-    elif models[0].probability > 1 - _WORTH_NAMING:
-        condition = f", if {_clause(models[0].numbering)}"
-    elif not things:
+    elif things:
+        condition = ""
+    elif best.probability > 1 - _WORTH_NAMING:
+        condition = f", if {best.numbering.describe()}"
+    else:
         condition = ", though it is unclear how they run"
     after = f"{condition}: {likely_range(interval)}."
-    return replace(
-        found,
-        usual=f"{found.before}{noun[one]}{after}",
-        after=after.replace(" they ", " the numbers ", 1),
-    )
+    usual = f"{found.before}{noun[one]}{after}"
+    return replace(found, usual=usual, after=after.replace(" they ", " the numbers ", 1))
 
 
-def _hidden_step(in_use: SerialPosterior, named: list[_Model]) -> list[_Model]:
-    """Return a likely step that the pretest let pass."""
-    numbering = named[0].numbering
-    if named[1:] or numbering.step > 1 or common_step(numbering.serials[:HEAD].tolist()) == 1:
-        return []
-    return [
-        each
-        for each in _models(in_use)
-        if each.name == "steps" and each.probability >= 2 * _WORTH_NAMING
+def _cause(posterior: SerialPosterior, count: float) -> str:
+    """Name the one or two models that make this `count` probable."""
+    shares: dict[str, float] = {}
+    for probability, model, alone in posterior.readings:
+        shares[model.name] = shares.get(model.name, 0) + probability * alone.pmf(count)
+    first, second = sorted(_models(posterior), key=lambda each: -shares[each.name])[:2]
+    both = shares[second.name] > 2 * _WORTH_NAMING * shares[first.name]
+    return first.numbering.describe() + f" or {second.numbering.describe()[5:]}" * both
+
+
+def _how(posterior: SerialPosterior, named: list[_Model], write: Rounding) -> Iterator[str]:
+    """Give the alternatives that the first sentence does not, and the blocks if they are clear."""
+    chances = [
+        f"{each.numbering.describe()} ({each.probability:.0%}, giving {write(each.median)})"
+        for each in named
     ]
-
-
-def _how_numbered(named: list[_Model], chances: list[str], averaged: bool) -> Iterator[str]:
-    blocks = named[0].numbering.blocks
-    if chances[1:] and averaged:
-        yield f"Either {', or '.join(chances)}."
-    elif chances[1:]:
+    if chances[1:] and named[0].probability > 1 - _WORTH_NAMING:
         yield f"Perhaps {chances[1]}."
-    if blocks[1:]:
+    elif chances[1:] and len(named) > len(separate_peaks(posterior)):
+        yield f"Either {', or '.join(chances)}."
+    blocks = _likeliest(posterior).blocks
+    if blocks[1:] and posterior.readings[0].probability > 1 / 2:
         extents = [
-            f"{number(each.start)} to {number(each.highest)}"
-            if each.start < each.highest
-            else number(each.start)
-            for each in blocks
+            " to ".join(dict.fromkeys(map(number, (each.start, each.highest)))) for each in blocks
         ]
-        yield f"The likeliest {len(blocks):,} blocks hold {listed(extents, 4)}."
+        yield f"There are probably {len(blocks):,} blocks: {listed(extents, 4)}."
 
 
 def _question(named: list[_Model]) -> Question:
-    choices = []
-    for name, _, _, numbering in named:
-        options = {"step": numbering.step} if name == "steps" else {"models": {name: 1}}
-        if name in MODELS:
-            choices.append(Choice(_clause(numbering).capitalize(), options))
+    choices = [
+        Choice(
+            numbering.describe().capitalize(),
+            {"step": numbering.step} if name == MODELS[STEPS] else {"models": {name: 1}},
+        )
+        for name, _, _, numbering in named
+        if name in MODELS
+    ]
     return Question("Do you know how the numbers run?", choices)
 
 
@@ -279,20 +240,21 @@ def _how_random(numbering: Numbering) -> Iterator[str]:
         yield f"In their clumps, the {numbering.seen:,} serials are worth {draws}."
 
 
-def _methods(factor: Numbered, posterior: SerialPosterior) -> Iterator[str]:
-    register = factor.register
-    assert register
+def _methods(register: Register) -> Iterator[str]:
     yield "The serials were taken as a random sample of the numbers issued (Goodman 1954)."
-    if not (register.detect and register.complete):
-        return
-    priors, beliefs = register.beliefs.priors, register.beliefs
-    weights = zip(MODELS, beliefs.weights or priors.weights, strict=True)
-    yield (
-        "Numberings were averaged (Hoeting and others 1999), in closed-form approximations, with "
-        f"the prior weights {listed([f'{name} {percent(weight)}' for name, weight in weights], 6)}."
-    )
-    if beliefs.pretest and not register.things:
-        yield "For the numbers issued, one run was kept alone unless a pretest of the gaps failed."
-    yield "The count in use had no pretest, and allowed for skipped numbers."
-    values = [f"{each.meaning} {each.value:g}" for each in parameters_of(priors)[len(MODELS) - 1 :]]
-    yield f"The other parameters, mostly fitted to real numberings, were: {'; '.join(values)}."
+    if register.detect and register.complete:
+        beliefs = register.beliefs
+        weights = zip(MODELS, beliefs.weights or beliefs.priors.weights, strict=True)
+        named = listed([f"{name} {weight:.0%}" for name, weight in weights], len(MODELS))
+        others = parameters_of(beliefs.priors)[len(MODELS) - 1 :]
+        yield (
+            "Numberings were averaged in closed-form approximations (Hoeting and others 1999), with "
+            f"the prior weights {named}, and the parameters "
+            f"{', '.join(f'{each.name} {each.value:g}' for each in others)}."
+        )
+        pretest = (
+            "was the textbook's unless a pretest of the gaps failed"
+            if beliefs.pretest
+            else "had no pretest"
+        )
+        yield f"The count of numbers issued {pretest}; the count in use also allowed for skips."

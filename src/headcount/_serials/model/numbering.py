@@ -93,30 +93,26 @@ class Numbering:
     def textbook(self) -> Numbering | None:
         """The reading that ``detect=False`` gives, if it differs and the serials allow it."""
         try:
-            other = self.stated()
+            other = stated_numbering(self.register)
         except InputError:
             return None
         return None if other.key == self.key else other
 
-    def stated(self) -> Numbering:
-        """Return the reading that ``detect=False`` gives, or say why there is none."""
-        return stated_numbering(self.register)
-
     def describe(self, *, start: bool = True) -> str:
-        """Name this reading in a phrase, with or without its `start` and step."""
-        first = "an unknown start" if self.first is None else number(self.first)
-        step = f" in steps of {number(self.step)}" if self.step > 1 else ""
-        blocks = f"{len(self.blocks):,} blocks" if self.blocks[1:] else "some numbers unused"
-        kind = {
-            "even": "",
-            "clumped": "unevenly sampled",
-            "blocks": blocks,
-            "last": "ending at the highest serial",
-        }.get(self.kind)
-        if kind is None:
-            return "scattered ids, so that only the repeats tell"
-        aside = f"{listed(list(map(str, self.strays)), 3)} set aside" if self.strays else ""
-        return ", ".join(filter(None, [f"from {first}{step}" * start, kind, aside]))
+        """Say what is so of the numbers under this reading, in words that can follow "if"."""
+        first, step = self.first, self.step
+        steps = f" in steps of {number(step)}" * (step > 1)
+        if self.kind == "scattered":
+            return "they are ids scattered over their range"
+        if self.kind == "blocks":
+            clause = f"they come in blocks{steps}"
+        elif first is None:
+            clause = f"they run on from an unknown start{steps}"
+        else:
+            clause = f"they run {', '.join(str(first + at * step) for at in range(3))} and so on"
+        clause += " but were seen in clumps" * (self.kind == "clumped")
+        strays = listed(list(map(str, self.strays)), 3) if self.strays else ""
+        return f"{clause} with {strays} set aside" if strays else clause
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, cast
 
+from headcount._core.errors import InputError
 from headcount._distributions.conversion import PriorLike
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Count, CountPosterior, ListPosterior, Posterior, Reading
@@ -48,6 +49,13 @@ class SerialPosterior(Posterior[Count]):
             return self
         things = {id(each): cast(Evidence, each.of_things()) for each in register.samples}
         return self.of(self.prior, tuple(things.get(id(each), each) for each in self.evidence))
+
+    def second_figure(self) -> SerialPosterior[Count] | None:
+        """Return `in_use`, unless that is this posterior or the prior leaves it improper."""
+        try:
+            return None if self.in_use is self else self.in_use
+        except InputError:
+            return None
 
     @cached_property
     def readings(self) -> Sequence[SerialReading]:

@@ -51,7 +51,10 @@ def doubt(
     uneven = _moran(xp, count, extent, log_gaps + xp.log(xp.maximum(lead, 1)))
     # A test's level follows the weight of the models that it looks for.
     start, holes, clumps, step = _changes(beliefs.weights, priors) if beliefs.weights else (1,) * 4
-    ratio = holes * priors.level / (wide + _TINY), clumps * priors.level * gaps / count**2 / (uneven + _TINY)
+    ratio = (
+        holes * priors.level / (wide + _TINY),
+        clumps * priors.level * gaps / count**2 / (uneven + _TINY),
+    )
     most = xp.maximum(xp.maximum(*ratio) * (gaps > 1), late * start * priors.level / (far + _TINY))
     # A p-value falls faster among more gaps as one serial moves, so the ramp lengthens with them.
     share = xp.log(most / gaps + _TINY) / gaps**0.5

@@ -182,7 +182,9 @@ class Splits:
         variance = (beyond / unseen) ** 2 * (variance + 1 / ends + 1 / beyond)
         variance += (priors.hole_error * (wide + 1) / (runs.count + 1)) ** 2
         covered = runs.span + np.maximum(self._lead, 1)
-        unlisted, _ = _merge(logs + np.log(np.minimum(unseen + runs.count, covered)), _HOLE_BINS[:1])
+        unlisted, _ = _merge(
+            logs + np.log(np.minimum(unseen + runs.count, covered)), _HOLE_BINS[:1]
+        )
         unlisted += np.log(priors.unlisted / covered)
         # The serials are worth as many random ones as would leave such wide gaps.
         draws = np.minimum(2 * runs.span**2 / (runs.gaps**2).sum(axis=0), runs.count) + _PLAIN

@@ -209,7 +209,9 @@ class Weighed:
             (len(Table._fields), sum(each[0].size for each in found) // len(sample), len(sample))
         )
         table, at = Table(*cells), 0
-        for kind, (log_evidence, *columns) in zip((EVEN, CLUMPED, CLUMPED, HOLED), found, strict=True):
+        for kind, (log_evidence, *columns) in zip(
+            (EVEN, CLUMPED, CLUMPED, HOLED), found, strict=True
+        ):
             log_evidence[0] += log_kinds[kind][0]
             log_evidence[1:] += log_kinds[kind][1]
             width = log_evidence.size // len(sample)
