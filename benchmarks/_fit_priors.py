@@ -17,10 +17,27 @@ from headcount._serials.model.priors import PRIORS, Beliefs
 from headcount._serials.model.weighing import weigh
 
 START = {
-    **{"late": 2, "blocks": 5, "clumps": 0.1, "strays": 1, "steps": 0.5},
-    **{"late_blocks": 10, "start_size": 10, "stray_spread": 5, "skips": 0.3, "skip_size": 0.3},
-    **{"hole_size": 3, "hole_spread": 1.5, "hole_between": 0.5, "hole_error": 0.5, "hidden": 0.5},
-    **{"block_count": 300, "count_spread": 2, "clump_gap": 30, "clumps_apart": 200, "unlisted": 5},
+    "late": 2,
+    "blocks": 5,
+    "clumps": 0.1,
+    "strays": 1,
+    "steps": 0.5,
+    "late_blocks": 10,
+    "start_size": 10,
+    "stray_spread": 5,
+    "skips": 0.3,
+    "skip_size": 0.3,
+    "hole_size": 3,
+    "hole_spread": 1.5,
+    "hole_between": 0.5,
+    "hole_error": 0.5,
+    "hidden": 0.5,
+    "block_count": 300,
+    "count_spread": 2,
+    "clump_gap": 30,
+    "clumps_apart": 200,
+    "uneven": 3,
+    "unevenness": 0.75,
 }
 PENALTY, FLOOR, NUDGE = 0.002, 1e-5, 0.03
 DRAWS, SCORED = 30, 150

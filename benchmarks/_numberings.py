@@ -182,6 +182,10 @@ SCENARIOS = {
         "Ten pairs": lambda: clumps(10, 2, 2),
         "A run of 20 among 10 single serials": lambda: clumps(1, 20, 20, singles=10),
         "Ten runs of 5, a start and a stray": lambda: with_strays(*late(*clumps(10, 5, 5))),
-        "Twenty stretches unevenly sampled, 200 serials": lambda: uneven(200, 20),
+        "A pair among 4 single serials": lambda: clumps(1, 2, 2, singles=4),
+    },
+    "uneven sampling": {
+        "Twenty stretches unevenly sampled, 30 serials": lambda: uneven(30, 20),
+        "Twenty stretches unevenly sampled, 150 serials": lambda: uneven(150, 20),
     },
 }

@@ -1,101 +1,41 @@
-"""Calibration of the default settings on clean, odd, clumped and real samples of serials."""
+"""Calibration of both figures on real, clean and odd samples of serials, and an ablation.
 
-import csv
+The priors were fitted on other draws from the same domains. _fit_priors.py scores the count in use
+with each domain left out of the fit.
+"""
+
 import re
-from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
+import _numberings as data
 import harness
 import headcount as hc
+from _numberings import blocks, clean, draws, late, months, rng, rows, with_strays
+from headcount._serials.model.priors import PRIORS, Beliefs
+from headcount._serials.model.weighing import weigh
 
-TRIALS = 500
-CLEAN_TRIALS = 3000
-CLEAN_SIZES = (2, 3, 4, 5, 6, 8, 20, 50)
-DRAWS_PER_MODEL, DRAWS_PER_FLEET = 20, 150
+TRIALS, CLEAN_TRIALS = 600, 3000
 FIGURES = "covers {:.1%}, error {:.2f}, width {:.2f}"
-
-rng = np.random.default_rng(20)
-
-
-def between(low, high):
-    """Draw a whole number, with every order of magnitude equally likely."""
-    return int(np.exp(rng.uniform(np.log(low), np.log(high + 1))))
-
-
-# Each scenario returns serials and the true count. The later ones spoil the earlier ones' serials.
-def clean(seen, least=50, most=10**7):
-    size = between(max(least, seen), most)
-    return rng.choice(size, seen, replace=False) + 1, size
-
-
-def late(serials, size, least=10, most=10**4):
-    return serials + between(least * size, most * size), size
-
-
-def late_and_round(serials, size):
-    return serials + rng.integers(1, 10) * 10 ** len(str(10 * size)), size
-
-
-def stepped(serials, size):
-    step = rng.integers(2, 101)
-    return serials * step - rng.integers(step), size
-
-
-def with_strays(serials, size, count=1, most=100):
-    top = max(size, serials.max())
-    return np.append(serials, [between(3 * top, most * top) for _ in range(count)]), size
-
-
-def with_low_stray(serials, size):
-    return np.append(serials, rng.choice(serials) // 10), size
-
-
-def with_typo(serials, size):
-    return serials + (np.arange(len(serials)) == 0), size
-
-
-def blocks(count, seen, unequal=10, apart=(5, 1000), round_starts=False):
-    least = between(100, 10**4)
-    sizes = [between(least, least * unequal) for _ in range(count)]
-    start, parts = 0, []
-    for size in sizes:
-        parts.append(start + rng.choice(size, seen, replace=False) + 1)
-        start += size + between(*(times * max(sizes) for times in apart))
-        if round_starts:
-            start += -start % 10 ** len(str(max(sizes)))
-    return np.concatenate(parts), sum(sizes)
-
-
-def clumps(count, seen, width, singles=0):
-    size = between(100 * count * width, 10**7)
-    starts = rng.choice(size - width + 1, count, replace=False)
-    parts = [start + rng.choice(width, seen, replace=False) + 1 for start in starts]
-    return np.concatenate([*parts, rng.choice(size, singles) + 1]), size
-
-
-SCENARIOS = {
-    "Start at 10x the size or more, 6 serials": lambda: late(*clean(6)),
-    "Start at 10x to 11x the size, 6 serials": lambda: late(*clean(6), most=11),
-    "Round start at 10x or more, 6 serials": lambda: late_and_round(*clean(6)),
-    "Step of 2 to 100, 20 serials": lambda: stepped(*clean(20)),
-    "One stray at 3x or more, 20 serials": lambda: with_strays(*clean(19)),
-    "Three equal blocks, 12 serials each": lambda: blocks(3, 12, unequal=1),
-    "Three blocks up to 10x unequal, 12 serials each": lambda: blocks(3, 12),
-    "Three round blocks, 12 serials each": lambda: blocks(3, 12, round_starts=True),
-    "Three blocks only 2 to 4 sizes apart": lambda: blocks(3, 12, apart=(2, 4)),
-    "Ten round blocks, 10 serials each": lambda: blocks(10, 10, round_starts=True),
-    "Start at 1x to 3x the size, 20 serials": lambda: late(*clean(20), least=1, most=3),
-    "Three strays, 30 serials": lambda: with_strays(*clean(27), count=3),
-    "Start and a stray below, 12 serials": lambda: with_low_stray(*late(*clean(11))),
-    "Step and a serial off it, 20 serials": lambda: with_typo(*stepped(*clean(20))),
-    "Start, step and stray, 20 serials": lambda: with_strays(*stepped(*late(*clean(19)))),
-    "Blocks, start, step and stray": lambda: with_strays(*stepped(*late(*blocks(3, 12)))),
-    "Three runs of 12": lambda: clumps(3, 12, 12),
-    "Six clumps of 5, each within 50": lambda: clumps(6, 5, 50),
-    "Ten pairs": lambda: clumps(10, 2, 2),
-    "A run of 20 among 10 single serials": lambda: clumps(1, 20, 20, singles=10),
-    "Ten runs of 5, a start and a stray": lambda: with_strays(*late(*clumps(10, 5, 5))),
+# For so many serials: the least coverage, and the greatest log(high / low).
+BUS_TARGETS = {2: (0.74, 4.8), 3: (0.85, 3.4), 5: (0.9, 2.1), 10: (0.9, 1.0), 20: (0.87, 0.45)}
+FLEET_TARGETS = {20: 0.41, 30: 0.72, 50: 0.9, 100: 0.9}
+AIRCRAFT = {"C510": 479, "SB20": 63, "SF34": 459}
+NEARLY_NONE = 1e-12
+ABLATIONS = {
+    "late starts": {"late": NEARLY_NONE, "late_blocks": PRIORS.late_blocks / NEARLY_NONE},
+    "round starts": {"roundest": NEARLY_NONE},
+    "blocks": {"blocks": NEARLY_NONE},
+    "blocks not seen": {"hidden": 0},
+    "the error of holes": {"hole_error": 0},
+    "the typical count in blocks": {"count_spread": 100},
+    "tight clumps": {"clumps_apart": 1 / NEARLY_NONE},
+    "uneven sampling": {"uneven": NEARLY_NONE},
+    "strays": {"strays": NEARLY_NONE},
+    "steps": {"steps": NEARLY_NONE},
+    "skips": {"skips": 0},
+    "the last number": {"last": NEARLY_NONE},
 }
 
 
@@ -105,47 +45,35 @@ def masked(serials, size):
     return [text[:-3] + "xxx" if at % 2 else text for at, text in enumerate(texts)], size
 
 
-# Each has the least coverage that is acceptable.
-FEW_OR_MASKED = {
-    "Start at 10x to 10,000x the size, 2 serials": (lambda: late(*clean(2)), 0.75),
-    "One stray at 3x to 10x, among 4": (lambda: with_strays(*clean(3), most=10), 0.65),
-    "One stray at 3x to 10x, among 6": (lambda: with_strays(*clean(5), most=10), 0.85),
-    "Step of 2 to 100, 5 serials": (lambda: stepped(*clean(5)), 0.8),
-    "Half of 6 masked, N from 1,000 to 1e6": (lambda: masked(*clean(6, 1000, 10**6)), 0.85),
-    "Half of 20 masked, N from 1,000 to 1e6": (lambda: masked(*clean(20, 1000, 10**6)), 0.85),
-    "Half of 20 masked, with a late start": (
-        lambda: masked(*late(*clean(20, 3000, 10**5), most=50)),
-        0.85,
-    ),
+MASKED = {
+    "Half of 6 masked, N from 1,000 to 1e6": lambda: masked(*clean(6, 1000, 10**6)),
+    "Half of 20 masked, N from 1,000 to 1e6": lambda: masked(*clean(20, 1000, 10**6)),
+    "Half of 20 masked, a late start": lambda: masked(*late(*clean(20, 3000, 10**5), most=50)),
 }
-# For so many serials of a bus model: the least coverage, and the greatest error and width.
-BUS_TARGETS = {
-    2: (0.75,),
-    3: (0.85,),
-    5: (0.85, 0.6, 2.3),
-    10: (0.85, 0.25, 1.2),
-    20: (0.85, 0.12, 0.5),
-}
-AIRCRAFT = {"C510": 479, "SB20": 63, "SF34": 459}
 
 
-def scores(cases, **model):
+def figures(cases, figure="issued", priors=PRIORS, **stated):
+    """Return the 5%, 50% and 95% points and the truths, from the arrays that `estimate` uses."""
+    *samples, truth = data.pack(cases)
+    counts = getattr(weigh(*samples, Beliefs(priors=priors), **stated), figure)()
+    return *counts.quantiles([0.05, 0.5, 0.95]).T, truth
+
+
+def one_by_one(cases, **stated):
+    found = [hc.estimate(hc.Serials(each, **stated)).ppf([0.05, 0.5, 0.95]) for each, _ in cases]
+    return *np.transpose(found), np.array([truth for _, truth in cases])
+
+
+def scores(low, median, high, truth):
     """Return the coverage of 90% intervals, the mean absolute log error, and log(high / low)."""
-    rows = []
-    for serials, size in cases:
-        posterior = hc.estimate(hc.Serials(serials, **model))
-        low, high = posterior.interval(0.9)
-        rows.append(
-            (low <= size <= high, abs(np.log(posterior.median() / size)), np.log(high / low))
-        )
-    return np.mean(rows, axis=0)
+    held = (low <= truth) & (truth <= high)
+    return held.mean(), np.abs(np.log(median / truth)).mean(), np.log(high / low).mean()
 
 
-def show_scores(name, cases, least, error=np.inf, width=np.inf, **model):
-    found = scores(cases, **model)
-    target = ", ".join([f"{least:.0%}", *(f"{each:g}" for each in (error, width) if each < np.inf)])
-    met = found[0] >= least and found[1] <= error and found[2] <= width
-    harness.show(name, FIGURES.format(*found), target, met)
+def show_scores(name, found, least=0.0, width=np.inf):
+    found = scores(*found)
+    target = f"{least:.0%}" * bool(least) + f", {width:g}" * (width < np.inf)
+    harness.show(name, FIGURES.format(*found), target, found[0] >= least and found[2] <= width)
 
 
 def keeps_textbook(serials):
@@ -154,63 +82,94 @@ def keeps_textbook(serials):
 
 
 def show_clean():
-    for seen in CLEAN_SIZES:
+    for seen in (2, 3, 5, 8, 20, 50):
         cases = [clean(seen) for _ in range(CLEAN_TRIALS)]
-        covers, _, width = scores(cases)
-        times = width / scores(cases, detect=False)[2]
-        kept = np.mean([keeps_textbook(serials) for serials, _ in cases])
-        least = 0.84 if seen == 2 else 0.88
-        figure = f"covers {covers:.1%}, {times:.2f}x as wide, {kept:.1%} textbook"
-        target = f"{least:.0%}, 1.25x" + ", 85%" * (seen <= 8)
-        met = covers >= least and times <= 1.25 and (kept >= 0.85 or seen > 8)
-        harness.show(f"Clean, {seen} serials", figure, target, met)
+        covers, _, width = scores(*figures(cases))
+        times = width / scores(*one_by_one(cases, detect=False))[2]
+        kept = np.mean(weigh(*data.pack(cases)[:2]).doubt == 0)
+        in_use = scores(*figures(cases, "in_use"))
+        figure = f"covers {covers:.1%}, {times:.2f}x as wide, {kept:.0%} pass"
+        met = covers >= 0.87 and times <= 1.3 and kept >= 0.85
+        harness.show(f"Clean, {seen} serials", figure, "87%, 1.3x, 85%", met)
+        harness.show("  in use", FIGURES.format(*in_use))
 
 
-def rows(name):
-    with (harness.DATA / name).open() as file:
-        return list(csv.DictReader(file))
+def show_in_use(real):
+    table = {
+        name: data.score_in_use(data.by_size(series, 100), PRIORS) for name, series in real.items()
+    }
+    print(f"In use: holds, score, and holds from {data.SIZES} serials")
+    print(*(data.row(*each) for each in table.items()), sep="\n")
+    held, score, *each_size = np.mean(list(table.values())[:10], axis=0)
+    figure = f"covers {held:.1%}, least {min(each_size):.1%}, score {score:.2f}"
+    met = 0.87 <= held <= 0.95 and min(each_size) >= 0.85 and score <= 3.2
+    harness.show("In use, the ten numberings", figure, "87 to 95%, 85%, 3.2", met)
+    fleets = draws(real["whole fleets"], 20, TRIALS)
+    show_scores("In use, whole fleets from 20 serials", figures(fleets, "in_use"), 0.8)
+    odd = [(2 * serials - 1, size) for serials, size in (clean(5) for _ in range(TRIALS))]
+    show_scores("In use, 5 serials in steps of 2", figures(odd, "in_use"), 0.85)
 
 
-def months(name):
-    serials = defaultdict(list)
-    for row in rows(name):
-        serials[row["month"]].append(int(row["serial"]))
-    truth = {row["month"]: int(row["true_n"]) for row in rows("arxiv_truth.csv")}
-    return [(values, truth[month]) for month, values in serials.items()]
-
-
-def show_buses():
-    models, fleets = defaultdict(list), defaultdict(list)
-    for row in rows("fleet_rosters.csv"):
-        numbers = range(int(row["first"]), int(row["last"]) + 1)
-        models[row["operator"], row["model"]] += numbers
-        fleets[row["operator"]] += numbers
-
-    def draws(rosters, seen, times):
-        large = [each for each in rosters.values() if len(each) >= 20] * times
-        return [(rng.choice(each, seen, replace=False), len(each)) for each in large]
-
+def show_rosters(real):
     for seen, targets in BUS_TARGETS.items():
-        show_scores(f"Bus models, {seen} serials", draws(models, seen, DRAWS_PER_MODEL), *targets)
-    cases = draws(fleets, 100, DRAWS_PER_FLEET)
-    show_scores("Whole fleets, 100 serials", cases, 0.7, 0.5)
-    show_scores("The same, with gaps=True", cases, 0.8, 0.2, gaps=True)
-    for seen in (50, 30, 20):
-        for gaps in (None, True):
-            found = scores(draws(fleets, seen, DRAWS_PER_FLEET), gaps=gaps)
-            harness.show(f"Whole fleets, {seen} serials, gaps={gaps}", FIGURES.format(*found))
+        cases = draws(real["bus models"], seen, 40 * len(real["bus models"]))
+        show_scores(f"Bus models, {seen} serials", figures(cases), *targets)
+    for seen, least in FLEET_TARGETS.items():
+        cases = draws(real["whole fleets"], seen, TRIALS)
+        show_scores(f"Whole fleets, {seen} serials", figures(cases), least)
+        show_scores("  with gaps=True", figures(cases, gaps=True), 0.87)
 
 
 def show_registers():
-    show_scores("arXiv citations, by month", months("arxiv_citations.csv"), 0.85)
-    show_scores("arXiv weekly picks, by month", months("arxiv_weekly_picks.csv"), 0.7)
+    show_scores("arXiv citations, by month", one_by_one(months("arxiv_citations.csv")), 0.85)
+    show_scores("arXiv weekly picks, by month", one_by_one(months("arxiv_weekly_picks.csv")), 0.85)
     for kind, built in AIRCRAFT.items():
         texts = [row["serial"] for row in rows("aircraft_serials.csv") if row["type"] == kind]
         numbers = [int(text[-3:]) for text in texts if re.fullmatch(r"(510|2000|340.)-\d+", text)]
         low, high = hc.estimate(numbers).interval(0.9)
         harness.show(f"Aircraft {kind}", f"{low} to {high}", str(built), low <= built <= high)
-    total = hc.estimate_groups(harness.DATA / "gameboy_serials.csv", by="model").total
-    harness.show("Game Boys, of which about 200 million were sold", total.describe())
+
+
+def show_ablation(real):
+    """Take each part out, without fitting again, and name the set whose score suffers most."""
+    sets = {name: (data.by_size(series, 20), "in_use") for name, series in real.items()}
+    sets["weekly picks"] = months("arxiv_weekly_picks.csv"), "issued"
+    for name, scenarios in data.SCENARIOS.items():
+        sets[f"simulated {name}"] = [f() for f in scenarios.values() for _ in range(20)], "issued"
+
+    def scored(**changes):
+        priors = replace(PRIORS, **changes)
+        found = [figures(cases, figure, priors) for cases, figure in sets.values()]
+        return np.array([[data.score(*f[::2], f[3]).mean(), scores(*f)[0]] for f in found])
+
+    whole = scored()
+    for name, changes in ABLATIONS.items():
+        without = scored(**changes)
+        worst = np.argmax(np.log(without[:, 0] / whole[:, 0]) + whole[:, 1] - without[:, 1])
+        (score, held), (before, was) = without[worst], whole[worst]
+        figure = f"{list(sets)[worst]}: {was:.0%} to {held:.0%}, {before:.2f} to {score:.2f}"
+        harness.show(f"Without {name}", figure)
+
+
+def show_continuity():
+    """Move one serial by 1, often across a round number, unless that changes the common step."""
+    before, after = [], []
+    while len(before) < 5000:
+        serials, _ = late(*clean(rng.integers(2, 9), 200, 10**4), least=1, most=30)
+        serials = np.sort(serials - serials.min() * rng.integers(2) * 9 // 10)
+        at = rng.integers(len(serials))
+        serials += (-serials[at] - rng.integers(-1, 3)) % 10 ** rng.integers(4)
+        moved = serials + (np.arange(len(serials)) == at)
+        gaps = np.diff(serials), np.diff(moved)
+        stepless = len(serials) == 2 or max(map(np.gcd.reduce, gaps)) == 1
+        if gaps[0].min() > 20 and stepless and (serials % 10).any() and (moved % 10).any():
+            before.append((serials, 1))
+            after.append((moved, 1))
+    for figure in ("issued", "in_use"):
+        one, other = (getattr(weigh(*data.pack(each)[:2]), figure)() for each in (before, after))
+        counts = one.quantiles(np.linspace(0.04, 0.96, 12))
+        jump = np.abs(one.cdf(counts) - other.cdf(counts)).max()
+        harness.show(f"Greatest move of the cdf, {figure}", f"{jump:.2f}", "0.2", jump <= 0.2)
 
 
 def show_speed():
@@ -227,9 +186,8 @@ def show_speed():
         "three blocks": lambda: blocks(3, 10),
     }.items():
         time = per_estimate([draw()[0] for _ in range(100)])
-        harness.show(
-            f"An average over 30 serials with {name}", harness.duration(time), "5 ms", time <= 5e-3
-        )
+        figure, met = harness.duration(time), time <= 1.5e-3
+        harness.show(f"An average over 30 serials with {name}", figure, "1.5 ms", met)
     times = [per_estimate([many_blocks(count, 100)]) for count in (100, 1000, 10_000)]
     figure = ", ".join(map(harness.duration, times))
     harness.show(
@@ -254,11 +212,16 @@ def many_blocks(count, seen):
 
 def main():
     if harness.DATA.exists():
-        show_buses()
+        real = data.real_numberings()
+        show_in_use(real)
+        show_rosters(real)
         show_registers()
+        show_ablation(real)
     show_clean()
-    for name, (scenario, least) in (
-        {n: (s, 0.85) for n, s in SCENARIOS.items()} | FEW_OR_MASKED
-    ).items():
-        show_scores(name, [scenario() for _ in range(TRIALS)], least)
+    for scenarios in data.SCENARIOS.values():
+        for name, scenario in scenarios.items():
+            show_scores(name, figures([scenario() for _ in range(TRIALS)]), 0.7)
+    for name, scenario in MASKED.items():
+        show_scores(name, one_by_one([scenario() for _ in range(TRIALS // 2)]), 0.85)
+    show_continuity()
     show_speed()

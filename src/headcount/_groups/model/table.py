@@ -308,10 +308,9 @@ class SerialGroups(Groups[Count]):
         self.notes |= dict.fromkeys(rows[_MOST_DESCRIBED:], "Probably not one even run.")
         for index in rows[:_MOST_DESCRIBED]:
             best = self._own(index).numbering
-            if best is None or (best.kind == "last" and not best.strays):
-                continue
-            if words := best.describe(start=best.step != self.numbering.step):
-                self.notes[index] = f"Probably {words}."
+            plain = best and best.kind in ("even", "last") and best.step == self.numbering.step
+            if best and (best.strays or not plain):
+                self.notes[index] = f"Probably {best.describe()}."
 
     def _sharings(self, labels: list[NDArray[Any]], pool: bool) -> list[Sharing]:
         """Find the rows that differ in their last label alone, and may share a counter."""

@@ -142,7 +142,7 @@ def explain_posterior(
             f"median and its {percent(prob)} {_KIND_NAMES[kind]} credible interval.",
         ],
         result=posterior,
-        count=posterior,
+        count=None if misfit else posterior,
     )
 
 

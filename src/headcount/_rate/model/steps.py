@@ -7,7 +7,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.priors import NEGLIGIBLE
-from headcount._serials.model.step import OFF_STEP_SHARE, STEP_DOUBT, step_odds
+from headcount._rate.model.step_odds import OFF_STEP_SHARE, STEP_DOUBT, step_odds
 
 # Leaves room, within 64-bit integers, for a forecast.
 _FARTHEST = 10**17

@@ -22,7 +22,7 @@ from headcount._serials.model.classical import classical_estimate
 from headcount._serials.model.likelihood import Numbered
 from headcount._serials.model.numbering import Numbering, stated_numbering
 from headcount._serials.model.posterior import SerialPosterior
-from headcount._serials.model.priors import MODELS, STEPS
+from headcount._serials.model.priors import BLOCKS, MODELS, STEPS
 from headcount._serials.model.readings import single_block
 from headcount._serials.model.register import Register
 from headcount._serials.model.steps import HEAD, common_step
@@ -56,7 +56,7 @@ def _opening(factor: Numbered, given: Posterior, interval: Interval) -> list[Hea
         second = in_use.interval(interval.prob, interval.kind)
         sentences.append(headline(second, after="are in use", lead=lead, quantity="in use"))
     textbook = _textbook(posterior, factor.register)
-    if textbook and (figure := write(textbook.median())) not in str(sentences[0]).split():
+    if textbook and (figure := write(textbook.median())) not in map(write, _named(posterior)):
         sentences.append(f"The textbook answer, if {_likeliest(textbook).describe()}, is {figure}.")
     return sentences
 
@@ -88,11 +88,13 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
         Picture("The serials along their range.", partial(draw_serials, numbering), "serials"),
     ]
     tested = register.detect and register.complete and numbering.seen > 1
+    write = None if _named(posterior)[1:] else rounding(posterior.interval(prob))
+    asks = named[1:] and register.beliefs.pretest
     textbooks = classical_sentences(classical) if classical else []
     return Answer(
         "",
         [
-            Section("Numbering", list(_how(posterior, named, rounding(posterior.interval(prob))))),
+            Section("Numbering", list(_how(posterior))),
             Section("Sample", list(_how_random(numbering))),
             Section("Classical", textbooks, detail=register.complete),
             ISSUED,
@@ -110,7 +112,7 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
             Check("the numbering", [each.median for each in named], tested),
             Check("randomness", tested=numbering.randomness.verdict != "too few"),
         ],
-        questions=[_question(named)] if named[1:] and register.beliefs.pretest else [],
+        questions=[_question(named, write, register)] if asks else [],
         methods=list(_methods(register)),
     )
 
@@ -189,43 +191,46 @@ def _first_sentence(posterior: SerialPosterior, interval: Interval) -> Headline:
     return replace(found, usual=usual, after=after.replace(" they ", " the numbers ", 1))
 
 
+def _named(posterior: SerialPosterior) -> list[float]:
+    """Return the counts that the first sentence names."""
+    peaks = separate_peaks(posterior) if len(posterior.models) > 1 else []
+    return [each.median for each in peaks] or [posterior.median()]
+
+
 def _cause(posterior: SerialPosterior, count: float) -> str:
     """Name the one or two models that make this `count` probable."""
     shares: dict[str, float] = {}
     for probability, model, alone in posterior.readings:
         shares[model.name] = shares.get(model.name, 0) + probability * alone.pmf(count)
     first, second = sorted(_models(posterior), key=lambda each: -shares[each.name])[:2]
-    both = shares[second.name] > 2 * _WORTH_NAMING * shares[first.name]
+    both = second.probability >= _WORTH_NAMING and 2 * shares[second.name] > shares[first.name]
     return first.numbering.describe() + f" or {second.numbering.describe()[5:]}" * both
 
 
-def _how(posterior: SerialPosterior, named: list[_Model], write: Rounding) -> Iterator[str]:
-    """Give the alternatives that the first sentence does not, and the blocks if they are clear."""
-    chances = [
-        f"{each.numbering.describe()} ({each.probability:.0%}, giving {write(each.median)})"
-        for each in named
-    ]
-    if chances[1:] and named[0].probability > 1 - _WORTH_NAMING:
-        yield f"Perhaps {chances[1]}."
-    elif chances[1:] and len(named) > len(separate_peaks(posterior)):
-        yield f"Either {', or '.join(chances)}."
+def _how(posterior: SerialPosterior) -> Iterator[str]:
+    """Give the blocks, if they are clear."""
     blocks = _likeliest(posterior).blocks
     if blocks[1:] and posterior.readings[0].probability > 1 / 2:
-        extents = [
-            " to ".join(dict.fromkeys(map(number, (each.start, each.highest)))) for each in blocks
-        ]
+        ends = (dict.fromkeys(map(number, (each.start, each.highest))) for each in blocks)
+        extents = [" to ".join(each) for each in ends]
         yield f"There are probably {len(blocks):,} blocks: {listed(extents, 4)}."
 
 
-def _question(named: list[_Model]) -> Question:
-    choices = [
-        Choice(
-            numbering.describe().capitalize(),
-            {"step": numbering.step} if name == MODELS[STEPS] else {"models": {name: 1}},
-        )
-        for name, _, _, numbering in named
-        if name in MODELS
-    ]
+def _question(named: list[_Model], write: Rounding | None, register: Register) -> Question:
+    """Offer each model, and `write` its answer. Every choice states something new."""
+    choices = []
+    for name, probability, median, numbering in named:
+        options: dict[str, Any] = {"models": {name: 1}}
+        if name == MODELS[STEPS]:
+            options = {"step": numbering.step}
+        elif name == MODELS[BLOCKS] and not register.gaps:
+            options = {"gaps": True}
+        elif numbering.kind in ("even", "last") and not numbering.strays:
+            options = {"first": "unknown" if numbering.first is None else numbering.first}
+            options["detect"] = False
+        label, chance = numbering.describe().capitalize(), f"{probability:.0%} likely, "
+        label += f" ({chance * (probability < 1)}giving {write(median)})" if write else ""
+        choices += [Choice(label, options)] * (name in MODELS)
     return Question("Do you know how the numbers run?", choices)
 
 
@@ -248,8 +253,8 @@ def _methods(register: Register) -> Iterator[str]:
         named = listed([f"{name} {weight:.0%}" for name, weight in weights], len(MODELS))
         others = parameters_of(beliefs.priors)[len(MODELS) - 1 :]
         yield (
-            "Numberings were averaged in closed-form approximations (Hoeting and others 1999), with "
-            f"the prior weights {named}, and the parameters "
+            "Numberings were averaged (Hoeting and others 1999) in closed-form approximations, "
+            f"with the prior weights {named}, and the parameters "
             f"{', '.join(f'{each.name} {each.value:g}' for each in others)}."
         )
         pretest = (

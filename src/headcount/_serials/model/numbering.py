@@ -98,7 +98,7 @@ class Numbering:
             return None
         return None if other.key == self.key else other
 
-    def describe(self, *, start: bool = True) -> str:
+    def describe(self) -> str:
         """Say what is so of the numbers under this reading, in words that can follow "if"."""
         first, step = self.first, self.step
         steps = f" in steps of {number(step)}" * (step > 1)

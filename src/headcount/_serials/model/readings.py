@@ -49,14 +49,13 @@ def average_readings(samples: Sequence[Draws]) -> Numbered:
     if not register.complete:
         return _beside_summaries(register).likelihood
     main = (None if register.things else _textbook(register)) or _averaged(register)
-    redrawn = any(sample.replace for sample in samples)
-    if not (
-        redrawn or len(register.masked) or len(register.exact) >= register.beliefs.priors.large
-    ):
+    if isinstance(main, SerialLikelihood):
+        others = [*_last_number(main, register), *_scattered(main, register)]
+        return SerialAverage([(0.0, main), *others]) if others else main
+    others, masked = [*_scattered(main, register)], len(register.masked) and not register.things
+    if not (others or masked):
         return main
-    models = [*(_with_masks(main) if len(register.masked) else main.models())]
-    models += [*_last_number(main), *(_scattered(main) if redrawn else ())]
-    return main if models == main.models() else SerialAverage(models)
+    return SerialAverage([*(_with_masks(main) if masked else main.models()), *others])
 
 
 def _textbook(register: Register) -> Numbered | None:
@@ -194,7 +193,7 @@ class SerialAverage(Average, Numbered):
     def closed_form(self, prior: CountDistribution) -> ClosedForm | None:
         (_, plain), *others = self.models()
         if isinstance(plain, SerialLikelihood) and [type(each) for _, each in others] == [Exactly]:
-            return PlainOrLast(plain, _odds_on_last(plain)).closed_form(prior)
+            return PlainOrLast(plain, math.exp(others[0][0])).closed_form(prior)
         return None
 
 
@@ -214,73 +213,49 @@ def _ending(run: Numbering) -> Numbering:
     return last.having(Exactly(run.likelihood.lower))
 
 
-def _odds_on_last(likelihood: Numbered) -> float:
-    register = likelihood.register
-    if isinstance(likelihood, SerialLikelihood) and register and not likelihood.masked:
-        sought = register.detect and register.beliefs.last
-        return sought * odds_on_last(sum(likelihood.draws) + likelihood.redraws)
-    return 0.0
-
-
-def _last_number(main: Numbered) -> Iterator[tuple[float, Evidence]]:
+def _last_number(run: SerialLikelihood, register: Register) -> Iterator[tuple[float, Evidence]]:
     """Yield the reading in which the textbook's run ends at its highest serial."""
-    if odds := _odds_on_last(main):
-        assert isinstance(main, SerialLikelihood)
-        assert main.numbering
-        last = _ending(main.numbering).likelihood
-        # Its weight is the model's own, and its level is that of the evidence under 1/N.
-        last.name, last.level = main.name, PlainOrLast(main, odds).models()[1][0] - math.log(odds)
+    odds = odds_on_last(sum(run.draws) + run.redraws)
+    if odds and register.beliefs.last and run.numbering and not run.masked:
+        last = _ending(run.numbering).likelihood
+        last.name, last.level = run.name, PlainOrLast(run, 1.0).models()[1][0]
         yield math.log(odds), last
 
 
 def _with_masks(main: Numbered) -> Iterator[tuple[float, Evidence]]:
-    """Give each even run its exact likelihood, which knows the ranges of masked serials."""
+    """Give each even run its exact likelihood, which knows the ranges of masked serials.
+
+    The two are scaled to agree beyond those ranges.
+    """
     for log_weight, model in main.models():
-        run = getattr(model, "numbering", None)
-        if (
-            isinstance(model, MixtureLikelihood)
-            and run
-            and run.kind == "even"
-            and not run.register.things
-        ):
-            exact, far = (
-                run.likelihood,
-                np.array([2.0 * max(model.lower, *run.likelihood.landmarks(), 1)]),
-            )
-            shift = model.log_likelihood(far) - exact.log_likelihood(far)
-            exact.name, exact.log_level = model.name, exact.log_level + shift.item()
-            yield log_weight, exact
-        else:
-            yield log_weight, model
+        run = model.numbering if isinstance(model, Numbered) else None
+        if run and run.kind == "even":
+            exact = run.likelihood
+            far = np.array([2.0 * max([model.lower, *exact.landmarks()])])
+            shift = (model.log_likelihood(far) - exact.log_likelihood(far)).item()
+            vars(exact).update(name=model.name, log_level=exact.log_level + shift)
+        yield log_weight, run.likelihood if run and run.kind == "even" else model
 
 
-def _scattered(main: Numbered) -> Iterator[tuple[float, Evidence]]:
+def _scattered(main: Numbered, register: Register) -> Iterator[tuple[float, Evidence]]:
     """Yield the reading in which only the repeats count, if they are too many for the others."""
-    best = main.numbering
-    assert best
-    register, (lowest, highest) = best.register, (best.blocks[0].start, best.blocks[-1].highest)
+    if not (register.detect and any(each.replace for each in register.samples) and main.numbering):
+        return
+    best, priors = main.numbering, register.beliefs.priors
+    seen, block = best.seen, best.blocks[0]._replace(highest=best.blocks[-1].highest)
     draws, redraws = count_draws(register, best.step, best.strays)
-    repeats, extent = redraws - best.seen, (highest - lowest) // best.step + 1
-    if repeats <= 0 or not register.detect:
+    repeats, extent = redraws - seen, block.covered(best.step)
+    if repeats <= (expected := redraws**2 / (2 * extent + redraws)):
         return
     # The pretest uses Chernoff's bound on the chance of so many repeats.
-    expected, priors = redraws**2 / (2 * extent + redraws), register.beliefs.priors
     surprise = expected - repeats + repeats * math.log(repeats / expected)
-    share = min((surprise + math.log(priors.level / redraws)) / priors.ramp, 1)
-    if repeats > expected and share > 0:
-        block = best.blocks[0]._replace(
-            first=None, highest=highest, seen=best.seen, draws=best.seen
-        )
-        own = RepeatLikelihood(best.seen, draws, redraws)
-        Numbering(register, (block,), best.step, best.strays, "scattered").having(own)
+    if (share := min((surprise + math.log(priors.level / redraws)) / priors.ramp, 1)) > 0:
+        own, ids = RepeatLikelihood(seen, draws, redraws), block._replace(first=None, seen=seen)
+        Numbering(register, (ids,), best.step, best.strays, "scattered").having(own)
         # The ids themselves are as probable as under the other readings.
-        level = log_even(best.seen, float(extent)) - math.lgamma(best.seen + 1)
-        level = main.level if isinstance(main, MixtureLikelihood) else level
-        own.name, own.upper, own.level = (
-            "scattered",
-            extent,
-            level - math.log(math.log1p(extent / best.seen)),
-        )
+        level = main.level or log_even(seen, float(extent)) - math.lgamma(seen + 1)
+        own.name, own.upper = "scattered", extent
+        own.level = level - math.log(math.log1p(extent / seen))
         yield math.log(share * priors.scattered), own
 
 

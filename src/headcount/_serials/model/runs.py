@@ -112,8 +112,8 @@ class Starts:
         return np.asarray(logs + np.log(anywhere + near))
 
 
-def one_run(runs: Runs, starts: Starts) -> Kind:
-    """Return the readings as one unbroken run that is evenly sampled."""
+def one_run(runs: Runs, starts: Starts, priors: Priors) -> tuple[Kind, Kind]:
+    """Return the readings as one unbroken run, sampled evenly and unevenly."""
     count, span = runs.count, runs.span
     density, anywhere, rounds = starts.split((span / np.maximum(count, 1))[None])
     leads = np.concatenate([[[runs.lead], [0 * span]], starts.leads])
@@ -122,7 +122,22 @@ def one_run(runs: Runs, starts: Starts) -> Kind:
     known = leads > 0
     gaps, total = np.maximum(count + known, 1), np.maximum(span + leads, 1)
     logs += log_even(gaps, total)
-    return logs, leads, 0, *Components.of_run(span + np.maximum(leads, 1), gaps, 1.0 - known)
+    even = Components.of_run(span + np.maximum(leads, 1), gaps, 1.0 - known)
+    # Under uneven sampling the gaps are Weibull, with a mild shape or with its square.
+    shapes = [priors.unevenness, priors.unevenness**2]
+    a, lengths, first = (
+        np.array(shapes)[:, None],
+        np.maximum(runs.gaps - 0.5, 0),
+        np.abs(leads - 0.5),
+    )
+    powers = (lengths ** a[..., None]).sum(axis=1) + known * first**a
+    log_lengths = np.log(lengths + (lengths == 0)).sum(axis=0) + known * np.log(first)
+    odds = (gaps - 1) * np.log(a) + (a - 1) * log_lengths + math.log(priors.uneven / len(shapes))
+    odds += gaps * np.log((total - gaps / 2) / np.maximum(powers, _TINY))
+    # The serials are then worth as many random ones as would leave the same gap beyond them.
+    worth = [[2 * math.gamma(1 + 1 / each) ** 2 / math.gamma(1 + 2 / each)] for each in shapes]
+    uneven = even._replace(shape=1 + (gaps - 1) * np.array(worth))
+    return (logs, leads, 0, *even), (logs + odds, leads, uneven.shape - known, *uneven)
 
 
 class Splits:
@@ -159,12 +174,8 @@ class Splits:
         run = Components.of_run(self._runs.span + np.maximum(self._lead, 1), draws, 1 - _PLAIN)
         return logs, self._lead, draws - _PLAIN, *run
 
-    def blocks(self) -> tuple[Kind, Kind]:
-        """Return the readings as blocks with a hole in each wide gap, and as one run all the same.
-
-        No count of gaps can tell holes from stretches that were issued but are seldom listed.
-        Those are likelier the less of the range they take up.
-        """
+    def blocks(self) -> Kind:
+        """Return the readings as blocks, with a hole in each wide gap."""
         priors, runs, wide = self._priors, self._runs, self._wide
         # A gap with a hole also holds the ends of two blocks, and perhaps whole blocks not seen.
         gaps, inside = self._narrow + _PLAIN, self._within + self._lead
@@ -181,14 +192,6 @@ class Splits:
         unseen = inside - gaps + beyond + 0.5
         variance = (beyond / unseen) ** 2 * (variance + 1 / ends + 1 / beyond)
         variance += (priors.hole_error * (wide + 1) / (runs.count + 1)) ** 2
-        covered = runs.span + np.maximum(self._lead, 1)
-        unlisted, _ = _merge(
-            logs + np.log(np.minimum(unseen + runs.count, covered)), _HOLE_BINS[:1]
-        )
-        unlisted += np.log(priors.unlisted / covered)
-        # The serials are worth as many random ones as would leave such wide gaps.
-        draws = np.minimum(2 * runs.span**2 / (runs.gaps**2).sum(axis=0), runs.count) + _PLAIN
-        run = Components.of_run(covered, np.fmax(draws, 1), 1 - _PLAIN)
         # Series in blocks are seldom tiny or huge: the log of their count has a normal factor.
         surprise = np.log(priors.block_count / (unseen + runs.count))
         joint = variance + priors.count_spread**2
@@ -199,7 +202,7 @@ class Splits:
         bins = _HOLE_BINS[: _HOLE_BINS.searchsorted(len(wide))]
         logs, (wide, centre, square) = _merge(logs, bins, wide, centre, square)
         count = Components.of_moments(runs.count + 1, centre, np.sqrt(np.abs(square - centre**2)))
-        return (unlisted, self._lead, draws - _PLAIN, *run), (logs, self._lead, wide, *count)
+        return logs, self._lead, wide, *count
 
     def _spacing(self, gaps: Floats, total: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the log evidence of all gaps, the mean gap in blocks, and the variance of its log.

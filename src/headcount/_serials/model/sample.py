@@ -42,21 +42,6 @@ class Block(NamedTuple):
         return 2 if self.first is None else 1
 
 
-class Chances(NamedTuple):
-    """What is believed of a numbering beforehand. Groups learn it from each other."""
-
-    first: int | None = None
-    """The first number to expect, in place of 1."""
-    late: float = 0.5
-    """The probability that the series starts elsewhere."""
-    step: int | None = None
-    wide: float = 1.0
-    uneven: float = 1.0
-    """Factors on the usual odds of strays and holes, and on those of clumps and uneven sampling."""
-    last: bool = True
-    """Whether the very last number may have been sought out."""
-
-
 class Sample(NamedTuple):
     """The serials of one series, as a reader found them."""
 
@@ -72,7 +57,6 @@ class Sample(NamedTuple):
     """Sentences for the answer, on how they were read."""
     unlisted: int = 0
     """How many more were drawn whose numbers were not kept, none above the highest value."""
-    chances: Chances | None = None
     beliefs: Beliefs | None = None
     questions: Sequence[Question] = ()
     """What would settle a doubt about how they were read."""

@@ -202,7 +202,7 @@ class Weighed:
         runs = Runs.of(gaps, lowest, step, lead, len(gaps) - aside)
         starts = Starts(runs, priors, rounds=first is None)
         splits = Splits(runs, starts, priors)
-        found = one_run(runs, starts), splits.clumps(), *splits.blocks()
+        found = *one_run(runs, starts, priors), splits.clumps(), splits.blocks()
 
         log_kinds, log_strays, log_steps = _log_priors(self.beliefs, stated)
         cells = np.empty(
