@@ -10,13 +10,16 @@ from headcount._tables.roles import resolve
 from headcount._tables.sources import open_source
 
 
-def read_series(data, column=None, pattern=None, base=10, skip_unreadable=False):
-    """Return the serials of each series in typed words or a table."""
+def read_samples(data, column=None, pattern=None, base=10, skip_unreadable=False):
+    """Return the sample of each series in typed words or a table."""
     form = SerialFormat(pattern, base)
     if isinstance(data, list):
         read = read_serials(typed_serials(data, form), form, skip_unreadable=skip_unreadable)
     else:
         source, role = open_source(data), serial_role(form, "column")
         read = fetch_serials(source, resolve(source, {role: column})[role], form, skip_unreadable)
-    samples = read.samples() or {"": only_sample(data, column, form, skip_unreadable)}
-    return {label: hc.Serials(each) for label, each in samples.items()}
+    return read.samples() or {"": only_sample(data, column, form, skip_unreadable)}
+
+
+def read_series(data, **options):
+    return {label: hc.Serials(each) for label, each in read_samples(data, **options).items()}

@@ -12,14 +12,14 @@ import pytest
 
 from headcount import InputError, estimate_groups
 from headcount._groups.reader import read_groups
-from headcount._serials.reader import frames, samples
+from headcount._serials.reader import frames
 from headcount._serials.reader import values as values_module
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.notation import Notation
 from headcount._serials.reader.values import read_serials
 from headcount._tables.cells import whole_numbers
 from headcount._tables.sources import open_source
-from reading import read_series
+from reading import read_samples, read_series
 
 ENGINES = {
     "pyarrow": lambda table: table,
@@ -91,7 +91,7 @@ def test_engines_agree_with_python(table, kind, monkeypatch):
     expected = {label: contents(*each[:2]) for label, each in read.samples().items()}
     assert read.blanks + read.skipped < len(values) / 2
 
-    found = samples.read_series(table(id=values), skip_unreadable=True, **COLUMNS[kind])
+    found = read_samples(table(id=values), skip_unreadable=True, **COLUMNS[kind])
     assert {label: contents(*each[:2]) for label, each in found.items()} == expected
     assert next(iter(found.values()))[3:6] == (read.blanks, read.skipped, list(read.notes))
 
@@ -177,7 +177,7 @@ def test_a_regular_column_needs_no_python(written, pattern, label, monkeypatch):
 
 def test_a_pattern_that_drops_digits_is_watched_to_the_end():
     cells = [f"{year}-{n}" for year in (2023, 2024) for n in range(1, 2001)]
-    sample = samples.read_series(pl.DataFrame({"id": cells}), pattern=r"-(?P<serial>\d+)")[""]
+    sample = read_samples(pl.DataFrame({"id": cells}), pattern=r"-(?P<serial>\d+)")[""]
     assert "The pattern makes 2,000 serials of 4,000 different values." in sample.notes
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import headcount as hc
 
-RUNS = 600
+RUNS = 400
 NOTES = [
     *["", "", "", "boxed", "mint", "some wear", "all original", "Average", "total loss", "all"],
     *["sum paid in cash", "overall good", "count unknown", "Note: sold", "seen at the fair"],

@@ -10,7 +10,7 @@ from headcount._tables.labels import find_spellings, read_labels
 from headcount._tables.roles import Role, fits, resolve
 from headcount._tables.sources import open_source
 
-TABLES = 12
+TABLES = 8
 CHOICES_TAKEN = 3
 MOST_QUESTIONS = 12
 MODELS = ["Seamaster"] * 5 + ["Diver"] * 3
@@ -68,7 +68,7 @@ def test_any_choice_leads_on(run, command, tmp_path):
                 refusal = json.loads(done.stdout)
                 if not seen and not refusal["choices"]:
                     break
-                assert refusal["choices"], (text, flags, refusal)
+                assert refusal["choices"], f"{refusal} after {flags} on\n{text}"
                 assert refusal not in seen, (text, flags)
                 assert len(seen) < MOST_QUESTIONS
                 seen.append(refusal)

@@ -201,6 +201,8 @@ def _which_column(source: Source, role: Role, free: list[str]) -> InputError:
             f"No column of {source.name} could hold the {role.what}. "
             f"It has {names_listed(source.columns)}."
         )
+    # A column with one stray cell is no choice beside fuller ones.
+    columns = [each for each in columns if filled(source, each)[1:]] or columns
     whole = _whole_table(source, role, columns) if columns[1:] else []
     each = [
         Choice("Only " * bool(whole) + column, {role.option: [column] if role.several else column})

@@ -17,18 +17,12 @@ from headcount._tables.cells import as_text
 from headcount._tables.messages import shown
 from headcount._tables.options import ReadOptions
 from headcount._tables.scratch import Scratch
+from headcount._tables.sources import engine
 from headcount._tables.sources.base import SAMPLE_ROWS, Row, Source, check_same_columns, stem
-from headcount._tables.sources.engine import (
-    EngineError,
-    connect,
-    csv_options,
-    reading_errors,
-    sql_name,
-    sql_paths,
-)
+from headcount._tables.sources.engine import reading_errors, sql_name, sql_paths
 from headcount._tables.sources.files import File
 from headcount._tables.sources.header import Header
-from headcount._tables.sources.sheets import FILES, LongRowError, Sheet
+from headcount._tables.sources.sheets import FILES, Sheet
 from headcount._tables.sources.suspects import Use
 
 if TYPE_CHECKING:
@@ -56,7 +50,6 @@ class RecordSource(Source):
         """Join the sheets that `load` gives on first use, whose files have `size` bytes."""
         super().__init__(name, options, scratch)
         self.large, self._load, self._text = size >= LARGE_BYTES, load, text
-        self._verdicts: list[dict[int, str]] = []
         self._relation: DuckDBPyRelation | None = None
 
     @cached_property
@@ -80,13 +73,8 @@ class RecordSource(Source):
 
     @property
     def left_out(self) -> list[Row]:
-        return [
-            row
-            for sheet in self._kept
-            if sheet.left_out
-            for row in self._shown(sheet)
-            if row.reason
-        ]
+        rows = (row for sheet in self._kept if sheet.left_out for row in self._shown(sheet))
+        return [row for row in rows if row.reason]
 
     def preview(self, start: int = 0, count: int = 100) -> list[Row]:
         rows = (row for sheet in self._kept for row in self._shown(sheet))
@@ -136,29 +124,26 @@ class RecordSource(Source):
         check_same_columns({sheet.name: sheet.header.names for sheet in sheets})
         self.sheets = list(sheets[0].titles)
         self.questions += [question for sheet in sheets for question in sheet.questions][:1]
-        self._verdicts = [{} for _ in sheets]
         return sheets
 
-    @property
+    @cached_property
     def _kept(self) -> list[Sheet]:
-        """The sheets without the suspects that were found to hold no data."""
-        return [
-            replace(sheet, left_out={**found, **sheet.left_out}) if found else sheet
-            for sheet, found in zip(self._sheets, self._verdicts, strict=True)
-        ]
+        """The sheets without the suspects that `_settle` last found to hold no data."""
+        return list(self._sheets)
 
     def _settle(self, columns: Sequence[str]) -> None:
         if not any(sheet.suspects for sheet in self._sheets):
             return
         used, numeric = self._use(columns)
-        verdicts, doubts = [], []
+        kept, doubts = [], []
         for sheet in self._sheets:
             use = Use(set(_positions(sheet, used)), set(_positions(sheet, numeric)))
             judged = [(each.row, each.reason, each.verdict(use)) for each in sheet.suspects]
-            verdicts.append({row[0]: why for row, why, verdict in judged if verdict == "out"})
+            out = {row[0]: why for row, why, verdict in judged if verdict == "out"}
+            kept.append(replace(sheet, left_out={**out, **sheet.left_out}))
             doubts += [Row(sheet.name, *row, why) for row, why, each in judged if each == "ask"]
-        if verdicts != self._verdicts:
-            self._verdicts, self._relation = verdicts, None
+        if kept != self._kept:
+            self._kept, self._relation = kept, None
         if doubts:
             raise self._data_or_not(doubts)
 
@@ -203,28 +188,26 @@ class RecordSource(Source):
 
     def _rows(self, sheets: Iterable[Sheet], columns: Sequence[str]) -> Iterator[list[str]]:
         for sheet in sheets:
-            positions = _positions(sheet, columns)
-            try:
-                yield from ([cells[at] for at in positions] for _, cells in sheet.body())
-            except LongRowError as error:
-                raise self._long_rows(sheet, str(error)) from None
+            positions, width = _positions(sheet, columns), len(sheet.header.names)
+            for _, cells in sheet.body():
+                if len(cells) > width:
+                    raise self._long_rows(sheet, width)
+                yield [cells[at] for at in positions]
 
-    def _long_rows(self, sheet: Sheet, text: str) -> Question:
-        width, above = len(sheet.header.names), sheet.header.above
-        long = (row for row in sheet.records() if row[0] > above and any(row[1][width:]))
-        rows = [Row(sheet.name, *row) for row in long if row[0] not in sheet.left_out]
-        choices = [
-            Choice(f"Leave out such rows ({len(rows):,})", self.with_rows("skip_rows", rows))
-        ]
+    def _long_rows(self, sheet: Sheet, width: int) -> Question:
+        rows = [Row(sheet.name, *row) for row in sheet.body() if len(row[1]) > width]
+        label = f"Leave out the {len(rows):,} such rows" if rows[1:] else "Leave out that row"
+        choices = [Choice(label, self.with_rows("skip_rows", rows))]
         if width == 1 and "separator" not in self.options:
             choices.insert(0, Choice("Each cell is one more value", {"separator": "list"}))
-        return Question(f"{text} How should it be read?", choices)
+        text = f"Row {rows[0].number} of {sheet.name} has more cells than the header has names"
+        return Question(f"{text}: {shown(', '.join(rows[0].cells))}.", choices)
 
     def _compute(self, relation: DuckDBPyRelation) -> dict[str, list[Any]]:
         try:
             with reading_errors(self.name):
                 return {name: list(cells.tolist()) for name, cells in relation.fetchnumpy().items()}
-        except EngineError:
+        except engine.EngineError:
             # DuckDB does not say which row is damaged, so Python reads on to it.
             deque(self._rows(self._kept, []), maxlen=0)
             raise
@@ -232,7 +215,7 @@ class RecordSource(Source):
     def _engine(self) -> DuckDBPyRelation:
         if self._relation is not None:
             return self._relation
-        connection, parts = connect(self.scratch), list[str]()
+        connection, parts = engine.connect(self.scratch), list[str]()
         scans = [(None if each.left_out else each.scan(), each) for each in self._kept]
         with reading_errors(self.name):
             for query, alike in groupby(scans, lambda each: each[0] and each[0][0]):
@@ -253,7 +236,7 @@ class RecordSource(Source):
         try:
             with copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 csv.writer(file).writerows(self._rows(sheets, self.columns))
-            options = csv_options(self.columns, ",", r"\r\n")
+            options = engine.csv_options(self.columns, ",", r"\r\n")
             connection.execute(
                 f"CREATE TEMP TABLE {table} AS FROM read_csv({sql_paths([copy])}, {options})"
             )

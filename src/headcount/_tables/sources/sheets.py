@@ -11,7 +11,6 @@ from pathlib import Path
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Question
-from headcount._tables.messages import shown
 from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.header import Header, Record, find_header
@@ -24,10 +23,6 @@ FILES = "\0"
 _ROWS = re.compile(r"(?:(.+):)?(\d{1,9})(?:-(\d{1,9}))?")
 
 Records = Callable[[], Iterable[Record]]
-
-
-class LongRowError(InputError):
-    """A row with more cells than the header has names."""
 
 
 @dataclass(frozen=True)
@@ -69,14 +64,9 @@ class Sheet:
             if empty:
                 yield from ((gap, [""] * width) for gap in empty)
                 empty.clear()
-            if len(cells) != width:
-                if any(cells[width:]):
-                    raise LongRowError(
-                        f"Row {number} of {self.name} has more cells than the header has names: "
-                        f"{shown(', '.join(cells))}."
-                    )
-                cells = (cells + [""] * width)[:width]
-            yield number, cells
+            # Further cells stay only if they are filled.
+            fits = len(cells) == width or any(cells[width:])
+            yield number, cells if fits else (cells + [""] * width)[:width]
 
 
 def make_sheet(
