@@ -95,15 +95,14 @@ def test_engines_agree_with_python(table, kind, monkeypatch):
     assert {label: contents(*each[:2]) for label, each in found.items()} == expected
     assert next(iter(found.values()))[3:6] == (read.blanks, read.skipped, list(read.notes))
 
-    groups = read_groups(
-        table(id=values), "id", None, form, trend=None, step=1, skip_unreadable=True
-    )
+    source = open_source(table(id=values), join_labels="group")
+    groups = read_groups(source, "id", None, form, trend=None, step=1, skip_unreadable=True)
     serials = groups.serials(np.arange(len(groups.series)))
     assert {
         label: contents(serials[at], groups.masked.get(at, []))
         for at, label in enumerate(groups.series)
     } == expected
-    assert (*groups.tally[1:], groups.notes) == (read.blanks, read.skipped, list(read.notes))
+    assert (*groups.row_counts[1:], groups.notes) == (read.blanks, read.skipped, list(read.notes))
 
 
 @pytest.mark.parametrize(

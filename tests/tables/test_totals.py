@@ -29,7 +29,7 @@ def opened(tmp_path):
 @pytest.mark.parametrize(
     ("data", "extra"),
     [
-        *((PAGES, f"{label},3725,152\n") for label in ("Sum", "Total ", "Kopā", "合計", "")),
+        *((PAGES, f"{label},3725,152\n") for label in ("Sum", "Total ", "合計", "")),
         (PAGES, 'Total,"3,725",152\nAverage,931,38\n'),
         (PAGES, "Total,3725,152\n\nSource: our logs, May, 2024\n"),
         (PAGES, "* Robots were not counted\n"),
@@ -41,7 +41,6 @@ def opened(tmp_path):
         (TANKS, "注\uff1a档案\n"),
         (LIST, "Total: 4\n"),
         (TANKS, "Total,\n"),
-        ("brand,sold\nShell,412\nTotal,877\nTotal,935\n", "Total,2224\n"),
         (LIST, "\nLast updated 2024 by Ann\n"),
         ("serial,price\n30,1.10\n60,2.25\n", "Total,3.35\n"),
         ("species\noak\nash\nelm\n", "\nSource: survey of 2024\n"),
@@ -107,9 +106,11 @@ def test_a_total_may_stand_above_its_rows(opened, rows):
     "text",
     [
         PAGES + "Total,3700,150\n",
+        PAGES + "Kopā,3725,152\n",
         "serial\n12\n30\n77\n5\n124\n",
         TANKS + "South,1200\nSkaits,4\n",
         TANKS + "South,1200\n,4\n",
+        "brand,sold\nBP,9\nShell,412\nTotal,877\nTotal,935\nTotal,2233\n",
         "brand,trials,successes\nShell,50,7\nBP,50,3\nEsso,50,3\nAral,50,4\nTotal,200,31\n",
     ],
 )

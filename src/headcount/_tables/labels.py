@@ -123,11 +123,6 @@ def join_spellings(
     return source.joined[column]
 
 
-def spellings(texts: Collection[str]) -> dict[str, str]:
-    """Return the spellings that are safe to join."""
-    return find_spellings(dict.fromkeys(texts, 1)).safe
-
-
 def respelling_notes(respelled: Mapping[str, str], column: str) -> list[str]:
     """Say which spellings in a column were joined, where the eye can tell them apart."""
     tidied = {_tidied(text): usual for text, usual in respelled.items()}

@@ -1,7 +1,6 @@
 """Choosing the column of serials."""
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +10,7 @@ from headcount._core.spelling import option, spelled
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import MAX_LENGTH
 from headcount._serials.reader.notation import Notation
-from headcount._tables.roles import Role, filled, numbers_rows, resolve
+from headcount._tables.roles import Role, filled, numbers_rows
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
@@ -93,18 +92,6 @@ def _describe(form: SerialFormat, cells: list[str]) -> list[str]:
         text += label and f" in series {label}"
         words.append("unreadable" if at in read.faults else text * (least >= 0 and text != cell))
     return words
-
-
-def serial_column(
-    source: Source,
-    name: str | None,
-    form: SerialFormat,
-    exclude: Collection[str] = (),
-    argument: str = "serial",
-) -> str:
-    """Return the column called `name`, or else the one that evidently holds the serials."""
-    role = serial_role(form, argument)
-    return resolve(source, {role: name}, exclude)[role]
 
 
 def grouping_hints(source: Source, serials: str) -> list[str]:

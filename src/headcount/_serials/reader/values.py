@@ -141,7 +141,11 @@ def gathered(
         greatest = serials.astype(np.result_type(serials, highest))
         greatest[list(read.greatest)] = highest
     blanks, labels, notes = int(np.count_nonzero(serials == BLANK)), read.labels, read.notes
-    if form.names_series and (respelled := find_spellings(Counter(filter(None, labels))).safe):
+    if form.names_series:
+        safe, doubtful = find_spellings(Counter(filter(None, labels)))
+        # As without a pattern, the case of a prefix means nothing.
+        cased = {text: usual for text, usual in doubtful.items() if text.lower() == usual.lower()}
+        respelled = cased | {text: cased.get(usual, usual) for text, usual in safe.items()}
         labels = [respelled.get(label, label) for label in labels]
         notes += respelling_notes(respelled, "group")
     whole = ReadSerials(serials, greatest, *_indexed(labels, serials), blanks, len(read.faults))

@@ -124,6 +124,7 @@ class _Match:
         self.chance = math.prod(self.agree[at] for at in self.adds) * min(counts, default=1)
         values = {at for at, cell in enumerate(cells) if has_digit(cell) and not _has_word(cell)}
         self.others = values - self.agree.keys()
+        self.worded = any(cell[:1].isalpha() for cell in cells)
 
     def verdict(self, use: Use) -> Verdict:
         """Judge the row by the columns that are used."""
@@ -136,7 +137,8 @@ class _Match:
                 return "out"
             return "ask" if agree else "data"
         # Without a label, it takes sums to be sure, and nothing else that looks like data.
-        if self.chance < _SURE and agree and agree <= self.adds and not self.others:
+        bare = not (self.others or self.worded)
+        if self.chance < _SURE and agree and agree <= self.adds and bare:
             return "out"
         doubtful = self.chance * (_HINTED if self.hinted else 1) < _DOUBTFUL
         return "ask" if doubtful and agree and (self.hinted or not self.others) else "data"
