@@ -1,14 +1,15 @@
 """A table as it was read, with the options that would correct each part of that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from headcount._core.errors import InputError
 from headcount._features import REQUESTS
 from headcount._request.data import Data
 from headcount._request.declaration import Request, Texts, load
 from headcount._request.job import Job
-from headcount._tables.roles import fits
+from headcount._tables.roles import Role, candidates, fits
 from headcount._tables.sources.base import Row, Source
 
 OFFERED = list(map(load, REQUESTS))
@@ -79,10 +80,21 @@ class TableView:
 
 
 def suggested(data: Data) -> list[Request]:
-    """Return the requests that a file's columns fit. One that explains more of them comes first."""
-    used: dict[str, int] = {}
+    """Return the requests that a file's columns fit by name, best first, or else one that may."""
+    scores = {}
     with suppress(InputError):  # The job that is chosen will ask, or say what is wrong.
         for request in OFFERED:
-            if counts := [len(roles) for roles in request.roles if fits(data.source, roles)]:
-                used[request.name] = max(counts)
-    return [load(name) for name in sorted(used, key=used.__getitem__, reverse=True)]
+            usable = [
+                each for each in request.roles if all(candidates(data.source, r) for r in each)
+            ]
+            if usable:
+                scores[request.name] = max(_evidence(data.source, roles) for roles in usable)
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    return [load(name) for name in ranked if scores[name] >= 0 or name == ranked[0]]
+
+
+def _evidence(source: Source, roles: Sequence[Role]) -> int:
+    """Count the roles that a column is named for, less those that none is."""
+    roles = [replace(role, required=True) for role in roles]
+    named = sum(fits(source, [replace(role, by_name=True)]) for role in roles)
+    return 2 * named - len(roles) if fits(source, roles) else -len(roles)
