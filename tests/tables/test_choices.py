@@ -23,7 +23,7 @@ def highest(request):
                 "pandas": pd.DataFrame,
             }[request.param.split()[-1]]({"id": values})
             groups = estimate_groups(table, **options)
-            return groups["highest"].tolist(), groups.evidence.row_counts.skipped
+            return groups["highest"].tolist(), groups.evidence.groups.row_counts.skipped
         data = values if request.param == "list" else pl.DataFrame({"id": values})
         samples = list(read_series(data, **options).values())
         return [sample.highest for sample in samples], samples[0].skipped

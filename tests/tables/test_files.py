@@ -101,6 +101,8 @@ FILES = {
     "one line with prefixes": "INV 30, INV 1,204, INV 600,",
     "details with a number": "Rows,3\n\n" + TABLE.replace("tank", "serial"),
     "wrapped line": "30 1204\n600\n",
+    "wrapped line with prefixes": "A30 A1204\nA600\n",
+    "wrapped line with commas": "30, 1204,\n600\n",
     "JSON Lines": '{"tank": 30}\n\n{"tank": "1,204", "town": "Köln"}\n{"tank": 600.0}\n',
     "JSON objects": '[\n{"tank": 30},\n{"tank": 1204},\n{"tank": 600}\n]',
     "JSON numbers": "[30, 1204, 600]",

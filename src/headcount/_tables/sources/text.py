@@ -93,15 +93,15 @@ def _is_list(lines: list[str], name: str) -> bool:
             return all(map(has_digit, split_line(lines[0], name)))
         except AmbiguousListError:
             raise _one_or_several(lines[0], name, "list") from None
-    # Lines of equal length would be a table, and so might any that end without a separator.
-    if lines and all(line.endswith((",", ";")) for line in lines[:-1]):
-        items = [re.split(r"\s*[,;]\s*", line.rstrip(",;")) for line in lines]
-        shapes = {re.sub(r"\d+", "0", item) for line in items for item in line}
-        uneven = len(set(map(len, items))) > 1 or lines[-1][-1] not in ",;"
-        long = ", " in lines[0] or len(items[0]) > 3
-        return len(shapes) == 1 and has_digit(lines[0]) and uneven and long
-    spaced = all(re.fullmatch(r"[\d ]+", line) for line in lines)
-    return spaced and not _are_grouped(lines) and len({len(line.split()) for line in lines}) > 1
+    items = [re.findall(r"[^\s,;]+", line) for line in lines]
+    shapes = {re.sub(r"\d+", "0", item) for line in items for item in line}
+    if len(shapes) != 1 or "0" not in min(shapes):
+        return False
+    uneven = len(set(map(len, items))) > 1
+    # Lines of equal length would be a table, and so might any that end without their separator.
+    if all(line.endswith((",", ";")) for line in lines[:-1]):
+        return (uneven or lines[-1][-1] not in ",;") and (", " in lines[0] or len(items[0]) > 3)
+    return uneven and not _are_grouped(lines) and not any(map(_SEPARATOR.search, lines))
 
 
 def _are_grouped(lines: list[str]) -> bool:
