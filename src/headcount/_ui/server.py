@@ -24,8 +24,7 @@ from headcount._ui import screens
 from headcount._ui.workers import Workers
 
 MOST_BYTES, MOST_SECONDS = 200_000_000, 300
-_OPENED = "opened"
-"""The key of the file that the command named."""
+_OPENED = "opened"  # The key of the file that the command named.
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "

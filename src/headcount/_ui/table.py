@@ -1,8 +1,10 @@
 """A table as it was read, with the options that would correct each part of that."""
 
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from math import inf
 
 from headcount._core.errors import InputError
 from headcount._features import REQUESTS
@@ -10,7 +12,7 @@ from headcount._request.data import Data
 from headcount._request.declaration import Request, Texts, load
 from headcount._request.job import Job
 from headcount._tables.roles import Role, candidates, fits
-from headcount._tables.sources.base import Row, Source
+from headcount._tables.sources.base import Row, Source, name_key
 
 OFFERED = list(map(load, REQUESTS))
 PAGE_ROWS, _SEARCHED_ROWS = 100, 10_000
@@ -81,20 +83,20 @@ class TableView:
 
 def suggested(data: Data) -> list[Request]:
     """Return the requests that a file's columns fit by name, best first, or else one that may."""
-    scores = {}
-    with suppress(InputError):  # The job that is chosen will ask, or say what is wrong.
-        for request in OFFERED:
-            usable = [
-                each for each in request.roles if all(candidates(data.source, r) for r in each)
-            ]
-            if usable:
-                scores[request.name] = max(_evidence(data.source, roles) for roles in usable)
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    return [load(name) for name in ranked if scores[name] >= 0 or name == ranked[0]]
+    try:
+        evidence = partial(_evidence, data.source)
+        scores = {each.name: max(map(evidence, each.roles), default=-inf) for each in OFFERED}
+    except InputError:  # The job that is chosen will ask, or say what is wrong.
+        return []
+    best, *others = sorted(scores, key=scores.__getitem__, reverse=True)
+    fitting = [best, *(name for name in others if scores[name] > 0)]
+    return [load(name) for name in fitting if scores[name] > -inf]
 
 
-def _evidence(source: Source, roles: Sequence[Role]) -> int:
+def _evidence(source: Source, roles: Sequence[Role]) -> float:
     """Count the roles that a column is named for, less those that none is."""
-    roles = [replace(role, required=True) for role in roles]
-    named = sum(fits(source, [replace(role, by_name=True)]) for role in roles)
-    return 2 * named - len(roles) if fits(source, roles) else -len(roles)
+    found = {replace(role, required=True): candidates(source, role) for role in roles}
+    if not all(found.values()):
+        return -inf
+    named = sum(bool(re.fullmatch(role.names, name_key(found[role][0]))) for role in found)
+    return 2 * named - len(roles) if named == len(roles) or fits(source, found) else -len(roles)
