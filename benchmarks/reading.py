@@ -50,6 +50,12 @@ def one_file(path, texts):
         show(name, f"{duration(ours)} against {duration(theirs)}")
 
 
+def small_file(path, texts):
+    write(path, texts)
+    [time] = seconds(lambda: hc.Serials.from_file(path))
+    show(f"Serials from {len(texts)} rows of CSV, in Python", duration(time), "5 ms", time <= 5e-3)
+
+
 def many_files(folder, serials):
     for index, part in enumerate(serials[: FILES * ROWS_PER_FILE].reshape(FILES, -1)):
         write(folder / f"day{index}.csv", part)
@@ -66,6 +72,7 @@ def main():
     texts = [f"AB-{serial:08}" for serial in serials.tolist()]
     in_memory(serials, texts)
     with tempfile.TemporaryDirectory() as folder:
+        small_file(Path(folder, "seen.csv"), texts[:20])
         one_file(Path(folder, "seen.csv"), texts[:20])
         one_file(Path(folder, "seen.csv"), texts)
         many_files(Path(folder), serials)

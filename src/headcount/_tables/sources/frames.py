@@ -17,14 +17,8 @@ from headcount._core.errors import InputError
 from headcount._tables.cells import as_text, is_blank
 from headcount._tables.options import ReadOptions
 from headcount._tables.scratch import Scratch
-from headcount._tables.sources import engine
-from headcount._tables.sources.base import (
-    MAX_FETCHED_ROWS,
-    SAMPLE_ROWS,
-    Row,
-    Source,
-    check_same_columns,
-)
+from headcount._tables.sources import base, engine
+from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Row, Source
 from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_lists
 from headcount._tables.sources.header import Header, Record, column_names
 from headcount._tables.sources.records import RecordSource
@@ -48,14 +42,8 @@ class FrameSource(Source):
 
     large = True
 
-    def __init__(
-        self,
-        frame: LazyFrame[Any],
-        name: str,
-        options: ReadOptions | None = None,
-        scratch: Scratch | None = None,
-    ) -> None:
-        super().__init__(name, options or {}, scratch or Scratch())
+    def __init__(self, frame: LazyFrame[Any], name: str, options: ReadOptions, scratch: Scratch):
+        super().__init__(name, options, scratch)
         self._frame = frame
         self.columns = frame.collect_schema().names()
 
@@ -105,7 +93,7 @@ def open_frame(
 ) -> Source:
     """Open a frame. If it has rows to skip, totals or notes, it is read as a dict would be."""
     frame = _as_frame(table)
-    source = FrameSource(frame.lazy(), name, options, scratch)
+    source = FrameSource(frame.lazy(), name, options, scratch or Scratch())
     if options.get("skip_rows"):
         source.check_size(MAX_FETCHED_ROWS)
         return open_dict(to_lists(source.frame()), name, options)
@@ -128,10 +116,8 @@ def open_parquet(
     given: Sequence[File], name: str, options: ReadOptions, scratch: Scratch
 ) -> Source:
     """Open Parquet files as one table, matching their columns by name."""
-    connection, files = (
-        engine.connect(scratch),
-        engine.sql_paths(each.path(scratch) for each in given),
-    )
+    connection = engine.connect(scratch)
+    files = engine.sql_paths(each.path(scratch) for each in given)
     with engine.reading_errors(name):
         schemas = connection.sql(
             "SELECT list(file_name ORDER BY file_name) AS files FROM (SELECT file_name, "
@@ -152,14 +138,13 @@ def open_parquet(
             folders = {key.casefold() for key in re.findall(r"([^/\\]+)=", alike[0])}
             clash = folders & {*map(str.casefold, own.columns)}
             parts[alike[0]] = exact(own if clash else connection.sql(f"{scan})"), zone)
-        check_same_columns({file: part.columns for file, part in parts.items()})
+        base.check_same_columns({file: part.columns for file, part in parts.items()})
 
         first, *others = parts.values()
         if others:
             # Text holds a column of any two types exactly, where their common type might not.
-            cells = ", ".join(
-                f"{each}::VARCHAR AS {each}" for each in map(engine.sql_name, first.columns)
-            )
+            names = map(engine.sql_name, first.columns)
+            cells = ", ".join(f"{each}::VARCHAR AS {each}" for each in names)
             first = reduce(type(first).union, (part.project(cells) for part in parts.values()))
         return open_frame(first, name, options, scratch)
 

@@ -146,13 +146,10 @@ def _resembles(cell: str, values: list[str]) -> bool:
     )
 
 
-def _verdicts(row: list[str], values: dict[int, list[str]]) -> list[bool]:
-    return [_resembles(row[at], cells) for at, cells in values.items() if row[at : at + 1] > [""]]
-
-
 def _is_data(row: list[str], values: dict[int, list[str]]) -> bool:
-    # The first verdict decides, since later columns may be named by years or occasions.
-    return _verdicts(row, values)[:1] == [True]
+    # The first filled cell decides, since later columns may be named by years or occasions.
+    at = next((at for at in values if at < len(row) and row[at]), None)
+    return at is not None and _resembles(row[at], values[at])
 
 
 def _is_labels(row: list[str], values: dict[int, list[str]]) -> bool:
