@@ -36,12 +36,12 @@ def test_the_job_that_the_columns_fit_is_suggested_first(name, text):
 
 
 def test_rows_left_out_are_all_listed_whichever_page_is_shown():
-    serials = [str(1 + 37 * each % 1009) for each in range(PAGE_ROWS + 50)]
-    with pasted("\n".join(["serial", *serials, "12?4", "77"])) as data:
+    serials = [f"A,{1 + 37 * each % 1009}" for each in range(PAGE_ROWS + 50)]
+    with pasted("\n".join(["model,serial", *serials, "A,illegible", "A,", "A,77"])) as data:
         table = read(data, skip_unreadable=["yes"], skip_rows=["3"])
         assert (len(table.rows), table.turns) == (PAGE_ROWS, {"Later rows": PAGE_ROWS})
-        assert [row.number for row in table.left_out] == [3, len(serials) + 2]
-        assert table.left_out[1].reason == "unreadable"
+        assert [row.number for row in table.left_out] == [3, len(serials) + 2, len(serials) + 3]
+        assert [row.reason for row in table.left_out[1:]] == ["unreadable", "blank"]
 
 
 def test_joined_labels_can_be_kept_apart():

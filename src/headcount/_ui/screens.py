@@ -1,9 +1,8 @@
 """What a tab's state comes to: the HTML of a screen, a picture, or a file to take away."""
 
-import base64
 import io
-import json
 import re
+from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -92,9 +91,7 @@ def _respond(state: State, job: Job, file: Path | None) -> Message:
     if not (job.data.words or job.data.files or job.texts):
         return {"html": render("work", job=job)}
     answer, error = None, None
-    key = json.dumps(
-        [state.request, state.text, job.texts, str(file), file and file.stat().st_mtime]
-    )
+    key = repr([state.request, state.text, job.texts, file, file and file.stat().st_mtime])
     try:
         # Only a new run opens the table, since no working copy outlives its run.
         if key not in _latest or state.screen == "table":
@@ -105,13 +102,13 @@ def _respond(state: State, job: Job, file: Path | None) -> Message:
         error = refusal
     if answer and state.picture is not None:
         draw = partial(answer.draw, index=state.picture)
-        return {"data": base64.b64encode(picture_bytes(draw, narrow=state.narrow)).decode()}
+        return {"data": b64encode(picture_bytes(draw, narrow=state.narrow)).decode()}
     if answer and state.download:
         kind, ending = state.download
         check_choice(ending, "The ending", ENDINGS[kind])
         stem = re.sub(r"\W+", "-", answer.title or answer.unit)[:60].strip("-") or "headcount"
-        content = base64.b64encode(file_bytes(answer, kind, ending, str(job)))
-        return {"data": content.decode(), "name": stem + ending}
+        content = file_bytes(answer, kind, ending, str(job))
+        return {"data": b64encode(content).decode(), "name": stem + ending}
     table = None
     with suppress(InputError):  # The error has said why there are no rows to show.
         if state.screen == "table" and job.data.files:

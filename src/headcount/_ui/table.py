@@ -15,8 +15,9 @@ from headcount._tables.roles import Role, candidates, fits
 from headcount._tables.sources.base import Row, Source, name_key
 
 OFFERED = list(map(load, REQUESTS))
-PAGE_ROWS, _SEARCHED_ROWS = 100, 10_000
-_UNREADABLE = "unreadable"
+PAGE_ROWS, _SEARCHED_ROWS = 100, 5_000
+_UNUSABLE = "blank", "unreadable"
+"""The reasons for which a row cannot be taken back."""
 
 
 class TableView:
@@ -25,10 +26,11 @@ class TableView:
     def __init__(self, job: Job, source: Source, start: int) -> None:
         self.job, self.source = job, source
         rows = self._marked(source.preview(start, PAGE_ROWS + 1))
-        self.rows, self.left_out = rows[:PAGE_ROWS], source.left_out
-        if "skip_unreadable" in job.texts:
-            searched = self._marked(source.preview(0, _SEARCHED_ROWS))
-            self.left_out = sorted(self.left_out + [r for r in searched if r.reason == _UNREADABLE])
+        searched = self._marked(source.preview(0, _SEARCHED_ROWS))
+        self.rows = rows[:PAGE_ROWS]
+        self.left_out = sorted(
+            source.left_out + [row for row in searched if row.reason in _UNUSABLE]
+        )
         self.turns = {"Earlier rows": start - PAGE_ROWS} if start else {}
         self.turns |= {"Later rows": start + PAGE_ROWS} if rows[PAGE_ROWS:] else {}
 
@@ -56,12 +58,12 @@ class TableView:
         }
 
     def toggled(self, row: Row) -> Texts:
-        """Return the options that take a row back, or that leave it out."""
+        """Return the options that take a row back, if any can, or that leave it out."""
         key = self.source.row_key(row)
         wanted, other = ("keep_rows", "skip_rows") if row.reason else ("skip_rows", "keep_rows")
         if key in (undone := self.job.texts.get(other, [])):
             return {other: [each for each in undone if each != key]}
-        return {wanted: [*self.job.texts.get(wanted, []), key]}
+        return {} if row.reason in _UNUSABLE else {wanted: [*self.job.texts.get(wanted, []), key]}
 
     def apart(self, spelling: str) -> Texts:
         """Return the options that keep a label apart from the one that it was joined to."""
@@ -72,13 +74,14 @@ class TableView:
         }
 
     def _marked(self, rows: list[Row]) -> list[Row]:
-        """Give their reason to the rows that are skipped for a cell that cannot be read."""
-        columns = self.taken(rows).values() if "skip_unreadable" in self.job.texts else []
-        bad = {at for words in columns for at, each in enumerate(words) if each == _UNREADABLE}
-        return [
-            row._replace(reason=row.reason or _UNREADABLE) if at in bad else row
-            for at, row in enumerate(rows)
-        ]
+        """Give their reason to the rows that are skipped for a blank or unreadable serial."""
+        for name, words in self.taken(rows).items():
+            column, skipping = self.source.columns.index(name), "skip_unreadable" in self.job.texts
+            for at, row in enumerate(rows):
+                reason = words[at] if row.cells[column].strip() else "blank"
+                if reason == "blank" or (skipping and reason == "unreadable"):
+                    rows[at] = row._replace(reason=row.reason or reason)
+        return rows
 
 
 def suggested(data: Data) -> list[Request]:
