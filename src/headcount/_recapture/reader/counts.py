@@ -186,7 +186,7 @@ def _side_by_side(table: CatchTable[Passes], passes: list[str]) -> dict[str, Rea
 
 def _count_rows(column: str, rows: Rows) -> Passes:
     catches = Counter(whole_numbers(rows, column).tolist())
-    _check_numbering(column, catches)
+    _check_numbering(column, catches, rows)
     return checked_passes([catches[each] for each in sorted(catches)], None)
 
 
@@ -226,7 +226,7 @@ def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dic
             raise Question(f"Column {order!r} names an occasion twice.", [choice])
         numbers = [int(name) for name in names if name.isdecimal()]
         if order and is_named(order, _PASS_NAME):
-            _check_numbering(order, numbers)
+            _check_numbering(order, numbers, rows)
         # Other numbers than these, such as days of the month, are left as they stand.
         if sorted(numbers) == [*range(1, len(rows) + 1)]:
             return read(rows.subset(np.argsort(numbers).tolist()))
@@ -236,11 +236,11 @@ def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dic
     return {name: partial(read_in_order, read) for name, read in reads.items()}
 
 
-def _check_numbering(column: str, passes: Iterable[int]) -> None:
+def _check_numbering(column: str, passes: Iterable[int], rows: Rows) -> None:
     """Refuse a gap, since a pass that caught nothing says more than one that was not made."""
     numbers = set(passes)
     if missing := set(range(1, len(numbers) + (0 not in numbers))) - numbers:
         raise InputError(
-            f"Column {column!r} skips pass {min(missing)}. Give a row for each pass, with its "
-            "catch even if that is 0, and number them from 1."
+            f"Column {column!r} skips pass {min(missing)} in the study that has {rows.place(0)}. "
+            "Give a row for each pass, even if it caught none, and number them from 1."
         )

@@ -11,14 +11,14 @@ import numpy as np
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
-from headcount._core.wording import counted
+from headcount._core.wording import counted, listed
 from headcount._recapture.model.captures import Captures, Histories
 from headcount._recapture.model.equal import chapman
 from headcount._recapture.reader.identifiers import typed
 from headcount._recapture.reader.occasions import CALENDAR_NAME, span
 from headcount._recapture.reader.studies import CatchTable, Read, are_counts, is_named
 from headcount._tables.cells import is_blank, read_count, read_mark, whole_numbers
-from headcount._tables.messages import names_listed, shown
+from headcount._tables.messages import shown
 from headcount._tables.roles import Role, filled
 from headcount._tables.sources import Rows, Source
 from headcount._tables.sources.base import name_key
@@ -38,7 +38,7 @@ _MOST_INDIVIDUALS = 10**15
 """Counts are added up as floats, which are exact below this."""
 _NEW_BY_CHANCE = 5
 """A list that should find so many new individuals finds none less than once in 100 studies."""
-_MOST_NAMED = 4
+_MOST_NAMED = 6
 
 
 def was_caught(cell: object) -> bool | None:
@@ -131,11 +131,11 @@ def arrange_histories(
         (count,) = table.take(COUNT, count)
     elif named := options.get("identifier") or table.named(ID.names):
         (identifier,) = table.take(ID, named)
-    ends = f"{len(occasions)} columns, from {shown(occasions[0])} to {shown(occasions[-1])}"
-    names = ends if len(occasions) > _MOST_NAMED else names_listed(occasions)
-    table.notes += [f"Occasions: {names}{f'; counts: {shown(count)}' if count else ''}."] * (
-        not timed
-    )
+    if not timed:
+        counted_in = f", with counts in {shown(count)}" if count else ""
+        table.notes.append(
+            f"Occasions: {listed([*map(shown, occasions)], _MOST_NAMED)}{counted_in}."
+        )
     timed |= all(is_named(_stem(at) or at, TIME_NAME) or _family(at) == "time" for at in occasions)
 
     def read(rows: Rows) -> Captures:
@@ -168,10 +168,8 @@ def _count_column(table: CatchTable[Captures], occasions: Sequence[str]) -> str 
     captures = [str(sum(map(bool, map(was_caught, row)))) for row in rows]
     others = [at for at in table.free if sample[at] != captures and not is_named(at, ID.names)]
     keys = zip(*(sample[name] for name in sample if name not in table.free), strict=True)
-    distinct, named = (
-        len(set(keys)) == len(rows),
-        [at for at in others if is_named(at, COUNT.names)],
-    )
+    distinct = len(set(keys)) == len(rows)
+    named = [name for name in others if is_named(name, COUNT.names)]
     if len(named) == 1 and (distinct or not table.named(ID.names)):
         return named[0]
     numeric = [name for name in table.counts(others) if not {*sample[name]} <= {"0", "1"}]
@@ -197,6 +195,8 @@ def _one_row_for_each(
             table.ignoring("All together, with an individual in each row", column),
             Choice("All together, joining the rows of each individual", {"identifier": column}),
         )
+    if rows.max() > 1:
+        table.notes.append(f"Rows with the same {shown(column)} are one individual.")
     joined = np.zeros((distinct.size, marks.shape[1]), bool)
     np.logical_or.at(joined, places, marks)
     return joined

@@ -137,9 +137,8 @@ class CatchTable(Generic[Study]):
         for name in filter(rows.columns.__contains__, names):
             values, codes, said = read_labels(rows[name], name, self.source)
             labels[name], self.notes = [values[code] for code in codes], [*self.notes, *said]
-        if _ROW in names or (
-            self.row_is_site and rows.numbers[1:] and not _are_distinct(labels.values())
-        ):
+        alike = self.row_is_site and len(rows) > 1 and not _are_distinct(labels.values())
+        if alike or _ROW in names:
             labels.setdefault(_ROW, rows.numbers)
         self.by, members = [*labels, *[_SERIES] * (len(self.reads) > 1)], defaultdict(list)
         for index, *label in zip(range(len(rows)), *labels.values(), strict=True):

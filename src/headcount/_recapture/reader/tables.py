@@ -59,11 +59,9 @@ def capture_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Captures]
     if columns := records or read_secr(source.text or ""):
         source = open_dict(columns, source.name, {**source.options, "skip_rows": []})
     table = CatchTable[Captures](source, options)
-    if records and "group" in table.free and (groups := len(set(records["group"]))) > 1:
-        table.notes.append(
-            f"The {groups} groups count together; {option('by', 'group')} parts them."
-        )
     if records:
+        if "group" in table.free and len(set(records["group"])) > 1:
+            table.notes.append(f"The groups count together; {option('by', 'group')} parts them.")
         read = histories.arrange_histories(table, table.use("ch"), "freq", timed=True)
     else:
         read = arrange_recaptures(table) if holds_recaptures(table) else _arrange(table)
@@ -116,16 +114,15 @@ def _find_occasions(table: CatchTable[Captures]) -> list[str]:
     if len(named := named or [at for at in free if histories.holds_patterns(source, at)]) == 1:
         return named
     if len(counts := table.counts(free)[-3:]) < 3 and not named:
-        _refuse_counts(table, f"{COUNT.names}|times(seen|caught|captured)?", "repeats")
+        _refuse_counts(table, f"{COUNT.names}|times(seen|caught|captured)?", "repeats", "Repeats")
     if not named and _are_lists(table):
         return free
     others.sort(key=lambda name: len(set(source.sample[name])))
     choices = [Choice(name, {"occasions": [name]}) for name in named or others]
     if len(counts) == 3:
         label = f"None: {names_listed(counts)} are the marked, caught and recaptured"
-        choices.append(
-            Choice(label, dict(zip(["marked", "caught", "recaptured"], counts, strict=True)))
-        )
+        roles = dict(zip(["marked", "caught", "recaptured"], counts, strict=True))
+        choices.append(Choice(label, roles))
     if not free[1:] and "separator" not in source.options:
         choices = [Choice("Spaces part the columns", {"separator": "space"})]
     if not choices:
@@ -136,9 +133,9 @@ def _find_occasions(table: CatchTable[Captures]) -> list[str]:
     raise Question(f"Which column of {source.name} holds the occasions?", choices)
 
 
-def _refuse_counts(table: CatchTable[Captures], names: str, job: str) -> None:
+def _refuse_counts(table: CatchTable[Captures], names: str, job: str, evidence: str) -> None:
     for name in (name for name in table.free if is_named(name, names)):
-        route = spelled(python=f"{job.title().rstrip('s')}s.from_file", command=f"headcount {job}")
+        route = spelled(python=f"{evidence}.from_file", command=f"headcount {job}")
         raise InputError(
             f"Column {name!r} of {table.source.name} holds counts, but none holds recaptures. Name "
             f"that with {option('recaptured')}, or use {route}."
@@ -165,10 +162,8 @@ def _in_one_season(
     def read_one_season(rows: Rows) -> Captures:
         count = len(set(rows[season])) if season and not table.options.get("closed") else 0
         if season and count > 1:
-            within = zip(
-                rows[season], rows[occasion] if occasion else range(len(rows)), strict=True
-            )
-            if len(set(within)) > count:
+            within = rows[occasion] if occasion else range(len(rows))
+            if len(set(zip(rows[season], within, strict=True))) > count:
                 sign, labels = _SEASONS.format(count, season.lower()), sorted(rows[season], key=str)
                 raise table.several(sign, [season], zip(labels), _CLOSED)
         return read(rows)
@@ -181,7 +176,7 @@ def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
     # In secr's files each session is a population.
     table.sites = table.use(table.named("sess(ion)?")) if is_secr else []
     if not (named := options.get("identifier") or table.named(ID.names)):
-        _refuse_counts(table, f"{COUNT.names}|catch|caught|removed", "removal")
+        _refuse_counts(table, f"{COUNT.names}|catch|caught|removed", "removal", "Removals")
     (identifier,) = table.take(ID, named)
     table.source.guessed.pop(ID.what, None)
     table.notes.append(f"Each row is a capture of {shown(identifier)} on {shown(occasion)}.")
