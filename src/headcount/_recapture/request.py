@@ -142,4 +142,4 @@ def _answer(
                 raise question.with_each() from None
     if not data.files or (data.files[1:] and read is read_recaptures):
         raise InputError(f"{option('by')} names a column, so it needs one table. Give one file.")
-    return data.call(each, data.source, by, prior=prior, prob=prob, interval=interval, **named)
+    return data.call(each, data.source, by=by, prior=prior, prob=prob, interval=interval, **named)

@@ -26,9 +26,17 @@ from headcount._tables.sources.base import name_key
 _INDIVIDUAL = "individual|animal|fish|bug|case|person|patient|pit|(pit)?tag|band|ring"
 ID = Role("identifier", "identifiers", f"({_INDIVIDUAL})(id|no|number)?|id|name|email")
 COUNT = Role("count", "counts", "counts?|freq(uency)?|n|cases|individuals", are_counts)
-MARKS = Role("occasions", "occasions", "ch|(capture)?history|pattern", several=True)
+HISTORY_NAME = "ch|(capture)?history|pattern"
+MARKS = Role(
+    "occasions",
+    "occasions",
+    rf"{HISTORY_NAME}|\D+\d+",
+    lambda cells: False,
+    lambda name, cells: not all(re.match(r"[01]+( |$)", str(at)) for at in cells),
+    several=True,
+)
 TIME_NAME = "visit|day|night|week|month|year|date|(date)?time|timestamp|when"
-ROLE_NAME = f"{ID.names}|{COUNT.names}|{MARKS.names}"
+ROLE_NAME = f"{ID.names}|{COUNT.names}|{HISTORY_NAME}"
 
 _TRAIT_NAME = (
     "(is|has)?(sex|gender|(fe)?male|adult|juvenile|age|group|infected|pregnant|treated|total|sum)"
@@ -102,7 +110,7 @@ def holds_patterns(source: Source, column: str) -> bool:
     """Tell whether a column holds whole histories, such as 0101."""
     cells = list(map(str, filled(source, column)))
     patterns = all(re.fullmatch("[01 ]+", cell) for cell in cells) and any(at[1:] for at in cells)
-    return is_named(column, MARKS.names) or (patterns and not is_named(column, TIME_NAME))
+    return is_named(column, HISTORY_NAME) or (patterns and not is_named(column, TIME_NAME))
 
 
 def mark_columns(table: CatchTable[Captures]) -> list[str]:

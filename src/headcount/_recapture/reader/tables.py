@@ -105,7 +105,7 @@ def _find_occasions(table: CatchTable[Captures]) -> list[str]:
     # Where each capture has a row, columns of 0s and 1s are traits.
     if not (named and len(set(ids)) < len(ids)) and (marks := histories.mark_columns(table)):
         return marks
-    if column := table.named(MARKS.names) or table.named(_SECR_NAME):
+    if column := table.named(histories.HISTORY_NAME) or table.named(_SECR_NAME):
         return [column]
     others = [at for at in candidates(source, OCCASION, free) if not is_named(at, ID.names)]
     # A session or a year is the occasion only if no other column could number the occasions.
