@@ -335,3 +335,10 @@ def test_an_abbreviation_that_announces_the_serial_is_no_prefix(name):
 def test_a_lower_bound_is_no_serial():
     with pytest.raises(InputError, match="in doubt"):
         Serials(["412", "935", "1800+"])
+
+
+def test_many_serials_with_a_month_before_the_counter():
+    cells = [f"INV-2024-{at % 12 + 1:02}-{7 * at:05}" for at in range(200)]
+    found = read("|".join(cells))
+    assert found.labels == [cell[:11] for cell in cells]
+    assert found.serials.tolist() == list(range(0, 1400, 7))

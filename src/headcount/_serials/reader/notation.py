@@ -8,7 +8,7 @@ import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -100,17 +100,32 @@ class Notation:
     def _read_plain(self, cells: Sequence[Any], read: Readings) -> Iterator[tuple[int, Any]]:
         """Read numbers and text of the plain shape at once, and yield the other cells."""
         plain = self.plain if len(cells) > _FEW else None
-        labels, serials = read.labels, read.serials
+        labels, serials, label_of = read.labels, read.serials, lru_cache(2**16)(self._label)
         for index, cell in enumerate(cells):
             if isinstance(cell, str):
                 if plain and (cut := plain.cut(cell)):
                     labels[index], serials[index] = cut
+                    continue
+                digits = cell[len(head := cell.rstrip("0123456789")) :]
+                if len(cells) > _FEW and (label := label_of(head, len(digits))):
+                    labels[index], serials[index] = label, int(digits)
                     continue
             elif self.form.pattern is None and not is_blank(cell):
                 with suppress(UnreadableError):
                     serials[index] = _whole(cell)
                     continue
             yield index, cell
+
+    def _label(self, head: str, width: int) -> str | None:
+        """Return the series of the cells that are `head` and a counter, if all read alike."""
+        # Fewer digits could be a day, and those after a point or a comma could be decimals.
+        is_counter = 2 < width < 19 and head.endswith("-") and head.isascii()
+        if is_counter and self._inferred and not self._inferred.has_code:
+            with suppress(UnreadableError):
+                digits = "2001".zfill(width)[-width:]  # A year shows if these are dates.
+                serial = self._serial(grammar.normalised(head + digits))
+                return serial.label if serial[1:] == (digits, "", False) else None
+        return None
 
     def _texts(self, cells: Iterable[tuple[int, Any]], faults: Faults) -> dict[int, str]:
         """Return the filled cells as text, by index."""
