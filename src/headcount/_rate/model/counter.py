@@ -8,20 +8,15 @@ import numpy as np
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.bursts import Bursts
-from headcount._rate.model.clock import Clock
+from headcount._rate.model.cycle import Clock
+from headcount._rate.model.gaps import Bursts
 from headcount._rate.model.gaussian import draw_walk
+from headcount._rate.model.priors import PRIORS
 
 # Leaves ten of 4,000 draws beyond each end of an interval.
 HIGHEST_PROB = 0.995
 # How many anchors on either side of a time are drawn with it: more, if they are late or masked.
 _REACH, _WIDE_REACH = 2, 6
-# Bursts that are small beside the lags cannot be seen, so each gap is allowed this share of a
-# lag's variance for them.
-_HIDDEN_BURSTS = 0.15
-# Rows fall on the busier days, so the gaps without a restart misjudge the pace in those with one:
-# by this share however many they are, and by this further share if there is just one.
-_PACE_ERROR, _GAP_ERROR = 0.05, 0.3
 # Keeps a shape positive where a time coincides with an anchor.
 _LEAST_SHAPE = 1e-9
 # Keeps the largest draws of an extrapolation within 64-bit integers.
@@ -186,7 +181,6 @@ class Counter:
             position = np.sort(position + errors.astype(np.int64), axis=0)
             count = np.diff(position, axis=0)
         if anchors.late:
-            noise += _HIDDEN_BURSTS * lag[1:] * lag[:-1]
             reached = np.minimum(draw_walk(reached - lag, lag**2, count, noise, rng), reached)
         return _Drawn(asked, np.sort(reached, axis=0), position)
 
@@ -196,7 +190,8 @@ class Counter:
             return np.zeros((0, self._draws), np.int64)
         ends = anchors.time[[gaps, gaps + 1]]
         before, after = np.split(self.clock.expected(ends.ravel()), 2)
-        error = np.hypot(_PACE_ERROR, _GAP_ERROR / np.sqrt(np.count_nonzero(~anchors.hidden)))
+        # Rows fall on the busier days, so the gaps that are seen misjudge the pace in the others.
+        error = np.hypot(*PRIORS.pace_error / np.sqrt([1, np.count_nonzero(~anchors.hidden)]))
         expected = (after - before) * rng.lognormal(0, error, self._draws) + _LEAST_SHAPE
         return _issued(expected, self._burst_sizes(ends.mean(0)), rng).clip(1)
 
@@ -243,8 +238,6 @@ def _between(
         drawn[late] = least[late] + issued(since[late], size[late])
         inside = ~(early | late)
     unseen, expected = np.maximum(most - least, 0)[inside], np.array([since[inside], until[inside]])
-    # Where the clock leaves room for the whole count on both sides, there was a pause, and it is
-    # as likely to have come at one number as another: the second term tends to that uniform split.
-    shapes = expected / size[inside] - np.expm1(-expected / (unseen + 1)) + _LEAST_SHAPE
+    shapes = expected / size[inside] + _LEAST_SHAPE
     drawn[inside] = least[inside] + rng.binomial(unseen, rng.beta(*shapes))
     return drawn

@@ -1,8 +1,11 @@
-"""Weekly and yearly cycles, as relative rates over the slots of a week and the months of a year.
+"""The clock of a counter, which is the count expected by each moment, and its two cycles.
 
-The log of such a profile is a sum of fixed patterns with standard normal weights. So a matrix of
+A cycle is a profile of relative rates over the slots of a week or the months of a year. Its log
+is a sum of fixed patterns with standard normal weights. So a matrix of
 patterns, each at its usual size, is one Gaussian prior for the cycle.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,12 +13,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._rate.model.calendar import days, mean_days
+from headcount._rate.model.calendar import days
 
 _SLOTS_A_DAY = 6
 _FIRST_MONDAY = 4  # In days since 1970.
-# From year to year a month varies by this share of the change between months, up to this limit.
-_UNREPEATED, _MOST_UNREPEATED = 0.25, 0.03
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,6 @@ def profiles(patterns: Floats, weights: Floats) -> Floats:
     return np.asarray(rates / rates.mean(axis=-1, keepdims=True))
 
 
-def irregularity(years: Floats) -> Floats:
-    """Return the bursts, as in `Clock.burst`, that stand for a season never repeating exactly."""
-    change = np.diff(np.log(years)).std(axis=1)
-    return np.asarray(mean_days("month") * np.minimum(_UNREPEATED * change, _MOST_UNREPEATED) ** 2)
-
-
 def _months_passed(times: Floats) -> Floats:
     first, last = np.floor(times[[0, -1]]).astype("datetime64[D]").astype("datetime64[M]")
     months = np.arange(first, last + np.timedelta64(2, "M"))
@@ -93,3 +88,47 @@ SEASONS = [
     np.vstack([np.diag([*[0.05] * 10, 0.1, 0.7]), [-0.15, -0.15, *[0] * 7, 0.1, 0.4, 0.5]]),
     np.vstack([_harmonics(12, 12, 0.3, 0.2), 0.3 * np.eye(12)]),
 ]
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Draws of a rate: a slow drift, level between its `breaks`, times two cycles."""
+
+    breaks: Floats
+    drift: Floats
+    """Numbers a day, by draw and cell. The first and last cells have no outer end."""
+    week: Floats
+    """The relative rate, by draw and slot of the week."""
+    year: Floats
+    """The relative rate, by draw and month of the year."""
+    burst: Floats
+    """By draw, the days over which bursts alone make a count vary by as much as its own size."""
+
+    def thinned(self, every: int) -> Clock:
+        """Keep one draw in so many."""
+        parts = self.drift, self.week, self.year, self.burst
+        return Clock(self.breaks, *(each[::every] for each in parts))
+
+    def growth(self, first: float, last: float) -> Floats:
+        """Return the slope of the line that best fits the log of the drift between two times."""
+        times = np.linspace(first, last, 2 * self.breaks.size + 1)[1::2]
+        centred = times - times.mean()
+        return np.asarray(centred @ np.log(self.rate(times)) / (centred @ centred))
+
+    def rate(self, times: Floats) -> Floats:
+        """Return the drift, by time and draw."""
+        return self.drift.T[np.searchsorted(self.breaks, times, side="right")]
+
+    def expected(self, times: Floats) -> Floats:
+        """Return the count expected since the earliest of `times`, by time and draw."""
+        inside = (self.breaks > times.min()) & (self.breaks < times.max())
+        cuts = np.union1d(times, self.breaks[inside])
+        counts = self.rate(cuts[:-1]) * np.diff(cuts)[:, None]
+        for cycle, profiles in ((WEEK, self.week), (YEAR, self.year)):
+            counts *= np.maximum(cycle.means(np.eye(cycle.slots), cuts), 0).T @ profiles.T
+        return np.pad(np.cumsum(counts, axis=0), ((1, 0), (0, 0)))[np.searchsorted(cuts, times)]
+
+    def activity(self, times: Floats) -> Floats:
+        """Return the posterior mean of the cycles' relative rate between consecutive `times`."""
+        week, year = (each.mean(axis=0, keepdims=True) for each in (self.week, self.year))
+        return np.ravel(WEEK.means(week, times) * YEAR.means(year, times))

@@ -10,8 +10,6 @@ from headcount._rate.model.priors import PRIORS
 _CELLS = 48
 # Beyond the data the cells grow, to reach some twenty times the span in either direction.
 _OUTER_CELLS, _OUTER_GROWTH = 22, 1.28
-# How long the rate remembers its past, as a share of the span of the data.
-_MEMORIES = (0.6, 2.5, 0.15)
 # The prior standard deviation of the level, which is all but free.
 _LEVEL_SPREAD = 5.0
 _JITTER = 1e-9
@@ -76,6 +74,5 @@ def drifts(edges: Floats, times: Floats) -> list[Drift]:
     span = times[-1] - times[0]
     return [
         Drift(correlation, memory * span, edges, times)
-        for correlation in (_rough, _smooth)
-        for memory in _MEMORIES
+        for correlation, memory in zip((_rough, _smooth), PRIORS.memories, strict=True)
     ]

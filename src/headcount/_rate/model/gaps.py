@@ -2,30 +2,23 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from headcount._core.arrays import Floats
-from headcount._numerics.special import normal_reach
 from headcount._rate.model.anchors import Anchors, nearby_mean
+from headcount._rate.model.cycle import Clock
+from headcount._rate.model.priors import PRIORS
 
-# A running median of five follows a change of pace, but not one or two odd gaps.
-_WINDOW = 5
-# A gap this many standard deviations from its neighbours is an outlier: a rush or a pause.
-_OUTLIER, _OUTLIER_PRIOR = 3.5, 0.02
-# The neighbours of a gap that differ by this many have a change of pace between them.
-_STEP = 2
-# The deviation is measured on this share of the gaps, which leaves room for odd ones.
-_ORDINARY_SHARE = 0.7
+# The time taken to fit the clock is cubic in the gaps, so it is learned from this many at most.
+MOST_GAPS = 100
+# More rows with a time of day than this tell little more about the bursts.
+_MOST_TIMES = 50_000
 # Bursts are not instantaneous, so their noise levels off in gaps this short, beside the mean gap.
 _SHORTEST = 0.05
-# Rows tend to fall within large bursts and to split them, so the gaps understate a large variance.
-_SIZE_BIAS = 3.0
 # At this variance a gap's count already comes all at once.
 _LARGEST_BURSTS = 2.0
-# Only to guess its length, a gap's pace is taken to differ from its neighbours' by this share.
-_USUAL_CHANGE = 0.3
 
 
 class Gaps:
@@ -63,13 +56,14 @@ class Gaps:
         # Doubt about a masked serial is as good as doubt about when the imputed one was issued.
         masked = anchors.position_variance * np.append(days_each, days_each[-1]) ** 2
         self._time_variance = anchors.time_variance + masked
-        self._doubt, usual = self._time_variance[1:] + self._time_variance[:-1], count * days_each
-        leaning = self._doubt / (self._doubt + (_USUAL_CHANGE * np.maximum(busy, usual)) ** 2)
+        doubt, usual = self._time_variance[1:] + self._time_variance[:-1], count * days_each
+        leaning = doubt / (doubt + (PRIORS.change * np.maximum(busy, usual)) ** 2)
         self.likely_length = busy + leaning * (usual - busy)
         stretch = (busy - np.diff(anchors.lag)) / self.likely_length - 1
         self.log_rate = np.log(count / self.likely_length) - stretch
         self.level = float(np.log(count.sum() / self.length.sum()))
         self.poisson = 1 / count + (np.diff(anchors.guessed) / count) ** 2
+        self._chance = self.poisson + doubt / self.likely_length**2
         self.burstiness = 1 / (self.length / self.mean_length + _SHORTEST)
 
     def __len__(self) -> int:
@@ -81,57 +75,57 @@ class Gaps:
         stretch = np.diff(np.eye(len(self) + 1), axis=0) / self.likely_length[:, None]
         return np.asarray((stretch * self._time_variance) @ stretch.T)
 
-    @property
-    def _chance(self) -> Floats:
-        return np.asarray(self.poisson + self._doubt / self.likely_length**2)
-
-    @cached_property
-    def _usual(self) -> Floats:
-        return self._chance + self.roughness(_ORDINARY_SHARE) * self.burstiness
-
     def burst_days(self, variance: Floats) -> Floats:
         """Turn the variance that bursts add to a mean gap's log rate into a `Clock.burst`."""
-        variance = variance * (1 + _SIZE_BIAS * variance)
+        # Rows tend to fall within large bursts and to split them, so gaps understate their size.
+        variance = variance * (1 + PRIORS.size_bias * variance)
         return np.asarray(np.expm1(np.minimum(variance, _LARGEST_BURSTS)) * self.mean_length)
 
-    def roughness(self, share: float, weights: Floats | None = None) -> float:
+    def roughness(self, share: float, weights: Floats | None = None) -> Floats:
         """Estimate the variance that bursts add to a gap of mean length.
 
         It is the variance under which the central `share` of a Gaussian would hold that same
         share of the steps from one gap's rate to the next.
         """
         chance, steps = self._chance, np.diff(self.log_rate)
-        excess = (steps / normal_reach(share)) ** 2 - (chance[1:] + chance[:-1])
+        excess = (steps / NormalDist().inv_cdf((1 + share) / 2)) ** 2 - (chance[1:] + chance[:-1])
         needed = excess / (self.burstiness[1:] + self.burstiness[:-1])
-        return max(float(np.quantile(needed, share, method="inverted_cdf", weights=weights)), 0)
+        return np.asarray(
+            np.quantile(needed, share, method="inverted_cdf", weights=weights).clip(0)
+        )
 
-    def change_variance(self) -> Floats:
-        """Return the variance that each gap gains from a change of pace somewhere within it.
+    def surprise(self) -> Floats:
+        """Return the variance that each gap gains from an event: for most, zero.
 
-        That shows as a step between its two neighbours. Placed anywhere in the gap alike, a step
-        moves the middle of the path as much as bursts with a twelfth of its square would.
+        A rush, a pause or a change of pace within a gap sets it apart from both its neighbours.
+        Charging it to that gap alone keeps one event from widening every other interval.
         """
         if len(self) < 3:
             return np.zeros(len(self))
-        usual = self._usual[2:] + self._usual[:-2]
-        excess = (self.log_rate[2:] - self.log_rate[:-2]) ** 2 - _STEP**2 * usual
-        return np.pad(np.maximum(excess, 0) / 12, 1)
+        usual = self._chance + self.roughness(0.7) * self.burstiness
+        excess = (np.diff(self.log_rate) ** 2 - 2 * (usual[1:] + usual[:-1])).clip(0)
+        return np.pad(np.minimum(PRIORS.surprise * np.sqrt(excess[1:] * excess[:-1]), 1), 1)
 
-    def outlier_variance(self, explained: Floats | float = 0.0) -> Floats:
-        """Return the variance that a rush or a pause adds to each gap: for most, zero.
 
-        Charging it to that gap alone keeps one event from widening every other interval.
-        """
-        if len(self) < _WINDOW:
-            return np.zeros(len(self))
-        residual = self.log_rate - explained
-        windows = sliding_window_view(np.pad(residual, _WINDOW // 2, mode="reflect"), _WINDOW)
-        departure = residual - np.sort(windows)[:, _WINDOW // 2]
-        return np.asarray(np.maximum(departure**2 - _OUTLIER**2 * self._usual, 0))
+class Bursts:
+    """The days over which bursts alone make a count vary by as much as its own size."""
 
-    def log_outlier_prior(self, variance: Floats) -> float:
-        """Return the log prior of outliers with this `variance`. Slight ones count in part."""
-        outliers = (
-            np.minimum(variance / (_OUTLIER**2 * self._usual), 1).sum() if variance.any() else 0
-        )
-        return float(outliers * np.log(_OUTLIER_PRIOR))
+    def __init__(self, anchors: Anchors, clock: Clock) -> None:
+        if len(anchors) > _MOST_TIMES and anchors.width.max() < 1:
+            anchors = anchors[anchors.outline(_MOST_TIMES)]
+        gaps = Gaps(anchors, clock.activity)
+        self._time, self._extra = gaps.time, np.pad(gaps.surprise() * gaps.length, 1)
+        self._within = self._beyond = clock.burst
+        if len(gaps) > MOST_GAPS:
+            # The clock has not seen what happens within its gaps, so measure that apart, unless
+            # lags hide it. The longer a gap, the likelier that a question is about it. Real bursts
+            # have heavy tails, so their size is matched where intervals usually end.
+            measured = gaps.burst_days(gaps.roughness(0.9, gaps.time[2:] - gaps.time[:-2]))
+            self._within = np.maximum(measured, clock.burst * anchors.late)
+
+    def days(self, times: Floats) -> Floats:
+        """Return the length of a burst, by time and draw."""
+        gap = np.searchsorted(self._time, times)
+        inside = (gap > 0) & (gap < self._time.size)
+        usual = np.where(inside[:, None], self._within, self._beyond)
+        return np.asarray(usual + self._extra[gap, None])

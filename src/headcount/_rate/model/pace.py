@@ -17,23 +17,19 @@ import numpy as np
 from headcount._core.arrays import Floats, Ints
 from headcount._rate.model import cycle
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.clock import Clock
+from headcount._rate.model.cycle import Clock
 from headcount._rate.model.drift import Drift, cell_edges, drifts
-from headcount._rate.model.gaps import Gaps
+from headcount._rate.model.gaps import MOST_GAPS, Gaps
 from headcount._rate.model.gaussian import ScaledGaussians, stratified
 from headcount._rate.model.priors import PRIORS
 
-# The time taken is cubic in the gaps, so the clock is learned from this many at most.
-MOST_GAPS = 120
 # The grid: the variance that drift adds from one gap to the next, and that of bursts beside it.
 _SCALES = np.geomspace(1e-7, 10, 48)
-_BURST_RATIOS = np.geomspace(1 / 300, 1000, 7)
-# A smooth drift can have any variance and still fit, so its prior tail is cut off near this size.
-_LARGEST_DRIFT = 3.0
+_BURST_RATIOS = np.geomspace(1 / 300, 1000, 5)
 # Keeps the covariance of huge counts well conditioned.
 _VARIANCE_FLOOR = 1e-7
 # Damped Gauss-Newton steps towards the best cycles, around which the model is then linearised.
-_STEPS, _DAMPING = 3, 0.8
+_STEPS, _DAMPING = 2, 0.9
 # Cycles that trail the best by this much in log posterior, under one drift, are not pursued.
 _NEGLIGIBLE = 4.0
 
@@ -46,27 +42,24 @@ class _Regression:
     ) -> None:
         self.gaps, self.drift, self.week, self.year = gaps, drift, week, year
         weights = np.zeros(len(week[0]) + len(year[0]))
-        # At first no gap is an outlier, so that a cycle has the chance to explain it.
-        self._linearise(weights, outliers=not weights.size)
+        self._linearise(weights)
         for _ in range(_STEPS if weights.size else 0):
             weights += _DAMPING * (_Grid(self, drift, np.ones(1)).best_weights() - weights)
-            self._linearise(weights, outliers=True)
+            self._linearise(weights)
 
     def split(self, weights: Floats) -> list[tuple[Floats, Floats]]:
         """Pair the patterns of the week and of the year with their own weights."""
         parts = np.split(weights, [len(self.week[0])], axis=-1)
         return list(zip((self.week[0], self.year[0]), parts, strict=True))
 
-    def _linearise(self, weights: Floats, *, outliers: bool) -> None:
+    def _linearise(self, weights: Floats) -> None:
         gaps, (week, year) = self.gaps, self.split(weights)
         effects, slopes = zip(
             cycle.WEEK.tangent(*week, gaps.time), cycle.YEAR.tangent(*year, gaps.time), strict=True
         )
-        self.season, self.slope, effect = year[1] @ year[0], np.hstack(slopes), np.add(*effects)
-        self.response = gaps.log_rate - gaps.level - effect + self.slope @ weights
-        extra = outliers * np.minimum(gaps.outlier_variance(), gaps.outlier_variance(effect))
-        self.log_prior = np.log(self.week[1] * self.year[1]) + gaps.log_outlier_prior(extra)
-        self.chance = gaps.timing_covariance + np.diag(gaps.poisson + extra + _VARIANCE_FLOOR)
+        self.slope = np.hstack(slopes)
+        self.response = gaps.log_rate - gaps.level - np.add(*effects) + self.slope @ weights
+        self.chance = gaps.timing_covariance + np.diag(gaps.poisson + _VARIANCE_FLOOR)
         linear = np.hstack([self.drift.average @ self.drift.steady, self.slope])
         self.whiten = np.linalg.inv(np.linalg.cholesky(self.chance + linear @ linear.T))
 
@@ -91,12 +84,11 @@ class _Grid:
         usual = PRIORS.burst[0] + PRIORS.burst[1] * np.exp(-model.gaps.level)
         self.log_posterior = (
             self.gaussians.log_density(model.response, _SCALES)
-            + model.log_prior
+            + np.log(model.week[1] * model.year[1])
             + _log_normal(spread, *PRIORS.drift)
             + _log_normal(
                 np.outer(ratios, _SCALES) * model.gaps.mean_length, usual, PRIORS.burst[2]
             )
-            - (spread / _LARGEST_DRIFT) ** 2
         )
 
     def best_weights(self) -> Floats:
@@ -128,8 +120,7 @@ class _Grid:
         log_rate += scale * (pull @ drift.with_cells)
         log_rate += pull @ (drift.average @ drift.steady) @ drift.steady.T
         week, year = (cycle.profiles(*each) for each in model.split(weights + pull @ model.slope))
-        burst = model.gaps.burst_days(bursts) + cycle.irregularity(year)
-        return np.exp(model.gaps.level + log_rate), week, year, burst
+        return np.exp(model.gaps.level + log_rate), week, year, model.gaps.burst_days(bursts)
 
 
 def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:

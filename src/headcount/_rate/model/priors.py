@@ -35,6 +35,15 @@ class RatePriors:
     burst: tuple[float, float, float] = parameter(
         (0.03, 4.0, 2.0), "a burst's days, numbers and log spread", _ASSUMED
     )
+    memories: tuple[float, ...] = parameter(
+        (0.6, 1.0), "memory of a rough and a smooth drift, in spans", _ASSUMED
+    )
+    size_bias: float = parameter(1.5, "share by which gaps understate a variance of 1", _ASSUMED)
+    surprise: float = parameter(0.25, "share of an event's variance within its gap", _ASSUMED)
+    pace_error: tuple[float, float] = parameter(
+        (0.05, 0.3), "error of the pace across a break, and more from one gap", _ASSUMED
+    )
+    change: float = parameter(0.3, "spread between neighbours, to judge vague dates", _ASSUMED)
     weeks: tuple[float, ...] = parameter(
         (0.93, 0.05, 0.02), "no weekly cycle, a usual one, closed days", _ASSUMED
     )
