@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from headcount import InputError
+from headcount import InputError, Question
 from headcount._rate.model.rows import Rows
-from headcount._rate.model.sightings import SeveralCountersError, Stated, screen
+from headcount._rate.model.sightings import Stated, screen
 from headcount._tables.dates import Spans
 
 START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")
@@ -94,7 +94,7 @@ def test_a_restart_that_issues_the_same_numbers_again_repeats_no_row():
 
 def test_two_counters_at_once_are_refused_but_a_jump_among_late_dates_is_not():
     serials, dates = orders(40)
-    with pytest.raises(SeveralCountersError, match="side by side"):
+    with pytest.raises(Question, match="side by side"):
         screened(serials + 10**5 * (np.arange(40) % 2), dates)
     dates += np.random.default_rng(1).exponential(20, 40).astype(int) * DAY
     assert screened(serials + 10**5 * (np.arange(40) >= 20), dates).late
@@ -102,7 +102,7 @@ def test_two_counters_at_once_are_refused_but_a_jump_among_late_dates_is_not():
 
 def test_three_counters_at_once_are_refused():
     serials, dates = orders(200)
-    with pytest.raises(SeveralCountersError) as found:
+    with pytest.raises(Question) as found:
         screened(serials + 10**5 * np.random.default_rng(0).integers(3, size=200), dates)
     assert found.value.choices[0].options == {"counters": 3}
 

@@ -14,21 +14,21 @@ from headcount._core.questions import Question
 from headcount._core.spelling import option
 from headcount._core.wording import listed
 from headcount._rate.model.arrangements import Arrangement, charted, side_by_side
-from headcount._rate.model.calendar import Period, days, period_of
+from headcount._rate.model.calendar import DATES, Period, days, period_of
 from headcount._rate.model.counter import HIGHEST_PROB
 from headcount._rate.model.numbering import Numbering
 from headcount._rate.model.production import Rate, Serial, Setting
 from headcount._rate.model.rates import Rates
 from headcount._rate.model.rows import Rows
 from headcount._rate.model.series import date_code, join_series, renewed_series
-from headcount._rate.model.sightings import SeveralCountersError, Stated, screen
-from headcount._rate.reader import Dated, grouping_choices, read_table
+from headcount._rate.model.sightings import Stated, screen
+from headcount._rate.reader import Dated, find_columns, grouping_choices, read_table
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import as_array
 from headcount._tables.dates import Spans
 from headcount._tables.labels import Labels, read_labels
 from headcount._tables.options import ReadOptions
-from headcount._tables.sources import Source, open_source
+from headcount._tables.sources import open_source
 
 # Each counter is fitted on its own, in about a tenth of a second, and keeps some MB of draws.
 _MOST_COUNTERS = 300
@@ -148,23 +148,19 @@ def rate(
         )
     counters = None if counters is None else whole_number(counters, "counters", least=1)
     stated = Stated(step, late, jumps, restarts, detect, last_serials, counters is not None)
-    source, given = open_source(data, **reading), {"serial": serial, "date": date, "last": last}
-    table = read_table(
-        source,
-        given | {"by": by},
-        SerialFormat(pattern, base),
-        day_first=day_first,
-        year_first=year_first,
-        skip_unreadable=skip_unreadable,
-    )
+    source, form = open_source(data, **reading), SerialFormat(pattern, base)
+    columns = find_columns(source, form, by, date, serial, last)
+    table = read_table(source, form, columns, day_first, year_first, skip_unreadable)
     names, found, joined = _counters(table, joining=detect and pattern is None)
-    lengths = (days(table.spans.end) - days(table.spans.start))[table.usable]
+    lengths = (table.spans.end - table.spans.start)[table.usable] / np.timedelta64(1, "D")
+    usual = np.quantile(lengths, 0.5, method="lower")
     labelled = (note for each in table.labels.values() for note in each.notes)
     setting = Setting(
-        every or period_of(np.quantile(lengths, 0.5, method="lower")),
+        every or period_of(usual),
         prob,
         forecast,
         stated if table.last is None else stated._replace(last_serials=True, jumps=False),
+        period_of(usual, DATES) if usual >= 1 else "second",
         table.spelling.read_date,
         table.spelling.read_serials,
         table.column,
@@ -180,8 +176,10 @@ def rate(
             own = replace(setting, left_out=0, when=(), questions=()) if names else setting
             fitted = list(_fitted(table, counter, own, counters or 1))
         except InputError as error:
+            if len(found) == 1 and isinstance(error, Question):
+                raise Question(error.text, [*grouping_choices(source), *error.choices]) from None
             if len(found) == 1:
-                raise _asked(error, source) from None
+                raise
             results[(*key, *[None] * len(names))[: len(names)]] = str(error)
         else:
             results |= {(*key, at)[: len(names)]: each for at, each in enumerate(fitted, 1)}
@@ -214,13 +212,6 @@ def _fitted(table: Dated, counter: _Counter, setting: Setting, parts: int) -> It
     setting = replace(setting, span=(rows.opens[0], (rows.opens + rows.width)[-1]), rows=0)
     for part in side_by_side(rows, parts):
         yield Rate(screen(part, stated), setting)
-
-
-def _asked(error: InputError, source: Source) -> InputError:
-    """Turn rows that are not from one counter into a question."""
-    if not isinstance(error, SeveralCountersError):
-        return error
-    return Question(str(error), [*grouping_choices(source), *error.choices])
 
 
 def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:

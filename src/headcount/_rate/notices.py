@@ -8,7 +8,7 @@ import numpy as np
 
 from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted, listed, number, percent
-from headcount._rate.model.calendar import Period, mean_days, period_name, period_of
+from headcount._rate.model.calendar import Period, mean_days, period_name
 from headcount._rate.model.dating import Dating
 from headcount._rate.model.production import Rate
 from headcount._rate.model.sightings import Sightings
@@ -77,7 +77,7 @@ def questions(rate: Rate) -> Iterator[Question]:
             choices = [Choice("Yes", {name: yes}), Choice("No", {name: no})]
             yield Question(text, choices if chance > 0.5 else choices[::-1])
     if rate.sightings.like_a_table and not (stated.last_serials or stated.late):
-        text = f"Is each row the last serial of its {period_of(rate.sightings.rows.precision)}?"
+        text = f"Is each row the last serial of its {rate.setting.unit}?"
         yield Question(text, [Choice("Yes", {"last_serials": True})])
 
 
@@ -105,7 +105,9 @@ def _date(dating: Dating, prob: float) -> str:
     """Write a date no more finely than the data's, nor in a unit that its interval holds thrice."""
     low, high = dating.interval(prob)
     units = [unit for unit in _UNITS.values() if 3 * mean_days(unit) <= (high - low).days]
-    unit = max(filter(None, [*units, dating.precision]), key=mean_days, default=None)
+    unit = max(
+        units if dating.unit == "second" else [*units, dating.unit], key=mean_days, default=None
+    )
 
     def write(moment: datetime) -> str:
         return period_name(np.datetime64(moment), unit) if unit else f"{moment:%Y-%m-%d %H:%M}"

@@ -1,7 +1,7 @@
 """Serials with dates, from a table: which columns they are, and how they are written."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -12,7 +12,7 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
-from headcount._core.questions import Choice
+from headcount._core.questions import Choice, Question
 from headcount._rate.model.calendar import days
 from headcount._rate.model.series import date_code
 from headcount._serials.reader.columns import SERIALS, serial_role
@@ -27,10 +27,7 @@ from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
 _PARTS = re.compile("month|monat|mois|mes"), re.compile("day|jour|d[ií]a")
-_FIRST, _LAST = (
-    re.compile("first|from|start|begin|von|low"),
-    re.compile("last|^to|to$|end|bis|high"),
-)
+_FIRST = re.compile("first|from|start|begin|von|low")
 _RANGE = re.compile(r"(.*\d\w*?)( *(?:to|thru|through|bis|[\u2013\u2014]) *| - |-)(\D*\d\S*)", re.I)
 # A serial that is asked about is read beside so many of the column's own.
 _CONTEXT = 50
@@ -81,13 +78,14 @@ class Spelling:
 
     def read_serials(self, values: Sequence[Any]) -> tuple[Ints, Ints, Ints]:
         """Return the index of each value of this counter, with its least and greatest serial."""
-        plain = all(isinstance(value, int | np.integer) for value in values)
         read = None
+        if all(isinstance(value, int | np.integer) for value in values):
+            read = read_serials(list(map(int, values)), SerialFormat())
         with suppress(InputError):
             # Which part of a serial counts may depend on the others, as with a check digit.
-            read = None if plain else read_serials([*values, *self.serials], self.form)
+            read = read or read_serials([*values, *self.serials], self.form)
         if read is None or (read.serials[: len(values)] < 0).any():
-            read = read_serials(values, SerialFormat() if plain else self.form)
+            read = read_serials(values, self.form)
         if (read.serials[: len(values)] < 0).any():
             raise InputError("A serial to be dated is blank. Give its number.")
         labels = (read.labels or [read.names[0]] * len(values))[: len(values)]
@@ -117,49 +115,66 @@ class Dated(NamedTuple):
     spelling: Spelling
 
 
-def read_table(
-    source: Source,
-    given: Mapping[str, Any],
-    form: SerialFormat,
-    *,
-    day_first: bool | None,
-    year_first: bool | None,
-    skip_unreadable: bool,
-) -> Dated:
-    """Read the columns that were `given` by option, or that evidently have each role."""
+def find_columns(
+    source: Source, form: SerialFormat, by: Any, date: str | None, *ends: str | None
+) -> tuple[list[str], list[str], list[str]]:
+    """Return the columns of labels, of the date or its parts, and of the serial or its two ends."""
     if len(source.columns) < 2:
         raise InputError(
             f"{source.name} has only the column {source.columns[0]!r}. A rate needs one column of "
             "serials and one of dates."
         )
-    by, dates, serials = _columns(source, given, form)
+    serials = replace(serial_role(form), wide=_as_a_chart)
+    given = {
+        role: name for role, name in zip((BY, serials, LAST), (by, *ends), strict=True) if name
+    }
+    taken = [each for names in resolve(source, given).found.values() for each in names]
+    free = [each for each in source.columns if each not in taken]
+    role = DATES if date or candidates(source, replace(DATES, names=""), free) else YEARS
+    dates = [resolve(source, {role: date}, taken)[role]]
+    if not date and (parts := _parts(source, dates[0], free)):
+        source.guessed[role.what] = dates = [*dates, *parts]
+        source.roles |= dict.fromkeys(parts, role)
+    free = [each for each in free if each not in dates]
+    pair = candidates(source, replace(serials, names=""), free)
+    if not any(ends) and _is_a_chart(source, pair):
+        given |= zip((serials, LAST), pair, strict=True)
+    elif len(free) == 1 and not ends[0]:
+        # Beside nothing but dates, even 1, 2, 3 are serials.
+        serials = replace(serials, unlikely=lambda name, cells: False)
+    columns = resolve(source, {serials: None, **given}, dates)
+    return columns.all(BY), dates, [columns[serials], *columns.all(LAST)]
+
+
+def read_table(
+    source: Source,
+    form: SerialFormat,
+    columns: tuple[list[str], list[str], list[str]],
+    day_first: bool | None,
+    year_first: bool | None,
+    skip: bool,
+) -> Dated:
+    """Read the columns that `find_columns` gave, and `skip` or refuse what is unreadable."""
+    by, dates, serials = columns
     rows = source.fetch(*serials, *dates, *by)
     ends = [rows[column] for column in serials]
     ends = ends if ends[1:] else _ranges(ends[0]) if form.is_default else ends
-    read, *lasts = (
-        read_serials(cells, form, skip_unreadable=skip_unreadable, place=rows.place)
-        for cells in ends
-    )
+    read, *lasts = (read_serials(end, form, skip_unreadable=skip, place=rows.place) for end in ends)
     cells = _joined(*(rows[column] for column in dates)) if dates[1:] else rows[dates[0]]
     spans = read_spans(
-        cells,
-        day_first=day_first,
-        year_first=year_first,
-        skip_unreadable=skip_unreadable,
-        place=rows.place,
+        cells, day_first=day_first, year_first=year_first, skip_unreadable=skip, place=rows.place
     )
     last = lasts[0].serials if lasts else read.serials
-    if not (
-        usable := np.flatnonzero((read.serials >= 0) & (last >= 0) & ~np.isnat(spans.start))
-    ).size:
+    usable = np.flatnonzero((read.serials >= 0) & (last >= 0) & ~np.isnat(spans.start))
+    if not usable.size:
         raise InputError(
             f"No row of {source.name} has both a serial in {serials[0]!r} and a date in "
             f"{dates[0]!r}. Check the columns."
         )
-    for row in usable[last[usable] < read.serials[usable]][:1]:
-        raise InputError(
-            f"The last serial in {rows.place(row)}, {last[row]}, is below its first, "
-            f"{read.serials[row]}. Check the columns, or skip that row."
+    if backwards := usable[last[usable] < read.serials[usable]].tolist():
+        raise Question(
+            f"The last serial in {rows.place(backwards[0])} is below its first. Leave it out?",
+            [Choice("Leave out such rows", rows.skipping(backwards))],
         )
     some = usable[:: 1 + usable.size // _CONTEXT].tolist()
     spelling = Spelling(form, day_first, [cells[some[0]]], [ends[0][at] for at in some])
@@ -169,65 +184,47 @@ def read_table(
 
 def grouping_choices(source: Source) -> list[Choice]:
     """Offer each unused column that sorts the rows into a few kinds, as telling counters apart."""
-    unused = [each for each in source.columns if each not in source.roles]
-    kinds = {each: len(set(filled(source, each))) for each in unused}
-    few = [each for each in unused if 1 < kinds[each] <= len(source.sample[each]) / 2]
     by = [each for each, role in source.roles.items() if role is BY]
     return [
-        Choice(f"One for each {each}", {"by": [*by, each]})
-        for each in sorted(few, key=kinds.__getitem__)
+        Choice(f"One for each {column}", {"by": [*by, column]})
+        for column, cells in source.sample.items()
+        if column not in source.roles and 1 < len(set(map(as_text, cells))) <= len(cells) / 2
     ]
 
 
-def _columns(source: Source, given: Mapping[str, Any], form: SerialFormat) -> list[list[str]]:
-    """Return the columns of labels, of the date or its parts, and of the serial or its two ends."""
-    serials = replace(serial_role(form), wide=_first_and_last)
-    named = {BY: given["by"], serials: given["serial"], LAST: given["last"]}
-    columns = resolve(source, {role: names for role, names in named.items() if names})
-    taken = list(source.roles)
-    free = [each for each in source.columns if each not in taken]
-    role = DATES if given["date"] or candidates(source, replace(DATES, names=""), free) else YEARS
-    dates = [resolve(source, {role: given["date"]}, taken)[role]]
-    if not given["date"] and all(
-        YEAR.fullmatch(_written(each)) for each in filled(source, dates[0])
-    ):
-        for usual in _PARTS:
-            parts = [each for each in free if usual.fullmatch(name_key(each))]
-            texts = list(map(_written, filled(source, parts[0]))) if len(parts) == 1 else []
-            # Months may be words, but days that are words are days of the week.
-            if not texts or (dates[1:] and not any(map(str.isdigit, texts))):
-                break
-            dates += parts
-        source.guessed[role.what] = resolve(
-            source, {(role := replace(role, several=True)): dates}
-        ).all(role)
-    ends = [*columns.all(serials), *columns.all(LAST)]
-    if not columns.all(serials):
-        free = [each for each in free if each not in dates]
-        pair = candidates(source, replace(serials, names=""), free)
-        pair = [each for usual in (_FIRST, _LAST) for each in pair if usual.search(name_key(each))]
-        if not ends and len(set(pair)) == len(pair) == 2 and _FIRST.search(name_key(pair[0])):
-            resolve(source, {serials: pair[0], LAST: pair[1]})
-            return [columns.all(BY), dates, pair]
-        if len(free) == 1:
-            # Beside nothing but dates, even 1, 2, 3 are serials.
-            serials = replace(serials, unlikely=lambda name, cells: False)
-        ends.insert(0, resolve(source, {serials: None}, [*taken, *dates])[serials])
-    return [columns.all(BY), dates, ends]
+def _parts(source: Source, column: str, free: list[str]) -> list[str]:
+    """Return the columns of months and then of days that go with `column`, if it holds years."""
+    parts: list[str] = []
+    for usual in _PARTS * all(YEAR.fullmatch(_written(each)) for each in filled(source, column)):
+        named = [each for each in free if usual.fullmatch(name_key(each))]
+        texts = list(map(_written, filled(source, named[0]))) if len(named) == 1 else []
+        # Months may be words, but days that are words are days of the week.
+        if not texts or (parts and not any(map(str.isdigit, texts))):
+            break
+        parts += named
+    return parts
 
 
-def _first_and_last(source: Source, columns: list[str]) -> list[Choice]:
-    """Offer two columns as a chart, if each row's numbers end before the next row's begin."""
-    ends = [
-        read_count(cell)
-        for row in zip(*(source.sample[each] for each in columns), strict=True)
-        for cell in row
-    ]
-    numbers = [number for number in ends if number is not None]
-    if len(columns) != 2 or len(numbers) < len(ends) / 2 or np.mean(np.diff(numbers) >= 0) < 0.75:
-        return []
-    label = f"{columns[0]} and {columns[1]}: the first and the last serial of each date"
-    return [Choice(label, {"serial": columns[0], "last": columns[1]})]
+def _as_a_chart(source: Source, columns: list[str]) -> Iterator[Choice]:
+    if len(columns) == 2 and _FIRST.search(name_key(columns[0])):
+        label = f"{columns[0]} and {columns[1]}: the first and the last serial of each date"
+        yield Choice(label, {"serial": columns[0], "last": columns[1]})
+
+
+def _is_a_chart(source: Source, pair: list[str]) -> bool:
+    """Tell whether two columns are a first and a last serial: most rows follow on from another."""
+    if len(pair) != 2:
+        return False
+    digits = ([re.sub(r"\D", "", as_text(cell)) for cell in source.sample[each]] for each in pair)
+    return _follow_on(list(zip(*digits, strict=True)))
+
+
+def _follow_on(pairs: Sequence[Sequence[str]]) -> bool:
+    """Tell whether these are ranges, of which half start at 1 or where another ends."""
+    first, last = np.array([list(map(read_count, each)) for each in pairs], float).reshape(-1, 2).T
+    starts = np.unique(first[first >= 0])
+    following = np.isin(starts, [1, *last + 1]).sum() >= max(starts.size / 2, 1)
+    return bool(following and first.size > 1 and np.mean(first < last) > 0.75)
 
 
 def _ranges(cells: list[Any]) -> list[list[Any]]:
@@ -237,14 +234,11 @@ def _ranges(cells: list[Any]) -> list[list[Any]]:
     """
     texts = [as_text(cell) for cell in cells[:_CONTEXT] if not is_blank(cell)]
     found = [each for each in map(_RANGE.fullmatch, texts) if each]
-    if 2 * len(found) <= len(texts):
+    doubtful = all(each[2] == "-" for each in found)
+    if 2 * len(found) <= len(texts) or (
+        doubtful and not _follow_on([e.group(1, 3) for e in found])
+    ):
         return [cells]
-    if all(each[2] == "-" for each in found):
-        ends = np.array([list(map(read_count, each.group(1, 3))) for each in found], float)
-        firsts = np.unique(ends[:, 0])
-        following = np.isin(firsts, [1, *ends[:, 1] + 1]).mean() >= 0.5
-        if not (found[1:] and following and (ends[:, 0] <= ends[:, 1]).all()):
-            return [cells]
     pairs = [each.group(1, 3) if (each := _RANGE.fullmatch(as_text(c))) else (c, c) for c in cells]
     return list(map(list, zip(*pairs, strict=True)))
 
@@ -260,8 +254,7 @@ def _joined(*columns: Sequence[Any]) -> list[str]:
 
     @cache
     def joined(*cells: object) -> str:
-        parts = list(map(_written, takewhile(lambda cell: not is_blank(cell), cells)))
-        return "-".join(parts)
+        return "-".join(map(_written, takewhile(lambda cell: not is_blank(cell), cells)))
 
     return list(map(joined, *columns))
 

@@ -1,5 +1,6 @@
 """Dates as numbers, and the periods of the calendar."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
@@ -9,11 +10,13 @@ from headcount._core.arrays import Floats, Ints
 
 Dates = NDArray[np.datetime64]
 Period = Literal["day", "week", "month", "quarter", "year"]
+Unit = Period | Literal["second"]
 DATES: tuple[Period, ...] = ("day", "month", "quarter", "year")
 """The periods that a date can name."""
 
 # The length of each period, and a date on which one starts, both in the unit of that date.
 _PERIODS = {
+    "second": (1, np.datetime64("1970-01-01T00:00:00")),
     "day": (1, np.datetime64("1970-01-01")),
     "week": (7, np.datetime64("1970-01-05")),
     "month": (1, np.datetime64("1970-01")),
@@ -73,10 +76,10 @@ def named_span(span: Floats, every: Period) -> Floats:
     return days(period_starts(period_numbers(span[:1], every) + np.arange(2), every))
 
 
-def period_numbers(times: Floats, every: Period) -> Ints:
+def period_numbers(times: Floats, every: Unit) -> Ints:
     """Return which period holds each time, counting from 1970."""
     length, origin = _PERIODS[every]
-    dates = np.floor(times).astype("datetime64[D]").astype(origin.dtype)
+    dates = np.floor(times * 86400 + 1e-3).astype("datetime64[s]").astype(origin.dtype)
     return np.asarray((dates - origin).astype(np.int64) // length)
 
 
@@ -89,3 +92,13 @@ def period_starts(numbers: Ints, every: Period) -> Dates:
     """
     length, origin = _PERIODS[every]
     return (origin.astype(np.int64) + length * numbers).astype(origin.dtype).astype("datetime64[D]")
+
+
+def period_start(number: int, every: Unit) -> datetime:
+    """Return the first moment of one period."""
+    length, origin = _PERIODS[every]
+    own = np.datetime64(
+        int(origin.view(np.int64)) + length * number, np.datetime_data(origin.dtype)
+    )
+    start: datetime = np.datetime64(own, "s").item()
+    return start

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats, Ints
+from headcount._core.arrays import Bools, Floats, Function, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.cycle import Clock
@@ -13,7 +13,7 @@ from headcount._rate.model.gaps import Bursts
 from headcount._rate.model.gaussian import draw_walk
 from headcount._rate.model.priors import PRIORS
 
-# Leaves ten of 4,000 draws beyond each end of an interval.
+# Leaves five of 2,000 draws beyond each end of an interval.
 HIGHEST_PROB = 0.995
 # How many anchors on either side of a time are drawn with it: more, if they are late or masked.
 _REACH, _WIDE_REACH = 2, 6
@@ -23,8 +23,6 @@ _LEAST_SHAPE = 1e-9
 _MOST_ISSUED = 1e18
 # To date serials, the clock is read at so many even times. Up to so many anchors are all drawn.
 _TICKS = 300
-# Days since 1970 at the years 1 and 9999, beyond which Python has no dates.
-_EARLIEST, _LATEST = -719_000.0, 2_932_000.0
 
 
 class _Drawn(NamedTuple):
@@ -103,7 +101,7 @@ class Counter:
         """
         rng, anchors = np.random.default_rng(3), self._anchors
         following = np.searchsorted(anchors.position, positions[:, 0])
-        near, ticks, (clock, reached, position) = (
+        near, time_of, (_, reached, position) = (
             self._all_ticked if len(anchors) <= _TICKS else self._ticked(self._near(following))
         )
         after = np.searchsorted(near, following).clip(max=near.size - 1)
@@ -123,19 +121,20 @@ class Counter:
                 scale = 1 + self._burst_sizes(anchors.time[[end]] + sign)
                 wait = rng.gamma(1 + (np.abs(path - position[end]) - 1).clip(0) / scale, scale)
                 passed = np.where(beyond, reached[end] + sign * wait, passed)
-        return _inverted(passed, clock, ticks), skipped
+        return time_of(passed), skipped
 
     @cached_property
-    def _all_ticked(self) -> tuple[Ints, Floats, _Drawn]:
+    def _all_ticked(self) -> tuple[Ints, Function, _Drawn]:
         return self._ticked(np.arange(len(self._anchors)))
 
-    def _ticked(self, near: Ints) -> tuple[Ints, Floats, _Drawn]:
+    def _ticked(self, near: Ints) -> tuple[Ints, Function, _Drawn]:
         """Draw some anchors, and read the clock often enough for it to be level in between."""
         anchors = self._anchors[near]
         even = np.linspace(anchors.time[0], anchors.time[-1], _TICKS)
         windows = anchors.opens, anchors.opens + anchors.width
         ticks = np.unique(np.concatenate([even, *windows, self.clock.breaks]))
-        return near, ticks, self._draw_anchors(anchors, ticks, np.random.default_rng(1))
+        drawn = self._draw_anchors(anchors, ticks, np.random.default_rng(1))
+        return near, _inverse(drawn.asked, ticks), drawn
 
     def _near(self, following: Ints) -> Ints:
         last = len(self._anchors) - 1
@@ -200,16 +199,19 @@ class Counter:
         return np.maximum(self._bursts.days(times) * self.clock.rate(times), _LEAST_SHAPE)
 
 
-def _inverted(readings: Floats, clock: Floats, ticks: Floats) -> Floats:
-    """Return when each draw's clock showed its `readings`. Beyond the ticks it keeps its pace."""
-    inside, draws = readings.clip(clock[0], clock[-1]), np.arange(clock.shape[1])
+def _inverse(clock: Floats, ticks: Floats) -> Function:
+    """Return the function that gives the time of each draw's readings. The outer paces go on."""
     # Laid end to end, the clocks of all the draws are one rising function.
-    scale = 1 / (2 * clock[-1])
-    joined = (clock * scale + draws).T.ravel()
-    times = np.interp((inside * scale + draws).T, joined, np.tile(ticks, draws.size)).T
+    scale, draws = 1 / (2 * clock[-1]), np.arange(clock.shape[1])
+    joined, times = (clock * scale + draws).T.ravel(), np.tile(ticks, draws.size)
     pace = (clock[[1, -1]] - clock[[0, -2]]) / (ticks[[1, -1]] - ticks[[0, -2]])[:, None]
-    times += (readings - inside) / np.where(readings < inside, *pace)
-    return np.asarray(times.clip(_EARLIEST, _LATEST))
+
+    def time_of(readings: Floats) -> Floats:
+        inside = readings.clip(0, clock[-1])
+        beyond = (readings - inside) / np.where(readings < 0, *pace)
+        return np.asarray(np.interp((inside * scale + draws).T, joined, times).T + beyond)
+
+    return time_of
 
 
 def _issued(expected: Floats, size: Floats, rng: np.random.Generator) -> Ints:

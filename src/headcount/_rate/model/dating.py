@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -12,14 +12,14 @@ import numpy as np
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import probability
 from headcount._core.results import Result
-from headcount._rate.model import calendar
-from headcount._rate.model.calendar import Period
+from headcount._rate.model.calendar import Unit, period_numbers, period_start
 from headcount._rate.model.intervals import summarised
 from headcount._rate.model.mixture import Mixture
 
-_EPOCH = datetime(1970, 1, 1)
 # A serial farther than this from the data is dated as if it were this far, for 64-bit integers.
 _FARTHEST = 10**17
+# Days since 1970 just within the years 1 and 9999, beyond which Python has no dates.
+_EARLIEST, _LATEST = -719_000, 2_932_000
 
 
 class DateInterval(NamedTuple):
@@ -38,9 +38,9 @@ class Dating(Result):
     serial
         The serial, as it was given.
     draws
-        Sorted draws of the date, in days since 1970.
-    precision
-        The period that the data's dates name, or None if they have a time of day.
+        Sorted draws of the date, in whole units since 1970.
+    unit
+        What the data's dates name: a year, quarter, month or day, or else a second.
     extrapolated
         Whether it lies beyond the serials that were seen.
     skipped
@@ -53,8 +53,8 @@ class Dating(Result):
     """
 
     serial: object
-    draws: Floats
-    precision: Period | None
+    draws: Ints
+    unit: Unit
     extrapolated: bool = False
     skipped: float = 0.0
     group: str | None = None
@@ -71,44 +71,32 @@ class Dating(Result):
             return dates[0]
         draws = np.sort(np.concatenate([each.draws for each in dates]))
         beyond, skipped = all(d.extrapolated for d in dates), min(d.skipped for d in dates)
-        return cls(dates[0].serial, draws, dates[0].precision, beyond, skipped, None, tuple(dates))
+        return cls(dates[0].serial, draws, dates[0].unit, beyond, skipped, None, tuple(dates))
 
     def median(self) -> datetime:
         """Return the median date: the middle of its day, month or year, if the data are such."""
-        median = self.draws[(self.draws.size - 1) // 2]
-        if self.precision:
-            period = calendar.period_numbers(median, self.precision)
-            median = sum(_ends(period, period, self.precision)) / 2
-        return _moment(median)
+        median = int(self.draws[(self.draws.size - 1) // 2])
+        start = period_start(median, self.unit)
+        return start + (period_start(median + 1, self.unit) - start) / 2 * (self.unit != "second")
 
     def interval(self, prob: float = 0.9) -> DateInterval:
         """Return an equal-tailed interval, in whole days, months or years if the data are."""
-        if self.precision is None:
-            _, low, high = summarised(self.draws[None], probability(prob))
-            return DateInterval(_moment(low[0]), _moment(high[0]))
-        periods = calendar.period_numbers(self.draws, self.precision)
-        _, low, high = summarised(periods[None], probability(prob))
-        first, end = _ends(low, high, self.precision)
-        return DateInterval(_moment(first), _moment(end) - timedelta(seconds=1))
+        _, low, high = (each.item() for each in summarised(self.draws[None], probability(prob)))
+        end = period_start(high + 1, self.unit)
+        return DateInterval(period_start(low, self.unit), end - timedelta(seconds=1))
 
     def __repr__(self) -> str:
         return self.summary()
 
 
-class Passages(NamedTuple):
-    """For each time that a counter passed one of some serials: which it was, and when."""
-
-    which: Ints
-    draws: Floats
-    extrapolated: list[bool]
-    skipped: list[float]
-
-
-def passages(mixture: Mixture, least: Ints, greatest: Ints, *, as_dated: bool) -> Passages:
+def passages(
+    mixture: Mixture, least: Ints, greatest: Ints, unit: Unit, *, as_dated: bool
+) -> Iterator[tuple[int, Ints, bool, float]]:
     """Invert the draws of a counter, at serials that each lie between `least` and `greatest`.
 
-    Rows that are out of order may have been made out of turn. So a serial `as_dated` is as late
-    as any row, drawn at random.
+    For each time that one comes round, give its index, its dates, whether it is beyond the data,
+    and the chance that it was skipped. Rows that are out of order may have been made out of turn.
+    So a serial `as_dated` is as late as any row, drawn at random.
     """
     parts: list[tuple[Floats, Bools]] = []
     for reading, counter in mixture.counters:
@@ -120,23 +108,14 @@ def passages(mixture: Mixture, least: Ints, greatest: Ints, *, as_dated: bool) -
             # A less probable reading that differs in how often a serial comes round is left out.
             continue
         position = ((places - reading.origin) // reading.step).clip(-_FARTHEST, _FARTHEST)
-        hidden = ((greatest - least)[which] // reading.step).astype(float)[:, None]
-        hidden = hidden * np.linspace(0, 1, counter.clock.burst.size)
-        times, skipped = counter.times(position.astype(np.int64)[:, None] + hidden.astype(np.int64))
+        position, anchors = position.astype(np.int64)[:, None], reading.anchors
+        hidden = np.linspace(0, (greatest - least)[which].astype(float), counter.clock.burst.size).T
+        times, skipped = counter.times(position + hidden.astype(np.int64) // reading.step)
         if as_dated and reading.late:
             delays = np.append(reading.delays, np.zeros(reading.kept.size))
             times += np.random.default_rng(0).choice(delays, times.shape[1])
-            times += np.interp(
-                position.astype(float), reading.anchors.position, reading.anchors.lag
-            )[:, None]
+            times += np.interp(position, anchors.position, anchors.lag)
         parts.append((times, skipped | ~issued[:, None]))
     times, skipped = (np.hstack(each) for each in zip(*parts, strict=True))
-    return Passages(asked, np.sort(times), beyond.tolist(), skipped.mean(axis=1).tolist())
-
-
-def _ends(first: Ints, last: Ints, every: Period) -> Floats:
-    return calendar.days(calendar.period_starts(np.append(first, last + 1), every))
-
-
-def _moment(days: float) -> datetime:
-    return _EPOCH + timedelta(seconds=round(days * 86400))
+    dates = period_numbers(np.sort(times).clip(_EARLIEST, _LATEST), unit)
+    return zip(asked.tolist(), dates, beyond.tolist(), skipped.mean(axis=1).tolist(), strict=True)

@@ -1,10 +1,8 @@
 """How a rate may drift: a trend and Matérn processes, level within the cells of a grid."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from headcount._core.arrays import Floats
+from headcount._core.arrays import Floats, Function
 from headcount._rate.model.priors import PRIORS
 
 _CELLS = 48
@@ -14,15 +12,11 @@ _OUTER_CELLS, _OUTER_GROWTH = 22, 1.28
 _LEVEL_SPREAD = 5.0
 _JITTER = 1e-9
 
-Correlation = Callable[[Floats], Floats]
-
-
-def _rough(distance: Floats) -> Floats:
-    return np.exp(-distance)
-
-
-def _smooth(distance: Floats) -> Floats:
-    return np.asarray((1 + np.sqrt(3) * distance) * np.exp(-np.sqrt(3) * distance))
+# The Matérn correlations of a rough drift and of a smooth one.
+_CORRELATIONS: list[Function] = [
+    lambda distance: np.exp(-distance),
+    lambda distance: (1 + np.sqrt(3) * distance) * np.exp(-np.sqrt(3) * distance),
+]
 
 
 class Drift:
@@ -40,9 +34,7 @@ class Drift:
         The covariance of those means with the cells, and with each other.
     """
 
-    def __init__(
-        self, correlation: Correlation, memory: float, edges: Floats, times: Floats
-    ) -> None:
+    def __init__(self, correlation: Function, memory: float, edges: Floats, times: Floats) -> None:
         lengths, middles = np.diff(times), (edges[1:] + edges[:-1]) / 2
         self.variance = 1 / (1 - float(correlation(lengths.mean() / memory)))
         correlations = correlation(np.abs(middles[:, None] - middles) / memory)
@@ -74,5 +66,5 @@ def drifts(edges: Floats, times: Floats) -> list[Drift]:
     span = times[-1] - times[0]
     return [
         Drift(correlation, memory * span, edges, times)
-        for correlation, memory in zip((_rough, _smooth), PRIORS.memories, strict=True)
+        for correlation, memory in zip(_CORRELATIONS, PRIORS.memories, strict=True)
     ]

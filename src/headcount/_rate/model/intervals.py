@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
 
 
-def summarised(draws: NDArray[Any], prob: float) -> tuple[NDArray[Any], ...]:
+def summarised(draws: Ints, prob: float) -> tuple[Ints, Ints, Ints]:
     """Return the median and the equal-tailed interval of each row of sorted `draws`.
 
     Both ends are included, so an interval of a few whole numbers may hold far more than `prob`.
@@ -21,8 +20,6 @@ def summarised(draws: NDArray[Any], prob: float) -> tuple[NDArray[Any], ...]:
     """
     size = draws.shape[1]
     median, low, high = (draws[:, _rank(size, level)] for level in _levels(prob))
-    if draws.dtype.kind == "f":
-        return median, low, high
     without_low = ((low[:, None] < draws) & (draws <= high[:, None])).sum(axis=1)
     without_high = ((low[:, None] <= draws) & (draws < high[:, None])).sum(axis=1)
     # A surplus of one draw in a thousand is a matter of chance.

@@ -8,8 +8,8 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._numerics.threads import one_blas_thread
-from headcount._rate.model.cycle import Clock
 from headcount._rate.model.counter import Counter
+from headcount._rate.model.cycle import Clock
 from headcount._rate.model.pace import fit_clock
 from headcount._rate.model.sightings import Sightings
 

@@ -15,7 +15,7 @@ from headcount._core.questions import Question
 from headcount._core.results import Table
 from headcount._distributions.discrete import Discrete, Joint
 from headcount._rate.model import calendar
-from headcount._rate.model.calendar import Period, days, mean_days
+from headcount._rate.model.calendar import Period, Unit, days, mean_days
 from headcount._rate.model.dating import Dating, passages
 from headcount._rate.model.intervals import changes, summarised
 from headcount._rate.model.mixture import Mixture
@@ -23,9 +23,9 @@ from headcount._rate.model.sightings import Sightings, Stated
 
 # This is 55 years of days.
 MOST_PERIODS = 20_000
-# Enough to place the ends of a 90% interval within about 1% of its width. A long table has fewer,
+# Enough to place the ends of a 90% interval within about 2% of its width. A long table has fewer,
 # so that its time and memory stay bounded, and so have dates, which are printed coarsely.
-_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 4000, 400, 500_000
+_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 2000, 400, 500_000
 # Long enough to tell two times apart in floating point, and far less than a second.
 _MOMENT = 1e-8
 # Nine exponential lags in ten are shorter than this many times their mean.
@@ -50,6 +50,8 @@ class Setting:
     prob: float
     forecast: int
     stated: Stated
+    unit: Unit
+    """What the usual date names."""
     read_date: Callable[[DateLike], Floats]
     """Gives the start and the end of a date, in days since 1970."""
     read_serials: Callable[[Sequence[Serial]], tuple[Ints, Ints, Ints]]
@@ -138,7 +140,9 @@ class Rate(Table, Datable):
     def columns(self) -> Mapping[str, NDArray[Any]]:
         times, rows, counts = days(self.edges), self.sightings.rows, self.paths().T
         median, low, high = summarised(np.sort(counts), self.prob)
-        finer = calendar.is_finer(self.every, rows.precision)
+        finer = self.setting.unit != "second" and calendar.is_finer(
+            self.every, mean_days(self.setting.unit)
+        )
         kinds = [self._covered > 1 - _MOMENT, times[:-1] < self.span[1]]
         dated = np.sort(days(np.delete(rows.dates, self.sightings.mistyped)))
         columns = {
@@ -253,20 +257,16 @@ class Rate(Table, Datable):
         found: list[list[Dating]] = [[] for _ in serials]
         asked, least, greatest = self.setting.read_serials(serials)
         if asked.size:
-            as_dated = not self.setting.stated.late
-            dated = passages(self._few_draws, least, greatest, as_dated=as_dated)
-            for at, draws, beyond, skipped in zip(asked[dated.which], *dated[1:], strict=True):
-                found[at].append(Dating(serials[at], draws, self._precision, beyond, skipped))
+            unit, as_dated = self.setting.unit, not self.setting.stated.late
+            for at, draws, beyond, skipped in passages(
+                self._few_draws, least, greatest, unit, as_dated=as_dated
+            ):
+                found[asked[at]].append(Dating(serials[asked[at]], draws, unit, beyond, skipped))
         return found
 
     @cached_property
     def _few_draws(self) -> Mixture:
         return self._mixture.thinned(_FEWEST_DRAWS)
-
-    @cached_property
-    def _precision(self) -> Period | None:
-        length = self.sightings.rows.precision
-        return calendar.period_of(length, calendar.DATES) if length >= 1 else None
 
     @cached_property
     def _covered(self) -> Floats:

@@ -59,11 +59,6 @@ class Rows:
         """When each row was most likely issued, by its date alone."""
         return self.opens + self.width / 2
 
-    @property
-    def precision(self) -> float:
-        """The length of the usual date, in days."""
-        return float(np.quantile(days(self.ends) - days(self.dates), 0.5, method="lower"))
-
     def date(self, row: int) -> str:
         """Write a row's date, as in "2024-03-25" or "1958 to 1960"."""
         return written(self.dates[row], self.ends[row])

@@ -1,5 +1,6 @@
 """Dated serials of one counter, and the readings of them that are probable."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,12 +11,12 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
-from headcount._core.questions import Choice
+from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted
 from headcount._rate.model import arrangements
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.arrangements import Arrangement
-from headcount._rate.model.calendar import Dates, is_finer
+from headcount._rate.model.calendar import Dates
 from headcount._rate.model.jumps import Breaks, find_breaks
 from headcount._rate.model.numbering import Numbering
 from headcount._rate.model.order import explain_order
@@ -38,14 +39,6 @@ class Stated(NamedTuple):
     last_serials: bool = False
     counters: bool = False
     """Whether the user has said how many counters there are."""
-
-
-class SeveralCountersError(InputError):
-    """The rows are not from one counter. The `choices` need no column to tell them apart."""
-
-    def __init__(self, text: str, *choices: Choice) -> None:
-        super().__init__(text)
-        self.choices = choices
 
 
 @dataclass(frozen=True)
@@ -107,8 +100,8 @@ class Sightings:
     @property
     def like_a_table(self) -> bool:
         """Whether each row has a year, a quarter or a month to itself, as in a maker's table."""
-        distinct = bool((np.diff(self.rows.middles) > 0).all())
-        return distinct and is_finer("week", self.rows.precision)
+        coarse = self.rows.ends - self.dates > np.timedelta64(1, "W")
+        return bool(coarse.mean() > 0.5 and (np.diff(self.rows.middles) > 0).all())
 
     @cached_property
     def anchors(self) -> Anchors:
@@ -130,10 +123,10 @@ def screen(rows: Rows, stated: Stated, known: Arrangement | None = None) -> list
     """Return the probable readings, the best first. The arrangement may be `known` already."""
     _check_enough(rows, f"There {'is' if len(rows) == 1 else 'are'}")
     for row in np.flatnonzero(np.diff(rows.opens) == 0)[: int(stated.last_serials)]:
-        raise SeveralCountersError(
+        raise Question(
             f"{rows.serials[row]} and {rows.serials[row + 1]} cannot both be the last serial of "
             f"{rows.date(row)}. Are there several counters?",
-            Choice("One counter, and these are any of its serials", {"last_serials": False}),
+            [Choice("One counter, and these are any of its serials", {"last_serials": False})],
         )
     readings = _most_probable(_arranged(rows, stated, known))
 
@@ -170,10 +163,8 @@ def _arranged(rows: Rows, stated: Stated, known: Arrangement | None) -> Iterator
         wanted = [each for each in found if each.numbering.restarts == stated.restarts]
         found = [each for each in wanted or found if np.isfinite(each.log_posterior)] or found[:1]
     logs = np.nan_to_num([each.log_posterior for each in found])
-    for (numbering, places, _), weight in zip(
-        found, np.exp(logs - logs.max()).tolist(), strict=True
-    ):
-        if weight > NEGLIGIBLE:
+    for (numbering, places, _), log in zip(found, logs - logs.max(), strict=True):
+        if (weight := math.exp(log)) > NEGLIGIBLE:
             order = np.lexsort((places, rows.middles))
             if not stated.last_serials:
                 order = order[np.sort(np.unique(places[order], return_index=True)[1])]
@@ -185,22 +176,24 @@ def _check_one_counter(rows: Rows, stated: Stated, found: list[Arrangement], non
     if stated.counters or stated.last_serials or stated.restarts or log_posterior == -np.inf:
         return
     if found[0].log_posterior == -np.inf and stated.restarts is None:
-        raise SeveralCountersError(
+        raise Question(
             "The serials do not rise with their dates. Did the counter start afresh?",
-            Choice("It started from 1 with each period of the calendar", {"restarts": True}),
+            [Choice("It started from 1 with each period of the calendar", {"restarts": True})],
         )
     two = arrangements.two_counters(rows)[0] if stated.detect else -np.inf
     if none > max(log_posterior, two) and stated.late is None:
-        raise SeveralCountersError(
+        raise Question(
             "The serials do not rise with their dates. Are there several counters?",
-            Choice("One counter, with dates that are much later than the issue", {"late": True}),
+            [Choice("One counter, with dates that are much later than the issue", {"late": True})],
         )
     if two > log_posterior:
         count = len(arrangements.side_by_side(rows))
-        raise SeveralCountersError(
+        raise Question(
             "The serials seem to come from several counters that run side by side. How many?",
-            Choice(f"{count} counters", {"counters": count}),
-            Choice("One counter, with late or mistyped dates", {"counters": 1}),
+            [
+                Choice(f"{count} counters", {"counters": count}),
+                Choice("One counter, with late or mistyped dates", {"counters": 1}),
+            ],
         )
 
 
@@ -230,13 +223,11 @@ def _with_ends_judged(reading: Sightings) -> Iterator[Sightings]:
     """Yield the reading with and without its end rows, in which a mistake breaks no order."""
     doubt = reading.breaks.ends
     for dropped in product((False, True), repeat=2):
-        chance = float(np.where(dropped, doubt, 1 - doubt).prod())
+        chance = reading.probability * float(np.where(dropped, doubt, 1 - doubt).prod())
         kept = reading.kept[int(dropped[0]) : reading.kept.size - dropped[1]]
         mistyped = np.union1d(reading.mistyped, reading.kept[[0, -1]][list(dropped)])
-        variant = replace(
-            reading, probability=reading.probability * chance, kept=kept, mistyped=mistyped
-        )
-        if chance > NEGLIGIBLE and _shows_a_pace(variant):
+        variant = replace(reading, probability=chance, kept=kept, mistyped=mistyped)
+        if chance > NEGLIGIBLE * reading.probability and _shows_a_pace(variant):
             yield variant
 
 
@@ -244,13 +235,11 @@ def _with_jumps(reading: Sightings, *, certain: bool) -> Iterator[Sightings]:
     """Yield the reading with its k likeliest jumps, for each k. Jumps tend to recur."""
     gaps, chances, _ = reading.breaks
     order, row = np.argsort(-chances), reading.anchors.row.tolist()
-    weights = -np.diff(chances[order].clip(0, 1), prepend=1, append=0)
+    weights = -reading.probability * np.diff(chances[order].clip(0, 1), prepend=1, append=0)
     weights[0] *= not (certain and gaps.size)
     for count in np.flatnonzero(weights > NEGLIGIBLE * weights.max()):
         jumps = tuple((row[gap], row[gap + 1]) for gap in np.sort(gaps[order[:count]]))
-        variant = replace(
-            reading, probability=reading.probability * float(weights[count]), jumps=jumps
-        )
+        variant = replace(reading, probability=float(weights[count]), jumps=jumps)
         if _shows_a_pace(variant):
             yield variant
 
