@@ -38,7 +38,8 @@ def test_a_jump_of_any_size_is_taken_out_wherever_it_is(months, row):
     plain = serials[-1] - serials[0]
     serials[row:] += 1003 * months
     # A first row that far from the rest is set aside, and takes its month with it.
-    assert fit(serials, MONTH_ENDS).issued == pytest.approx(plain, abs=1100 if row == 1 else 200)
+    issued = fit(serials, MONTH_ENDS, pattern=r"(?P<serial>\d+)").issued
+    assert issued == pytest.approx(plain, abs=1100 if row == 1 else 200)
 
 
 def test_the_interval_spans_a_jump_and_a_burst_where_either_could_be():

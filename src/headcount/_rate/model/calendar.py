@@ -97,8 +97,6 @@ def period_starts(numbers: Ints, every: Period) -> Dates:
 def period_start(number: int, every: Unit) -> datetime:
     """Return the first moment of one period."""
     length, origin = _PERIODS[every]
-    own = np.datetime64(
-        int(origin.view(np.int64)) + length * number, np.datetime_data(origin.dtype)
-    )
-    start: datetime = np.datetime64(own, "s").item()
+    own = np.array(origin.view(np.int64) + length * number).view(origin.dtype)
+    start: datetime = own.astype("datetime64[s]").item()
     return start

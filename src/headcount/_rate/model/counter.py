@@ -1,11 +1,12 @@
 """Draws of a counter's path: its clock, tied down at the anchors."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats, Function, Ints
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.cycle import Clock
@@ -23,6 +24,8 @@ _LEAST_SHAPE = 1e-9
 _MOST_ISSUED = 1e18
 # To date serials, the clock is read at so many even times. Up to so many anchors are all drawn.
 _TICKS = 300
+
+_Inverse = Callable[[Floats], Floats]
 
 
 class _Drawn(NamedTuple):
@@ -117,24 +120,25 @@ class Counter:
         share = rng.beta(1 / 3 + bursts * middle, 1 / 3 + bursts * (1 - middle))
         passed = reached[before] + length * np.where(k < n, share, 1)
         for end, sign in ((0, -1), (-1, 1)):
-            if (beyond := sign * (path - position[end]) > 0).any():
+            past = sign * (path - position[end])
+            if (rows := (past > 0).any(axis=1)).any():
                 scale = 1 + self._burst_sizes(anchors.time[[end]] + sign)
-                wait = rng.gamma(1 + (np.abs(path - position[end]) - 1).clip(0) / scale, scale)
-                passed = np.where(beyond, reached[end] + sign * wait, passed)
+                wait = rng.gamma(1 + (past[rows] - 1).clip(0) / scale, scale)
+                passed[rows] = np.where(past[rows] > 0, reached[end] + sign * wait, passed[rows])
         return time_of(passed), skipped
 
     @cached_property
-    def _all_ticked(self) -> tuple[Ints, Function, _Drawn]:
+    def _all_ticked(self) -> tuple[Ints, _Inverse, _Drawn]:
         return self._ticked(np.arange(len(self._anchors)))
 
-    def _ticked(self, near: Ints) -> tuple[Ints, Function, _Drawn]:
+    def _ticked(self, near: Ints) -> tuple[Ints, _Inverse, _Drawn]:
         """Draw some anchors, and read the clock often enough for it to be level in between."""
         anchors = self._anchors[near]
         even = np.linspace(anchors.time[0], anchors.time[-1], _TICKS)
         windows = anchors.opens, anchors.opens + anchors.width
         ticks = np.unique(np.concatenate([even, *windows, self.clock.breaks]))
         drawn = self._draw_anchors(anchors, ticks, np.random.default_rng(1))
-        return near, _inverse(drawn.asked, ticks), drawn
+        return near, _inverse(drawn.asked, ticks, self.clock.rate(ticks[[0, -1]])), drawn
 
     def _near(self, following: Ints) -> Ints:
         last = len(self._anchors) - 1
@@ -190,7 +194,8 @@ class Counter:
         ends = anchors.time[[gaps, gaps + 1]]
         before, after = np.split(self.clock.expected(ends.ravel()), 2)
         # Rows fall on the busier days, so the gaps that are seen misjudge the pace in the others.
-        error = np.hypot(*PRIORS.pace_error / np.sqrt([1, np.count_nonzero(~anchors.hidden)]))
+        shared, single = PRIORS.pace_error
+        error = np.hypot(shared, single / np.sqrt(np.count_nonzero(~anchors.hidden)))
         expected = (after - before) * rng.lognormal(0, error, self._draws) + _LEAST_SHAPE
         return _issued(expected, self._burst_sizes(ends.mean(0)), rng).clip(1)
 
@@ -199,12 +204,11 @@ class Counter:
         return np.maximum(self._bursts.days(times) * self.clock.rate(times), _LEAST_SHAPE)
 
 
-def _inverse(clock: Floats, ticks: Floats) -> Function:
-    """Return the function that gives the time of each draw's readings. The outer paces go on."""
+def _inverse(clock: Floats, ticks: Floats, pace: Floats) -> _Inverse:
+    """Return what gives the time of each draw's readings. Beyond each end, its `pace` goes on."""
     # Laid end to end, the clocks of all the draws are one rising function.
     scale, draws = 1 / (2 * clock[-1]), np.arange(clock.shape[1])
     joined, times = (clock * scale + draws).T.ravel(), np.tile(ticks, draws.size)
-    pace = (clock[[1, -1]] - clock[[0, -2]]) / (ticks[[1, -1]] - ticks[[0, -2]])[:, None]
 
     def time_of(readings: Floats) -> Floats:
         inside = readings.clip(0, clock[-1])

@@ -1,8 +1,11 @@
 """How a rate may drift: a trend and Matérn processes, level within the cells of a grid."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from headcount._core.arrays import Floats, Function
+from headcount._core.arrays import Floats
 from headcount._rate.model.priors import PRIORS
 
 _CELLS = 48
@@ -13,7 +16,7 @@ _LEVEL_SPREAD = 5.0
 _JITTER = 1e-9
 
 # The Matérn correlations of a rough drift and of a smooth one.
-_CORRELATIONS: list[Function] = [
+_CORRELATIONS: list[Callable[[Any], Floats]] = [
     lambda distance: np.exp(-distance),
     lambda distance: (1 + np.sqrt(3) * distance) * np.exp(-np.sqrt(3) * distance),
 ]
@@ -34,7 +37,9 @@ class Drift:
         The covariance of those means with the cells, and with each other.
     """
 
-    def __init__(self, correlation: Function, memory: float, edges: Floats, times: Floats) -> None:
+    def __init__(
+        self, correlation: Callable[[Any], Floats], memory: float, edges: Floats, times: Floats
+    ) -> None:
         lengths, middles = np.diff(times), (edges[1:] + edges[:-1]) / 2
         self.variance = 1 / (1 - float(correlation(lengths.mean() / memory)))
         correlations = correlation(np.abs(middles[:, None] - middles) / memory)

@@ -18,6 +18,7 @@ class RatePriors:
     ahead: float = parameter(0.05, "odds of a block taken ahead", _ASSUMED)
     second: float = parameter(0.02, "odds of a second counter", _ASSUMED)
     disorder: float = parameter(0.01, "odds of no counter", _ASSUMED)
+    step: float = parameter(0.1, "odds of a step s, times s squared", _ASSUMED)
     mistyped: float = parameter(0.02, "share of rows mistyped", _ASSUMED)
     jumps: float = parameter(0.25, "jumps in a data set", _ASSUMED)
     jump_size: tuple[float, float] = parameter(

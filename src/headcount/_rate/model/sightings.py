@@ -203,7 +203,7 @@ def _with_steps_and_orders(plain: Sightings, stated: Stated) -> Iterator[Sightin
     if stated.step is None and stated.detect and not stated.last_serials:
         steps = step_probabilities(places[exact], table=plain.like_a_table)
     late = False if stated.last_serials else stated.late
-    for step, chance in steps.items():
+    for step, chance in (each for each in steps.items() if each[1] > NEGLIGIBLE):
         origin, usable = on_step(places, exact, step)
         rows, off_step = np.flatnonzero(usable), np.flatnonzero(~usable)
         position = ((places[rows] - origin) // step).astype(np.int64)
