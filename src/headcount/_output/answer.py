@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from headcount._inference.posterior import Posterior
 
 
+COUNT_KEYS: Facts = dict.fromkeys(
+    "median mean mode mass guess expected_loss missed prior cut_off sensitivity conflict".split()  # noqa: SIM905
+)
+"""The keys that the answer for one count has even where it is a bound, or they do not apply."""
+
+
 @dataclass(frozen=True)
 class Section:
     """A labelled part of an answer, such as "Seen" or "Assumed", in whole sentences."""

@@ -12,7 +12,7 @@ from headcount._core.rounding import Rounding
 from headcount._core.spelling import likely_range_prior
 from headcount._core.wording import percent
 from headcount._inference.bound import Bound
-from headcount._output.answer import Answer, Picture, Section, draw, explain
+from headcount._output.answer import COUNT_KEYS, Answer, Picture, Section, draw, explain
 from headcount._output.figures import GREY, Style, label_numbers
 from headcount._output.headline import Headline
 
@@ -50,7 +50,7 @@ def _explain(bound: Bound, prob: float) -> Answer:
             Section("Assumed", account.assumed),
         ],
         {
-            **dict.fromkeys(["median", "mean", "mode"]),
+            **COUNT_KEYS,
             "low": bound.low,
             "high": bound.high,
             "prob": bound.prob,
