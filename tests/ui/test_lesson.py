@@ -23,6 +23,10 @@ def test_the_figures_are_the_blackboards_even_for_serials_that_look_odd(problem,
     assert found["Mode"] == highest
 
 
+def test_commas_part_observations_or_thousands():
+    assert lesson("Taxis", "30,60, 1,250", upper=2000).seen == [30, 60, 1250]
+
+
 def test_the_share_of_live_cells():
     cells = lesson("Cells", "1 1 1 0 0 0 0 0 0 0")
     found = cells.estimates()

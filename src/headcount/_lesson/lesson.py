@@ -1,6 +1,8 @@
 """One moment of a lesson: its curves, its figures, and what the class can do next."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,8 +24,9 @@ class Lesson:
     def __init__(self, controls: Mapping[str, Sequence[str]], seed: int | None = None) -> None:
         texts = {name: " ".join(each) for name, each in controls.items()}
         self.problem, self._rng = PROBLEMS[texts["problem"]], np.random.default_rng(seed)
-        words = texts.get("seen", "").replace(",", " ").split()
-        self.seen = [whole_number(word, "An observation") for word in words]
+        words = re.findall(r"\d{1,3}(?:,\d{3})+\b|[^\s,]+", texts.get("seen", ""))
+        read = partial(whole_number, name="An observation", least=int(self.problem.counts))
+        self.seen = [read(word.replace(",", "")) for word in words]
         self.exponent, self.upper = real_number(texts["exponent"], "exponent"), int(texts["upper"])
         self.end = int(texts["axis"]) if self.problem.counts else 1
         self.hidden, self.shown = float(texts.get("hidden", 0)), texts.get("shown")
