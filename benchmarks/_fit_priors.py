@@ -16,29 +16,10 @@ import _numberings as data
 from headcount._serials.model.priors import PRIORS, Beliefs
 from headcount._serials.model.weighing import weigh
 
-START = {
-    "late": 2,
-    "blocks": 5,
-    "clumps": 0.1,
-    "strays": 1,
-    "steps": 0.5,
-    "late_blocks": 10,
-    "start_size": 10,
-    "stray_spread": 5,
-    "skips": 0.3,
-    "skip_size": 0.3,
-    "hole_size": 3,
-    "hole_spread": 1.5,
-    "hole_between": 0.5,
-    "hole_error": 0.5,
-    "hidden": 0.5,
-    "block_count": 300,
-    "count_spread": 2,
-    "clump_gap": 30,
-    "clumps_apart": 200,
-    "uneven": 3,
-    "unevenness": 0.75,
-}
+START = {"late": 2, "blocks": 5, "clumps": 0.1, "strays": 1, "steps": 0.5, "late_blocks": 10}
+START |= {"start_size": 10, "stray_spread": 5, "skips": 0.3, "skip_size": 0.3, "round_lead": 30}
+START |= {"hole_size": 3, "hole_spread": 1.5, "hole_error": 0.5, "block_count": 300}
+START |= {"clump_gap": 30, "clumps_apart": 200, "uneven": 3, "unevenness": 0.75}
 PENALTY, FLOOR, NUDGE = 0.002, 1e-5, 0.03
 DRAWS, SCORED = 30, 150
 """The samples of each size from a domain, for the fit and for its scores."""
@@ -102,7 +83,10 @@ def main():
     real = data.real_numberings()
     objective = Objective(domains(real))
     logs = objective.fit(np.log(list(START.values())), rounds=6)
-    print({name: float(f"{value:.2g}") for name, value in zip(START, np.exp(logs), strict=True)})
+    print(
+        {name: float(f"{value:.2g}") for name, value in zip(START, np.exp(logs), strict=True)},
+        flush=True,
+    )
     print(f"The count in use, left out of the fit: holds and score, and holds at {data.SIZES}")
     table = {}
     for name, series in real.items():

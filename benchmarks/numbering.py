@@ -27,7 +27,7 @@ ABLATIONS = {
     "late starts": {"late": NEARLY_NONE, "late_blocks": PRIORS.late_blocks / NEARLY_NONE},
     "round starts": {"roundest": NEARLY_NONE},
     "blocks": {"blocks": NEARLY_NONE},
-    "blocks not seen": {"hidden": 0},
+    "round blocks": {"round_lead": 1 / NEARLY_NONE},
     "the error of holes": {"hole_error": 0},
     "the typical count in blocks": {"count_spread": 100},
     "tight clumps": {"clumps_apart": 1 / NEARLY_NONE},

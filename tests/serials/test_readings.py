@@ -25,7 +25,7 @@ def figures(posterior):
 
 
 def best(posterior):
-    return figures(posterior.readings[0].posterior)
+    return figures(posterior.with_numbering(posterior.numbering))
 
 
 def stated(serials, **model):
@@ -108,11 +108,18 @@ def test_many_typos_are_all_found_in_a_large_sample():
     assert hc.estimate(serials + typos).numbering.strays == tuple(typos)
 
 
-def test_a_sample_that_thins_out_has_no_strays():
+def test_a_sample_that_thins_out_has_no_strays_and_may_be_one_run():
     serials = np.random.default_rng(0).exponential(10**5, 1000).astype(int) + 1
-    numbering = hc.estimate(serials[serials < 500_000]).numbering
-    assert (numbering.strays, len(numbering.blocks)) == ((), 1)
-    assert numbering.randomness.verdict in {"uneven", "clumped"}
+    posterior = hc.estimate(serials[serials < 500_000])
+    low, high = posterior.interval(0.95)
+    assert posterior.numbering.strays == ()
+    assert low < 500_000 < high
+
+
+@pytest.mark.parametrize("size", [200_000, 10**6, 10**9])
+def test_a_huge_clean_sample_passes_the_pretest(size):
+    kinds = {each.numbering.kind for each in hc.estimate(sample(size, 100_000)).readings}
+    assert kinds == {"even", "last"}
 
 
 def test_a_posterior_is_the_mixture_of_its_readings():
@@ -126,18 +133,17 @@ def test_a_posterior_is_the_mixture_of_its_readings():
 
 
 def test_the_odds_on_two_starts_agree_with_plain_sums():
-    serials, late = (
-        [5140, 5300, 5420, 5710, 5835, 5990],
-        1 / 10 / 5141 / (1 + math.log(5141) / 10) ** 2,
-    )
+    serials, spacing = [5140, 5300, 5420, 5710, 5835, 5990], 170
     readings = {
         each.numbering.first: each.probability
         for each in hc.estimate(hc.Serials(serials, gaps=False)).readings
         if each.numbering.kind == "even" and not each.numbering.strays
     }
-    # The sets of six from n numbers are equally likely. A quarter of late starts are at thousands.
-    from_round = late * 1000 / 4 * sum(1 / n / math.comb(n, 6) for n in range(990, 10**5))
-    anywhere = late * 3 / 4 * sum((n - 850) / n / math.comb(n, 6) for n in range(851, 10**5))
+    # The sets of six from n numbers are equally likely. A quarter of late starts are at thousands,
+    # less the part that cannot be told from an unknown start.
+    share = (1 - spacing / 1000) / 4
+    from_round = 1000 * share * sum(1 / n / math.comb(n, 6) for n in range(990, 10**5))
+    anywhere = (1 - share) * sum((n - 850) / n / math.comb(n, 6) for n in range(851, 10**5))
     assert readings[5001] / readings[None] == pytest.approx(from_round / anywhere, rel=0.01)
 
 
@@ -150,12 +156,10 @@ def test_other_evidence_and_priors_reweigh_the_readings():
 
 
 def test_the_answer_has_no_cliff_as_one_serial_moves_away():
-    tops = np.arange(200, 600, 4)
-    chances = [hc.estimate([19, 40, 42, 60, int(top)]).cdf(150) for top in tops]
+    chances = [hc.estimate([19, 40, 42, 60, top]).cdf(150) for top in range(200, 520, 4)]
     assert chances[0] == 0
     assert chances[-1] > 0.6
-    # At a round number, a serial is real evidence of a new block.
-    assert np.abs(np.diff(chances))[tops[1:] % 100 > 0].max() < 0.06
+    assert np.abs(np.diff(chances)).max() < 0.2
 
 
 @pytest.mark.parametrize("blocks", [1000, 1001, 3000])

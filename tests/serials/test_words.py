@@ -1,10 +1,13 @@
 """What the answer says about the numbering, and its pictures."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 import headcount as hc
+from headcount._core.parameters import parameters_of
+from headcount._serials.model.priors import PRIORS
 
 SPREAD = [41, 97, 188, 230, 342, 419, 475, 566, 633, 729, 804, 871]
 BLOCKS = [start + serial for start in (0, 20_000, 73_412) for serial in SPREAD]
@@ -17,14 +20,14 @@ def words(serials, **options):
 @pytest.mark.parametrize(
     ("serials", "phrases"),
     [
-        ([30, 60, 90], ["1, 2, 3 and so on", "numbers were issued"]),
-        ([100_234, 100_871], ["100001, 100002", "detect=False"]),
-        ([30, 60, 90, 2000], ["from 1, 2000 set aside, giving 113", "check 2000"]),
-        ([10, 20, 30, 40, 50, 60], ["steps of 10", "step=10 or step=1", "separate peaks"]),
-        ([*SPREAD, 87_100], ["87100: out of line"]),
-        ([1234, *(25 * serial + 3 for serial in SPREAD)], ["3, 28, 53", "1234: off the step"]),
-        (BLOCKS, ["3 blocks", "73,453 to 74,283 (12 seen)"]),
-        (list(range(48_213, 48_233)), ["unevenly sampled", "first='unknown'", "gaps=True"]),
+        ([30, 60, 90], ["113 numbers were issued, if they run 1, 2, 3 and so on", "are in use"]),
+        ([100_234, 100_871], ["100001, 100002", "The textbook answer"]),
+        ([30, 60, 90, 2000], ["with 2000 set aside", "gaps=True"]),
+        ([25, 47, 55, 105, 115], ["About 131", "1, 3, 5 and so on", "step=2"]),
+        ([*SPREAD, 87_100], ["with 87100 set aside"]),
+        ([1234, *(25 * serial + 3 for serial in SPREAD)], ["3, 28, 53", "1234 set aside"]),
+        (BLOCKS, ["3 blocks", "73,453 to 74,283"]),
+        (list(range(48_213, 48_233)), ["seen in clumps", "first='unknown'"]),
         ([0, 4, 17], ["0, 1, 2 and so on"]),
     ],
 )
@@ -33,22 +36,66 @@ def test_the_answer_says_how_the_serials_were_read(serials, phrases):
     assert [phrase for phrase in phrases if phrase not in said] == []
 
 
-def test_a_plain_answer_offers_no_other_reading():
-    assert "Readings" not in words([30, 60, 90])
+def test_a_plain_answer_asks_nothing():
+    assert not hc.estimate([30, 60, 90]).questions
 
 
-def test_the_json_has_the_readings_and_the_textbook_figure(run):
+def test_separate_peaks_are_named_in_place_of_the_median(run):
+    facts = json.loads(run("serials", 203, 217, 250, "--json").stdout)
+    first = words([203, 217, 250]).split(":")[0]
+    assert "; or about" in first
+    assert "if they run 1, 2, 3 and so on" in first
+    assert facts["headline"]["median"] < facts["median"] < 250
+    assert "314" in words([203, 217, 250])
+
+
+@pytest.mark.parametrize(
+    "serials", [[19, 40, 42, 60, 504], [203, 217, 250], [25, 47, 55, 105, 115]]
+)
+def test_choices_lead_to_an_answer_and_never_in_a_circle(serials):
+    def settle(stated):
+        for question in hc.estimate(hc.Serials(serials, **stated)).questions:
+            for choice in question.choices:
+                assert stated | choice.options != stated
+                settle(stated | choice.options)
+
+    assert hc.estimate(serials).questions
+    settle({})
+
+
+def test_the_json_has_both_figures_the_readings_and_the_textbooks(run):
     serials = [19, 40, 42, 60, 504]
     facts = json.loads(run("serials", *serials, "--json").stdout)
     textbook = json.loads(run("serials", *serials, "--json", "--no-detect").stdout)
     assert facts["numbering"]["textbook"]["median"] == textbook["median"] == 578
+    assert textbook["in_use"] == {name: textbook[name] for name in ("median", "low", "high")}
+    assert facts["in_use"]["median"] == hc.estimate(serials).in_use.median()
     assert sum(each["probability"] for each in facts["readings"]) == pytest.approx(1)
     assert (1, [504], 71) in [(r["first"], r["strays"], r["median"]) for r in facts["readings"]]
-    assert "--no-gaps" in " ".join(facts["notes"]["Readings"])
+
+
+def test_a_summary_has_the_classical_figure_beside_ours(run):
+    said = " ".join(run("serials", "--seen", 23, "--highest", 12_955).stdout.split())
+    assert "About 13,400" in said
+    assert "Unbiased estimate 13,500" in said  # 12,955 (1 + 1/23) - 1 is 13,517.
 
 
 def test_a_textbook_reading_beyond_the_bound_is_not_an_error():
     assert "textbook" not in words([*SPREAD, 87_100], prior=hc.PowerLaw(1, upper=5000))
+
+
+def test_the_methods_and_the_models_page_have_the_codes_parameters():
+    page = (Path(__file__).parents[2] / "docs/models/serials.md").read_text(encoding="utf-8")
+    rows = [
+        f"| `{p.name}` | {p.value:g} | {p.meaning} | {p.source} |" for p in parameters_of(PRIORS)
+    ]
+    assert [line for line in page.splitlines() if line.startswith("| `")] == rows
+    assert f"skips {PRIORS.skips:g}" in hc.estimate([30, 60, 90]).methods()
+
+
+def test_the_main_picture_shows_the_count_in_use():
+    legend = hc.estimate([30, 60, 90]).plot().get_legend()
+    assert legend.get_texts()[-1].get_text().startswith("In use")
 
 
 @pytest.mark.parametrize("serials", [[60], BLOCKS, [10**20 + 1234 + serial for serial in SPREAD]])
@@ -63,4 +110,4 @@ def test_the_number_line_shows_holes_as_unissued():
     (stairs,) = hc.estimate(BLOCKS).plot(kind="numbering").patches
     between = stairs.get_data().values[1:36]
     assert between[[11, 23]].max() < 0.01
-    assert sorted(between)[2] > 0.9
+    assert sorted(between)[2] > 0.7

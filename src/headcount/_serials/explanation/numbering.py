@@ -57,7 +57,9 @@ def _opening(factor: Numbered, given: Posterior, interval: Interval) -> list[Hea
         sentences.append(headline(second, after="are in use", lead=lead, quantity="in use"))
     textbook = _textbook(posterior, factor.register)
     if textbook and (figure := write(textbook.median())) not in map(write, _named(posterior)):
-        sentences.append(f"The textbook answer, if {_likeliest(textbook).describe()}, is {figure}.")
+        clause = f", if {_likeliest(textbook).describe()}"
+        condition = "" if clause in str(sentences[0]) else f"{clause},"
+        sentences.append(f"The textbook answer{condition} is {figure}.")
     return sentences
 
 

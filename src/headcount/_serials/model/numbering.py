@@ -80,7 +80,7 @@ class Numbering:
     def serials(self) -> SerialArray:
         """The distinct serials in order, less the strays, with stand-ins for the masked ones."""
         serials = self.register.serials(self.step)
-        return serials[~is_among(serials, self.strays)]
+        return serials[~is_among(serials, self.strays)] if self.strays else serials
 
     @cached_property
     def randomness(self) -> Randomness:

@@ -15,6 +15,8 @@ from headcount._serials.model.priors import BLOCKS, CLUMPS, LATE, STEPS, STRAYS,
 from headcount._serials.model.steps import log_step_prior
 
 _TINY = 1e-300
+_MOST_GAPS = 1000
+"""More gaps count for no more, or the test would find the error in its own approximation."""
 
 
 def doubt(
@@ -51,13 +53,10 @@ def doubt(
     uneven = _moran(xp, count, extent, log_gaps + xp.log(xp.maximum(lead, 1)))
     # A test's level follows the weight of the models that it looks for.
     start, holes, clumps, step = _changes(beliefs.weights, priors) if beliefs.weights else (1,) * 4
-    ratio = (
-        holes * priors.level / (wide + _TINY),
-        clumps * priors.level * gaps / count**2 / (uneven + _TINY),
-    )
-    most = xp.maximum(xp.maximum(*ratio) * (gaps > 1), late * start * priors.level / (far + _TINY))
+    most = xp.maximum(holes / (wide + _TINY), clumps / count**1.5 / (uneven + _TINY)) * (gaps > 1)
+    most = xp.maximum(most, late * start / (far + _TINY))
     # A p-value falls faster among more gaps as one serial moves, so the ramp lengthens with them.
-    share = xp.log(most / gaps + _TINY) / gaps**0.5
+    share = xp.log(most * priors.level / (gaps + 1) + _TINY) / gaps**0.5
     odds = step * priors.steps / (1 + priors.late + priors.blocks + priors.clumps + priors.strays)
     log_odds = log_step_prior(xp.maximum(divisor, 2.0)) + (gaps + 1) * xp.log(divisor)
     share = xp.maximum(share, log_odds + xp.log(odds / unit + _TINY))
@@ -70,9 +69,10 @@ def _moran(xp: Any, count: Real, total: Real, log_gaps: Real) -> Any:
     For exponential gaps it is nearly chi-squared (Bartlett 1937), and whole numbers lower it as a
     sample nears a census. The tail is that of Wilson and Hilferty (1931) and of Lin (1989).
     """
-    mean, freedom = total / count, xp.maximum(count - 1, 1)
+    mean, size = total / count, xp.minimum(count, _MOST_GAPS)
     moran = xp.log(mean) - log_gaps / count + np.euler_gamma * mean**-0.5
-    ratio = xp.maximum(moran, 0) * count / (freedom * (np.euler_gamma + 1 / (12 * count)))
+    freedom = xp.maximum(size - 1, 1)
+    ratio = xp.maximum(moran, 0) * size / (freedom * (np.euler_gamma + 1 / (12 * size)))
     score = xp.maximum((ratio ** (1 / 3) - 1) * (4.5 * freedom) ** 0.5 + (4.5 * freedom) ** -0.5, 0)
     return xp.exp(-score * (0.717 + 0.416 * score)) / 2
 

@@ -13,44 +13,40 @@ MODELS = ("plain", "late start", "blocks", "clumps", "strays", "steps")
 PLAIN, LATE, BLOCKS, CLUMPS, STRAYS, STEPS = range(len(MODELS))
 
 FITTED = "fitted"
-_TEXTBOOK = "nine clean samples in ten pass"
-_SMOOTH = "no jump as a serial moves by 1"
+_SMOOTH = "for continuity"
 
 
 @dataclass(frozen=True)
 class Priors:
     """The parameters of the model in docs/models/serials.md. A model's odds are against plain."""
 
-    late: float = parameter(1.7, "odds on a late start", FITTED)
-    blocks: float = parameter(8.0, "odds on blocks", FITTED)
-    clumps: float = parameter(0.056, "odds on clumps", FITTED)
-    strays: float = parameter(3.2, "odds on strays", FITTED)
-    steps: float = parameter(0.69, "odds on a step", FITTED)
-    late_blocks: float = parameter(14.0, "factor on a late start's odds in blocks", FITTED)
-    start_size: float = parameter(14.0, "median log of a late start", FITTED)
-    roundest: float = parameter(
-        1000.0, "most gaps that a round unit counts for", "long ids hold zeros"
-    )
+    late: float = parameter(2.0, "odds on a late start", FITTED)
+    blocks: float = parameter(5.8, "odds on blocks", FITTED)
+    clumps: float = parameter(0.059, "odds on clumps", FITTED)
+    strays: float = parameter(2.2, "odds on strays", FITTED)
+    steps: float = parameter(0.61, "odds on a step", FITTED)
+    late_blocks: float = parameter(15.0, "factor on a late start's odds in blocks", FITTED)
+    start_size: float = parameter(16.0, "median log of a late start", FITTED)
+    roundest: float = parameter(1000.0, "most gaps in a round unit", "judged, for long ids")
     early: float = parameter(2.0, "mean shortfall of an early round start", _SMOOTH)
-    hole_size: float = parameter(2.9, "typical hole over a block", FITTED)
-    hole_spread: float = parameter(1.6, "spread of log holes in a series", FITTED)
-    hidden: float = parameter(0.33, "factor on the blocks not seen", FITTED)
-    hole_between: float = parameter(0.26, "spread of log holes between series", FITTED)
-    hole_error: float = parameter(0.65, "error in log count if all gaps are holes", FITTED)
-    block_count: float = parameter(410.0, "typical count in blocks", FITTED)
-    count_spread: float = parameter(1.6, "spread of its log", FITTED)
-    clump_gap: float = parameter(28.0, "greatest usual gap in a clump", FITTED)
+    hole_size: float = parameter(3.6, "typical hole over a block", FITTED)
+    hole_spread: float = parameter(1.7, "spread of log holes", FITTED)
+    round_lead: float = parameter(47.0, "mean place of a round block's first serial", FITTED)
+    hole_error: float = parameter(0.75, "error in log count if all gaps are holes", FITTED)
+    block_count: float = parameter(800.0, "typical count in blocks", FITTED)
+    count_spread: float = parameter(2.3, "spread of its log", "judged: a factor of 10")
+    clump_gap: float = parameter(30.0, "greatest usual gap in a clump", FITTED)
     clumps_apart: float = parameter(230.0, "least usual ratio of loose to tight gaps", FITTED)
     uneven: float = parameter(2.2, "odds on uneven sampling, against clumps", FITTED)
-    unevenness: float = parameter(0.77, "Weibull shape of its gaps", FITTED)
-    stray_spread: float = parameter(5.2, "spread of a stray's log", FITTED)
+    unevenness: float = parameter(0.8, "Weibull shape of its gaps", FITTED)
+    stray_spread: float = parameter(5.3, "spread of a stray's log", FITTED)
     skips: float = parameter(0.24, "odds that numbers were skipped", FITTED)
-    skip_size: float = parameter(0.37, "mean of minus the log share in use", FITTED)
+    skip_size: float = parameter(0.41, "mean of minus the log share in use", FITTED)
     rounding: float = parameter(0.1, "odds that all k serials are rounded, times k²", "judged")
-    scattered: float = parameter(0.01, "odds on scattered ids", "judged rare")
+    scattered: float = parameter(0.01, "odds on scattered ids", "judged")
     last: float = parameter(0.08, "odds that the last number was sought", "exceeds a 5% tail")
     large: int = parameter(32, "fewest serials for that", "worked examples have fewer")
-    level: float = parameter(0.12, "level of the pretest", _TEXTBOOK)
+    level: float = parameter(0.18, "level of the pretest", "nine clean samples in ten pass")
     ramp: float = parameter(0.25, "length of its ramp", _SMOOTH)
 
     @property

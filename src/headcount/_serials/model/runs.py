@@ -9,7 +9,7 @@ The samples lie along the last axis of every array. docs/models/serials.md has t
 """
 
 import math
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,13 @@ from headcount._serials.model.priors import Priors
 from headcount._serials.model.sample import SerialArray
 
 _TINY = 1e-300
+_EARLIEST = 20
+"""An earlier round start than this has no weight to speak of."""
 _PLAIN = np.array([1.0, 0.0])[:, None, None]
 """Whether each of two starts is the plain one."""
-_HOLE_BINS = np.unique(np.round(1.5 ** np.arange(-2.0, 60))).astype(int)
+_TRIED = np.append(np.arange(2000), 2000 * 1.002 ** np.arange(7000)).astype(int)
+"""The counts of wide gaps that are tried. Among thousands, each stands for its neighbours."""
+_BINS = _TRIED.searchsorted([0, *sorted({round(1.5**power) for power in range(50)})])
 """Readings whose counts of holes lie in one of these bins are merged."""
 
 
@@ -30,22 +34,15 @@ class Runs(NamedTuple):
 
     gaps: Floats
     """From the widest down, and then a 0 for each serial that was set aside."""
+    log_gaps: Floats
+    after: SerialArray
+    """The serial above each of those gaps."""
     lowest: SerialArray
     step: SerialArray
     lead: Floats
     """The lowest serial's place in a plain series, or 0 if it has none."""
     count: Floats
     span: Floats
-    log_gaps: Floats
-
-    @classmethod
-    def of(
-        cls, gaps: Floats, lowest: SerialArray, step: SerialArray, lead: Floats, count: Ints
-    ) -> Self:
-        """Complete the description of samples that have `count` gaps."""
-        return cls(
-            gaps, lowest, step, lead, 1.0 * count, gaps.sum(axis=0), np.log(np.maximum(gaps, 1))
-        )
 
 
 Kind = tuple[Any, ...]
@@ -71,6 +68,24 @@ def log_start_density(number: Any, priors: Priors) -> Any:
     return np.log(priors.start_size / (priors.start_size + np.log1p(number)) ** 2 / (1 + number))
 
 
+def _above_round(serials: SerialArray, units: Any) -> SerialArray:
+    """Return how far serials lie above a multiple of the `units`; less than 0 if just below.
+
+    A round start may be a few numbers early, so that no answer jumps between 999 and 1000.
+    """
+    return (serials + _EARLIEST) % units - _EARLIEST
+
+
+def _log_roundness(runs: Runs, priors: Priors) -> Floats:
+    """Return the log odds on a hole below each serial: half of all blocks begin at a hundred."""
+    above = _above_round(runs.after, 100).astype(float)
+    density = np.exp(np.minimum(above / -priors.round_lead, above / priors.early))
+    total = priors.early - priors.round_lead * math.expm1((_EARLIEST - 100) / priors.round_lead)
+    # Serials that are all round show a step or rounding, and nothing about blocks.
+    shows = (runs.step == 1) & ((runs.after % 10 != 0).any(axis=0) | (runs.lowest % 10 != 0))
+    return np.asarray(np.log((1 + density * (100 / total)) / 2) * shows)
+
+
 class Starts:
     """The late starts that samples may have: anywhere, or after a multiple of 100, 1,000 and so on.
 
@@ -84,14 +99,12 @@ class Starts:
         self._priors, lowest = priors, runs.lowest
         digits = len(str(lowest.max())) if rounds else 0
         units = np.array([10**power for power in range(2, digits)], lowest.dtype)[:, None, None]
-        # A round start may be a few numbers early, so that no answer jumps between 999 and 1000.
-        reach = round(10 * priors.early)
-        above = (lowest + reach) % units - reach
+        above = _above_round(lowest, units)
         self.leads = (np.maximum(above - 1, 0) // runs.step + 1).astype(float)
         self._early = np.exp(np.minimum(above, 0).astype(float) / priors.early)
         self._lowest, self._step = lowest.astype(float), runs.step.astype(float)
         self._units = units.astype(float) / self._step
-        possible = lowest + reach >= units
+        possible = lowest > above
         self._shares = possible / np.maximum(2 * possible.sum(axis=0), 1)
 
     def split(self, spacing: Floats) -> tuple[Floats, Floats, Floats]:
@@ -125,11 +138,8 @@ def one_run(runs: Runs, starts: Starts, priors: Priors) -> tuple[Kind, Kind]:
     even = Components.of_run(span + np.maximum(leads, 1), gaps, 1.0 - known)
     # Under uneven sampling the gaps are Weibull, with a mild shape or with its square.
     shapes = [priors.unevenness, priors.unevenness**2]
-    a, lengths, first = (
-        np.array(shapes)[:, None],
-        np.maximum(runs.gaps - 0.5, 0),
-        np.abs(leads - 0.5),
-    )
+    a = np.array(shapes)[:, None]
+    lengths, first = np.maximum(runs.gaps - 0.5, 0), np.abs(leads - 0.5)
     powers = (lengths ** a[..., None]).sum(axis=1) + known * first**a
     log_lengths = np.log(lengths + (lengths == 0)).sum(axis=0) + known * np.log(first)
     odds = (gaps - 1) * np.log(a) + (a - 1) * log_lengths + math.log(priors.uneven / len(shapes))
@@ -145,16 +155,16 @@ class Splits:
 
     def __init__(self, runs: Runs, starts: Starts, priors: Priors) -> None:
         self._runs, self._starts, self._priors = runs, starts, priors
-        width, samples = runs.gaps.shape
-        self._wide = np.arange(width + 1.0)[:, None]
+        width = len(runs.gaps)
+        self._places = np.append(_TRIED[: _TRIED.searchsorted(width)], width)
+        self._wide = self._places[:, None] * 1.0
         self._narrow = np.maximum(runs.count - self._wide, 0)
-        self._within = np.zeros((width + 1, samples))
-        self._within[:-1] = runs.gaps[::-1].cumsum(axis=0)[::-1]
+        self._within = _sums(runs.gaps[::-1])[width - self._places]
         self._lead = _PLAIN * np.maximum(runs.lead, 1)
         # With a share of wide gaps that is even beforehand, each set of them has this probability.
-        self._log_prior = log_even(self._wide + 1, self._wide + self._narrow + 1)
-        self._log_prior[1:][runs.gaps <= 1] = -np.inf
-        self._log_prior = self._log_prior + np.log([[runs.lead > 0], [runs.count > 0]])
+        logs = log_even(self._wide + 1, self._wide + self._narrow + 1)
+        logs[1:] += np.log(np.diff(self._wide, axis=0) * (runs.gaps[self._places[1:] - 1] > 1))
+        self._log_prior = logs + np.log([[runs.lead > 0], [runs.count > 0]])
 
     def clumps(self) -> Kind:
         """Return the readings as one run seen in tight clumps, each worth one random serial."""
@@ -170,28 +180,36 @@ class Splits:
         logs -= priors.clumps_apart * tight_gap / loose_gap
         logs[1] += self._starts.log_any(loose_gap[1])
         logs[1, 0] = -np.inf
-        logs, (draws,) = _merge(logs, _HOLE_BINS[:1], loose)
+        logs, (draws,) = _merge(logs, _BINS[:1], loose)
         run = Components.of_run(self._runs.span + np.maximum(self._lead, 1), draws, 1 - _PLAIN)
         return logs, self._lead, draws - _PLAIN, *run
 
-    def blocks(self) -> Kind:
-        """Return the readings as blocks, with a hole in each wide gap."""
+    def blocks(self) -> tuple[Kind, Kind]:
+        """Return the readings as blocks with a hole in each wide gap, and as one run all the same.
+
+        No count of gaps can tell holes from stretches that were issued but are seldom listed.
+        Those are likelier the less of the range they take up.
+        """
         priors, runs, wide = self._priors, self._runs, self._wide
-        # A gap with a hole also holds the ends of two blocks, and perhaps whole blocks not seen.
+        # A gap with a hole also holds the ends of two blocks.
         gaps, inside = self._narrow + _PLAIN, self._within + self._lead
-        hidden = priors.hidden * (wide + 1) / (self._narrow + 2)
-        ends = (2 + hidden) * wide + (1 + hidden) * (2 - _PLAIN)
+        ends = 2 * wide + (2 - _PLAIN)
         logs, spacing, variance = self._spacing(gaps, np.maximum(inside, 1), ends)
         # The count of holes j has the prior 1 / (j + 1). It is 0 only if nothing else is possible.
-        few = 1 / (wide + 1)
-        few[0] = np.finfo(float).eps
-        logs += np.log(few * (runs.count + 1) / few.cumsum()[runs.count.astype(int)])
+        harmonic = np.maximum(_sums(1 / np.arange(2.0, len(runs.gaps) + 2)), 1 / 2)
+        logs += np.log((runs.count + 1) / (wide + 1) / harmonic[runs.count.astype(int)])
+        logs[:, 0] += math.log(np.finfo(float).eps)
         logs += self._log_prior
         logs[1] += self._starts.log_any(spacing[1])
+        logs += _sums(_log_roundness(runs, priors))[self._places]
         beyond = ends * (spacing - 1 + 1 / (gaps + 2))
         unseen = inside - gaps + beyond + 0.5
         variance = (beyond / unseen) ** 2 * (variance + 1 / ends + 1 / beyond)
         variance += (priors.hole_error * (wide + 1) / (runs.count + 1)) ** 2
+        covered = runs.span + np.maximum(self._lead, 1)
+        used = np.minimum((unseen + runs.count) / covered, 1)
+        unlisted, (draws,) = _merge(logs + np.log(used**2), _BINS[:1], wide + _PLAIN)
+        run = Components.of_run(covered, np.maximum(draws, 1), 1 - _PLAIN)
         # Series in blocks are seldom tiny or huge: the log of their count has a normal factor.
         surprise = np.log(priors.block_count / (unseen + runs.count))
         joint = variance + priors.count_spread**2
@@ -199,10 +217,10 @@ class Splits:
         logs += (np.log1p(-gain) - surprise**2 / joint) / 2
         centre = np.log(unseen) + gain * surprise
         square = variance * (1 - gain) + centre**2
-        bins = _HOLE_BINS[: _HOLE_BINS.searchsorted(len(wide))]
+        bins = _BINS[: _BINS.searchsorted(len(wide))]
         logs, (wide, centre, square) = _merge(logs, bins, wide, centre, square)
         count = Components.of_moments(runs.count + 1, centre, np.sqrt(np.abs(square - centre**2)))
-        return logs, self._lead, wide, *count
+        return (unlisted, self._lead, draws - _PLAIN, *run), (logs, self._lead, wide, *count)
 
     def _spacing(self, gaps: Floats, total: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the log evidence of all gaps, the mean gap in blocks, and the variance of its log.
@@ -211,17 +229,14 @@ class Splits:
         multivariate t with three degrees of freedom about a multiple of a block's length.
         """
         priors, wide, log_gaps = self._priors, self._wide, self._runs.log_gaps
-        sums = np.zeros((2, *self._within.shape))
-        np.cumsum([log_gaps, log_gaps**2], axis=1, out=sums[:, 1:])
+        sums = _sums(log_gaps)[self._places], _sums(log_gaps**2)[self._places]
         holes, holed, spread = np.maximum(wide, 1), wide > 0, priors.hole_spread**2
         mean_log, some, known = sums[0] / holes, np.maximum(gaps, 1), gaps > 0
         own = np.log(total / some)
         implied = mean_log - np.log((gaps + ends) * (priors.hole_size / (wide + 1)))
-        variance = spread / holes + priors.hole_between**2
-        square, joint = (
-            np.where(known, own - implied, np.minimum(implied, 0)) ** 2,
-            variance + 1 / some,
-        )
+        variance = spread / holes
+        square = np.where(known, own - implied, np.minimum(implied, 0)) ** 2
+        joint = variance + 1 / some
         misfit = 1 + square / (3 * joint)
         half, scatter = holes / 2 + 1, 3 * spread + sums[1] - sums[0] * mean_log
         logs = log_gamma(half) - half * np.log(math.pi * scatter) - sums[0] - 2 * np.log(misfit)
@@ -231,6 +246,11 @@ class Splits:
         precision = np.where(known | holed, gaps + weight, 1)
         spacing = np.exp(np.maximum((gaps * own + weight * implied) / precision, 0))
         return holed * logs + known * log_even(some, total), spacing, 1 / precision
+
+
+def _sums(values: Floats) -> Floats:
+    """Return the sums of the first 0, 1, 2... of `values`."""
+    return np.concatenate([np.zeros((1, *values.shape[1:])), values.cumsum(axis=0)])
 
 
 def _merge(logs: Floats, bins: Ints, *values: Floats) -> tuple[Floats, list[Floats]]:

@@ -30,6 +30,8 @@ from headcount._serials.model.subsets import Lattice
 
 EVEN, CLUMPED, HOLED, LAST = range(4)
 """The kinds of reading. In the last, the highest serial is the last number."""
+_KINDS = EVEN, CLUMPED, CLUMPED, CLUMPED, HOLED
+"""Of an even run, an uneven one, tight clumps, stretches seldom listed, and blocks."""
 _MODEL_OF = LATE, CLUMPS, BLOCKS
 _NEGLIGIBLE = 0.003
 """Readings with less probability are dropped. They could move no interval by much."""
@@ -192,31 +194,31 @@ class Weighed:
         lowest, step = serials[sample, below], np.array(steps, dtype=serials.dtype)[sample]
         gaps = ((serials[:, 1:] - serials[:, :-1])[sample].T // step).astype(float)
         place = np.arange(len(gaps))[:, None]
-        gaps = np.sort(gaps * ((place >= below) & (place[::-1] >= above)), axis=0)[::-1].copy()
+        gaps *= (place >= below) & (place[::-1] >= above)
+        order = np.argsort(-gaps, axis=0, kind="stable")
+        gaps, after = gaps[order, np.arange(len(sample))], serials[sample, order + 1]
         if isinstance(origin, np.ndarray):
             origin = origin[np.array(rows)[sample]]
         lead = (np.maximum(lowest - origin, -1) // step + 1).astype(float) * (first != "unknown")
         if first is None:
             lead[lowest == 0] = 1  # A serial 0 shows that a plain series starts there.
         aside = below + above
-        runs = Runs.of(gaps, lowest, step, lead, len(gaps) - aside)
+        log_gaps, inner = np.log(np.maximum(gaps, 1)), len(gaps) - aside * 1.0
+        runs = Runs(gaps, log_gaps, after, lowest, step, lead, inner, gaps.sum(axis=0))
         starts = Starts(runs, priors, rounds=first is None)
         splits = Splits(runs, starts, priors)
-        found = *one_run(runs, starts, priors), splits.clumps(), splits.blocks()
+        found = *one_run(runs, starts, priors), splits.clumps(), *splits.blocks()
 
         log_kinds, log_strays, log_steps = _log_priors(self.beliefs, stated)
-        cells = np.empty(
-            (len(Table._fields), sum(each[0].size for each in found) // len(sample), len(sample))
-        )
+        columns = sum(each[0].size for each in found) // len(sample)
+        cells = np.empty((len(Table._fields), columns, len(sample)))
         table, at = Table(*cells), 0
-        for kind, (log_evidence, *columns) in zip(
-            (EVEN, CLUMPED, CLUMPED, HOLED), found, strict=True
-        ):
+        for kind, (log_evidence, *fields) in zip(_KINDS, found, strict=True):
             log_evidence[0] += log_kinds[kind][0]
             log_evidence[1:] += log_kinds[kind][1]
             width = log_evidence.size // len(sample)
             part = cells[1:, at : at + width].reshape(-1, *log_evidence.shape)
-            for place, values in enumerate((kind, _MODEL_OF[kind], log_evidence, *columns)):
+            for place, values in enumerate((kind, _MODEL_OF[kind], log_evidence, *fields)):
                 part[place] = values
             at += width
         stepped, trimmed = (step > 1) & (stated.step is None), aside > 0
@@ -226,7 +228,7 @@ class Weighed:
         table.subset[:], table.model[0] = np.arange(count, count + len(sample)), PLAIN
         np.maximum(table.model, model, out=table.model)
         np.maximum(table.weight[0], _IMPOSSIBLE, out=table.weight[0])
-        summary = runs.count, runs.span, gaps.max(axis=0, initial=0), runs.log_gaps.sum(axis=0)
+        summary = runs.count, runs.span, gaps.max(axis=0, initial=0), log_gaps.sum(axis=0)
         kept = np.array([np.array(places)[sample], below, above, model, *summary, lead])
         return kept, cells[:, table.weight >= table.weight.max(axis=0) + 2 * math.log(_NEGLIGIBLE)]
 
