@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import headcount as hc
 from headcount._core.rounding import Rounding
-from headcount._output.checks import Check, describe_checks
 
 POWERS = {"million": 6, "billion": 9, "trillion": 12}
 HOSTILE = "\x1b[31m{0} %s $x$\n"
@@ -129,39 +128,3 @@ def test_unit_and_title_stay_text(run, tmp_path):
 def test_a_unit_must_be_text():
     with pytest.raises(hc.InputError, match="unit is 3"):
         hc.proportion(1, 2).summary(unit=3)
-
-
-@pytest.mark.parametrize(
-    ("checks", "line"),
-    [
-        ([Check("the prior", [90, 130])], "Only the prior, not what is assumed above."),
-        (
-            [Check("the prior", [90, 130]), Check("closure", tested=False)],
-            "Only the prior, not closure.",
-        ),
-        (
-            [Check("the prior", [90, 130]), Check("the start", [40]), Check("randomness")],
-            "The prior, the start and randomness. "
-            "The answer depends most on the start (40 to 100).",
-        ),
-        (
-            [Check("the prior", [99, 102]), Check("the start", [100])],
-            "The prior and the start. The answer depends most on the prior (99 to 102).",
-        ),
-        (
-            [Check("the prior", [99, 102]), Check("the start"), Check("closure", tested=False)],
-            "The prior and the start. The answer depends most on what is unchecked: closure.",
-        ),
-    ],
-)
-def test_the_checks_are_named_with_the_one_that_matters_most(checks, line):
-    assert " ".join(describe_checks(checks, Rounding(100, 80, 200))) == line
-
-
-@pytest.mark.parametrize(
-    ("serials", "chief"), [([30, 60, 90, 700], "the numbering"), ([20, 60], "the prior")]
-)
-def test_a_prior_that_only_favours_a_reading_is_not_blamed(serials, chief):
-    assert f"depends most on {chief}" in " ".join(
-        hc.estimate(serials).summary(verbose=True).split()
-    )

@@ -23,7 +23,7 @@ from headcount._distributions.priors import DEFAULT_PRIOR, BoundedPrior, PowerLa
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Posterior, Prior, combine
 
-NOTABLE_RATIO, _DECISIVE_RATIO = 1.25, 2.0
+_NOTABLE_RATIO, _DECISIVE_RATIO = 1.25, 2.0
 """The verdict's thresholds on the ratio of the largest median to the smallest."""
 _BOUNDS = (10, 1000)
 """Upper bounds to try, as multiples of the estimate."""
@@ -75,7 +75,7 @@ class Sensitivity(Table):
     def decided_by(self) -> Literal["data", "both", "prior"]:
         """The data if the medians lie within 25% of each other; the prior beyond a factor of 2."""
         low, high = self.median_range
-        if high <= NOTABLE_RATIO * low:
+        if high <= _NOTABLE_RATIO * low:
             return "data"
         return "both" if high <= _DECISIVE_RATIO * low else "prior"
 
@@ -87,7 +87,7 @@ class Sensitivity(Table):
         write = Rounding(first.median(), *first.interval(self.prob), first.support())
         low, high = map(write, self.median_range)
         varied = sorted((answers[at].median(), name) for at, name in self.variations.items())
-        if varied and varied[-1][0] > NOTABLE_RATIO * varied[0][0]:
+        if varied and varied[-1][0] > _NOTABLE_RATIO * varied[0][0]:
             ends = (f"{write(median)} with {name}" for median, name in (varied[0], varied[-1]))
             return f"What the data cannot show matters: the estimate is {', and '.join(ends)}."
         spread = f"at {low}" if low == high else f"between {low} and {high}"

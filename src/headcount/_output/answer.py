@@ -12,7 +12,6 @@ from headcount._core.results import Facts, Result, Table
 from headcount._core.version import VERSION
 from headcount._distributions.base import Distribution
 from headcount._inference.evidence import Evidence
-from headcount._output.checks import Check
 from headcount._output.figures import Style, add_title, axis_name
 from headcount._output.headline import Headline
 
@@ -65,8 +64,6 @@ class Answer:
     """The Python call that gives the result again, where one can be written out."""
     shown: Table | None = None
     """What people see in place of `table`, if that differs from what programs get."""
-    checks: Sequence[Check] = ()
-    """What a kind of evidence adds to the "Checked" line of a posterior."""
     lead: Sequence[Headline | str] = ()
     """The sentences that follow the headline directly, such as a second figure."""
     questions: Sequence[Question] = ()

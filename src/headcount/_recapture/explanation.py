@@ -14,7 +14,6 @@ from headcount._core.results import Columns, Table
 from headcount._core.wording import listed, percent
 from headcount._inference.posterior import Posterior, Reading
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
-from headcount._output.checks import Check, check_readings, plausible
 from headcount._output.figures import GREY, Style, label_numbers
 from headcount._output.headline import Headline, headline
 from headcount._output.rows import draw_rows
@@ -37,26 +36,18 @@ _CLOSURE_SIGNS: dict[str | None, str] = {
 def _explain_models(factor: Catches, posterior: Posterior, prob: float) -> Answer:
     readings = posterior.readings_of(factor)
     models, textbook = _models_table(readings, prob), _explain_textbook(factor, posterior, prob)
-    weights = listed([f"{each.model.name} {each.probability:.0%}" for each in plausible(readings)])
-    # Two samples fit every model alike, so their weights and fitted counts say nothing.
-    averaged = factor.testable and len(readings) > 1
-    fit = _explain_fit(factor, readings[0]) if factor.testable else Answer("", facts={"fit": None})
+    fit = _explain_fit(factor, readings[0]) if factor.testable else Answer("")
     closure = factor.closure if isinstance(factor, Recaptures) else None
     doubt = "If the occasions follow each other in time, the population may not be closed:"
     return Answer(
         "",
         [
             Section("Warning", [doubt, sign] if (sign := _CLOSURE_SIGNS.get(closure)) else []),
-            Section("Models", [f"{weights.capitalize()}."], models, detail=True),
             *fit.sections,
             *textbook.sections,
         ],
         {"readings": models, **textbook.facts, **fit.facts},
         pictures=fit.pictures,
-        checks=[
-            check_readings("the model", readings) if averaged else Check("catchability", (), False),
-            Check("closure", tested=closure is not None),
-        ],
     )
 
 
@@ -78,7 +69,7 @@ def _explain_textbook(factor: Catches, posterior: Posterior, prob: float) -> Ans
     try:
         interval = (alone := posterior.with_factor(factor, factor.textbook)).interval(prob)
     except InputError:
-        return Answer("", facts={"textbook": None})
+        return Answer("")
     sentence = headline(interval, lead="If all were equally easy to catch, about")
     # From three occasions on, the classical estimates say as much.
     shown = [] if factor.equal_catchability and not factor.doubt else [str(sentence)]

@@ -12,7 +12,6 @@ from headcount._core.wording import counted, number, percent
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
-from headcount._output.checks import Check, check_readings
 from headcount._output.explanation.distribution import summary_facts
 from headcount._output.figures import Style
 from headcount._output.headline import Headline, headline, rounding
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
 _BARELY_DETERMINED = 3
 """A total is called so if the ends of its 90% interval differ by more than this factor."""
-_AFTER_THE_TOTAL = "Estimate", "Missed", "Later", "Sensitivity", "Checked"
+_AFTER_THE_TOTAL = "Estimate", "Missed", "Later", "Sensitivity"
 """The sections that are left to the report when an extrapolation leads."""
 _TINY_CHANCE = 1e-5
 
@@ -73,10 +72,6 @@ def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answ
         more,
         sections=[Section("Total", doubt), *more.sections],
         facts={**more.facts, "determined": not doubt, "readings": families},
-        checks=[
-            check_readings("the family of abundances", readings),
-            Check("that the sample is random", tested=False),
-        ],
     )
 
 

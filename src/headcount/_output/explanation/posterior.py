@@ -31,7 +31,6 @@ from headcount._output.answer import (
     explain,
     explain_evidence,
 )
-from headcount._output.checks import Check, check_prior, check_readings, describe_checks
 from headcount._output.curves import Span, readable_span, separate_peaks
 from headcount._output.explanation.decisions import draw_loss
 from headcount._output.explanation.distribution import (
@@ -79,9 +78,8 @@ def explain_posterior(
     missed = _explain_missed(posterior, prob)
     contradiction = conflict(posterior)
     assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
-    if posterior.prior != DEFAULT_PRIOR or not prior.checks:
+    if posterior.prior != DEFAULT_PRIOR or not prior.sections:
         assumed[f"The prior is {posterior.prior.describe()}."] = None
-    checks = [*prior.checks, *(own.checks or _check_models(posterior))]
     said: list[Account | Answer] = [*accounts, own]
     opened = [each for factor in posterior.factors for each in opening(factor, posterior, interval)]
     usual = headline(interval, _noun(posterior), quantity=_label(posterior).lower())
@@ -107,7 +105,6 @@ def explain_posterior(
             *(each for each in own.sections if not each.detail),
             Section("Assumed", list(assumed)),
             *figures(*prior.sections),
-            Section("Checked", describe_checks(checks, rounding(interval)), detail=True),
             *figures(Section("Classical", [line for each in accounts for line in each.classical])),
             *(each for each in own.sections if each.detail),
         ],
@@ -186,18 +183,10 @@ def _explain_factors(posterior: Posterior, prob: float) -> Answer:
         [section for part in parts for section in part.sections],
         {name: fact for part in parts for name, fact in part.facts.items()},
         pictures=[picture for part in parts for picture in part.pictures],
-        checks=[check for part in parts for check in part.checks],
         lead=[sentence for part in parts for sentence in part.lead],
         questions=[question for part in parts for question in part.questions],
         methods=[sentence for part in parts for sentence in part.methods],
     )
-
-
-def _check_models(posterior: Posterior) -> list[Check]:
-    """Return the check on the models of evidence that reports none of its own."""
-    if all(len(factor.models()) == 1 for factor in posterior.factors):
-        return []
-    return [check_readings("the model", posterior.readings)]
 
 
 def _explain_missed(posterior: Posterior, prob: float) -> Answer:
@@ -249,7 +238,6 @@ def _explain_prior(posterior: Posterior, prob: float) -> Answer:
                 partial(_draw_with_prior, posterior),
             ),
         ],
-        checks=[check_prior(posterior, table)],
     )
 
 

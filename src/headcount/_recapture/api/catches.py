@@ -73,12 +73,9 @@ class Catches(Average):
     def _parts(
         self, models: Mapping[str, CaptureModel], weights: Mapping[str, float]
     ) -> list[tuple[float, Evidence]]:
-        wider = self.fit_check.dispersion
+        wider, power = self.fit_check.dispersion, self.prior_power
         return [
-            (
-                math.log(weights[name]),
-                Widened(model, wider, self.prior_power) if wider > 1 else model,
-            )
+            (math.log(weights[name]), Widened(model, wider, power) if wider > 1 else model)
             for name, model in models.items()
         ]
 
@@ -109,6 +106,7 @@ class Catches(Average):
             account,
             assumed=[*account.assumed, *[equal] * self.equal_catchability],
             facts={
+                **dict.fromkeys(["readings", "textbook", "fit"]),
                 "individuals": self.seen,
                 **account.facts,
                 "equal_catchability": self.equal_catchability,

@@ -81,15 +81,12 @@ def _estimate_each(
         assumed |= dict.fromkeys(account.assumed)
         methods |= dict.fromkeys(catches.describe_models())
         if account.misfit:
-            rows.append((catches.seen, None, None, None, account.misfit))
+            figures: tuple[object, ...] = None, None, None, account.misfit
         elif isinstance(result, Bound):
-            rows.append(
-                (catches.seen, None, result.low, None, f"No {result.missing}: a lower bound.")
-            )
+            figures = None, result.low, None, f"No {result.missing}: a lower bound."
         else:
-            rows.append(
-                (catches.seen, result.median(), *result.interval(prob, interval), catches.doubt)
-            )
+            figures = result.median(), *result.interval(prob, interval), catches.doubt
+        rows.append((catches.seen, *figures))
     how = (
         f"Each of {len(rows):,} groups was estimated alone, under the prior {prior.describe()}, "
         "and widened if it failed a posterior predictive check (Gelman, Meng and Stern 1996)."

@@ -13,7 +13,6 @@ from headcount._core.wording import counted, listed, number
 from headcount._distributions.base import Interval
 from headcount._inference.posterior import Posterior
 from headcount._output.answer import Answer, Picture, Section, explain_evidence
-from headcount._output.checks import Check
 from headcount._output.curves import separate_peaks
 from headcount._output.explanation.posterior import opening
 from headcount._output.headline import Headline, headline, likely_range, rounding
@@ -89,7 +88,6 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
         Picture(line, partial(draw_number_line, posterior.readings), "numbering"),
         Picture("The serials along their range.", partial(draw_serials, numbering), "serials"),
     ]
-    tested = register.detect and register.complete and numbering.seen > 1
     write = None if _named(posterior)[1:] else rounding(posterior.interval(prob))
     asks = named[1:] and register.beliefs.pretest
     textbooks = classical_sentences(classical) if classical else []
@@ -110,10 +108,6 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
             "classical": classical and classical_facts(classical),
         },
         pictures=pictures if register.complete else [],
-        checks=[
-            Check("the numbering", [each.median for each in named], tested),
-            Check("randomness", tested=numbering.randomness.verdict != "too few"),
-        ],
         questions=[_question(named, write, register)] if asks else [],
         methods=list(_methods(register)),
     )
