@@ -177,6 +177,13 @@ def test_three_counts_under_their_usual_names(saved, header):
     assert repr(hc.Recaptures(saved(f"{header}\n60,50,15\n"))).endswith("from_counts(60, 50, 15)")
 
 
+def test_a_last_name_is_data_but_a_note_below_marks_is_not(saved):
+    lists = "hospital,registry\nAnn Lee,Bo Chan\nBo Chan,Cy Dunn\nCy Dunn,Di Eve\nMary Ann Smith,\n"
+    assert hc.Recaptures(saved(lists)).captures.catches == [4, 3]
+    marks = table("day1,day2,day3", ROWS) + "Trapped in the north field,,\n"
+    assert_is_the_study(hc.Recaptures(saved(marks)))
+
+
 def test_open_files_and_other_encodings():
     records = "".join(f"{pattern} {count};\n" for pattern, count in Counter(PATTERNS).items())
     assert_is_the_study(hc.Recaptures(records.encode("utf-16")))

@@ -45,6 +45,7 @@ OCCASION = Role(
     f"(?!year)({TIME_NAME})|{_SECR_NAME}|event|sample|list|source|reviewer",
     plausible=lambda cells: 1 < len(set(cells)) < len(cells),
 )
+_LISTS = Role("occasions", "lists", several=True)
 _CLOCK = re.compile(r"\d\d?[:h]\d\d([:m.]\d+)*s?\s*([ap]\.?m\b\.?|h\b)?|\s\d\d?\.\d\d$", re.I)
 _SEASONS = "There are {} {}s, and a population changes between them."
 _CLOSED = Choice("One population, without any turnover", {"closed": True})
@@ -77,7 +78,7 @@ def _arrange(table: CatchTable[Captures]) -> Read[Captures]:
     if occasions[1:] and not options.keys() & {"occasions", "closed"}:
         _check_one_season(occasions, seasons(occasions, options))
     if occasions[1:] and not any(histories.holds_marks(source, name) for name in occasions):
-        table.notes.append(f"Lists: {names_listed(occasions)}.")
+        table.notes.append(f"Lists: {names_listed(table.take(_LISTS, occasions))}.")
         exact, days = options.get("exact_ids"), span(occasions, options)
         return lambda rows: replace(
             from_lists([rows[at] for at in occasions], exact, (source, occasions[0])), days=days
