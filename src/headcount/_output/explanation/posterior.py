@@ -24,6 +24,7 @@ from headcount._inference.evidence import Account, Evidence
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import sensitivity_of, share_cut_off
 from headcount._output.answer import (
+    COUNT_KEYS,
     Answer,
     Picture,
     Section,
@@ -109,6 +110,7 @@ def explain_posterior(
             *(each for each in own.sections if each.detail),
         ],
         {
+            **COUNT_KEYS,
             **summary_facts(posterior, interval),
             **(
                 accounts[0].facts

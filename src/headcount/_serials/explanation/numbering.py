@@ -1,5 +1,6 @@
 """What serials add to an answer: its condition, the count in use, and how they were read."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,7 +22,7 @@ from headcount._serials.model.classical import classical_estimate
 from headcount._serials.model.likelihood import Numbered
 from headcount._serials.model.numbering import Numbering, stated_numbering
 from headcount._serials.model.posterior import SerialPosterior
-from headcount._serials.model.priors import BLOCKS, MODELS, STEPS
+from headcount._serials.model.priors import BLOCKS, MODELS, PLAIN, STEPS
 from headcount._serials.model.readings import single_block
 from headcount._serials.model.register import Register
 from headcount._serials.model.steps import HEAD, common_step
@@ -55,7 +56,8 @@ def _opening(factor: Numbered, given: Posterior, interval: Interval) -> list[Hea
         second = in_use.interval(interval.prob, interval.kind)
         sentences.append(headline(second, after="are in use", lead=lead, quantity="in use"))
     textbook = _textbook(posterior, factor.register)
-    if textbook and (figure := write(textbook.median())) not in map(write, _named(posterior)):
+    named = [count for count, _ in _peaks(posterior)] or [write.median]
+    if textbook and (figure := write(textbook.median())) not in map(write, named):
         clause = f", if {_likeliest(textbook).describe()}"
         condition = "" if clause in str(sentences[0]) else f"{clause},"
         sentences.append(f"The textbook answer{condition} is {figure}.")
@@ -68,17 +70,18 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
         return Answer("")
     posterior = _with_serials(given)
     numbering, named = _likeliest(posterior), _worth_naming(posterior)
-    in_use, textbook = posterior.second_figure(), _textbook(posterior, register)
+    in_use = posterior.second_figure() if register.is_open and not register.things else posterior
+    textbook = _textbook(posterior, register)
     block = single_block(factor)
     classical = block and classical_estimate(block, prob)
-    readings = [
+    readings: list[dict[str, Any]] = [
         {"probability": each.probability, "reading": each.numbering.describe()}
         | _figures(each.posterior, prob)
         | _facts(each.numbering)
         for each in posterior.readings
         if each.numbering
     ]
-    others = {
+    others: dict[str, Any] = {
         "randomness": numbering.randomness._asdict(),
         "textbook": textbook and _figures(textbook, prob) | _facts(_likeliest(textbook)),
         "rival": readings[1] if readings[1:] else None,
@@ -88,7 +91,7 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
         Picture(line, partial(draw_number_line, posterior.readings), "numbering"),
         Picture("The serials along their range.", partial(draw_serials, numbering), "serials"),
     ]
-    write = None if _named(posterior)[1:] else rounding(posterior.interval(prob))
+    write = None if _peaks(posterior) else rounding(posterior.interval(prob))
     asks = named[1:] and register.beliefs.pretest
     textbooks = classical_sentences(classical) if classical else []
     return Answer(
@@ -100,12 +103,10 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
             ISSUED,
         ],
         {
-            "in_use": _figures(in_use or posterior, prob)
-            if in_use or not register.is_open
-            else None,
+            "in_use": _figures(in_use, prob) if in_use else None,
             "numbering": _facts(numbering) | others,
             "readings": readings,
-            "classical": classical and classical_facts(classical),
+            "classical": classical_facts(classical) if classical else None,
         },
         pictures=pictures if register.complete else [],
         questions=[_question(named, write, register)] if asks else [],
@@ -114,8 +115,9 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
 
 
 def _with_serials(posterior: Posterior) -> SerialPosterior:
-    own = isinstance(posterior, SerialPosterior)
-    return posterior if own else SerialPosterior.of(posterior, ())  # type: ignore[return-value]
+    if isinstance(posterior, SerialPosterior):
+        return posterior
+    return SerialPosterior.of(posterior, ())
 
 
 def _likeliest(posterior: SerialPosterior) -> Numbering:
@@ -164,18 +166,14 @@ def _figures(posterior: Posterior, prob: float) -> dict[str, Any]:
 
 def _first_sentence(posterior: SerialPosterior, interval: Interval) -> Headline:
     """Give the median with its condition, or else each peak with what would make it the answer."""
-    (best, *others), write = _models(posterior), rounding(interval)
+    best, write = _models(posterior)[0], rounding(interval)
     things, one = best.numbering.register.things, write.median == 1
     noun = ("are in use", "is in use") if things else ("numbers were issued", "number was issued")
     found = headline(interval, noun[one], quantity="in use" if things else "numbers issued")
-    peaks = sorted(separate_peaks(posterior) if others else [], key=lambda each: -each.probability)
-    if peaks:
-        conditions = [f", if {_cause(posterior, at)} ({share:.0%})" for at, share in peaks]
-        further = (
-            f"; or about {write(at)}{why}" for (at, _), why in zip(peaks, conditions, strict=True)
-        )
-        condition = "".join([conditions[0], *list(further)[1:]])
-        found = replace(found, before=f"About {write(peaks[0].median)} ", median=peaks[0].median)
+    if peaks := _peaks(posterior):
+        (count, clause), *further = peaks
+        condition = clause + "".join(f"; or about {write(each)}{why}" for each, why in further)
+        found = replace(found, before=f"About {write(count)} ", median=count)
     elif things:
         condition = ""
     elif best.probability > 1 - _WORTH_NAMING:
@@ -187,20 +185,22 @@ def _first_sentence(posterior: SerialPosterior, interval: Interval) -> Headline:
     return replace(found, usual=usual, after=after.replace(" they ", " the numbers ", 1))
 
 
-def _named(posterior: SerialPosterior) -> list[float]:
-    """Return the counts that the first sentence names."""
-    peaks = separate_peaks(posterior) if len(posterior.models) > 1 else []
-    return [each.median for each in peaks] or [posterior.median()]
-
-
-def _cause(posterior: SerialPosterior, count: float) -> str:
-    """Name the one or two models that make this `count` probable."""
-    shares: dict[str, float] = {}
-    for probability, model, alone in posterior.readings:
-        shares[model.name] = shares.get(model.name, 0) + probability * alone.pmf(count)
-    first, second = sorted(_models(posterior), key=lambda each: -shares[each.name])[:2]
-    both = second.probability >= _WORTH_NAMING and 2 * shares[second.name] > shares[first.name]
-    return first.numbering.describe() + f" or {second.numbering.describe()[5:]}" * both
+def _peaks(posterior: SerialPosterior) -> list[tuple[float, str]]:
+    """Return any separate peaks, the likeliest first, each with the one or two models behind it."""
+    models, found = _models(posterior), []
+    peaks = separate_peaks(posterior) if models[1:] else []
+    for count, share in sorted(peaks, key=lambda each: -each.probability):
+        there: dict[str, float] = defaultdict(float)
+        for probability, model, alone in posterior.readings:
+            there[model.name] += probability * alone.pmf(count)
+        first, second = sorted(models, key=lambda each: -there[each.name])[:2]
+        clause, figure = first.numbering.describe(), count
+        if second.probability >= _WORTH_NAMING and 2 * there[second.name] > there[first.name]:
+            clause += f" or {second.numbering.describe().removeprefix('they ')}"
+        elif first.name == MODELS[PLAIN]:
+            figure = first.median
+        found.append((figure, f", if {clause} ({share:.0%})"))
+    return found
 
 
 def _how(posterior: SerialPosterior) -> Iterator[str]:

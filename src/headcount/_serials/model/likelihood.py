@@ -141,7 +141,7 @@ class MixtureLikelihood(Numbered):
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         parts = self.mixture.components.select((slice(None), None))
-        excess = offset + (float(origin - self.lower) - (parts.least - self.mixture.least))
+        excess = offset + (float(origin - self.lower) - self.mixture.above[:, None])
         with np.errstate(all="ignore"):
             logs = np.where(excess < 0, -np.inf, parts.log_pmf(np.maximum(excess, 0)))
         n = offset + float(origin)
@@ -163,13 +163,13 @@ class MixtureLikelihood(Numbered):
     def quantile(self, lower: float, p: Any) -> Any:
         """Return its quantiles less `lower`."""
         if np.ndim(p):
-            return self.mixture.quantiles(p)[0] - lower if len(p) else p
-        return (self._usual.get(p) or self.mixture.quantiles([p])[0, 0]) - lower
+            return self.mixture.excesses(p)[0] if len(p) else p
+        return self._usual[p] if p in _USUAL_LEVELS else self.mixture.excesses([p])[0, 0]
 
     @cached_property
     def _usual(self) -> dict[float, float]:
         """Three quantiles cost no more than one, and these are nearly always asked for."""
-        return dict(zip(_USUAL_LEVELS, self.mixture.quantiles(_USUAL_LEVELS)[0], strict=True))
+        return dict(zip(_USUAL_LEVELS, self.mixture.excesses(_USUAL_LEVELS)[0], strict=True))
 
 
 def rising_factors(

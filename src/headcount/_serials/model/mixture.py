@@ -24,7 +24,7 @@ _LOGISTIC = math.pi / math.sqrt(3)
 """The standard deviation of the logistic distribution."""
 _SUMMED = np.arange(1.0, 18)
 """The terms of a mean that are added one by one. The rest are an integral."""
-_POINTS = 400
+_POINTS = 600
 """About so many values cost no more than the calls to NumPy that compute them."""
 _FARTHEST = 690.0
 """The log of the greatest quantile that is looked for."""
@@ -36,8 +36,8 @@ class Components(NamedTuple):
     least: Floats
     scale: Floats
     shape: Floats
-    power: Floats
-    ends: Floats
+    power: Any
+    ends: Any
 
     @classmethod
     def of_run(cls, covered: Floats, gaps: Floats, unknown: Any) -> Components:
@@ -74,16 +74,16 @@ class Components(NamedTuple):
         return Components(*(each[chosen] for each in self))
 
     def _log1p_y(self, x: Floats) -> Floats:
-        return np.logaddexp(0.0, self.power * np.log(x / self.scale))
+        return np.asarray(np.logaddexp(0.0, self.power * np.log(x / self.scale)))
 
     def _tail(self, x: Floats) -> Floats:
         """Return P(X > x)."""
         log = self._log1p_y(x)
-        return np.exp(-self.shape * log) * (1 - self.ends * self.shape * np.expm1(-log))
+        both: Floats = 1 - self.ends * self.shape * np.expm1(-log)
+        return np.exp(-self.shape * log) * both
 
-    def sf(self, n: Floats) -> Floats:
-        """Return P(N > n)."""
-        excess = n - self.least
+    def sf(self, excess: Floats) -> Floats:
+        """Return P(N > least + excess)."""
         return np.where(excess < 0, 1.0, self._tail(np.maximum(excess, 0) + (1 + self.ends / 2)))
 
     def log_pmf(self, excess: Floats) -> Floats:
@@ -102,7 +102,7 @@ class Components(NamedTuple):
             one_end + k * np.exp(-k * rise) * np.expm1(-rise),
         )
         mass = np.where(self.ends, both - k * share * np.expm1(-(k + 1) * rise), one_end)
-        return np.log(mass) - k * log
+        return np.asarray(np.log(mass) - k * log)
 
     def mean(self) -> Floats:
         """Return E[N], by the Euler-Maclaurin formula for the sum of P(N > n)."""
@@ -112,7 +112,8 @@ class Components(NamedTuple):
         run = np.exp((1 - k) * log) * (1 + self.ends * k) / np.maximum(k - 1, 0)
         run = self.scale * (run - self.ends * np.exp(-k * log))
         rest = np.where(self.power == 1, run, self.scale - x * np.exp(-log / self.power))
-        return self.least + terms[:-1].sum(axis=0) + rest + (terms[-1] - terms[-2]) / 24
+        rest += (terms[-1] - terms[-2]) / 24
+        return np.asarray(self.least + terms[:-1].sum(axis=0) + rest)
 
 
 class Mixture:
@@ -146,41 +147,46 @@ class Mixture:
         """The least possible count of each sample."""
         return np.minimum.reduceat(self.components.least, self._starts)
 
-    def _sf(self, n: Floats) -> Floats:
-        """Return P(N > n), with the samples along the last axis."""
-        terms = self.weights * self.components.sf(n[..., self.rows])
+    @cached_property
+    def above(self) -> Floats:
+        """How far each component's least count lies above its sample's."""
+        return self.components.least - self.least[self.rows]
+
+    def _sf(self, excess: Floats) -> Floats:
+        """Return P(N > least + excess), with the samples along the last axis."""
+        terms = self.weights * self.components.sf(excess[..., self.rows] - self.above)
         return np.add.reduceat(terms, self._starts, axis=-1)
 
     def cdf(self, n: Floats) -> Floats:
         """Return P(N <= n), for a row of counts for each sample."""
-        return 1 - self._sf(np.floor(n).T).T
+        return 1 - self._sf(np.floor(n).T - self.least).T
 
     def mean(self) -> Floats:
         """Return each sample's mean, which may be infinite."""
         with np.errstate(divide="ignore"):
-            return np.bincount(self.rows, self.weights * self.components.mean())
+            return np.add.reduceat(self.weights * self.components.mean(), self._starts)
 
     def quantiles(self, levels: ArrayLike) -> Floats:
         """Return a row for each sample, with the least count whose cdf reaches each level."""
+        return self.least[:, None] + self.excesses(levels)
+
+    def excesses(self, levels: ArrayLike) -> Floats:
+        """Return the `quantiles` less `least`, which floats do not round however large that is."""
         tails = 1 - np.asarray(levels, dtype=float)[:, None]
         # A bracket on log(N - least + 2) is cut into equal parts, and into more if samples are few.
-        cuts = max(round(_POINTS * 3 / (tails.size * len(self.rows))), 2)
+        cuts = max(_POINTS // (tails.size * len(self.rows)), 2)
         shares = (np.arange(1, cuts) / cuts)[:, None, None]
-        base = self.least - 2
-        parts = self.components
-        reach = np.log(parts.least + parts.scale) + (2 - np.log(tails.min())) * 2 / (
-            parts.power * np.minimum(parts.shape, 1)
-        )
+        _, scale, shape, power, _ = self.components
+        reach = 2 * (2 - np.log(tails.min())) / (power * np.minimum(shape, 1))
+        reach = np.maximum.reduceat(reach + np.log(self.above + scale + 2), self._starts)
         low = np.ones((len(tails), len(self)))
-        high = low * np.ceil(
-            np.exp(np.minimum(np.maximum.reduceat(reach, self._starts), _FARTHEST))
-        )
+        high = low * np.ceil(np.exp(np.minimum(reach, _FARTHEST)))
         while (high - low > np.maximum(1, high * 1e-13)).any():
             tried = np.minimum(np.ceil(low * (high / low) ** shares), np.ceil(high - 1))
-            short = self._sf(base + tried) > tails
+            short = self._sf(tried - 2) > tails
             low = np.maximum(np.where(short, tried, low).max(axis=0), low)
             high = np.where(short, high, tried).min(axis=0)
-        return (base + high).T
+        return high.T - 2
 
     def sample(self, size: int, rng: np.random.Generator) -> Floats:
         """Return a row of random counts for each sample."""
@@ -188,4 +194,4 @@ class Mixture:
         chosen = np.searchsorted(self.weights.cumsum(), places).clip(0, len(self.rows) - 1)
         least, scale, shape, power, ends = self.components.select(chosen)
         y = rng.standard_gamma(1 + ends) / rng.standard_gamma(shape)
-        return least + np.floor(np.maximum(scale * y ** (1 / power) - ends / 2, 0))
+        return np.asarray(least + np.floor(np.maximum(scale * y ** (1 / power) - ends / 2, 0)))

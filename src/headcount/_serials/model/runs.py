@@ -41,7 +41,8 @@ class Runs(NamedTuple):
     step: SerialArray
     lead: Floats
     """The lowest serial's place in a plain series, or 0 if it has none."""
-    count: Floats
+    inner: Floats
+    """The count of gaps between the serials."""
     span: Floats
 
 
@@ -73,7 +74,7 @@ def _above_round(serials: SerialArray, units: Any) -> SerialArray:
 
     A round start may be a few numbers early, so that no answer jumps between 999 and 1000.
     """
-    return (serials + _EARLIEST) % units - _EARLIEST
+    return np.asarray((serials + _EARLIEST) % units - _EARLIEST)
 
 
 def _log_roundness(runs: Runs, priors: Priors) -> Floats:
@@ -127,7 +128,7 @@ class Starts:
 
 def one_run(runs: Runs, starts: Starts, priors: Priors) -> tuple[Kind, Kind]:
     """Return the readings as one unbroken run, sampled evenly and unevenly."""
-    count, span = runs.count, runs.span
+    count, span = runs.inner, runs.span
     density, anywhere, rounds = starts.split((span / np.maximum(count, 1))[None])
     leads = np.concatenate([[[runs.lead], [0 * span]], starts.leads])
     logs = np.log(np.concatenate([[[runs.lead > 0], anywhere], rounds]))
@@ -158,13 +159,13 @@ class Splits:
         width = len(runs.gaps)
         self._places = np.append(_TRIED[: _TRIED.searchsorted(width)], width)
         self._wide = self._places[:, None] * 1.0
-        self._narrow = np.maximum(runs.count - self._wide, 0)
+        self._narrow = np.maximum(runs.inner - self._wide, 0)
         self._within = _sums(runs.gaps[::-1])[width - self._places]
         self._lead = _PLAIN * np.maximum(runs.lead, 1)
         # With a share of wide gaps that is even beforehand, each set of them has this probability.
         logs = log_even(self._wide + 1, self._wide + self._narrow + 1)
         logs[1:] += np.log(np.diff(self._wide, axis=0) * (runs.gaps[self._places[1:] - 1] > 1))
-        self._log_prior = logs + np.log([[runs.lead > 0], [runs.count > 0]])
+        self._log_prior = logs + np.log([[runs.lead > 0], [runs.inner > 0]])
 
     def clumps(self) -> Kind:
         """Return the readings as one run seen in tight clumps, each worth one random serial."""
@@ -197,7 +198,7 @@ class Splits:
         logs, spacing, variance = self._spacing(gaps, np.maximum(inside, 1), ends)
         # The count of holes j has the prior 1 / (j + 1). It is 0 only if nothing else is possible.
         harmonic = np.maximum(_sums(1 / np.arange(2.0, len(runs.gaps) + 2)), 1 / 2)
-        logs += np.log((runs.count + 1) / (wide + 1) / harmonic[runs.count.astype(int)])
+        logs += np.log((runs.inner + 1) / (wide + 1) / harmonic[runs.inner.astype(int)])
         logs[:, 0] += math.log(np.finfo(float).eps)
         logs += self._log_prior
         logs[1] += self._starts.log_any(spacing[1])
@@ -205,13 +206,13 @@ class Splits:
         beyond = ends * (spacing - 1 + 1 / (gaps + 2))
         unseen = inside - gaps + beyond + 0.5
         variance = (beyond / unseen) ** 2 * (variance + 1 / ends + 1 / beyond)
-        variance += (priors.hole_error * (wide + 1) / (runs.count + 1)) ** 2
+        variance += (priors.hole_error * (wide + 1) / (runs.inner + 1)) ** 2
         covered = runs.span + np.maximum(self._lead, 1)
-        used = np.minimum((unseen + runs.count) / covered, 1)
+        used = np.minimum((unseen + runs.inner) / covered, 1)
         unlisted, (draws,) = _merge(logs + np.log(used**2), _BINS[:1], wide + _PLAIN)
         run = Components.of_run(covered, np.maximum(draws, 1), 1 - _PLAIN)
         # Series in blocks are seldom tiny or huge: the log of their count has a normal factor.
-        surprise = np.log(priors.block_count / (unseen + runs.count))
+        surprise = np.log(priors.block_count / (unseen + runs.inner))
         joint = variance + priors.count_spread**2
         gain = variance / joint
         logs += (np.log1p(-gain) - surprise**2 / joint) / 2
@@ -219,7 +220,7 @@ class Splits:
         square = variance * (1 - gain) + centre**2
         bins = _BINS[: _BINS.searchsorted(len(wide))]
         logs, (wide, centre, square) = _merge(logs, bins, wide, centre, square)
-        count = Components.of_moments(runs.count + 1, centre, np.sqrt(np.abs(square - centre**2)))
+        count = Components.of_moments(runs.inner + 1, centre, np.sqrt(np.abs(square - centre**2)))
         return (unlisted, self._lead, draws - _PLAIN, *run), (logs, self._lead, wide, *count)
 
     def _spacing(self, gaps: Floats, total: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:

@@ -71,7 +71,7 @@ def trimmings(serials: SerialArray, priors: Priors, *, high: bool, low: bool) ->
     samples, size = serials.shape
     every, most = np.arange(samples), size // 3
     if not (most and high):
-        return Trimmings(every, 0 * every, 0 * every, 0.0 * every)
+        return Trimmings(every, 0 * every, 0 * every, np.zeros(samples))
     density, counts = _log_stray_density(serials, priors), np.arange(most + 1)
     tops, bottoms = np.zeros((2, samples, most + 1))
     np.cumsum(density[:, : -most - 1 : -1], axis=1, out=tops[:, 1:])

@@ -218,8 +218,8 @@ class Weighed:
             log_evidence[1:] += log_kinds[kind][1]
             width = log_evidence.size // len(sample)
             part = cells[1:, at : at + width].reshape(-1, *log_evidence.shape)
-            for place, values in enumerate((kind, _MODEL_OF[kind], log_evidence, *fields)):
-                part[place] = values
+            for field, values in enumerate((kind, _MODEL_OF[kind], log_evidence, *fields)):
+                part[field] = values
             at += width
         stepped, trimmed = (step > 1) & (stated.step is None), aside > 0
         model = np.maximum(trimmed * STRAYS, stepped * STEPS)
@@ -228,7 +228,7 @@ class Weighed:
         table.subset[:], table.model[0] = np.arange(count, count + len(sample)), PLAIN
         np.maximum(table.model, model, out=table.model)
         np.maximum(table.weight[0], _IMPOSSIBLE, out=table.weight[0])
-        summary = runs.count, runs.span, gaps.max(axis=0, initial=0), log_gaps.sum(axis=0)
+        summary = runs.inner, runs.span, gaps.max(axis=0, initial=0), log_gaps.sum(axis=0)
         kept = np.array([np.array(places)[sample], below, above, model, *summary, lead])
         return kept, cells[:, table.weight >= table.weight.max(axis=0) + 2 * math.log(_NEGLIGIBLE)]
 
@@ -279,7 +279,7 @@ class Weighed:
         if doubts.min() == 1:
             return self.average()
         weights = self._table.weight * self.doubt[self._rows]
-        plain = np.bincount(self._subset, weights, len(doubts))
+        plain = np.bincount(self._subset, weights, len(doubts)).astype(float)
         plain[self._whole] = 1
         plain *= 1 - doubts
         doubts[self._whole] = 1
@@ -287,18 +287,9 @@ class Weighed:
         covered, gaps = kept.span + kept.lead + unknown, np.maximum(kept.gaps + 1 - unknown, 1)
         cells = np.concatenate([self._cells, np.zeros((len(self._cells), len(doubts)))], axis=1)
         Table(*cells).weight[: len(weights)] = weights * doubts[self._subset]
-        own = (
-            np.arange(len(doubts)),
-            EVEN,
-            np.maximum(kept.model, unknown * LATE),
-            plain,
-            kept.lead,
-            0,
-        )
-        for row, values in zip(
-            cells, (*own, *Components.of_run(covered, gaps, unknown)), strict=True
-        ):
-            row[len(weights) :] = values
+        own = np.arange(len(doubts)), EVEN, np.maximum(kept.model, unknown * LATE), plain, kept.lead
+        for at, values in enumerate((*own, 0, *Components.of_run(covered, gaps, unknown))):
+            cells[at, len(weights) :] = values
         return Readings(*self._with_last(np.concatenate([self._rows, self._owners]), cells))
 
     def in_use(self) -> Readings:
@@ -326,10 +317,10 @@ class Weighed:
         if not self.beliefs.last or self._sizes.max() < priors.large:
             return rows, cells
         large = (self._sizes[rows] >= priors.large) & (Table(*cells).kind < HOLED)
-        last = Table(*cells[:, large])
+        last = Table(*(added := cells[:, large]))
         last.kind[:], last.weight[:], last.ends[:] = LAST, last.weight * priors.last, 0
         last.scale[:], last.shape[:] = np.finfo(float).eps, priors.large
-        return np.append(rows, rows[large]), np.append(cells, last, axis=1)
+        return np.append(rows, rows[large]), np.append(cells, added, axis=1)
 
 
 def share_in_use(levels: Floats, beliefs: Beliefs, gaps: bool | None) -> Floats:
