@@ -25,7 +25,20 @@ def with_find_root(a, b):
     return ends(root.x, a, b)
 
 
+def show_batters():
+    path = harness.DATA / "proportion_efron_morris.csv"
+    hits, tries, later_hits, later_tries = np.loadtxt(
+        path, delimiter=",", skiprows=1, usecols=range(1, 5), unpack=True
+    )
+    guesses = hc.proportion(hits, tries, pool=True).mean(), hits / tries
+    pooled, raw = (((each - later_hits / later_tries) ** 2).sum() for each in guesses)
+    figure = f"{pooled:.4f} (raw {raw:.4f})"
+    harness.show("Efron and Morris's batters: squared error", figure, "0.028", pooled <= 0.028)
+
+
 def main():
+    if harness.DATA.exists():
+        show_batters()
     rng = np.random.default_rng(0)
     trials = rng.integers(10, 1000, ROWS)
     # The script cannot answer for 0 of n or n of n, so there are none.

@@ -1,17 +1,18 @@
 """Kinds from repeats: accuracy on real censuses and in simulation, and speed."""
 
-import csv
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+from itertools import groupby
 from pathlib import Path
 
 import duckdb
 import numpy as np
 
 import headcount as hc
+from _censuses import census_samples, log, random_ids, stored_samples
 from harness import DATA, command, duration, seconds, show, show_speedup
 
 LEVELS = [0.025, 0.5, 0.975]
@@ -46,12 +47,6 @@ print(peak if sys.platform == "darwin" else 1024 * peak)
 """
 
 
-def frequencies(row):
-    return dict(
-        zip(*(map(int, row[name].split()) for name in ("times_seen", "kinds")), strict=True)
-    )
-
-
 def scores(answers):
     """Return the error, the share held, the width and the interval score of (answer, truth)s."""
     low, median, high = np.log([answer.ppf(LEVELS) / int(truth) for answer, truth in answers]).T
@@ -65,11 +60,17 @@ def scores(answers):
     )
 
 
-def censuses(rows):
-    samples = [(hc.Repeats.from_frequencies(frequencies(row)), row) for row in rows]
+def evidence(case):
+    return hc.Repeats.from_frequencies(case.frequencies, fraction=case.fraction)
+
+
+def censuses(cases):
+    samples = [(hc.Repeats.from_frequencies(case.frequencies), case) for case in cases]
     for times, most in (2, 0.03), (5, 0.065), (10, 0.10):
         error, held, width, _ = scores(
-            (each.extrapolate(times), row[f"x{times}"]) for each, row in samples if row[f"x{times}"]
+            (each.extrapolate(times), case.later[times])
+            for each, case in samples
+            if times in case.later
         )
         show(
             f"Kinds at {times} times the sample",
@@ -77,13 +78,7 @@ def censuses(rows):
             f"{most}, 90%, 1.8",
             error <= most and held >= 0.9 and width <= 1.8,
         )
-    error, held, width, _ = scores(
-        (
-            hc.estimate(hc.Repeats.from_frequencies(each.frequencies, fraction=row["fraction"])),
-            row["census"],
-        )
-        for each, row in samples
-    )
+    error, held, width, _ = scores((hc.estimate(evidence(case)), case.total) for case in cases)
     figure = f"error {error:.3f}, holds {held:.0%}, width {width:.2f}"
     show(
         "Kinds in the census, given the fraction",
@@ -91,9 +86,25 @@ def censuses(rows):
         "0.15, 88%",
         error <= 0.15 and held >= 0.88,
     )
-    error, held, _, score = scores((hc.estimate(each), row["census"]) for each, row in samples)
+    error, held, _, score = scores((hc.estimate(each), case.total) for each, case in samples)
     figure = f"score {score:.2f}, error {error:.2f}, holds {held:.0%}"
     show("The same, without the fraction", figure, "4.0", score <= 4)
+
+
+def show_held(name, samples):
+    """Show how the 90% intervals do, for pairs of a sample and its true total."""
+    low, high, fits = np.transpose(
+        [(*np.divide(hc.estimate(each).interval(), n), each.fit.check.fits) for each, n in samples]
+    )
+    held = np.mean((low <= 1) & (high >= 1))
+    figure = f"holds {held:.0%}, width {np.median(high / low):.2f}, misfit {1 - fits.mean():.0%}"
+    show(name, figure, "85%", held >= 0.85)
+
+
+def more_censuses(runs=20):
+    cases = census_samples(np.random.default_rng(1), runs)
+    for name, own in groupby(cases, lambda case: case.population):
+        show_held(f"Given the fraction: {name}", [(evidence(case), case.total) for case in own])
 
 
 def known_totals():
@@ -107,29 +118,35 @@ def known_totals():
 
 
 def simulations(runs=60):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)
+
+    def sample(abundances):
+        weights = abundances(rng, kinds := round(10 ** rng.uniform(2, 4)))
+        draws = round(kinds * 10 ** rng.uniform(-0.3, 0.7))
+        return hc.Repeats(rng.multinomial(draws, weights / weights.sum())), kinds
+
+    def incidence():
+        chances = rng.beta(1.5, 6, kinds := rng.integers(30, 300))
+        return hc.Repeats.from_incidence(rng.random((rng.integers(3, 20), kinds)) < chances), kinds
+
     for name, abundances in ABUNDANCES.items():
-        ends = []
-        for _ in range(runs):
-            kinds = round(10 ** rng.uniform(2, 4))
-            weights = abundances(rng, kinds)
-            counts = rng.multinomial(
-                round(kinds * 10 ** rng.uniform(-0.3, 0.7)), weights / weights.sum()
-            )
-            ends.append(np.divide(hc.estimate(hc.Repeats(counts)).interval(), kinds))
-        low, high = np.transpose(ends)
-        held = np.mean((low <= 1) & (high >= 1))
-        figure = f"holds {held:.0%}, width {np.median(high / low):.2f}"
-        show(f"Simulated totals: {name}", figure, "85%", held >= 0.85)
+        show_held(f"Simulated totals: {name}", [sample(abundances) for _ in range(runs)])
+    show_held("Presence in 3 to 19 units", [incidence() for _ in range(runs)])
+    for name, cases in {
+        "200 draws from 1,000 equal kinds": [random_ids(rng, 1000, 200) for _ in range(5 * runs)],
+        "1% of a log of 50,000 users": [log(rng, 50_000, 8, 0.01) for _ in range(2 * runs)],
+        "The same, 50 being bots": [log(rng, 49_950, 8, 0.01, 50) for _ in range(2 * runs)],
+    }.items():
+        show_held(name, [(evidence(case), case.total) for case in cases])
 
 
-def fit_speed(rows):
+def fit_speed(samples):
     def job(counts):
         return lambda: hc.Repeats.from_frequencies(counts).extrapolate(10).ppf(LEVELS)
 
-    ours = statistics.median(seconds(*(job(frequencies(row)) for row in rows)))
+    ours = statistics.median(seconds(*(job(each) for each in samples)))
     show("A fit with its extrapolation", duration(ours), "10 ms", ours <= 0.01)
-    lines = "".join(f"{row['times_seen']} {row['kinds']}\n" for row in rows)
+    lines = "".join(" ".join(map(str, [*each, *each.values()])) + "\n" for each in samples)
     for peer, call in PEERS.items():
         if (
             not shutil.which("Rscript")
@@ -162,10 +179,10 @@ def command_speed(folder):
 
 
 def main():
-    if (path := DATA / "repeats_samples.csv").exists():
-        rows = list(csv.DictReader(path.read_text().splitlines()))
-        censuses(rows)
-        fit_speed(rows[::62])
+    if (DATA / "repeats_samples.csv").exists():
+        censuses(cases := list(stored_samples()))
+        more_censuses()
+        fit_speed([case.frequencies for case in cases[::62]])
     known_totals()
     simulations()
     with tempfile.TemporaryDirectory() as folder:

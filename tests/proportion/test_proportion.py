@@ -186,9 +186,46 @@ def test_failures_are_not_taken_for_the_trials():
     assert hc.proportion_groups(coins)["trials"].tolist() == [100]
     games = {"wins": [4], "losses": [5], "draws": [3]}
     assert hc.proportion_groups(games, failures="losses")["trials"].tolist() == [9]
-    for table in (games, {"year": [2021, 2022], "successes": [40, 30]}):
-        with pytest.raises(hc.InputError, match=r"No column .* the trials"):
-            hc.proportion_groups(table)
+    with pytest.raises(hc.Question) as asked:
+        hc.proportion_groups(games)
+    assert {"failures": "losses"} in [choice.options for choice in asked.value.choices]
+    with pytest.raises(hc.Question, match="Where are the trials"):
+        hc.proportion_groups({"year": [2021, 2022], "successes": [40, 30]})
+
+
+def test_a_row_for_each_trial():
+    visits = {"page": [*"aabab"], "bought": ["yes", "no", "no", "Yes", "no"]}
+    with pytest.raises(hc.Question) as asked:
+        hc.proportion_groups(visits, by="page")
+    table = hc.proportion_groups(visits, by="page", **asked.value.choices[0].options)
+    assert (repr(table.posterior("a")), repr(table.distribution[1])) == ("Beta(3, 2)", "Beta(1, 3)")
+    assert hc.proportion_groups(visits, outcome="bought")["mean"].tolist() == [3 / 7]
+
+
+def test_labels_whose_case_may_matter_are_a_question():
+    genes = {"genotype": ["AA", "Aa", "aa"], "successes": [10, 20, 45], "trials": [50] * 3}
+    with pytest.raises(hc.Question, match="same, or different"):
+        hc.proportion_groups(genes, by="genotype")
+    apart = hc.proportion_groups(genes, by="genotype", keep_labels=["genotype"])
+    assert apart["successes"].tolist() == [10, 20, 45]
+    assert len(hc.proportion_groups(genes)) == 3
+
+
+def test_a_row_is_no_total_unless_both_counts_add_up():
+    arms = {
+        "arm": [*"ABCD", "control"],
+        "hits": [12, 19, 14, 16, 55],
+        "n": [251, 248, 253, 250, 1002],
+    }
+    assert hc.proportion_groups(arms).posterior("control").mean() == 56 / 1004
+
+
+def test_the_methods_and_the_headline():
+    coin = hc.proportion(140, 250, prior=hc.Beta(2, 3))
+    assert "140 successes in 250 trials" in coin.methods()
+    assert "Beta(2, 3)" in coin.methods()
+    assert coin.to_dict()["headline"]["median"] == pytest.approx(stats.beta.median(142, 113))
+    assert "chi prior" in hc.proportion([1, 4], 9, pool=True).methods()
 
 
 def test_spellings_of_a_label_are_one_group_and_the_answer_says_so():

@@ -117,23 +117,24 @@ def test_lines_that_were_counted(table, line):
 @pytest.mark.parametrize("copies", [1, 30_000])
 def test_small_and_large_files_count_alike(table, copies):
     rows = "".join(f"a,{each}\n" for each in [*ITEMS[1:], " Wren ", "", "NA"])
-    repeats = hc.Repeats.from_file(table("site,kind\n" + rows * copies), ignore_case=True)
-    assert repeats.frequencies == {times * copies: kinds for times, kinds in FREQUENCIES.items()}
+    path = table("site,kind\n" + rows * copies)
+    repeats = hc.Repeats.from_file(path, ignore_case=True, divide_by=copies)
+    assert repeats.frequencies == FREQUENCIES
     assert f"Left out: {2 * copies:,} items of no kind." in repeats.account().seen
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("4\n2\n2\n1\n1\n1\n", "could name kinds or count them"),
-        ("bird,plot\nwren,4\nowl,1\njay,1\n", "could name kinds or count them"),
-        ("size,count\n1,3\n2,2\n4,1\n", "could name kinds or count them"),
-        ("1,3\n2,2\n4,1\n", "could name kinds or count them"),
-        ("     40 wren\n     20 owl\n     10 jay\n", "a kind and its count"),
-        ("wren 4\nowl 2\njay 1\n", "a kind and its count"),
-        ("4 f(a, b)\n2 g(a, b)\n1 h(a, b)\n", "a kind and its count"),
+        ("4\n2\n2\n1\n1\n1\n", "several ways"),
+        ("bird,plot\nwren,4\nowl,1\njay,1\n", "several ways"),
+        ("size,count\n1,3\n2,2\n4,1\n", "several ways"),
+        ("1,3\n2,2\n4,1\n", "several ways"),
+        ("     40 wren\n     20 owl\n     10 jay\n", "A kind and its count"),
+        ("wren 4\nowl 2\njay 1\n", "A kind and its count"),
+        ("4 f(a, b)\n2 g(a, b)\n1 h(a, b)\n", "A kind and its count"),
         ("".join(f"10:{at:02} saw {each}\n" for at, each in enumerate(ITEMS)), "a log"),
-        ("bird,site\nwren,a\nwren,b\n", "Several columns"),
+        ("bird,site\nwren,a\nwren,b\n", "Which column"),
         ("bird,count\nwren,4\nowl,1.5\njay,1\n", "'1.5' in row 3"),
         ("bird,count\nwren,0\n", "no items"),
     ],
@@ -178,10 +179,11 @@ def test_each_row_of_groups_is_that_group_alone():
     ("counts", "headline", "remark"),
     [
         ([1] * 60 + [2] * 10 + [9], "kinds at 10 times the sample", "Barely determined"),
-        ([1] * 60 + [2] * 90 + [3] * 80 + [5] * 40, "kinds in all", "Chao1 290"),
+        ([1] * 60 + [2] * 90 + [3] * 80 + [4] * 40, "kinds in all", "Chao1 290"),
         ([1] * 12, "There are at least 33 kinds", "could be far larger"),
         ([1] * 12, "There are at least 33 kinds", "12 items of 12 kinds"),
-        ([50], "About 1 kind in all", "none remain"),
+        ([50], "About 1 kind", "1 kind: 0 seen once"),
+        ([1] * 60 + [2] * 90 + [3] * 80 + [5] * 90, "No model fits", "Chao1 340"),
         ([95, 100, 105, 98, 102, 100], "About 6 kinds in all", "none remain"),
     ],
 )
@@ -212,3 +214,112 @@ def test_pictures_show_the_sample():
     assert curve.get_xydata()[[0, -1]].tolist() == [[0, 0], [11, 6]]
     bars = hc.estimate(repeats).plot(Figure().add_subplot(), kind="counts").patches
     assert [bar.get_height() for bar in bars] == [3, 2, 0, 1, 0]
+
+
+def answers(function, *arguments, taken=(), **options):
+    """Yield every result that some choices lead to."""
+    try:
+        yield options, function(*arguments, **options)
+        return
+    except hc.Question as question:
+        choices = [choice.options for choice in question.choices]
+    for chosen in choices:
+        assert chosen not in taken
+        yield from answers(function, *arguments, taken=(*taken, chosen), **{**options, **chosen})
+
+
+SITES = "marsh,wood\nwren,3,1\nrobin,2,\nowl,1,1\njay,0,1\nrook,1,0\nkite,1,0\n"
+TURNED = "wren,robin,owl,jay,rook,kite\nmarsh,3,2,1,0,1,1\nwood,1,0,1,1,0,0\n"
+WITH_SUMS = (
+    "all,marsh,wood\nwren,4,3,1\nrobin,2,2,0\nowl,2,1,1\njay,1,0,1\nrook,1,1,0\nkite,1,1,0\n"
+)
+R_TABLE = '"marsh" "wood"\n"wren" 3 1\n"robin" 2 0\n"owl" 1 1\n"jay" 0 1\n"rook" 1 0\n"kite" 1 0\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("species," + SITES, {}),
+        ("species," + WITH_SUMS, {}),
+        ("site," + TURNED, {}),
+        ("bird," + SITES, {"kinds_in": "rows"}),
+        ("," + TURNED, {"kinds_in": "columns"}),
+        (R_TABLE, {"kinds_in": "rows"}),
+    ],
+)
+def test_a_matrix_gives_each_site_and_all_together(table, text, options):
+    rows = hc.repeats_groups(table(text), layout="matrix", **options)
+    found = [list(row.values())[:3] for row in rows]
+    assert found == [["marsh", 8, 5], ["wood", 3, 3], ["all together", 11, 6]]
+    assert rows.posterior("marsh").median() == hc.estimate(hc.Repeats([3, 2, 1, 1, 1])).median()
+    whole = hc.Repeats.from_file(table(text), layout="matrix", **options)
+    assert whole.frequencies == FREQUENCIES
+    with pytest.raises(hc.Question):
+        hc.Repeats.from_file(table(text))
+
+
+def test_sites_add_up_by_a_label_and_other_numbers_can_be_left_out():
+    plots = {
+        "plot": [1, 2, 3],
+        "soil": [*"aab"],
+        "height": [70, 90, 80],
+        "oak": [2, 1, 0],
+        "ash": [0, 1, 5],
+    }
+    rows = hc.repeats_groups(plots, "soil", layout="matrix", matrix_columns=["oak", "ash"])
+    assert [(row["draws"], row["seen"]) for row in rows] == [(4, 2), (5, 1), (9, 2)]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("x", ""), ("TRUE", "FALSE"), ("7", "0")])
+def test_presence_in_units(table, yes, no):
+    present = np.array([[1, 1, 1, 0, 0, 1], [1, 0, 0, 1, 0, 0], [1, 1, 0, 0, 1, 0]])
+    rows = (f"k{at}," + ",".join(np.where(each, yes, no)) for at, each in enumerate(present.T))
+    read = hc.Repeats.from_file(table("taxon,a,b,c\n" + "\n".join(rows)), layout="incidence")
+    for repeats in read, hc.Repeats.from_incidence(pd.DataFrame(present)):
+        assert (repeats.units, repeats.frequencies) == (3, {1: 4, 2: 1, 3: 1})
+    assert read.to_dict()["classical"]["chao2"] == pytest.approx(6 + 2 / 3 * 4**2 / 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "bird," + SITES.replace("2,\n", "2,0\n"),
+        "size\tall\tclean\n1\t40\t3\n2\t25\t2\n4\t12\t1\n",
+        "1    3\n2    2\n4    1\n",
+        "100\n50\n50\n25\n25\n25\n",
+        "".join(f"10:{at:02} saw {each}\n" for at, each in enumerate(ITEMS)),
+    ],
+)
+def test_every_choice_leads_to_an_answer_and_some_to_the_right_one(table, text):
+    found = [each.frequencies for _, each in answers(hc.Repeats.from_file, table(text))]
+    assert FREQUENCIES in found
+
+
+def test_numbers_that_go_unread_are_named(table):
+    for _, repeats in answers(
+        hc.Repeats.from_file, table("species," + SITES.replace("2,\n", "2,0\n"))
+    ):
+        said = " ".join(
+            [*repeats.account().seen, *(each.text for each in repeats.account().questions)]
+        )
+        assert "'marsh'" in said
+        assert "'wood'" in said
+
+
+def test_counts_with_a_common_factor_are_a_question():
+    found = answers(hc.Repeats, [100, 50, 50, 25, 25, 25])
+    assert [each.frequencies for _, each in found] == [FREQUENCIES, {25: 3, 50: 2, 100: 1}]
+    assert hc.Repeats([4, 2, 2]).questions == []
+    assert hc.Repeats([2] * 40).questions[0].choices[0].options == {"divide_by": 2}
+    sites = {"site": [*"aaabbb"], "count": [100, 50, 25, 50, 25, 25]}
+    assert next(answers(hc.repeats_groups, sites, "site"))[1]["draws"].tolist() == [7, 4]
+
+
+def test_the_json_always_has_the_same_keys_and_leads_with_the_first_sentence():
+    samples = [1] * 12, [9, 5, 3, 2, 2, 1, 1, 1, 1], [95, 100, 105], [1] * 60 + [2] * 90 + [5] * 90
+    bound, later, total, misfit = (hc.Repeats(each).to_dict() for each in samples)
+    assert set(bound) == set(later) == set(total) == set(misfit)
+    assert (bound["headline"]["low"], bound["headline"]["high"]) == (bound["low"], None)
+    assert later["headline"]["median"] == later["extrapolation"]["median"] != later["median"]
+    assert total["headline"]["median"] == total["median"] == 3
+    assert (misfit["headline"]["median"], misfit["fit_check"]["fits"]) == (None, False)

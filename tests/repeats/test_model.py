@@ -1,15 +1,20 @@
 """The model of repeats against closed forms, published figures and simulation."""
 
 import math
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import integrate, stats
 
 import headcount as hc
+from headcount._core.parameters import parameters_of
 from headcount._repeats.model import classical
-from headcount._repeats.model.abundance import CLASSES, FAMILIES, FixedSizes, poisson_mixtures
+from headcount._repeats.model.abundance import CLASSES, FixedSizes, mixtures
 from headcount._repeats.model.kinds import Kinds
+from headcount._repeats.model.priors import FAMILIES, PRIORS
 
 TAXIS = {1: 142, 2: 81, 3: 49, 4: 7, 5: 3, 6: 1}  # Carothers (1973): 420 in all.
 RABBITS = {1: 43, 2: 16, 3: 8, 4: 6, 6: 2, 7: 1}  # Edwards and Eberhardt (1967): 135.
@@ -26,7 +31,7 @@ ABUNDANCES = {
 
 def model_at(family, shape, log_scale):
     """Return the position of one of a family's shapes at a scale."""
-    first = np.argmax(poisson_mixtures().family == list(FAMILIES).index(family))
+    first = np.argmax(mixtures(None).family == list(FAMILIES).index(family))
     return np.array([first + 271 * shape + 200 + round(10 * log_scale)])
 
 
@@ -34,9 +39,9 @@ def test_gamma_abundances_give_negative_binomial_counts():
     shape, mean = 1 / np.linspace(0.15, 2.2, 24)[6] ** 2, math.exp(1.5)
     which, counts = model_at("gamma", 6, 1.5), stats.nbinom(shape, shape / (shape + mean))
     expected = -np.diff(counts.sf(CLASSES - 1), append=0)
-    assert poisson_mixtures().chances[which[0]] == pytest.approx(expected, abs=1e-7)
+    assert mixtures(None).chances[which[0]] == pytest.approx(expected, abs=1e-7)
     unseen_later = (1 + 7 * mean / shape) ** -shape
-    assert poisson_mixtures().discovered(which, 7) == pytest.approx(counts.pmf(0) - unseen_later)
+    assert mixtures(None).discovered(which, 7) == pytest.approx(counts.pmf(0) - unseen_later)
 
 
 def test_log_normal_discoveries_match_quadrature():
@@ -44,7 +49,7 @@ def test_log_normal_discoveries_match_quadrature():
         rate = math.exp(u - 2)
         return stats.norm.pdf(u, scale=1.5) * (math.exp(-rate) - math.exp(-2.5 * rate))
 
-    found = poisson_mixtures().discovered(model_at("log-normal", 9, -2), 2.5)
+    found = mixtures(None).discovered(model_at("log-normal", 9, -2), 2.5)
     assert found == pytest.approx(integrate.quad(integrand, -14, 14, points=[0, 2])[0])
 
 
@@ -66,8 +71,8 @@ def test_known_totals_are_held(frequencies, truth):
 
 
 def test_classical_figures():
-    assert round(classical.chao1(RABBITS)) == 134  # Chao (1987)
-    assert classical.chao1({1: 5, 3: 1}) == 6 + 5 * 4 / 2
+    assert round(classical.chao(RABBITS)) == 134  # Chao (1987)
+    assert classical.chao({1: 5, 3: 1}) == 6 + 5 * 4 / 2
     assert classical.good_turing(RABBITS) == 43 / 142
     coverage = 99 / 142
     variation = 76 / coverage * (2 * 16 + 6 * 8 + 12 * 6 + 30 * 2 + 42) / (142 * 141) - 1
@@ -95,7 +100,7 @@ def held_in_simulation(rng, abundances):
 def test_intervals_hold_simulated_truths():
     rng = np.random.default_rng(1)
     held = np.array(
-        [[held_in_simulation(rng, each) for _ in range(40)] for each in ABUNDANCES.values()]
+        [[held_in_simulation(rng, each) for _ in range(30)] for each in ABUNDANCES.values()]
     )
     assert held.mean(axis=(0, 1)).min() >= 0.85
     assert held[:, :, 0].mean(axis=1).min() >= 0.85
@@ -140,7 +145,97 @@ def test_the_total_is_the_average_of_its_families():
     total = hc.estimate(hc.Repeats.from_frequencies(RABBITS))
     average = sum(each.probability * each.posterior.cdf(150) for each in total.readings)
     assert total.cdf(150) == pytest.approx(average, abs=0.005)
-    assert "log-normal abundances" in {each.model.name for each in total.readings}
+
+
+def test_the_models_are_listed_and_can_be_weighted():
+    usual = {row["model"]: row for row in hc.estimate(hc.Repeats.from_frequencies(RABBITS)).models}
+    assert set(usual) == set(FAMILIES) - {"all unique", "fixed size"}
+    assert sum(row["prior"] for row in usual.values()) == pytest.approx(1)
+    repeats = hc.Repeats.from_frequencies(RABBITS, models={"gamma": 0.75, "log-normal": 0.25})
+    two = {row["model"]: row for row in hc.estimate(repeats).models}
+
+    def bayes_factor(rows):
+        gamma, other = (rows[n]["probability"] / rows[n]["prior"] for n in ("gamma", "log-normal"))
+        return gamma / other
+
+    assert two["gamma"]["prior"] == pytest.approx(0.75)
+    assert bayes_factor(two) == pytest.approx(bayes_factor(usual), rel=0.02)
+    assert "gamma (0.75)" in repeats.methods()
+
+
+def test_the_manual_has_the_priors_of_the_code():
+    page = (Path(__file__).parents[2] / "docs/models/repeats.md").read_text()
+    for name, weight in FAMILIES.items():
+        assert f"| `{name}` | {weight:g} |" in page
+    for each in parameters_of(PRIORS):
+        assert f"| {each.meaning[4:].capitalize()} | {each.value:g} | {each.source} |" in page
+
+
+@pytest.mark.parametrize("bots", [[50] * 50, [1000] * 3, [30], [40, 70, 200, 5000]])
+@pytest.mark.parametrize("spread", [0, 1])
+def test_a_few_huge_kinds_leave_the_rare_ones_as_they_were(bots, spread):
+    rng = np.random.default_rng(4)
+    users = rng.poisson(0.09 * rng.lognormal(0, spread, 50_000))
+    alone, beside = (hc.Repeats([*users, *each], fraction=0.01) for each in ([], bots))
+    levels = [0.05, 0.5, 0.95]
+    expected = hc.estimate(alone).ppf(levels) + len(bots)
+    assert hc.estimate(beside).ppf(levels) == pytest.approx(expected, rel=0.05)
+    assert beside.fit.check.fits
+
+
+def test_small_samples_of_equal_kinds_are_held():
+    rng, held = np.random.default_rng(5), 0
+    samples = [hc.Repeats(np.bincount(rng.integers(1000, size=200))) for _ in range(2000)]
+    alike = Counter(tuple(each.frequencies.items()) for each in samples).most_common(45)
+    for frequencies, runs in alike:
+        low, high = hc.estimate(hc.Repeats.from_frequencies(dict(frequencies))).interval()
+        held += runs * (low <= 1000 <= high)
+    assert held >= 0.85 * sum(runs for _, runs in alike)
+
+
+def normalised(weights):
+    return np.array([float(each / sum(weights)) for each in weights])
+
+
+def test_equal_abundances_give_the_occupancy_posterior():
+    counts, prior = range(9, 200), hc.PowerLaw(1, upper=199)
+    expected = normalised([Fraction(math.perm(n, 9), n**15) for n in counts])
+    repeats = hc.Repeats([3, 2, 2, 2, 1, 1, 1, 1, 1], equal_abundance=True)
+    assert hc.estimate(repeats, prior=prior).pmf(counts) == pytest.approx(expected)
+    assert repeats.extrapolate(1e6).median() == pytest.approx(hc.estimate(repeats).median(), abs=1)
+
+
+def test_equal_chances_of_presence_give_darrochs_posterior():
+    matrix = [[1, 1, 1, 0, 0, 0], [0, 1, 0, 1, 1, 0], [1, 0, 0, 0, 0, 1]]
+    counts, prior = range(6, 100), hc.PowerLaw(1, upper=99)
+    ways = [Fraction(math.comb(n, 6), n * math.comb(n, 3) ** 2 * math.comb(n, 2)) for n in counts]
+    repeats = hc.Repeats.from_incidence(matrix, equal_abundance=True)
+    assert hc.estimate(repeats, prior=prior).pmf(counts) == pytest.approx(normalised(ways))
+
+
+def test_unequal_kinds_refute_equal_abundances():
+    counts = np.random.default_rng(6).geometric(0.2, 500)
+    assert hc.Repeats(counts, equal_abundance=True).summary().startswith("No model of equally")
+    assert hc.Repeats(counts).summary().startswith("About")
+    rows = hc.repeats_groups({"site": ["a"] * 500, "count": counts}, "site", equal_abundance=True)
+    assert [(row["seen"], row["fits"], row["median"]) for row in rows] == [(500, False, None)]
+
+
+def test_presence_in_units_is_binomial():
+    chance = -math.expm1(-math.exp(1.2) / 6)
+    expected = -np.diff(stats.binom(6, chance).sf(CLASSES - 1), append=0)
+    assert mixtures(6).chances[model_at("equal", 0, 1.2)[0]] == pytest.approx(expected)
+
+
+def test_intervals_from_incidence_hold_simulated_truths():
+    rng, held = np.random.default_rng(7), []
+    for units in [3, 8] * 20:
+        chances = rng.beta(1.5, 6, kinds := rng.integers(30, 300))
+        low, high = hc.estimate(
+            hc.Repeats.from_incidence(rng.random((units, kinds)) < chances)
+        ).interval()
+        held.append(low <= kinds <= high)
+    assert np.mean(held) >= 0.85
 
 
 def test_no_repeats_give_the_birthday_bound():

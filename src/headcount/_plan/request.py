@@ -50,7 +50,9 @@ def plan(
     fraction: repeats.Fraction = None,
     count: repeats.CountColumn = None,
     layout: repeats.TableLayout = None,
+    kinds_in: repeats.Orientation = None,
     ignore_case: repeats.IgnoreCase = False,
+    divide_by: repeats.DivideBy = None,
     chance: Annotated[str, Option("How sure to be of reaching the goal.", "", "SHARE")] = "0.9",
     prior: options.Prior = "power:1",
     upper: options.Upper = None,
@@ -70,7 +72,12 @@ def plan(
     if data.words or data.files:
         seen: Evidence
         if using == "repeats" or kinds is not None or novelty or fraction:
-            seen = repeats.read_repeats(data, column, count, layout, ignore_case, fraction)
+            table = {"column": column, "count": count, "layout": layout, "kinds_in": kinds_in}
+            seen = repeats.read_repeats(
+                data,
+                {**table, "ignore_case": ignore_case},
+                {"fraction": fraction, "divide_by": divide_by},
+            )
         elif using == "recaptures" or marked:
             seen = read_recaptures(data, exact_ids=exact_ids, equal_catchability=equal_catchability)
         elif using == "probes" or space:

@@ -1,13 +1,14 @@
 """Proportions, one at a time or from a table."""
 
 from collections.abc import Sequence
-from typing import overload
+from typing import Unpack, overload
 
 from headcount._core.arrays import Floats, Numbers, Scalar, TableLike
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.beta import Beta
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
-from headcount._proportion.reader import read_trials
+from headcount._proportion.reader import FAILURES, OUTCOME, SUCCESSES, TRIALS, read_trials
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources import open_source
 
 
@@ -60,11 +61,13 @@ def proportion_groups(
     successes: str | None = None,
     trials: str | None = None,
     failures: str | None = None,
+    outcome: str | None = None,
     by: str | Sequence[str] | None = None,
     prior: Beta = FLAT,
     pool: bool = False,
     prob: float = 0.9,
     kind: IntervalKind = "equal-tailed",
+    **reading: Unpack[ReadOptions],
 ) -> Proportions:
     """Estimate a proportion for each group of a table.
 
@@ -75,6 +78,8 @@ def proportion_groups(
     successes, trials, failures
         The column of successes, and that of all trials or else that of the failures. Columns with
         these or other usual names are found unasked.
+    outcome
+        In place of those, if each row is one trial: the column of 1 and 0, or of yes and no.
     by
         The columns that name a group, whose rows are added up. By default each row is a group.
     prior, pool
@@ -88,7 +93,7 @@ def proportion_groups(
     >>> table["mean"]
     array([0.1, 0.4])
     """
-    names = [by] if isinstance(by, str) else by or []
-    table = read_trials(open_source(data), successes, trials, failures, names)
+    named = {SUCCESSES: successes, TRIALS: trials, FAILURES: failures, OUTCOME: outcome}
+    table = read_trials(open_source(data, **reading), named, by or ())
     posterior = Proportion(table.successes, table.trials, prior, pool=pool)
-    return Proportions(posterior, prob, kind, table.labels, table.notes)
+    return Proportions(posterior, prob, kind, table.labels, table.account)

@@ -25,6 +25,7 @@ from headcount._output.figures import Style
 from headcount._output.headline import Headline, likely_range, rounding
 from headcount._output.plots import Curve, draw_curve, draw_together
 from headcount._output.rows import draw_rows
+from headcount._proportion.model.pooling import describe_pooling
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
 
 if TYPE_CHECKING:
@@ -39,18 +40,21 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
     if beta.shape:
         return explain(Proportions(beta, prob, kind), prob)
     interval = beta.interval(prob, kind)
-    sections = [estimates(interval)]
+    seen = beta if isinstance(beta, Proportion) else None
+    sections, pictures, call = [estimates(interval)], [main_picture(interval, _LABEL)], repr(beta)
     facts = summary_facts(beta, interval) | {"a": beta.a, "b": beta.b}
-    pictures, call = [main_picture(interval, _LABEL)], repr(beta)
-    if isinstance(beta, Proportion):
-        sections += [*_background(beta), *_comparisons(beta.successes, beta.trials, prob)]
-        facts |= {"successes": beta.successes, "trials": beta.trials, "prior": _prior(beta)}
+    facts |= dict.fromkeys(["successes", "trials", "prior"])
+    if seen:
+        sections += [*_background(seen), *_comparisons(seen.successes, seen.trials, prob)]
+        facts |= {"successes": seen.successes, "trials": seen.trials, "prior": _prior(seen)}
         caption = "The prior, and what the trials made of it."
-        pictures.append(Picture(caption, partial(_draw_with_prior, beta)))
-        call = f"proportion({beta.successes}, {beta.trials}, prior={beta.prior!r})"
+        pictures.append(Picture(caption, partial(_draw_with_prior, seen)))
+        call = f"proportion({seen.successes}, {seen.trials}, prior={seen.prior!r})"
     rest = f" is about {rounding(interval)(beta.median())}: {likely_range(interval)}."
-    headline = Headline(f"The proportion{rest}", "The proportion of ", rest)
-    return Answer(headline, sections, facts, pictures=pictures, call=call)
+    figures = "proportion", beta.median(), interval.low, interval.high, beta
+    headline = Headline(f"The proportion{rest}", "The proportion of ", rest, *figures)
+    methods = _methods(seen, prob, kind)
+    return Answer(headline, sections, facts, pictures=pictures, call=call, methods=methods)
 
 
 @explain.register
@@ -59,22 +63,39 @@ def _explain_table(table: Proportions, prob: float) -> Answer:
         f" in {counted(len(table), 'group')}: each is about the median, and {percent(table.prob)} "
         "likely between low and high."
     )
-    seen = table.posterior if isinstance(table.posterior, Proportion) else None
+    seen = table.distribution if isinstance(table.distribution, Proportion) else None
     return Answer(
         Headline(f"Proportions{rest}", "Proportions of ", rest),
-        [*_background(seen, table.notes), *_compare_rows(seen, table.prob)] if seen else [],
-        {"prob": table.prob, "interval": table.kind, "groups": len(table)}
-        | ({"prior": _prior(seen)} if seen else {}),
+        _background(seen, table.notes) if seen else [],
+        {
+            "prob": table.prob,
+            "interval": table.kind,
+            "groups": len(table),
+            "prior": _prior(seen) if seen else None,
+        },
         table,
         [Picture("Each group's estimate and interval.", partial(_draw_table, table))],
+        questions=table.account.questions,
+        methods=_methods(seen, table.prob, table.kind),
     )
+
+
+def _methods(result: Proportion | None, prob: float, kind: IntervalKind) -> list[str]:
+    if not result:
+        return []
+    name = "highest-density" if kind == "hdi" else kind
+    return [
+        *(sentence for each in _background(result) for sentence in each.sentences),
+        "The posterior is the conjugate beta distribution." if result.prior else describe_pooling(),
+        f"It is given as its median and its {percent(prob)} {name} credible interval.",
+    ]
 
 
 def _prior(result: Proportion) -> str:
     return result.prior.describe() if result.prior else "learnt from the groups"
 
 
-def _comparisons(hits: float, trials: float, prob: float, *which: str) -> list[Section]:
+def _comparisons(hits: float, trials: float, prob: float) -> list[Section]:
     """Set other priors, and the interval of Clopper and Pearson, beside one proportion."""
     if not trials:
         return []
@@ -92,19 +113,9 @@ def _comparisons(hits: float, trials: float, prob: float, *which: str) -> list[S
         f"confidence interval of {write(low)} to {write(high)}."
     )
     return [
-        Section("Sensitivity", [*which, medians], detail=True),
-        Section("Classical", [*which, classical], detail=True),
+        Section("Sensitivity", [medians], detail=True),
+        Section("Classical", [classical], detail=True),
     ]
-
-
-def _compare_rows(result: Proportion, prob: float) -> list[Section]:
-    """Compare where the prior matters most: in the group with the fewest trials."""
-    hits, trials = np.ravel(result.successes), np.ravel(result.trials)
-    if not (rows := np.flatnonzero(trials)).size:
-        return []
-    row = int(rows[trials[rows].argmin()])
-    which = f"This is for row {row + 1:,} alone, which has the fewest trials."
-    return _comparisons(hits[row].item(), trials[row].item(), prob, which)
 
 
 def _background(result: Proportion, notes: Sequence[str] = ()) -> list[Section]:

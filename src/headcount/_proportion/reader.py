@@ -1,95 +1,113 @@
-"""A table of successes, beside the trials or the failures."""
+"""A table of successes beside the trials or the failures, or with a row for each trial."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
+from headcount._core.questions import Choice, Question
 from headcount._core.spelling import option
+from headcount._inference.evidence import Account
 from headcount._proportion.model.posterior import too_many
-from headcount._tables.cells import read_count, whole_numbers
-from headcount._tables.columns import choose_column, filled
-from headcount._tables.labels import Labels, read_labels
+from headcount._tables.cells import read_count, read_mark, whole_numbers
+from headcount._tables.labels import read_labels
+from headcount._tables.roles import BY, Role, candidates, filled, fits, resolve
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
-_SUCCESSES = re.compile("success(es)?|hits|heads|wins|conversions|positives?")
-_TRIALS = re.compile("trials|attempts|tries|tosses|total|n|tested|visitors")
-_FAILURES = re.compile("failures?|misses|tails|losses|negatives?")
+
+def _are_counts(cells: list[Any]) -> bool:
+    return any(read_count(cell) is not None for cell in cells)
+
+
+def _counts(name: str, usual: str) -> Role:
+    return Role(name, name, usual, _are_counts, lambda name, _: "%" in name, by_name=True)
+
+
+SUCCESSES = _counts("successes", "success(es)?|hits|heads|wins|conversions|positives?")
+TRIALS = _counts("trials", "trials|attempts|tries|tosses|total|n|tested|visitors")
+FAILURES = _counts("failures", "failures?|misses|tails|losses|negatives?")
+OUTCOME = Role("outcome", "outcomes", plausible=lambda cells: {*map(read_mark, cells)} <= {0, 1})
 
 
 class Trials(NamedTuple):
-    """The counts of each group, the columns that name the groups, and sentences for the answer."""
+    """The counts of each group, the columns that name the groups, and what to say of the table."""
 
     labels: dict[str, NDArray[Any]]
     successes: NDArray[Any]
     trials: NDArray[Any]
-    notes: list[str]
+    account: Account
 
 
-def read_trials(
-    source: Source,
-    successes: str | None,
-    trials: str | None,
-    failures: str | None,
-    by: Sequence[str],
-) -> Trials:
-    """Add up the rows that agree in the columns `by`. Without any, each row is a group."""
-    by = [source.column(name) for name in by]
-    successes, other, are_failures = _count_columns(source, successes, trials, failures, by)
-    names = by or _name_column(source, (successes, other))
-    rows = source.fetch(successes, other, *names)
+def read_trials(source: Source, named: dict[Role, str | None], by: str | Sequence[str]) -> Trials:
+    """Add up the rows that agree in the columns `by`. Without any, a row of counts is a group."""
+    by = resolve(source, {BY: by}).all(BY)
+    roles = _count_columns(source, {role: name for role, name in named.items() if name}, by)
+    names = by or ([] if OUTCOME in roles else _name_column(source, [*roles.values()]))
+    rows = source.fetch(*roles.values(), *names)
     if not len(rows):
         raise InputError(f"There are no rows in {source.name}. Check the data.")
-    hits, tries = whole_numbers(rows, successes), whole_numbers(rows, other)
-    if are_failures:  # A sum of floats cannot wrap around, and is exact below the model's limit.
+    tries: NDArray[Any]
+    if column := roles.get(OUTCOME):
+        marks = {cell: mark for cell in set(rows[column]) if (mark := read_mark(cell)) is not None}
+        rows.columns = {**rows.columns, column: [marks.get(cell, cell) for cell in rows[column]]}
+        hits, tries = whole_numbers(rows, column), np.ones(len(rows))
+    else:
+        hits, tries = (whole_numbers(rows, column) for column in roles.values())
+    if FAILURES in roles:  # A sum of floats cannot wrap around, and is exact below the limit.
         tries = hits + tries.astype(float)
     if (bad := np.flatnonzero(hits > tries)).size:
         raise InputError(too_many(hits[bad[0]], tries[bad[0]], f", in {rows.place(bad[0])}"))
 
-    columns = {name: read_labels(rows[name], name) for name in names}
+    columns = {name: read_labels(rows[name], name, source if by else None) for name in names}
     notes, shown = source.remarks(), np.arange(len(rows))
-    if by:
-        first_rows = _first_rows(list(columns.values()))
-        shown, group = np.unique(first_rows, return_inverse=True)
+    if by or OUTCOME in roles:
+        codes = np.column_stack([0 * shown, *(column.codes for column in columns.values())])
+        _, first, group = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+        shown, group = np.unique(first[group.ravel()], return_inverse=True)
         hits, tries = (np.bincount(group, counts) for counts in (hits, tries))
         notes += [note for column in columns.values() for note in column.notes]
     labels = {
         name: np.array(column.values, dtype=object)[column.codes[shown]]
         for name, column in columns.items()
     }
-    return Trials(labels or {"row": np.array(rows.numbers)}, hits, tries, notes)
+    unnamed = {"group": np.array(["all"])} if OUTCOME in roles else {"row": np.array(rows.numbers)}
+    return Trials(labels or unnamed, hits, tries, Account(notes, questions=source.questions))
 
 
-def _count_columns(
-    source: Source, successes: str | None, trials: str | None, failures: str | None, by: list[str]
-) -> tuple[str, str, bool]:
-    """Return the column of successes, the other column, and whether that counts the failures."""
-    if trials is not None and failures is not None:
+def _count_columns(source: Source, named: dict[Role, str], by: list[str]) -> dict[Role, str]:
+    """Return the column of outcomes, or else of successes and then of trials or failures."""
+    if OUTCOME in named:
+        return {OUTCOME: resolve(source, {OUTCOME: named[OUTCOME]})[OUTCOME]}
+    if TRIALS in named and FAILURES in named:
         raise InputError(f"Give {option('trials')} or {option('failures')}, not both.")
-    used = [*by, *(source.column(name) for name in (trials, failures) if name is not None)]
-
-    def choose(name: str | None, what: str, usual: re.Pattern[str]) -> str:
-        return choose_column(
-            source, name, what=what, option=option(what), usual=usual, exclude=used
-        )
-
-    if (successes := choose(successes, "successes", _SUCCESSES)) in used:
-        raise InputError(f"Column {successes!r} is named for two uses. Name different columns.")
-    used.append(successes)
+    free = [each for each in source.columns if each not in by]
+    counts = candidates(source, replace(TRIALS, names=""), free)
     # Beside a third column of counts, such as draws, the failures may not be all the other trials.
-    counts = [each for each in source.columns if each not in used and _holds_counts(source, each)]
-    paired = trials is None and len(counts) == 1 and _FAILURES.fullmatch(name_key(counts[0]))
-    if failures is not None or paired:
-        return successes, choose(failures, "failures", _FAILURES), True
-    return successes, choose(trials, "trials", _TRIALS), False
-
-
-def _holds_counts(source: Source, column: str) -> bool:
-    return any(read_count(cell) is not None for cell in filled(source, column))
+    paired = TRIALS not in named and len(counts) == 2 and fits(source, [FAILURES])
+    other = FAILURES if FAILURES in named or paired else TRIALS
+    if other in named or fits(source, [other]):
+        found = resolve(source, {role: named.get(role) for role in (SUCCESSES, other)}, by)
+        return {role: found[role] for role in (SUCCESSES, other)}
+    if ticks := candidates(source, OUTCOME, free):
+        choices = [
+            Choice(f"A row is a trial, and {each} its outcome", {"outcome": each}) for each in ticks
+        ]
+        choices += [
+            Choice(f"{each} counts them", {"trials": each}) for each in counts if each not in ticks
+        ]
+    else:
+        hits = resolve(source, {SUCCESSES: named.get(SUCCESSES)}, by)[SUCCESSES]
+        others = [each for each in counts if each != hits]
+        choices = [Choice(f"{each} counts them", {"trials": each}) for each in others]
+        choices += [Choice(f"{each} counts the failures", {"failures": each}) for each in others]
+    if not choices:
+        raise InputError(f"No column of {source.name} could hold the trials. Check the data.")
+    raise Question(f"Where are the trials in {source.name}?", choices)
 
 
 def _name_column(source: Source, counts: Sequence[str]) -> list[str]:
@@ -102,10 +120,3 @@ def _name_column(source: Source, counts: Sequence[str]) -> list[str]:
         or any(re.search(r"[^\d,.% ]", str(cell)) for cell in filled(source, column))
     ]
     return named[:1] or (others if len(others) == 1 else [])
-
-
-def _first_rows(columns: Sequence[Labels]) -> NDArray[np.intp]:
-    """Return, for each row, the first row that has the same labels."""
-    codes = np.column_stack([column.codes for column in columns])
-    _, first, group = np.unique(codes, axis=0, return_index=True, return_inverse=True)
-    return first[group.ravel()]

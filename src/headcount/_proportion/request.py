@@ -6,7 +6,7 @@ from headcount._core.errors import InputError, real_number
 from headcount._core.results import Result
 from headcount._distributions.beta import Beta
 from headcount._output.answer import Answer
-from headcount._proportion import api
+from headcount._proportion import api, reader
 from headcount._proportion.explanation import explain_proportion
 from headcount._request import options
 from headcount._request.data import Data
@@ -19,7 +19,8 @@ _PAGES = "page,successes,trials\nhome,70,1200\nblog,6,340\nsale,6,85"
     have="Successes in trials",
     want="The proportion",
     typed="Two counts: successes and trials.",
-    files="A table with one row for each group.",
+    files="A table with one row for each group, or for each trial.",
+    roles=[[reader.SUCCESSES, reader.TRIALS], [reader.SUCCESSES, reader.FAILURES]],
     examples=[Example("140 heads in 250 tosses", "140 250"), Example("Three web pages", _PAGES)],
 )
 def proportion(
@@ -29,6 +30,9 @@ def proportion(
     trials: Annotated[str | None, Option("Column of trials.", column=True)] = None,
     failures: Annotated[
         str | None, Option("Column of failures, if no trials.", column=True)
+    ] = None,
+    outcome: Annotated[
+        str | None, Option("Column of 1 and 0, if each row is one trial.", column=True)
     ] = None,
     by: options.By = (),
     pool: Annotated[bool, Option("Learn the prior from the groups, if they are alike.")] = False,
@@ -44,13 +48,14 @@ def proportion(
       headcount proportion pages.csv --successes orders --trials visits --pool
     """
     belief = _read_prior(prior)
-    if data.files or successes or trials or failures or by:
+    if data.files or successes or trials or failures or outcome or by:
         return data.call(
             api.proportion_groups,
             data.source,
             successes=successes,
             trials=trials,
             failures=failures,
+            outcome=outcome,
             by=by or None,
             prior=belief,
             pool=pool,

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from headcount._core.results import Columns, Facts
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.posterior import Posterior, Prior, combine
@@ -27,6 +28,7 @@ _BARELY_DETERMINED = 3
 """A total is called so if the ends of its 90% interval differ by more than this factor."""
 _AFTER_THE_TOTAL = "Estimate", "Missed", "Later", "Sensitivity"
 """The sections that are left to the report when an extrapolation leads."""
+_NOT_IN_A_BOUND = ("mass", "missed", "determined", "readings", "prior", "cut_off", "sensitivity")
 _TINY_CHANCE = 1e-5
 
 
@@ -35,42 +37,52 @@ def explain_repeats(
     repeats: Repeats, prob: float, times: float | None = None, prior: Prior = DEFAULT_PRIOR
 ) -> Answer:
     """Lead with the kinds at `times` if that was asked, and otherwise with what is determined."""
-    multiple = min(DEFAULT_TIMES if times is None else times, repeats._fit.greatest_times)
+    multiple = min(DEFAULT_TIMES if times is None else times, repeats.fit.greatest_times)
     more = _explain_more(repeats, multiple, prob, prior)
     if (bound := repeats.bound(prob)) and not prior.proper:
         total, doubt = explain(bound, prob), []
-        lead, figure = cast("Headline", total.headline), str(total.headline)
-        lead = replace(lead, usual=f"{lead.before}{_kinds(bound.low)}{lead.after}")
+        figure = str(total.headline)
+        words = f"{figure.partition(', with')[0]} ", f", with{figure.partition(', with')[2]}"
+        lead = Headline(_kinds(bound.low).join(words), *words, "kinds", None, bound.low)
     else:
         posterior = combine(prior, (repeats,))
         total, doubt = explain(posterior, prob), _doubt(repeats, posterior, prob)
         figure = str(headline(interval := posterior.interval(prob)))
-        lead = headline(interval, _kinds(posterior.median()), after="in all")
-    classical = Section("Classical", repeats.account().classical)
+        lead = headline(interval, _kinds(posterior.median()), after="in all", quantity="kinds")
+    account = repeats.account()
+    classical = Section("Classical", account.classical)
     sections = {each.title: each for each in (*total.sections, *more.sections, classical)}
-    if times is not None or doubt:
+    if not account.misfit and (times is not None or doubt):
         sections.pop("Total", None)
         sections = {"Total": Section("Total", doubt or [figure])} | {
             title: replace(each, detail=True) if title in _AFTER_THE_TOTAL else each
             for title, each in sections.items()
         }
-        later, whole = repeats.extrapolate(multiple), multiple == repeats._fit.greatest_times
+        later, whole = repeats.extrapolate(multiple), multiple == repeats.fit.greatest_times
         when = "in all" if whole else f"at {multiple:,.4g} times the sample"
-        lead = headline(later.interval(prob), _kinds(later.median()), after=when)
+        noun, name = _kinds(later.median()), "kinds" if whole else "extrapolation"
+        lead = headline(later.interval(prob), noun, after=when, quantity=name)
     others = [each for each in total.pictures if not each.kind]
-    facts, pictures = {**total.facts, **more.facts}, [*more.pictures, *others]
-    return Answer(lead, list(sections.values()), facts, pictures=pictures, call=total.call)
+    return replace(
+        total,
+        headline=account.misfit or lead,
+        sections=list(sections.values()),
+        facts={**dict.fromkeys([*_NOT_IN_A_BOUND, "conflict"]), **total.facts, **more.facts},
+        pictures=[*more.pictures, *others],
+    )
 
 
 @explain_evidence.register(Repeats)
 def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answer:
-    multiple = min(DEFAULT_TIMES, repeats._fit.greatest_times)
+    multiple = min(DEFAULT_TIMES, repeats.fit.greatest_times)
     more = _explain_more(repeats, multiple, prob, posterior.prior)
     doubt, readings = _doubt(repeats, posterior, prob), posterior.readings_of(repeats)
-    families = [{"model": each.model.name, "probability": each.probability} for each in readings]
+    families: list[Facts] = [
+        {"model": each.model.name, "probability": each.probability} for each in readings
+    ]
     return replace(
         more,
-        sections=[Section("Total", doubt), *more.sections],
+        sections=[Section("Total", doubt, detail=not repeats.fit.check.fits), *more.sections],
         facts={**more.facts, "determined": not doubt, "readings": families},
     )
 
@@ -95,13 +107,14 @@ def _explain_more(repeats: Repeats, times: float, prob: float, prior: Prior) -> 
     kinds = f"At {times:,.4g} times the sample, {headline(later.interval(prob), lead='about')}"
     new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
     # An extrapolation takes no account of the prior, and so could contradict a stated one.
-    unsaid = times >= repeats._fit.greatest_times or bool(repeats.bound()) or prior != DEFAULT_PRIOR
+    unsaid = times >= repeats.fit.greatest_times or bool(repeats.bound()) or prior != DEFAULT_PRIOR
+    unsaid |= not repeats.fit.check.fits
     discovery = partial(draw_discovery, repeats, times, prob)
     return Answer(
         "",
         [
             Section("Later", [kinds], detail=unsaid),
-            Section("Next item", [new], detail=repeats.fraction == 1),
+            Section("Next item", [new], detail=repeats.fraction == 1 or bool(repeats.units)),
         ],
         {
             "extrapolation": {"times": times, **summary_facts(later, later.interval(prob))},
@@ -132,23 +145,29 @@ def _draw(repeats: Repeats, ax: Axes, style: Style) -> None:
 
 @explain.register(RepeatsGroups)
 def _explain_groups(groups: RepeatsGroups, prob: float) -> Answer:
+    misfits = not groups["fits"].all()
     legend = [
         "Novelty is the chance that the next item is new. Later is the kinds at "
         f"{groups.times:,.4g} times the sample, and median the kinds in all.",
         *["Where nothing was seen twice, low is a one-sided bound."]
-        * np.ma.is_masked(groups["high"]),
+        * bool((np.ma.getmaskarray(groups["high"]) > np.ma.getmaskarray(groups["low"])).any()),
+        *["Where no model fits, there is no estimate."] * misfits,
     ]
-    count = f" in {counted(len(groups), 'group')}, with {percent(groups.prob)} intervals."
+    rest = f" in {counted(len(groups), 'sample')}, with {percent(groups.prob)} intervals."
+    account = groups.account
     return Answer(
-        Headline(f"The kinds{count}", "The ", count),
+        Headline(f"The kinds{rest}", "The ", rest),
         [
             Section("Columns", legend),
-            Section("Seen", [f"{counted(int(groups['draws'].sum()), 'item')}.", *groups.notes]),
-            Section("Assumed", ["The items of each group were drawn at random."]),
+            Section("Seen", account.seen),
+            Section("Assumed", account.assumed),
         ],
         {"times": groups.times, "prob": groups.prob},
         table=groups,
+        shown=Columns({name: groups[name] for name in groups.columns if misfits or name != "fits"}),
         pictures=[Picture("The kinds in each group.", partial(draw, groups))],
+        questions=account.questions,
+        methods=[*account.seen, *account.assumed, *account.methods],
     )
 
 

@@ -21,16 +21,17 @@ _POINTS = 24
 def draw_discovery(repeats: Repeats, times: float, prob: float, ax: Axes, style: Style) -> None:
     """Draw the kinds against the items: the mean in smaller samples, and a band in larger ones."""
     shares = np.linspace(0, 1, _POINTS) ** 2
-    kinds = rarefied(repeats.frequencies, shares)
-    ax.plot(repeats.draws * shares, kinds, color=style.color, label=style.label)
-    multiples = np.geomspace(1, min(times, repeats._fit.greatest_times), _POINTS)
+    kinds, size = rarefied(repeats.frequencies, shares), repeats.units or repeats.draws
+    ax.plot(size * shares, kinds, color=style.color, label=style.label)
+    multiples = np.geomspace(1, min(times, repeats.fit.greatest_times), _POINTS)
     levels = [0.5, (1 - prob) / 2, (1 + prob) / 2]
     median, low, high = np.transpose([repeats.extrapolate(each).ppf(levels) for each in multiples])
-    draws = repeats.draws * multiples
+    draws = size * multiples
     ax.plot(draws, median, "--", color=style.color)
     ax.fill_between(draws, low, high, color=style.color, alpha=0.2, linewidth=0)
-    ax.plot(repeats.draws, repeats.seen, "o", color=style.color)
-    ax.set(xlabel="Items sampled", ylabel=f"{style.quantity('Kinds')} seen")
+    ax.plot(size, repeats.seen, "o", color=style.color)
+    sampled = "Units sampled" if repeats.units else "Items sampled"
+    ax.set(xlabel=sampled, ylabel=f"{style.quantity('Kinds')} seen")
     ax.set_title(f"Extrapolated with its {percent(prob)} interval", loc="left")
     ax.update_datalim([(0, 0)])
     ax.margins(x=0.02)
@@ -45,10 +46,14 @@ def draw_counts(repeats: Repeats, ax: Axes, style: Style) -> None:
         f"{start}{end}".removesuffix(f"\N{EN DASH}{start}")
         for start, end in zip(CLASSES, ends, strict=True)
     ]
-    shown = slice(np.flatnonzero(repeats._fit.counts)[-1] + 2)
-    ax.bar(names[shown], repeats._fit.counts[shown], color=style.color, alpha=0.5, label="Seen")
-    ax.plot(names[shown], repeats._fit.fitted[shown], "o", color=ORANGE, label="Fitted")
-    ax.set(xlabel="Times seen", ylabel=style.quantity("Kinds"))
+    shown = slice(np.flatnonzero(repeats.fit.sample.counts)[-1] + 2)
+    ax.bar(
+        names[shown], repeats.fit.sample.counts[shown], color=style.color, alpha=0.5, label="Seen"
+    )
+    ax.plot(names[shown], repeats.fit.fitted[shown], "o", color=ORANGE, label="Fitted")
+    ax.set(
+        xlabel="Units seen in" if repeats.units else "Times seen", ylabel=style.quantity("Kinds")
+    )
     ax.tick_params("x", labelsize="small")
     ax.legend(frameon=False)
     label_numbers(ax.yaxis)

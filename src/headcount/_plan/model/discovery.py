@@ -29,7 +29,7 @@ class DiscoveryPlan(Plan):
         if not size:
             return self.repeats.novelty.ppf(self.chance)
         # Even where no kind is seen once, the next item may be new.
-        singletons = self.repeats._fit.singletons(self.times(size)).ppf(self.chance)
+        singletons = self.repeats.fit.singletons(self.times(size)).ppf(self.chance)
         return (singletons + 1) / (self.repeats.draws + size + 1)
 
     def _is_enough(self, size: int) -> bool:

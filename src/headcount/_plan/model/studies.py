@@ -270,7 +270,7 @@ class RepeatStudy(Study):
 
     @property
     def largest(self) -> int:
-        return round(self.repeats.draws * (min(self.repeats._fit.greatest_times, _MOST_TIMES) - 1))
+        return round(self.repeats.draws * (min(self.repeats.fit.greatest_times, _MOST_TIMES) - 1))
 
     def outcomes(self, size: int, levels: Floats) -> Iterator[Posterior | None]:
         others = [each for each in self._known if each is not self.repeats]
@@ -278,7 +278,7 @@ class RepeatStudy(Study):
         runs = min(round(levels[-1] / levels[0]), _MOST_RUNS)
         scores = np.random.default_rng(0).standard_normal((runs, CLASSES.size))
         for level, luck in zip((np.arange(runs) + 0.5) / runs, scores, strict=True):
-            fit = self.repeats._fit.enlarged(1 + size / self.repeats.draws, level, luck)
+            fit = self.repeats.fit.enlarged(1 + size / self.repeats.draws, level, luck)
             yield self._posterior(fit.likelihood, *others)
 
     def instruction(self, size: int) -> str:

@@ -57,6 +57,18 @@ class Hyperposterior(NamedTuple):
     b: Floats
 
 
+def describe_pooling() -> str:
+    """Describe the model for a paper."""
+    return (
+        "The proportions come from one beta distribution (Gelman and others 2013), whose mean has "
+        f"a flat prior and whose spread in log odds has a chi prior of scale {SPREAD_SCALE:g} with "
+        f"{SPREAD_FREEDOM:g} degrees of freedom. One group in the table, or in "
+        f"{FEWEST_PER_OUTLIER} if there are fewer, is expected to be an outlier. These were "
+        "integrated out on a grid, and each posterior was approximated by the beta distribution "
+        "with its mean and variance."
+    )
+
+
 def pooled_posterior(successes: Floats, trials: Floats) -> tuple[Floats, Floats]:
     """Return, for each group, the parameters of the Beta with its posterior's mean and variance."""
     # As complex numbers, pairs are sorted and compared in one fast call.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, unwrap
 from headcount._core.errors import InputError
-from headcount._core.results import Columns
 from headcount._core.wording import counted
 from headcount._distributions.base import IntervalKind, Real
 from headcount._distributions.beta import LARGEST, Beta, broadcast
+from headcount._inference.evidence import Account
+from headcount._inference.groups import Groups
 from headcount._proportion.model.pooling import pooled_posterior
 
 FLAT = Beta(1, 1)
@@ -63,13 +64,13 @@ class Proportion(Beta[Real]):
         return Proportions(self, prob, kind)
 
 
-class Proportions(Columns):
+class Proportions(Groups[Beta[float]]):
     """A row for each group: its name, then successes, trials, median, mean, low and high.
 
     Attributes
     ----------
-    posterior
-        The distributions themselves. ``posterior[i]`` is that of row i.
+    distribution
+        The array of posteriors. ``distribution[i]`` is that of row i.
     notes
         What there is to say about how the table was read.
     """
@@ -80,7 +81,7 @@ class Proportions(Columns):
         prob: float,
         kind: IntervalKind,
         labels: Mapping[str, NDArray[Any]] | None = None,
-        notes: Sequence[str] = (),
+        account: Account | None = None,
     ) -> None:
         low, high = interval = posterior.interval(prob, kind)
         labels = labels or {"group": np.arange(np.size(posterior.a))}
@@ -91,10 +92,14 @@ class Proportions(Columns):
             "low": low,
             "high": high,
         }
-        self.labels = {name + "_group" * (name in figures): each for name, each in labels.items()}
-        super().__init__(self.labels | {name: np.ravel(each) for name, each in figures.items()})
-        self.posterior, self.prob, self.kind = posterior, interval.prob, kind
-        self.notes = notes
+        super().__init__(
+            labels,
+            {name: np.ravel(each) for name, each in figures.items()},
+            lambda row: Beta(np.ravel(posterior.a)[row].item(), np.ravel(posterior.b)[row].item()),
+            prob=interval.prob,
+            account=account or Account(),
+        )
+        self.distribution, self.kind, self.notes = posterior, kind, self.account.seen
 
 
 def _check_counts(successes: Floats, trials: Floats) -> None:

@@ -1,27 +1,34 @@
 """The kinds in each group of a table."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Unpack
 
 from headcount._core.arrays import TableLike
 from headcount._core.errors import probability
-from headcount._core.group_table import GroupTable
+from headcount._core.wording import counted
 from headcount._distributions.priors import DEFAULT_PRIOR
-from headcount._inference.posterior import combine
-from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats, read_fraction
+from headcount._inference.bound import Bound
+from headcount._inference.groups import Groups, as_columns
+from headcount._inference.posterior import Posterior, combine
+from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats
+from headcount._repeats.model.frequencies import Frequencies, common_factor
+from headcount._repeats.reader.matrix import ALL_TOGETHER, KindsIn
 from headcount._repeats.reader.roles import Layout
-from headcount._repeats.reader.tally import tally
+from headcount._repeats.reader.samples import read_samples
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources import open_source
 
 _FIGURES = "draws", "seen", "novelty", "later", "later_low", "later_high", "median", "low", "high"
 
 
-class RepeatsGroups(GroupTable):
+class RepeatsGroups(Groups[Posterior | Bound]):
     """A row for each group of a table. `repeats_groups` makes one.
 
     After the labels come the `draws`, the kinds `seen` and the mean `novelty`; the kinds at `times`
-    the sample as `later`, `later_low` and `later_high`; and the total as `median`, `low` and
-    `high`. With no repeats and no fraction, `low` is a one-sided bound and stands alone.
+    the sample as `later`, `later_low` and `later_high`; the total as `median`, `low` and `high`;
+    and whether a model `fits`. With no repeats and no fraction, `low` is a one-sided bound.
     """
 
     times: float
@@ -29,35 +36,64 @@ class RepeatsGroups(GroupTable):
 
 def repeats_groups(
     data: TableLike,
-    by: str | Sequence[str],
+    by: str | Sequence[str] = (),
     *,
     column: str | None = None,
     count: str | None = None,
     layout: Layout | None = None,
+    kinds_in: KindsIn | None = None,
+    matrix_columns: Sequence[str] = (),
     ignore_case: bool = False,
     fraction: float | str | None = None,
+    equal_abundance: bool = False,
+    models: Mapping[str, float] | None = None,
+    divide_by: int | None = None,
     times: float = DEFAULT_TIMES,
     prob: float = 0.9,
+    **reading: Unpack[ReadOptions],
 ) -> RepeatsGroups:
     """Count the kinds in each group of a table, reading it as `Repeats.from_file` does.
 
-    Each group is a sample by itself, and a kind may belong to several.
+    Each group is a sample by itself, and a kind may belong to several. A matrix needs no `by`: it
+    has a row for each site, and a last one for ``"all together"``.
     """
-    source, prob = open_source(data), probability(prob)
-    names = list(dict.fromkeys(map(source.column, [by] if isinstance(by, str) else by)))
-    read = tally(source, column, count, layout, names, ignore_case)
+    source, prob = open_source(data, **reading), probability(prob)
+    read = read_samples(source, by, column, count, layout, kinds_in, matrix_columns, ignore_case)
+    samples = list(read.groups.values())
+    doubts = [] if divide_by else common_factor(samples)
+    make = partial(
+        Repeats,
+        fraction=fraction,
+        equal_abundance=equal_abundance,
+        models=models,
+        divide_by=divide_by or 1,
+    )
+    last = make(samples[-1])
 
-    @cache
-    def row(*frequencies: tuple[int, int]) -> dict[str, object]:
-        repeats = Repeats.from_frequencies(dict(frequencies), fraction=fraction)
-        levels = [0.5, (1 - prob) / 2, (1 + prob) / 2]
-        bound = repeats.bound(prob)
-        total = [None, bound.low, None] if bound else combine(DEFAULT_PRIOR, (repeats,)).ppf(levels)
-        later = repeats.extrapolate(times).ppf(levels)
-        figures = [repeats.draws, repeats.seen, repeats.novelty.mean(), *later, *total]
-        return dict(zip(_FIGURES, figures, strict=True))
+    def total(repeats: Repeats) -> Posterior | Bound:
+        return repeats.bound(prob) or combine(DEFAULT_PRIOR, (repeats,))
 
-    rows = {labels: row(*sorted(each.items())) for labels, each in read.groups.items()}
-    table = RepeatsGroups(names, _FIGURES, rows, prob, read.notes)
-    table.times = times if fraction is None else min(times, 1 / read_fraction(fraction))
+    def row(sample: Frequencies) -> list[Any]:
+        if not sample.kinds:
+            return [0, 0, *[None] * 7, True]
+        repeats, levels = make(sample), [0.5, (1 - prob) / 2, (1 + prob) / 2]
+        found, fits = total(repeats), repeats.fit.check.fits
+        ends = [None, found.low, None] if isinstance(found, Bound) else found.ppf(levels)
+        figures = [*repeats.extrapolate(times).ppf(levels), *ends] if fits else [None] * 6
+        return [repeats.draws, repeats.seen, repeats.novelty.mean(), *figures, fits]
+
+    rows = {sample: row(sample) for sample in dict.fromkeys(samples)}
+    labels = [group or (ALL_TOGETHER,) for group in read.groups]
+    pooled = labels[-1][0] == ALL_TOGETHER
+    items = last.draws if pooled else sum(rows[sample][0] for sample in samples)
+    seen = [f"{counted(items, 'record' if last.units else 'item')}.", *read.notes]
+    table = RepeatsGroups(
+        as_columns(read.by or ["group"], labels),
+        as_columns([*_FIGURES, "fits"], [rows[sample] for sample in samples]),
+        lambda at: total(make(samples[at])),
+        prob=prob,
+        reasons={at: "Nothing was seen." for at, each in enumerate(samples) if not each.kinds},
+        account=replace(last.account(), seen=seen, questions=[*read.questions, *doubts]),
+    )
+    table.times = min(times, last.fit.greatest_times)
     return table

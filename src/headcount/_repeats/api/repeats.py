@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import os
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Scalar, TableLike
 from headcount._core.errors import InputError, real_number, real_or_percent, whole_number
@@ -18,19 +21,33 @@ from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.beta import Beta
+from headcount._inference.average import model_weights
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account, Evidence
 from headcount._repeats.model import classical
 from headcount._repeats.model.abundance import CLASSES
-from headcount._repeats.model.fit import Fit
-from headcount._repeats.model.kinds import NoRepeats
+from headcount._repeats.model.fit import AbundanceFit, Sample
+from headcount._repeats.model.frequencies import Frequencies, common_factor
+from headcount._repeats.model.kinds import Occupancy
+from headcount._repeats.model.priors import EVEN, FAMILIES, FINITE, describe_model
+from headcount._repeats.reader.matrix import KindsIn
 from headcount._repeats.reader.roles import Layout
-from headcount._repeats.reader.tally import tally
+from headcount._repeats.reader.samples import read_samples
 from headcount._tables.cells import is_blank
+from headcount._tables.options import ReadOptions
 from headcount._tables.sources import open_source
 
 _MOST_DRAWS, _MOST_TIMES = 10**13, 1e12
 DEFAULT_TIMES = 10.0
+
+
+class RepeatsOptions(TypedDict, total=False):
+    """The keyword arguments of `Repeats`."""
+
+    fraction: float | str | None
+    equal_abundance: bool
+    models: Mapping[str, float] | None
+    divide_by: int | None
 
 
 class Repeats(Evidence, Result):
@@ -46,6 +63,13 @@ class Repeats(Evidence, Result):
     fraction
         The share of the collection's items that the sample holds, such as 0.01 or ``"1%"``.
         Without it, the total is averaged over the size of the collection too.
+    equal_abundance
+        Whether all kinds are known to be equally common, as random ids are. Without a fraction the
+        total then has the exact occupancy likelihood.
+    models
+        Prior weights for some of the families, by the names in ``estimate(repeats).models``.
+    divide_by
+        A factor by which every count was scaled up. If they share one, you are asked for this.
 
     Attributes
     ----------
@@ -53,6 +77,8 @@ class Repeats(Evidence, Result):
         How many kinds were seen once, twice and so on.
     draws, seen
         The numbers of items, and of kinds, in the sample.
+    units
+        The number of sampling units, if presence in them was counted, and otherwise 0.
 
     Examples
     --------
@@ -66,45 +92,53 @@ class Repeats(Evidence, Result):
 
     noun = "the repeats"
     unit = "kinds"
-    _notes: Sequence[str] = ()
 
     def __init__(
         self,
-        counts: Iterable[Scalar] | Mapping[Any, Scalar],
+        counts: Iterable[Scalar] | Mapping[Any, Scalar] | Frequencies,
         *,
         fraction: float | str | None = None,
+        equal_abundance: bool = False,
+        models: Mapping[str, float] | None = None,
+        divide_by: int | None = None,
     ) -> None:
-        if isinstance(counts, _Frequencies):
-            frequencies: Mapping[Any, Scalar] = counts
-        else:
+        if not isinstance(counts, Frequencies):
             values = counts.values() if isinstance(counts, Mapping) else counts
-            frequencies = _occurrences(values, "counts")
-        checked: Counter[int] = Counter()
-        for times, kinds in frequencies.items():
-            checked[whole_number(times, "A count")] += whole_number(kinds, "A number of kinds")
-        self.frequencies = {j: f for j, f in sorted(checked.items()) if j and f}
+            counts = _checked(_occurrences(values, "counts"))
+        self.fraction = None if fraction is None else read_fraction(fraction)
+        self._notes: list[str] = []
+        self._doubts = common_factor([counts]) if divide_by is None and self.fraction != 1 else []
+        counts = counts if divide_by is None else counts.divided(divide_by)
+        self.frequencies = dict(sorted(counts.kinds.items()))
+        self._unit_sizes, self.units = counts.units, len(counts.units)
         self.seen = sum(self.frequencies.values())
         self.draws = sum(j * f for j, f in self.frequencies.items())
         if not 0 < self.draws <= _MOST_DRAWS:
             raise InputError(
                 f"The sample has {counted(self.draws, 'item')}. Give from 1 to {_MOST_DRAWS:.0e}."
             )
-        self.fraction = None if fraction is None else read_fraction(fraction)
+        self.equal_abundance, self._models = equal_abundance, models
+        usual = {
+            name: weight
+            for name, weight in FAMILIES.items()
+            if (self.fraction or name not in FINITE) and (name in EVEN or not equal_abundance)
+        }
+        self.weights = model_weights(usual, models)
         self.lower = self.individuals = self.seen
-        if self.fraction:
+        if self.fraction and (not self.units or self.fraction == 1):
             self.upper = self.seen + round(self.draws * (1 / self.fraction - 1))
 
     @classmethod
     def from_frequencies(
-        cls, frequencies: Mapping[int, int], *, fraction: float | str | None = None
+        cls, frequencies: Mapping[int, int], **options: Unpack[RepeatsOptions]
     ) -> Self:
         """Take how many kinds were seen how often: ``{1: 60, 2: 20}`` is 60 once and 20 twice."""
         if not isinstance(frequencies, Mapping):
             raise InputError("frequencies is not a mapping. Write it as {1: 60, 2: 20}.")
-        return cls(_Frequencies(frequencies), fraction=fraction)
+        return cls(_checked(frequencies), **options)
 
     @classmethod
-    def from_items(cls, items: Iterable[Hashable], *, fraction: float | str | None = None) -> Self:
+    def from_items(cls, items: Iterable[Hashable], **options: Unpack[RepeatsOptions]) -> Self:
         """Take the sample itself. Equal items are of one kind, and None and NaN are left out."""
         counts: Counter[Hashable] = Counter()
         for item, count in _occurrences(items, "items").items():
@@ -112,7 +146,28 @@ class Repeats(Evidence, Result):
                 counts[unicodedata.normalize("NFC", item)] += count
             elif not is_blank(item):
                 counts[item] += count
-        return cls(counts, fraction=fraction)
+        return cls(counts, **options)
+
+    @classmethod
+    def from_incidence(cls, matrix: ArrayLike, **options: Unpack[RepeatsOptions]) -> Self:
+        """Take presence in sampling units: a row for each unit, and a column for each kind.
+
+        Any number above 0 is a presence. Only the units need be independent, so that the members
+        of a kind may come in clumps. A `fraction` is the share of all units that was sampled.
+
+        >>> Repeats.from_incidence([[1, 0, 1], [1, 1, 0]]).frequencies
+        {1: 2, 2: 1}
+        """
+        try:
+            cells = np.asarray(matrix, dtype=float)
+        except (TypeError, ValueError):
+            cells = np.empty(0)
+        if cells.ndim != 2 or not (cells >= 0).all():
+            raise InputError(
+                "matrix is not a table of numbers from 0 up, with a row for each unit. Read one "
+                "that has names or blanks with Repeats.from_file."
+            )
+        return cls(Frequencies.of_presence(cells > 0), **options)
 
     @classmethod
     def from_file(
@@ -122,8 +177,14 @@ class Repeats(Evidence, Result):
         column: str | None = None,
         count: str | None = None,
         layout: Layout | None = None,
+        kinds_in: KindsIn | None = None,
+        matrix_columns: Sequence[str] = (),
         ignore_case: bool = False,
         fraction: float | str | None = None,
+        equal_abundance: bool = False,
+        models: Mapping[str, float] | None = None,
+        divide_by: int | None = None,
+        **reading: Unpack[ReadOptions],
     ) -> Self:
         """Read a file or a table. Items are counted in the table's own engine, at any size.
 
@@ -135,21 +196,41 @@ class Repeats(Evidence, Result):
             The column of each kind's count or, among frequencies, of the number of kinds.
         layout
             Whether a row is one of the ``"items"``, a kind with one of the ``"counts"``, or one of
-            the ``"frequencies"``. By default the names of the columns tell.
+            the ``"frequencies"``; or whether the table is a ``"matrix"`` of counts by site, which
+            are added up, or of ``"incidence"``. By default the names of the columns tell.
+        kinds_in, matrix_columns
+            Whether a matrix has its kinds in ``"rows"`` or ``"columns"``, and which columns it
+            consists of, if not all that hold counts.
         ignore_case
             Whether ``The`` and ``the`` are one kind.
         """
-        read = tally(open_source(data), column, count, layout, (), ignore_case)
-        repeats = cls.from_frequencies(read.groups[()], fraction=fraction)
-        repeats._notes = read.notes
+        source = open_source(data, **reading)
+        read = read_samples(
+            source, None, column, count, layout, kinds_in, matrix_columns, ignore_case
+        )
+        repeats = cls(
+            *read.groups.values(),
+            fraction=fraction,
+            equal_abundance=equal_abundance,
+            models=models,
+            divide_by=divide_by,
+        )
+        repeats._notes, repeats._doubts = read.notes, [*read.questions, *repeats._doubts]
         return repeats
 
     @cached_property
-    def _fit(self) -> Fit:
+    def fit(self) -> AbundanceFit:
         """The posterior over the models of abundance."""
         times, kinds = np.array(list(self.frequencies.items())).T
         counts = np.bincount(np.searchsorted(CLASSES, times, "right") - 1, kinds, CLASSES.size)
-        return Fit(counts.astype(float), self.draws, self.fraction)
+        sample = Sample(counts.astype(float), self.draws, self.units or None, self.fraction)
+        return AbundanceFit(sample, self.weights, self.equal_abundance)
+
+    @cached_property
+    def _likelihood(self) -> Evidence:
+        if not self.fraction and (self.equal_abundance or self.seen == self.draws):
+            return Occupancy(self.seen, self.draws, self._unit_sizes)
+        return self.fit.likelihood
 
     def extrapolate(self, times: float) -> DiscreteDistribution[int]:
         """Return the kinds seen once the sample is `times` as large, those seen so far included.
@@ -162,65 +243,91 @@ class Repeats(Evidence, Result):
                 f"{option('times', times)} is out of range. Give the whole sample's size as a "
                 f"multiple of the present one, from 1 to {_MOST_TIMES:.0e}: 2 is as much again."
             )
-        return self._fit.kinds(times)
+        return self.fit.kinds(times)
 
     @cached_property
     def novelty(self) -> Beta[float]:
         """The chance that the next item is of a new kind. One less this is the sample coverage."""
-        return Beta(*self._fit.novelty)
+        return Beta(*self.fit.novelty)
 
     def log_likelihood(self, n: Floats) -> Floats:
         """Return the log likelihood of N kinds, up to a constant."""
-        return self._fit.likelihood.log_likelihood(n)
+        return self._likelihood.log_likelihood(n)
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
-        return self._fit.likelihood.log_shape(origin, offset)
+        return self._likelihood.log_shape(origin, offset)
 
     def models(self) -> Sequence[tuple[float, Evidence]]:
-        return self._fit.families
+        alone = isinstance(self._likelihood, Occupancy)
+        return [(0.0, self._likelihood)] if alone else self.fit.families
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        unlimited = isinstance(self._fit.likelihood, NoRepeats)
+        unlimited = self.seen == self.draws and not self.fraction
         return _NoRepeatsBound.from_below(self, prob) if unlimited else None
 
     def account(self) -> Account:
         once, twice = (self.frequencies.get(times, 0) for times in (1, 2))
-        chao1, ace = classical.chao1(self.frequencies), classical.ace(self.frequencies)
+        chao = classical.chao(self.frequencies, self.units)
+        ace = None if self.units else classical.ace(self.frequencies)
         good_turing = classical.good_turing(self.frequencies)
         share = f", {percent(self.fraction)} of the collection," if self.fraction else ""
+        kinds, least = counted(self.seen, "kind"), number(round(chao, 1 if chao < 100 else None))
+        drawn, name, size = "item", "Chao1", self.draws
+        rare = f"{once:,} seen once and {twice:,} twice"
+        others = f", ACE {number(round(ace)) if ace else 'undefined'}"
+        others += f", Good-Turing {percent(good_turing)}"
+        if self.units:
+            drawn, name, size, others = "unit", "Chao2", self.units, ""
+            rare = f"{once:,} in one unit and {twice:,} in two"
+        misfit = (
+            f"No model{' of equally common kinds' * self.equal_abundance} fits these counts: "
+            f"{kinds} turned up, and if the sample is random, {name} suggests at least {least}."
+        )
         return Account(
-            seen=[
-                f"{counted(self.draws, 'item')}{share} of {counted(self.seen, 'kind')}: "
-                f"{once:,} seen once and {twice:,} twice.",
-                *self._notes,
+            seen=[f"{counted(size, drawn)}{share} of {kinds}: {rare}.", *self._notes],
+            assumed=[
+                f"The {drawn}s were drawn at random, each independently of the others.",
+                *["All kinds are equally common."] * self.equal_abundance,
             ],
-            assumed=["The items were drawn at random, each independently of the others."],
-            classical=[
-                f"Chao1 {number(round(chao1))}, "
-                f"ACE {'undefined' if ace is None else number(round(ace))}, "
-                f"Good-Turing {percent(good_turing)}."
-            ],
+            classical=[f"{name} {least}{others}."],
             facts={
                 "draws": self.draws,
+                "units": self.units or None,
                 "seen": self.seen,
                 "singletons": once,
                 "doubletons": twice,
                 "fraction": self.fraction,
-                "classical": {"chao1": chao1, "ace": ace, "good_turing": good_turing},
+                "classical": dict.fromkeys(["chao1", "chao2"])
+                | {name.lower(): chao, "ace": ace, "good_turing": good_turing},
+                "fit_check": asdict(self.fit.check),
             },
+            questions=self._doubts,
+            methods=describe_model(self.weights, bool(self.units), self.equal_abundance),
+            misfit="" if self.fit.check.fits else misfit,
         )
 
     def __repr__(self) -> str:
-        fraction = f", fraction={self.fraction}" if self.fraction else ""
-        return f"Repeats.from_frequencies({self.frequencies}{fraction})"
+        options = {
+            "fraction": self.fraction,
+            "equal_abundance": self.equal_abundance,
+            "models": self._models,
+            "divide_by": math.gcd(*self.frequencies) > 1 and 1,
+        }
+        given = "".join(f", {name}={value!r}" for name, value in options.items() if value)
+        if self.units:
+            return f"Repeats.from_incidence(matrix{given})"
+        return f"Repeats.from_frequencies({self.frequencies}{given})"
 
 
 class _NoRepeatsBound(Bound):
     missing = "repeats"
 
 
-class _Frequencies(dict[int, int]):
-    """Counts that are tallied already."""
+def _checked(frequencies: Mapping[Any, Scalar]) -> Frequencies:
+    checked: Counter[int] = Counter()
+    for times, kinds in frequencies.items():
+        checked[whole_number(times, "A count")] += whole_number(kinds, "A number of kinds")
+    return Frequencies({times: kinds for times, kinds in checked.items() if times and kinds})
 
 
 def _occurrences(values: Iterable[Hashable], name: str) -> Counter[Hashable]:

@@ -6,153 +6,187 @@ under every model at once is a single matrix product.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Ints
 from headcount._numerics.threads import one_blas_thread
+from headcount._repeats.model.priors import FAMILIES, PRIORS
 
 CLASSES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25, 50, 100])
 """The least count of each class. The last has no greatest."""
-
-FAMILIES = {
-    "log-normal": 1.0,
-    "gamma": 1.0,
-    "Pitman-Yor": 1.0,
-    "inverse gamma": 0.5,
-    "core and occasional": 0.5,
-    "power function": 0.3,
-    "Zipf-Mandelbrot": 0.5,
-    "equal": 0.3,
-    "fixed size": 0.1,
-}
-"""Their prior weights. The last applies only if the sampled fraction is known."""
 
 _STEP = 0.1
 _LOG_ABUNDANCES = _STEP * np.arange(-140, 141)
 _LOG_SCALES = _STEP * np.arange(-200, 71)
 _SHAPES = 24
+SPREADS = np.linspace(0.15, 3.6, _SHAPES)
 _SIZES = np.arange(1, 41)
 """Kinds of a greater fixed size are sampled much as equally abundant ones are."""
-_TINY = 1e-300
+_TINY, _ROUNDING = 1e-300, 1e-11
 
 
-def _log_densities() -> list[Floats]:
+def _log_densities() -> dict[str, Floats]:
     """Return each family's densities of log abundance u, from nearly even to very uneven."""
     u = _LOG_ABUNDANCES
 
     def spreads(widest: float) -> Floats:
-        return np.linspace(0.15, widest, _SHAPES)[:, None]
+        return np.linspace(SPREADS[0], widest, _SHAPES)[:, None]
+
+    def normal(centre: float, spread: float) -> Floats:
+        logs: Floats = -(((u - centre) / spread) ** 2) / 2 - np.log(spread)
+        return logs
 
     families = {
-        "log-normal": -(u**2) / 2 / spreads(3.6) ** 2,
+        # Shared between two neighbouring points, one abundance can lie anywhere between them.
+        "equal": [
+            np.log(np.maximum(1 - np.abs(u / _STEP - shift), _TINY)) for shift in np.arange(8) / 8
+        ],
+        "log-normal": [normal(0, spread) for spread in SPREADS],
         "gamma": (u - np.expm1(u)) / spreads(2.2) ** 2,
         "Pitman-Yor": -np.linspace(-0.2, 0.95, _SHAPES)[:, None] * u - np.exp(u),
         "inverse gamma": (-u - np.expm1(-u)) / spreads(1.8) ** 2,
-        # A log-normal core, and a Pitman-Yor tail of rarer kinds.
-        "core and occasional": [
-            np.logaddexp(-((u / spread) ** 2) / 2 - np.log(spread), level - index * u - np.exp(u))
-            for spread, index, level in product((0.3, 0.6, 1, 1.5), (0, 0.3, 0.6), range(-4, 0))
-        ],
         "power function": np.where(u <= 0, u / spreads(3.6), -np.inf),
         "Zipf-Mandelbrot": [
-            np.where((u >= 0) & (u <= log_range), -index * u, -np.inf)
+            np.where((u >= 0) & (u <= log_range + _STEP / 2), -index * u, -np.inf)
             for index, log_range in product((0, 0.4, 0.7, 1, 1.3, 1.8), (2, 3, 4.5, 7))
         ],
-        "equal": [np.where(u == 0, 0.0, -np.inf)],
+        # A log-normal core, and a Pitman-Yor tail of rarer kinds.
+        "core and occasional": [
+            np.logaddexp(normal(0, spread), level - index * u - np.exp(u))
+            for spread, index, level in product((0.3, 0.6, 1, 1.5), (0, 0.3, 0.6), range(-4, 0))
+        ],
+        # A gamma hump, and a narrow one of commoner kinds that has these log odds.
+        "two groups": [
+            np.logaddexp((u - np.expm1(u)) / spread**2 - np.log(spread), odds + normal(gap, 0.15))
+            for spread, gap, odds in (
+                *product((0.15, 0.4, 0.8), (1.4, 2.1, 2.8), np.linspace(-1.5, 1.5, 6)),
+                *product((0.15, 0.6), (2.7, 3.4, 4.1), (-6, -4.5, -3)),
+            )
+        ],
     }
-    return [np.array(families[name]) for name in FAMILIES if name in families]
+    return {name: np.array(logs) for name, logs in families.items()}
 
 
-def _by_class(at_least: ArrayLike) -> Floats:
-    """Turn the chances of reaching each class, one class to a row, into those of lying in it."""
-    chances: Floats = np.maximum(-np.diff(at_least, axis=0, append=0), _TINY)
-    return chances
+def _by_class(log_none: Floats, log_ratios: Floats, least: Ints) -> Floats:
+    """Return the chance of each class, one class to a row, where the classes start at `least`.
+
+    The count is 0 with the log chance `log_none`, and row j of `log_ratios` is log P(j + 1) / P(j).
+    """
+    chances = np.exp(np.maximum(log_none + log_ratios.cumsum(axis=0), np.log(_TINY) / 2))
+    below = np.add.reduceat(chances, least[:-1] - 1)
+    seen = -np.expm1(log_none)
+    rest = seen - below.sum(axis=0)
+    return np.vstack([below, np.where(rest > _ROUNDING * seen, rest, 0)])
 
 
-class PoissonMixtures:
-    """Every shape at every scale, with a prior that is flat in the logarithm of the scale.
+def _poisson(mean: Floats, least: Ints) -> Floats:
+    return _by_class(-mean, np.log(mean / np.arange(1, least[-1])[:, None]), least)
+
+
+def _binomial(trials: Ints | int, rate: Floats | float, least: Ints) -> Floats:
+    """Return the chances of the classes if each trial fails with the chance exp(-rate)."""
+    rate, counts = np.minimum(rate, 30), np.arange(1, least[-1])[:, None]
+    ways = np.maximum((trials - counts + 1) / counts, _TINY)
+    return _by_class(-trials * rate, np.log(ways) + np.log(np.expm1(rate)), least)
+
+
+class Mixtures:
+    """Every shape at every scale.
 
     Each array has a row for each model, and `which` picks some of them. `times` is the size of a
     sample as a multiple of the one taken.
+
+    Parameters
+    ----------
+    units
+        The number T of sampling units, if it is these that are counted. A kind is then present in
+        each with the chance 1 - exp(-a / T), so that its count is binomial.
 
     Attributes
     ----------
     family
         The position in `FAMILIES`.
+    log_prior
+        The model's share of its family's weight.
     chances
         The chance that a kind falls into each of the `CLASSES`, in the sample taken.
     """
 
-    def __init__(self) -> None:
-        families = _log_densities()
-        logs, shapes = np.vstack(families), np.array(list(map(len, families)))
+    def __init__(self, units: int | None) -> None:
+        families, self._units = _log_densities(), units
+        logs = np.vstack(list(families.values()))
+        shapes = np.array(list(map(len, families.values())))
         logs -= np.logaddexp.reduce(logs, axis=1, keepdims=True)
         self._densities = np.where(logs > np.log(_TINY) / 4, np.exp(logs), 0.0)
-        self.family = np.arange(shapes.size).repeat(shapes * _LOG_SCALES.size)
-        self.log_prior = np.log(_STEP * np.array([*FAMILIES.values()][:-1]) / shapes)[self.family]
+        sizes = shapes * _LOG_SCALES.size
+        self.family = np.repeat([list(FAMILIES).index(name) for name in families], sizes)
         self.chances = np.asfortranarray(self.classes(np.arange(self.family.size), 1))
-        self.log_chances = np.log(self.chances)
+        self.log_prior = np.log(_STEP / shapes).repeat(sizes)
+        usual = np.exp(-(((SPREADS - PRIORS.spread) / PRIORS.spread_doubt) ** 2) / 2)
+        log_normal = self.family == list(FAMILIES).index("log-normal")
+        self.log_prior[log_normal] += np.log(usual / usual.mean()).repeat(_LOG_SCALES.size)
 
     @one_blas_thread
     def _expect(self, function: Callable[[Floats], Floats], which: Ints) -> Floats:
         """Return the means of some functions of abundance, with a row for each model."""
         shape, scale = np.divmod(which, _LOG_SCALES.size)
-        first, size = scale.min(), _LOG_ABUNDANCES.size
-        steps = np.arange(first, scale.max() + size)
+        used, row = _distinct(shape)
+        scales, column = _distinct(scale)
+        steps = np.arange(scales[0], scales[-1] + _LOG_ABUNDANCES.size)
         values = function(np.exp(_LOG_ABUNDANCES[0] + _LOG_SCALES[0] + _STEP * steps))
         # Products that underflow would slow the processor many times over.
-        values[values < _TINY**0.5] = 0.0
-        used = np.bincount(shape, minlength=len(self._densities)) > 0
-        densities, row = self._densities[used], used.cumsum()[shape] - 1
-        means = [
-            (densities @ sliding_window_view(each, size).T.copy())[row, scale - first]
-            for each in values
-        ]
-        result: Floats = np.maximum(np.transpose(means), _TINY)
+        values[values < _TINY**0.4] = 0.0
+        densities, cells = self._densities[used], row * scales.size + column
+        windows = sliding_window_view(values, _LOG_ABUNDANCES.size, axis=1)
+        means = [(densities @ each[scales - scales[0]].T).take(cells) for each in windows]
+        result: Floats = np.maximum(means, _TINY).T
         return result
 
     def classes(self, which: Ints, times: float, least: Ints = CLASSES) -> Floats:
         """Return the `chances` in a larger sample, for classes with these starts."""
-        from scipy.special import pdtrc
-
-        return self._expect(lambda a: _by_class(pdtrc(least[:, None] - 1, a * times)), which)
+        if units := self._units:
+            return self._expect(lambda a: _binomial(round(units * times), a / units, least), which)
+        return self._expect(lambda a: _poisson(a * times, least), which)
 
     def discovered(self, which: Ints, times: float) -> Floats:
         """Return the chance that a kind is not in the sample taken, but is in the larger one."""
         return self._expect(lambda a: -np.exp(-a[None]) * np.expm1((1 - times) * a), which)[:, 0]
 
 
-poisson_mixtures = cache(PoissonMixtures)
+def _distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """Return the distinct small `numbers` and each one's position among them, without sorting."""
+    present = np.bincount(numbers) > 0
+    return np.flatnonzero(present), present.cumsum()[numbers] - 1
+
+
+mixtures = lru_cache(maxsize=4)(Mixtures)
 
 
 class FixedSizes:
     """Collections in which every kind has m items, as if each row of a table were there twice.
 
     A kind is seen Binomial(m, fraction) times, which varies less than any mixture of Poissons.
-    The attributes and methods are those of `PoissonMixtures`.
+    The attributes and methods are those of `Mixtures`.
     """
 
     def __init__(self, fraction: float) -> None:
         self._fraction = fraction
-        self.family = np.full(_SIZES.size, list(FAMILIES).index("fixed size"))
-        self.log_prior = np.log(FAMILIES["fixed size"] * np.log1p(1 / _SIZES))
-        self.log_prior[0] = 0.0  # Items that are all unique, such as keys, are a family apart.
+        unique, fixed = map(list(FAMILIES).index, ("all unique", "fixed size"))
+        self.family = np.where(_SIZES == 1, unique, fixed)
         self.chances = self.classes(np.arange(_SIZES.size), 1)
-        self.log_chances = np.log(self.chances)
+        shares = np.log1p(1 / _SIZES[1:])
+        self.log_prior = np.log([1, *shares / shares.sum()])
 
     def classes(self, which: Ints, times: float, least: Ints = CLASSES) -> Floats:
-        from scipy.special import bdtrc
-
-        sizes, share = _SIZES[which], min(self._fraction * times, 1)
-        at_least = bdtrc(np.minimum(least[:, None] - 1, sizes), sizes, share)
-        return _by_class(at_least).T
+        rate = -np.log1p(-min(self._fraction * times, 1 - _ROUNDING))
+        chances: Floats = np.maximum(_binomial(_SIZES[which], rate, least).T, _TINY)
+        return chances
 
     def discovered(self, which: Ints, times: float) -> Floats:
-        later = self.classes(which, times) - self.chances[which]
-        result: Floats = np.maximum(later.sum(axis=1), _TINY)
+        sizes, later = _SIZES[which], min(self._fraction * times, 1)
+        result: Floats = np.maximum((1 - self._fraction) ** sizes - (1 - later) ** sizes, _TINY)
         return result

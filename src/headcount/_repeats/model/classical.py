@@ -9,15 +9,17 @@ from headcount._core.arrays import Floats
 _RARE = 10
 
 
-def chao1(frequencies: Mapping[int, int]) -> float:
-    """Return Chao's (1984) lower bound S + f_1**2 / (2 f_2), corrected for bias if f_2 is 0.
+def chao(frequencies: Mapping[int, int], units: int = 0) -> float:
+    """Return Chao1, the lower bound S + f_1**2 / (2 f_2), corrected for bias if f_2 is 0.
 
-    >>> chao1({1: 60, 2: 20, 3: 6})
-    176.0
+    For presence in T `units` it is Chao2, whose second term has the factor (T - 1) / T (Chao 1987).
+
+    >>> chao({1: 60, 2: 20, 3: 6}), chao({1: 60, 2: 20, 3: 6}, units=4)
+    (176.0, 153.5)
     """
     once, twice = frequencies.get(1, 0), frequencies.get(2, 0)
     missed = once**2 / (2 * twice) if twice else once * (once - 1) / 2
-    return sum(frequencies.values()) + missed
+    return sum(frequencies.values()) + missed * (1 - 1 / units if units else 1)
 
 
 def ace(frequencies: Mapping[int, int]) -> float | None:

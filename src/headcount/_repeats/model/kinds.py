@@ -1,6 +1,8 @@
 """The distribution of a number of kinds, and the likelihoods of their total."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -68,10 +70,13 @@ class Kinds(CountDistribution):
 
 
 class TotalLikelihood(Evidence):
-    """The likelihood of N, up to a constant, whose posterior under the 1/N prior is `kinds`."""
+    """The likelihood of N whose posterior under the 1/N prior is `kinds`.
 
-    def __init__(self, kinds: Kinds, name: str = "") -> None:
-        self._kinds, self.name = kinds, name
+    `log_factor` is the log of its model's Bayes factor against the average of all models.
+    """
+
+    def __init__(self, kinds: Kinds, name: str, log_factor: float) -> None:
+        self._kinds, self.name, self._log_factor = kinds, name, log_factor
         self.lower, self.upper, self.individuals = kinds.lower, kinds.upper, kinds.lower
 
     def log_likelihood(self, n: Floats) -> Floats:
@@ -79,21 +84,34 @@ class TotalLikelihood(Evidence):
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         result: Floats = self._kinds.log_shape(origin, offset) + np.log(origin + offset)
-        return result
+        return result + self._log_factor
 
 
-class NoRepeats(Evidence):
-    """The chance N! / ((N - n)! N**n) that n draws from N equally common kinds all differ.
+class Occupancy(Evidence):
+    """The exact likelihood N! / ((N - S)! N**n) of S kinds in n draws from N equally common ones.
 
-    Unequal kinds only lessen that chance, so the bound that it gives holds for any abundances.
+    Where presence in units is recorded, N**n becomes the product of N! / (N - n_t)! over the
+    `units`, each with its n_t kinds (Darroch 1958). With no repeats this is their chance, which
+    unequal kinds only lessen, so that the bound which it gives holds for any abundances.
     """
 
-    def __init__(self, draws: int) -> None:
-        self.lower = self.individuals = draws
+    name = "equal"
+
+    def __init__(self, seen: int, draws: int, units: Sequence[int] = ()) -> None:
+        self.lower = self.individuals = seen
+        self._repeats, self._units = draws - seen, Counter(size for size in units if size > 1)
 
     def log_likelihood(self, n: Floats) -> Floats:
-        last = n - (self.lower - 1)
-        result: Floats = log_rising_excess(last, self.lower) - self.lower * np.log1p(
-            (self.lower - 1) / last
-        )
-        return result
+        return self.log_shape(self.lower, n - self.lower) - self._repeats * math.log(self.lower)
+
+    def log_shape(self, origin: int, offset: Floats) -> Floats:
+        missed = offset + float(origin - self.lower)
+
+        def all_differ(draws: int) -> Floats:
+            last = missed + (self.lower - draws + 1)
+            logs: Floats = log_rising_excess(last, draws) - draws * np.log1p((draws - 1) / last)
+            return logs
+
+        within = sum(count * all_differ(size) for size, count in self._units.items())
+        logs: Floats = all_differ(self.lower) - self._repeats * np.log1p(missed / self.lower)
+        return logs - within

@@ -3,7 +3,7 @@
 import re
 
 from headcount._core.errors import InputError
-from headcount._core.spelling import option
+from headcount._core.questions import Choice, Question
 from headcount._repeats.reader.roles import Layout
 from headcount._tables.cells import as_text
 from headcount._tables.messages import shown
@@ -33,11 +33,13 @@ def split_lines(source: Source, column: str | None, layout: Layout | None) -> So
         return open_dict(parts, source.name)
     numbered = {line for line in lines if re.search(r"\d", line)}
     if len(numbered) > _NEARLY_ALL * len(lines) and (pattern or not others):
-        counts = f"If each is a kind and its count, give {option('layout', 'counts')}. "
-        raise InputError(
-            f"The lines of {source.name}, such as {shown(lines[-1])}, hardly ever repeat. If they "
-            f"are a log, cut out the field that names the kind. {counts if pattern else ''}If each "
-            f"line is one item, give {option('layout', 'items')}."
+        choices = [Choice("A kind and its count", {"layout": "counts"})] * bool(pattern)
+        if len({len(line.split()) for line in lines}) == 1 and "separator" not in source.options:
+            choices.append(Choice("An entry of a log, in several fields", {"separator": "space"}))
+        raise Question(
+            f"The lines of {source.name}, such as {shown(lines[-1])}, hardly ever repeat, as in a "
+            "log from which the field that names the kind has yet to be cut. What is each line?",
+            [*choices, Choice("The name of a kind", {"layout": "items"})],
         )
     return source
 

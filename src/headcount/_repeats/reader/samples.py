@@ -6,33 +6,44 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
-from headcount._core.errors import InputError
-from headcount._core.spelling import option
+from headcount._core.errors import InputError, check_choice
+from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted
+from headcount._repeats.model.frequencies import Frequencies
+from headcount._repeats.reader import roles as role
 from headcount._repeats.reader.lines import split_lines
-from headcount._repeats.reader.roles import Layout, Roles, find_roles
+from headcount._repeats.reader.matrix import KindsIn, Label, Matrix
 from headcount._tables.cells import BLANK_WORDS, as_text, whole_numbers
-from headcount._tables.columns import filled
 from headcount._tables.labels import Labels, read_labels
+from headcount._tables.messages import names_listed
+from headcount._tables.roles import BY, filled, numbers_rows, resolve
 from headcount._tables.sources import Source
 from headcount._tables.sources.engine import to_lists
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
 
-Label = str | int | None
-
 # Combining accents, and the voicing marks of Japanese.
 _MARKS = "[\u0300-\u036f\u3099\u309a]"
 
 
-class Tally(NamedTuple):
-    """The frequencies for each combination of labels, in order, and sentences on the reading."""
+class Samples(NamedTuple):
+    """The sample of each group, by its labels in the columns `by`, and what to say of the table."""
 
-    groups: dict[tuple[Label, ...], Counter[int]]
+    by: list[str]
+    groups: dict[tuple[Label, ...], Frequencies]
     notes: list[str]
+    questions: list[Question]
+
+
+class _Columns(NamedTuple):
+    """The columns that name a `kind`, say how many `times` it was seen, and of how many `kinds`."""
+
+    kind: str | None = None
+    times: str | None = None
+    kinds: str | None = None
 
 
 class _Rows(NamedTuple):
@@ -44,17 +55,31 @@ class _Rows(NamedTuple):
     blank: int = 0
 
 
-def tally(
+def read_samples(
     source: Source,
+    by: Sequence[str] | None,
     column: str | None,
     count: str | None,
-    layout: Layout | None,
-    by: Sequence[str],
+    layout: role.Layout | None,
+    kinds_in: KindsIn | None,
+    matrix_columns: Sequence[str],
     ignore_case: bool,
-) -> Tally:
-    """Read a table in any of the three layouts. `Repeats.from_file` describes the arguments."""
+) -> Samples:
+    """Read a table as `Repeats.from_file` describes, as one sample if `by` is None."""
     source = source if count or by else split_lines(source, column, layout)
-    roles = find_roles(source, column, count, layout, by)
+    given = {each: name for each, name in ((role.KIND, column), (role.COUNT, count)) if name}
+    found, split = resolve(source, {BY: by or None, **given}), by is not None
+    by, column, count = found.all(BY), found.get(role.KIND), found.get(role.COUNT)
+    free = [each for each in source.columns if each not in by]
+    layout = layout or role.find_layout(source, free, column, count)
+    check_choice(layout, "layout", get_args(role.Layout))
+    source.questions[:] = [each for each in source.questions if layout == "counts"]
+    if layout in ("matrix", "incidence"):
+        matrix = Matrix(source, by, column, matrix_columns, kinds_in)
+        samples = matrix.samples(layout == "incidence", split)
+        return Samples(matrix.by, samples, [*source.remarks(), *matrix.notes], source.questions)
+
+    roles = _find_columns(source, layout, by, column, count)
     read = _count_items if source.large and roles.times is None else _read_counts
     rows = read(source, roles, by, ignore_case)
     groups: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
@@ -66,19 +91,48 @@ def tally(
         raise InputError(f"There are no items in {source.name}. Check the data and the column.")
 
     notes = [*source.remarks(), *(note for each in rows.labels for note in each.notes)]
+    unread = [each for each in free if each not in roles and role.are_counts(filled(source, each))]
+    if unread := [each for each in unread if not numbers_rows(source.sample[each])]:
+        notes.append(f"The numbers under {names_listed(unread)} were not used.")
     if rows.blank:
         notes.append(f"Left out: {counted(rows.blank, 'item')} of no kind.")
     names = set(map(str, filled(source, roles.kind))) if roles.kind and not ignore_case else set()
     if len(set(map(str.lower, names))) < len(names):
-        notes.append(f"Some kinds differ only in case: {option('ignore_case', True)} joins them.")
+        choice = Choice("Yes", {"ignore_case": True})
+        source.questions.append(Question("Are kinds that differ only in case one?", [choice]))
 
     def named(group: tuple[int, ...]) -> tuple[Label, ...]:
         return tuple(each.values[code] for each, code in zip(rows.labels, group, strict=True))
 
-    return Tally({named(group): groups[group] for group in sorted(groups)}, notes)
+    samples = {named(group): Frequencies(groups[group]) for group in sorted(groups)}
+    return Samples(by, samples, notes, source.questions)
 
 
-def _count_items(source: Source, roles: Roles, by: Sequence[str], ignore_case: bool) -> _Rows:
+def _find_columns(
+    source: Source, layout: role.Layout, by: list[str], column: str | None, count: str | None
+) -> _Columns:
+    if layout == "items":
+        return _Columns(kind=resolve(source, {role.KIND: column}, by)[role.KIND])
+    if layout == "frequencies":
+        found = resolve(source, {role.TIMES: column, role.HOW_MANY: count}, by)
+        return _Columns(times=found[role.TIMES], kinds=found[role.HOW_MANY])
+    free = [each for each in source.columns if each not in by]
+    numeric = [each for each in free if role.are_counts(filled(source, each))]
+    if not count and column in numeric and not role.named(role.COUNT.names, {*numeric} - {column}):
+        column, count = None, column
+    times = count or resolve(source, {role.COUNT: None}, [*by, column or ""])[role.COUNT]
+    if not column and all(each == times or numbers_rows(source.sample[each]) for each in free):
+        return _Columns(times=times)
+    # Further counts are no names of kinds, if words could be.
+    taken = [
+        *by,
+        times,
+        *(numeric if len(numeric) < len(free) and not role.named(role.KIND.names, numeric) else []),
+    ]
+    return _Columns(resolve(source, {role.KIND: column}, taken)[role.KIND], times)
+
+
+def _count_items(source: Source, roles: _Columns, by: Sequence[str], ignore_case: bool) -> _Rows:
     """Count in the table's own engine, from which only the frequencies come back.
 
     Tidying every row would double the time, so that is done in a second pass, if the first one
@@ -102,7 +156,9 @@ def _count_items(source: Source, roles: Roles, by: Sequence[str], ignore_case: b
         kinds = items.group_by("kind", *keys).agg(times=nw.len())
         marked = kinds.with_columns(blank=blank.fill_null(True), untidy=untidy.fill_null(False))
         found = to_lists(marked.group_by("times", "blank", "untidy", *keys).agg(kinds=nw.len()))
-        return found, [read_labels(found[key], name) for key, name in zip(keys, by, strict=True)]
+        return found, [
+            read_labels(found[key], name, source) for key, name in zip(keys, by, strict=True)
+        ]
 
     (found, labels), respelled = count(frame), {}
     for key, (values, codes, _) in zip(keys, labels, strict=True):
@@ -131,10 +187,10 @@ def _tidied(frame: LazyFrame[Any]) -> LazyFrame[Any]:
     return frame.with_columns(kind.str.strip_chars(" "))
 
 
-def _read_counts(source: Source, roles: Roles, by: Sequence[str], ignore_case: bool) -> _Rows:
+def _read_counts(source: Source, roles: _Columns, by: Sequence[str], ignore_case: bool) -> _Rows:
     """Read the rows in Python. The counts of rows that name the same kind add up."""
     rows = source.fetch(*filter(None, roles), *by)
-    labels = [read_labels(rows[name], name) for name in by]
+    labels = [read_labels(rows[name], name, source) for name in by]
     times = whole_numbers(rows, roles.times).tolist() if roles.times else [1] * len(rows)
     if roles.kinds:
         return _Rows(labels, times, whole_numbers(rows, roles.kinds).tolist())
