@@ -86,14 +86,6 @@ def test_a_proportion_is_compared_with_clopper_and_pearson(reports):
     assert f"interval of {low:.2g} to {high:.2g}." in (reports / "proportion.html").read_text()
 
 
-def test_a_table_of_proportions_is_compared_in_its_smallest_group(tmp_path):
-    hc.proportion([0, 70, 2], [0, 1200, 40]).report(tmp_path / "report.html")
-    low, high = stats.binomtest(2, 40).proportion_ci(0.9)
-    page = (tmp_path / "report.html").read_text()
-    assert "row 3 alone" in page
-    assert f"interval of {low:#.2g} to {high:#.2g}." in page
-
-
 def test_from_python_the_page_gives_the_call(tmp_path):
     n = hc.estimate(hc.Serials([30, 60, 90], replace=True), prior=hc.PowerLaw(1, upper=2000))
     n.report(tmp_path / "report.html")

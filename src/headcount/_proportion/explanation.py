@@ -65,7 +65,7 @@ def _explain_table(table: Proportions, prob: float) -> Answer:
     )
     seen = table.distribution if isinstance(table.distribution, Proportion) else None
     return Answer(
-        Headline(f"Proportions{rest}", "Proportions of ", rest),
+        Headline(f"Proportions{rest}", "Proportions of ", rest, "proportion"),
         _background(seen, table.notes) if seen else [],
         {
             "prob": table.prob,

@@ -61,7 +61,11 @@ def read_trials(source: Source, named: dict[Role, str | None], by: str | Sequenc
     if FAILURES in roles:  # A sum of floats cannot wrap around, and is exact below the limit.
         tries = hits + tries.astype(float)
     if (bad := np.flatnonzero(hits > tries)).size:
-        raise InputError(too_many(hits[bad[0]], tries[bad[0]], f", in {rows.place(bad[0])}"))
+        text = too_many(hits[bad[0]], tries[bad[0]], f", in {rows.place(bad[0])}")
+        if TRIALS in roles and (hits >= tries).all():
+            swapped = {"successes": roles[TRIALS], "trials": roles[SUCCESSES]}
+            raise Question(text, [Choice("The columns are the other way round", swapped)])
+        raise Question(text, [Choice("Leave out such rows", rows.skipping(bad))])
 
     columns = {name: read_labels(rows[name], name, source if by else None) for name in names}
     notes, shown = source.remarks(), np.arange(len(rows))

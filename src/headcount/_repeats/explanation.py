@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -28,7 +28,6 @@ _BARELY_DETERMINED = 3
 """A total is called so if the ends of its 90% interval differ by more than this factor."""
 _AFTER_THE_TOTAL = "Estimate", "Missed", "Later", "Sensitivity"
 """The sections that are left to the report when an extrapolation leads."""
-_NOT_IN_A_BOUND = ("mass", "missed", "determined", "readings", "prior", "cut_off", "sensitivity")
 _TINY_CHANCE = 1e-5
 
 
@@ -41,9 +40,9 @@ def explain_repeats(
     more = _explain_more(repeats, multiple, prob, prior)
     if (bound := repeats.bound(prob)) and not prior.proper:
         total, doubt = explain(bound, prob), []
-        figure = str(total.headline)
-        words = f"{figure.partition(', with')[0]} ", f", with{figure.partition(', with')[2]}"
-        lead = Headline(_kinds(bound.low).join(words), *words, "kinds", None, bound.low)
+        lead, figure = cast("Headline", total.headline), str(total.headline)
+        usual = f"{lead.before}{_kinds(bound.low)}{lead.after}"
+        lead = replace(lead, usual=usual, quantity="kinds")
     else:
         posterior = combine(prior, (repeats,))
         total, doubt = explain(posterior, prob), _doubt(repeats, posterior, prob)
@@ -67,7 +66,7 @@ def explain_repeats(
         total,
         headline=account.misfit or lead,
         sections=list(sections.values()),
-        facts={**dict.fromkeys([*_NOT_IN_A_BOUND, "conflict"]), **total.facts, **more.facts},
+        facts={**total.facts, **more.facts},
         pictures=[*more.pictures, *others],
     )
 
@@ -156,7 +155,7 @@ def _explain_groups(groups: RepeatsGroups, prob: float) -> Answer:
     rest = f" in {counted(len(groups), 'sample')}, with {percent(groups.prob)} intervals."
     account = groups.account
     return Answer(
-        Headline(f"The kinds{rest}", "The ", rest),
+        Headline(f"The kinds{rest}", "The ", rest, "kinds"),
         [
             Section("Columns", legend),
             Section("Seen", account.seen),

@@ -300,6 +300,7 @@ class Repeats(Evidence, Result):
                 "classical": dict.fromkeys(["chao1", "chao2"])
                 | {name.lower(): chao, "ace": ace, "good_turing": good_turing},
                 "fit_check": asdict(self.fit.check),
+                **dict.fromkeys(["determined", "readings"]),
             },
             questions=self._doubts,
             methods=describe_model(self.weights, bool(self.units), self.equal_abundance),
