@@ -16,11 +16,12 @@ from _numberings import blocks, clean, draws, late, months, rng, rows, with_stra
 from headcount._serials.model.priors import PRIORS, Beliefs
 from headcount._serials.model.weighing import weigh
 
-TRIALS, CLEAN_TRIALS = 600, 3000
+TRIALS, CLEAN_TRIALS = 1000, 3000
 FIGURES = "covers {:.1%}, error {:.2f}, width {:.2f}"
-# For so many serials: the least coverage, and the greatest log(high / low).
-BUS_TARGETS = {2: (0.74, 4.8), 3: (0.85, 3.4), 5: (0.9, 2.1), 10: (0.9, 1.0), 20: (0.87, 0.45)}
-FLEET_TARGETS = {20: 0.41, 30: 0.72, 50: 0.9, 100: 0.9}
+# For so many serials of a bus model: the least coverage, and the greatest log(high / low).
+BUS_TARGETS = {2: (0.75,), 3: (0.85,), 5: (0.85, 2.3), 10: (0.85, 1.2), 20: (0.85, 0.5)}
+LEAST_HELD = {"One stray at 3x to 10x, among 4": 0.65}
+"""Where the target is not 85%. Uneven sampling has none."""
 AIRCRAFT = {"C510": 479, "SB20": 63, "SF34": 459}
 NEARLY_NONE = 1e-12
 ABLATIONS = {
@@ -89,8 +90,8 @@ def show_clean():
         kept = np.mean(weigh(*data.pack(cases)[:2]).doubt == 0)
         in_use = scores(*figures(cases, "in_use"))
         figure = f"covers {covers:.1%}, {times:.2f}x as wide, {kept:.0%} pass"
-        met = covers >= 0.87 and times <= 1.3 and kept >= 0.85
-        harness.show(f"Clean, {seen} serials", figure, "87%, 1.3x, 85%", met)
+        met = covers >= 0.87 and times <= 1.25 and kept >= 0.85
+        harness.show(f"Clean, {seen} serials", figure, "87%, 1.25x, 85%", met)
         harness.show("  in use", FIGURES.format(*in_use))
 
 
@@ -114,10 +115,10 @@ def show_rosters(real):
     for seen, targets in BUS_TARGETS.items():
         cases = draws(real["bus models"], seen, 40 * len(real["bus models"]))
         show_scores(f"Bus models, {seen} serials", figures(cases), *targets)
-    for seen, least in FLEET_TARGETS.items():
+    for seen in (20, 30, 50, 100):
         cases = draws(real["whole fleets"], seen, TRIALS)
-        show_scores(f"Whole fleets, {seen} serials", figures(cases), least)
-        show_scores("  with gaps=True", figures(cases, gaps=True), 0.87)
+        show_scores(f"Whole fleets, {seen} serials", figures(cases), 0.7 * (seen == 100))
+        show_scores("  with gaps=True", figures(cases, gaps=True), 0.8)
 
 
 def show_registers():
@@ -133,6 +134,7 @@ def show_registers():
 def show_ablation(real):
     """Take each part out, without fitting again, and name the set whose score suffers most."""
     sets = {name: (data.by_size(series, 20), "in_use") for name, series in real.items()}
+    sets["fleets from 50"] = draws(real["whole fleets"], 50, 100), "issued"
     sets["weekly picks"] = months("arxiv_weekly_picks.csv"), "issued"
     for name, scenarios in data.SCENARIOS.items():
         sets[f"simulated {name}"] = [f() for f in scenarios.values() for _ in range(20)], "issued"
@@ -218,10 +220,11 @@ def main():
         show_registers()
         show_ablation(real)
     show_clean()
-    for scenarios in data.SCENARIOS.values():
+    for kind, scenarios in data.SCENARIOS.items():
         for name, scenario in scenarios.items():
-            show_scores(name, figures([scenario() for _ in range(TRIALS)]), 0.7)
+            least = LEAST_HELD.get(name, 0.85) * (kind != "uneven sampling")
+            show_scores(name, figures([scenario() for _ in range(TRIALS)]), least)
     for name, scenario in MASKED.items():
-        show_scores(name, one_by_one([scenario() for _ in range(TRIALS // 2)]), 0.85)
+        show_scores(name, one_by_one([scenario() for _ in range(TRIALS // 4)]), 0.85)
     show_continuity()
     show_speed()

@@ -26,6 +26,7 @@ from headcount._serials.model.priors import BLOCKS, MODELS, PLAIN, STEPS
 from headcount._serials.model.readings import single_block
 from headcount._serials.model.register import Register
 from headcount._serials.model.steps import HEAD, common_step
+from headcount._serials.model.weighing import weigh
 from headcount._serials.pictures import draw_number_line, draw_serials
 
 ISSUED = Section(
@@ -134,8 +135,10 @@ def _models(posterior: SerialPosterior) -> list[_Model]:
 def _worth_naming(posterior: SerialPosterior) -> list[_Model]:
     """Return the probable models, and any likely step that the pretest let pass."""
     best, *others = _models(posterior)
-    if not others and common_step(best.numbering.serials[:HEAD].tolist()) > best.numbering.step:
-        models = _models(in_use) if (in_use := posterior.second_figure()) else []
+    serials, register = best.numbering.serials[:HEAD], best.numbering.register
+    if not (others or register.step) and common_step(serials.tolist()) > best.numbering.step:
+        likely = weigh(serials, [len(serials)]).models[0, STEPS] >= _WORTH_NAMING
+        models = _models(in_use) if likely and (in_use := posterior.second_figure()) else []
         others = [each for each in models if each.name == MODELS[STEPS]]
     return [best, *(each for each in others if each.probability >= _WORTH_NAMING)]
 
