@@ -1,6 +1,6 @@
 """The request for a plan."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from headcount._core.results import Result
 from headcount._distributions.priors import DEFAULT_PRIOR
@@ -10,6 +10,7 @@ from headcount._probes.request import read_probes
 from headcount._recapture.api.options import ExactIds
 from headcount._recapture.request import EqualCatchability, read_recaptures
 from headcount._repeats import request as repeats
+from headcount._repeats.reader.options import TableOptions
 from headcount._request import options
 from headcount._request.data import Data
 from headcount._request.declaration import Example, Option, request
@@ -48,15 +49,12 @@ def plan(
     exact_ids: ExactIds = None,
     equal_catchability: EqualCatchability = False,
     fraction: repeats.Fraction = None,
-    count: repeats.CountColumn = None,
-    layout: repeats.TableLayout = None,
-    kinds_in: repeats.Orientation = None,
-    ignore_case: repeats.IgnoreCase = False,
     divide_by: repeats.DivideBy = None,
     chance: Annotated[str, Option("How sure to be of reaching the goal.", "", "SHARE")] = "0.9",
     prior: options.Prior = "power:1",
     upper: options.Upper = None,
     prob: float,
+    **table: Unpack[TableOptions],
 ) -> Result:
     """Tell how much evidence it takes for an interval of a given width, or another goal.
 
@@ -72,12 +70,8 @@ def plan(
     if data.words or data.files:
         seen: Evidence
         if using == "repeats" or kinds is not None or novelty or fraction:
-            table = {"column": column, "count": count, "layout": layout, "kinds_in": kinds_in}
-            seen = repeats.read_repeats(
-                data,
-                {**table, "ignore_case": ignore_case},
-                {"fraction": fraction, "divide_by": divide_by},
-            )
+            model = {"fraction": fraction, "divide_by": divide_by}
+            seen = repeats.read_repeats(data, column, table, model)
         elif using == "recaptures" or marked:
             seen = read_recaptures(data, exact_ids=exact_ids, equal_catchability=equal_catchability)
         elif using == "probes" or space:

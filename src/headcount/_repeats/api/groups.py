@@ -1,6 +1,6 @@
 """The kinds in each group of a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
@@ -12,13 +12,10 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.bound import Bound
 from headcount._inference.groups import Groups, as_columns
 from headcount._inference.posterior import Posterior, combine
-from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats
+from headcount._repeats.api.repeats import DEFAULT_TIMES, FileOptions, Repeats, model_options
 from headcount._repeats.model.frequencies import Frequencies, common_factor
-from headcount._repeats.reader.matrix import ALL_TOGETHER, KindsIn
-from headcount._repeats.reader.roles import Layout
+from headcount._repeats.reader.matrix import ALL_TOGETHER
 from headcount._repeats.reader.samples import read_samples
-from headcount._tables.options import ReadOptions
-from headcount._tables.sources import open_source
 
 _FIGURES = "draws", "seen", "novelty", "later", "later_low", "later_high", "median", "low", "high"
 
@@ -39,35 +36,21 @@ def repeats_groups(
     by: str | Sequence[str] = (),
     *,
     column: str | None = None,
-    count: str | None = None,
-    layout: Layout | None = None,
-    kinds_in: KindsIn | None = None,
-    matrix_columns: Sequence[str] = (),
-    ignore_case: bool = False,
-    fraction: float | str | None = None,
-    equal_abundance: bool = False,
-    models: Mapping[str, float] | None = None,
-    divide_by: int | None = None,
     times: float = DEFAULT_TIMES,
     prob: float = 0.9,
-    **reading: Unpack[ReadOptions],
+    **options: Unpack[FileOptions],
 ) -> RepeatsGroups:
     """Count the kinds in each group of a table, reading it as `Repeats.from_file` does.
 
     Each group is a sample by itself, and a kind may belong to several. A matrix needs no `by`: it
     has a row for each site, and a last one for ``"all together"``.
     """
-    source, prob = open_source(data, **reading), probability(prob)
-    read = read_samples(source, by, column, count, layout, kinds_in, matrix_columns, ignore_case)
+    model, prob = model_options(options), probability(prob)
+    read = read_samples(data, by, column, options)
     samples = list(read.groups.values())
-    doubts = [] if divide_by else common_factor(samples)
-    make = partial(
-        Repeats,
-        fraction=fraction,
-        equal_abundance=equal_abundance,
-        models=models,
-        divide_by=divide_by or 1,
-    )
+    doubts = [] if model.get("divide_by") else common_factor(samples)
+    model["divide_by"] = model.get("divide_by") or 1
+    make = partial(Repeats, **model)
     last = make(samples[-1])
 
     def total(repeats: Repeats) -> Posterior | Bound:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any, Self, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,12 +30,10 @@ from headcount._repeats.model.fit import AbundanceFit, Sample
 from headcount._repeats.model.frequencies import Frequencies, common_factor
 from headcount._repeats.model.kinds import Occupancy
 from headcount._repeats.model.priors import EVEN, FAMILIES, FINITE, describe_model
-from headcount._repeats.reader.matrix import KindsIn
-from headcount._repeats.reader.roles import Layout
+from headcount._repeats.reader.options import TableOptions
 from headcount._repeats.reader.samples import read_samples
 from headcount._tables.cells import is_blank
 from headcount._tables.options import ReadOptions
-from headcount._tables.sources import open_source
 
 _MOST_DRAWS, _MOST_TIMES = 10**13, 1e12
 DEFAULT_TIMES = 10.0
@@ -48,6 +46,17 @@ class RepeatsOptions(TypedDict, total=False):
     equal_abundance: bool
     models: Mapping[str, float] | None
     divide_by: int | None
+
+
+class FileOptions(RepeatsOptions, TableOptions, ReadOptions, total=False):
+    """Those, and the options for reading a table."""
+
+
+def model_options(options: FileOptions) -> RepeatsOptions:
+    """Take the keyword arguments of `Repeats` out of `options`."""
+    given = cast("dict[str, Any]", options)
+    names = RepeatsOptions.__annotations__.keys() & given.keys()
+    return cast("RepeatsOptions", {name: given.pop(name) for name in names})
 
 
 class Repeats(Evidence, Result):
@@ -171,20 +180,7 @@ class Repeats(Evidence, Result):
 
     @classmethod
     def from_file(
-        cls,
-        data: TableLike,
-        *,
-        column: str | None = None,
-        count: str | None = None,
-        layout: Layout | None = None,
-        kinds_in: KindsIn | None = None,
-        matrix_columns: Sequence[str] = (),
-        ignore_case: bool = False,
-        fraction: float | str | None = None,
-        equal_abundance: bool = False,
-        models: Mapping[str, float] | None = None,
-        divide_by: int | None = None,
-        **reading: Unpack[ReadOptions],
+        cls, data: TableLike, *, column: str | None = None, **options: Unpack[FileOptions]
     ) -> Self:
         """Read a file or a table. Items are counted in the table's own engine, at any size.
 
@@ -192,29 +188,16 @@ class Repeats(Evidence, Result):
         ----------
         column
             The column that names the kind or, among frequencies, says how many times it was seen.
-        count
-            The column of each kind's count or, among frequencies, of the number of kinds.
-        layout
-            Whether a row is one of the ``"items"``, a kind with one of the ``"counts"``, or one of
-            the ``"frequencies"``; or whether the table is a ``"matrix"`` of counts by site, which
-            are added up, or of ``"incidence"``. By default the names of the columns tell.
-        kinds_in, matrix_columns
-            Whether a matrix has its kinds in ``"rows"`` or ``"columns"``, and which columns it
-            consists of, if not all that hold counts.
-        ignore_case
-            Whether ``The`` and ``the`` are one kind.
+        **options
+            `count` is the column of each kind's count or, among frequencies, of the number of
+            kinds. `layout` says whether a row is one of the ``"items"``, a kind with one of the
+            ``"counts"``, or one of the ``"frequencies"``; or whether the table is a ``"matrix"`` of
+            counts by site, which are added up, or of ``"incidence"``. A matrix has its `kinds_in`
+            ``"rows"`` or ``"columns"``, and may be limited to `matrix_columns`. `ignore_case` makes
+            ``The`` and ``the`` one kind. The rest are as for `Repeats`, and for any table.
         """
-        source = open_source(data, **reading)
-        read = read_samples(
-            source, None, column, count, layout, kinds_in, matrix_columns, ignore_case
-        )
-        repeats = cls(
-            *read.groups.values(),
-            fraction=fraction,
-            equal_abundance=equal_abundance,
-            models=models,
-            divide_by=divide_by,
-        )
+        model, read = model_options(options), read_samples(data, None, column, options)
+        repeats = cls(*read.groups.values(), **model)
         repeats._notes, repeats._doubts = read.notes, [*read.questions, *repeats._doubts]
         return repeats
 

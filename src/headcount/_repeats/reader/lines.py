@@ -4,7 +4,7 @@ import re
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
-from headcount._repeats.reader.roles import Layout
+from headcount._repeats.reader.options import Layout
 from headcount._tables.cells import as_text
 from headcount._tables.messages import shown
 from headcount._tables.sources import Source

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from headcount._core.arrays import Ints
 from headcount._core.errors import check_choice
 from headcount._core.questions import Choice, Question
 from headcount._repeats.model.frequencies import Frequencies
+from headcount._repeats.reader.options import KindsIn
 from headcount._repeats.reader.roles import CELLS, KIND, are_counts, named
 from headcount._tables.cells import as_text, is_blank, read_mark, whole_numbers
 from headcount._tables.labels import read_labels
@@ -17,7 +17,6 @@ from headcount._tables.messages import names_listed
 from headcount._tables.roles import filled, numbers_rows, resolve
 from headcount._tables.sources import Source
 
-KindsIn = Literal["rows", "columns"]
 Label = str | int | None
 
 ALL_TOGETHER = "all together"

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
 from headcount._core.questions import Choice, Question
+from headcount._repeats.reader.options import Layout
 from headcount._tables.cells import read_count, read_mark
 from headcount._tables.messages import names_listed
 from headcount._tables.roles import Role, filled, numbers_rows
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import SAMPLE_ROWS, name_key
-
-Layout = Literal["items", "counts", "frequencies", "matrix", "incidence"]
 
 _TIMES = r"(n|num|no|numberof)?(times(seen|caught|observed|captured)?|captures|sightings)"
 _COUNT = rf"counts?|cnt|n|freq(uency|uencies)?|abundances?|individuals|occurrences|tally|{_TIMES}"
@@ -95,13 +94,14 @@ def find_layout(source: Source, free: list[str], column: str | None, count: str 
     in_log = column and source.large and len(cells[column]) == SAMPLE_ROWS
     if not numeric or (labels and (in_log or not (listed and others))):
         return "items"
-    layouts = ["counts", "items"]
-    if others[1:]:
-        ticks = all((read_mark(cell) or 0) <= 1 for name in others[1:] for cell in cells[name])
-        wide = ["incidence", "matrix"] if ticks else ["matrix", "incidence"]
-        histogram = ["frequencies"] * (not labels)
-        first_rises = _rise_from_few(cells[others[0]]) and not ticks
-        layouts = (histogram + wide if first_rises else wide + histogram) + layouts
+    # A first column that rises from 1 gives the times seen, or numbers the rows of a matrix.
+    rises = not labels and _rise_from_few(cells[others[0]])
+    ticks = all((read_mark(cell) or 0) <= 1 for name in others[1:] for cell in cells[name])
+    wide = (["incidence", "matrix"] if ticks else ["matrix", "incidence"]) * bool(
+        others[1 + rises :]
+    )
+    histogram = ["frequencies"] * bool(others[1:] and not labels)
+    layouts = [*(histogram + wide if rises and not ticks else wide + histogram), "counts", "items"]
     raise Question(
         f"The numbers under {names_listed(others)} in {source.name} can be read in several ways. "
         "What is each row?",

@@ -6,20 +6,23 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
+from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, check_choice
 from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted
 from headcount._repeats.model.frequencies import Frequencies
 from headcount._repeats.reader import roles as role
 from headcount._repeats.reader.lines import split_lines
-from headcount._repeats.reader.matrix import KindsIn, Label, Matrix
+from headcount._repeats.reader.matrix import Label, Matrix
+from headcount._repeats.reader.options import Layout, TableOptions
 from headcount._tables.cells import BLANK_WORDS, as_text, whole_numbers
 from headcount._tables.labels import Labels, read_labels
 from headcount._tables.messages import names_listed
 from headcount._tables.roles import BY, filled, numbers_rows, resolve
-from headcount._tables.sources import Source
+from headcount._tables.sources import Source, open_source
 from headcount._tables.sources.engine import to_lists
 
 if TYPE_CHECKING:
@@ -56,26 +59,24 @@ class _Rows(NamedTuple):
 
 
 def read_samples(
-    source: Source,
-    by: Sequence[str] | None,
-    column: str | None,
-    count: str | None,
-    layout: role.Layout | None,
-    kinds_in: KindsIn | None,
-    matrix_columns: Sequence[str],
-    ignore_case: bool,
+    data: TableLike, by: Sequence[str] | None, column: str | None, options: TableOptions
 ) -> Samples:
     """Read a table as `Repeats.from_file` describes, as one sample if `by` is None."""
+    reading: dict[str, Any] = dict(options)
+    count, layout, kinds_in, matrix_columns, ignore_case = (
+        reading.pop(name, None) for name in TableOptions.__annotations__
+    )
+    source = open_source(data, **reading)
     source = source if count or by else split_lines(source, column, layout)
-    given = {each: name for each, name in ((role.KIND, column), (role.COUNT, count)) if name}
+    named = {role.KIND: column, (counts := replace(role.COUNT, wide=None)): count}
+    given = {each: name for each, name in named.items() if name}
     found, split = resolve(source, {BY: by or None, **given}), by is not None
-    by, column, count = found.all(BY), found.get(role.KIND), found.get(role.COUNT)
+    by, column, count = found.all(BY), found.get(role.KIND), found.get(counts)
     free = [each for each in source.columns if each not in by]
     layout = layout or role.find_layout(source, free, column, count)
-    check_choice(layout, "layout", get_args(role.Layout))
-    source.questions[:] = [each for each in source.questions if layout == "counts"]
+    check_choice(layout, "layout", get_args(Layout))
     if layout in ("matrix", "incidence"):
-        matrix = Matrix(source, by, column, matrix_columns, kinds_in)
+        matrix = Matrix(source, by, column, matrix_columns or (), kinds_in)
         samples = matrix.samples(layout == "incidence", split)
         return Samples(matrix.by, samples, [*source.remarks(), *matrix.notes], source.questions)
 
@@ -101,15 +102,17 @@ def read_samples(
         choice = Choice("Yes", {"ignore_case": True})
         source.questions.append(Question("Are kinds that differ only in case one?", [choice]))
 
-    def named(group: tuple[int, ...]) -> tuple[Label, ...]:
-        return tuple(each.values[code] for each, code in zip(rows.labels, group, strict=True))
-
-    samples = {named(group): Frequencies(groups[group]) for group in sorted(groups)}
+    samples = {
+        tuple(each.values[at] for each, at in zip(rows.labels, group, strict=True)): Frequencies(
+            own
+        )
+        for group, own in sorted(groups.items())
+    }
     return Samples(by, samples, notes, source.questions)
 
 
 def _find_columns(
-    source: Source, layout: role.Layout, by: list[str], column: str | None, count: str | None
+    source: Source, layout: Layout, by: list[str], column: str | None, count: str | None
 ) -> _Columns:
     if layout == "items":
         return _Columns(kind=resolve(source, {role.KIND: column}, by)[role.KIND])
@@ -120,7 +123,7 @@ def _find_columns(
     numeric = [each for each in free if role.are_counts(filled(source, each))]
     if not count and column in numeric and not role.named(role.COUNT.names, {*numeric} - {column}):
         column, count = None, column
-    times = count or resolve(source, {role.COUNT: None}, [*by, column or ""])[role.COUNT]
+    times = resolve(source, {role.COUNT: count}, [*by, column or ""])[role.COUNT]
     if not column and all(each == times or numbers_rows(source.sample[each]) for each in free):
         return _Columns(times=times)
     # Further counts are no names of kinds, if words could be.
