@@ -5,7 +5,8 @@ it prints into ``_serials/model/priors.py``.
 
 This is empirical Bayes: the parameters maximise the mean log probability that the posterior gives
 to the true count, within 1%, with each domain weighted alike. A weak normal penalty on their
-logarithms keeps those that the data hardly determine near the round values in `START`.
+logarithms keeps those that the data hardly determine near the round values in `START`. Skips
+differ between domains far more than within one, so their penalty is worth about one domain.
 """
 
 from dataclasses import replace
@@ -17,10 +18,11 @@ from headcount._serials.model.priors import PRIORS, Beliefs
 from headcount._serials.model.weighing import weigh
 
 START = {"late": 2, "blocks": 5, "clumps": 0.1, "strays": 1, "steps": 0.5, "late_blocks": 10}
-START |= {"start_size": 10, "stray_spread": 5, "skips": 0.3, "skip_size": 0.3, "round_lead": 30}
+START |= {"start_size": 10, "stray_spread": 5, "skips": 0.4, "skip_size": 0.25, "round_lead": 30}
 START |= {"hole_size": 3, "hole_spread": 1.5, "hole_error": 0.5, "block_count": 300}
 START |= {"clump_gap": 30, "clumps_apart": 200, "uneven": 3, "unevenness": 0.75}
-PENALTY, FLOOR, NUDGE = 0.002, 1e-5, 0.03
+PENALTY = np.array([0.05 if name.startswith("skip") else 0.002 for name in START])
+FLOOR, NUDGE = 1e-5, 0.03
 DRAWS, SCORED = 30, 150
 """The samples of each size from a domain, for the fit and for its scores."""
 BOTH = ("bus models", "whole fleets", "arXiv months")
@@ -67,7 +69,7 @@ class Objective:
         weight, start = self.weight * (self.domain != without), np.log(list(START.values()))
 
         def height(at):
-            return weight @ self.scores(at) - PENALTY / 2 * np.sum((at - start) ** 2)
+            return weight @ self.scores(at) - PENALTY @ (at - start) ** 2 / 2
 
         for _ in range(rounds):
             unit, here = np.eye(len(logs)), self.scores(logs)

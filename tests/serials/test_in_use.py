@@ -182,5 +182,3 @@ def test_many_samples_at_once_equal_each_alone():
     assert weighed.issued().quantiles(LEVELS).tolist() == [n.ppf(LEVELS).tolist() for n in alone]
     in_use = weighed.in_use()
     assert in_use.quantiles(LEVELS).tolist() == [n.in_use.ppf(LEVELS).tolist() for n in alone]
-    draws, medians = in_use.sample(4000, np.random.default_rng(0)), in_use.quantiles([0.5])
-    assert (draws <= medians).mean(axis=1) == pytest.approx(in_use.cdf(medians)[:, 0], abs=0.03)

@@ -123,7 +123,7 @@ class Posterior(DiscreteDistribution[Count]):
         for log_weight, model in models:
             with suppress(InputError):  # The prior or the other evidence may rule a model out.
                 alone = self.with_factor(factor, model)
-                found.append((log_weight + alone._log_marginal(self.median()), model, alone))
+                found.append((log_weight + alone.log_marginal(self.median()), model, alone))
         total = np.logaddexp.reduce([log for log, _, _ in found])
         readings = [Reading(math.exp(log - total), model, alone) for log, model, alone in found]
         return sorted(readings, key=lambda reading: -reading.probability)
@@ -177,7 +177,7 @@ class Posterior(DiscreteDistribution[Count]):
     def _less(self, amount: int) -> DiscreteDistribution[int]:
         """Return the distribution of the count less `amount`."""
 
-    def _log_marginal(self: Posterior[Any], reference: int) -> float:
+    def log_marginal(self: Posterior[Any], reference: int) -> float:
         """Return the log probability of the evidence, over the prior's weight at `reference`.
 
         Bayes' theorem, solved for its denominator, holds at any count.
@@ -249,7 +249,7 @@ class CountPosterior(Posterior, CountDistribution):
     def log_evidence(self) -> float | None:
         if not self.prior.proper:
             return None
-        return float(self.prior.logpmf(self.median())) + self._log_marginal(self.median())
+        return float(self.prior.logpmf(self.median())) + self.log_marginal(self.median())
 
     def _log_prior_ratio(self, n: int, reference: int) -> float:
         origin = min(n, reference)

@@ -29,7 +29,7 @@ from headcount._serials.model.steps import HEAD, common_step
 from headcount._serials.model.weighing import weigh
 from headcount._serials.pictures import draw_number_line, draw_serials
 
-ISSUED = Section(
+_MEANING = Section(
     "Meaning",
     ["Numbers issued include any that were skipped. Those in use are the ones that things bear."],
     detail=True,
@@ -101,7 +101,7 @@ def _explain(factor: Numbered, given: Posterior, prob: float) -> Answer:
             Section("Numbering", list(_how(posterior))),
             Section("Sample", list(_how_random(numbering))),
             Section("Classical", textbooks, detail=register.complete),
-            ISSUED,
+            _MEANING,
         ],
         {
             "in_use": _figures(in_use, prob) if in_use else None,

@@ -187,11 +187,3 @@ class Mixture:
             low = np.maximum(np.where(short, tried, low).max(axis=0), low)
             high = np.where(short, high, tried).min(axis=0)
         return high.T - 2
-
-    def sample(self, size: int, rng: np.random.Generator) -> Floats:
-        """Return a row of random counts for each sample."""
-        places = np.arange(len(self))[:, None] + rng.random((len(self), size))
-        chosen = np.searchsorted(self.weights.cumsum(), places).clip(0, len(self.rows) - 1)
-        least, scale, shape, power, ends = self.components.select(chosen)
-        y = rng.standard_gamma(1 + ends) / rng.standard_gamma(shape)
-        return np.asarray(least + np.floor(np.maximum(scale * y ** (1 / power) - ends / 2, 0)))
