@@ -152,7 +152,8 @@ def test_a_full_stop_makes_no_new_group():
 
 def test_the_break_between_words_makes_no_new_group():
     models = ["Mk II", "Mk-II", "Mk. II", "MKII", "AB-C", "A-BC", "1-11", "11-1", "111", "1.11"]
-    groups = headcount.estimate_groups({"model": models, "serial": range(1, 11)}, by="model")
+    table = {"model": models, "serial": range(1, 11)}
+    groups = headcount.estimate_groups(table, by="model", keep_labels=["model"])
     seen = dict(zip(groups["model"], groups["seen"], strict=True))
     assert seen == {"Mk II": 4} | dict.fromkeys(models[4:], 1)
 

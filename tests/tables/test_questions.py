@@ -98,8 +98,7 @@ def test_no_choice_ignores_a_block_of_columns_in_silence():
     with pytest.raises(hc.Question) as asked:
         hc.Serials.from_file(table)
     whole, *parts = asked.value.choices
-    source = open_source(table, side_by_side=whole.options["side_by_side"])
-    assert hc.Serials.from_file(source).values.tolist() == [30, 77, 95, 412, 935]
+    assert hc.Serials.from_file(table, **whole.options).values.tolist() == [30, 77, 95, 412, 935]
     assert [each.label for each in parts] == ["Only Serial", "Only Serial (5)"]
 
 

@@ -156,7 +156,6 @@ class Source(ABC):
         self.name, self.options, self.scratch = name, options, scratch
         self.roles: dict[str, Role] = {}
         self.guessed: dict[str, list[str]] = {}
-        self.chosen: dict[str, str] = {}
         self.joined: dict[str, dict[str, str]] = {}
         self.questions: list[Question] = []
         self.sheets: list[str] = []
@@ -191,7 +190,7 @@ class Source(ABC):
         """Say, for the answer, which columns were chosen and which rows were left out."""
         uses = [
             f"the {what} are in column{'s' * bool(names[1:])} {names_listed(names)}"
-            for what, names in ({k: [v] for k, v in self.chosen.items()} | self.guessed).items()
+            for what, names in self.guessed.items()
         ]
         sentence = listed(uses) if uses and len(self.columns) > 1 else ""
         return [f"T{sentence[1:]}."] if sentence else []
