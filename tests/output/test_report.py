@@ -60,7 +60,9 @@ def reports(tmp_path_factory):
 def test_the_answer_comes_first_and_the_command_last(reports):
     page = (reports / "serials.html").read_text()
     parts = [
-        "<h1>About 113 numbers were issued: 90% likely between 91 and 242.",
+        "<h1>About 113 numbers were issued",
+        "90% likely between 91 and 242.</h1>",
+        "are in use",
         "<img",
         "<h2>Seen",
         "<h2>Assumed",

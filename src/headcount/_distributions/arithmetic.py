@@ -196,12 +196,13 @@ def _outline(operand: Operand) -> _Outline:
 
 def _jumps(operation: np.ufunc, a: _Outline, b: _Outline) -> tuple[Floats, Floats]:
     """Return the results, in order, that have a probability of their own, and those."""
-    values, masses = operation.outer(a.values, b.values), np.outer(a.masses, b.masses)
+    values = operation.outer(a.values, b.values).ravel()
+    masses = np.outer(a.masses, b.masses).ravel()
     p, q = (each.masses[each.values == 0].sum() for each in (a, b))
     if operation in SCALING and p + q:  # Zero times anything is zero, even if that has a density.
         values, masses = np.append(values, 0.0), np.append(masses * (values != 0), p + q - p * q)
-    values, position = np.unique(values[masses > _LEAST_JUMP], return_inverse=True)
-    return values, np.bincount(position, masses[masses > _LEAST_JUMP]).astype(float)
+    distinct, position = np.unique(values[masses > _LEAST_JUMP], return_inverse=True)
+    return distinct, np.bincount(position, masses[masses > _LEAST_JUMP]).astype(float)
 
 
 def _integrate(operation: np.ufunc, first: Operand, second: Operand) -> Operand:

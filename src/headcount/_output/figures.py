@@ -123,7 +123,7 @@ def picture_bytes(
 
     file = io.BytesIO()
     with _DRAWING:
-        figure = Figure((_NARROW if narrow else _SIZE[0], _SIZE[1]), _DOTS_PER_INCH, layout="none")
+        figure = Figure((_NARROW if narrow else _SIZE[0], _SIZE[1]), _DOTS_PER_INCH, layout="none")  # type: ignore[arg-type]
         figure.subplots_adjust(left=0.12, bottom=0.17, right=0.99, top=0.94)
         draw(_axes_on(figure))
         choose_fonts(figure)
