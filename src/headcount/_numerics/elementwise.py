@@ -93,3 +93,8 @@ def blockwise(function: Callable[..., Any], *arguments: Any) -> Any:
         block = slice(start, start + BLOCK)
         result[block] = function(*(array[block] for array in flat))
     return result.reshape(arrays[0].shape)
+
+
+def distinct(*arrays: Floats) -> Floats:
+    """Return the sorted union. Without counts NumPy would import its masked arrays, a slow step."""
+    return np.unique(np.concatenate(arrays), return_counts=True)[0]

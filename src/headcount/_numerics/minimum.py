@@ -11,6 +11,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 
 from headcount._core.arrays import Floats
+from headcount._numerics.elementwise import distinct
 from headcount._numerics.ties import TIE
 
 _NODES = (1 - np.cos(np.linspace(0, np.pi, 13))) / 2
@@ -44,7 +45,7 @@ def lowest(function: Function, x: Floats, snap: Function | None = None) -> float
     for _ in range(_MOST_ROUNDS):
         best = first_lowest(values)
         finer = _around(x, best, snap)
-        if np.isin(finer, x).all():
+        if distinct(finer, x).size == distinct(x).size:
             break
         x, values = finer, function(finer)
         if x.size < _NODES.size or not np.isfinite(values).all() or not np.ptp(values):
@@ -85,9 +86,9 @@ def _around(x: Floats, best: int, snap: Function | None) -> Floats:
     nodes = np.append(low + (high - low) * _NODES[:-1], high)
     if low < x[best] < high:
         nodes[1 + np.abs(nodes[1:-1] - x[best]).argmin()] = x[best]
-    if snap and (nodes := np.unique(snap(nodes))).size < _NODES.size:
+    if snap and (nodes := distinct(snap(nodes))).size < _NODES.size:
         nodes = np.append(nodes, snap(np.nextafter(nodes[1:], low)))
-    return np.unique(nodes)
+    return distinct(nodes)
 
 
 def _vertex(curve: Chebyshev, x: Floats) -> float:

@@ -15,6 +15,7 @@ from numpy.polynomial import chebyshev
 from headcount._core.arrays import Bools, Floats
 from headcount._core.errors import InputError
 from headcount._numerics.chebyshev import DEGREE, NODES, TO_SERIES
+from headcount._numerics.elementwise import distinct
 from headcount._numerics.rough import TOLERABLE_NOISE, LogWeight, noise_level
 
 HORIZON = 2.0**1000
@@ -32,7 +33,7 @@ _ROUGH_WHOLE, _ROUGH_REACH = 2.0**21, 2.0**40
 """A rough weight is summed plainly if it ends before the first. Otherwise it is searched up to the
 second, even where a first look finds nothing."""
 _SMOOTH_EDGES = np.exp2(np.arange(8, 1001, dtype=np.float64))
-_ROUGH_EDGES = np.union1d(np.exp2(np.arange(16, 64, 1 / 8)).round(), _SMOOTH_EDGES[8:])
+_ROUGH_EDGES = distinct(np.exp2(np.arange(16, 64, 1 / 8)).round(), _SMOOTH_EDGES[8:])
 _FINEST = 2.0**-42
 """Floats cannot place the nodes of a panel that is narrower than this share of its start."""
 LARGEST_LOG = TOLERABLE_NOISE / 1e-15
@@ -78,8 +79,8 @@ def cover(log_weight: LogWeight, last: float, smooth: bool, landmarks: Floats) -
     landmarks = landmarks[(landmarks > edges[0]) & (landmarks < edges[-1])].round()
     # Few counts reach 2**64, so from there a smooth weight is first tried on every eighth octave.
     probed = np.concatenate([edges[:56], edges[56 :: 8 if smooth else 1], edges[-1:]])
-    probed = np.union1d(probed, landmarks)
-    edges = np.union1d(edges, landmarks)
+    probed = distinct(probed, landmarks)
+    edges = distinct(edges, landmarks)
     log_probed = log_weight(probed)
     log_beyond = _log_beyond(probed, log_probed, last)
     log_masses = log_probed + np.log1p(probed)

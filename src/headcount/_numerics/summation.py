@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Ints
 from headcount._numerics.chebyshev import DEGREE, NODES, TO_SERIES, basis, invert, values_at_nodes
-from headcount._numerics.elementwise import blockwise
+from headcount._numerics.elementwise import blockwise, distinct
 from headcount._numerics.minimum import lowest_integer
 from headcount._numerics.panels import HORIZON, LARGEST_LOG, cover, panel_sums, running_sums
 from headcount._numerics.rough import LogWeight
@@ -187,4 +187,4 @@ class Summation:
         highest = panels.log_scale.max(initial=log_terms.max())
         level = highest + max(1.0, abs(highest))
         with np.errstate(all="ignore"):
-            return lowest_integer(lambda x: level - self._log_weight(x), np.unique(known))
+            return lowest_integer(lambda x: level - self._log_weight(x), distinct(known))
