@@ -172,6 +172,8 @@ def test_the_closed_forms_agree_with_plain_summation(serials):
     for posterior in (n := hc.estimate(serials)), n.in_use:
         summed = posterior.with_prior(hc.PowerLaw(1, upper=10**30))
         assert posterior.ppf(LEVELS).tolist() == summed.ppf(LEVELS).tolist()
+        chances = [sorted(each.probability for each in n.readings) for n in (posterior, summed)]
+        assert chances[0] == pytest.approx(chances[1])
         if math.isfinite(posterior.mean()):
             assert posterior.mean() == pytest.approx(summed.mean(), rel=1e-4)
 

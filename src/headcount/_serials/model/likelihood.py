@@ -153,7 +153,7 @@ class MixtureLikelihood(Numbered):
         least, scale, *_ = self.mixture.components
         return [*(least - 1), *least, *(least + 1), *(least + scale)]
 
-    def closed_form(self, prior: CountDistribution) -> MixtureLikelihood | None:
+    def closed_form(self, prior: object) -> MixtureLikelihood | None:
         return self if prior == DEFAULT_PRIOR and not self.repeats else None
 
     def mean(self, lower: float) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, cast
@@ -10,7 +11,7 @@ from headcount._core.errors import InputError
 from headcount._distributions.conversion import PriorLike
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Count, CountPosterior, ListPosterior, Posterior, Reading
-from headcount._serials.model.likelihood import Numbered
+from headcount._serials.model.likelihood import MixtureLikelihood, Numbered
 from headcount._serials.model.numbering import Numbering
 
 
@@ -60,7 +61,18 @@ class SerialPosterior(Posterior[Count]):
     @cached_property
     def readings(self) -> Sequence[SerialReading]:
         """The models behind the answer, the most probable first: those of the serials, if any."""
-        return [SerialReading(*each) for each in self.readings_of(self._chief)]
+        chief = self._chief
+        if self.factors[1:] or not (
+            isinstance(chief, MixtureLikelihood) and chief.closed_form(self.prior)
+        ):
+            return [SerialReading(*each) for each in self.readings_of(chief)]
+        return [
+            SerialReading(
+                math.exp(log + own.level - chief.level), own, self.with_factor(chief, own)
+            )
+            for log, own in chief.models()
+            if isinstance(own, Numbered)
+        ]
 
     @property
     def numbering(self) -> Numbering | None:
