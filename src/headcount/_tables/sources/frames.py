@@ -182,7 +182,7 @@ def _cleaned(frame: LazyFrame[Any]) -> dict[str, list[Any]]:
 
 def _records(columns: Mapping[Any, Any]) -> list[Record]:
     try:
-        rows = zip(*(map(as_text, _values(cells)) for cells in columns.values()), strict=True)
+        rows = zip(*map(_texts, columns.values()), strict=True)
         return list(enumerate(map(list, rows), 1))
     except (TypeError, ValueError):
         raise InputError(
@@ -190,9 +190,11 @@ def _records(columns: Mapping[Any, Any]) -> list[Record]:
         ) from None
 
 
-def _values(cells: Any) -> Any:
-    """Return a column whose items are values, which those of an Arrow array are not."""
-    return cells.to_pylist() if hasattr(cells, "to_pylist") else cells
+def _texts(cells: Any) -> Iterator[str]:
+    if type(cells) is np.ndarray and cells.dtype.kind in "iu":
+        return map(str, cells.tolist())
+    # The items of an Arrow array are no values.
+    return map(as_text, cells.to_pylist() if hasattr(cells, "to_pylist") else cells)
 
 
 def _as_frame(table: Any) -> Any:
