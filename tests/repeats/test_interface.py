@@ -242,6 +242,7 @@ R_TABLE = '"marsh" "wood"\n"wren" 3 1\n"robin" 2 0\n"owl" 1 1\n"jay" 0 1\n"rook"
         ("species," + SITES, {}),
         ("species," + WITH_SUMS, {}),
         ("site," + TURNED, {}),
+        ("marsh,wood,taxon\n3,1,wren\n2,0,robin\n1,1,owl\n0,1,\n1,0,\n1,0,kite\n", {}),
         ("bird," + SITES, {"kinds_in": "rows"}),
         ("," + TURNED, {"kinds_in": "columns"}),
         (R_TABLE, {"kinds_in": "rows"}),

@@ -107,13 +107,15 @@ def _explain_more(repeats: Repeats, times: float, prob: float, prior: Prior) -> 
     new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
     # An extrapolation takes no account of the prior, and so could contradict a stated one.
     unsaid = times >= repeats.fit.greatest_times or bool(repeats.bound()) or prior != DEFAULT_PRIOR
-    unsaid |= not repeats.fit.check.fits
+    misfit = not repeats.fit.check.fits
     discovery = partial(draw_discovery, repeats, times, prob)
     return Answer(
         "",
         [
-            Section("Later", [kinds], detail=unsaid),
-            Section("Next item", [new], detail=repeats.fraction == 1 or bool(repeats.units)),
+            Section("Later", [kinds], detail=unsaid or misfit),
+            Section(
+                "Next item", [new], detail=repeats.fraction == 1 or repeats.units > 0 or misfit
+            ),
         ],
         {
             "extrapolation": {"times": times, **summary_facts(later, later.interval(prob))},

@@ -54,6 +54,6 @@ def draw_counts(repeats: Repeats, ax: Axes, style: Style) -> None:
     ax.set(
         xlabel="Units seen in" if repeats.units else "Times seen", ylabel=style.quantity("Kinds")
     )
-    ax.tick_params("x", labelsize="small")
+    ax.tick_params("x", labelsize="small", rotation=45 * (shown.stop > 8))
     ax.legend(frameon=False)
     label_numbers(ax.yaxis)

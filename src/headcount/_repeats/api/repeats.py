@@ -267,7 +267,10 @@ class Repeats(Evidence, Result):
             f"{kinds} turned up, and if the sample is random, {name} suggests at least {least}."
         )
         return Account(
-            seen=[f"{counted(size, drawn)}{share} of {kinds}: {rare}.", *self._notes],
+            seen=[
+                f"{counted(size, drawn)}{share} {'with' if self.units else 'of'} {kinds}: {rare}.",
+                *self._notes,
+            ],
             assumed=[
                 f"The {drawn}s were drawn at random, each independently of the others.",
                 *["All kinds are equally common."] * self.equal_abundance,

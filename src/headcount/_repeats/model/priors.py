@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from headcount._core.parameters import parameter, parameters_of
-from headcount._core.wording import listed
 
 _FITTED = "fitted"
 _CHOSEN = "chosen"
@@ -66,8 +65,8 @@ def describe_model(weights: Mapping[str, float], incidence: bool, equal: bool) -
             "their number had the exact occupancy likelihood (Darroch 1958)."
         ]
     count = "number of units was binomial" if incidence else "count was Poisson"
-    families = listed([f"{name} ({weight:.2g})" for name, weight in weights.items()])
-    settings = listed([f"{each.meaning} ({each.value:g})" for each in parameters_of(PRIORS)])
+    families = ", ".join(f"{name} ({weight:.2g})" for name, weight in weights.items())
+    settings = "; ".join(f"{each.meaning} ({each.value:g})" for each in parameters_of(PRIORS))
     return [
         f"Each kind's {count}, given its abundance.",
         "Families of abundance were compared by their zero-truncated (Sanathanan 1972) "

@@ -42,26 +42,25 @@ class Matrix:
         columns: Sequence[str],
         kinds_in: KindsIn | None,
     ) -> None:
-        first = next((each for each in source.columns if each not in by), source.columns[0])
-        heads = filled(source, first)
-        has_names = not are_counts(heads) or numbers_rows(heads) or named(f"{_SITE}|.*id", [first])
-        label = column or (first if has_names and first not in columns else None)
+        free = [each for each in source.columns if each not in (*by, *columns)]
+        # Only in the first column can numbers be names.
+        heads = [each for each in free if not are_counts(filled(source, each))]
+        numbered = [each for each in free[:1] if numbers_rows(source.sample[each])]
+        heads = named(f"{_SITE}|id", free[:1]) + numbered + heads
+        label = column or next(iter(named(f"{KIND.names}|{_SITE}", heads) + heads), None)
         self._names = resolve(source, {CELLS: columns or None}, [*by, label or ""]).all(CELLS)
         rows = source.fetch(*self._names, *by, *filter(None, [label]))
-        for cells in map(rows.columns.__getitem__, self._names):
-            marks = {cell: 0 if is_blank(cell) else read_mark(cell) for cell in set(cells)}
-            cells[:] = [cell if marks[cell] is None else marks[cell] for cell in cells]
+        rows.columns = {**rows.columns, **{name: _counts(rows[name]) for name in self._names}}
         self._cells = np.column_stack([whole_numbers(rows, name) for name in self._names])
-        self._row_names = list(map(as_text, rows[label]) if label else map(str, rows.numbers))
+        names = zip(rows[label] if label else [None] * len(rows), rows.numbers, strict=True)
+        self._row_names = [as_text(name) or f"row {number}" for name, number in names]
         self.notes = self._drop_totals()
-        self._in_rows = (
-            _kinds_in(source, kinds_in, label or next(iter(by), ""), self._names) == "rows"
-        )
+        side = label or next(iter(by), "")
+        self._in_rows = _kinds_in(source, kinds_in, side, self._names) == "rows"
         labels = [read_labels(rows[name], name, source) for name in by]
         self.notes += [note for each in labels for note in each.notes]
-        self._groups = list(
-            zip(*([each.values[at] for at in each.codes] for each in labels), strict=True)
-        )
+        by_row = ([each.values[at] for at in each.codes] for each in labels)
+        self._groups = list(zip(*by_row, strict=True))
         self.by = list(by) or ["site" if self._in_rows or not label else label]
 
     def _drop_totals(self) -> list[str]:
@@ -98,6 +97,12 @@ class Matrix:
         return {
             group: Frequencies(Counter(each[each > 0].tolist())) for group, each in sums.items()
         }
+
+
+def _counts(cells: list[object]) -> list[object]:
+    """Return the counts, and as it is any cell that holds none."""
+    marks = {cell: 0 if is_blank(cell) else read_mark(cell) for cell in set(cells)}
+    return [cell if marks[cell] is None else marks[cell] for cell in cells]
 
 
 def _kinds_in(source: Source, given: KindsIn | None, label: str, columns: list[str]) -> KindsIn:

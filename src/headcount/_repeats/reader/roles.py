@@ -1,6 +1,7 @@
 """Which layout a table has, and the roles of its columns in each."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,7 +31,8 @@ _MEANINGS = {
 
 def are_counts(cells: list[Any]) -> bool:
     """Tell whether most cells are counts or ticks. A damaged one is reported with its row."""
-    return 2 * sum(read_mark(cell) is not None for cell in cells) > len(cells)
+    found = Counter(map(str, cells))
+    return 2 * sum(rows for cell, rows in found.items() if read_mark(cell) is not None) > len(cells)
 
 
 def _are_ids(cells: list[Any]) -> bool:
