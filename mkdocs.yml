@@ -27,6 +27,7 @@ validation:
   omitted_files: warn
 nav:
   - Which method?: index.md
+  - The page: page.md
   - Tutorials:
       - The locomotive problem: tutorials/locomotive.md
       - From taxis to cells: tutorials/taxis.md
@@ -44,7 +45,7 @@ nav:
   - Working with an answer:
       - Priors and sensitivity: priors.md
       - Decisions: decisions.md
-      - Transformations and sums: transformations.md
+      - Revenue, shares and differences: transformations.md
       - Output, plots and reports: output.md
   - Models:
       - Serial numbers: models/serials.md
