@@ -48,7 +48,7 @@ class Geometric(hc.BoundedPrior):
         return -offset / 100
 
 
-assert_type(hc.estimate(Checked(), prior=Geometric()), hc.Posterior[int])
+assert_type(hc.estimate(Checked(), prior=Geometric()), hc.SerialPosterior[int])
 
 shop = hc.rate("orders.csv", every="quarter")
 assert isinstance(shop, hc.Rate)

@@ -59,7 +59,7 @@ class SerialPosterior(Posterior[Count]):
             return None
 
     @cached_property
-    def readings(self) -> Sequence[SerialReading]:
+    def readings(self: SerialPosterior[Any]) -> Sequence[SerialReading]:
         """The models behind the answer, the most probable first: those of the serials, if any."""
         chief = self._chief
         if self.factors[1:] or not (
