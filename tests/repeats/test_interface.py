@@ -171,6 +171,9 @@ def test_each_row_of_groups_is_that_group_alone():
     alone = hc.Repeats(samples["a"])
     assert (first["low"], first["high"]) == tuple(hc.estimate(alone).interval())
     assert hc.repeats_groups(rows, "plot", fraction=0.5).times == 2
+    assert (
+        hc.repeats_groups(rows, "plot").summary().startswith(f"About {first['median']} (a) kinds")
+    )
     assert first["later"] == alone.extrapolate(3).median()
     assert (second["low"], second["median"]) == (hc.Repeats(samples["b"]).bound().low, None)
 
@@ -253,6 +256,7 @@ def test_a_matrix_gives_each_site_and_all_together(table, text, options):
     found = [list(row.values())[:3] for row in rows]
     assert found == [["marsh", 8, 5], ["wood", 3, 3], ["all together", 11, 6]]
     assert rows.posterior("marsh").median() == hc.estimate(hc.Repeats([3, 2, 1, 1, 1])).median()
+    assert rows.to_dict()["headline"]["median"] == rows["median"][-1]
     whole = hc.Repeats.from_file(table(text), layout="matrix", **options)
     assert whole.frequencies == FREQUENCIES
     with pytest.raises(hc.Question):

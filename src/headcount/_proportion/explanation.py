@@ -59,9 +59,14 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
 
 @explain.register
 def _explain_table(table: Proportions, prob: float) -> Answer:
+    medians, names = table["median"], next(iter(table.labels.values()))
+    ends = (
+        f"{rounding(table.posterior_of_row(at).interval())(medians[at])} ({names[at]})"
+        for at in ((int(medians.argmin()), int(medians.argmax())) if len(table) else ())
+    )
     rest = (
-        f" in {counted(len(table), 'group')}: each is about the median, and {percent(table.prob)} "
-        "likely between low and high."
+        f" in {counted(len(table), 'group')}: about {' to '.join(dict.fromkeys(ends))}. Each is "
+        f"{percent(table.prob)} likely between low and high."
     )
     seen = table.distribution if isinstance(table.distribution, Proportion) else None
     return Answer(

@@ -20,6 +20,7 @@ from headcount._output.rows import draw_rows
 from headcount._repeats.api.groups import RepeatsGroups
 from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats
 from headcount._repeats.pictures import draw_counts, draw_discovery
+from headcount._repeats.reader.matrix import ALL_TOGETHER
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -149,15 +150,15 @@ def _explain_groups(groups: RepeatsGroups, prob: float) -> Answer:
     misfits = not groups["fits"].all()
     legend = [
         "Novelty is the chance that the next item is new. Later is the kinds at "
-        f"{groups.times:,.4g} times the sample, and median the kinds in all.",
+        f"{groups.times:,.4g} times the sample, and median the kinds in all, each with its "
+        f"{percent(groups.prob)} interval.",
         *["Where nothing was seen twice, low is a one-sided bound."]
         * bool((np.ma.getmaskarray(groups["high"]) > np.ma.getmaskarray(groups["low"])).any()),
         *["Where no model fits, there is no estimate."] * misfits,
     ]
-    rest = f" in {counted(len(groups), 'sample')}, with {percent(groups.prob)} intervals."
     account = groups.account
     return Answer(
-        Headline(f"The kinds{rest}", "The ", rest, "kinds"),
+        _groups_headline(groups),
         [
             Section("Columns", legend),
             Section("Seen", account.seen),
@@ -170,6 +171,20 @@ def _explain_groups(groups: RepeatsGroups, prob: float) -> Answer:
         questions=account.questions,
         methods=[*account.seen, *account.assumed, *account.methods],
     )
+
+
+def _groups_headline(groups: RepeatsGroups) -> Headline | str:
+    """Give the kinds in all samples together if a row has them, and otherwise the extremes."""
+    medians, names = np.ma.array(groups["median"]), next(iter(groups.labels.values()))
+    if not medians.count():
+        return "No group's total can be estimated."
+    if names[-1] == ALL_TOGETHER and medians[-1] is not np.ma.masked:
+        whole = cast("Posterior", groups.posterior_of_row(len(groups) - 1))
+        return headline(whole.interval(groups.prob), "kinds", after=ALL_TOGETHER, quantity="kinds")
+    ends = (f"{number(medians[at])} ({names[at]})" for at in (medians.argmin(), medians.argmax()))
+    start = f"About {' to '.join(dict.fromkeys(ends))} "
+    rest = f" in each of {counted(medians.count(), 'group')}."
+    return Headline(f"{start}kinds{rest}", start, rest, "kinds")
 
 
 @draw.register(RepeatsGroups)
