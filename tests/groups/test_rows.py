@@ -135,7 +135,7 @@ def test_a_lone_serial_off_the_step_is_set_aside(count):
     typo = np.sort(groups[1])[7] + 3
     result = hc.estimate_groups(table(groups | {1: [*groups[1], typo]}), by="group")
     assert result.numbering.step == 10
-    assert result.notes == {1: f"Probably {typo} set aside."}
+    assert result.notes == {1: "Probably in steps of its own."}
     assert result["median"].tolist() == clean["median"].tolist()
 
 
@@ -204,7 +204,7 @@ def test_strays_and_blocks_are_found_within_a_group():
     groups[5] = [*rng.choice(400, 15) + 1, 950_000]
     groups[8] = np.concatenate([start + rng.choice(900, 12) for start in (1, 300_001, 700_001)])
     result = hc.estimate_groups(table(groups), by="group")
-    assert result.notes == {5: "Probably 950000 set aside.", 8: "Probably 3 blocks."}
+    assert result.notes == {5: "Probably has a stray serial.", 8: "Probably in blocks."}
     assert result["high"][[5, 8]].max() < 10_000
     assert_rows_are_single_estimates(result, groups, first=1, step=1)
     assert hc.estimate_groups(table(groups), by="group", detect=False)["median"][5] > 950_000

@@ -58,7 +58,8 @@ def log_readings(samples: Sequence[Ints], sizes: GammaApproximation, evidence: E
     # The labels run in their natural order or, as probably, in any. A serial out of turn is a slip.
     orders = np.arange(len(samples)), np.argsort([each[len(each) // 2] for each in samples])
     misplaced = np.array([np.sum(labels != np.repeat(each, counts[each])) for each in orders])
-    running = misplaced * math.log(PRIORS.slip) - [0, math.lgamma(len(samples) + 1)] - math.log(2)
+    running = misplaced * math.log(PRIORS.slip / (len(samples) - 1)) - math.log(2)
+    running[1] -= math.lgamma(len(samples) + 1)
     # On one counter, a number under two labels is a slip too, and no further draw.
     twice = len(serials) - len(np.unique(serials))
     odds += twice * math.log(PRIORS.slip * len(serials) / (float(np.ptp(serials)) + 1))

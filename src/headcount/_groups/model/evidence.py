@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats, Ints, systematic_sample
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
 from headcount._core.wording import counted
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model.numbering import Stated, learn
-from headcount._groups.model.pooling.summaries import LEVELS, Summaries, Tabulated
-from headcount._groups.model.priors import PRIORS
+from headcount._groups.model.pooling.summaries import LEVELS, Summaries, Tabulated, interpolated
+from headcount._groups.model.priors import NEGLIGIBLE
 from headcount._groups.model.spacings import GroupedSerials
 from headcount._serials.api.serials import Serials
 from headcount._serials.model import pretest
 from headcount._serials.model.posterior import SerialPosterior
-from headcount._serials.model.priors import MODELS, STEPS, Beliefs
+from headcount._serials.model.priors import MODELS, PLAIN, STEPS, Beliefs
 from headcount._serials.model.runs import log_start_density
 from headcount._serials.model.sample import First, Sample
 from headcount._serials.model.weighing import Weighed
@@ -55,9 +56,7 @@ class GroupEvidence:
     averaged
         Which groups are not plain.
     batches
-        Such groups, weighed together. Under the default prior these are their answers.
-    single
-        The posteriors of those that need more than their distinct serials, under that prior.
+        The groups that may not be plain, weighed together.
     reasons
         By group: why it has no likelihood.
     """
@@ -86,9 +85,7 @@ class GroupEvidence:
         lead = (self.lowest - self._origin) // step + 1
         covered = (self.highest - self.lowest) // step + np.maximum(lead, 1)
         self.averaged = self._suspects(lead * ~self._unknown)
-        self.batches: list[tuple[Ints, Weighed]] = []
-        self.single: dict[int, SerialPosterior] = {}
-        self._average(covered)
+        self.batches = self._average(covered)
         self._unknown |= self._lone_and_late(covered)
         covered -= (np.maximum(lead, 1) - 1) * (self._unknown & ~self.averaged)
         self.summaries = Summaries(self.seen, covered, 1 + self._unknown, stated.replace)
@@ -114,13 +111,14 @@ class GroupEvidence:
         return samples
 
     def weigh(self, indices: Ints) -> list[tuple[Ints, Weighed]]:
-        """Weigh groups under the learnt beliefs: those on the shared step, and any others."""
+        """Weigh groups under the learnt beliefs, in a batch for each kind of stated numbering."""
         self.fetch(indices)
-        parts = (indices[self._off_step[indices] == off] for off in (False, True))
+        parts = defaultdict(list)
+        for index in indices.tolist():
+            parts[self._stated(index)].append(index)
         return [
-            (part, self._stated(part[0]).weigh(self.distinct(part), self._beliefs(part)))
-            for part in parts
-            if len(part)
+            (rows, stated.weigh(self.distinct(rows), self._beliefs(rows)))
+            for stated, rows in zip(parts, map(np.array, parts.values()), strict=True)
         ]
 
     def sample(self, index: int) -> Serials:
@@ -128,37 +126,38 @@ class GroupEvidence:
         spacings = self.groups.spacings
         whole = spacings.seen[index] == self.seen[index] > self._unknown[index]
         if index in self.fetched and (whole or self.averaged[index]):
-            sample = Sample(self.fetched[index], beliefs=self._beliefs(index))
-            sample = sample._replace(masked=self.groups.masked.get(index, sample.masked))
-            first = self.firsts.get(index, self.shared.first)
-            return self._stated(index)._replace(first=first).serials(sample)
+            masked = self.groups.masked.get(index, Sample([]).masked)
+            sample = Sample(self.fetched[index], masked, beliefs=self._beliefs(index))
+            return self._stated(index).serials(sample)
         # Its two ends are all that is kept, and they decide its likelihood.
         ends, seen = sorted({int(self.lowest[index]), int(self.highest[index])}), self.seen[index]
         sample = Sample(ends, unlisted=int(seen) - 2) if ends[1:] else Sample(ends * seen)
         origin, step = int(self._origin[index]), self.numbering.step
         first = "unknown" if self._unknown[index] else origin + (ends[0] - origin) % step
-        return Stated(self.stated.replace, first, step, None, self.last and seen > 2).serials(
-            sample
-        )
+        plain = Stated(self.stated.replace, first, step, None, self.last and seen > 2)
+        return plain.serials(sample)
 
-    def is_single(self, indices: Ints) -> Bools:
-        """Mark the groups whose distinct serials are not all that counts."""
-        unusual = np.isin(indices, [*self.groups.masked, *self.firsts])
-        return np.asarray(unusual | self.stated.replace | (not self.stated.detect))
+    def is_exact(self, indices: Ints) -> Bools:
+        """Mark the groups whose distinct serials are all that counts, so that a batch is exact."""
+        usual = self.stated.detect and not self.stated.replace
+        return np.asarray(~np.isin(indices, [*self.groups.masked]) & usual)
 
-    def quantiles(self, indices: Ints) -> Tabulated:
-        """Tabulate those of some groups that are averaged, under the default prior."""
-        wanted = indices[self.averaged[indices]]
-        single = np.isin(wanted, [*self.single])
-        parts = [
-            Tabulated(np.array([at]), np.array([self.single[at].ppf(LEVELS)], float))
-            for at in wanted[single]
-        ]
-        for rows, weighed in self.batches:
-            places = np.flatnonzero(np.isin(rows, wanted[~single]))
-            if places.size:
-                parts.append(Tabulated(rows[places], weighed.issued()[places].quantiles(LEVELS)))
-        return Tabulated.joined(parts)
+    def quantiles(self, indices: Ints, *, pretested: bool = True) -> Tabulated:
+        """Tabulate the counts of those groups that may not be plain, under the default prior.
+
+        They are numbered by their places among the sorted `indices`.
+        """
+        parts = [Tabulated()]
+        for rows, weighed in self.batches if pretested else self.weigh(indices):
+            doubted = ~self._unknown[rows] & (weighed.models[:, PLAIN] < 1 - NEGLIGIBLE)
+            doubted = self.averaged[rows] | doubted & (self.seen[rows] > 1) & (not pretested)
+            if (kept := np.flatnonzero(doubted & weighed.fits & np.isin(rows, indices))).size:
+                counts = (weighed.issued() if pretested else weighed.average())[kept]
+                # Among many groups, every fourth quantile is enough.
+                every = slice(None, None, 1 if len(kept) <= MOST_GROUPS else 4)
+                tables = interpolated(counts.quantiles(LEVELS[every]), len(LEVELS))
+                parts.append(Tabulated(np.searchsorted(indices, rows[kept]), tables))
+        return Tabulated(*map(np.concatenate, zip(*parts, strict=True)))
 
     def models(self) -> Floats:
         """Return each model's probability on average over the groups."""
@@ -168,21 +167,21 @@ class GroupEvidence:
         return sums / max(sums.sum(), 1)
 
     def _stated(self, index: int) -> Stated:
-        return self.shared._replace(step=self.stated.step) if self._off_step[index] else self.shared
+        step = self.stated.step if self._off_step[index] else self.shared.step
+        return self.shared._replace(first=self.firsts.get(index, self.shared.first), step=step)
 
     def _beliefs(self, indices: Any) -> Beliefs:
         origin = self._origin[indices]
         return Beliefs(self.numbering.weights, origin if origin.ndim else int(origin), self.last)
 
     def _teachers(self) -> Ints:
-        """Choose the groups to learn from, evenly over the table, and fetch them."""
+        """Choose the groups to learn from, as a seeded sample, and fetch them."""
         able = (self.seen > 0) & self.stated.detect
         able[list(self.firsts)] = False
         rows = np.flatnonzero(able)
         room = MOST_SERIALS * len(rows) // max(int(self.groups.listed.sum()), 1)
-        teachers = (
-            systematic_sample(rows, min(room, MOST_GROUPS)) if room and rows.size else rows[:0]
-        )
+        count = min(room, MOST_GROUPS, len(rows))
+        teachers = np.sort(np.random.default_rng(0).choice(rows, count, replace=False))
         teachers = teachers[self.groups.listed[teachers] <= MOST_SERIALS]
         first = rows[:FIRST_ROWS]
         self.fetch(np.union1d(teachers, first[self.groups.listed[first].cumsum() <= MOST_SERIALS]))
@@ -199,12 +198,8 @@ class GroupEvidence:
         known = np.array([*self.fetched], dtype=np.int64)
         repeated = self.seen[known] > spacings.seen[known]
         suspect[known[(spacings.take(known).divisor > step) | repeated]] = True
-        weights, usual = self.numbering.weights, Beliefs().priors.weights
-        stepped = (
-            weights is not None
-            and step == 1
-            and weights[STEPS] * MOST_GROUPS > 1 + PRIORS.concentration * usual[STEPS]
-        )
+        weights = self.numbering.weights
+        stepped = weights and not self.shared.step and weights[STEPS] * MOST_GROUPS > 1
         for start in range(0, len(lead) * stated.detect, _BLOCK):
             block = slice(start, start + _BLOCK)
             part = spacings.take(block)
@@ -216,7 +211,7 @@ class GroupEvidence:
                     part.widest / step,
                     part.log_gaps - gaps * np.log(step),
                     lead[block].clip(0).astype(np.float64),
-                    part.divisor.astype(np.float64) if stepped and not stated.step else 1.0,
+                    part.divisor.astype(np.float64) if stepped else 1.0,
                     Beliefs(weights),
                     late=self.shared.first is None,
                 )
@@ -224,25 +219,21 @@ class GroupEvidence:
         suspect[[*self.groups.masked, *self.firsts]] = True
         return np.asarray(suspect & (self.seen > 0))
 
-    def _average(self, least: Ints) -> None:
+    def _average(self, least: Ints) -> list[tuple[Ints, Weighed]]:
         """Weigh the suspects, clear those that prove plain, and note the others' `least` counts."""
-        suspects = np.flatnonzero(self.averaged)
-        progress.info("Weighing the numberings of %s", counted(len(suspects), "group"))
-        single = suspects[self.is_single(suspects)].tolist()
-        self.fetch(suspects)
-        self.batches = self.weigh(np.setdiff1d(suspects, single))
-        for rows, weighed in self.batches:
-            self.averaged[rows] = doubted = weighed.fits & (
-                (weighed.doubt > 0) | self._off_step[rows]
-            )
-            least[rows[doubted]] = weighed.issued().least[doubted]
-            single += rows[~weighed.fits].tolist()
-        for index in single:
-            try:
-                self.single[index] = SerialPosterior.of(DEFAULT_PRIOR, (self.sample(index),))
-                self.averaged[index], least[index] = True, self.single[index].support()[0]
-            except InputError as error:
-                self.averaged[index], self.reasons[index] = False, str(error)
+        progress.info("Weighing the numberings of %s", counted(int(self.averaged.sum()), "group"))
+        batches = self.weigh(np.flatnonzero(self.averaged))
+        for rows, weighed in batches:
+            for index in rows[~weighed.fits].tolist():
+                try:
+                    SerialPosterior.of(DEFAULT_PRIOR, (self.sample(index),))
+                except InputError as error:
+                    self.reasons[index] = str(error)
+            plain = (weighed.doubt == 0) & self.is_exact(rows) & ~self._off_step[rows]
+            self.averaged[rows] = doubted = weighed.fits & (~plain | np.isin(rows, [*self.firsts]))
+            if doubted.any():
+                least[rows[doubted]] = np.minimum(weighed.issued().least, least[rows])[doubted]
+        return batches
 
     def _lone_and_late(self, covered: Ints) -> Bools:
         """Mark the lone serials that more probably start late than make so large a group."""

@@ -17,7 +17,7 @@ import numpy as np
 from headcount._core.arrays import Floats, Ints
 from headcount._groups.model.priors import NEGLIGIBLE, PRIORS
 from headcount._serials.api.serials import Serials
-from headcount._serials.model.priors import LATE, PLAIN, Beliefs
+from headcount._serials.model.priors import BLOCKS, CLUMPS, LATE, PLAIN, Beliefs
 from headcount._serials.model.runs import log_start_density
 from headcount._serials.model.sample import First, Sample
 from headcount._serials.model.weighing import Weighed, weigh
@@ -25,7 +25,9 @@ from headcount._serials.model.weighing import Weighed, weigh
 Origin = int | Literal["power of ten"]
 """With "power of ten", each group starts at 101, or 1001, or 10001..., by its count of digits."""
 
-_ROUNDS = 200
+_GAPPY = [BLOCKS, CLUMPS]
+"""These keep their usual ratio, as one clump in a huge series could explain any group."""
+_ROUNDS = 100
 _POWERS_OF_TEN = 10 ** np.arange(19)
 
 
@@ -44,9 +46,11 @@ class Stated(NamedTuple):
 
     def weigh(self, samples: Sequence[Ints], beliefs: Beliefs) -> Weighed:
         """Weigh samples of sorted distinct serials together, as `serials` would weigh each."""
-        sizes = list(map(len, samples))
-        values = np.concatenate(samples)
-        return weigh(values, sizes, beliefs, first=self.first, step=self.step, gaps=self.gaps)
+        first, step, gaps = self.first, self.step, self.gaps
+        if not self.detect:
+            first, step, gaps = 1 if first is None else first, step or 1, bool(gaps)
+        values, sizes = np.concatenate(samples), list(map(len, samples))
+        return weigh(values, sizes, beliefs, first=first, step=step, gaps=gaps, strays=self.detect)
 
 
 class SharedNumbering(NamedTuple):
@@ -136,24 +140,23 @@ def learn(samples: Sequence[Ints], stated: Stated) -> SharedNumbering:
     if stated.first is not None:
         return best.numbering
     usual, least = best.numbering, int(lowest.min())
-    origins: list[Origin] = [0] * (least == 0)
-    spans = np.array([each[-1] - each[0] for each in samples]) + 1.0
-    # No start is sought unless the lowest serials are farther from 1 than chance would put them.
-    gaps = np.array(list(map(len, samples))) - 1
-    if gaps @ np.log1p(lowest / spans) <= np.count_nonzero(gaps) + np.count_nonzero(gaps) ** 0.5:
-        return better(best, [usual._replace(origin=0) for _ in origins]).numbering
+    gaps, spans = np.array([(len(each) - 1, each[-1] - each[0] + 1.0) for each in samples]).T
+    # From 1, each term of this sum is a standard exponential. Within two deviations that stands.
+    tested = np.count_nonzero(gaps)
+    if gaps @ np.log1p(lowest / spans) <= tested + 2 * tested**0.5:
+        return better(best, [usual._replace(origin=0)] * (least == 0)).numbering
     rounded = {least - max(least % 10**power - 1, 0) for power in range(2, len(str(least)))}
-    origins += [*sorted(rounded), "power of ten"]
+    origins: list[Origin] = [*sorted(rounded), "power of ten"]
     best = better(best, [usual._replace(origin=each) for each in origins])
     # Or they start together at any number, or each at its own, with log-normal scatter.
     common = usual._replace(origin=max(least - round(1 / np.sum(gaps / spans)), 0))
-    logs = np.log1p(lowest)
-    deviation = math.hypot(logs.std(ddof=1), np.log1p(spans / (lowest + 1)).mean())
-    among = (
-        -logs.mean() - math.log(deviation) - (math.log(2 * math.pi) + logs.var() / deviation**2) / 2
-    )
+    best = better(best, [common])
+    leads = np.maximum(lowest - best.numbering.origins(lowest), 0) + 1.0
+    logs = np.log(leads)
+    variance = logs.var(ddof=1) + np.log1p(spans / leads).mean() ** 2
+    among = -logs.mean() - (math.log(2 * math.pi * variance) + logs.var() / variance) / 2
     scatter = among - log_start_density(lowest * 1.0, Beliefs().priors).mean()
-    return better(best, [common, usual._replace(late=1.0, scatter=float(scatter))]).numbering
+    return better(best, [usual._replace(late=1.0, scatter=float(scatter))]).numbering
 
 
 def _with_weights(numbering: SharedNumbering, weighed: Weighed, stated: Stated) -> _Candidate:
@@ -164,6 +167,7 @@ def _with_weights(numbering: SharedNumbering, weighed: Weighed, stated: Stated) 
     for _ in range(_ROUNDS):
         members = weights * ((1 / (likelihoods @ weights)) @ likelihoods)
         weights = PRIORS.concentration * usual + members * (count - 1) / count
+        weights[_GAPPY] = weights[_GAPPY].sum() * usual[_GAPPY] / usual[_GAPPY].sum()
         weights /= weights.sum()
     logs = weighed.log_evidence.copy()
     logs[fits] += np.log(likelihoods @ weights)

@@ -12,7 +12,7 @@ class GroupPriors:
     """Those that are fitted come from ``python benchmarks/_fit_groups.py``."""
 
     concentration: float = parameter(
-        2.0, "How many groups the priors of one series are worth", _FITTED
+        1.0, "How many groups the priors of one series are worth", _FITTED
     )
     spread: float = parameter(0.2, "Scale of the prior on the spread of log sizes", _FITTED)
     margin: float = parameter(1.2, "Factor on the learnt spread, as real samples clump", _FITTED)
@@ -28,7 +28,7 @@ class GroupPriors:
         0.1, "Correlation of the errors of groups whose numbering is in doubt", _FITTED
     )
     one_counter: float = parameter(
-        0.75, "Odds on mixed variants, and on a running counter", _FITTED
+        0.25, "Odds on mixed variants, and on a running counter", _FITTED
     )
     batches: float = parameter(0.06, "Odds on full batches", _FITTED)
     slip: float = parameter(

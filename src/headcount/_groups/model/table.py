@@ -17,22 +17,25 @@ from headcount._core.spelling import option
 from headcount._core.wording import counted, number
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model.evidence import MOST_GROUPS, GroupEvidence
-from headcount._groups.model.pooling import Pool, Summaries, Tabulated
-from headcount._groups.model.pooling.summaries import LEVELS
+from headcount._groups.model.pooling import Pool, Summaries
 from headcount._groups.model.pooling.total import DRAWS
-from headcount._groups.model.priors import NEGLIGIBLE
 from headcount._groups.model.rows import Figures, separate_rows
 from headcount._groups.model.totals import Count, Sharing, Sums, find_sharings, rows_by_label
 from headcount._inference.evidence import Account
 from headcount._inference.groups import Groups
 from headcount._inference.posterior import Prior
 from headcount._serials.model.posterior import SerialPosterior
-from headcount._serials.model.priors import LATE, MODELS, PLAIN, Beliefs
+from headcount._serials.model.priors import BLOCKS, CLUMPS, MODELS, STEPS, STRAYS, Beliefs
 from headcount._serials.model.weighing import share_in_use
 from headcount._tables.sources.base import find_column
 
 _OUTLIER = "Its size is unlike the other groups'."
-_MOST_DESCRIBED = 100
+_DEPARTURES = {
+    BLOCKS: "Probably in blocks.",
+    CLUMPS: "Probably seen in clumps.",
+    STRAYS: "Probably has a stray serial.",
+    STEPS: "Probably in steps of its own.",
+}
 
 
 class Trend(NamedTuple):
@@ -199,7 +202,7 @@ class SerialGroups(Groups[Count]):
             ends = np.append(summaries.open_ends, 2 * lone)
             summaries = Summaries(draws, covered, ends, summaries.replace)
             positions = np.append(self.trend.positions[rows], self._unseen_positions)
-        return Pool(summaries, positions, *self._bounds, tabulated.among(rows))
+        return Pool(summaries, positions, *self._bounds, tabulated)
 
     @property
     def _counted(self) -> Ints:
@@ -217,8 +220,6 @@ class SerialGroups(Groups[Count]):
     def _own(self, index: int) -> SerialPosterior:
         """Return the posterior of a group on a counter of its own."""
         prior = self.pool.prior(int(self._places(np.array(index)))) if self.pooled else self.prior
-        if (single := self.evidence.single.get(index)) and prior == DEFAULT_PRIOR:
-            return single
         return SerialPosterior.of(prior, (self.evidence.sample(index),))
 
     def _separate(self, rows: Ints) -> Count:
@@ -231,30 +232,12 @@ class SerialGroups(Groups[Count]):
         """
         if len(rows) == 1:
             return self._own(int(rows[0])).in_use
-        share = share_in_use(
-            (np.arange(DRAWS) + 0.5) / DRAWS,
-            Beliefs(self.numbering.weights),
-            self.evidence.stated.gaps,
+        levels, evidence, every = (np.arange(DRAWS) + 0.5) / DRAWS, self.evidence, self._pool_rows
+        share = share_in_use(levels, Beliefs(), evidence.stated.gaps)
+        tabulated = (
+            evidence.quantiles(every, pretested=False) if len(every) <= MOST_GROUPS else None
         )
-        tabulated = None
-        if len(self._pool_rows) <= MOST_GROUPS:
-            tabulated = self._without_pretest.among(self._pool_rows)
         return self.pool.total(self._places(rows), tabulated, share)
-
-    @cached_property
-    def _without_pretest(self) -> Tabulated:
-        rows = self._pool_rows[self.evidence.seen[self._pool_rows] > 1]
-        alone = np.isin(rows, [*self.evidence.firsts])
-        parts = [self.evidence.quantiles(self._pool_rows)]
-        for part, weighed in self.evidence.weigh(rows[~alone]):
-            places = np.flatnonzero(weighed.fits & (weighed.models[:, PLAIN] < 1 - NEGLIGIBLE))
-            if places.size:
-                parts.insert(
-                    0, Tabulated(part[places], weighed.average()[places].quantiles(LEVELS))
-                )
-        groups, quantiles = Tabulated.joined(parts)
-        groups, first = np.unique(groups, return_index=True)
-        return Tabulated(groups, quantiles[first])
 
     def _admit(self) -> Ints:
         """Return the groups that have a likelihood, a size within the bounds, and a place."""
@@ -286,31 +269,22 @@ class SerialGroups(Groups[Count]):
             figures.fill(plain, *columns)
             for at, reason in reasons.items():
                 self.reasons[int(plain[at])] = reason if summaries.gaps[at] else _lone()
-        odd = pending.copy()
         for part, weighed in evidence.batches:
             if self.prior == DEFAULT_PRIOR and not self.pooled:
-                own = pending[part] & weighed.fits
+                own = pending[part] & evidence.is_exact(part)
                 figures.fill_from(part[own], weighed.issued()[np.flatnonzero(own)])
                 pending[part[own]] = False
-            odd[part] = weighed.models[:, LATE + 1 :].sum(axis=1) * weighed.doubt > 1 / 2
+            for model, note in _DEPARTURES.items():
+                odd = weighed.fits & (weighed.models[:, model] * weighed.doubt > 1 / 2)
+                self.notes |= dict.fromkeys(part[odd].tolist(), note)
         for index in np.flatnonzero(pending).tolist():
             try:
                 figures.set(index, self._own(index))
             except InputError as error:
                 self.reasons[index] = str(error)
-        self._note_departures(np.flatnonzero(odd & self.estimated).tolist())
         for index in rows[self.pool.outliers].tolist() if self.pooled else ():
             self.notes[index] = f"{self.notes.get(index, '')} {_OUTLIER}".lstrip()
         return figures
-
-    def _note_departures(self, rows: list[int]) -> None:
-        """Name the most probable numbering of each row that may not be one even run."""
-        self.notes |= dict.fromkeys(rows[_MOST_DESCRIBED:], "Probably not one even run.")
-        for index in rows[:_MOST_DESCRIBED]:
-            best = self._own(index).numbering
-            plain = best and best.kind in ("even", "last") and best.step == self.numbering.step
-            if best and (best.strays or not plain):
-                self.notes[index] = f"Probably {best.describe()}."
 
     def _sharings(self, labels: list[NDArray[Any]], pool: bool) -> list[Sharing]:
         """Find the rows that differ in their last label alone, and may share a counter."""
@@ -357,7 +331,7 @@ class InUse(Groups[Count]):
         figures, pending = Figures(len(self), self.prob), issued.estimated
         if issued.prior == DEFAULT_PRIOR and not issued.pooled:
             rows = np.flatnonzero(pending & (evidence.seen > 1))
-            rows = np.setdiff1d(rows[~evidence.is_single(rows)], [*self._sums.shared])
+            rows = np.setdiff1d(rows[evidence.is_exact(rows)], [*self._sums.shared])
             for part, weighed in evidence.weigh(rows):
                 figures.fill_from(part, weighed.in_use())
                 pending[part[weighed.fits]] = False

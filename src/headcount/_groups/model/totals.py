@@ -140,11 +140,12 @@ def _weigh(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> F
     every, apart = np.sort(np.concatenate(families)), np.zeros(len(evidence.seen))
     for rows, weighed in evidence.weigh(every):
         apart[rows] = np.where(weighed.fits, weighed.log_evidence, 0)
-    sizes = approximate(evidence.summaries[every], evidence.quantiles(every).among(every))
+    sizes = approximate(evidence.summaries[every], evidence.quantiles(every))
     samples = [evidence.distinct(rows) for rows in families]
     origins = np.array([_origin(evidence, rows) for rows in families])
     merged = evidence.on_step.weigh(
-        [np.unique(np.concatenate(each)) for each in samples], Beliefs(origin=origins)
+        [np.unique(np.concatenate(each)) for each in samples],
+        Beliefs(evidence.numbering.weights, origins),
     )
     with np.errstate(divide="ignore"):
         whole = np.where(merged.fits, merged.log_evidence, -np.inf)

@@ -19,6 +19,7 @@ from headcount._groups.model.pooling.summaries import (
     Summaries,
     Tabulated,
     approximate,
+    interpolated,
 )
 from headcount._groups.model.pooling.total import add_up, from_draws, towards_unbiased
 from headcount._groups.model.priors import PRIORS
@@ -158,12 +159,10 @@ class Pool:
     def _reweighted(self, chosen: Ints, quantiles: Floats) -> Floats:
         """Turn quantiles under the prior 1/N into those under the pooled priors."""
         fine = np.linspace(SCORES[0], SCORES[-1], 4 * len(SCORES) - 3)
-        stretch = np.array([np.interp(fine, SCORES, unit) for unit in np.eye(len(SCORES))])
         tables = np.empty_like(quantiles)
         for start in range(0, len(chosen), BLOCK):
             block = slice(start, start + BLOCK)
-            counts = np.exp(np.log(quantiles[block]) @ stretch)
-            counts = counts.clip(self._lower, float(self._upper))
+            counts = interpolated(quantiles[block], len(fine)).clip(self._lower, float(self._upper))
             logs = self._hierarchy.priors(chosen[block]).log_density(counts) + np.log(counts)
             weights = np.exp(logs - logs.max(axis=1, keepdims=True) - fine**2 / 2)
             below = (weights.cumsum(axis=1) - weights / 2) / weights.sum(axis=1, keepdims=True)

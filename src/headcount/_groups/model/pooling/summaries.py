@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -91,16 +90,13 @@ class Tabulated(NamedTuple):
     groups: Ints = np.empty(0, dtype=np.int64)
     quantiles: Floats = np.empty((0, len(SCORES)))
 
-    @classmethod
-    def joined(cls, parts: Iterable[tuple[Ints, Floats]]) -> Tabulated:
-        """Put several such tables together."""
-        groups, quantiles = (np.concatenate(each) for each in zip(cls(), *parts, strict=True))
-        return cls(groups, quantiles.astype(np.float64))
 
-    def among(self, chosen: Ints) -> Tabulated:
-        """Keep those of the sorted groups `chosen`, and number them by their places there."""
-        kept = np.isin(self.groups, chosen)
-        return Tabulated(np.searchsorted(chosen, self.groups[kept]), self.quantiles[kept])
+def interpolated(quantiles: Floats, count: int) -> Floats:
+    """Return rows of quantiles at evenly spaced scores as rows of `count`, straight in log N."""
+    known = quantiles.shape[1]
+    places = np.linspace(0, known - 1, count)
+    weights = np.maximum(1 - np.abs(places - np.arange(known)[:, None]), 0)
+    return quantiles if known == count else np.exp(np.log(quantiles) @ weights)
 
 
 def approximate(summaries: Summaries, tabulated: Tabulated) -> GammaApproximation:
