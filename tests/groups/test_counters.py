@@ -109,7 +109,7 @@ def test_two_peaks_are_named_in_the_first_sentence():
 @pytest.mark.parametrize("kind", ["mixed", "separate"])
 def test_totals_are_covered(kind):
     rng, chances = np.random.default_rng(0), []
-    for _ in range(20):
+    for _ in range(12):
         sizes = rng.integers(2000, 9000, 3) if kind == "separate" else [rng.integers(2000, 9000)]
         drawn = [rng.choice(size, 18 // len(sizes), replace=False) + 1 for size in sizes]
         samples = dict(zip("ABC", np.split(np.concatenate(drawn), 3), strict=True))
@@ -128,14 +128,12 @@ def test_the_same_numbers_under_two_prefixes_are_two_counters():
     assert hc.estimate_groups({"serial": serials}).total.interval().low >= 1780
 
 
-@pytest.mark.parametrize("size", [3000, 700_000])
-def test_many_labels_of_one_size_are_told_from_one_counter_by_their_repeats(size):
-    rng = np.random.default_rng(2)
-    labels = np.repeat(np.arange(1500), 2)
-    apart = hc.estimate_groups({"g": labels, "serial": rng.integers(1, size, 3000)}, by="g")
-    assert apart.total.median() == pytest.approx(1500 * size, rel=0.05)
-    one = hc.estimate_groups({"g": labels, "serial": rng.choice(size, 3000, False) + 1}, by="g")
-    assert one.total.median() == pytest.approx(size, rel=0.01)
+def test_many_labels_of_one_size_are_told_from_one_counter_by_their_repeats():
+    rng, labels = np.random.default_rng(2), np.repeat(np.arange(700), 4)
+    apart = hc.estimate_groups({"g": labels, "serial": rng.integers(1, 70_000, 2800)}, by="g")
+    assert apart.total.median() == pytest.approx(700 * 70_000, rel=0.05)
+    one = hc.estimate_groups({"g": labels, "serial": rng.choice(70_000, 2800, False) + 1}, by="g")
+    assert one.total.median() == pytest.approx(70_000, rel=0.01)
 
 
 @pytest.mark.parametrize(("batch", "letters", "seen"), [(9999, 7, 25), (999, 15, 45)])

@@ -19,8 +19,6 @@ from headcount._groups.model.priors import PRIORS
 from headcount._groups.model.table import InUse, SerialGroups, Subtotals
 from headcount._groups.model.totals import Sharing
 from headcount._groups.pictures import draw_groups, draw_table
-from headcount._inference.posterior import Posterior
-from headcount._inference.sensitivity import sensitivity_of
 from headcount._numerics.special import normal_reach
 from headcount._output.answer import Answer, Picture, Section, explain
 from headcount._output.explanation.distribution import summary_facts
@@ -51,8 +49,6 @@ def explain_groups(groups: SerialGroups, prob: float) -> Answer:
             Section("Numbering", list(_numbering(groups)), detail=plain),
             Section("Assumed", list(_assumed(groups))),
             Section("Learnt", list(_learnt(groups))),
-            _sensitivity(groups),
-            Section("Classical", list(_classical(groups)), detail=True),
         ],
         facts={
             "prob": groups.prob,
@@ -244,24 +240,6 @@ def _assumed(groups: SerialGroups) -> Iterator[str]:
         yield f"Each group's prior is {groups.prior.describe()}."
     if not (groups.pooled or groups.sharings) and len(groups) > 1:
         yield f"If the groups are alike, {option('pool', True)} narrows the intervals."
-
-
-def _sensitivity(groups: SerialGroups) -> Section:
-    """Compare priors where they matter most: in the group with the fewest serials."""
-    rows = np.flatnonzero(groups.estimated)
-    index = int(rows[groups["seen"][rows].argmin()])
-    if not isinstance(posterior := groups.posterior_of_row(index), Posterior):
-        return Section("Sensitivity", [])
-    table = sensitivity_of(posterior, groups.prob)
-    which = f"This is for row {index + 1:,}, which has the fewest serials."
-    return Section("Sensitivity", [which, table.verdict], table, detail=True)
-
-
-def _classical(groups: SerialGroups) -> Iterator[str]:
-    summaries = groups.evidence.summaries[np.flatnonzero(groups.estimated)]
-    if (summaries.gaps > 0).all() and not groups.evidence.averaged.any():
-        total = (summaries.covered + summaries.unbiased_slack()[0]).sum()
-        yield f"The groups' unbiased estimates add up to {number(round(total))}."
 
 
 def _learnt(groups: SerialGroups) -> Iterator[str]:

@@ -111,15 +111,19 @@ class GroupEvidence:
         return samples
 
     def weigh(self, indices: Ints) -> list[tuple[Ints, Weighed]]:
-        """Weigh groups under the learnt beliefs, in a batch for each kind of stated numbering."""
+        """Weigh groups under the learnt beliefs, in a batch for each kind of stated numbering.
+
+        Those that contradict it, or show no size, are left out.
+        """
         self.fetch(indices)
         parts = defaultdict(list)
         for index in indices.tolist():
             parts[self._stated(index)].append(index)
-        return [
-            (rows, stated.weigh(self.distinct(rows), self._beliefs(rows)))
-            for stated, rows in zip(parts, map(np.array, parts.values()), strict=True)
-        ]
+        batches = []
+        for stated, rows in zip(parts, map(np.array, parts.values()), strict=True):
+            weighed = stated.weigh(self.distinct(rows), self._beliefs(rows))
+            batches += [(rows, weighed)] if weighed.fits.all() else self.weigh(rows[weighed.fits])
+        return batches
 
     def sample(self, index: int) -> Serials:
         """Return one group as evidence for a single estimate."""
@@ -151,7 +155,7 @@ class GroupEvidence:
         for rows, weighed in self.batches if pretested else self.weigh(indices):
             doubted = ~self._unknown[rows] & (weighed.models[:, PLAIN] < 1 - NEGLIGIBLE)
             doubted = self.averaged[rows] | doubted & (self.seen[rows] > 1) & (not pretested)
-            if (kept := np.flatnonzero(doubted & weighed.fits & np.isin(rows, indices))).size:
+            if (kept := np.flatnonzero(doubted & np.isin(rows, indices))).size:
                 counts = (weighed.issued() if pretested else weighed.average())[kept]
                 # Among many groups, every fourth quantile is enough.
                 every = slice(None, None, 1 if len(kept) <= MOST_GROUPS else 4)
@@ -163,7 +167,7 @@ class GroupEvidence:
         """Return each model's probability on average over the groups."""
         sums = np.zeros(len(MODELS))
         for _, weighed in self.weigh(self._teachers()):
-            sums += weighed.models[weighed.fits].sum(axis=0)
+            sums += weighed.models.sum(axis=0)
         return sums / max(sums.sum(), 1)
 
     def _stated(self, index: int) -> Stated:
@@ -222,17 +226,18 @@ class GroupEvidence:
     def _average(self, least: Ints) -> list[tuple[Ints, Weighed]]:
         """Weigh the suspects, clear those that prove plain, and note the others' `least` counts."""
         progress.info("Weighing the numberings of %s", counted(int(self.averaged.sum()), "group"))
-        batches = self.weigh(np.flatnonzero(self.averaged))
+        batches, unfit = self.weigh(np.flatnonzero(self.averaged)), self.averaged.copy()
         for rows, weighed in batches:
-            for index in rows[~weighed.fits].tolist():
-                try:
-                    SerialPosterior.of(DEFAULT_PRIOR, (self.sample(index),))
-                except InputError as error:
-                    self.reasons[index] = str(error)
             plain = (weighed.doubt == 0) & self.is_exact(rows) & ~self._off_step[rows]
-            self.averaged[rows] = doubted = weighed.fits & (~plain | np.isin(rows, [*self.firsts]))
-            if doubted.any():
-                least[rows[doubted]] = np.minimum(weighed.issued().least, least[rows])[doubted]
+            self.averaged[rows] = doubted = ~plain | np.isin(rows, [*self.firsts])
+            least[rows[doubted]] = np.minimum(weighed.issued().least, least[rows])[doubted]
+            unfit[rows] = False
+        for index in np.flatnonzero(unfit).tolist():
+            try:
+                SerialPosterior.of(DEFAULT_PRIOR, (self.sample(index),))
+            except InputError as error:
+                self.reasons[index] = str(error)
+        self.averaged &= ~unfit
         return batches
 
     def _lone_and_late(self, covered: Ints) -> Bools:

@@ -15,6 +15,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
+from headcount._groups.model.counters import log_alike
+from headcount._groups.model.pooling import Summaries
 from headcount._groups.model.priors import NEGLIGIBLE, PRIORS
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.priors import BLOCKS, CLUMPS, LATE, PLAIN, Beliefs
@@ -121,8 +123,7 @@ def learn(samples: Sequence[Ints], stated: Stated) -> SharedNumbering:
         learnt, logs = _with_weights(
             numbering, given.weigh(samples, Beliefs(origin=origins)), given
         )
-        _, places, counts = np.unique(origins, return_inverse=True, return_counts=True)
-        logs += np.log(counts[places] / len(samples))  # Each origin is as probable as it is common.
+        logs += _log_shares(origins)
         if numbering.step > 1 and not isinstance(stated.first, int):
             logs -= math.log(numbering.step)  # Each group has an offset of its own.
         return _Candidate(learnt, logs + numbering.scatter)
@@ -155,7 +156,13 @@ def learn(samples: Sequence[Ints], stated: Stated) -> SharedNumbering:
     logs = np.log(leads)
     variance = logs.var(ddof=1) + np.log1p(spans / leads).mean() ** 2
     among = -logs.mean() - (math.log(2 * math.pi * variance) + logs.var() / variance) / 2
+    among += _log_shares(best.numbering.origins(lowest)).mean()
     scatter = among - log_start_density(lowest * 1.0, Beliefs().priors).mean()
+    if best.numbering.late < 1 / 2:
+        # That density knows the scale of the groups, so a common start must know their sizes too.
+        for covered, ends, sign in (leads + spans, 1, 1), (spans, 2, -1):
+            sizes = Summaries(gaps.astype(np.int64) + 1, covered, ends).approximation()
+            best.log_evidence[:] += sign * log_alike(sizes) / len(samples)
     return better(best, [usual._replace(late=1.0, scatter=float(scatter))]).numbering
 
 
@@ -175,6 +182,12 @@ def _with_weights(numbering: SharedNumbering, weighed: Weighed, stated: Stated) 
     late = weights[LATE] / (weights[PLAIN] + weights[LATE]) if stated.first is None else None
     learnt = numbering._replace(weights=tuple(weights.tolist()))
     return _Candidate(learnt if late is None else learnt._replace(late=float(late)), logs)
+
+
+def _log_shares(origins: Ints) -> Floats:
+    """Return the log probability of each origin, which is as probable as it is common."""
+    _, places, counts = np.unique(origins, return_inverse=True, return_counts=True)
+    return np.asarray(np.log(counts[places] / len(origins)))
 
 
 def _suggested_step(samples: Sequence[Ints]) -> int:

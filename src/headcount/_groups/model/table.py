@@ -275,7 +275,7 @@ class SerialGroups(Groups[Count]):
                 figures.fill_from(part[own], weighed.issued()[np.flatnonzero(own)])
                 pending[part[own]] = False
             for model, note in _DEPARTURES.items():
-                odd = weighed.fits & (weighed.models[:, model] * weighed.doubt > 1 / 2)
+                odd = weighed.models[:, model] * weighed.doubt > 1 / 2
                 self.notes |= dict.fromkeys(part[odd].tolist(), note)
         for index in np.flatnonzero(pending).tolist():
             try:
@@ -334,7 +334,7 @@ class InUse(Groups[Count]):
             rows = np.setdiff1d(rows[evidence.is_exact(rows)], [*self._sums.shared])
             for part, weighed in evidence.weigh(rows):
                 figures.fill_from(part, weighed.in_use())
-                pending[part[weighed.fits]] = False
+                pending[part] = False
         evidence.fetch(np.flatnonzero(pending))
         for index in np.flatnonzero(pending).tolist():
             figures.set(index, self._sums.row(index))

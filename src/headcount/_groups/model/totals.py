@@ -139,7 +139,7 @@ def _weigh(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> F
     """Return a row for each family: the probabilities of separate, mixed and running counters."""
     every, apart = np.sort(np.concatenate(families)), np.zeros(len(evidence.seen))
     for rows, weighed in evidence.weigh(every):
-        apart[rows] = np.where(weighed.fits, weighed.log_evidence, 0)
+        apart[rows] = weighed.log_evidence
     sizes = approximate(evidence.summaries[every], evidence.quantiles(every))
     samples = [evidence.distinct(rows) for rows in families]
     origins = np.array([_origin(evidence, rows) for rows in families])

@@ -1,6 +1,0 @@
-"""From the rows of a table to one labelled summary for each group."""
-
-from headcount._groups.reader.opening import group_labels, read_groups
-from headcount._groups.reader.trend import read_trend
-
-__all__ = ["group_labels", "read_groups", "read_trend"]

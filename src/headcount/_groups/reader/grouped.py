@@ -15,8 +15,7 @@ from headcount._core.progress import progress
 from headcount._groups.model.spacings import RowCounts, Spacings
 from headcount._groups.reader import corrections
 from headcount._groups.reader.engines import Arrays
-from headcount._groups.reader.labels import MOST_TYPED, comparable, ranks, typed
-from headcount._groups.reader.months import group_months
+from headcount._groups.reader.labels import MOST_TYPED, comparable, group_months, ranks, typed
 from headcount._groups.reader.reduction import Reduction
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import SerialColumn
