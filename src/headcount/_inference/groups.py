@@ -84,13 +84,15 @@ class Groups(Columns, Generic[Estimate]):
             If there is no such group, or with the reason why it has no answer.
         """
         label = label[0] if len(label) == 1 and isinstance(label[0], tuple) else label
-        if (index := self._numbers.get(tuple(map(_spelling, label)))) is None:
+        if not (found := self._numbers.get(tuple(map(_spelling, label)))):
             example = ", ".join(map(repr, next(iter(self._numbers))))
             raise InputError(
                 f"There is no group {', '.join(map(repr, label))}. Give its "
                 f"{listed(list(self.labels))}, as in posterior({example})."
             )
-        return self.posterior_of_row(index)
+        if found[1:]:
+            raise InputError(f"{len(found):,} rows have that label. Use posterior_of_row.")
+        return self.posterior_of_row(found[0])
 
     def posterior_of_row(self, index: int) -> Estimate:
         """Return the full result behind the group with this number, counting from 0."""
@@ -122,9 +124,12 @@ class Groups(Columns, Generic[Estimate]):
         return Columns(as_columns(("model", "prior", "probability"), rows)) if rows else None
 
     @cached_property
-    def _numbers(self) -> dict[tuple[str | None, ...], int]:
+    def _numbers(self) -> dict[tuple[str | None, ...], list[int]]:
         spelled = (map(_spelling, cells.tolist()) for cells in self.labels.values())
-        return {label: index for index, label in enumerate(zip(*spelled, strict=True))}
+        numbers = defaultdict(list)
+        for index, label in enumerate(zip(*spelled, strict=True)):
+            numbers[label].append(index)
+        return dict(numbers)
 
 
 def as_columns(names: Sequence[str], rows: Sequence[Sequence[object]]) -> dict[str, NDArray[Any]]:

@@ -52,7 +52,9 @@ def log_readings(samples: Sequence[Ints], sizes: GammaApproximation, evidence: E
     counts, serials = np.array([len(each) for each in samples]), np.concatenate(samples)
     labels = np.repeat(np.arange(len(samples)), counts)[np.argsort(serials, kind="stable")]
     odds = math.log(PRIORS.one_counter)
-    separate = np.logaddexp(log_alike(sizes), math.log(PRIORS.batches) + _log_batches(sizes))
+    separate = np.logaddexp(
+        log_alike(sizes), math.log(PRIORS.batches * (len(samples) - 1)) + _log_batches(sizes)
+    )
     separate += _log_counts(counts, sizes.log_size) if sizes.rate.all() else 0
     mixed = sum(map(math.lgamma, counts + 1)) - math.lgamma(len(serials) + 1)
     # The labels run in their natural order or, as probably, in any. A serial out of turn is a slip.

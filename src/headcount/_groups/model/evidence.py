@@ -153,7 +153,7 @@ class GroupEvidence:
         """
         parts = [Tabulated()]
         for rows, weighed in self.batches if pretested else self.weigh(indices):
-            doubted = ~self._unknown[rows] & (weighed.models[:, PLAIN] < 1 - NEGLIGIBLE)
+            doubted = weighed.models[:, PLAIN] < 1 - NEGLIGIBLE
             doubted = self.averaged[rows] | doubted & (self.seen[rows] > 1) & (not pretested)
             if (kept := np.flatnonzero(doubted & np.isin(rows, indices))).size:
                 counts = (weighed.issued() if pretested else weighed.average())[kept]

@@ -158,12 +158,16 @@ def learn(samples: Sequence[Ints], stated: Stated) -> SharedNumbering:
     among = -logs.mean() - (math.log(2 * math.pi * variance) + logs.var() / variance) / 2
     among += _log_shares(best.numbering.origins(lowest)).mean()
     scatter = among - log_start_density(lowest * 1.0, Beliefs().priors).mean()
-    if best.numbering.late < 1 / 2:
+    if plain := best.numbering.weights and best.numbering.weights[PLAIN] > 1 / 2:
         # That density knows the scale of the groups, so a common start must know their sizes too.
-        for covered, ends, sign in (leads + spans, 1, 1), (spans, 2, -1):
-            sizes = Summaries(gaps.astype(np.int64) + 1, covered, ends).approximation()
-            best.log_evidence[:] += sign * log_alike(sizes) / len(samples)
-    return better(best, [usual._replace(late=1.0, scatter=float(scatter))]).numbering
+        seen = gaps.astype(np.int64) + 1
+        known, unknown = Summaries(seen, leads + spans, 1), Summaries(seen, spans, 2)
+        gain = log_alike(known.approximation()) - log_alike(unknown.approximation())
+        best.log_evidence[:] += max(gain, 0) / len(samples)
+    scattered = better(best, [usual._replace(late=1.0, scatter=float(scatter))]).numbering
+    # Where the groups are not plain anyway, this only spares the averaging of late starts.
+    spared = scattered.weights and scattered.weights[LATE] > 1 - NEGLIGIBLE
+    return scattered if spared or plain else best.numbering
 
 
 def _with_weights(numbering: SharedNumbering, weighed: Weighed, stated: Stated) -> _Candidate:

@@ -12,7 +12,7 @@ class GroupPriors:
     """Those that are fitted come from ``python benchmarks/_fit_groups.py``."""
 
     concentration: float = parameter(
-        1.0, "How many groups the priors of one series are worth", _FITTED
+        4.0, "How many groups the priors of one series are worth", _FITTED
     )
     spread: float = parameter(0.2, "Scale of the prior on the spread of log sizes", _FITTED)
     margin: float = parameter(1.2, "Factor on the learnt spread, as real samples clump", _FITTED)
@@ -25,12 +25,14 @@ class GroupPriors:
         10.0, "Groups at which a total is half their unbiased estimate", _FITTED
     )
     correlation: float = parameter(
-        0.1, "Correlation of the errors of groups whose numbering is in doubt", _FITTED
+        0.4, "Correlation of the errors of groups whose numbering is in doubt", _FITTED
     )
     one_counter: float = parameter(
         0.25, "Odds on mixed variants, and on a running counter", _FITTED
     )
-    batches: float = parameter(0.06, "Odds on full batches", _FITTED)
+    batches: float = parameter(
+        0.06, "Odds on full batches, for each label after the first", _FITTED
+    )
     slip: float = parameter(
         0.01, "Odds that a serial is copied under a wrong label", "Error rate of keyed data"
     )
