@@ -25,6 +25,15 @@ def groups(rows):
     return {"shop": shop, "serial": np.ceil(sizes * rng.random(rows)).astype(int)}
 
 
+def messy_groups(rows):
+    """Each shop starts late, and has a typo and a remark now and then."""
+    table = groups(rows)
+    numbers = table["serial"] + rng.integers(1, 50, rows)[table["shop"] * 4] * 10_000
+    numbers *= np.where(rng.random(rows) < 0.02, 10, 1)
+    remarks = np.where(rng.random(rows) < 0.05, " (boxed)", "")
+    return table | {"serial": np.char.add(numbers.astype(str), remarks)}
+
+
 def receipts(rows):
     seconds_in = np.sort(rng.integers(0, 3 * 365 * 86_400, rows))
     orders = rng.poisson(np.diff(seconds_in, prepend=0) * (1 + seconds_in / 5e7)).cumsum()
@@ -59,31 +68,37 @@ def register(rows):
 FILES = {
     "One series": (
         serials,
-        (20, 10**5),
+        (100, 10**5),
         lambda path: hc.estimate(hc.Serials.from_file(path)),
         "serials {}",
     ),
     "Groups, with the total": (
         groups,
-        (40, 10**5),
+        (100, 10**5),
+        lambda path: hc.estimate_groups(path, by="shop"),
+        "serials {} --by shop",
+    ),
+    "Messy groups": (
+        messy_groups,
+        (100, 4000),
         lambda path: hc.estimate_groups(path, by="shop"),
         "serials {} --by shop",
     ),
     "Groups along a trend": (
         groups,
-        (40, 10**4),
+        (100, 10**4),
         lambda path: hc.estimate_groups(path, trend="shop"),
         "serials {} --trend shop",
     ),
     "Groups, log-normal prior": (
         groups,
-        (40, 10**4),
+        (100, 10**4),
         lambda path: hc.estimate_groups(path, by="shop", prior=hc.LogNormal.between(200, 5000)),
         "serials {} --by shop --prior between:200:5000",
     ),
     "A register with subtotals": (
         register,
-        (60, 10**4),
+        (100, 10**4),
         lambda path: hc.estimate_groups(path, by="model"),
         "serials {} --by model",
     ),
@@ -93,14 +108,14 @@ FILES = {
         lambda path: hc.estimate(hc.Repeats.from_file(path)),
         "repeats {}",
     ),
-    "Rate": (receipts, (12, 10**4), hc.rate, "rate {}"),
+    "Rate": (receipts, (100, 10**4), hc.rate, "rate {}"),
     "Recapture histories": (
         histories,
         (100, 10**4),
         lambda path: hc.estimate(hc.Recaptures(path)),
         "recapture {}",
     ),
-    "Pooled proportions": (trials, (20, 10**4), hc.proportion_groups, "proportion {}"),
+    "Pooled proportions": (trials, (100, 10**4), hc.proportion_groups, "proportion {}"),
 }
 
 
@@ -137,25 +152,32 @@ SINGLE = {
 
 
 def both(name, call, words, rounds=2):
-    """Show and return the time in Python, beside that of the whole command."""
+    """Show the time in Python, beside that of the whole command."""
     jobs = [call, command(HEADCOUNT, *words.split())] if words else [call]
     times = seconds(*jobs, rounds=rounds)
     show(name, " in Python, ".join(map(duration, times)) + " as a command" * bool(words))
-    return times[0]
+
+
+def from_files(name, make, sizes, answer, words, path):
+    small, large = sizes
+    pl.DataFrame(make(small)).write_csv(path)
+    jobs = (command(HEADCOUNT, *each.split()) for each in (words.format(path), "serials 30 60 90"))
+    python, ours, least = seconds(lambda: answer(path).summary(), *jobs, rounds=3)
+    figure = f"{duration(python)} in Python, {duration(ours)}: {ours / least:.1f}x"
+    show(f"{name}, {small} rows", figure, "1.5x three serials", ours <= 1.5 * least)
+    times = []
+    for rows in (large, 10 * large):
+        pl.DataFrame(make(rows)).write_csv(path)
+        times += seconds(command(HEADCOUNT, *words.format(path).split()), rounds=1)
+    figure = f"{duration(times[0])}, {duration(times[1])}: {times[1] / times[0]:.1f}x"
+    show(f"{name}, {large:,} rows and ten times that", figure, "12x", times[1] <= 12 * times[0])
 
 
 def main():
     for name, (call, words) in SINGLE.items():
         both(name, call, words)
     with tempfile.TemporaryDirectory() as folder:
-        page, path = Path(folder, "report.html"), Path(folder, "data.csv")
+        page = Path(folder, "report.html")
         both("Report", lambda: trains().report(page), f"serials 30 60 90 --report {page}")
-        for name, (make, (small, large), answer, words) in FILES.items():
-            times = []
-            for rows in (small, large, 10 * large):
-                pl.DataFrame(make(rows)).write_csv(path)
-                job = lambda answer=answer: answer(path).summary()  # noqa: E731
-                label = f"{name}, {rows:,} rows"
-                times.append(both(label, job, words.format(path), rounds=1 + (rows == small)))
-            growth = times[2] / times[1]
-            show(f"{name}, ten times the rows", f"{growth:.1f}x the time", "linear", growth < 13)
+        for name, job in FILES.items():
+            from_files(name, *job, Path(folder, "data.csv"))

@@ -104,4 +104,4 @@ def main():
 
     ours = command(Path(sys.executable).with_name("headcount"), "serials", 30, 60, 90)
     times = seconds(ours, command(sys.executable, "-c", SCRIPT))
-    show_speedup("The whole command, against an empiricaldist script", *times, 3)
+    show_speedup("The whole command, against an empiricaldist script", *times, 5)

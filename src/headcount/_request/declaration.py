@@ -114,7 +114,9 @@ def options_in(hints: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[st
         if get_origin(hint) is Annotated:
             kind, given = get_args(hint)
             declared = Option(given) if isinstance(given, str) else given
-            found[name] = declared.declared(name, kind, defaults.get(name))
+            found[name] = declared.declared(
+                name, kind, defaults.get(name, False if kind is bool else None)
+            )
     return found
 
 
