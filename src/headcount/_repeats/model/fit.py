@@ -39,7 +39,7 @@ _PARAMETERS = 3
 _RARE_CLASSES = int(np.searchsorted(CLASSES, 10))
 _NEGLIGIBLE = 11.0
 """Models whose log posterior is this far below the best are dropped, but for each family's best."""
-_MANY_MODELS = 12_000
+_MANY_MODELS = 10_000
 _COLLECTION_SIZES = np.exp(np.linspace(math.log(PRIORS.least_collection), 6, 16))
 """Equally likely sizes of a collection of unknown size, in units of f_1 / (2 f_2) samples.
 In such a sample a rare kind is seen about once."""
@@ -74,7 +74,8 @@ def _plausible(models: Models, counts: Floats, allowed: Bools) -> Ints:
     once, twice = models.chances.T[:2]
     near = (twice * most[0] >= once * least[1]) & (twice * least[0] <= once * most[1])
     near[:: 1 + near.size // 2000] = True
-    return np.flatnonzero(near & allowed.take(models.family))
+    rows = np.flatnonzero(near)
+    return rows[allowed[models.family[rows]]]
 
 
 def _deviances(chances: Floats, counts: Floats, outliers: bool) -> tuple[Floats, Ints]:
