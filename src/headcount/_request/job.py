@@ -56,9 +56,9 @@ def _with_chance(answer: Answer, above: float) -> Answer:
     if not chances:
         with blaming("above"):
             raise InputError("This answer has no single estimate to give a chance for.")
-    parts = [percent(p) + f" for the {name}" * (len(chances) > 1) for name, p in chances.items()]
+    parts = [percent(p) + f" ({name})" * (len(chances) > 1) for name, p in chances.items()]
     count = number(int(above) if above.is_integer() else above)
-    sentence = f"The chance of more than {count} is {', and '.join(parts)}."
+    sentence = f"The chance of more than {count} is {' and '.join(parts)}."
     return replace(answer, lead=[*answer.lead, sentence], facts={**answer.facts, "above": chances})
 
 
