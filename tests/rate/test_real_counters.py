@@ -72,6 +72,7 @@ def test_milestones_are_not_a_step():
     assert hc.rate(CASES / "milestones.csv", every="year", date="year").issued == 600_000
     serials = 10_000 * np.cumsum(np.random.default_rng(0).integers(20, 60, 40))
     assert fit(serials, np.arange(1950, 1990).astype(str)).issued == np.ptp(serials)
+    assert fit([100, 420, 700, 990], MONTH_ENDS[:4]).total.support() == (890, 890)
     even = fit(1000 + 900 * np.arange(6), np.arange(1962, 1974, 2).astype(str))
     assert even.total.support() == (4500, 4500)
 

@@ -62,7 +62,9 @@ def _explain_rates(rates: Rates, prob: float) -> Answer:
             f"The serials of {listed(list(groups), MOST_NAMED)} rise together. If they share one "
             "counter, each group's figures are for all of it, so do not add them up."
         )
-    paces = [" ".join([f"{name}: {_latest(rate)}", *_trend(rate)]) for name, rate in groups.items()]
+    paces = [
+        " ".join([f"{name}: {_latest(rate)}", *_trend(rate)][:2]) for name, rate in groups.items()
+    ]
     seen = counted(sum(rate.sightings.serials.size for rate in groups.values()), "serial")
     sections = [
         Section("Latest", paces, detail=len(groups) > MOST_NAMED),

@@ -113,12 +113,12 @@ def _date(dating: Dating, prob: float) -> str:
         return period_name(np.datetime64(moment), unit) if unit else f"{moment:%Y-%m-%d %H:%M}"
 
     median, first, last = map(write, (dating.median(), low, high))
-    remarks = [f"{percent(prob)} likely from {first} to {last}"] * (first != last)
+    remarks = [f"counter {dating.group}"] * bool(dating.group)
+    remarks += [f"{percent(prob)} likely from {first} to {last}"] * (first != last)
     remarks += ["extrapolated beyond the data"] * dating.extrapolated
     if _DOUBT < dating.skipped < 1 - _DOUBT:
         remarks.append(f"{dating.skipped:.0%} likely to have been skipped")
     where = f"{'on' if unit in ('day', None) else 'in'} {median}"
-    where += f" under {dating.group}" * bool(dating.group)
     return where + f" ({'; '.join(remarks)})" * bool(remarks)
 
 

@@ -33,15 +33,17 @@ def step_probabilities(serials: Ints, *, table: bool) -> dict[int, float]:
     # A few multiples of the step often share a further factor.
     common = math.gcd(*gaps.tolist()) if threes else 1
     steps = {common // factor for factor in (1, 2, 3) if common % factor == 0}
+    # People invent examples from multiples of ten, so such serials have one gap discounted.
+    rounded = bool(threes) and np.mean((serials + table) % 10 <= 2 * table) > 1 - _OFF_STEP
     log_odds = {1: 0.0}
     for step in sorted(steps.union(math.gcd(*each) for each in threes) - {1}):
         fitting = np.unique(serials % step, return_counts=True)[1].max()
-        odds = math.log(PRIORS.step * (serials.size + 1)) + (fitting - 3) * math.log(step)
+        odds = math.log(PRIORS.step * (serials.size + 1)) + (fitting - 3 - rounded) * math.log(step)
         odds += log_beta(1 + fitting, 1 + serials.size - fitting)
         if fitting < (1 - _OFF_STEP) * serials.size or odds < math.log(_LEAST_ODDS):
             continue
         log_odds[step] = odds
-        if step % 10 == 0 and np.mean((serials + table) % 10 <= 2 * table) > 1 - _OFF_STEP:
+        if step % 10 == 0 and rounded:
             apart = 0.1 if table else np.median(gaps.astype(float)) / step
             log_odds[1] = max(log_odds[1], odds - math.log(min(10 / step * math.sqrt(apart), 2)))
     total = np.logaddexp.reduce(list(log_odds.values()))
