@@ -234,7 +234,8 @@ def score_sample(serials, texts, starts, ends, rows):
     """Score the years of one sample, and the dates of 100 serials outside it."""
     table, middles = fit(serials[rows], texts[rows], every="year"), starts + (ends - starts) // 2
     ranked, dated = np.sort(serials), np.sort(starts)
-    rival = joined(serials[rows], middles[rows])
+    # Sorting the serials apart from the dates spares the rival any row that is out of order.
+    rival = joined(np.sort(serials[rows]), np.sort(middles[rows]))
     years = score(table, lambda at: ranked[(np.searchsorted(dated, at) - 1).clip(0)], rival)
     others = np.delete(np.arange(serials.size), rows)
     others = others[

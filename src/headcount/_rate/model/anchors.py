@@ -139,6 +139,11 @@ class Anchors:
         return self.width**2 * share * (1 - share) / (self.ties + 2) + self.lag**2
 
     @property
+    def bounding(self) -> Ints:
+        """The first and the last anchor of each date, which alone bound the counter."""
+        return np.flatnonzero((self.rank == 1) | (self.rank == self.ties))
+
+    @property
     def hidden(self) -> Bools:
         """Whether a restart or a jump hides the count of each gap."""
         return np.asarray(np.diff(self.run) != 0)

@@ -246,7 +246,7 @@ def _with_blocks_ahead(rows: Rows, best: Arrangement) -> Iterator[Arrangement]:
         rise, fall = (each - np.minimum.accumulate(each) for each in (walk, walk[::-1]))
         second = int((rise * fall[::-1]).argmax())
         ranks = np.array([walk[: second + 1].argmin(), second, second + walk[second:].argmin()])
-        if not 0 < ranks[0] < second - 1 < ranks[2] - 2:
+        if not 0 < ranks[0] < second < ranks[2] - 1:
             return
         places = best.places[order][by_place]
         places = np.append(

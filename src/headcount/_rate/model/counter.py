@@ -48,9 +48,7 @@ class Counter:
         rng = np.random.default_rng(2)
         # An anchor that closes a period was issued by its time, and any other exactly at it.
         self.clock, self._draws, self._unissued = clock, clock.burst.size, int(not closing)
-        # Of the rows that share a date, only the first and the last bound the counter.
-        bounding = (anchors.rank == 1) | (anchors.rank == anchors.ties)
-        self._anchors = anchors[np.flatnonzero(bounding)]
+        self._anchors = anchors[anchors.bounding]
         self._reach = _WIDE_REACH if anchors.late or anchors.masked else _REACH
         self._bursts = Bursts(anchors.bridged(), clock)
 
@@ -244,6 +242,9 @@ def _between(
         drawn[late] = least[late] + issued(since[late], size[late])
         inside = ~(early | late)
     unseen, expected = np.maximum(most - least, 0)[inside], np.array([since[inside], until[inside]])
-    shapes = expected / size[inside] + _LEAST_SHAPE
-    drawn[inside] = least[inside] + rng.binomial(unseen, rng.beta(*shapes))
+    # Part of the count comes steadily, and the rest in bursts that are the larger for it.
+    steady = rng.uniform(0, PRIORS.steady, unseen.size)
+    bursts = rng.beta(*expected * (1 - steady) ** 2 / size[inside] + _LEAST_SHAPE)
+    share = steady * expected[0] / (expected.sum(axis=0) + _LEAST_SHAPE) + (1 - steady) * bursts
+    drawn[inside] = least[inside] + rng.binomial(unseen, share)
     return drawn

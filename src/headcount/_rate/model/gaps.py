@@ -12,7 +12,7 @@ from headcount._rate.model.cycle import Clock
 from headcount._rate.model.priors import PRIORS
 
 # The time taken to fit the clock is cubic in the gaps, so it is learned from this many at most.
-MOST_GAPS = 80
+MOST_GAPS = 100
 # More rows with a time of day than this tell little more about the bursts.
 _MOST_TIMES = 50_000
 # Bursts are not instantaneous, so their noise levels off in gaps this short, beside the mean gap.

@@ -125,7 +125,9 @@ class _Grid:
 
 def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
     """Draw clocks from the posterior."""
-    gaps = Gaps(anchors[anchors.outline(MOST_GAPS)])
+    # Where rows are few, two that share a date may be the only sign of a burst.
+    few = anchors.bounding.size <= MOST_GAPS / 2
+    gaps = Gaps(anchors[anchors.bounding if few else anchors.outline(MOST_GAPS)])
     edges = cell_edges(gaps.time)
     ordinary, *others = drifts(edges, gaps.time)
     models = _plausible_cycles(gaps, ordinary, float(np.median(anchors.width)))
