@@ -383,7 +383,7 @@ def main(count=24):
         judge_arxiv(count)
         judge_last_serials(count // 2)
         judge_aircraft()
-        judge_dated_counters(count // 2)
+        judge_dated_counters(count, seed=3)
     judge_trends(count)
     judge_events(count)
     judge_two_counters(count)
