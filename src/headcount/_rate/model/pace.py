@@ -17,6 +17,7 @@ import numpy as np
 from headcount._core.arrays import Floats, Ints
 from headcount._rate.model import cycle
 from headcount._rate.model.anchors import Anchors
+from headcount._rate.model.calendar import mean_days
 from headcount._rate.model.cycle import Clock
 from headcount._rate.model.drift import Drift, cell_edges, drifts
 from headcount._rate.model.gaps import MOST_GAPS, Gaps
@@ -120,7 +121,11 @@ class _Grid:
         log_rate += scale * (pull @ drift.with_cells)
         log_rate += pull @ (drift.average @ drift.steady) @ drift.steady.T
         week, year = (cycle.profiles(*each) for each in model.split(weights + pull @ model.slope))
-        return np.exp(model.gaps.level + log_rate), week, year, model.gaps.burst_days(bursts)
+        # No season repeats exactly, which adds bursts that last a month.
+        share, most = PRIORS.unrepeated
+        irregular = np.minimum(share * np.diff(np.log(year)).std(axis=1), most)
+        burst = model.gaps.burst_days(bursts) + mean_days("month") * irregular**2
+        return np.exp(model.gaps.level + log_rate), week, year, burst
 
 
 def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:

@@ -39,6 +39,9 @@ class RatePriors:
     memories: tuple[float, ...] = parameter(
         (0.6, 1.0), "memory of a rough and a smooth drift, in spans", _ASSUMED
     )
+    unrepeated: tuple[float, float] = parameter(
+        (0.25, 0.03), "share of a season that does not repeat, and its most", _ASSUMED
+    )
     steady: float = parameter(0.5, "most of a count that comes steadily", _ASSUMED)
     size_bias: float = parameter(2.0, "share by which gaps understate a variance of 1", _ASSUMED)
     surprise: float = parameter(0.25, "share of an event's variance within its gap", _ASSUMED)

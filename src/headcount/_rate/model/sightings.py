@@ -1,11 +1,14 @@
 """Dated serials of one counter, and the readings of them that are probable."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -112,6 +115,12 @@ class Sightings:
         anchors = replace(anchors, row=self.kept).restarting(self.numbering, self.origin, self.step)
         jumped = np.isin(anchors.row, [after for _, after in self.jumps])
         return replace(anchors, run=anchors.run + jumped.cumsum(), number=anchors.number * ~jumped)
+
+    def varied(self, probability: float, **changes: Any) -> Sightings:
+        """Return a reading like this one. If only its probability differs, no work is repeated."""
+        other = replace(self, **changes) if changes else copy(self)
+        vars(other)["probability"] = probability
+        return other
 
     @cached_property
     def breaks(self) -> Breaks:
@@ -226,7 +235,9 @@ def _with_ends_judged(reading: Sightings) -> Iterator[Sightings]:
         chance = reading.probability * float(np.where(dropped, doubt, 1 - doubt).prod())
         kept = reading.kept[int(dropped[0]) : reading.kept.size - dropped[1]]
         mistyped = np.union1d(reading.mistyped, reading.kept[[0, -1]][list(dropped)])
-        variant = replace(reading, probability=chance, kept=kept, mistyped=mistyped)
+        variant = reading.varied(
+            chance, **{"kept": kept, "mistyped": mistyped} if any(dropped) else {}
+        )
         if chance > NEGLIGIBLE * reading.probability and _shows_a_pace(variant):
             yield variant
 
@@ -239,14 +250,14 @@ def _with_jumps(reading: Sightings, *, certain: bool) -> Iterator[Sightings]:
     weights[0] *= not (certain and gaps.size)
     for count in np.flatnonzero(weights > NEGLIGIBLE * weights.max()):
         jumps = tuple((row[gap], row[gap + 1]) for gap in np.sort(gaps[order[:count]]))
-        variant = replace(reading, probability=float(weights[count]), jumps=jumps)
+        variant = reading.varied(float(weights[count]), **{"jumps": jumps} if jumps else {})
         if _shows_a_pace(variant):
             yield variant
 
 
 def _shows_a_pace(reading: Sightings) -> bool:
-    dated = np.unique(reading.rows.middles[reading.kept]).size > 1
-    return dated and not reading.anchors.hidden.all()
+    dated = reading.kept.size > 1 and np.ptp(reading.rows[reading.kept[[0, -1]]].middles) > 0
+    return bool(dated) and not reading.anchors.hidden.all()
 
 
 def _most_probable(readings: Iterable[Sightings]) -> list[Sightings]:
@@ -254,7 +265,7 @@ def _most_probable(readings: Iterable[Sightings]) -> list[Sightings]:
     total = best.probability + sum(each.probability for each in others)
     kept = [best, *(each for each in others if each.probability > NEGLIGIBLE * total)]
     total = sum(each.probability for each in kept)
-    return [replace(each, probability=each.probability / total) for each in kept]
+    return [each.varied(each.probability / total) for each in kept]
 
 
 def _check_enough(rows: Rows, there_are: str) -> None:

@@ -10,12 +10,11 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
-from headcount._rate.model.order import log_beta
 from headcount._rate.model.priors import PRIORS
 
 # Leaves room, within 64-bit integers, for a forecast.
 _FARTHEST = 10**17
-# The share of serials that may be off the step.
+# The share of serials that may be off a stated step. Half as many may be off one that is found.
 _OFF_STEP = 0.2
 # A few gaps often share a factor by chance, so a step with lesser odds is not pursued.
 _LEAST_ODDS = 0.7
@@ -27,20 +26,21 @@ def step_probabilities(serials: Ints, *, table: bool) -> dict[int, float]:
     Round serials may be milestones, however many there are, which limits the odds: most of
     all in a `table` with a row for each year or month, where even 1001 and 1999 are round.
     """
-    gaps = np.diff(np.unique(serials))
+    gaps = np.diff(np.sort(serials))
+    gaps = gaps[gaps > 0]
     # Three gaps usually have the step itself as their divisor, and usually include no typo.
     threes = gaps[: min(gaps.size // 3, 12) * 3].reshape(-1, 3).tolist()
     # A few multiples of the step often share a further factor.
-    common = math.gcd(*gaps.tolist()) if threes else 1
+    common = int(np.gcd.reduce(gaps)) if threes else 1
     steps = {common // factor for factor in (1, 2, 3) if common % factor == 0}
     # People invent examples from multiples of ten, so such serials have one gap discounted.
     rounded = bool(threes) and np.mean((serials + table) % 10 <= 2 * table) > 1 - _OFF_STEP
     log_odds = {1: 0.0}
     for step in sorted(steps.union(math.gcd(*each) for each in threes) - {1}):
         fitting = np.unique(serials % step, return_counts=True)[1].max()
-        odds = math.log(PRIORS.step * (serials.size + 1)) + (fitting - 3 - rounded) * math.log(step)
-        odds += log_beta(1 + fitting, 1 + serials.size - fitting)
-        if fitting < (1 - _OFF_STEP) * serials.size or odds < math.log(_LEAST_ODDS):
+        odds = math.log(PRIORS.step) + (fitting - 3 - rounded) * math.log(step)
+        odds += (off := serials.size - fitting) * math.log(PRIORS.mistyped)
+        if off > _OFF_STEP * gaps.size / 2 or odds < math.log(_LEAST_ODDS):
             continue
         log_odds[step] = odds
         if step % 10 == 0 and rounded:
