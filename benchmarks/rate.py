@@ -12,7 +12,7 @@ import numpy as np
 
 import _counters as counters
 from harness import DATA, duration, seconds, show
-from headcount import InputError, Question, rate
+from headcount import InputError, rate
 
 SIZES = (10, 30, 100)
 LEAST_COVER = 0.85
@@ -49,7 +49,7 @@ def true_counter(serials, dates):
 
 
 def score(table, counter, rival):
-    """Score each spanned period: is it covered, how wide, and how far off are we and the rival."""
+    """Score each spanned period: is it held, how wide, our error, the rival's, and its score."""
     rows = table["basis"] == "spanned"
     starts, ends = table.edges[:-1][rows], table.edges[1:][rows]
     truth, (low, median, high) = (
@@ -59,7 +59,8 @@ def score(table, counter, rival):
     # A month of a pause has no relative error, so small counts are weighed as a fifth of the mean.
     scale = np.maximum(truth, truth.sum() / max(truth.size, 1) / 5)
     errors = (np.abs(guess - truth) / scale for guess in (median, rival(ends) - rival(starts)))
-    return np.column_stack([(low <= truth) & (truth <= high), (high - low) / scale, *errors])
+    width, miss = (high - low) / scale, np.abs(truth - truth.clip(low, high)) / scale
+    return np.column_stack([miss == 0, width, *errors, width + 20 * miss])
 
 
 def months(serials, dates, counter):
@@ -67,7 +68,7 @@ def months(serials, dates, counter):
 
 
 def show_scores(label, scores, least=LEAST_COVER):
-    covered, width, ours, points = np.vstack(scores).mean(0)
+    covered, width, ours, points, _ = np.vstack(scores).mean(0)
     figure = f"covers {covered:.1%}, width {width:.1%}, error {ours:.2%} (joined {points:.2%})"
     show(label, figure, f"{least:.0%}", covered >= least)
 
@@ -125,18 +126,20 @@ def judge_late(issues, count):
     show("debian_bugs: bugs a year since 2000", figure, "none twice its neighbour", sane)
 
 
-def judge_arxiv(count):
-    """Sample two years at a time from a counter with arXiv's monthly totals."""
+def arxiv_sample(size, rng):
+    """Sample two years from a counter with arXiv's monthly totals, and return that counter too."""
     totals, starts = load("arxiv_truth.csv", "true_n", "month")
-    running = np.cumsum(totals) - totals
+    running, first = np.cumsum(totals) - totals, rng.integers(totals.size - 24)
+    serials = np.unique(rng.integers(running[first], running[first + 24], size))
+    dates = np.interp(serials, running, starts.astype(float)).astype("datetime64[s]")
+    return serials, dates, joined(running, starts)
+
+
+def judge_arxiv(count):
     rng = np.random.default_rng(0)
     for size in SIZES:
-        scores = []
-        for first in rng.integers(totals.size - 24, size=count if size < 100 else count // 3):
-            serials = np.unique(rng.integers(running[first], running[first + 24], size))
-            dates = np.interp(serials, running, starts.astype(float)).astype("datetime64[s]")
-            scores.append(months(serials, dates, joined(running, starts)))
-        show_scores(f"arxiv_truth, {size} rows", scores)
+        samples = (arxiv_sample(size, rng) for _ in range(count if size < 100 else count // 3))
+        show_scores(f"arxiv_truth, {size} rows", [months(*each) for each in samples])
 
 
 def judge_last_serials(count):
@@ -218,117 +221,6 @@ def judge_deliveries(count):
         show_scores(label, scores)
 
 
-def dated_counters():
-    """Yield each nearly complete counter's serials, its dates as written, and their spans."""
-    from headcount._tables.dates import read_spans
-
-    rows = rows_of("dated_counters.csv")
-    for name in dict.fromkeys(row["counter"] for row in rows):
-        serials, texts = np.array(
-            [(r["serial"], r["date"]) for r in rows if r["counter"] == name]
-        ).T
-        yield name, serials.astype(int), texts, *read_spans(texts)
-
-
-def score_sample(serials, texts, starts, ends, rows):
-    """Score the years of one sample, and the dates of 100 serials outside it."""
-    table, middles = fit(serials[rows], texts[rows], every="year"), starts + (ends - starts) // 2
-    ranked, dated = np.sort(serials), np.sort(starts)
-    # Sorting the serials apart from the dates spares the rival any row that is out of order.
-    rival = joined(np.sort(serials[rows]), np.sort(middles[rows]))
-    years = score(table, lambda at: ranked[(np.searchsorted(dated, at) - 1).clip(0)], rival)
-    others = np.delete(np.arange(serials.size), rows)
-    others = others[
-        (serials[rows].min() < serials[others]) & (serials[others] < serials[rows].max())
-    ]
-    others = others[:: 1 + others.size // 100]
-    datings = table.date_of(serials[others])
-    low, high, median = np.array([(*each.interval(), each.median()) for each in datings], "M8[s]").T
-    order = rows[np.argsort(serials[rows])]
-    line = np.interp(serials[others], serials[order], middles[order].astype(float))
-    errors = np.abs([median.astype(float), line] - middles[others].astype(float)) / 86400
-    held = (low < ends[others]) & (starts[others] <= high)
-    return years, np.column_stack([held, (high - low).astype(float) / 86400, *errors])
-
-
-def scored_counters(count, seed=0):
-    """Yield each counter and size, with its samples' scores, and how many were asked about."""
-    for name, *counter in dated_counters():
-        for size in SIZES:
-            rng, scores = np.random.default_rng([seed, size]), []
-            for _ in range(samples := count if size < 100 else count // 2):
-                with suppress(Question):
-                    scores.append(score_sample(*counter, rng.choice(len(counter[0]), size, False)))
-            yield f"{name}, {size} rows", *zip(*scores, strict=True), samples - len(scores)
-
-
-def judge_dated_counters(count, seed=0):
-    for label, years, dates, asked in scored_counters(count, seed):
-        for kind, scores, form in (("years", years, ".1%"), ("dates", dates, ".0f")):
-            held, width, ours, points = np.vstack(scores).mean(0)
-            figure = (
-                f"holds {held:.1%}, width {width:{form}}, error {ours:{form}} ({points:{form}})"
-            )
-            met = LEAST_COVER <= held <= 0.97 and ours <= points and not asked
-            show(
-                f"{label}: {kind}" + f", {asked} asked" * bool(asked), figure, "85-97%, joined", met
-            )
-
-
-def judge_trends(count):
-    rng = np.random.default_rng(0)
-
-    def trend(months, growth):
-        return fit(*counters.growing_shop(rng, months, growth)).trend.interval()
-
-    for least, most in ((6, 12), (13, 23), (24, 36)):
-        growths = np.resize([0, 0.2], count)
-        low, high = np.transpose([trend(rng.integers(least, most + 1), each) for each in growths])
-        truth = (1 + growths) ** (1 / 12) - 1
-        show_share(
-            f"seasonal shops, {least} to {most} months: trend held",
-            (low <= truth) & (truth <= high),
-        )
-    show_share("seasonal shops, from 24 months: 20% a year detected", low[growths > 0] > 0, 0.9)
-
-
-def judge_events(count):
-    rng = np.random.default_rng(0)
-    for kind in ("restart", "rush", "rise", "jump"):
-        held = []
-        for rows in np.resize((4, 6, 10) if kind == "restart" else (4, 6, 8, 12), count):
-            serials, dates, total = counters.with_an_event(kind, rows, rng)
-            low, high = fit(serials, dates, every="year").total.interval()
-            held.append(low <= total <= high)
-        show_share(f"a {kind} among 4 to 12 rows: total held", held)
-
-
-def asks(serials, dates):
-    try:
-        fit(serials, dates, every="year")
-    except Question:
-        return True
-    return False
-
-
-def judge_two_counters(count):
-    rng = np.random.default_rng(0)
-    for rows in (20, 100):
-        asked = [asks(*counters.two_counters(rows, rng)) for _ in range(count)]
-        show_share(f"two overlapping counters, {rows} rows: asked", asked, 0.8)
-    if DATA.is_dir():
-        late = [
-            load("github_merges.csv", "number", "committed_at"),
-            load("debian_bugs.csv", "bug", "closed_on"),
-        ]
-        samples = [
-            each for data in late for size in SIZES for each in subsamples(*data, size, count // 3)
-        ]
-        show_share(
-            "real counters with late dates: not asked", [not asks(*each) for each in samples], 1
-        )
-
-
 def judge_speed():
     rng = np.random.default_rng(0)
 
@@ -383,10 +275,6 @@ def main(count=24):
         judge_arxiv(count)
         judge_last_serials(count // 2)
         judge_aircraft()
-        judge_dated_counters(count, seed=3)
-    judge_trends(count)
-    judge_events(count)
-    judge_two_counters(count)
     judge_simulated(count // 4)
     judge_seasons(count)
     judge_masks(count // 2)

@@ -1,4 +1,5 @@
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,9 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from headcount._core.parameters import parameters_of
 from headcount._rate.model import cycle
+from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.gaussian import ScaledGaussians, draw_walk
+from headcount._rate.model.jumps import _Chain
 from headcount._rate.model.order import longest_chain
+from headcount._rate.model.priors import PRIORS
+from headcount._rate.model.rows import Rows
+from headcount._tables.dates import Spans
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=8))
@@ -68,3 +75,24 @@ def test_the_yearly_cycle_follows_the_calendar():
     )
     means = cycle.YEAR.means(np.arange(1.0, 13)[None], dates.astype(float))[0]
     assert means[[0, 2, 3]] == pytest.approx([12, 2, 3.5])
+
+
+def test_the_gaps_that_are_ordinary_agree_with_a_sum_over_every_choice():
+    days = np.datetime64("2024-01-01", "s") + np.array([0, 9, 30, 37, 70, 90], "timedelta64[D]")
+    serials = np.array([10, 110, 300, 2400, 2750, 2930])
+    rows = Rows.of(serials, None, Spans(days, days + np.timedelta64(1, "D")))
+    chain = _Chain(Anchors.of(serials, rows), np.ones(5, bool), 1.0)
+    total, ordinary = 0, 0
+    for kinds in itertools.product((False, True), repeat=5):
+        gaps = np.flatnonzero(kinds)
+        if np.diff(gaps, prepend=-1, append=5).max() <= 3:
+            steps = sum(chain._steps[b - a - 1, :, b] for a, b in itertools.pairwise(gaps))
+            weight = np.exp(steps) * np.delete(chain.odd, gaps, axis=1).prod(axis=1)
+            total, ordinary = total + weight, ordinary + np.outer(weight, kinds)
+    assert chain.ordinary() == pytest.approx(ordinary / total[:, None])
+
+
+def test_the_manual_lists_the_priors_that_are_used():
+    page = (Path(__file__).parents[2] / "docs" / "models" / "rates.md").read_text("utf-8")
+    rows = [f"| {each.meaning} | {str(each.value).strip('()')} |" for each in parameters_of(PRIORS)]
+    assert page.splitlines()[-len(rows) - 1 :] == ["|---|---|", *rows]

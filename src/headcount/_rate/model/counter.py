@@ -1,18 +1,23 @@
 """Draws of a counter's path: its clock, tied down at the anchors."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
+from headcount._numerics.threads import one_blas_thread
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.cycle import Clock
 from headcount._rate.model.gaps import Bursts
 from headcount._rate.model.gaussian import draw_walk
+from headcount._rate.model.pace import fit_clock
 from headcount._rate.model.priors import PRIORS
+from headcount._rate.model.sightings import Sightings
 
 # Leaves five of 2,000 draws beyond each end of an interval.
 HIGHEST_PROB = 0.995
@@ -200,6 +205,56 @@ class Counter:
     def _burst_sizes(self, times: Floats) -> Floats:
         """Return how many numbers come in a typical burst, by time and draw."""
         return np.maximum(self._bursts.days(times) * self.clock.rate(times), _LEAST_SHAPE)
+
+
+class Mixture:
+    """Draws from the posterior, averaged over readings. Times are sorted days since 1970."""
+
+    @one_blas_thread
+    def __init__(self, readings: list[Sightings], clocks: list[Clock], *, closing: bool) -> None:
+        self.clocks, self._closing = clocks, closing
+        self.counters = [
+            (each, Counter(each.anchors, clock, closing=closing))
+            for each, clock in zip(readings, clocks, strict=True)
+        ]
+
+    @classmethod
+    @one_blas_thread
+    def fitted(cls, readings: list[Sightings], draws: int, *, closing: bool) -> Mixture:
+        """Draw clocks for each reading, in proportion to its probability."""
+        ends = np.round(draws * np.cumsum([0, *(each.probability for each in readings)]))
+        clocks = [
+            fit_clock(each.anchors.bridged(), share, np.random.default_rng(0))
+            for each, share in zip(readings, np.diff(ends).astype(int).tolist(), strict=True)
+        ]
+        return cls(readings, clocks, closing=closing)
+
+    def thinned(self, draws: int) -> Mixture:
+        """Return the same mixture with about so many draws."""
+        every = max(sum(clock.burst.size for clock in self.clocks) // draws, 1)
+        clocks = [clock.thinned(every) for clock in self.clocks]
+        return Mixture([each for each, _ in self.counters], clocks, closing=self._closing)
+
+    @one_blas_thread
+    def paths(self, times: Floats) -> Ints:
+        """Draw a running count, by time and draw. The first and the last row are at infinity."""
+        paths = []
+        for each, counter in self.counters:
+            # Looking back, the counter stops where the serials would turn negative.
+            floor = -(each.origin // each.step) - int(each.places[each.kept[0]] < each.step)
+            paths.append(np.maximum(counter.paths(times), max(floor, np.iinfo(np.int64).min)))
+        return np.hstack(paths)
+
+    def serials(self, paths: Ints) -> Ints:
+        """Turn `paths` into the last serial issued: as floats, if they outgrow 64 bits."""
+        ends = np.cumsum([clock.burst.size for clock in self.clocks])
+        serials = []
+        for (each, counter), own in zip(self.counters, np.hsplit(paths, ends), strict=False):
+            positions = counter.positions(own)
+            fits = each.origin + each.step * int(np.abs(positions).max()) < 2**63
+            kind: Any = int if fits else float
+            serials.append(each.numbering.serials(kind(each.origin) + kind(each.step) * positions))
+        return np.hstack(serials)
 
 
 def _inverse(clock: Floats, ticks: Floats, pace: Floats) -> _Inverse:

@@ -79,7 +79,7 @@ _WORKING_WEEK = np.vstack(
 )
 
 # The patterns of each cycle that `RatePriors` weighs.
-WEEKS = [np.zeros((0, WEEK.slots)), _WORKING_WEEK, 3 * _WORKING_WEEK]
+WEEKS = [np.zeros((0, WEEK.slots)), _WORKING_WEEK, 3 * np.vstack([_WORKING_WEEK, _DAY >= 5])]
 _MILD = np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)])
 SEASONS = [
     np.zeros((0, YEAR.slots)),

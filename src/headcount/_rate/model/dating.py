@@ -13,8 +13,8 @@ from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import probability
 from headcount._core.results import Result
 from headcount._rate.model.calendar import Unit, period_numbers, period_start
+from headcount._rate.model.counter import Mixture
 from headcount._rate.model.intervals import summarised
-from headcount._rate.model.mixture import Mixture
 
 # A serial farther than this from the data is dated as if it were this far, for 64-bit integers.
 _FARTHEST = 10**17

@@ -10,7 +10,9 @@ and the drift's memory, are hyperparameters, which are averaged over a grid. See
 Williams, Gaussian Processes for Machine Learning (2006), chapters 2 and 5.
 """
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,6 @@ from headcount._rate.model import cycle
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.calendar import mean_days
 from headcount._rate.model.cycle import Clock
-from headcount._rate.model.drift import Drift, cell_edges, drifts
 from headcount._rate.model.gaps import MOST_GAPS, Gaps
 from headcount._rate.model.gaussian import ScaledGaussians, stratified
 from headcount._rate.model.priors import PRIORS
@@ -30,16 +31,73 @@ _BURST_RATIOS = np.geomspace(1 / 300, 1000, 5)
 # Keeps the covariance of huge counts well conditioned.
 _VARIANCE_FLOOR = 1e-7
 # Damped Gauss-Newton steps towards the best cycles, around which the model is then linearised.
-_STEPS, _DAMPING = 2, 0.9
+_STEPS, _DAMPING = 3, 0.8
 # Cycles that trail the best by this much in log posterior, under one drift, are not pursued.
 _NEGLIGIBLE = 4.0
+# The drift is level within each of so many cells.
+_CELLS = 48
+# Beyond the data the cells grow, to reach some twenty times the span in either direction.
+_OUTER_CELLS, _OUTER_GROWTH = 22, 1.28
+# The prior standard deviation of the level, which is all but free.
+_LEVEL_SPREAD = 5.0
+_JITTER = 1e-9
+
+# The Matérn correlations of a rough drift and of a smooth one.
+_CORRELATIONS: list[Callable[[Any], Floats]] = [
+    lambda distance: np.exp(-distance),
+    lambda distance: (1 + np.sqrt(3) * distance) * np.exp(-np.sqrt(3) * distance),
+]
+
+
+class _Drift:
+    """A stationary drift of the log rate, scaled to a semivariance of 1 across the mean gap.
+
+    Attributes
+    ----------
+    variance, root
+        The variance in any cell, and the Cholesky factor of the covariance of all the cells.
+    steady
+        By cell, the effects of the standard normal weights of the level and the trend.
+    average
+        The matrix that takes the cells to their mean over each gap.
+    with_cells, between_gaps
+        The covariance of those means with the cells, and with each other.
+    """
+
+    def __init__(
+        self, correlation: Callable[[Any], Floats], memory: float, edges: Floats, times: Floats
+    ) -> None:
+        lengths, middles = np.diff(times), (edges[1:] + edges[:-1]) / 2
+        self.variance = 1 / (1 - float(correlation(lengths.mean() / memory)))
+        correlations = correlation(np.abs(middles[:, None] - middles) / memory)
+        covariance = self.variance * (correlations + _JITTER * np.eye(middles.size))
+        self.root = np.linalg.cholesky(covariance)
+        line = PRIORS.trend * _trend(edges, times)
+        self.steady = np.column_stack([np.full(line.size, _LEVEL_SPREAD), line])
+        self.average = np.diff(np.clip(edges, times[:-1, None], times[1:, None])) / lengths[:, None]
+        self.with_cells = self.average @ covariance
+        self.between_gaps = self.with_cells @ self.average.T
+
+
+def _cell_edges(times: Floats) -> Floats:
+    """Cut time into cells: even ones across the sorted `times`, and growing ones beyond."""
+    inner = np.linspace(times[0], times[-1], _CELLS + 1)
+    outer = (inner[1] - inner[0]) * np.cumsum(_OUTER_GROWTH ** np.arange(_OUTER_CELLS))
+    return np.concatenate([times[0] - outer[::-1], inner, times[-1] + outer])
+
+
+def _trend(edges: Floats, times: Floats) -> Floats:
+    """Return a line across the cells that rises by 1 over the sorted `times`, and fades beyond."""
+    line = ((edges[1:] + edges[:-1]) / 2 - (times[0] + times[-1]) / 2) / (times[-1] - times[0])
+    within = line.clip(-0.5, 0.5)
+    return np.asarray(within + np.tanh(line - within))
 
 
 class _Regression:
     """The part of the model that the grid does not scale, under one prior for each cycle."""
 
     def __init__(
-        self, gaps: Gaps, drift: Drift, week: tuple[Floats, float], year: tuple[Floats, float]
+        self, gaps: Gaps, drift: _Drift, week: tuple[Floats, float], year: tuple[Floats, float]
     ) -> None:
         self.gaps, self.drift, self.week, self.year = gaps, drift, week, year
         weights = np.zeros(len(week[0]) + len(year[0]))
@@ -77,7 +135,7 @@ class _Regression:
 class _Grid:
     """The model under one kind of drift, by ratio of bursts to drift and by the scale of both."""
 
-    def __init__(self, model: _Regression, drift: Drift, ratios: Floats = _BURST_RATIOS) -> None:
+    def __init__(self, model: _Regression, drift: _Drift, ratios: Floats = _BURST_RATIOS) -> None:
         self.model, self.drift, self.ratios = model, drift, ratios
         bursts = ratios[:, None, None] * np.diag(model.gaps.burstiness)
         self.gaussians = ScaledGaussians(model.whiten, drift.between_gaps + bursts)
@@ -133,8 +191,11 @@ def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
     # Where rows are few, two that share a date may be the only sign of a burst.
     few = anchors.bounding.size <= MOST_GAPS / 2
     gaps = Gaps(anchors[anchors.bounding if few else anchors.outline(MOST_GAPS)])
-    edges = cell_edges(gaps.time)
-    ordinary, *others = drifts(edges, gaps.time)
+    edges = _cell_edges(gaps.time)
+    ordinary, *others = (
+        _Drift(correlation, memory * np.ptp(gaps.time), edges, gaps.time)
+        for correlation, memory in zip(_CORRELATIONS, PRIORS.memories, strict=True)
+    )
     models = _plausible_cycles(gaps, ordinary, float(np.median(anchors.width)))
     grids = [each.trial for each in models] + [
         _Grid(each, drift) for each in models for drift in others
@@ -145,12 +206,12 @@ def fit_clock(anchors: Anchors, draws: int, rng: np.random.Generator) -> Clock:
     return Clock(edges[1:-1], *map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _plausible_cycles(gaps: Gaps, drift: Drift, precision: float) -> list[_Regression]:
+def _plausible_cycles(gaps: Gaps, drift: _Drift, precision: float) -> list[_Regression]:
     """Try each season, and then each weekly cycle with the best, as far as the dates can show."""
     weeks = list(zip(cycle.WEEKS, PRIORS.weeks, strict=True))
     seasons = list(zip(cycle.SEASONS, PRIORS.seasons, strict=True))
-    if precision > 300:
-        seasons = seasons[2:3]
+    # Years show no season, but a table of shorter periods must still allow for one.
+    seasons = seasons[2:3] if precision >= 365 else seasons
     tried = [_Regression(gaps, drift, weeks[0], season) for season in seasons if season[1]]
     if precision < 7:
         season = max(tried, key=lambda each: each.score).year

@@ -4,57 +4,41 @@ from dataclasses import dataclass
 
 from headcount._core.parameters import parameter
 
-_ASSUMED = "assumed"
+# Every value was chosen with the benchmarks in view. Some parts are also kept by an ablation.
+_SET, _KEPT = "judged", "ablation"
+_Values = tuple[float, ...]
 
 
 @dataclass(frozen=True)
 class RatePriors:
     """Odds are against one rising counter. Spreads are of the log of the pace."""
 
-    restart: float = parameter(0.05, "odds of restarts", _ASSUMED)
-    calendar: tuple[float, ...] = parameter(
-        (0.05, 0.005, 0.005), "odds of a restart every year, month or day", _ASSUMED
+    restart: float = parameter(0.05, "Odds of restarts", _SET)
+    calendar: _Values = parameter((0.05, 0.005, 0.005), "Of yearly, monthly, daily ones", _SET)
+    ahead: float = parameter(0.05, "Odds of a block taken ahead", _KEPT)
+    second: float = parameter(0.02, "Odds of a second counter", _SET)
+    disorder: float = parameter(0.01, "Odds of no counter", _SET)
+    step: float = parameter(0.1, "Odds of a step, times its square", _SET)
+    mistyped: float = parameter(0.02, "Share mistyped", _SET)
+    jumps: float = parameter(0.25, "Jumps expected", _KEPT)
+    jump_size: _Values = parameter((2, 1.5), "Gumbel law of a jump's log size", _SET)
+    events: _Values = parameter((0.5, 0.01), "Events expected, in all and per gap", _SET)
+    event_size: float = parameter(0.7, "Their Laplace scale, less the spread", _SET)
+    gap_spread: _Values = parameter((0.2, 1.2), "Log-normal spread of gaps", _SET)
+    trend: float = parameter(0.5, "Spread of the trend", _SET)
+    drift: _Values = parameter((0.25, 1.5), "Log-normal spread of the drift", _SET)
+    memories: _Values = parameter((0.6, 1), "Its memory in spans, rough or smooth", _SET)
+    weeks: _Values = parameter((0.93, 0.05, 0.02), "No weekly cycle, usual, closed days", _KEPT)
+    seasons: _Values = parameter(
+        (0.2, 0.35, 0.15, 0.15, 0.15), "No season, mild, wave, Christmas, strong", _KEPT
     )
-    ahead: float = parameter(0.05, "odds of a block taken ahead", _ASSUMED)
-    second: float = parameter(0.02, "odds of a second counter", _ASSUMED)
-    disorder: float = parameter(0.01, "odds of no counter", _ASSUMED)
-    step: float = parameter(0.1, "odds of a step s, times s squared", _ASSUMED)
-    mistyped: float = parameter(0.02, "share of rows mistyped", _ASSUMED)
-    jumps: float = parameter(0.25, "jumps in a data set", _ASSUMED)
-    jump_size: tuple[float, float] = parameter(
-        (2.0, 1.5), "Gumbel law of a jump's log size", _ASSUMED
-    )
-    events: tuple[float, float] = parameter(
-        (0.5, 0.01), "rushes or pauses in a data set, and in a gap", _ASSUMED
-    )
-    event_size: float = parameter(0.7, "Laplace scale of an event, less the spread", _ASSUMED)
-    gap_spread: tuple[float, float] = parameter(
-        (0.2, 1.2), "log-normal spread of ordinary gaps", _ASSUMED
-    )
-    trend: float = parameter(0.5, "spread of the trend across the data", _ASSUMED)
-    drift: tuple[float, float] = parameter((0.25, 1.5), "log-normal spread of the drift", _ASSUMED)
-    burst: tuple[float, float, float] = parameter(
-        (0.03, 4.0, 2.0), "a burst's days, numbers and log spread", _ASSUMED
-    )
-    memories: tuple[float, ...] = parameter(
-        (0.6, 1.0), "memory of a rough and a smooth drift, in spans", _ASSUMED
-    )
-    unrepeated: tuple[float, float] = parameter(
-        (0.25, 0.03), "share of a season that does not repeat, and its most", _ASSUMED
-    )
-    steady: float = parameter(0.5, "most of a count that comes steadily", _ASSUMED)
-    size_bias: float = parameter(2.0, "share by which gaps understate a variance of 1", _ASSUMED)
-    surprise: float = parameter(0.25, "share of an event's variance within its gap", _ASSUMED)
-    pace_error: tuple[float, float] = parameter(
-        (0.05, 0.3), "error of the pace across a break, and more from one gap", _ASSUMED
-    )
-    change: float = parameter(0.3, "spread between neighbours, to judge vague dates", _ASSUMED)
-    weeks: tuple[float, ...] = parameter(
-        (0.93, 0.05, 0.02), "no weekly cycle, a usual one, closed days", _ASSUMED
-    )
-    seasons: tuple[float, ...] = parameter(
-        (0.2, 0.35, 0.15, 0.15, 0.15), "no season, mild, a wave, Christmas, strong", _ASSUMED
-    )
+    unrepeated: _Values = parameter((0.25, 0.03), "Unrepeated share of a season, and cap", _KEPT)
+    burst: _Values = parameter((0.03, 1.5, 2.5), "A burst's days, numbers and log spread", _SET)
+    size_bias: float = parameter(2.0, "Understatement of large bursts", _KEPT)
+    steady: float = parameter(0.5, "Greatest steady share", _KEPT)
+    surprise: float = parameter(0.25, "Share of an event charged to its gap", _KEPT)
+    change: float = parameter(0.3, "Spread between neighbours, for vague dates", _KEPT)
+    pace_error: _Values = parameter((0.05, 0.3), "Error of pace across breaks, and per gap", _SET)
 
 
 PRIORS = RatePriors()

@@ -16,9 +16,9 @@ from headcount._core.results import Table
 from headcount._distributions.discrete import Discrete, Joint
 from headcount._rate.model import calendar
 from headcount._rate.model.calendar import Period, Unit, days, mean_days
+from headcount._rate.model.counter import Mixture
 from headcount._rate.model.dating import Dating, passages
 from headcount._rate.model.intervals import changes, summarised
-from headcount._rate.model.mixture import Mixture
 from headcount._rate.model.sightings import Sightings, Stated
 
 # This is 55 years of days.
