@@ -1,6 +1,7 @@
 """The check of fit, the weights of the models, and what a reviewer is shown."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -101,14 +102,17 @@ def test_a_model_alone_is_the_textbook(run):
 def test_sensitivity_varies_the_dependence_of_two_samples():
     table = hc.sensitivity(hc.Recaptures.from_counts(5000, 5000, 600))
     medians = dict(zip(table["prior"], table["median"], strict=True))
-    assert medians["no dependence on average"] == pytest.approx(5000**2 / 600, rel=0.05)
-    assert medians["twice the dependence"] > 1.5 * medians["no dependence on average"]
+    assert medians["unrelated samples"] == pytest.approx(5000**2 / 600, rel=0.05)
+    assert medians["closely related samples"] > 1.5 * medians["unrelated samples"]
     assert table.decided_by != "data"
-    assert "twice the dependence" in table.verdict
+    assert "closely related samples" in table.verdict
 
 
 def test_the_methods_and_the_manual_state_the_priors_in_use():
     page = (Path(__file__).parents[2] / "docs" / "models" / "recaptures.md").read_text()
+    stated, meaning = set(), ""
+    for first, value in re.findall(r"^\|(.*?)\| (.*?) \|", page, re.MULTILINE):
+        stated.add((meaning := first.strip() or meaning, value))
     for evidence in (
         hc.Recaptures.from_counts(23, 19, 4),
         hc.Recaptures.from_schnabel([40, 45, 38], [0, 6, 10]),
@@ -119,4 +123,4 @@ def test_the_methods_and_the_manual_state_the_priors_in_use():
         for model in evidence.averaged.values():
             for row in parameters_of(model.priors) if model.priors else ():
                 assert not row.value or f"{row.meaning} was {row.value}" in methods
-                assert not row.value or f"| {row.meaning} | {row.value} |" in page
+                assert not row.value or (row.meaning, row.value) in stated

@@ -23,12 +23,13 @@ def printed(result):
 
 def test_three_counts_for_each_site(run, tmp_path):
     path = tmp_path / "lakes.csv"
-    path.write_text("lake,marked,caught,recaptured\nAsh,23,19,0\nElm,60,50,15\nOak,0,9,0\n")
+    path.write_text("lake,marked,caught,recaptured\nAsh,23,19,0\nElm,60,50,15\nOak,9,7,8\n")
     result = run("recapture", path, "--json", "--plot", tmp_path / "lakes.svg")
     lakes = [[42, None, 211, None], figures(hc.Recaptures.from_counts(60, 50, 15)), [None] * 4]
     assert printed(result) == lakes
     groups = hc.recapture_groups(path)
     assert groups["lake"].tolist() == ["Ash", "Elm", "Oak"]
+    assert "8 recaptured" in groups.refused["Oak"]
     assert "lower bound" in groups["note"][0]
     assert groups["median"].tolist() == [None, lakes[1][1], None]
 

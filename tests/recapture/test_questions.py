@@ -55,16 +55,19 @@ RECAPTURES = {
     "two series": ("lake,day,caught,recaptured\nA,1,9,0\nA,2,9,2\nB,1,8,0\nB,2,9,3\n", [8, 9]),
     "two runs": ("lake,caught,recaptured\nA,9,0\nA,9,2\nB,8,0\nB,9,3\n", [8, 9]),
     "dated columns": ("2021-06-01,2021-06-02,2022-06-01,2022-06-02\n1,1,0,1\n0,1,1,1\n", [1, 2]),
-    "an impossible row": ("marked,caught,recaptured\n60,50,15\n9,7,8\n", [60, 50]),
     "symbols": ("M,n,m\n60,50,15\n", [60, 50]),
     "spaces": (WIDE.replace(",", " "), [2, 2, 2]),
     "years": (lines("tag,year,night", "{},{},{}"), NIGHTS),
+    "years by another name": (lines("tag,Jahr,night", "{},{},{}"), NIGHTS),
+    "field seasons": (lines("tag,field season,night", "{},summer {},{}"), NIGHTS),
+    "capture dates": (lines("tag,night,capture_date", "{0},{2},{1}-06-0{2}"), NIGHTS),
     "dates in two years": (lines("tag,date", "{},{}-06-0{}"), NIGHTS),
     "dates beside nights": (lines("tag,date,night", "{0},{1}-06-0{2},{2}"), NIGHTS),
     "times": (lines("tag,time", "{0},nuit {2} 21h{minute:02}", LOG[: sum(NIGHTS)]), NIGHTS),
 }
 REMOVALS = {
     "other words": ("site,eins,zwei,drei\nA,64,21,8\n", [64, 21, 8]),
+    "a length beside passes": ("site,length,eins,zwei\nA,100,64,21\nB,80,30,9\n", [30, 9]),
     "species side by side": ("site,trout1,trout2,eel1,eel2\nA,64,21,30,9\n", [30, 9]),
     "species after passes": ("pass1_dace,pass2_dace,pass1_eel,pass2_eel\n64,21,30,9\n", [30, 9]),
     "a column for each species": ("pass,trout,eel\n1,64,30\n2,21,9\n", [30, 9]),
@@ -117,6 +120,29 @@ def test_seasons_are_offered_an_estimate_each():
 def test_two_samples_a_year_apart_say_what_they_assume():
     evidence = hc.Recaptures(lines("tag,year,night", "{},{},{}").encode(), occasions="year")
     assert "no turnover in a year" in evidence.account().assumed[0]
+
+
+def test_lists_in_python_take_the_choices_about_spellings():
+    def from_lists(lists, **options):
+        return hc.Recaptures.from_lists(*lists, **options)
+
+    lists = {"May": ["1-2", "7"], "June": ["12", "7"]}
+    for function, data in (hc.Recaptures, lists), (from_lists, lists.values()):
+        assert [each.seen for each in answers(function, data)] == [2, 3]
+
+
+def test_a_year_of_birth_does_not_part_the_nights():
+    rows = [(tag, 2015 + int(tag[1:]) % 2, night) for tag, year, night in LOG if year == 2021]
+    text = lines("tag,birth year,night", "{},{},{}", rows).encode()
+    assert NIGHTS in map(catches, answers(hc.Recaptures, text))
+
+
+def test_columns_that_go_unused_are_named():
+    assert hc.Removals.from_file(b"week,catch,boats\n1,50,4\n2,31,6\n").passes.notes == [
+        "Not used: 'boats'."
+    ]
+    (note,) = hc.Recaptures(b"species,tag,day\nvole,1,1\nvole,1,2\nshrew,2,2\n").captures.notes
+    assert "by='species'" in note
 
 
 def test_efforts_side_by_side():

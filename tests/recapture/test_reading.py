@@ -131,7 +131,7 @@ def test_mark_files(saved, records):
         ("101 1;\n110 -1;", "Record 2 .* negative"),
         ("101 1;\n1x0 1;", "Record 2"),
         ("101 1;\n110 1\n011 1;", "Record 2"),
-        ("", "no capt"),
+        ("", "nothing in"),
     ],
 )
 def test_bad_mark_files_are_refused(saved, records, message):
@@ -162,6 +162,8 @@ def test_schnabel_tables(saved, header, last):
         "day,caught,recaptured\n3,38,10\n1,40,0\n2,45,6\n",
         "date,caught,recaptured\n2025-06-02,38,10\n2025-05-30,40,0\n2025-05-31,45,6\n",
         "t,C,R,M\n2,45,6,40\n3,38,10,79\n",
+        "sample,n,m,R\n1,40,0,40\n2,45,6,45\n3,38,10,38\n",
+        "day,caught,marked,unmarked\n1,40,0,40\n2,45,6,39\n3,38,10,28\n",
         "day,unmarked,recaptured\n30,40,-\n31,39,6\n1,28,10\n",
     ],
 )
@@ -317,10 +319,10 @@ def test_columns_can_be_named(saved):
         ("ch\n101\n11\n110\n", "leading zeros"),
         ("ch\n101\n1\n110\n", "Found 1 mark in row 3"),
         ("name,day\nann,1\nbo,1\n", "1 occasion"),
-        ("times_seen,freq\n1,60\n2,20\n3,5\n4,1\n", "Repeats"),
-        ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,8\n", "recaptured in row 3"),
+        ("times_seen,freq\n1,60\n2,20\n3,5\n4,1\n", "repeats"),
+        ("marked,caught,recaptured\n9,7,8\n", "7 were caught, 8 recaptured"),
         ("marked,caught,recaptured\n20,30,0\n10,40,4\n", "2 populations"),
-        ("day,caught\n1,40\n2,25\n3,14\n", "'caught' .* holds counts.*Removals"),
+        ("day,caught\n1,40\n2,25\n3,14\n", "'caught' .* holds counts.*removals"),
         ("colour,size\nred,3\nred,4\n", "no column of occasions"),
     ],
 )

@@ -79,6 +79,8 @@ def test_catches_that_do_not_fall_give_a_lower_bound(run, catches):
     "columns",
     [
         {"fish": CATCHES},
+        dict(zip(["first", "second", "third", "fourth", "final"], zip(CATCHES), strict=True)),
+        {f"pass{at + 1}": [CATCHES[at]] for at in (1, 0, 4, 2, 3)},
         {
             "year": [2024],
             **dict(zip(["1st", "2nd", "3rd", "4th", "5th"], zip(CATCHES), strict=True)),

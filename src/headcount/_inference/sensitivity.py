@@ -89,7 +89,7 @@ class Sensitivity(Table):
         varied = sorted((answers[at].median(), name) for at, name in self.variations.items())
         if varied and varied[-1][0] > _NOTABLE_RATIO * varied[0][0]:
             ends = (f"{write(median)} with {name}" for median, name in (varied[0], varied[-1]))
-            return f"What the data cannot show matters: the estimate is {', and '.join(ends)}."
+            return f"The data cannot settle everything: the estimate is {', and '.join(ends)}."
         spread = f"at {low}" if low == high else f"between {low} and {high}"
         effect = {"data": "matters little", "both": "matters", "prior": "decides"}[self.decided_by]
         tried = "the one prior tried puts" if len(answers) == 1 else f"{len(answers)} priors put"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
 from headcount._core.results import Columns, Table
-from headcount._core.wording import listed, percent
+from headcount._core.wording import listed, number, percent
 from headcount._inference.posterior import Posterior, Reading
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.figures import GREY, Style, label_numbers
@@ -131,15 +131,26 @@ class _ModelsOf(Table):
         return self._groups.models.columns if self._groups.models else {"model": np.array([])}
 
 
+def _range_of(groups: RecaptureGroups) -> Headline:
+    """Name the smallest estimate and the largest."""
+    medians, cells = groups["median"], groups.labels.values()
+    if not np.ma.count(medians):
+        return Headline("No group's count can be estimated: the notes say why.", quantity="count")
+    ends = (
+        f"{number(medians[at])} ({', '.join(str(each[at]) for each in cells)})"
+        for at in dict.fromkeys([medians.argmin(), medians.argmax()])
+    )
+    rest = f" in each {listed(list(groups.labels))}, with {percent(groups.prob)} ranges."
+    about = f"About {' to '.join(ends)}"
+    return Headline(about + rest, f"{about} ", rest, "count")
+
+
 @explain.register(RecaptureGroups)
 def _explain_groups(groups: RecaptureGroups, prob: float) -> Answer:
-    rest = f" there are for each {listed(list(groups.labels))}, with {percent(groups.prob)} ranges."
-    picture, account = (
-        Picture("The estimate for each group.", partial(draw, groups)),
-        groups.account,
-    )
+    account = groups.account
+    picture = Picture("The estimate for each group.", partial(draw, groups))
     return Answer(
-        Headline(f"How many{rest}", "How many ", rest, "count"),
+        _range_of(groups),
         [Section("Seen", account.seen), Section("Assumed", account.assumed)],
         {"groups": len(groups), "prob": groups.prob},
         table=groups,

@@ -10,7 +10,7 @@ from headcount._distributions.priors import BoundedPrior
 from headcount._inference.evidence import Evidence
 from headcount._output.answer import Answer
 from headcount._recapture.api.groups import recapture_groups, removal_groups
-from headcount._recapture.api.options import CaptureOptions, PassOptions
+from headcount._recapture.api.options import CaptureOptions, Column, StudyOptions
 from headcount._recapture.api.recaptures import Recaptures
 from headcount._recapture.api.removals import Removals
 from headcount._recapture.reader.counts import AGAIN, CATCHES, CAUGHT, PASSES
@@ -24,6 +24,26 @@ from headcount._request.declaration import Example, Option, request
 EqualCatchability = Annotated[
     bool, Option("Assume that all are equally easy to catch.", usual=True)
 ]
+ExactIds = Annotated[
+    bool | None, Option("V-002 and v2 are two individuals.", "Exact ids", negation="--loose-ids")
+]
+
+
+class _OfCaptures(CaptureOptions, total=False):
+    occasions: Annotated[
+        Sequence[str],
+        Column("Column of one occasion, of patterns, or of each row's.", flag="--occasion"),
+    ]
+    identifier: Annotated[str | None, Column("Column of the individuals.", "Id", flag="--id")]
+    count: Annotated[str | None, Column("Column of how many share each history.")]
+    exact_ids: ExactIds
+    closed: Annotated[bool, "State that none arrived or left, whatever the data suggest."]
+
+
+class _OfPasses(StudyOptions, total=False):
+    column: Annotated[Sequence[str] | None, Column("Column of the catches.", "Catches")]
+    passes: Annotated[Sequence[str], Column("Column of one pass.", "Pass", flag="--pass")]
+    effort: Annotated[str | None, "Effort of each pass, such as 2,1,1.5; for a file, its columns."]
 
 
 @request(
@@ -47,7 +67,7 @@ def recapture(
     upper: options.Upper = None,
     interval: options.Interval = "equal-tailed",
     prob: float,
-    **table: Unpack[CaptureOptions],
+    **table: Unpack[_OfCaptures],
 ) -> Result | Answer:
     """Estimate how many there are, from how often the same ones turn up.
 
@@ -57,7 +77,7 @@ def recapture(
       headcount recapture lakes.csv --by lake
       headcount recapture monday.txt tuesday.txt wednesday.txt
     """
-    named = {**table, **_choose_models(equal_catchability, models)}
+    named = dict(table, equal_catchability=equal_catchability, models=options.read_models(models))
     belief = options.read_prior(data, prior, upper)
     return _answer(data, read_recaptures, recapture_groups, by, named, belief, prob, interval)
 
@@ -93,7 +113,7 @@ def removal(
     upper: options.Upper = None,
     interval: options.Interval = "equal-tailed",
     prob: float,
-    **table: Unpack[PassOptions],
+    **table: Unpack[_OfPasses],
 ) -> Result | Answer:
     """Estimate how many there were, from catches that are not put back.
 
@@ -102,7 +122,7 @@ def removal(
       headcount removal 180 60 94 --effort 2,1,2
       headcount removal passes.csv --by stream
     """
-    named = {**table, **_choose_models(equal_catchability, models)}
+    named = dict(table, equal_catchability=equal_catchability, models=options.read_models(models))
     belief = options.read_prior(data, prior, upper)
     return _answer(data, _read_removals, removal_groups, by, named, belief, prob, interval)
 
@@ -113,10 +133,6 @@ def _read_removals(data: Data, **named: Any) -> Removals:
     texts = named["effort"].split(",") if "effort" in named else []
     efforts = [real_number(each, "An effort") for each in texts] or None
     return data.call(Removals, list(map(whole_from_text, data.words)), efforts, **_of_models(named))
-
-
-def _choose_models(equal: bool, weights: Sequence[str]) -> dict[str, Any]:
-    return {"equal_catchability": equal, "models": options.read_models(weights)}
 
 
 def _of_models(named: dict[str, Any]) -> dict[str, Any]:

@@ -59,21 +59,21 @@ def _estimate_each(
 ) -> RecaptureGroups:
     """Estimate each site alone."""
     prior, prob = as_prior(prior), probability(prob)
-    try:
-        studies = table.studies()
-    except SeveralStudies as question:
-        raise question.with_each() from None
-    if not table.by:
-        raise InputError(f"No column tells the groups apart. Name one with {option('by')}.")
+    studies = table.studies()
     results: dict[int, Posterior | Bound] = {}
     rows: list[tuple[object, ...]] = []
     reasons, assumed, methods = {}, dict[str, None](), dict[str, None]()
-    for at, study in enumerate(studies.values()):
+    for at, read in enumerate(studies.values()):
+        study = None
         try:
-            account = (catches := evidence(study)).account()
+            account = (catches := evidence(study := read())).account()
             bound = None if prior.proper else catches.bound(prob)
             results[at] = result = bound or combine(prior, (catches,))
+        except SeveralStudies as question:
+            raise question.with_each() from None
         except InputError as error:
+            if study is None and isinstance(error, Question):  # It is about the table.
+                raise
             reasons[at] = error.text if isinstance(error, Question) else str(error)
             open_note = "Not a closed population: it needs the Jolly-Seber method."
             rows.append((*[None] * 4, open_note if isinstance(error, NotClosed) else reasons[at]))
@@ -87,6 +87,8 @@ def _estimate_each(
         else:
             figures = result.median(), *result.interval(prob, interval), catches.doubt
         rows.append((catches.seen, *figures))
+    if not table.by:
+        raise InputError(f"No column tells the groups apart. Name one with {option('by')}.")
     how = (
         f"Each of {len(rows):,} groups was estimated alone, under the prior {prior.describe()}, "
         "and widened if it failed a posterior predictive check (Gelman, Meng and Stern 1996)."
@@ -111,6 +113,11 @@ def recapture_groups(
     prob: float = 0.9,
     interval: IntervalKind = "equal-tailed",
     equal_catchability: bool = False,
+    closed: bool = False,
+    occasions: str | Sequence[str] = (),
+    identifier: str | None = None,
+    count: str | None = None,
+    exact_ids: bool | None = None,
     models: Mapping[str, float] | None = None,
     **options: Unpack[AllCaptureOptions],
 ) -> RecaptureGroups:
@@ -125,10 +132,10 @@ def recapture_groups(
     >>> recapture_groups(lakes, equal_catchability=True)["low"].tolist()
     [156, 36]
     """
-    table = capture_table(data, stated(AllCaptureOptions, options, by))
-    closed = options.get("closed", False)
+    columns = {"by": by, "occasions": occasions, "identifier": identifier, "count": count}
+    given = stated(AllCaptureOptions, options, **columns, closed=closed, exact_ids=exact_ids)
     each = partial(Recaptures, equal_catchability=equal_catchability, models=models, closed=closed)
-    return _estimate_each(table, each, prior, prob, interval)
+    return _estimate_each(capture_table(data, given), each, prior, prob, interval)
 
 
 def removal_groups(
@@ -139,6 +146,8 @@ def removal_groups(
     prob: float = 0.9,
     interval: IntervalKind = "equal-tailed",
     equal_catchability: bool = False,
+    column: str | Sequence[str] | None = None,
+    effort: str | None = None,
     models: Mapping[str, float] | None = None,
     **options: Unpack[AllPassOptions],
 ) -> RecaptureGroups:
@@ -147,6 +156,8 @@ def removal_groups(
     `by` names the columns that tell the sites apart. It is not needed if each row is a site, with
     a column for each pass. The other arguments are those of `Removals.from_file`.
     """
-    table = removal_table(data, stated(AllPassOptions, options, by))
+    table = removal_table(
+        data, stated(AllPassOptions, options, by=by, column=column, effort=effort)
+    )
     each = partial(Removals, equal_catchability=equal_catchability, models=models)
     return _estimate_each(table, each, prior, prob, interval)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import IO, Any, Never, Self, TypeAlias, Unpack
 
@@ -18,6 +18,7 @@ from headcount._recapture.model.averaging import recapture_models
 from headcount._recapture.model.captures import Captures, from_pair, from_schnabel
 from headcount._recapture.model.closure import check_closure
 from headcount._recapture.model.equal import EqualCatchability, chao, chapman
+from headcount._tables.options import ReadOptions
 
 CapturesLike: TypeAlias = (
     TableLike
@@ -57,19 +58,21 @@ class Recaptures(Catches):
         - a list of paths, each a file of the identifiers from one occasion.
     equal_catchability
         Whether to keep the textbook model alone.
+    closed
+        Whether it is known that none arrived or left, whatever the data suggest.
+    occasions
+        The columns of 0s and 1s or of identifiers; or the one column that holds the patterns or
+        names the occasion of each row.
+    identifier, count
+        The columns of individuals, and of how many share a history.
+    exact_ids
+        Whether identifiers that differ only in case, punctuation or leading zeros are different
+        individuals. By default they are one where that is plainly safe.
     models
         Prior probabilities of models, by name. Those not named share the rest.
     **options
-        The options for reading any table, and these:
-
-        - `closed`: whether it is known that none arrived or left, whatever the data suggest.
-        - `occasions`: the columns of 0s and 1s or of identifiers; or the one column that holds the
-          patterns or names the occasion of each row.
-        - `identifier`, `count`: the columns of individuals, and of how many share a history.
-        - `marked`, `caught`, `recaptured`, `unmarked`, `released`, `deaths`: columns of counts.
-        - `exact_ids`: whether identifiers that differ only in case, punctuation or leading zeros
-          are different individuals. By default they are one where that is plainly safe.
-        - `only`, `ignore`, `groups`, `times`, `day_first`: the answers to questions.
+        The options for reading any table; `marked`, `caught`, `recaptured`, `unmarked`, `released`
+        and `deaths`, which name columns of counts; and those that the choices of questions set.
 
     Attributes
     ----------
@@ -102,6 +105,11 @@ class Recaptures(Catches):
         histories: CapturesLike,
         *misplaced: Never,
         equal_catchability: bool = False,
+        closed: bool = False,
+        occasions: str | Sequence[str] = (),
+        identifier: str | None = None,
+        count: str | None = None,
+        exact_ids: bool | None = None,
         models: Mapping[str, float] | None = None,
         **options: Unpack[AllCaptureOptions],
     ) -> None:
@@ -111,9 +119,10 @@ class Recaptures(Catches):
                 "Recaptures.from_counts(marked, caught, recaptured) for three counts, or "
                 "Recaptures.from_lists(first, second, ...) for lists of identifiers."
             )
-        given = stated(AllCaptureOptions, options)
+        columns = {"occasions": occasions, "identifier": identifier, "count": count}
+        given = stated(AllCaptureOptions, options, **columns, closed=closed, exact_ids=exact_ids)
         if not isinstance(captures := histories, Captures):
-            from headcount._recapture.reader.values import read_captures
+            from headcount._recapture.reader.tables import read_captures
 
             captures = read_captures(histories, given)
         self.captures = captures
@@ -125,7 +134,7 @@ class Recaptures(Catches):
         equal = EqualCatchability(captures.without_empty_occasions())
         self.chapman, self.chao = chapman(equal.captures), chao(equal.captures)
         self.closure = None
-        if captures.histories and self.occasions > 2 and not options.get("closed"):
+        if captures.histories and self.occasions > 2 and not closed:
             self.closure = check_closure(captures.histories, captures.timed)
         if self.closure == "open":
             raise NotClosed(
@@ -216,6 +225,7 @@ class Recaptures(Catches):
         models: Mapping[str, float] | None = None,
         closed: bool = False,
         exact_ids: bool | None = None,
+        **reading: Unpack[ReadOptions],
     ) -> Self:
         """Take one list of identifiers for each occasion, even if they look like 0s and 1s.
 
@@ -224,9 +234,9 @@ class Recaptures(Catches):
         >>> Recaptures.from_lists([0, 1], [1, 2, 3]).seen
         4
         """
-        from headcount._recapture.reader.values import read_lists
+        from headcount._recapture.reader.tables import read_lists
 
-        captures = read_lists(lists, exact_ids)
+        captures = read_lists(lists, stated(ReadOptions, reading, exact_ids=exact_ids))
         return cls(captures, equal_catchability=equal_catchability, models=models, closed=closed)
 
     def bound(self, prob: float = 0.9) -> Bound | None:
@@ -278,7 +288,7 @@ class Recaptures(Catches):
         else:
             yield "None arrived, left or lost its mark between the occasions."
         if self.occasions == 2 and len(self.averaged) > 1:
-            yield "Catchability varies as in real pairs of lists: two occasions cannot check that."
+            yield "Some are easier to catch, as in most studies: two samples cannot check that."
 
     def __repr__(self) -> str:
         catches = self.captures.catches

@@ -1,6 +1,6 @@
 """Catches that are not put back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self, Unpack
 
 from headcount._core.arrays import TableLike
@@ -85,18 +85,21 @@ class Removals(Catches):
         cls,
         data: TableLike,
         *,
+        column: str | Sequence[str] | None = None,
+        effort: str | None = None,
         equal_catchability: bool = False,
         models: Mapping[str, float] | None = None,
         **options: Unpack[AllPassOptions],
     ) -> Self:
         """Read a path or a table with a row, or a column, for each pass.
 
-        Where their names do not tell, the option `column` names the column of catches, or `passes`
+        Where their names do not tell, `column` names the column of catches, or the option `passes`
         one for each pass; and `effort` that of the efforts, or one for each pass with commas.
         """
         from headcount._recapture.reader.counts import removal_table
 
-        passes = removal_table(data, stated(AllPassOptions, options)).study()
+        given = stated(AllPassOptions, options, column=column, effort=effort)
+        passes = removal_table(data, given).study()
         return cls(passes, equal_catchability=equal_catchability, models=models)
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from headcount._inference.check import FitCheck, check_fit
 from headcount._recapture.model.base import EQUAL, UNEQUAL, CaptureModel
 from headcount._recapture.model.equal import EqualCatchability, Interpolated
+from headcount._recapture.model.hazards import HazardPriors
 from headcount._recapture.model.loglinear import (
     MOST_LISTS,
     PAIRED,
@@ -12,7 +13,7 @@ from headcount._recapture.model.loglinear import (
     DependentLists,
     UnequalCatchability,
 )
-from headcount._recapture.model.removal import DECLINING, UNEVEN, Depletion, DepletionPriors, Passes
+from headcount._recapture.model.removal import DECLINING, UNEVEN, Depletion, Passes
 from headcount._recapture.model.sequential import BOTH, HAPPY, SHY, VARIED, Sequential
 from headcount._recapture.model.two_samples import EQUAL_WEIGHT, DependentSamples
 
@@ -49,7 +50,7 @@ def recapture_models(equal: EqualCatchability) -> Weighted:
 def removal_models(passes: Passes) -> Weighted:
     """Return the models of catchability that is constant, varies by pass, or also falls."""
     return [
-        (2, Depletion(EQUAL, passes, DepletionPriors())),
+        (2, Depletion(EQUAL, passes, HazardPriors())),
         (3, Depletion("uneven passes", passes, UNEVEN)),
         (4, Depletion(UNEQUAL, passes, DECLINING)),
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, compress
@@ -40,6 +40,15 @@ class Histories:
         marks, counts = marks[counts > 0], counts[counts > 0]
         history, occasion = np.nonzero(marks[:, marks.any(axis=0)])
         return cls(history, occasion, counts)
+
+    @classmethod
+    def from_sets(cls, catches: Sequence[Set[Hashable]]) -> Histories:
+        """Take the individuals caught on each occasion, likewise."""
+        places: dict[Hashable, int] = {}
+        history = np.array([places.setdefault(at, len(places)) for each in catches for at in each])
+        sizes, order = list(filter(None, map(len, catches))), history.argsort(stable=True)
+        occasion = np.repeat(np.arange(len(sizes)), sizes)
+        return cls(history[order].astype(int), occasion[order], np.ones(len(places)))
 
     @cached_property
     def occasions(self) -> int:

@@ -1,17 +1,44 @@
 """A regression for the chance of capture on each occasion, with its coefficients integrated out."""
 
 import math
+from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._recapture.model.base import CONVERGED, MOST_STEPS
+from headcount._core.parameters import parameter
+from headcount._recapture.model.base import CONVERGED, JUDGED, MOST_STEPS, Normal, OneOf
 
 _LONGEST_STEP = 2.0
 """The most that a step of Newton's method may change a log hazard. Longer ones can overshoot."""
 _CERTAIN = 50.0
 """A hazard above this leaves no chance of escape that a float could hold beside 1."""
+_NO_SD = 1e-7
+
+
+@dataclass(frozen=True)
+class HazardPriors:
+    """The priors of a model of hazards. What is None is left out of the model."""
+
+    response: Normal | None = parameter(None, "the change in log hazard after a capture", JUDGED)
+    variation: Normal | None = parameter(None, "the squared CV of catchability", JUDGED)
+    strength: OneOf | None = parameter(None, "a factor for that CV squared", JUDGED)
+    shape: OneOf | None = parameter(None, "the shape of the fall in catchability", JUDGED)
+    effort: OneOf | None = parameter(None, "the sd of the occasions' log hazards", JUDGED)
+
+    def components(self, unseen: Floats) -> Floats:
+        """Return the strength, shape, sd, weight and number unseen of each problem to fit."""
+        strengths, shapes = (each.values if each else [1] for each in (self.strength, self.shape))
+        problems = product(strengths, shapes, (self.effort or OneOf((_NO_SD,))).items(), unseen)
+        return np.array([(c, s, sd, p / len(shapes), n) for c, s, (sd, p), n in problems]).T
+
+    def mix(self, logs: Floats, counts: int) -> Floats:
+        """Add up those problems' weighted likelihoods, for each strength and number unseen."""
+        strengths = len(self.strength.values) if self.strength else 1
+        total: Floats = np.logaddexp.reduce(logs.reshape(strengths, -1, counts), axis=1)
+        return total
 
 
 class HazardFit(NamedTuple):

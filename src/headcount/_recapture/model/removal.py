@@ -2,49 +2,26 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError, real_number
-from headcount._core.parameters import parameter
 from headcount._core.questions import Question
 from headcount._numerics.special import log_rising
-from headcount._recapture.model.base import (
-    JUDGED,
-    Expected,
-    Normal,
-    OneOf,
-    TabulatedModel,
-)
+from headcount._recapture.model.base import Expected, Normal, OneOf, TabulatedModel
 from headcount._recapture.model.captures import whole_series
-from headcount._recapture.model.hazards import HazardFit, fit_hazards
+from headcount._recapture.model.hazards import HazardFit, HazardPriors, fit_hazards
 
 _WIDEST_EFFORTS = 1e6
-_NO_SD = 1e-7
 _ROUNDING = 1e-12
-
-
-@dataclass(frozen=True)
-class DepletionPriors:
-    """The priors of `Depletion`. What is None is left out of the model.
-
-    The fall in catchability levels off early if the shape is 1, as with two classes of individuals,
-    and goes on if it is 4, as with gamma catchabilities.
-    """
-
-    variation: Normal | None = parameter(None, "the squared CV of catchability", JUDGED)
-    strength: OneOf | None = parameter(None, "a factor for that CV squared", JUDGED)
-    shape: OneOf | None = parameter(None, "the shape of the fall in catchability", JUDGED)
-    passes: OneOf | None = parameter(None, "the sd of the passes' log hazards", JUDGED)
-
-
-UNEVEN = DepletionPriors(passes=OneOf((0.2, 0.6)))
-DECLINING = DepletionPriors(
-    Normal(0.7, 0.4), OneOf((0.6, 1.4)), OneOf((1, 4)), OneOf((0.02, 0.1, 0.3))
+UNEVEN = HazardPriors(effort=OneOf((0.2, 0.6)))
+DECLINING = HazardPriors(
+    None, Normal(0.7, 0.4), OneOf((0.6, 1.4)), OneOf((1, 4)), OneOf((0.02, 0.1, 0.3))
 )
+"""The fall levels off early at the shape 1, as with two classes of individuals, and goes on at 4,
+as with gamma catchabilities."""
 
 
 @dataclass(frozen=True)
@@ -99,29 +76,27 @@ class Depletion(TabulatedModel):
     without a scale, so that the likelihood levels off.
     """
 
-    priors: DepletionPriors
+    priors: HazardPriors
     description = "after Moran 1951 and Zippin 1956"
 
-    def __init__(self, name: str, passes: Passes, priors: DepletionPriors) -> None:
+    def __init__(self, name: str, passes: Passes, priors: HazardPriors) -> None:
         self.name, self.priors = name, priors
         self.lower, self.decay = sum(passes.catches), int(passes.falling)
-        self._sds = priors.passes.values if priors.passes else (_NO_SD,)
         self._catches = np.array(passes.catches, dtype=float)
         self._later = np.cumsum(self._catches[::-1])[::-1]
         self._effort = np.array(passes.effort) / np.mean(passes.effort)
 
     def integrate(self, unseen: Floats) -> Floats:
-        strengths = len(self.priors.strength.values) if self.priors.strength else 1
-        logs = self._fit(unseen, self._sds).log_marginal.reshape(strengths, -1, unseen.size)
-        mean: Floats = np.logaddexp.reduce(logs, axis=1) - np.log(logs.shape[1])
+        mean = self.priors.mix(self._fit(unseen, self.priors).log_marginal, unseen.size)
         orders = sum(log_rising(1.0, caught) for caught in self._catches.tolist())
         total: Floats = mean + log_rising(unseen + 1, float(self.lower)) - orders
         return total
 
     def expected(self, unseen: float) -> Expected:
         # The u could match any catches, so they count as scatter, at the widest of their sds.
-        sd, at_risk = max(self._sds), unseen + self._later
-        fit = self._fit(np.array([unseen]), [sd])
+        sd = max(self.priors.effort.values) if self.priors.effort else 0.0
+        widest = replace(self.priors, effort=OneOf((sd,)) if sd else None)
+        fit, at_risk = self._fit(np.array([unseen]), widest), unseen + self._later
         best = fit.log_marginal.argmax()
         own = fit.chances[best, :, 0]
         with np.errstate(divide="ignore"):
@@ -130,19 +105,14 @@ class Depletion(TabulatedModel):
         variance = at_risk * usual * (1 - usual) + (sd * at_risk) ** 2 * usual * own
         return Expected(self._catches, at_risk * usual, variance, parameters=2)
 
-    def _fit(self, unseen: Floats, sds: Sequence[float]) -> HazardFit:
-        priors, variation = self.priors, self.priors.variation or Normal()
-        strengths, shapes = (
-            each.values if each else [1] for each in (priors.strength, priors.shape)
-        )
-        problems = product(strengths, shapes, sds, unseen)
-        strength, shape, pass_sd, unseen = np.array(list(problems)).T
+    def _fit(self, unseen: Floats, priors: HazardPriors) -> HazardFit:
+        variation = priors.variation or Normal()
+        strength, shape, sd, weight, unseen = priors.components(unseen)
         at_risk = unseen[:, None] + self._later
         cumulative = np.log((at_risk[:, :1] + 0.5) / (at_risk + 0.5))
         decline = -(strength * shape)[:, None] * np.log1p(cumulative / shape[:, None])
         offset = np.log(self._effort) + variation.mean * decline
         terms = variation.sd * decline[..., None, None]
         caught = self._catches[:, None]
-        return fit_hazards(
-            at_risk[..., None], caught, offset[..., None], terms, pass_sd, self.decay
-        )
+        fit = fit_hazards(at_risk[..., None], caught, offset[..., None], terms, sd, self.decay)
+        return fit._replace(log_marginal=fit.log_marginal + np.log(weight))

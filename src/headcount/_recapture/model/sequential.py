@@ -1,40 +1,18 @@
 """Models in which the chance of capture depends on how often an individual was caught before."""
 
-from dataclasses import dataclass
-from itertools import product
-
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._core.parameters import parameter
-from headcount._recapture.model.base import (
-    JUDGED,
-    Expected,
-    Normal,
-    OneOf,
-    TabulatedModel,
-)
+from headcount._recapture.model.base import Expected, Normal, OneOf, TabulatedModel
 from headcount._recapture.model.equal import EqualCatchability, expected_counts
-from headcount._recapture.model.hazards import HazardFit, fit_hazards
+from headcount._recapture.model.hazards import HazardFit, HazardPriors, fit_hazards
 
-
-@dataclass(frozen=True)
-class HazardPriors:
-    """The priors of `Sequential`. What is None is left out of the model."""
-
-    response: Normal | None = parameter(None, "the change in log hazard after a capture", JUDGED)
-    variation: Normal | None = parameter(None, "the squared CV of catchability", JUDGED)
-    strength: OneOf | None = parameter(None, "a factor for that CV squared", JUDGED)
-    effort: OneOf = parameter(
-        OneOf((0.02, 0.2, 0.5, 1.3)), "the sd of the occasions' log hazards", JUDGED
-    )
-
-
+_PLAIN = HazardPriors(effort=OneOf((0.02, 0.2, 0.5, 1.3)))
 # A typical response halves or doubles the hazard. Traps are set much alike on each occasion, but
 # shyness hides in uneven effort, so it allows more.
 HAPPY = HazardPriors(Normal(0.8, 0.5), effort=OneOf((0.02, 0.2, 0.5), (0.3, 0.4, 0.3)))
 SHY = HazardPriors(Normal(-0.8, 0.5), effort=OneOf((0.02, 0.2, 0.6), (0.3, 0.3, 0.4)))
-VARIED = HazardPriors(variation=Normal(0.4, 0.3), strength=OneOf((0.6, 1.4)))
+VARIED = HazardPriors(variation=Normal(0.4, 0.3), strength=OneOf((0.6, 1.4)), effort=_PLAIN.effort)
 BOTH = HazardPriors(Normal(-0.6, 0.8), VARIED.variation, effort=SHY.effort)
 """It leans to shyness, which heterogeneity masks and no other model would then allow for."""
 
@@ -67,16 +45,12 @@ class Sequential(TabulatedModel):
     def integrate(self, unseen: Floats) -> Floats:
         # The models of one study are first computed at the same counts, and share this part.
         if (key := unseen.tobytes()) not in self._equal.baselines:
-            plain = self._log_marginals(unseen, HazardPriors())
+            plain = self._log_marginals(unseen, _PLAIN)
             self._equal.baselines[key] = self._equal.log_given(unseen) - plain
         return self._log_marginals(unseen, self.priors) + self._equal.baselines[key]
 
     def _log_marginals(self, unseen: Floats, priors: HazardPriors) -> Floats:
-        parts = self._fit(unseen, priors).log_marginal.reshape(
-            -1, len(priors.effort.values), unseen.size
-        )
-        logs: Floats = np.logaddexp.reduce(parts, axis=1)
-        return logs
+        return priors.mix(self._fit(unseen, priors).log_marginal, unseen.size)
 
     def expected(self, unseen: float) -> Expected:
         fit = self._fit(np.array([unseen]), self.priors)
@@ -85,9 +59,7 @@ class Sequential(TabulatedModel):
     def _fit(self, unseen: Floats, priors: HazardPriors) -> HazardFit:
         """Fit each number unseen under each of the prior's components, with its weight."""
         response, variation = priors.response or Normal(), priors.variation or Normal()
-        strengths = priors.strength.values if priors.strength else [1]
-        components = product(strengths, priors.effort.items(), unseen)
-        strength, occasion_sd, weight, unseen = np.array([(s, *u, n) for s, u, n in components]).T
+        strength, _, occasion_sd, weight, unseen = priors.components(unseen)
         seen, caught = self._equal.captures.risk_table
         earlier = self._equal.captures.earlier_captures
         at_risk = seen + unseen[:, None, None] * (np.arange(seen.shape[1]) == 0)

@@ -50,7 +50,7 @@ class DependentSamples(EqualCatchability):
         mean, sd = self.priors.dependence
         return {
             name: DependentSamples(self.captures, PairPriors(Normal(times * mean, sd)))
-            for name, times in [("no dependence on average", 0), ("twice the dependence", 2)]
+            for name, times in [("unrelated samples", 0), ("closely related samples", 2)]
         }
 
     def log_given(self, unseen: Floats) -> Floats:

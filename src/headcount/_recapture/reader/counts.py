@@ -5,20 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from headcount._core.arrays import Ints
 from headcount._core.errors import InputError, real_number
 from headcount._core.questions import Choice, Question
 from headcount._recapture.model.captures import Captures, from_schnabel
 from headcount._recapture.model.removal import Passes, checked_passes
 from headcount._recapture.reader.histories import holds_marks
 from headcount._recapture.reader.identifiers import typed
-from headcount._recapture.reader.occasions import read_days
+from headcount._recapture.reader.occasions import SEASON, in_order, read_days
 from headcount._recapture.reader.studies import (
-    SEASON,
+    SEASON_NAME,
     SITE_NAME,
     CatchTable,
     Read,
@@ -46,8 +46,9 @@ _DEATHS = _role("deaths", "deaths", "deaths|dead|died|losses|lost|killed|removed
 _ROLES = _MARKED, CAUGHT, AGAIN, _UNMARKED, _RELEASED, _DEATHS
 
 _PASS_NAME = "(pass|run|haul|sweep)(no|number)?"
+_ORDER_NAME = f"{_PASS_NAME}|occasion|sample|visit|day|night|t"
 _PASS = "(pass|run|haul|sweep|occasion|day|night|catch|removal|[cp])"
-_NTH = "(first|second|third|fourth|fifth|sixth|[1-9](st|nd|rd|th))"
+_NTH = "(first|second|third|fourth|fifth|sixth|final|last|[1-9](st|nd|rd|th))"
 _CATCH_NAME = "(n|no|num|number)?(catch(es)?|caught|removed|removals?)|counts?|n"
 _EFFORT_NAME = r".*effort.*|((trap|net)(s|nights|days|hours)|hours|minutes|seconds)\d*"
 CATCHES = Role("column", "catches", _CATCH_NAME, are_counts, several=True)
@@ -57,54 +58,56 @@ PASSES = Role(
 _EFFORT = Role("effort", "efforts", _EFFORT_NAME, lambda cells: False, required=False)
 
 
-def holds_recaptures(table: CatchTable[Captures]) -> bool:
-    """Tell whether the user or the names say that the columns count the caught and recaptured."""
-    if table.options.keys() & {"occasions", "identifier", "count"}:
-        return False
-    size = next(filter(None, (table.named(at.names) for at in (CAUGHT, _UNMARKED, _MARKED))), None)
-    again = any(is_named(name, f"{AGAIN.names}|m") for name in table.free if name != size)
+def _usual_columns(table: CatchTable[Captures]) -> dict[Role, str]:
+    """Return the columns of counts that their names show. What "marked" or m means varies."""
+    names = {role: role.names for role in _ROLES}
+    if table.named("n1"):
+        names |= {_MARKED: "n1", AGAIN: f"m|{AGAIN.names}"}
+    elif {"n", "m"} <= {*table.free} and not holds_marks(table.source, "m"):
+        names |= {_MARKED: "", CAUGHT: "n", AGAIN: "m", _RELEASED: f"r|{_RELEASED.names}"}
+    elif table.named(_UNMARKED.names) and not table.named(AGAIN.names):
+        names |= {_MARKED: "", AGAIN: _MARKED.names}
+    return {role: column for role in _ROLES if (column := table.named(names[role]))}
+
+
+def arrange_recaptures(table: CatchTable[Captures]) -> Read[Captures] | None:
+    """Arrange a Schnabel table, or three counts for each site, if the user or the names say so."""
+    usual = _usual_columns(table)
+    size = usual.get(CAUGHT) or usual.get(_UNMARKED) or usual.get(_MARKED)
+    again = AGAIN in usual or table.all_named(AGAIN.names)
+    found = {role: table.take(role)[0] for role in _ROLES if role.option in table.options}
     evident = size and again and not holds_marks(table.source, size)
-    return bool(evident or table.options.keys() & {role.option for role in _ROLES})
-
-
-def arrange_recaptures(table: CatchTable[Captures]) -> Read[Captures]:
-    """Arrange a Schnabel table, or a row of three counts for each site."""
-    # Beside n1 and n2, m stands for the recaptured.
-    symbols = {_MARKED: "n1", CAUGHT: "n2", AGAIN: "m2?"} if table.named("n1") else {}
-    needed = (
-        [AGAIN] if table.options.get("unmarked") or table.named(_UNMARKED.names) else _ROLES[1:3]
-    )
-    found: dict[Role, str] = {}
-    for role in sorted(
-        _ROLES, key=lambda at: (at.option not in table.options, not table.named(at.names))
-    ):
-        usual = table.named(symbols[role]) if role in symbols else None
-        for column in table.take(replace(role, required=role in needed), usual):
-            found[role] = column
+    if table.options.keys() & {"occasions", "identifier", "count"} or not (found or evident):
+        return None
+    for role, column in usual.items():
+        if role not in found and column in table.free:
+            found[role] = table.take(role, column)[0]
+    for role in [AGAIN] if _UNMARKED in found else [CAUGHT, AGAIN]:
+        found[role] = found.get(role) or table.take(replace(role, required=True))[0]
     if {_MARKED, CAUGHT} <= found.keys() and not _is_series(table, found):
         table.one_site_in_each_row()
         return partial(_read_pair, [found[role] for role in _ROLES[:3]])
     return _in_order(table, {"": partial(_read_schnabel, found)})[""]
 
 
+def sampled_counts(table: CatchTable[Captures], columns: Iterable[str]) -> Ints:
+    """Return the first rows of some columns of counts, with 0 for any other cell."""
+    return np.array([[read_count(cell) or 0 for cell in table.source.sample[at]] for at in columns])
+
+
 def _is_series(table: CatchTable[Captures], found: dict[Role, str]) -> bool:
     """Tell marks at large, or newly made, from the first samples of separate sites."""
-    marked, caught, again = (
-        np.array([read_count(cell) or 0 for cell in table.source.sample[found[role]]])
-        for role in _ROLES[:3]
-    )
-    if marked.size < 2 or (np.diff(marked) == (caught - again)[:-1]).all():
-        return marked.size > 1
+    marked, caught, again = sampled_counts(table, (found[role] for role in _ROLES[:3]))
+    if marked.size < 2 or (again[0] and table.tell_rows_apart(*table.all_named(SITE_NAME))):
+        return False
     newly = "new" in found[_MARKED].lower() or np.median(caught - again - marked) == 0
-    return bool(not again[0] and (newly or not marked[0]))
+    adding_up = (np.diff(marked) == (caught - again)[:-1]).all()
+    return bool(adding_up or (not again[0] and (newly or not marked[0])))
 
 
 def _read_pair(columns: list[str], rows: Rows) -> Captures:
     marked, caught, recaptured = (whole_numbers(rows, name).item() for name in columns)
-    if recaptured > min(marked, caught):
-        text = f"More are recaptured in {rows.place(0)} than marked or caught."
-        raise Question(text, [Choice("Leave that row out", rows.skipping([0]))])
-    return Captures([marked, caught], [0, recaptured], [marked, caught])
+    return from_schnabel([marked, caught], [0, recaptured], None)
 
 
 def _read_schnabel(found: dict[Role, str], rows: Rows) -> Captures:
@@ -126,8 +129,9 @@ def _read_schnabel(found: dict[Role, str], rows: Rows) -> Captures:
 def removal_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Passes]:
     """Find how a table holds its catches: a column or a row for each pass, or a row per animal."""
     table = CatchTable[Passes](data, options)
-    passes = [name for name in table.free if is_named(name, PASSES.names)]
+    passes = table.all_named(PASSES.names)
     if "passes" in options or (passes[1:] and "column" not in options):
+        passes.sort(key=dict(zip(passes, in_order(passes), strict=True)).__getitem__)
         table.reads = _side_by_side(table, table.take(PASSES, passes))
         return table
     order, efforts = table.named(_PASS_NAME), table.take(_EFFORT)
@@ -139,16 +143,22 @@ def removal_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Passes]:
     if catches[0] in passes and not {*passes} <= {*catches}:
         choices = [Choice("Yes", {"passes": passes}), table.ignoring("No", *{*passes} - {*catches})]
         raise Question(f"Are {names_listed(passes)} passes side by side?", choices)
-    table.notes += [f"Catches: {names_listed(catches)}."] * bool(table.free)
+    _note_unused(table)
     table.reads = _in_order(table, {at: partial(_read_passes, [at], efforts) for at in catches})
     return table
+
+
+def _note_unused(table: CatchTable[Passes]) -> None:
+    """Name the other columns of counts, since they may be passes, species or efforts."""
+    if unused := table.counts(name for name in table.free if not is_named(name, _ORDER_NAME)):
+        table.notes.append(f"Not used: {names_listed(unused)}.")
 
 
 def _catch_column(table: CatchTable[Passes], order: str | None) -> str:
     """Return the column that is named for the catches or alone could hold them, or else ask."""
     counts = table.counts(name for name in table.free if name != order)
-    numbers = table.source.sample[order] if order else []
-    animals = len(set(numbers)) < len(numbers)
+    apart = table.tell_rows_apart(*table.all_named(SITE_NAME), *filter(None, [order]))
+    animals = bool(order and not apart)
     if column := table.named(_CATCH_NAME) or (None if order else table.named(".*")):
         return column
     if len(counts) == 1 and not animals:
@@ -156,11 +166,11 @@ def _catch_column(table: CatchTable[Passes], order: str | None) -> str:
     choices = [Choice("None: each row is one animal", {"column": order})] * animals
     if counts[1:] and not order:
         choices.append(Choice(f"{names_listed(counts)}, as passes", {"passes": counts}))
-    if counts and table.source.sample[counts[0]][1:]:
-        choices += [Choice(f"{names_listed(counts)}, each alone", {"column": counts})] * bool(
-            counts[1:]
-        )
+    if order or (table.source.count(2) > 1 and not apart):
+        choices += [Choice("Each is a species of its own", {"column": counts})] * bool(counts[1:])
         choices += [Choice(f"Only {name}", {"column": name}) for name in counts]
+    if counts[2:]:
+        choices += [table.ignoring(f"Not {name}; ask again", name) for name in counts]
     if not choices:
         raise InputError(f"No column of {table.source.name} holds catches. Give whole numbers.")
     raise Question(f"Which columns of {table.source.name} hold the catches?", choices)
@@ -173,13 +183,10 @@ def _side_by_side(table: CatchTable[Passes], passes: list[str]) -> dict[str, Rea
     for name, column in zip(names, passes, strict=True):
         series[name * several].append(column)
     named = table.options["effort"].split(",") if "effort" in table.options else []
-    efforts = table.use(*map(table.source.column, named)) or table.use(
-        *(name for name in table.free if is_named(name, _EFFORT_NAME))
-    )
+    efforts = [*map(table.source.column, named)] or table.all_named(_EFFORT_NAME)
     # One effort for a whole site says nothing of how its passes differ.
-    efforts = efforts if efforts[1:] else []
-    table.notes.append(f"Passes: {names_listed(passes)}.")
-    table.notes += [f"Efforts: {names_listed(efforts)}."] * bool(efforts)
+    efforts = table.use(*efforts) if efforts[1:] else []
+    _note_unused(table)
     table.one_site_in_each_row()
     return {name: partial(_read_passes, each, efforts) for name, each in series.items()}
 
@@ -206,7 +213,7 @@ def _read_passes(columns: list[str], efforts: list[str], rows: Rows) -> Passes:
 
 def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dict[str, Read[Study]]:
     """Make `reads` take a row for each occasion in any order, and ask if there are two series."""
-    order = table.named(f"{_PASS_NAME}|occasion|sample|visit|day|night|t")
+    order = table.named(_ORDER_NAME)
     table.date = date = table.named("date|day|night")
     others = [name for name in table.use(*table.free) if name not in (order, date)]
     others = [*sorted(others, key=lambda at: not is_named(at, SITE_NAME)), *[SEASON] * bool(date)]
@@ -214,11 +221,18 @@ def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dic
     def read_in_order(read: Read[Study], rows: Rows) -> Study:
         names = list(map(as_text, rows[order])) if order else []
         repeats = len(set(names)) < len(names)
-        for name in (name for name in others if repeats or not order or name == SEASON):
-            runs = groupby(sorted(rows[name], key=str) if repeats else rows[name])
-            sizes = [len(list(cells)) for _, cells in runs]
-            if sizes[1:] and (min(sizes) > 1 or (is_named(name, SITE_NAME) and name != SEASON)):
-                one = [table.ignoring("One series", name if name in table.used else str(date))]
+        for name in others:
+            sizes = sorted(Counter(rows[name]).values())
+            is_site = is_named(name, SITE_NAME) and name != SEASON
+            is_season = is_named(name, SEASON_NAME) and sizes[-1] > 1
+            if sizes[1:] and (is_site or sizes[0] > 1) and (repeats or not order or is_season):
+                one = [
+                    table.ignoring(
+                        "One series", name if name in table.source.columns else str(date)
+                    )
+                ]
+                if sizes[-1] == 1:
+                    raise Question(f"Each row has its own {name}. Are they one series?", one)
                 sign = f"The rows fall into groups by {name}."
                 raise table.several(sign, [name], zip(rows[name]), *one * (not repeats))
         if order and repeats:

@@ -28,11 +28,10 @@ def read_inp(text: str, name: str, options: Mapping[str, Any]) -> Cells | None:
     A record is a history, its count in each group, any covariates, and a semicolon.
     """
     first, ended, _ = (text := _MARK_COMMENT.sub(" ", text).strip()).partition(";")
-    if not (name.lower().endswith(".inp") or (ended and _RECORD.fullmatch(first))):
+    if not ((text and name.lower().endswith(".inp")) or (ended and _RECORD.fullmatch(first))):
         return None
     lines = list(filter(None, map(str.strip, text.split(";" if ended else "\n"))))
-    if not (records := [line.split() for line in lines]):
-        raise InputError(f"There are no captures in {name}. Check the data.")
+    records = [line.split() for line in lines]
     for at, line in enumerate(lines):
         if not _RECORD.fullmatch(line) or len(records[at]) != len(records[0]):
             raise InputError(

@@ -11,7 +11,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
-from headcount._core.wording import counted, listed
+from headcount._core.wording import counted
 from headcount._recapture.model.captures import Captures, Histories
 from headcount._recapture.model.equal import chapman
 from headcount._recapture.reader.identifiers import typed
@@ -21,7 +21,7 @@ from headcount._tables.cells import is_blank, read_count, read_mark, whole_numbe
 from headcount._tables.messages import shown
 from headcount._tables.roles import Role, filled
 from headcount._tables.sources import Rows, Source
-from headcount._tables.sources.base import name_key
+from headcount._tables.sources.base import name_key, stem
 
 _INDIVIDUAL = "individual|animal|fish|bug|case|person|patient|pit|(pit)?tag|band|ring"
 ID = Role("identifier", "identifiers", f"({_INDIVIDUAL})(id|no|number)?|id|name|email")
@@ -41,17 +41,15 @@ ROLE_NAME = f"{ID.names}|{COUNT.names}|{HISTORY_NAME}"
 _TRAIT_NAME = (
     "(is|has)?(sex|gender|(fe)?male|adult|juvenile|age|group|infected|pregnant|treated|total|sum)"
 )
-_CAUGHT: dict[int | None, bool] = {0: False, 1: True}
 _MOST_INDIVIDUALS = 10**15
 """Counts are added up as floats, which are exact below this."""
 _NEW_BY_CHANCE = 5
 """A list that should find so many new individuals finds none less than once in 100 studies."""
-_MOST_NAMED = 6
 
 
 def was_caught(cell: object) -> bool | None:
     """Return whether `cell` says caught, or None if it is no such mark."""
-    return _CAUGHT.get(read_mark(cell))
+    return bool(mark) if (mark := read_mark(cell)) in (0, 1) else None
 
 
 def read_marks(columns: Iterable[Sequence[Any]], place: Callable[[int, int], str]) -> Bools:
@@ -73,7 +71,9 @@ def read_marks(columns: Iterable[Sequence[Any]], place: Callable[[int, int], str
     return np.array([[meaning[text] for text in cells] for cells in texts], dtype=bool).T
 
 
-def read_patterns(patterns: Sequence[Any], place: Callable[[int], str]) -> Bools:
+def read_patterns(
+    patterns: Sequence[Any], place: Callable[[int], str] = lambda row: f"history {row + 1}"
+) -> Bools:
     """Read histories that are each one text, such as 0101 or 0 1 0 1, or one row of marks."""
     rows = [list(each.replace(" ", "") if isinstance(each, str) else each) for each in patterns]
     for index, row in enumerate(rows):
@@ -121,8 +121,8 @@ def mark_columns(table: CatchTable[Captures]) -> list[str]:
     if len(marks := [name for name in used if holds_marks(source, name)]) < 2:
         return []
     # Whatever day3 holds, it is an occasion if day1 and day2 are.
-    stems = set(map(_stem, marks)) - {None, "column"}
-    marks = [name for name in used if name in marks or _stem(name) in stems]
+    stems = {stem(name) for name in marks if name[-1].isdigit()} - {"", "column"}
+    marks = [name for name in used if name in marks or (name[-1].isdigit() and stem(name) in stems)]
     is_series = max(Counter(filter(None, map(_family, marks))).values(), default=0) > 1
     for name in marks:
         if is_named(name, _TRAIT_NAME) or (is_series and not _family(name)):
@@ -131,20 +131,15 @@ def mark_columns(table: CatchTable[Captures]) -> list[str]:
 
 
 def arrange_histories(
-    table: CatchTable[Captures], occasions: list[str], count: str | None = None, timed: bool = False
+    table: CatchTable[Captures], occasions: list[str], timed: bool = False
 ) -> Read[Captures]:
     """Arrange a table with a row for each individual, or for each pattern with its count."""
-    options, identifier = table.options, None
-    if count := count or options.get("count") or _count_column(table, occasions):
+    options, identifier, occasions = table.options, None, table.take(MARKS, occasions)
+    if count := options.get("count") or _count_column(table, occasions):
         (count,) = table.take(COUNT, count)
     elif named := options.get("identifier") or table.named(ID.names):
         (identifier,) = table.take(ID, named)
-    if not timed:
-        counted_in = f", with counts in {shown(count)}" if count else ""
-        table.notes.append(
-            f"Occasions: {listed([*map(shown, occasions)], _MOST_NAMED)}{counted_in}."
-        )
-    timed |= all(is_named(_stem(at) or at, TIME_NAME) or _family(at) == "time" for at in occasions)
+    timed |= all(is_named(stem(at), TIME_NAME) or _family(at) == "time" for at in occasions)
 
     def read(rows: Rows) -> Captures:
         if occasions[1:]:
@@ -157,10 +152,9 @@ def arrange_histories(
         if count:  # The count of those on no list is the unknown, and is often written as NA or ?.
             for at in np.flatnonzero(~marks.any(axis=1)):
                 rows[count][at] = read_count(rows[count][at]) or 0
-        counts = whole_numbers(rows, count) if count else np.ones(len(marks), int)
-        if identifier:
+        elif identifier:
             marks = _one_row_for_each(table, rows[identifier], identifier, marks)
-            counts = counts[: len(marks)]
+        counts = whole_numbers(rows, count) if count else np.ones(len(marks), int)
         if occasions[2:] and "occasions" not in options:
             _check_not_nested(table, occasions, marks, counts)
         return replace(from_marks(marks, counts), timed=timed, days=span(occasions, options))
@@ -232,13 +226,10 @@ def _occasion_or_trait(table: CatchTable[Captures], name: str, columns: list[str
     )
 
 
-def _stem(name: str) -> str | None:
-    """Return the name without its final number, if it has one."""
-    return match[1] if (match := re.fullmatch(r"(\D+)\d+", name_key(name))) else None
-
-
 def _family(column: str) -> str | None:
     """Return what the name has in common with others of a series, such as day1 or Monday."""
     if CALENDAR_NAME.fullmatch(key := name_key(column)):
         return "time"
-    return "letter" if len(key) == 1 else _stem(column) or ("number" if key[0].isdigit() else None)
+    if key[0].isdigit() or len(key) == 1:
+        return "number" if key[0].isdigit() else "letter"
+    return stem(key) if key[-1].isdigit() else None

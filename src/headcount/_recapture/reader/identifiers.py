@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from numbers import Number
 
-import numpy as np
-
 from headcount._core.questions import Choice, Question
 from headcount._core.spelling import option
 from headcount._core.wording import counted
@@ -34,19 +32,21 @@ def typed(cell: object) -> str:
 
 
 def from_lists(
-    lists: Iterable[Iterable[Hashable]],
-    exact: bool | None,
-    column: tuple[Source, str] | None = None,
+    lists: Iterable[Iterable[Hashable]], exact: bool | None, source: Source, column: str = "id"
 ) -> Captures:
     """Count one list of identifiers for each occasion. A repeat within a list counts once.
 
-    Spellings are kept apart if `exact`, and else merged; if it is None, only where that is safe.
-    Where the lists come from a `column`, its table's options can settle single spellings.
+    Spellings are kept apart if `exact`, and else merged. If it is None they are merged where that
+    is safe, and the options of `source` for this `column` settle the rest.
     """
     spelled = [[name for name in map(_spelling, cells) if name is not None] for cells in lists]
     texts = Counter(name for names in spelled for name in names if isinstance(name, str))
     nameless, notes = set() if exact else _placeholders(texts, exact), []
-    if usual := {} if exact else _usual_spellings(texts, exact, column):
+    usual = join_spellings(texts, column, source, ids=True) if exact is None else {}
+    if exact is False:
+        safe, doubtful = find_spellings(texts, ids=True)
+        usual = {text: doubtful.get(first, first) for text, first in safe.items()} | doubtful
+    if usual:
         other, first = next(iter(usual.items()))
         notes.append(
             f"Matched despite case, punctuation or leading zeros: {counted(len(usual), 'spelling')}"
@@ -60,12 +60,7 @@ def from_lists(
     ]
     if repeats := sum(map(len, spelled)) - sum(map(len, catches)):
         notes.append(f"Not counted: {counted(repeats, 'repeat')} within one occasion.")
-    places: dict[Hashable, int] = {}
-    individuals = [places.setdefault(each, len(places)) for caught in catches for each in caught]
-    sizes = list(filter(None, map(len, catches)))
-    occasions, order = np.repeat(np.arange(len(sizes)), sizes), np.argsort(individuals, stable=True)
-    histories = Histories(np.array(individuals, int)[order], occasions[order], np.ones(len(places)))
-    return Captures.from_histories(histories, notes)
+    return Captures.from_histories(Histories.from_sets(catches), notes)
 
 
 def _spelling(cell: Hashable) -> Hashable:
@@ -73,26 +68,11 @@ def _spelling(cell: Hashable) -> Hashable:
     return (typed(cell) or None) if isinstance(cell, str | Number) or is_blank(cell) else cell
 
 
-def _usual_spellings(
-    texts: Counter[str], exact: bool | None, column: tuple[Source, str] | None
-) -> dict[str, str]:
-    if column and exact is None:
-        return join_spellings(texts, column[1], column[0], ids=True)
-    safe, doubtful = find_spellings(texts, ids=True)
-    if doubtful and exact is None:
-        one, other = map(shown, next(iter(doubtful.items())))
-        raise _ask(f"Are {one} and {other} one individual, or two?", exact="Two", loose="One")
-    return {text: doubtful.get(usual, usual) for text, usual in safe.items()} | doubtful
-
-
 def _placeholders(texts: Counter[str], exact: bool | None) -> set[str]:
     """Thirty animals written down as "untagged" are not one that was caught thirty times."""
     found = [text for text, times in texts.items() if times > 1 and _PLACEHOLDER.fullmatch(text)]
     if found and exact is None:
         text = f"{shown(found[0])} occurs {texts[found[0]]:,} times. Whom does it stand for?"
-        raise _ask(text, exact="One individual", loose="A different individual each time")
+        several = Choice("A different individual each time", {"exact_ids": False})
+        raise Question(text, [several, Choice("One individual", {"exact_ids": True})])
     return set(found)
-
-
-def _ask(text: str, *, exact: str, loose: str) -> Question:
-    return Question(text, [Choice(loose, {"exact_ids": False}), Choice(exact, {"exact_ids": True})])

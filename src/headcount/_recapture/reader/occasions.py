@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
-from headcount._core.questions import Choice, Question
+from headcount._core.questions import Question
 from headcount._tables.cells import as_text
 from headcount._tables.labels import label_key
-from headcount._tables.messages import shown
 
+SEASON = "season"
+"""The label that gaps in the dates give to each row, unless a column has this name."""
 CALENDAR_NAME = re.compile(
     "(mon)(?:day)?|(tue)(?:s|sday)?|(wed)(?:nesday)?|(thu)(?:rs?|rsday)?|(fri)(?:day)?|"
     "(sat)(?:urday)?|(sun)(?:day)?|(jan)(?:uary)?|(feb)(?:ruary)?|(mar)(?:ch)?|(apr)(?:il)?|(may)|"
@@ -49,10 +50,7 @@ def read_days(
     fewest = min((np.isnat(days).sum() for days in found), default=0) * partly
     found = [days for days in found if np.isnat(days).sum() == fewest]
     if found and (found[0].argsort(stable=True) != found[-1].argsort(stable=True)).any():
-        raise Question(
-            f"In dates such as {shown(distinct[0])}, does the day or the month come first?",
-            [Choice("The day", {"day_first": True}), Choice("The month", {"day_first": False})],
-        )
+        read_dates(distinct.tolist(), skip_unreadable=True)  # It asks which comes first.
     return min(found, key=np.ptp)[places] if found else None
 
 

@@ -1,16 +1,18 @@
 """How a table holds its studies: one, or one for each site, species or season."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
+from headcount._core.spelling import option
 from headcount._recapture.model.captures import Captures
 from headcount._recapture.model.removal import Passes
-from headcount._recapture.reader.occasions import seasons
+from headcount._recapture.reader.occasions import SEASON, seasons
 from headcount._tables.cells import as_text, read_count
 from headcount._tables.labels import label_key, read_labels
 from headcount._tables.messages import names_listed
@@ -22,10 +24,12 @@ from headcount._tables.sources.base import name_key
 Study = TypeVar("Study", bound=Captures | Passes)
 Read = Callable[[Rows], Study]
 
-SEASON, _ROW, _SERIES = "season", "row", "series"
-"""Labels that need no column: from gaps in the dates, a row's number, and columns side by side."""
+_ROW, _SERIES = "row", "series"
+"""Labels that need no column: a row's number, and the name of columns side by side."""
 SEASON_NAME = "sess(ion)?|year|yr|season|period"
-SITE_NAME = f"(site|station|reach|stream|river|lake|pond|plot|species)(id|name)?|{SEASON_NAME}"
+SITE_NAME = (
+    f"(site|station|reach|stream|river|lake|pond|plot|species|group)(id|name)?|{SEASON_NAME}"
+)
 _MOST_CHOICES = 20
 
 
@@ -46,10 +50,10 @@ class CatchTable(Generic[Study]):
 
     Attributes
     ----------
-    free, used
-        The columns that have no use yet, and those that are to be read.
-    sites
-        Columns that tell separate populations apart, whether or not the user names them.
+    free
+        The columns that have no use yet, and so are not read.
+    by
+        The labels that tell separate populations apart, whether or not the user names them.
     row_is_site
         Whether each row is a whole study.
     date
@@ -61,16 +65,15 @@ class CatchTable(Generic[Study]):
     def __init__(self, data: Any, options: Mapping[str, Any]) -> None:
         self.source, self.options = open_table(data, options), options
         self.notes: list[str] = []
-        self.used: list[str] = []
-        self.sites: list[str] = []
         self.reads: Mapping[str, Read[Study]] = {}
         self.date: str | None = None
         self.row_is_site = False
         pairs = (each.partition("=") for each in self.listed("only"))
         self._only = {self._label(name): label_key(value) for name, _, value in pairs}
-        self.by = list(map(self._label, self.listed("by")))
-        taken = {*self.by, *self._only, *map(self.source.column, self.listed("ignore"))}
-        self.free = [name for name in self.source.columns if name not in taken]
+        self.by = list(dict.fromkeys([*map(self._label, self.listed("by")), *self._only]))
+        ignored = set(map(self.source.column, self.listed("ignore"))) - {*self.by}
+        self._columns = [name for name in self.source.columns if name not in ignored]
+        self.free = [name for name in self._columns if name not in self.by]
 
     def _label(self, name: str) -> str:
         virtual = name in {SEASON, _ROW, _SERIES}.difference(map(name_key, self.source.columns))
@@ -81,9 +84,13 @@ class CatchTable(Generic[Study]):
         given = self.options.get(name, ())
         return [given] if isinstance(given, str) else list(given)
 
+    def all_named(self, names: str) -> list[str]:
+        """Return the free columns whose names match."""
+        return [name for name in self.free if is_named(name, names)]
+
     def named(self, names: str) -> str | None:
         """Return the free column whose name matches, if there is just one."""
-        found = [name for name in self.free if is_named(name, names)]
+        found = self.all_named(names)
         return found[0] if len(found) == 1 else None
 
     def counts(self, columns: Iterable[str]) -> list[str]:
@@ -92,16 +99,21 @@ class CatchTable(Generic[Study]):
         return [at for at in cells if are_counts(cells[at]) and not numbers_rows(cells[at])]
 
     def take(self, role: Role, found: str | Sequence[str] | None = None) -> list[str]:
-        """Use the columns that the user gave a role, or else those `found`, or else ask."""
-        given = {role: self.options.get(role.option) or found}
-        taken = {*self.source.columns} - {*self.free}
-        return self.use(*resolve(self.source, given, taken).all(role))
+        """Use the columns that the user gave a role, or else those `found`, or else ask.
+
+        The answer names those that neither the user nor their own names chose.
+        """
+        given, taken = self.options.get(role.option), {*self.source.columns} - {*self.free}
+        columns = resolve(self.source, {role: given or found}, taken).all(role)
+        self.source.guessed.pop(role.what, None)
+        if not given and not all(is_named(name, role.names) for name in columns):
+            self.source.guessed[role.what] = columns
+        return self.use(*columns)
 
     def use(self, *columns: str | None) -> list[str]:
         """Mark columns as to be read, and return those that exist."""
-        self.used += (found := list(filter(None, columns)))
-        self.free = [name for name in self.free if name not in found]
-        return found
+        self.free = [name for name in self.free if name not in columns]
+        return list(filter(None, columns))
 
     def ignoring(self, label: str, *columns: str) -> Choice:
         """Return the choice that leaves columns out."""
@@ -119,43 +131,49 @@ class CatchTable(Generic[Study]):
         question.by = [*self.listed("by"), *by]
         return question
 
+    def tell_rows_apart(self, *columns: str) -> bool:
+        """Tell whether no two of the first rows agree in `columns` and those of `by`."""
+        cells = filter(None, map(self.source.sample.get, [*self.by, *columns]))
+        return set(Counter(zip(*cells, strict=True)).values()) == {1}
+
     def one_site_in_each_row(self) -> None:
         """Label the rows by as few of the free columns as tell them apart."""
         self.row_is_site = True
-        sample = self.source.sample
-        for name in self.free:
-            if not _are_distinct(sample[at] for at in [*self.by, *self.sites] if at in sample):
-                self.sites.append(name)
+        while self.free and not self.tell_rows_apart():
+            self.by += self.use(self.free[0])
 
-    def studies(self) -> dict[tuple[object, ...], Study]:
-        """Divide the rows among the sites, and read each one's study. `by` names their labels."""
-        names = list(dict.fromkeys([*self.by, *self.sites, *self._only]))
-        rows = self.source.fetch(*self.used, *(at for at in names if at in self.source.columns))
+    def studies(self) -> dict[tuple[object, ...], Callable[[], Study]]:
+        """Divide the rows among the sites, and return what reads each. `by` names their labels."""
+        rows = self.source.fetch(*(name for name in self._columns if name not in self.free))
         if self.date and SEASON not in rows.columns:
             rows.columns = {**rows.columns, SEASON: seasons(rows[self.date], self.options)}
         labels: dict[str, Sequence[object]] = {}
-        for name in filter(rows.columns.__contains__, names):
+        for name in filter(rows.columns.__contains__, self.by):
             values, codes, said = read_labels(rows[name], name, self.source)
             labels[name], self.notes = [values[code] for code in codes], [*self.notes, *said]
-        alike = self.row_is_site and len(rows) > 1 and not _are_distinct(labels.values())
-        if alike or _ROW in names:
+        alike = max(len(set(zip(*labels.values(), strict=True))), 1) < len(rows)
+        if (alike and self.row_is_site) or _ROW in self.by:
             labels.setdefault(_ROW, rows.numbers)
         self.by, members = [*labels, *[_SERIES] * (len(self.reads) > 1)], defaultdict(list)
         for index, *label in zip(range(len(rows)), *labels.values(), strict=True):
             for series in self.reads:
                 members[*label, series].append(index)
-        found = {
-            label[: len(self.by)]: self.reads[str(label[-1])](rows.subset(indices))
+        found: dict[tuple[object, ...], Callable[[], Study]] = {
+            label[: len(self.by)]: partial(self.reads[str(label[-1])], rows.subset(indices))
             for label, indices in members.items()
-            if self._is_wanted(dict(zip(self.by, label, strict=False)))
+            if self._is_wanted(label)
         }
         if not found:
             which = f" with {names_listed(self.listed('only'))}" * bool(self._only)
             raise InputError(f"There are no captures{which} in {self.source.name}. Check the data.")
         self.notes += [*self.source.remarks(), *(f"Only {each}." for each in self.listed("only"))]
+        for name in () if self.row_is_site else self.all_named(SITE_NAME):
+            if len(set(filled(self.source, name))) > 1:
+                self.notes.append(f"Every {name} counts together; {option('by', name)} parts them.")
         return found
 
-    def _is_wanted(self, label: Mapping[str, object]) -> bool:
+    def _is_wanted(self, values: Sequence[object]) -> bool:
+        label = dict(zip(self.by, values, strict=False))
         return all(label_key(as_text(label.get(at))) == key for at, key in self._only.items())
 
     def study(self) -> Study:
@@ -165,7 +183,7 @@ class CatchTable(Generic[Study]):
             question = self.several(sign, self.by, found)
             question.certain = True
             raise question
-        (study,) = found.values()
+        (study,) = (read() for read in found.values())
         return replace(study, notes=[*self.notes, *study.notes], questions=self.source.questions)
 
 
@@ -183,8 +201,3 @@ def is_named(column: str, names: str) -> bool:
 def are_counts(cells: list[Any]) -> bool:
     """Tell whether there are cells, and all are whole numbers."""
     return bool(cells) and None not in map(read_count, cells)
-
-
-def _are_distinct(columns: Iterable[Sequence[object]]) -> bool:
-    rows = list(zip(*columns, strict=True))
-    return len(set(rows)) == len(rows) > 0
