@@ -123,4 +123,4 @@ def test_the_methods_and_the_manual_state_the_priors_in_use():
         for model in evidence.averaged.values():
             for row in parameters_of(model.priors) if model.priors else ():
                 assert not row.value or f"{row.meaning} was {row.value}" in methods
-                assert not row.value or (row.meaning, row.value) in stated
+                assert not row.value or (row.meaning, str(row.value)) in stated

@@ -59,6 +59,7 @@ RECAPTURES = {
     "spaces": (WIDE.replace(",", " "), [2, 2, 2]),
     "years": (lines("tag,year,night", "{},{},{}"), NIGHTS),
     "years by another name": (lines("tag,Jahr,night", "{},{},{}"), NIGHTS),
+    "tags that restart": (lines("tag,site,night", "{},S{},{}"), NIGHTS),
     "field seasons": (lines("tag,field season,night", "{},summer {},{}"), NIGHTS),
     "capture dates": (lines("tag,night,capture_date", "{0},{2},{1}-06-0{2}"), NIGHTS),
     "dates in two years": (lines("tag,date", "{},{}-06-0{}"), NIGHTS),

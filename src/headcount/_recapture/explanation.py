@@ -136,13 +136,13 @@ def _range_of(groups: RecaptureGroups) -> Headline:
     medians, cells = groups["median"], groups.labels.values()
     if not np.ma.count(medians):
         return Headline("No group's count can be estimated: the notes say why.", quantity="count")
-    ends = (
+    least, most = (
         f"{number(medians[at])} ({', '.join(str(each[at]) for each in cells)})"
-        for at in dict.fromkeys([medians.argmin(), medians.argmax()])
+        for at in (medians.argmin(), medians.argmax())
     )
-    rest = f" in each {listed(list(groups.labels))}, with {percent(groups.prob)} ranges."
-    about = f"About {' to '.join(ends)}"
-    return Headline(about + rest, f"{about} ", rest, "count")
+    start = f"The estimates run from {least} to {most}"
+    end = f", with {percent(groups.prob)} ranges below."
+    return Headline(start + end, f"{start} ", end, "count")
 
 
 @explain.register(RecaptureGroups)

@@ -36,10 +36,10 @@ def recapture_models(equal: EqualCatchability) -> Weighted:
         (5, Sequential("trap-happy", equal, HAPPY)),
     ]
     if not histories:
-        return [(35, Interpolated(equal)), (30, Sequential(UNEQUAL, equal, VARIED)), *responses]
+        return [(35, Interpolated(captures)), (30, Sequential(UNEQUAL, equal, VARIED)), *responses]
     few = histories.occasions <= MOST_LISTS
     return [
-        (15, Interpolated(equal)),
+        (15, Interpolated(captures)),
         (20 if few else 45, UnequalCatchability(UNEQUAL, equal, RASCH)),
         *([(25, DependentLists("dependent lists", equal, PAIRED))] if few else []),
         *responses,

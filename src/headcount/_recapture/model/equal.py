@@ -71,23 +71,11 @@ class EqualCatchability(CaptureModel):
         return chances
 
 
-class Interpolated(TabulatedModel):
+class Interpolated(TabulatedModel, EqualCatchability):
     """The same model as a spline, which is quicker, for where it is averaged or widened."""
 
-    name, description = EqualCatchability.name, EqualCatchability.description
-
-    def __init__(self, exact: EqualCatchability) -> None:
-        self._exact, self.lower, self.decay = exact, exact.lower, exact.decay
-
     def integrate(self, unseen: Floats) -> Floats:
-        return self._exact.log_given(unseen)[None]
-
-    def expected(self, unseen: float) -> Expected:
-        return self._exact.expected(unseen)
-
-    @cached_property
-    def peak(self) -> float:
-        return self._exact.peak
+        return EqualCatchability.log_given(self, unseen)[None]
 
 
 def expected_counts(captures: Captures, chances: Floats, unseen: float) -> Expected:

@@ -167,8 +167,9 @@ class CatchTable(Generic[Study]):
             which = f" with {names_listed(self.listed('only'))}" * bool(self._only)
             raise InputError(f"There are no captures{which} in {self.source.name}. Check the data.")
         self.notes += [*self.source.remarks(), *(f"Only {each}." for each in self.listed("only"))]
-        for name in () if self.row_is_site else self.all_named(SITE_NAME):
-            if len(set(filled(self.source, name))) > 1:
+        for name in (at for at in self._columns if at not in {*self.by, *self.source.roles}):
+            is_site = is_named(name, SITE_NAME) and not self.row_is_site
+            if is_site and len(set(filled(self.source, name))) > 1:
                 self.notes.append(f"Every {name} counts together; {option('by', name)} parts them.")
         return found
 

@@ -27,7 +27,14 @@ from headcount._recapture.reader.formats import read_inp, read_secr
 from headcount._recapture.reader.histories import COUNT, ID, TIME_NAME, from_marks, read_patterns
 from headcount._recapture.reader.identifiers import from_lists, typed
 from headcount._recapture.reader.occasions import SEASON, in_order, read_days, seasons, span
-from headcount._recapture.reader.studies import SEASON_NAME, CatchTable, Read, is_named, open_table
+from headcount._recapture.reader.studies import (
+    SEASON_NAME,
+    SITE_NAME,
+    CatchTable,
+    Read,
+    is_named,
+    open_table,
+)
 from headcount._tables.labels import label_key
 from headcount._tables.messages import names_listed, shown
 from headcount._tables.roles import Role, candidates
@@ -243,8 +250,14 @@ def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
     years = (at for at in table.free if all(map(_YEAR.fullmatch, map(typed, sample[at]))))
     season = table.named(SEASON_NAME) or table.named(f".*({SEASON_NAME})") or next(years, SEASON)
     (table.date,) = table.use(table.named(_DATE_NAME) or table.named(".*date.*") or occasion)
+    sites = table.use(*(name for name in table.all_named(SITE_NAME) if name != season))
 
     def read(rows: Rows) -> Captures:
+        captured = list(zip(rows[identifier], rows[occasion], rows[season], strict=True))
+        for at in sites:
+            if len(set(zip(captured, rows[at], strict=True))) > len(set(captured)):
+                sign = f"An identifier is in more than one {at} at once, as if each has its own."
+                raise table.several(sign, [at], zip(rows[at]), table.ignoring("All together", at))
         texts = {cell: typed(cell) for cell in set(rows[occasion])}
         if options.get("times") == "days":
             texts = {cell: _CLOCK.sub("", text).strip() for cell, text in texts.items()}
