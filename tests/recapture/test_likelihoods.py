@@ -156,7 +156,7 @@ def test_classical_estimates():
     assert three.chapman == pytest.approx((47 * 57 + 35 * 85) / 41)
     assert three.chao == pytest.approx(99 + 2 / 3 * 66**2 / 52)
     assert "Chapman's estimate is 95" in hc.estimate(bears).summary()
-    assert "two occasions cannot check" in " ".join(hc.estimate(bears).summary().split())
+    assert "two samples cannot check" in " ".join(hc.estimate(bears).summary().split())
 
 
 def test_no_recaptures_give_a_lower_bound():
