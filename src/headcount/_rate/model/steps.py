@@ -26,7 +26,7 @@ def step_probabilities(serials: Ints, *, table: bool) -> dict[int, float]:
     Round serials may be milestones, however many there are, which limits the odds: most of
     all in a `table` with a row for each year or month, where even 1001 and 1999 are round.
     """
-    gaps: Ints = np.diff(np.sort(serials))
+    gaps = np.asarray(np.diff(np.sort(serials)), serials.dtype)
     gaps = gaps[gaps > 0]
     # Three gaps usually have the step itself as their divisor, and usually include no typo.
     threes = gaps[: min(gaps.size // 3, 12) * 3].reshape(-1, 3).tolist()
