@@ -185,6 +185,12 @@ def test_a_serial_is_dated_as_the_counter_passes_it(receipts):
     assert before.median() < dt.datetime(2024, 3, 5) < dt.datetime(2025, 12, 22) < beyond.median()
 
 
+@pytest.mark.parametrize("serials", ["abc", -5, [1_500_000, "soon", "#1600000"]])
+def test_what_is_no_serial_is_not_dated(receipts, serials):
+    with pytest.raises(hc.InputError, match=r"cannot be dated.*like '#1245047'"):
+        receipts.date_of(serials)
+
+
 def test_dates_of_unseen_serials_are_held_nine_times_in_ten():
     rng, held = np.random.default_rng(0), []
     for _ in range(8):

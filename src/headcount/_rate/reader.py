@@ -13,6 +13,7 @@ import numpy as np
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
+from headcount._core.wording import listed
 from headcount._rate.model.calendar import days
 from headcount._rate.model.series import date_code
 from headcount._serials.reader.columns import SERIALS, serial_role
@@ -22,6 +23,7 @@ from headcount._tables.cells import as_text, is_blank, read_count
 from headcount._tables.date_text import NUMBER, YEAR
 from headcount._tables.dates import Spans, read_date, read_spans, resembles_date
 from headcount._tables.labels import Labels, label_key, read_labels
+from headcount._tables.messages import shown
 from headcount._tables.roles import BY, Role, candidates, filled, resolve
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
@@ -78,16 +80,19 @@ class Spelling:
 
     def read_serials(self, values: Sequence[Any]) -> tuple[Ints, Ints, Ints]:
         """Return the index of each value of this counter, with its least and greatest serial."""
-        read = None
+        # Which part of a serial counts may depend on the others, as with a check digit.
+        tries = [([*values, *self.serials], self.form), (values, self.form)]
         if all(isinstance(value, int | np.integer) for value in values):
-            read = read_serials(list(map(int, values)), SerialFormat())
-        with suppress(InputError):
-            # Which part of a serial counts may depend on the others, as with a check digit.
-            read = read or read_serials([*values, *self.serials], self.form)
-        if read is None or (read.serials[: len(values)] < 0).any():
-            read = read_serials(values, self.form)
-        if (read.serials[: len(values)] < 0).any():
-            raise InputError("A serial to be dated is blank. Give its number.")
+            tries = [(list(map(int, values)), SerialFormat())]
+        for cells, form in tries:
+            with suppress(InputError):
+                if ((read := read_serials(cells, form)).serials[: len(values)] >= 0).all():
+                    break
+        else:
+            raise InputError(
+                f"{listed(list(map(shown, values)))} cannot be dated. Write each serial as in the "
+                f"data, like {shown(self.serials[0])}, or as its number alone."
+            )
         labels = (read.labels or [read.names[0]] * len(values))[: len(values)]
         offsets = {label: self._offsets(label) for label in set(labels)}
         which = np.array([at for at, label in enumerate(labels) for _ in offsets[label]], np.int64)

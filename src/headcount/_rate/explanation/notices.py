@@ -87,7 +87,8 @@ def dated(dating: Dating, prob: float) -> str:
         return f"{dating.serial} is in a block that the counter skipped {_date(dating, prob)}."
     every = [_date(each, prob) for each in dating.alternatives or [dating]]
     more = f", or at {len(every) - MOST_NAMED} later dates" * (len(every) > MOST_NAMED)
-    return f"{dating.serial} was issued {', or '.join(every[:MOST_NAMED])}{more}."
+    verb = "would have been" if dating.extrapolated else "was"
+    return f"{dating.serial} {verb} issued {', or '.join(every[:MOST_NAMED])}{more}."
 
 
 def dates(datings: list[Dating], prob: float) -> list[dict[str, Any]]:
