@@ -96,7 +96,7 @@ def test_real_bus_models_are_covered(shared):
     assert held(draws) >= 0.85
 
 
-def test_detection_costs_real_bibliographies_at_most_one_month(shared):
+def test_detection_costs_real_bibliographies_no_coverage(shared):
     def rows(name):
         return csv.DictReader((shared / "data" / name).read_text().splitlines())
 
@@ -108,4 +108,4 @@ def test_detection_costs_real_bibliographies_at_most_one_month(shared):
         np.sum([covers(months[month], truth[month], detect=detect) for month in months])
         for detect in (True, False)
     )
-    assert ours >= textbook - 1
+    assert ours >= textbook

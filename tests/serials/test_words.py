@@ -45,7 +45,7 @@ def test_separate_peaks_are_named_in_place_of_the_median(run):
     first = words([203, 217, 250]).split(":")[0]
     assert "; or about" in first
     assert "if they run 1, 2, 3 and so on" in first
-    assert facts["headline"]["median"] < facts["median"] < 250
+    assert not 120 < facts["headline"]["median"] < 250
     assert "314" in words([203, 217, 250])
 
 

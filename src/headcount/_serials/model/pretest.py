@@ -53,7 +53,7 @@ def doubt(
     uneven = _moran(xp, count, extent, log_gaps + xp.log(xp.maximum(lead, 1)))
     # A test's level follows the weight of the models that it looks for.
     start, holes, clumps, step = _changes(beliefs.weights, priors) if beliefs.weights else (1,) * 4
-    most = xp.maximum(holes / (wide + _TINY), clumps / count**1.5 / (uneven + _TINY)) * (gaps > 1)
+    most = xp.maximum(holes / (wide + _TINY), clumps / count**1.2 / (uneven + _TINY)) * (gaps > 1)
     most = xp.maximum(most, late * start / (far + _TINY))
     # A p-value falls faster among more gaps as one serial moves, so the ramp lengthens with them.
     share = xp.log(most * priors.level / (gaps + 1) + _TINY) / gaps**0.5

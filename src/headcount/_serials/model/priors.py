@@ -46,7 +46,7 @@ class Priors:
     scattered: float = parameter(0.01, "odds on scattered ids", "judged")
     last: float = parameter(0.08, "odds that the last number was sought", "exceeds a 5% tail")
     large: int = parameter(32, "fewest serials for that", "worked examples have fewer")
-    level: float = parameter(0.18, "level of the pretest", "nine clean samples in ten pass")
+    level: float = parameter(0.13, "level of the pretest", "over nine clean samples in ten pass")
     ramp: float = parameter(0.25, "length of its ramp", _SMOOTH)
 
     @property
