@@ -122,7 +122,8 @@ def test_similar_labels_are_a_question_with_both_answers(counts):
 
     with pytest.raises(hc.Question) as asked:
         groups()
-    assert [groups(**each.options) for each in asked.value.choices[:2]] == [1, len(counts)]
+    likeliest_first = [1, 2] if max(counts.values()) > 1 else [len(counts), 1]
+    assert [groups(**each.options) for each in asked.value.choices[:2]] == likeliest_first
 
 
 @pytest.mark.parametrize(

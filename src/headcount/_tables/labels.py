@@ -109,6 +109,8 @@ def join_spellings(
         pairs = [f"{shown(text)} like {shown(usual)}" for text, usual in doubtful.items()]
         choices = [Choice("The same", {"join_labels": [*join, column]})]
         choices += [Choice("Different", {"keep_labels": [*keep, column]})]
+        if any(_bare(text) == _bare(usual) for text, usual in doubtful.items()):
+            choices.reverse()  # Case and punctuation are often meant, unlike a misspelling.
         choices += [
             Choice(f"{shown(text)} is different; ask again", {"keep_labels": [*keep, text]})
             for text in (list(doubtful)[:_MOST_SHOWN] if pairs[1:] else ())
@@ -223,6 +225,10 @@ def _misspelt(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
         common = max(others, key=counts.__getitem__, default=text)
         if counts[common] >= counts[text] * (3 if counts[text] <= 3 else 10):
             yield text, common
+
+
+def _bare(text: str) -> str:
+    return text.lower().translate(_NO_BREAKS)
 
 
 def _tidied(text: str) -> str:

@@ -208,15 +208,20 @@ def _which_column(source: Source, role: Role, free: list[str]) -> InputError:
         Choice("Only " * bool(whole) + column, {role.option: [column] if role.several else column})
         for column in columns[:_MOST_CHOICES]
     ]
-    return Question(f"Which column of {source.name} holds the {role.what}?", [*whole, *each])
+    text = f"Which column of {source.name} holds the {role.what}?"
+    if whole:
+        text = f"{source.name} may have {role.what} in {names_listed(columns)}. Read them all?"
+    return Question(text, [*whole, *each])
 
 
 def _whole_table(source: Source, role: Role, columns: list[str]) -> list[Choice]:
     """Return the ways to read all of `columns`, which are of one kind."""
     choices = list(role.wide(source, columns)) if role.wide else []
     kin = [each for each in source.columns if stem(each) == stem(columns[0])]
-    if kin == columns and not role.several and "side_by_side" not in source.options:
-        label = f"All {len(columns)}: the table goes on from one block of columns to the next"
+    # Where the feature has its own ways, only a name that truly recurs suggests blocks.
+    is_blocks = kin == columns and (not choices or kin[-1].startswith(f"{kin[0]} ("))
+    if is_blocks and not role.several and "side_by_side" not in source.options:
+        label = f"All, as one table in {len(columns)} blocks side by side"
         choices.insert(0, Choice(label, {"side_by_side": len(columns), role.option: columns[0]}))
     return choices
 

@@ -188,9 +188,11 @@ class Source(ABC):
 
     def remarks(self) -> list[str]:
         """Say, for the answer, which columns were chosen and which rows were left out."""
+        # That the serials are in the column serial goes without saying.
         uses = [
             f"the {what} are in column{'s' * bool(names[1:])} {names_listed(names)}"
             for what, names in self.guessed.items()
+            if names[1:] or not what.startswith(name_key(names[0]).ljust(4))
         ]
         sentence = listed(uses) if uses and len(self.columns) > 1 else ""
         return [f"T{sentence[1:]}."] if sentence else []
