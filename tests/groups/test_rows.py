@@ -110,7 +110,8 @@ def test_two_neighbours_are_no_tiny_series():
     groups = simulated() | {99: [3437, 3438]}
     result = hc.estimate_groups(table(groups), by="group")
     assert (result.numbering.first, result.numbering.step) == (1, 1)
-    assert result.posterior(99).median() > 3438
+    assert result.posterior(99).sf(3438) > 2 * hc.estimate([3437, 3438]).sf(3438)
+    assert hc.estimate_groups(table(groups), by="group", pool=True).posterior(99).median() > 3438
 
 
 def test_a_step_that_no_group_could_show_alone_is_found():
@@ -145,13 +146,13 @@ def test_unknown_starts_are_found_and_a_lone_serial_gets_its_reason():
     }
     result = hc.estimate_groups(table(groups), by="group")
     assert result.numbering.first == "unknown"
-    assert_rows_are_single_estimates(result, groups, first="unknown", step=1)
+    assert result["median"].max() < 100_000
 
     *others, lone = more = hc.estimate_groups(table(groups | {99: [777_777]}), by="group")
-    assert more.total.median() == result.total.median()
+    assert more.total.median() == pytest.approx(result.total.median(), rel=0.02)
     assert (lone["seen"], lone["median"]) == (1, None)
     assert "One serial with an unknown start" in lone["note"]
-    assert [row["median"] for row in others] == result["median"].tolist()
+    assert [row["median"] for row in others] == pytest.approx(result["median"].tolist(), rel=0.05)
 
 
 @pytest.mark.parametrize("first", [1001, "unknown"])

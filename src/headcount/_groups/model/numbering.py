@@ -15,8 +15,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
-from headcount._groups.model.counters import log_alike
-from headcount._groups.model.pooling import Summaries
 from headcount._groups.model.priors import NEGLIGIBLE, PRIORS
 from headcount._serials.api.serials import Serials
 from headcount._serials.model.priors import BLOCKS, CLUMPS, LATE, PLAIN, Beliefs
@@ -123,7 +121,8 @@ def learn(samples: Sequence[Ints], stated: Stated) -> SharedNumbering:
         learnt, logs = _with_weights(
             numbering, given.weigh(samples, Beliefs(origin=origins)), given
         )
-        logs += _log_shares(origins)
+        _, places, counts = np.unique(origins, return_inverse=True, return_counts=True)
+        logs += np.log(counts[places] / len(samples))  # Each origin is as probable as it is common.
         if numbering.step > 1 and not isinstance(stated.first, int):
             logs -= math.log(numbering.step)  # Each group has an offset of its own.
         return _Candidate(learnt, logs + numbering.scatter)
@@ -142,32 +141,33 @@ def learn(samples: Sequence[Ints], stated: Stated) -> SharedNumbering:
         return best.numbering
     usual, least = best.numbering, int(lowest.min())
     gaps, spans = np.array([(len(each) - 1, each[-1] - each[0] + 1.0) for each in samples]).T
-    # From 1, each term of this sum is a standard exponential. Within two deviations that stands.
-    tested = np.count_nonzero(gaps)
-    if gaps @ np.log1p(lowest / spans) <= tested + 2 * tested**0.5:
+
+    def stands(origin: int) -> bool:
+        """Test a start, from which each term of this sum would be a standard exponential."""
+        terms = np.count_nonzero(gaps)
+        return bool(gaps @ np.log1p((lowest - origin) / spans) <= terms + 2 * terms**0.5)
+
+    if stands(0):
         return better(best, [usual._replace(origin=0)] * (least == 0)).numbering
     rounded = {least - max(least % 10**power - 1, 0) for power in range(2, len(str(least)))}
     origins: list[Origin] = [*sorted(rounded), "power of ten"]
     best = better(best, [usual._replace(origin=each) for each in origins])
     # Or they start together at any number, or each at its own, with log-normal scatter.
-    common = usual._replace(origin=max(least - round(1 / np.sum(gaps / spans)), 0))
-    best = better(best, [common])
-    leads = np.maximum(lowest - best.numbering.origins(lowest), 0) + 1.0
+    common = max(least - round(1 / np.sum(gaps / spans)), 0)
+    best = better(best, [usual._replace(origin=common)])
+    origin = best.numbering.origin if isinstance(best.numbering.origin, int) else 0
+    if stands(origin := min(origin, least)):
+        return best.numbering
+    leads = lowest - origin + 1.0
     logs = np.log(leads)
     variance = logs.var(ddof=1) + np.log1p(spans / leads).mean() ** 2
     among = -logs.mean() - (math.log(2 * math.pi * variance) + logs.var() / variance) / 2
-    among += _log_shares(best.numbering.origins(lowest)).mean()
     scatter = among - log_start_density(lowest * 1.0, Beliefs().priors).mean()
-    if plain := best.numbering.weights and best.numbering.weights[PLAIN] > 1 / 2:
-        # That density knows the scale of the groups, so a common start must know their sizes too.
-        seen = gaps.astype(np.int64) + 1
-        known, unknown = Summaries(seen, leads + spans, 1), Summaries(seen, spans, 2)
-        gain = log_alike(known.approximation()) - log_alike(unknown.approximation())
-        best.log_evidence[:] += max(gain, 0) / len(samples)
     scattered = better(best, [usual._replace(late=1.0, scatter=float(scatter))]).numbering
     # Where the groups are not plain anyway, this only spares the averaging of late starts.
+    plain = best.numbering.weights and best.numbering.weights[PLAIN] > 1 / 2
     spared = scattered.weights and scattered.weights[LATE] > 1 - NEGLIGIBLE
-    return scattered if spared or plain else best.numbering
+    return scattered if plain or spared else best.numbering
 
 
 def _with_weights(numbering: SharedNumbering, weighed: Weighed, stated: Stated) -> _Candidate:
@@ -186,12 +186,6 @@ def _with_weights(numbering: SharedNumbering, weighed: Weighed, stated: Stated) 
     late = weights[LATE] / (weights[PLAIN] + weights[LATE]) if stated.first is None else None
     learnt = numbering._replace(weights=tuple(weights.tolist()))
     return _Candidate(learnt if late is None else learnt._replace(late=float(late)), logs)
-
-
-def _log_shares(origins: Ints) -> Floats:
-    """Return the log probability of each origin, which is as probable as it is common."""
-    _, places, counts = np.unique(origins, return_inverse=True, return_counts=True)
-    return np.asarray(np.log(counts[places] / len(origins)))
 
 
 def _suggested_step(samples: Sequence[Ints]) -> int:

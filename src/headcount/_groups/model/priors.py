@@ -28,7 +28,7 @@ class GroupPriors:
         0.4, "Correlation of the errors of groups whose numbering is in doubt", _FITTED
     )
     one_counter: float = parameter(
-        0.125, "Odds on mixed variants, and on a running counter", _FITTED
+        0.25, "Odds on mixed variants, and on a running counter", _FITTED
     )
     batches: float = parameter(
         0.06, "Odds on full batches, for each label after the first", _FITTED

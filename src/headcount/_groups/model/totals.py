@@ -20,6 +20,7 @@ from headcount._groups.model.pooling.summaries import approximate
 from headcount._groups.model.pooling.total import DRAWS, from_draws
 from headcount._groups.model.priors import NEGLIGIBLE
 from headcount._inference.posterior import Prior
+from headcount._numerics.special import log_sum_exp
 from headcount._serials.model.posterior import SerialPosterior
 from headcount._serials.model.priors import BLOCKS, CLUMPS, Beliefs
 from headcount._serials.model.sample import Sample
@@ -106,7 +107,7 @@ def find_sharings(
     at_hand = np.array(sorted(evidence.fetched), dtype=np.int64)
     if not (stated or all(np.isin(each, at_hand).all() for each in families)):
         first = np.intersect1d(families[0][:FIRST_ROWS], at_hand)
-        if len(first) < 2 or _weigh(evidence, [first], mixable=mixable)[0, 0] > 1 - NEGLIGIBLE:
+        if len(first) < 2 or _weigh(evidence, [first], mixable=mixable)[0, 0] > 1 - NEGLIGIBLE**3:
             return
     evidence.fetch(np.concatenate(families))
     weights = _weigh(
@@ -137,9 +138,19 @@ def _origin(evidence: GroupEvidence, rows: Ints) -> int:
 
 def _weigh(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> Floats:
     """Return a row for each family: the probabilities of separate, mixed and running counters."""
-    every, apart = np.sort(np.concatenate(families)), np.zeros(len(evidence.seen))
+    every = np.sort(np.concatenate(families))
+    weights = np.array(evidence.numbering.weights or Beliefs().priors.weights)
+    by_model = np.zeros((len(every), len(weights)))
     for rows, weighed in evidence.weigh(every):
-        apart[rows] = weighed.log_evidence
+        logs = weighed.log_evidence[:, None] + np.log(weighed.models / weights + 1e-300)
+        by_model[np.searchsorted(every, rows)] = logs + evidence.numbering.scatter
+
+    def apart(rows: Ints) -> float:
+        """Separate series each have a numbering of their own or, as probably, all of one kind."""
+        logs = by_model[np.searchsorted(every, rows)]
+        own, alike = log_sum_exp(logs + np.log(weights), 1).sum(), logs.sum(0) + np.log(weights)
+        return float(np.logaddexp(own, log_sum_exp(alike)) - np.log(2))
+
     sizes = approximate(evidence.summaries[every], evidence.quantiles(every))
     samples = [evidence.distinct(rows) for rows in families]
     origins = np.array([_origin(evidence, rows) for rows in families])
@@ -155,9 +166,7 @@ def _weigh(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> F
             log_readings(
                 samples[at],
                 sizes.take(np.searchsorted(every, rows)),
-                Evidence(
-                    apart[rows].sum() + evidence.numbering.scatter * len(rows), whole[at], even[at]
-                ),
+                Evidence(apart(rows), whole[at], even[at]),
             )
             for at, rows in enumerate(families)
         ]
@@ -165,8 +174,8 @@ def _weigh(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> F
     # Labels with starts of their own are not mixed, and those with one start do not run on.
     first = evidence.shared.first
     logs[:, [False, first == "unknown" or not mixable, isinstance(first, int)]] = -np.inf
-    weights = np.exp(logs - logs.max(axis=1, keepdims=True)) + np.array([0, 1e-300, 0])
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True)) + np.array([0, 1e-300, 0])
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
