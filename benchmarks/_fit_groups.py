@@ -78,7 +78,7 @@ SEARCHES = {  # The grid, the value that takes the part out, and the domains.
     "concentration": ((1, 2, 4, 8), 1e6, over(real_tables, REAL, real_rows)),
     "correlation": ((0.1, 0.4, 0.8), 0, over(real_tables, REAL, real_total)),
     "one_counter": ((0.125, 0.25, 0.5), 1e-30, over(counters, KINDS)),
-    "batches": ((0.06, 0.125, 0.25), 1e-30, over(counters, FULL)),
+    "batches": ((0.015, 0.06, 0.25), 1e-30, over(counters, FULL)),
 }
 
 

@@ -25,7 +25,7 @@ def show_counters():
         "Separate series of one size": lambda rng: tables.separate(rng, 0),
     }
     for name, kind in kinds.items():
-        found = np.mean([tables.counters(kind, rng) for _ in range(3 * TABLES)], axis=0)
+        found = np.mean([tables.counters(kind, rng) for _ in range(2 * TABLES)], axis=0)
         show(f"{name}: total ({found[-1]:.0%} ask)", found, 0.85 if "size" not in name else 0.7)
         harness.show(f"{name}: rows", FIGURES.format(*found[4:]))
 

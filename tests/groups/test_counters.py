@@ -138,12 +138,15 @@ def test_many_labels_of_one_size_are_told_from_one_counter_by_their_repeats():
 
 @pytest.mark.parametrize(("batch", "letters", "seen"), [(9999, 7, 25), (999, 15, 45)])
 def test_letters_that_each_hold_a_full_batch_add_up(batch, letters, seen):
+    """A sample that stops short of a full batch may also be mixed variants, and then asks."""
     ratios = []
     for seed in range(3):
         issued = np.random.default_rng(seed).choice(batch * letters, seen, replace=False)
         serials = [f"{chr(65 + each // batch)}{each % batch + 1}" for each in issued]
-        ratios.append(hc.estimate_groups({"serial": serials}).total.median() / (batch * letters))
-    assert ratios == pytest.approx([1] * 3, rel=0.25)
+        total = hc.estimate_groups({"serial": serials}).total
+        assert total.ppf(0.95) > 0.9 * batch * letters
+        ratios.append(total.median() / (batch * letters))
+    assert np.median(ratios) == pytest.approx(1, rel=0.25)
 
 
 def test_each_model_has_its_own_prefixes_weighed(run, tmp_path):

@@ -83,7 +83,9 @@ class TestInOneProcess:
         table = {"site": ["a", "A", "a", "b", "b"], "bird": ["owl", "owl ", "jay", "owl", None]}
         frame = spark.createDataFrame(pa.table(table))
         assert hc.Repeats.from_file(frame, column="bird").frequencies == {1: 1, 3: 1}
-        assert list(hc.repeats_groups(frame, "site")) == list(hc.repeats_groups(table, "site"))
+        assert list(hc.repeats_groups(frame, "site", join_labels=["site"])) == list(
+            hc.repeats_groups(table, "site", join_labels=["site"])
+        )
 
     def test_zoned_times_and_long_ids_are_fetched_as_from_arrow(self, spark):
         start = datetime.datetime(2024, 5, 1, 23, 30, tzinfo=datetime.UTC)
@@ -100,7 +102,7 @@ class TestInOneProcess:
             lambda data: hc.Serials.from_file(data, column="Order No.").values.tolist(),
             lambda data: list(hc.rate(data, serial="Order No.", every="day")),
             lambda data: list(hc.proportion_groups(data, by="city")),
-            lambda data: hc.Repeats.from_file(data, column="Order No.").frequencies,
+            lambda data: hc.Repeats.from_file(data, column="Order No.", layout="items").frequencies,
         ]:
             assert job(spark.createDataFrame(table)) == job(table)
 

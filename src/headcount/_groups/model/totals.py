@@ -22,7 +22,7 @@ from headcount._groups.model.priors import NEGLIGIBLE
 from headcount._inference.posterior import Prior
 from headcount._numerics.special import log_sum_exp
 from headcount._serials.model.posterior import SerialPosterior
-from headcount._serials.model.priors import BLOCKS, CLUMPS, Beliefs
+from headcount._serials.model.priors import BLOCKS, CLUMPS, LATE, PLAIN, Beliefs
 from headcount._serials.model.sample import Sample
 
 Count = DiscreteDistribution[int]
@@ -146,10 +146,10 @@ def _weigh(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> F
         by_model[np.searchsorted(every, rows)] = logs + evidence.numbering.scatter
 
     def apart(rows: Ints) -> float:
-        """Separate series each have a numbering of their own or, as probably, all of one kind."""
+        """Separate series each have a numbering of their own or, as probably, all are one run."""
         logs = by_model[np.searchsorted(every, rows)]
         own, alike = log_sum_exp(logs + np.log(weights), 1).sum(), logs.sum(0) + np.log(weights)
-        return float(np.logaddexp(own, log_sum_exp(alike)) - np.log(2))
+        return float(np.logaddexp(own, log_sum_exp(alike[[PLAIN, LATE]])) - np.log(2))
 
     sizes = approximate(evidence.summaries[every], evidence.quantiles(every))
     samples = [evidence.distinct(rows) for rows in families]
