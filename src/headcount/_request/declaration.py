@@ -123,7 +123,7 @@ def options_in(hints: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[st
 def options_of(function: Callable[..., object]) -> dict[str, Option]:
     """Return the options that a function declares, as parameters or in a `TypedDict` of them."""
     hints = inspect.get_annotations(function, eval_str=True)
-    for hint in [each for each in hints.values() if get_origin(each) is Unpack]:
+    for hint in [each for each in hints.values() if get_origin(each) in {Unpack}]:
         hints |= get_args(hint)[0].__annotations__
     return options_in(hints, function.__kwdefaults__ or {})
 
