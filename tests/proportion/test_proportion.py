@@ -202,6 +202,24 @@ def test_a_row_for_each_trial():
     assert hc.proportion_groups(visits, outcome="bought")["mean"].tolist() == [3 / 7]
 
 
+def test_only_columns_that_could_hold_the_trials_are_offered_as_them():
+    def offered(table, **options):
+        with pytest.raises(hc.Question) as asked:
+            hc.proportion_groups(table, **options)
+        return [choice.options for choice in asked.value.choices]
+
+    assert offered({"dead": [2, 6, 15], "alive": [18, 14, 5]}, successes="dead") == [
+        {"failures": "alive"}
+    ]
+    assert offered({"user": [1, 2, 3], "bought": [0, 1, 0]}) == [{"outcome": "bought"}]
+
+
+def test_rows_with_no_outcome_are_mentioned():
+    table = hc.proportion_groups({"nest": [*"abc"], "ok": ["yes", None, "no"]}, outcome="ok")
+    assert table["trials"].tolist() == [2]
+    assert "Left out: 1 row with no outcome." in table.account.seen
+
+
 def test_labels_whose_case_may_matter_are_a_question():
     genes = {"genotype": ["AA", "Aa", "aa"], "successes": [10, 20, 45], "trials": [50] * 3}
     with pytest.raises(hc.Question, match="same, or different"):

@@ -96,6 +96,9 @@ def test_numbers_and_nan_in_a_frame():
         ("times_seen,kinds\n1,3\n2,2\n4,1\n", {}),
         ("species,times seen\n3,1\n2,2\n1,4\n", {}),
         ("occurrences,items\n1,3\n2,2\n4,1\n", {}),
+        ("times,species,percent\n1,3,50\n2,2,33\n4,1,17\n", {}),
+        ("count,n_users,share\n1,3,0.5\n2,2,0.33\n4,1,0.17\n", {}),
+        ("plot,species\n" + "".join(f"{1 + at % 2},{n}\n" for at, n in enumerate(ITEMS)), {}),
         ("count,frequency\n1,3\n2,2\n4,1\n", {}),
         ("1,3\n2,2\n4,1\n", {"layout": "frequencies"}),
         ("\n".join(f"bug {len(set(ITEMS[: at + 1]))}" for at in range(len(ITEMS))), {}),
@@ -181,7 +184,7 @@ def test_each_row_of_groups_is_that_group_alone():
 @pytest.mark.parametrize(
     ("counts", "headline", "remark"),
     [
-        ([1] * 60 + [2] * 10 + [9], "kinds at 10 times the sample", "Barely determined"),
+        ([1] * 60 + [2] * 10 + [9], "kinds at 10 times the sample", "too rare to show"),
         ([1] * 60 + [2] * 90 + [3] * 80 + [4] * 40, "kinds in all", "Chao1 290"),
         ([1] * 12, "There are at least 33 kinds", "could be far larger"),
         ([1] * 12, "There are at least 33 kinds", "12 items of 12 kinds"),
@@ -263,6 +266,19 @@ def test_a_matrix_gives_each_site_and_all_together(table, text, options):
         hc.Repeats.from_file(table(text))
 
 
+@pytest.mark.parametrize(
+    ("head", "first", "second"),
+    [("pond", "3", "7"), ("site,year", "a,2021", "b,2021"), ("pond,height", "12,340", "15,95")],
+)
+def test_numbers_that_describe_the_rows_are_not_taken_for_counts(table, head, first, second):
+    path = table(f"{head}," + TURNED.replace("marsh", first).replace("wood", second))
+    options, repeats = next(
+        answers(hc.Repeats.from_file, path, layout="matrix", kinds_in="columns")
+    )
+    assert options.keys() & {"column", "matrix_columns"}
+    assert repeats.frequencies == FREQUENCIES
+
+
 def test_sites_add_up_by_a_label_and_other_numbers_can_be_left_out():
     plots = {
         "plot": [1, 2, 3],
@@ -290,6 +306,8 @@ def test_presence_in_units(table, yes, no):
     [
         "bird," + SITES.replace("2,\n", "2,0\n"),
         "size\tall\tclean\n1\t40\t3\n2\t25\t2\n4\t12\t1\n",
+        "size,all,clean,share\n1,40,3,0.1\n2,25,2,0.08\n4,12,1,0.08\n",
+        "species,caught\n" + COUNTS,
         "1    3\n2    2\n4    1\n",
         "100\n50\n50\n25\n25\n25\n",
         "".join(f"10:{at:02} saw {each}\n" for at, each in enumerate(ITEMS)),

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._core.spelling import option
+from headcount._core.wording import counted
 from headcount._inference.evidence import Account
 from headcount._proportion.model.posterior import too_many
 from headcount._tables.cells import read_count, read_mark, whole_numbers
 from headcount._tables.labels import read_labels
-from headcount._tables.roles import BY, Role, candidates, filled, fits, resolve
+from headcount._tables.roles import BY, Role, candidates, filled, fits, numbers_rows, resolve
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
@@ -69,6 +70,8 @@ def read_trials(source: Source, named: dict[Role, str | None], by: str | Sequenc
 
     columns = {name: read_labels(rows[name], name, source if by else None) for name in names}
     notes, shown = source.remarks(), np.arange(len(rows))
+    if rows.blank and OUTCOME in roles:
+        notes.append(f"Left out: {counted(rows.blank, 'row')} with no outcome.")
     if by or OUTCOME in roles:
         codes = np.column_stack([0 * shown, *(column.codes for column in columns.values())])
         _, first, group = np.unique(codes, axis=0, return_index=True, return_inverse=True)
@@ -97,21 +100,28 @@ def _count_columns(source: Source, named: dict[Role, str], by: list[str]) -> dic
     if other in named or fits(source, [other]):
         found = resolve(source, {role: named.get(role) for role in (SUCCESSES, other)}, by)
         return {role: found[role] for role in (SUCCESSES, other)}
-    if ticks := candidates(source, OUTCOME, free):
-        choices = [
-            Choice(f"A row is a trial, and {each} its outcome", {"outcome": each}) for each in ticks
-        ]
-        choices += [
-            Choice(f"{each} counts them", {"trials": each}) for each in counts if each not in ticks
-        ]
-    else:
+    ticks = candidates(source, OUTCOME, free)
+    choices = [
+        Choice(f"Each row is one, with its outcome in {each}", {"outcome": each}) for each in ticks
+    ]
+    totals = [each for each in counts if each not in ticks and counts[1:]]
+    totals, misses = [each for each in totals if not numbers_rows(source.sample[each])], []
+    if not ticks:
         hits = resolve(source, {SUCCESSES: named.get(SUCCESSES)}, by)[SUCCESSES]
-        others = [each for each in counts if each != hits]
-        choices = [Choice(f"{each} counts them", {"trials": each}) for each in others]
-        choices += [Choice(f"{each} counts the failures", {"failures": each}) for each in others]
+        misses = [each for each in counts if each != hits]
+        totals = [each for each in misses if _could_include(source, each, hits)]
+    choices += [Choice(f"{each} counts all the trials", {"trials": each}) for each in totals]
+    choices += [Choice(f"{each} counts only the failures", {"failures": each}) for each in misses]
     if not choices:
         raise InputError(f"No column of {source.name} could hold the trials. Check the data.")
     raise Question(f"Where are the trials in {source.name}?", choices)
+
+
+def _could_include(source: Source, trials: str, successes: str) -> bool:
+    """Tell whether the trials are no fewer than the successes, but for the odd mistyped row."""
+    pairs = zip(source.sample[trials], source.sample[successes], strict=True)
+    short = [(read_count(whole) or 0) < (read_count(part) or 0) for whole, part in pairs]
+    return 4 * sum(short) <= len(short)
 
 
 def _name_column(source: Source, counts: Sequence[str]) -> list[str]:

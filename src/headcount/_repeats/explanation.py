@@ -88,15 +88,15 @@ def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answ
 
 
 def _doubt(repeats: Repeats, posterior: Posterior, prob: float) -> list[str]:
-    """Give a lower bound, and the reason for it, if the total is barely determined."""
+    """Give the total as a rough one, with the reason, if the total is barely determined."""
     low, high = posterior.interval()
     if high <= _BARELY_DETERMINED * low or repeats.fraction or posterior.prior != DEFAULT_PRIOR:
         return []
     interval = posterior.interval(prob)
     least, middle, most = map(rounding(interval), (interval.low, posterior.median(), interval.high))
     return [
-        "Barely determined, as many kinds may be too rare to show.",
-        f"{percent(prob)} likely at least {least} and at most {most}, with a median of {middle}.",
+        f"Perhaps {middle}, and {percent(prob)} likely between {least} and {most}.",
+        "Many kinds may be too rare to show in a sample of this size.",
     ]
 
 

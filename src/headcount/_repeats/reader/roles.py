@@ -20,12 +20,14 @@ _HOW_MANY = (
 )
 _KIND = r"kinds?|items?|species|taxon|taxa|otu|words?|tokens?|user(id)?"
 _IDENTIFIER = rf".*(id|code|key|serial)|{_KIND}"
+SITE = r"(site|plot|sample|station|trap|quadrat|transect|unit|visit)s?(id|no|name)?"
+_MEASURE = re.compile(r"-?\d*[.,]?\d+ ?%?")
 _MEANINGS = {
-    "frequencies": "So many kinds that were seen so many times",
-    "incidence": "Part of a table of kinds present in traps, visits or other units",
-    "matrix": "Part of a table of counts by kind and site",
-    "counts": "A kind with its count",
-    "items": "One item",
+    "frequencies": "How many kinds were seen once, twice and so on",
+    "incidence": "Which kinds were present in each trap, plot or visit",
+    "matrix": "How many of each kind were seen at each site",
+    "counts": "One column says how many of the row's kind were seen",
+    "items": "No counts: each row is one item seen",
 }
 
 
@@ -42,13 +44,20 @@ def _are_ids(cells: list[Any]) -> bool:
     return 10 * sum(count < 10 for count in counts) < len(counts) and not ranked
 
 
+def _are_mostly_one(cells: list[Any]) -> bool:
+    """Tell whether 1 is the commonest of several counts, as it is in records of catches."""
+    counts = Counter(filter(None, map(read_count, cells)))
+    return len(counts) > 1 and counts[1] == max(counts.values())
+
+
 def _rise_from_few(cells: list[Any]) -> bool:
     counts = [count for count in map(read_count, cells) if count is not None]
     return len(counts) > 1 and counts[0] < 3 and counts == sorted(set(counts))
 
 
 def _as_matrix(source: Source, columns: list[str]) -> list[Choice]:
-    return [Choice("All of them, as counts by kind and site", {"layout": "matrix"})]
+    choice = Choice("All of them, as counts by kind and site", {"layout": "matrix"})
+    return [choice] if source.columns[2:] else []
 
 
 KIND = Role(
@@ -73,9 +82,13 @@ def find_layout(source: Source, free: list[str], column: str | None, count: str 
     """Tell the layout by the names of the `free` columns, and ask where they leave a doubt."""
     cells = {name: filled(source, name) for name in free}
     numeric = [name for name in free if are_counts(cells[name])]
-    if len(free) == len(numeric) == 2:
-        first, second = free[::-1] if named(_TIMES, free[1:]) else free
-        if named(f"{_COUNT}|[jkr]", [first]) and named(f"{_COUNT}|{_HOW_MANY}", [second]):
+    if numeric[1:]:  # Beside several columns of counts, shares and other measures name no kinds.
+        worded = [name for name in free if not all(map(_MEASURE.fullmatch, map(str, cells[name])))]
+        free = [name for name in free if name in numeric or name in worded]
+    if free == numeric and free[1:]:
+        first, second = free[1::-1] if named(_TIMES, free[1:2]) else free[:2]
+        usual = named(f"{_COUNT}|[jkr]", [first]) and named(f"{_COUNT}|{_HOW_MANY}", [second])
+        if usual and (len(free) == 2 or _rise_from_few(cells[first])):
             return "frequencies"
     if not column and len(free) == 1 and not (count or named(_COUNT, free)):
         column = free[0]
@@ -92,21 +105,22 @@ def find_layout(source: Source, free: list[str], column: str | None, count: str 
     others = [name for name in others if listed or not (labels and numbers_rows(cells[name]))]
     if (count or named(_COUNT, others)) and (labels or len(free) == 1):
         return "counts"
+    if labels and not listed:  # Kinds recur, as items do, unless each row records several.
+        others = [name for name in others if not column and _are_mostly_one(cells[name])]
+        others = [name for name in others if not named(f"{SITE}|{_IDENTIFIER}", [name])]
     # The first rows of a long log may well be all different.
-    in_log = column and source.large and len(cells[column]) == SAMPLE_ROWS
-    if not numeric or (labels and (in_log or not (listed and others))):
+    if not others or (labels and column and source.large and len(cells[column]) == SAMPLE_ROWS):
         return "items"
     # A first column that rises from 1 gives the times seen, or numbers the rows of a matrix.
     rises = not labels and _rise_from_few(cells[others[0]])
     ticks = all((read_mark(cell) or 0) <= 1 for name in others[1:] for cell in cells[name])
-    wide = (["incidence", "matrix"] if ticks else ["matrix", "incidence"]) * bool(
-        others[1 + rises :]
-    )
+    wide = ["incidence", "matrix"] if ticks else ["matrix", "incidence"]
+    wide *= len(others) > 1 + rises
     histogram = ["frequencies"] * bool(others[1:] and not labels)
     layouts = [*(histogram + wide if rises and not ticks else wide + histogram), "counts", "items"]
     raise Question(
         f"The numbers under {names_listed(others)} in {source.name} can be read in several ways. "
-        "What is each row?",
+        "What do they say?",
         [Choice(_MEANINGS[each], {"layout": each}) for each in layouts],
     )
 

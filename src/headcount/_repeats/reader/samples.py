@@ -16,7 +16,7 @@ from headcount._core.wording import counted
 from headcount._repeats.model.frequencies import Frequencies
 from headcount._repeats.reader import roles as role
 from headcount._repeats.reader.lines import split_lines
-from headcount._repeats.reader.matrix import Label, Matrix
+from headcount._repeats.reader.matrix import Label, read_matrix
 from headcount._repeats.reader.options import Layout, TableOptions
 from headcount._tables.cells import BLANK_WORDS, as_text, whole_numbers
 from headcount._tables.labels import Labels, read_labels
@@ -76,9 +76,10 @@ def read_samples(
     layout = layout or role.find_layout(source, free, column, count)
     check_choice(layout, "layout", get_args(Layout))
     if layout in ("matrix", "incidence"):
-        matrix = Matrix(source, by, column, matrix_columns or (), kinds_in)
-        samples = matrix.samples(layout == "incidence", split)
-        return Samples(matrix.by, samples, [*source.remarks(), *matrix.notes], source.questions)
+        by, samples, notes = read_matrix(
+            source, by, column, matrix_columns or (), kinds_in, layout == "incidence", split
+        )
+        return Samples(by, samples, [*source.remarks(), *notes], source.questions)
 
     roles = _find_columns(source, layout, by, column, count)
     read = _count_items if source.large and roles.times is None else _read_counts
@@ -102,12 +103,10 @@ def read_samples(
         choice = Choice("Yes", {"ignore_case": True})
         source.questions.append(Question("Are kinds that differ only in case one?", [choice]))
 
-    samples = {
-        tuple(each.values[at] for each, at in zip(rows.labels, group, strict=True)): Frequencies(
-            own
-        )
-        for group, own in sorted(groups.items())
-    }
+    samples = {}
+    for key, own in sorted(groups.items()):
+        label = tuple(each.values[at] for each, at in zip(rows.labels, key, strict=True))
+        samples[label] = Frequencies(own)
     return Samples(by, samples, notes, source.questions)
 
 
@@ -127,11 +126,8 @@ def _find_columns(
     if not column and all(each == times or numbers_rows(source.sample[each]) for each in free):
         return _Columns(times=times)
     # Further counts are no names of kinds, if words could be.
-    taken = [
-        *by,
-        times,
-        *(numeric if len(numeric) < len(free) and not role.named(role.KIND.names, numeric) else []),
-    ]
+    worded = len(numeric) < len(free) and not role.named(role.KIND.names, numeric)
+    taken = [*by, times, *numeric * worded]
     return _Columns(resolve(source, {role.KIND: column}, taken)[role.KIND], times)
 
 
