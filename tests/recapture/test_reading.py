@@ -316,6 +316,7 @@ def test_columns_can_be_named(saved):
         (wide().replace("cy,0,1", "cy,0,"), "a blank in column 'day2', row 4"),
         ("a,b,c\n1,0,2\n0,1,3\n1,1,0\n1,0,0\n0,1,1\n", "'2' in column 'c', row 2"),
         ("a,b,count\n1,0,\n0,1,\n1,1,\n", "'count' has a blank"),
+        ("marked,caught,recaptured\n", "no captures"),
         ("ch\n101\n11\n110\n", "leading zeros"),
         ("ch\n101\n1\n110\n", "Found 1 mark in row 3"),
         ("name,day\nann,1\nbo,1\n", "1 occasion"),

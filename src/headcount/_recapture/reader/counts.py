@@ -14,8 +14,7 @@ from headcount._core.errors import InputError, real_number
 from headcount._core.questions import Choice, Question
 from headcount._recapture.model.captures import Captures, from_schnabel
 from headcount._recapture.model.removal import Passes, checked_passes
-from headcount._recapture.reader.histories import holds_marks
-from headcount._recapture.reader.identifiers import typed
+from headcount._recapture.reader.histories import holds_marks, typed
 from headcount._recapture.reader.occasions import SEASON, in_order, read_days
 from headcount._recapture.reader.studies import (
     SEASON_NAME,

@@ -54,8 +54,8 @@ class CatchTable(Generic[Study]):
         The columns that have no use yet, and so are not read.
     by
         The labels that tell separate populations apart, whether or not the user names them.
-    row_is_site
-        Whether each row is a whole study.
+    row_is_site, timed
+        Whether each row is a whole study, and whether the format says that the occasions are times.
     date
         The column whose dates may show several seasons.
     reads
@@ -67,7 +67,7 @@ class CatchTable(Generic[Study]):
         self.notes: list[str] = []
         self.reads: Mapping[str, Read[Study]] = {}
         self.date: str | None = None
-        self.row_is_site = False
+        self.row_is_site = self.timed = False
         pairs = (each.partition("=") for each in self.listed("only"))
         self._only = {self._label(name): label_key(value) for name, _, value in pairs}
         self.by = list(dict.fromkeys([*map(self._label, self.listed("by")), *self._only]))

@@ -24,8 +24,7 @@ from headcount._recapture.model.captures import Captures
 from headcount._recapture.reader import histories
 from headcount._recapture.reader.counts import arrange_recaptures, sampled_counts
 from headcount._recapture.reader.formats import read_inp, read_secr
-from headcount._recapture.reader.histories import COUNT, ID, TIME_NAME, from_marks, read_patterns
-from headcount._recapture.reader.identifiers import from_lists, typed
+from headcount._recapture.reader.histories import ID, from_lists, from_marks, read_patterns, typed
 from headcount._recapture.reader.occasions import SEASON, in_order, read_days, seasons, span
 from headcount._recapture.reader.studies import (
     SEASON_NAME,
@@ -45,10 +44,10 @@ _SECR_NAME = "occ(asion)?"
 OCCASION = Role(
     "occasions",
     "occasions",
-    f"(?!year)({TIME_NAME})|{_SECR_NAME}|event|sample|list|source|reviewer",
+    f"(?!year)({histories.TIME_NAME})|{_SECR_NAME}|event|sample|list|source|reviewer",
     plausible=lambda cells: 1 < len(set(cells)) < len(cells),
 )
-_TALLY_NAME = f"{COUNT.names}|times(seen|caught|captured)?|catch|caught|removed"
+_TALLY_NAME = f"{histories.COUNT.names}|times(seen|caught|captured)?|catch|caught|removed"
 _LISTS = Role("occasions", "lists", several=True)
 _DATE_NAME, _YEAR = "date|(date)?time|timestamp", re.compile(r"(19|20)\d\d")
 _CLOCK = re.compile(r"\d\d?[:h]\d\d([:m.]\d+)*s?\s*([ap]\.?m\b\.?|h\b)?|\s\d\d?\.\d\d$", re.I)
@@ -133,18 +132,16 @@ def capture_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Captures]
     if columns := records or read_secr(source.text or ""):
         source = open_dict(columns, source.name, {**source.options, "skip_rows": []})
     table = CatchTable[Captures](source, options)
-    if records:
-        read = histories.arrange_histories(table, ["ch"], timed=True)
-    else:
-        table.notes += ["Read as secr's session, individual and occasion."] * bool(columns)
-        read = arrange_recaptures(table) or _arrange(table)
-    table.reads = {"": read}
+    table.timed = bool(columns)
+    if columns and not records:
+        table.notes.append("Read as secr's session, individual and occasion.")
+    table.reads = {"": arrange_recaptures(table) or _arrange(table)}
     return table
 
 
 def _arrange(table: CatchTable[Captures]) -> Read[Captures]:
     source, options = table.source, table.options
-    for role in (role for role in (ID, COUNT) if role.option in options):
+    for role in (role for role in (ID, histories.COUNT) if role.option in options):
         table.take(role)
     occasions = list(map(source.column, table.listed("occasions"))) or _find_occasions(table)
     if occasions[1:] and not (options.get("occasions") or options.get("closed")):
@@ -281,7 +278,7 @@ def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
         return replace(
             captures.with_losses(places[dead]) if any(dead) else captures,
             notes=[*["Each day is one occasion."] * merged, *captures.notes],
-            timed=is_named(occasion, TIME_NAME) or bool(sessions) or days is not None,
+            timed=is_named(occasion, histories.TIME_NAME) or bool(sessions) or days is not None,
             days=span(moments, options) or span(rows[season], options),
         )
 
