@@ -139,9 +139,8 @@ def test_a_year_of_birth_does_not_part_the_nights():
 
 
 def test_columns_that_go_unused_are_named():
-    assert hc.Removals.from_file(b"week,catch,boats\n1,50,4\n2,31,6\n").passes.notes == [
-        "Not used: 'boats'."
-    ]
+    passes = hc.Removals.from_file(b"week,catch,boats\n1,50,4\n2,31,6\n").passes
+    assert "Not used: 'boats'." in passes.notes
     (note,) = hc.Recaptures(b"species,tag,day\nvole,1,1\nvole,1,2\nshrew,2,2\n").captures.notes
     assert "by='species'" in note
 

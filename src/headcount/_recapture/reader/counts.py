@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -142,6 +143,7 @@ def removal_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Passes]:
     if catches[0] in passes and not {*passes} <= {*catches}:
         choices = [Choice("Yes", {"passes": passes}), table.ignoring("No", *{*passes} - {*catches})]
         raise Question(f"Are {names_listed(passes)} passes side by side?", choices)
+    table.source.guessed |= {} if "column" in options else {CATCHES.what: catches}
     _note_unused(table)
     table.reads = _in_order(table, {at: partial(_read_passes, [at], efforts) for at in catches})
     return table
@@ -221,7 +223,8 @@ def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dic
         names = list(map(as_text, rows[order])) if order else []
         repeats = len(set(names)) < len(names)
         for name in others:
-            sizes = sorted(Counter(rows[name]).values())
+            runs = groupby(sorted(rows[name], key=str) if repeats else rows[name])
+            sizes = sorted(len(list(cells)) for _, cells in runs)
             is_site = is_named(name, SITE_NAME) and name != SEASON
             is_season = is_named(name, SEASON_NAME) and sizes[-1] > 1
             if sizes[1:] and (is_site or sizes[0] > 1) and (repeats or not order or is_season):
@@ -230,7 +233,7 @@ def _in_order(table: CatchTable[Study], reads: Mapping[str, Read[Study]]) -> dic
                         "One series", name if name in table.source.columns else str(date)
                     )
                 ]
-                if sizes[-1] == 1:
+                if len(set(rows[name])) == len(rows):
                     raise Question(f"Each row has its own {name}. Are they one series?", one)
                 sign = f"The rows fall into groups by {name}."
                 raise table.several(sign, [name], zip(rows[name]), *one * (not repeats))
