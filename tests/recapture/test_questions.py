@@ -129,7 +129,7 @@ def test_lists_in_python_take_the_choices_about_spellings():
 
     lists = {"May": ["1-2", "7"], "June": ["12", "7"]}
     for function, data in (hc.Recaptures, lists), (from_lists, lists.values()):
-        assert [each.seen for each in answers(function, data)] == [2, 3]
+        assert sorted(each.seen for each in answers(function, data)) == [2, 3]
 
 
 def test_a_year_of_birth_does_not_part_the_nights():

@@ -143,7 +143,6 @@ def removal_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Passes]:
     if catches[0] in passes and not {*passes} <= {*catches}:
         choices = [Choice("Yes", {"passes": passes}), table.ignoring("No", *{*passes} - {*catches})]
         raise Question(f"Are {names_listed(passes)} passes side by side?", choices)
-    table.source.guessed |= {} if "column" in options else {CATCHES.what: catches}
     _note_unused(table)
     table.reads = _in_order(table, {at: partial(_read_passes, [at], efforts) for at in catches})
     return table
