@@ -11,8 +11,8 @@ from scipy import integrate, stats
 
 import headcount as hc
 from headcount._core.parameters import parameters_of
-from headcount._repeats.model import classical
 from headcount._repeats.model.abundance import CLASSES, FixedSizes, mixtures
+from headcount._repeats.model.frequencies import ace, chao, rarefied
 from headcount._repeats.model.kinds import Kinds
 from headcount._repeats.model.priors import FAMILIES, PRIORS
 
@@ -71,14 +71,14 @@ def test_known_totals_are_held(frequencies, truth):
 
 
 def test_classical_figures():
-    assert round(classical.chao(RABBITS)) == 134  # Chao (1987)
-    assert classical.chao({1: 5, 3: 1}) == 6 + 5 * 4 / 2
-    assert classical.good_turing(RABBITS) == 43 / 142
+    assert round(chao(RABBITS)) == 134  # Chao (1987)
+    assert chao({1: 5, 3: 1}) == 6 + 5 * 4 / 2
+    assert hc.Repeats.from_frequencies(RABBITS).to_dict()["classical"]["good_turing"] == 43 / 142
     coverage = 99 / 142
     variation = 76 / coverage * (2 * 16 + 6 * 8 + 12 * 6 + 30 * 2 + 42) / (142 * 141) - 1
-    assert classical.ace(RABBITS | {40: 3}) == pytest.approx(3 + (76 + 43 * variation) / coverage)
-    assert classical.ace({1: 4, 11: 1}) is None
-    assert classical.rarefied({1: 2, 2: 4}, np.array([0, 0.5, 1])).tolist() == [0, 1 + 3, 6]
+    assert ace(RABBITS | {40: 3}) == pytest.approx(3 + (76 + 43 * variation) / coverage)
+    assert ace({1: 4, 11: 1}) is None
+    assert rarefied({1: 2, 2: 4}, np.array([0, 0.5, 1])).tolist() == [0, 1 + 3, 6]
 
 
 def held_in_simulation(rng, abundances):

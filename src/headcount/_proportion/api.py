@@ -94,6 +94,5 @@ def proportion_groups(
     array([0.1, 0.4])
     """
     named = {SUCCESSES: successes, TRIALS: trials, FAILURES: failures, OUTCOME: outcome}
-    table = read_trials(open_source(data, **reading), named, by or ())
-    posterior = Proportion(table.successes, table.trials, prior, pool=pool)
-    return Proportions(posterior, prob, kind, table.labels, table.account)
+    hits, tries, labels, account = read_trials(open_source(data, **reading), named, by or ())
+    return Proportions(Proportion(hits, tries, prior, pool=pool), prob, kind, labels, account)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,17 +35,13 @@ FAILURES = _counts("failures", "failures?|misses|tails|losses|negatives?")
 OUTCOME = Role("outcome", "outcomes", plausible=lambda cells: {*map(read_mark, cells)} <= {0, 1})
 
 
-class Trials(NamedTuple):
-    """The counts of each group, the columns that name the groups, and what to say of the table."""
+def read_trials(
+    source: Source, named: dict[Role, str | None], by: str | Sequence[str]
+) -> tuple[NDArray[Any], NDArray[Any], dict[str, NDArray[Any]], Account]:
+    """Return each group's successes, trials and labels, and what to say of the table.
 
-    labels: dict[str, NDArray[Any]]
-    successes: NDArray[Any]
-    trials: NDArray[Any]
-    account: Account
-
-
-def read_trials(source: Source, named: dict[Role, str | None], by: str | Sequence[str]) -> Trials:
-    """Add up the rows that agree in the columns `by`. Without any, a row of counts is a group."""
+    Rows that agree in the columns `by` are added up. Without any, a row of counts is a group.
+    """
     by = resolve(source, {BY: by}).all(BY)
     roles = _count_columns(source, {role: name for role, name in named.items() if name}, by)
     names = by or ([] if OUTCOME in roles else _name_column(source, [*roles.values()]))
@@ -83,7 +79,7 @@ def read_trials(source: Source, named: dict[Role, str | None], by: str | Sequenc
         for name, column in columns.items()
     }
     unnamed = {"group": np.array(["all"])} if OUTCOME in roles else {"row": np.array(rows.numbers)}
-    return Trials(labels or unnamed, hits, tries, Account(notes, questions=source.questions))
+    return hits, tries, labels or unnamed, Account(notes, questions=source.questions)
 
 
 def _count_columns(source: Source, named: dict[Role, str], by: list[str]) -> dict[Role, str]:

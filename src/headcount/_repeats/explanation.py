@@ -107,17 +107,14 @@ def _explain_more(repeats: Repeats, times: float, prob: float, prior: Prior) -> 
     kinds = f"At {times:,.4g} times the sample, {headline(later.interval(prob), lead='about')}"
     new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
     # An extrapolation takes no account of the prior, and so could contradict a stated one.
-    unsaid = times >= repeats.fit.greatest_times or bool(repeats.bound()) or prior != DEFAULT_PRIOR
+    stated = prior != DEFAULT_PRIOR
     misfit = not repeats.fit.check.fits
+    no_later = misfit or stated or times >= repeats.fit.greatest_times or bool(repeats.bound())
+    no_next = misfit or repeats.fraction == 1 or repeats.units > 0
     discovery = partial(draw_discovery, repeats, times, prob)
     return Answer(
         "",
-        [
-            Section("Later", [kinds], detail=unsaid or misfit),
-            Section(
-                "Next item", [new], detail=repeats.fraction == 1 or repeats.units > 0 or misfit
-            ),
-        ],
+        [Section("Later", [kinds], detail=no_later), Section("Next item", [new], detail=no_next)],
         {
             "extrapolation": {"times": times, **summary_facts(later, later.interval(prob))},
             "novelty": summary_facts(novelty, novelty.interval(prob)),
@@ -156,20 +153,16 @@ def _explain_groups(groups: RepeatsGroups, prob: float) -> Answer:
         * bool((np.ma.getmaskarray(groups["high"]) > np.ma.getmaskarray(groups["low"])).any()),
         *["Where no model fits, there is no estimate."] * misfits,
     ]
-    account = groups.account
+    seen, assumed = groups.account.seen, groups.account.assumed
     return Answer(
         _groups_headline(groups),
-        [
-            Section("Columns", legend),
-            Section("Seen", account.seen),
-            Section("Assumed", account.assumed),
-        ],
+        [Section("Columns", legend), Section("Seen", seen), Section("Assumed", assumed)],
         {"times": groups.times, "prob": groups.prob},
         table=groups,
         shown=Columns({name: groups[name] for name in groups.columns if misfits or name != "fits"}),
         pictures=[Picture("The kinds in each group.", partial(draw, groups))],
-        questions=account.questions,
-        methods=[*account.seen, *account.assumed, *account.methods],
+        questions=groups.account.questions,
+        methods=[*seen, *assumed, *groups.account.methods],
     )
 
 

@@ -10,7 +10,7 @@ from headcount._core.wording import percent
 from headcount._output.figures import ORANGE, Style, label_numbers
 from headcount._repeats.api.repeats import Repeats
 from headcount._repeats.model.abundance import CLASSES
-from headcount._repeats.model.classical import rarefied
+from headcount._repeats.model.frequencies import rarefied
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -8,11 +8,10 @@ chi prior. Both are integrated out on a grid. The light tail matters: a table of
 best explained by proportions of exactly zero. The share e of outliers is fixed.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints, systematic_sample
+from headcount._distributions.beta import LARGEST
 from headcount._numerics.special import log_multichoose
 
 MOST_TRAINING_GROUPS = 2000
@@ -42,19 +41,8 @@ IGNORED_CHANCE = 0.05
 """This much of a group's chance of being an outlier is ignored. It lies outside the usual
 intervals, yet would be most of the variance of a small proportion."""
 
-MOST_CONCENTRATION = 1e14
-"""The greatest a + b that a Beta may have."""
-
 MOST_CELLS = 3_000_000
 """Nodes times groups to average over. In a long table the heaviest few nodes are enough."""
-
-
-class Hyperposterior(NamedTuple):
-    """The candidates for the Beta distribution, with their unscaled posterior weights."""
-
-    log_weight: Floats
-    a: Floats
-    b: Floats
 
 
 def describe_pooling() -> str:
@@ -83,10 +71,8 @@ def pooled_posterior(successes: Floats, trials: Floats) -> tuple[Floats, Floats]
     return a[record_of], b[record_of]
 
 
-def _hyperposterior(
-    hits: Floats, misses: Floats, copies: Ints, outlier_share: float
-) -> Hyperposterior:
-    """Weigh a grid over the log odds of the mean and the log spread."""
+def _hyperposterior(hits: Floats, misses: Floats, copies: Ints, outlier_share: float) -> Floats:
+    """Return the log weight, a and b of each node of a grid over the mean and the spread."""
     from scipy.special import log_expit, softmax
 
     log_odds = np.log((hits + 0.5) / (misses + 0.5))
@@ -103,7 +89,7 @@ def _hyperposterior(
         weight = softmax(log_weight)
         centre = nodes @ weight
         scale = np.maximum(np.sqrt((nodes - centre[:, None]) ** 2 @ weight), scale / MOST_ZOOM)
-    return Hyperposterior(log_weight, a, b)
+    return np.array([log_weight, a, b])
 
 
 def _log_components(
@@ -111,9 +97,8 @@ def _log_components(
 ) -> tuple[Floats, Floats]:
     """Return the log probability of each record and of its being an inlier, and an outlier."""
     inlier = _log_beta_binomial(a[:, None], b[:, None], hits, misses)
-    outlier = _log_beta_binomial(
-        np.array([[OUTLIER_PRIOR]]), np.array([[OUTLIER_PRIOR]]), hits, misses
-    )
+    jeffreys = np.array([[OUTLIER_PRIOR]])
+    outlier = _log_beta_binomial(jeffreys, jeffreys, hits, misses)
     return inlier + np.log1p(-outlier_share), outlier + np.log(outlier_share)
 
 
@@ -131,13 +116,12 @@ def _log_beta_binomial(a: Floats, b: Floats, hits: Floats, misses: Floats) -> Fl
 
 
 def _update(
-    grid: Hyperposterior, hits: Floats, misses: Floats, outlier_share: float
+    grid: Floats, hits: Floats, misses: Floats, outlier_share: float
 ) -> tuple[Floats, Floats]:
     """Average each record's conjugate update over the nodes, and over its being an outlier."""
     from scipy.special import log_expit, logsumexp, softmax
 
-    heaviest = np.argsort(-grid.log_weight)[: max(MOST_CELLS // len(hits), 1)]
-    log_weight, a, b = (field[heaviest] for field in grid)
+    log_weight, a, b = grid[:, np.argsort(-grid[0])[: max(MOST_CELLS // len(hits), 1)]]
     inlier, outlier = _log_components(a, b, hits, misses, outlier_share)
     logs = log_weight[:, None] + log_expit(inlier - outlier)
     if_inlier = _match_moments(softmax(logs, axis=0), a[:, None] + hits, b[:, None] + misses)
@@ -154,5 +138,5 @@ def _match_moments(weight: Floats, a: Floats, b: Floats) -> tuple[Floats, Floats
     total = a + b
     mean, rest = (weight * a / total).sum(axis=0), (weight * b / total).sum(axis=0)
     variance = (weight * (a * b / total**2 / (total + 1) + (a / total - mean) ** 2)).sum(axis=0)
-    concentration = np.minimum(mean * rest / variance - 1, MOST_CONCENTRATION)
+    concentration = np.minimum(mean * rest / variance - 1, LARGEST)
     return mean * concentration, rest * concentration

@@ -36,12 +36,7 @@ class Proportion(Beta[Real]):
     prior: Beta[Real] | None
 
     def __init__(
-        self,
-        successes: object,
-        trials: object,
-        prior: Beta[Any] = FLAT,
-        *,
-        pool: bool = False,
+        self, successes: object, trials: object, prior: Beta[Any] = FLAT, *, pool: bool = False
     ) -> None:
         if not isinstance(prior, Beta):
             raise InputError(

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Scalar, TableLike
-from headcount._core.errors import InputError, real_number, real_or_percent, whole_number
+from headcount._core.errors import InputError, real_number, real_or_percent
 from headcount._core.results import Result
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
@@ -24,10 +24,9 @@ from headcount._distributions.beta import Beta
 from headcount._inference.average import model_weights
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account, Evidence
-from headcount._repeats.model import classical
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.fit import AbundanceFit, Sample
-from headcount._repeats.model.frequencies import Frequencies, common_factor
+from headcount._repeats.model.frequencies import Frequencies, ace, chao, common_factor
 from headcount._repeats.model.kinds import Occupancy
 from headcount._repeats.model.priors import EVEN, FAMILIES, FINITE, describe_model
 from headcount._repeats.reader.options import TableOptions
@@ -113,8 +112,8 @@ class Repeats(Evidence, Result):
     ) -> None:
         if not isinstance(counts, Frequencies):
             values = counts.values() if isinstance(counts, Mapping) else counts
-            counts = _checked(_occurrences(values, "counts"))
-        self.fraction = None if fraction is None else read_fraction(fraction)
+            counts = Frequencies.checked(_occurrences(values, "counts"))
+        self.fraction = None if fraction is None else _read_fraction(fraction)
         self._notes: list[str] = []
         self._doubts = common_factor([counts]) if divide_by is None and self.fraction != 1 else []
         counts = counts if divide_by is None else counts.divided(divide_by)
@@ -144,7 +143,7 @@ class Repeats(Evidence, Result):
         """Take how many kinds were seen how often: ``{1: 60, 2: 20}`` is 60 once and 20 twice."""
         if not isinstance(frequencies, Mapping):
             raise InputError("frequencies is not a mapping. Write it as {1: 60, 2: 20}.")
-        return cls(_checked(frequencies), **options)
+        return cls(Frequencies.checked(frequencies), **options)
 
     @classmethod
     def from_items(cls, items: Iterable[Hashable], **options: Unpack[RepeatsOptions]) -> Self:
@@ -250,27 +249,23 @@ class Repeats(Evidence, Result):
 
     def account(self) -> Account:
         once, twice = (self.frequencies.get(times, 0) for times in (1, 2))
-        chao = classical.chao(self.frequencies, self.units)
-        ace = None if self.units else classical.ace(self.frequencies)
-        good_turing = classical.good_turing(self.frequencies)
+        bound, coverage_based = chao(self.frequencies, self.units), None
         share = f", {percent(self.fraction)} of the collection," if self.fraction else ""
-        kinds, least = counted(self.seen, "kind"), number(round(chao, 1 if chao < 100 else None))
-        drawn, name, size = "item", "Chao1", self.draws
-        rare = f"{once:,} seen once and {twice:,} twice"
-        others = f", ACE {number(round(ace)) if ace else 'undefined'}"
-        others += f", Good-Turing {percent(good_turing)}"
+        kinds, least = counted(self.seen, "kind"), number(round(bound, 1 if bound < 100 else None))
         if self.units:
-            drawn, name, size, others = "unit", "Chao2", self.units, ""
-            rare = f"{once:,} in one unit and {twice:,} in two"
+            drawn, name, others = "unit", "Chao2", ""
+            seen = f"with {kinds}: {once:,} in one unit and {twice:,} in two"
+        else:
+            drawn, name, coverage_based = "item", "Chao1", ace(self.frequencies)
+            seen = f"of {kinds}: {once:,} seen once and {twice:,} twice"
+            others = f", ACE {number(round(coverage_based)) if coverage_based else 'undefined'}"
+            others += f", Good-Turing {percent(once / self.draws)}"
         misfit = (
             f"No model{' of equally common kinds' * self.equal_abundance} fits these counts: "
             f"{kinds} turned up, and if the sample is random, {name} suggests at least {least}."
         )
         return Account(
-            seen=[
-                f"{counted(size, drawn)}{share} {'with' if self.units else 'of'} {kinds}: {rare}.",
-                *self._notes,
-            ],
+            seen=[f"{counted(self.units or self.draws, drawn)}{share} {seen}.", *self._notes],
             assumed=[
                 f"The {drawn}s were drawn at random, each independently of the others.",
                 *["All kinds are equally common."] * self.equal_abundance,
@@ -284,7 +279,7 @@ class Repeats(Evidence, Result):
                 "doubletons": twice,
                 "fraction": self.fraction,
                 "classical": dict.fromkeys(["chao1", "chao2"])
-                | {name.lower(): chao, "ace": ace, "good_turing": good_turing},
+                | {name.lower(): bound, "ace": coverage_based, "good_turing": once / self.draws},
                 "fit_check": asdict(self.fit.check),
                 **dict.fromkeys(["determined", "readings"]),
             },
@@ -310,13 +305,6 @@ class _NoRepeatsBound(Bound):
     missing = "repeats"
 
 
-def _checked(frequencies: Mapping[Any, Scalar]) -> Frequencies:
-    checked: Counter[int] = Counter()
-    for times, kinds in frequencies.items():
-        checked[whole_number(times, "A count")] += whole_number(kinds, "A number of kinds")
-    return Frequencies({times: kinds for times, kinds in checked.items() if times and kinds})
-
-
 def _occurrences(values: Iterable[Hashable], name: str) -> Counter[Hashable]:
     if isinstance(values, str | os.PathLike) or hasattr(values, "columns"):
         raise InputError(f"{name} is a text, a path or a table. Read it with Repeats.from_file.")
@@ -326,7 +314,7 @@ def _occurrences(values: Iterable[Hashable], name: str) -> Counter[Hashable]:
         raise InputError(f"{name} is not a flat list. Give one value after another.") from None
 
 
-def read_fraction(value: float | str) -> float:
+def _read_fraction(value: float | str) -> float:
     """Read the share of a collection that was sampled."""
     share = real_or_percent(value, "fraction")
     if not 1 / _MOST_TIMES <= share <= 1:

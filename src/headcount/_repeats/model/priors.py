@@ -5,32 +5,29 @@ from dataclasses import dataclass
 
 from headcount._core.parameters import parameter, parameters_of
 
-_FITTED = "fitted"
-_CHOSEN = "chosen"
-
 
 @dataclass(frozen=True)
 class RepeatsPriors:
     """Those called fitted are printed by ``python benchmarks repeats_priors``."""
 
     spread: float = parameter(
-        2.05, "the usual standard deviation of log-normal abundances", _FITTED
+        2.05, "the usual standard deviation of log-normal abundances", "fitted"
     )
-    spread_doubt: float = parameter(0.64, "the standard deviation of that", _FITTED)
+    spread_doubt: float = parameter(0.64, "the standard deviation of that", "fitted")
     singleton_slope: float = parameter(
-        3.95, "the slope of a model's log prior against its share of singletons", _FITTED
+        3.95, "the slope of a model's log prior against its share of singletons", "fitted"
     )
     collection_odds: float = parameter(
-        5.08, "the odds for a collection in which about 35% of the kinds have one item", _FITTED
+        5.08, "the odds for a collection in which about 35% of the kinds have one item", "fitted"
     )
     least_collection: float = parameter(
-        1.35, "the least collection, in samples that show a rare kind once", _CHOSEN
+        1.35, "the least collection, in samples that show a rare kind once", "chosen"
     )
-    class_error: float = parameter(0.01, "the relative error of the fitted singletons", _CHOSEN)
-    new_error: float = parameter(0.07, "the least relative error of the new kinds", _CHOSEN)
-    outlier_cost: float = parameter(5.0, "the log odds against each class of outliers", _CHOSEN)
+    class_error: float = parameter(0.01, "the relative error of the fitted singletons", "chosen")
+    new_error: float = parameter(0.07, "the least relative error of the new kinds", "chosen")
+    outlier_cost: float = parameter(5.0, "the log odds against each class of outliers", "chosen")
     huge: float = parameter(
-        25, "the multiple of the median count from which that cost ends", _CHOSEN
+        25, "the multiple of the median count from which that cost ends", "chosen"
     )
 
 

@@ -68,7 +68,8 @@ def read_samples(
     )
     source = open_source(data, **reading)
     source = source if count or by else split_lines(source, column, layout)
-    named = {role.KIND: column, (counts := replace(role.COUNT, wide=None)): count}
+    counts = replace(role.COUNT, wide=None)
+    named = {role.KIND: column, counts: count}
     given = {each: name for each, name in named.items() if name}
     found, split = resolve(source, {BY: by or None, **given}), by is not None
     by, column, count = found.all(BY), found.get(role.KIND), found.get(counts)
