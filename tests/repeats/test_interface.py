@@ -279,6 +279,13 @@ def test_numbers_that_describe_the_rows_are_not_taken_for_counts(table, head, fi
     assert repeats.frequencies == FREQUENCIES
 
 
+@pytest.mark.parametrize("layout", ["matrix", "incidence"])
+def test_a_list_is_not_taken_for_a_matrix_of_one_kind(table, layout):
+    path = table("site,species,count\n" + "".join(f"a,{row}\n" for row in COUNTS.split()))
+    [(_, repeats)] = answers(hc.Repeats.from_file, path, layout=layout)
+    assert repeats.frequencies == FREQUENCIES
+
+
 def test_sites_add_up_by_a_label_and_other_numbers_can_be_left_out():
     plots = {
         "plot": [1, 2, 3],

@@ -95,8 +95,8 @@ def _doubt(repeats: Repeats, posterior: Posterior, prob: float) -> list[str]:
     interval = posterior.interval(prob)
     least, middle, most = map(rounding(interval), (interval.low, posterior.median(), interval.high))
     return [
-        f"Perhaps {middle}, and {percent(prob)} likely between {least} and {most}.",
-        "Many kinds may be too rare to show in a sample of this size.",
+        f"{percent(prob)} likely between {least} and {most}, with a median of {middle}.",
+        "The range is wide because many kinds may be too rare to show.",
     ]
 
 
@@ -173,7 +173,8 @@ def _groups_headline(groups: RepeatsGroups) -> Headline | str:
         return "No group's total can be estimated."
     if names[-1] == ALL_TOGETHER and medians[-1] is not np.ma.masked:
         whole = cast("Posterior", groups.posterior_of_row(len(groups) - 1))
-        return headline(whole.interval(groups.prob), "kinds", after=ALL_TOGETHER, quantity="kinds")
+        noun = _kinds(whole.median())
+        return headline(whole.interval(groups.prob), noun, after=ALL_TOGETHER, quantity="kinds")
     ends = (f"{number(medians[at])} ({names[at]})" for at in (medians.argmin(), medians.argmax()))
     start = f"About {' to '.join(dict.fromkeys(ends))} "
     rest = f" in each of {counted(medians.count(), 'group')}."

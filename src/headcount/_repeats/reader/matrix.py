@@ -11,11 +11,11 @@ from headcount._core.errors import check_choice
 from headcount._core.questions import Choice, Question
 from headcount._repeats.model.frequencies import Frequencies
 from headcount._repeats.reader.options import KindsIn
-from headcount._repeats.reader.roles import CELLS, KIND, SITE, are_counts, named
+from headcount._repeats.reader.roles import CELLS, KIND, SITE, are_counts, named, names_rows
 from headcount._tables.cells import as_text, is_blank, read_mark, whole_numbers
 from headcount._tables.labels import read_labels
 from headcount._tables.messages import names_listed
-from headcount._tables.roles import filled, numbers_rows, resolve
+from headcount._tables.roles import filled, resolve
 from headcount._tables.sources import Source
 
 Label = str | int | None
@@ -77,11 +77,16 @@ def _find_columns(
 ) -> tuple[str | None, list[str]]:
     """Return the column that names the rows, if there is one, and those that hold the counts."""
     free = [each for each in source.columns if each not in (*by, *columns)]
-    # Only in the first column can numbers be names.
-    heads = named(f"{SITE}|id", free[:1]) + [n for n in free[:1] if numbers_rows(source.sample[n])]
+    heads = [each for each in free[:1] if names_rows(source, each)]
     heads += [each for each in free if not are_counts(filled(source, each))]
     label = column or next(iter(named(f"{KIND.names}|{SITE}", heads) + heads), None)
     names = resolve(source, {CELLS: columns or None}, [*by, label or ""]).all(CELLS)
+    if not (columns or names[1:]):
+        raise Question(
+            f"{source.name} has counts only under {names[0]!r}, but a matrix has a column for each "
+            "site or for each kind. Is it a list?",
+            [Choice("Yes: each row has a kind and its count", {"layout": "counts"})],
+        )
     # Ids, years and heights stand before the counts. They are never small, or name every row.
     counts = {name: [read_mark(cell) or 0 for cell in source.sample[name]] for name in names}
     large = list(takewhile(lambda name: min(counts[name]) >= 10, names))

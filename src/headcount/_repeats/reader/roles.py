@@ -55,9 +55,14 @@ def _rise_from_few(cells: list[Any]) -> bool:
     return len(counts) > 1 and counts[0] < 3 and counts == sorted(set(counts))
 
 
+def names_rows(source: Source, column: str) -> bool:
+    """Tell whether a first column of numbers evidently names the rows of a matrix."""
+    return bool(named(f"{SITE}|id", [column])) or numbers_rows(source.sample[column])
+
+
 def _as_matrix(source: Source, columns: list[str]) -> list[Choice]:
     choice = Choice("All of them, as counts by kind and site", {"layout": "matrix"})
-    return [choice] if source.columns[2:] else []
+    return [choice] if len(columns) > 1 + names_rows(source, columns[0]) else []
 
 
 KIND = Role(
