@@ -156,10 +156,12 @@ def test_other_evidence_and_priors_reweigh_the_readings():
 
 
 def test_the_answer_has_no_cliff_as_one_serial_moves_away():
-    chances = [hc.estimate([19, 40, 42, 60, top]).cdf(150) for top in range(200, 520, 4)]
+    tops = np.arange(200, 600, 4)
+    chances = [hc.estimate([19, 40, 42, 60, int(top)]).cdf(150) for top in tops]
     assert chances[0] == 0
     assert chances[-1] > 0.6
-    assert np.abs(np.diff(chances)).max() < 0.2
+    # At a round number, a serial is real evidence of a new block.
+    assert np.abs(np.diff(chances))[tops[1:] % 100 > 0].max() < 0.06
 
 
 @pytest.mark.parametrize("blocks", [1000, 1001, 3000])

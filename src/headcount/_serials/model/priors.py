@@ -47,7 +47,7 @@ class Priors:
     last: float = parameter(0.08, "odds that the last number was sought", "exceeds a 5% tail")
     large: int = parameter(32, "fewest serials for that", "worked examples have fewer")
     level: float = parameter(0.13, "level of the pretest", "over nine clean samples in ten pass")
-    ramp: float = parameter(0.25, "length of its ramp", _SMOOTH)
+    ramp: float = parameter(0.4, "length of its ramp", _SMOOTH)
 
     @property
     def weights(self) -> Floats:
