@@ -110,4 +110,4 @@ def test_the_number_line_shows_holes_as_unissued():
     (stairs,) = hc.estimate(BLOCKS).plot(kind="numbering").patches
     between = stairs.get_data().values[1:36]
     assert between[[11, 23]].max() < 0.01
-    assert sorted(between)[2] > 0.7
+    assert sorted(between)[2] > 0.9

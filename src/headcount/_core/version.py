@@ -1,3 +1,3 @@
 """The version, kept where every layer and the build can read it."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
