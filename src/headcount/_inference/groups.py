@@ -120,7 +120,7 @@ class Groups(Columns, Generic[Estimate]):
         sums: defaultdict[str, NDArray[Any]] = defaultdict(lambda: np.zeros(2))
         for row in (row for each in answered for row in getattr(each, "models", None) or ()):
             sums[row["model"]] += np.array([row["prior"], row["probability"]]) / len(answered)
-        rows = sorted(((name, *each) for name, each in sums.items()), key=lambda row: -row[2])
+        rows = [(name, *sums[name]) for name in sorted(sums, key=lambda name: -sums[name][1])]
         return Columns(as_columns(("model", "prior", "probability"), rows)) if rows else None
 
     @cached_property

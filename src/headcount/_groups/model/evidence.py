@@ -119,7 +119,7 @@ class GroupEvidence:
         parts = defaultdict(list)
         for index in indices.tolist():
             parts[self._stated(index)].append(index)
-        batches = []
+        batches: list[tuple[Ints, Weighed]] = []
         for stated, rows in zip(parts, map(np.array, parts.values()), strict=True):
             weighed = stated.weigh(self.distinct(rows), self._beliefs(rows))
             batches += [(rows, weighed)] if weighed.fits.all() else self.weigh(rows[weighed.fits])
@@ -137,7 +137,7 @@ class GroupEvidence:
         ends, seen = sorted({int(self.lowest[index]), int(self.highest[index])}), self.seen[index]
         sample = Sample(ends, unlisted=int(seen) - 2) if ends[1:] else Sample(ends * seen)
         origin, step = int(self._origin[index]), self.numbering.step
-        first = "unknown" if self._unknown[index] else origin + (ends[0] - origin) % step
+        first: First = "unknown" if self._unknown[index] else origin + (ends[0] - origin) % step
         plain = Stated(self.stated.replace, first, step, None, self.last and seen > 2)
         return plain.serials(sample)
 
@@ -189,7 +189,7 @@ class GroupEvidence:
         teachers = teachers[self.groups.listed[teachers] <= MOST_SERIALS]
         first = rows[:FIRST_ROWS]
         self.fetch(np.union1d(teachers, first[self.groups.listed[first].cumsum() <= MOST_SERIALS]))
-        return teachers
+        return np.asarray(teachers)
 
     def _suspects(self, lead: Ints) -> Bools:
         """Mark the groups that may not be plain, from their summaries."""

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 from headcount._core.parameters import parameter
 
-_FITTED = "Fitted"
+_FITTED, _CHOSEN = "Fitted", "Chosen on the benchmarks"
 
 
 @dataclass(frozen=True)
 class GroupPriors:
-    """Those that are fitted come from ``python benchmarks/_fit_groups.py``."""
+    """``python benchmarks/_fit_groups.py`` searches for all but `vague` and `slip`."""
 
     concentration: float = parameter(
         4.0, "How many groups the priors of one series are worth", _FITTED
     )
-    spread: float = parameter(0.2, "Scale of the prior on the spread of log sizes", _FITTED)
-    margin: float = parameter(1.2, "Factor on the learnt spread, as real samples clump", _FITTED)
+    spread: float = parameter(0.2, "Scale of the prior on the spread of log sizes", _CHOSEN)
+    margin: float = parameter(1.2, "Factor on the learnt spread, as real samples clump", _CHOSEN)
     outliers: float = parameter(0.06, "Share of groups that are unlike the rest", _FITTED)
     trend: float = parameter(0.4, "Median amplitude of a trend in log size", _FITTED)
     vague: float = parameter(
@@ -25,17 +25,15 @@ class GroupPriors:
         10.0, "Groups at which a total is half their unbiased estimate", _FITTED
     )
     correlation: float = parameter(
-        0.4, "Correlation of the errors of groups whose numbering is in doubt", _FITTED
+        0.4, "Correlation of the errors of groups whose numbering is in doubt", _CHOSEN
     )
     one_counter: float = parameter(
-        0.25, "Odds on mixed variants, and on a running counter", _FITTED
+        0.25, "Odds on mixed variants, and on a running counter", _CHOSEN
     )
     batches: float = parameter(
-        0.06, "Odds on full batches, for each label after the first", _FITTED
+        0.06, "Odds on full batches, for each label after the first", _CHOSEN
     )
-    slip: float = parameter(
-        0.01, "Odds that a serial is copied under a wrong label", "Error rate of keyed data"
-    )
+    slip: float = parameter(0.01, "Odds that a serial is copied under a wrong label", "Assumed")
 
 
 NEGLIGIBLE = 0.05

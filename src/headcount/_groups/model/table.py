@@ -295,7 +295,7 @@ class SerialGroups(Groups[Count]):
         able[list(evidence.firsts)] = stated
         rows = np.flatnonzero(able & self.estimated)
         families = rows_by_label([each[rows] for each in labels[:-1]], len(rows))
-        if not (families := [rows[each] for each in families if len(each) > 1]):
+        if not (families := [rows[each] for each in families if each[1:].size]):
             return []
         # Periods cannot be mixed on a counter, and to pool groups is to say that they are not.
         mixable = not (pool or self.periods)

@@ -104,9 +104,8 @@ def find_sharings(
 
     A large table is looked into only if its first rows, whose serials are at hand, may share one.
     """
-    at_hand = np.array(sorted(evidence.fetched), dtype=np.int64)
-    if not (stated or all(np.isin(each, at_hand).all() for each in families)):
-        first = np.intersect1d(families[0][:FIRST_ROWS], at_hand)
+    if not (stated or all(row in evidence.fetched for each in families for row in each)):
+        first = np.intersect1d(families[0][:FIRST_ROWS], [*evidence.fetched]).astype(np.int64)
         if len(first) < 2 or _weigh(evidence, [first], mixable=mixable)[0, 0] > 1 - NEGLIGIBLE**3:
             return
     evidence.fetch(np.concatenate(families))
