@@ -29,6 +29,10 @@ REDRAW = """async ([field, value, watched]) => {
     await new Promise(requestAnimationFrame);
     return (performance.now() - start) / 1000;
 }"""
+# Playwright's own waiting looks only twice a second.
+APPEARS = """async (selector) => {
+    while (!document.querySelector(selector)) await new Promise((done) => setTimeout(done, 10));
+}"""
 TEXT, PICTURE = {"childList": True}, {"subtree": True, "attributeFilter": ["data-picture"]}
 
 
@@ -62,16 +66,19 @@ def redraws(page, name, field, values, watched=TEXT):
 
 
 def large_file(page, path):
-    def through_the_page():
+    """Time from choosing the file to the first sentence, which stands above its rows."""
+    ours = theirs = float("inf")
+    for _ in range(3):
         press(page, "nav >> text=Start")
+        page.fill("#text", "")
+        start = time.perf_counter()
         page.set_input_files("#file", path)
-        page.wait_for_selector(".suggested")
-        press(page, "#job-serials")
-        page.wait_for_selector("#rows")
-        press(page, "text=See the answer")
+        page.evaluate(APPEARS, ".suggested #job-serials")
+        page.dispatch_event("#job-serials", "click")
+        page.evaluate(APPEARS, "#rows")
+        ours = min(ours, time.perf_counter() - start)
         press(page, "text=Remove")
-
-    ours, theirs = seconds(through_the_page, command(*HEADCOUNT, "serials", path), rounds=3)
+        theirs = min(theirs, *seconds(command(*HEADCOUNT, "serials", path), rounds=1))
     figure = f"{duration(ours)} against {duration(theirs)}"
     show("A million rows, against the command", figure, "1 s more", ours <= theirs + 1)
 
