@@ -89,7 +89,7 @@ def show_simulated():
     for name, (draw, count, seen) in cases.items():
         draws = [np.ceil(draw(rng, count)).astype(int) for _ in range(TABLES + 240 // count)]
         found = [tables.of_count(tables.pool_of(rng, n, seen).total(), n.sum()) for n in draws]
-        show(f"The total of {name}", np.mean(found, axis=0), 0.8)
+        show(f"The total of {name}", np.mean(found, axis=0))
     for name, curve in tables.TRENDS.items():
         draws = [rng.lognormal(8 + curve, 0.05).astype(int) for _ in range(SUBSAMPLES // 2)]
         found = [tables.of_pool(tables.pool_of(rng, n, 3, tables.MONTHS), n) for n in draws]

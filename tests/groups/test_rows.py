@@ -149,7 +149,8 @@ def test_unknown_starts_are_found_and_a_lone_serial_gets_its_reason():
     assert result["median"].max() < 100_000
 
     *others, lone = more = hc.estimate_groups(table(groups | {99: [777_777]}), by="group")
-    assert more.total.median() == pytest.approx(result.total.median(), rel=0.02)
+    assert list(more.refused) == [99]
+    assert more.total.interval().high < 777_777
     assert (lone["seen"], lone["median"]) == (1, None)
     assert "One serial with an unknown start" in lone["note"]
     assert [row["median"] for row in others] == pytest.approx(result["median"].tolist(), rel=0.05)

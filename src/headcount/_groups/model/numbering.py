@@ -25,8 +25,6 @@ from headcount._serials.model.weighing import Weighed, weigh
 Origin = int | Literal["power of ten"]
 """With "power of ten", each group starts at 101, or 1001, or 10001..., by its count of digits."""
 
-_GAPPY = [BLOCKS, CLUMPS]
-"""These keep their usual ratio, as one clump in a huge series could explain any group."""
 _ROUNDS = 100
 _POWERS_OF_TEN = 10 ** np.arange(19)
 
@@ -174,11 +172,13 @@ def _with_weights(numbering: SharedNumbering, weighed: Weighed, stated: Stated) 
     """Find the weights that the other groups would, on average, give to one."""
     usual, fits = weighed.beliefs.priors.weights, weighed.fits
     likelihoods, count = weighed.models[fits] / usual, max(int(fits.sum()), 1)
-    weights = usual
+    # A few serials a group hardly tell these apart, and real tables mislead on them. So they keep
+    # their usual ratios, and only their sum is learnt.
+    weights, tied = usual, [BLOCKS, CLUMPS, LATE] if stated.first is None else [BLOCKS, CLUMPS]
     for _ in range(_ROUNDS):
         members = weights * ((1 / (likelihoods @ weights)) @ likelihoods)
         weights = PRIORS.concentration * usual + members * (count - 1) / count
-        weights[_GAPPY] = weights[_GAPPY].sum() * usual[_GAPPY] / usual[_GAPPY].sum()
+        weights[tied] = weights[tied].sum() * usual[tied] / usual[tied].sum()
         weights /= weights.sum()
     logs = weighed.log_evidence.copy()
     logs[fits] += np.log(likelihoods @ weights)
