@@ -123,7 +123,7 @@ def test_every_form_gives_one_answer(job, answer, tmp_path):
         ("serials", "town,chassis|A,412|B,877|C,935|Total,3", "chassis"),
         ("rate", "no,sold|412,2024-01-05|877,2024-02-20|935,2024-03-01|3,Total", "sold"),
         ("recapture", "id,mon,tue,wed|a,1,0,1|b,0,1,1|c,1,1,0|Total,2,2,2", "tue"),
-        ("removal", "pass,catch|1,180|2,115|3,94|Total,389", "catch"),
+        ("removal", "pass,trout|1,180|2,115|3,94|Total,389", "trout"),
         ("repeats", "species,count|oak,9|ash,1|elm,2|Total,12", "species"),
         ("proportion", "page,hits,tries|a,1,9|b,2,7|c,4,8|Total,7,24", "tries"),
     ],

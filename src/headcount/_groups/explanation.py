@@ -19,6 +19,8 @@ from headcount._groups.model.priors import PRIORS
 from headcount._groups.model.table import InUse, SerialGroups, Subtotals
 from headcount._groups.model.totals import Sharing
 from headcount._groups.pictures import draw_groups, draw_table
+from headcount._inference.posterior import Posterior
+from headcount._inference.sensitivity import sensitivity_of
 from headcount._numerics.special import normal_reach
 from headcount._output.answer import Answer, Picture, Section, explain
 from headcount._output.explanation.distribution import summary_facts
@@ -49,6 +51,7 @@ def explain_groups(groups: SerialGroups, prob: float) -> Answer:
             Section("Numbering", list(_numbering(groups)), detail=plain),
             Section("Assumed", list(_assumed(groups))),
             Section("Learnt", list(_learnt(groups))),
+            *_comparisons(groups),
         ],
         facts={
             "prob": groups.prob,
@@ -240,6 +243,20 @@ def _assumed(groups: SerialGroups) -> Iterator[str]:
         yield f"Each group's prior is {groups.prior.describe()}."
     if not (groups.pooled or groups.sharings) and len(groups) > 1:
         yield f"If the groups are alike, {option('pool', True)} narrows the intervals."
+
+
+def _comparisons(groups: SerialGroups) -> Iterator[Section]:
+    """Try other priors where they matter most, and give the classical total if there is one."""
+    rows = np.flatnonzero(groups.estimated)
+    thinnest = int(rows[groups["seen"][rows].argmin()])
+    if isinstance(posterior := groups.posterior_of_row(thinnest), Posterior):
+        table = sensitivity_of(posterior, groups.prob)
+        which = f"This is for row {thinnest + 1:,}, which has the fewest serials."
+        yield Section("Sensitivity", [which, table.verdict], table, detail=True)
+    if ((summaries := groups.evidence.summaries[rows]).gaps > 0).all():
+        total = number(round((summaries.covered + summaries.unbiased_slack()[0]).sum()))
+        sentence = f"On a counter each, the groups' unbiased estimates add up to {total}."
+        yield Section("Classical", [sentence], detail=True)
 
 
 def _learnt(groups: SerialGroups) -> Iterator[str]:

@@ -77,9 +77,12 @@ def inner_code(numbers: Sequence[str]) -> range:
     --------
     >>> inner_code([f"{month:02}19{37 * month:04}" for month in range(1, 13)])
     range(4, 1, -1)
+    >>> bool(inner_code([*(f"{block}0{7 * block}" for block in range(15, 99)), "2900701"]))
+    False
     """
-    width = max(map(len, numbers), default=0)
-    alike = {each.zfill(width) for each in numbers if each.isdigit()}
+    # The longest tenth may be mistyped, and do not set the width.
+    width = sorted(map(len, numbers))[len(numbers) * 9 // 10] if numbers else 0
+    alike = {each.zfill(width) for each in numbers if each.isdigit() and len(each) <= width}
     # Numbers that are rounded, or go up in steps, have few last digits too.
     if width < 7 or len({each[-1] for each in alike}) <= 2:
         return range(0)
