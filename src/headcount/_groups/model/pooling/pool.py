@@ -139,7 +139,9 @@ class Pool:
         lower = sum(np.maximum(self._groups.covered[plain], self._lower).tolist())
         lower += sum(map(int, tables[:, 0]))
         correlation = self._hierarchy.correlation
-        draws = add_up(tables - tables[:, :1], max(correlation, PRIORS.correlation), rng)
+        # A maker numbers all groups alike, so the errors in what is in use add in full.
+        alike = max(correlation, PRIORS.correlation) if share is None else 1.0
+        draws = add_up(tables - tables[:, :1], alike, rng)
         # Groups without a gap have only their priors, so a sample can stand for them.
         if (blind := plain[self._groups.gaps[plain] == 0]).size:
             tables = self._posteriors(systematic_sample(blind, BLOCK)).excess_quantiles(LEVELS)
