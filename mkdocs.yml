@@ -1,5 +1,5 @@
 site_name: headcount
-site_description: How many are there? Exact Bayesian estimates from a few observations.
+site_description: How many are there? Bayesian estimates from a few observations.
 theme:
   name: material
   font: false

@@ -1,4 +1,4 @@
-"""How many are there? Exact Bayesian estimates from a few observations.
+"""How many are there? Bayesian estimates from a few observations.
 
 >>> import headcount as hc
 >>> hc.estimate([30, 60, 90])
