@@ -22,6 +22,7 @@ EXAMPLES = [(name, example) for name in REQUESTS for example in load(name).examp
 each_example = pytest.mark.parametrize(
     ("name", "example"), EXAMPLES, ids=[example.title for _, example in EXAMPLES]
 )
+FLAT = "--prior", "uniform", "--no-detect"
 TWO_COLUMNS = "left,right\n30,700\n60,1500\n90,2600\n"
 
 
@@ -82,6 +83,11 @@ def test_the_chance_of_more_than_a_count(run):
     answer = json.loads(run("serials", *arguments).stdout)
     assert list(answer["above"].values()) == [pytest.approx(59 / 118)]
     assert "The chance of more than 118 is 50%." in answer["lead"]
+
+
+def test_a_count_may_have_commas_but_a_decimal_comma_is_refused(run):
+    assert "more than 1,180 is 5%" in run("serials", 10, 60, *FLAT, "--above", "1,180").stdout
+    assert run("serials", 10, 60, "--above", "0,500").exit_code == 2
 
 
 def test_a_summary_stands_for_the_serials(run):

@@ -353,3 +353,12 @@ def test_the_json_always_has_the_same_keys_and_leads_with_the_first_sentence():
     assert later["headline"]["median"] == later["extrapolation"]["median"] != later["median"]
     assert total["headline"]["median"] == total["median"] == 3
     assert (misfit["headline"]["median"], misfit["fit_check"]["fits"]) == (None, False)
+
+
+def test_a_height_after_the_counts_of_a_matrix_is_asked_about():
+    plots = {"plot": ["a", "b"], "oak": [5, 1], "ash": [1, 2], "elm": [0, 1], "height": [410, 980]}
+    with pytest.raises(hc.Question, match="'height'") as asked:
+        hc.Repeats.from_file(plots, layout="matrix", kinds_in="columns")
+    options = asked.value.choices[0].options
+    repeats = hc.Repeats.from_file(plots, layout="matrix", kinds_in="columns", **options)
+    assert (repeats.draws, repeats.seen) == (10, 3)

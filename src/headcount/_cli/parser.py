@@ -53,7 +53,8 @@ class _Parser(argparse.ArgumentParser):
 
 def choose_command(arguments: Sequence[str]) -> NoReturn:
     """Deal with arguments that name no command: show the help or the version, or refuse them."""
-    wants = {name: load(name).want for name in REQUESTS} | {"ui": _UI}
+    wants = {each.name: f"{each.have}: {each.want.lower()}" for each in map(load, REQUESTS)}
+    wants["ui"] = _UI
     listing = "\n".join(["commands:", *(f"  {name:12}{want}" for name, want in wants.items())])
     parser = _Parser("headcount", _ABOUT, usage="headcount COMMAND [options]", epilog=listing)
     parser.add_argument("--version", action="version", version=f"headcount {VERSION}")

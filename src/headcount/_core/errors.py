@@ -30,9 +30,9 @@ def blaming(option: str) -> Iterator[None]:
 
 
 def real_number(value: Any, name: str) -> float:
-    """Return `value` as a finite float."""
+    """Return `value` as a finite float. In text, commas may part the thousands."""
     try:
-        number = float(value)
+        number = float(_without_commas(value) if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not math.isfinite(number):
@@ -45,9 +45,9 @@ def whole_number(value: Any, name: str, *, least: int = 0) -> int:
     try:
         number = operator.index(value)
     except TypeError:
-        if not real_number(value, name).is_integer():
+        if not (real := real_number(value, name)).is_integer():
             raise InputError(f"{name} is {value}, a fraction. Give a whole number.") from None
-        number = int(float(value))
+        number = int(real)
     if abs(number) > LARGEST:
         raise InputError(f"{name} is beyond {LARGEST:.0e}, which is the limit. Give less.")
     if number < least:
@@ -58,10 +58,8 @@ def whole_number(value: Any, name: str, *, least: int = 0) -> int:
 def whole_from_text(text: str, name: str = "A count") -> int:
     """Read a whole number as people type it: 1000000, 1,000,000, 1e6 or 2^64."""
     base, _, exponent = text.replace("**", "^").partition("^")
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", base):
-        base = base.replace(",", "")
     with suppress(ArithmeticError):
-        value = Decimal(base)
+        value = Decimal(_without_commas(base))
         if exponent:
             value = Context(prec=len(str(LARGEST))).power(value, Decimal(exponent))
         if abs(value) <= LARGEST and value == value.to_integral_value():
@@ -70,6 +68,10 @@ def whole_from_text(text: str, name: str = "A count") -> int:
         f"{name} is {text!r}, which is not a whole number up to {LARGEST:.0e}. Write one like 5000 "
         "or 2^64."
     )
+
+
+def _without_commas(text: str) -> str:
+    return text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text) else text
 
 
 def real_or_percent(value: Any, name: str) -> float:

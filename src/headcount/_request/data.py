@@ -57,7 +57,7 @@ class Data(ExitStack):
         from headcount._tables.sources import open_source
 
         if not self.files:
-            raise InputError("This needs a table, and values were typed. Give a file.")
+            raise InputError("This needs a table with columns. Give a file.")
         if self.opened is None:
             self.opened = self.enter_context(open_source(self.files, **self.reading))
         return self.opened

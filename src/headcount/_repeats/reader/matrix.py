@@ -87,15 +87,17 @@ def _find_columns(
             "site or for each kind. Is it a list?",
             [Choice("Yes: each row has a kind and its count", {"layout": "counts"})],
         )
-    # Ids, years and heights stand before the counts. They are never small, or name every row.
+    # Ids, years and heights stand beside the counts. They are never small, or name every row.
     counts = {name: [read_mark(cell) or 0 for cell in source.sample[name]] for name in names}
-    large = list(takewhile(lambda name: min(counts[name]) >= 10, names))
+    leading, trailing = (
+        list(takewhile(lambda name: min(counts[name]) >= 10, side)) for side in (names, names[::-1])
+    )
     first = counts[names[0]]
     ids = names[:1] if not label and min(first) and len(set(first)) == len(first) else []
-    doubtful = large or ids
-    if doubtful and not columns and len(rest := names[len(doubtful) :]) > 1:
-        apart: dict[str, object] = {} if label else {"column": names[0]}
-        if label or doubtful[1:]:
+    doubtful = [name for name in names if name in (*(leading or ids), *trailing)]
+    if doubtful and not columns and len(rest := [n for n in names if n not in doubtful]) > 1:
+        apart: dict[str, object] = {} if label or names[0] in rest else {"column": names[0]}
+        if not apart or doubtful[1:]:
             apart["matrix_columns"] = rest
         raise Question(
             f"Are the numbers under {names_listed(doubtful)} in {source.name} counts?",
