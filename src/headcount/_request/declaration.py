@@ -123,8 +123,9 @@ def options_in(hints: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[st
 def options_of(function: Callable[..., object]) -> dict[str, Option]:
     """Return the options that a function declares, as parameters or in a `TypedDict` of them."""
     hints = inspect.get_annotations(function, eval_str=True)
-    for hint in [each for each in hints.values() if get_origin(each) in {Unpack}]:
-        hints |= get_args(hint)[0].__annotations__
+    for hint in list(hints.values()):
+        if getattr(hint, "__origin__", None) is Unpack:
+            hints |= get_args(hint)[0].__annotations__
     return options_in(hints, function.__kwdefaults__ or {})
 
 
