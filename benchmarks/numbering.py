@@ -129,6 +129,9 @@ def show_registers():
         numbers = [int(text[-3:]) for text in texts if re.fullmatch(r"(510|2000|340.)-\d+", text)]
         low, high = hc.estimate(numbers).interval(0.9)
         harness.show(f"Aircraft {kind}", f"{low} to {high}", str(built), low <= built <= high)
+    groups = hc.estimate_groups(harness.DATA / "gameboy_serials.csv", by="model")
+    for name, total in ("issued", groups.total), ("in use", groups.in_use.total):
+        harness.show(f"Game Boys, of which about 200 million were sold: {name}", total.describe())
 
 
 def show_ablation(real):
