@@ -66,6 +66,13 @@ def test_a_failure_is_one_line(scratch, arguments, cause):
     assert sorted(path.name for path in scratch.parent.rglob("*")) == ["a.csv", "scratch"]
 
 
+def test_scipy_is_imported_without_the_parts_of_numpy_that_it_does_not_use(scratch):
+    imports = shell("proportion 140 250", before="PYTHONPROFILEIMPORTTIME=1").stderr
+    assert "scipy.special" in imports
+    assert "numpy.f2py." not in imports
+    assert "numpy.testing." not in imports
+
+
 def test_settings_meant_for_other_programs_do_no_harm(scratch):
     Path("matplotlibrc").write_text("text.usetex: True\n")
     settings = "PYTHONIOENCODING=latin-1 MPLBACKEND=module://missing_backend"

@@ -132,6 +132,20 @@ def test_the_browser_gets_a_ticket_for_one_use_and_exit_leaves_nothing(serving, 
         assert list(server.folder.iterdir()) == []
 
 
+@linux
+def test_ctrl_c_as_the_workers_start_shows_no_traceback(serving, capfd):
+    with serving("--no-browser") as server:
+        while not (workers := server.workers()):
+            time.sleep(0.001)
+        for _ in range(100):  # From before Python starts in it, until it is importing.
+            os.kill(workers[0], signal.SIGINT)
+            time.sleep(0.005)
+        assert workers[0] in server.workers()
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(30) == 0
+    assert capfd.readouterr().err == ""
+
+
 def test_a_missing_file_or_a_busy_port_is_a_clear_error(run, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         taken = run("ui", "--no-browser", "--port", busy.getsockname()[1])

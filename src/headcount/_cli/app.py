@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from headcount._cli import parser
-from headcount._cli.process import ending_cleanly
 from headcount._cli.progress import showing_progress
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
@@ -26,14 +25,6 @@ from headcount._tables.scratch import about_to_write
 
 _MOST_ROWS = 1000
 _FILE_NAME = re.compile(r"^-$|\.([ct]sv|txt|inp|parquet|xls[xmb]?|ods|n?d?jsonl?|gz)(#.*)?$", re.I)
-
-
-def main() -> None:
-    """Run the command line as a process."""
-    with ending_cleanly():
-        status = run(sys.argv[1:])
-        sys.stdout.flush()
-    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

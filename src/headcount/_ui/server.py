@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 import webbrowser
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -45,12 +45,12 @@ def serve(file: str | None, port: int, browser: bool) -> None:
         listener = socket.create_server(("127.0.0.1", port))
     except (OSError, OverflowError):
         raise InputError(f"Port {port} is not free. Leave out --port, or give another.") from None
+    signals: list[int] = []  # They are only noted, so that none breaks into the start or the end.
     for name in {"SIGINT", "SIGTERM", "SIGHUP"} & {*vars(signal)}:
-        signal.signal(getattr(signal, name), signal.default_int_handler)
+        signal.signal(getattr(signal, name), lambda number, _: signals.append(number))
     logging.getLogger("waitress").setLevel(logging.ERROR)
     port, token, ticket = listener.getsockname()[1], *(secrets.token_hex(24) for _ in range(2))
     with (
-        suppress(KeyboardInterrupt),
         tempfile.TemporaryDirectory(prefix="headcount-") as folder,
         closing(Workers(Path(folder), screens.warm_up, MOST_SECONDS)) as workers,
     ):
@@ -62,8 +62,8 @@ def serve(file: str | None, port: int, browser: bool) -> None:
         print(f"Headcount is at {address}{token}\nPress Ctrl-C to stop it.", flush=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=[address + ticket], daemon=True).start()
-        while True:
-            time.sleep(60)
+        while not signals:
+            time.sleep(0.1)
 
 
 def _guard(app: Flask, port: int, token: str, tickets: list[str]) -> None:

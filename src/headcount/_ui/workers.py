@@ -4,12 +4,14 @@ import logging
 import multiprocessing
 import shutil
 import signal
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from logging.handlers import QueueHandler
+from multiprocessing import resource_tracker
 from pathlib import Path
 from queue import Empty, LifoQueue
 from types import SimpleNamespace
@@ -79,6 +81,10 @@ class Workers:
 
     def _start(self, count: int) -> None:
         context = multiprocessing.get_context("spawn")  # Forking is not safe among threads.
+        if sys.platform != "win32":
+            # Ctrl-C goes to the workers too, which inherit this mask before Python starts in them.
+            resource_tracker.ensure_running()  # Its own start would clear the mask.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         for _ in range(count):
             (pipe, theirs), start = context.Pipe(), time.monotonic()
             with self._starting, theirs:
