@@ -67,9 +67,10 @@ def quantile(a: Floats, b: Floats, tail: Floats, *, above: bool = False) -> Floa
         def reached(x: Floats) -> Any:
             return share(a, b, x, above=True) <= tail if above else share(a, b, x) >= tail
 
-        # Most fail only in the last digits, and that one Newton step has all but mended them.
-        low, high = guess * (1 - 2.0**-48), np.minimum(guess * (1 + 2.0**-48), 1.0)
-        near = reached(high) & ~reached(low)
+        # Most fail only in the last digits, which that one Newton step has mended or nearly so.
+        mended = np.abs(share(a, b, guess, above=above) - tail) <= _CHECKED_TO * tail
+        low, high = np.minimum(guess * (1 + np.outer([-1, 1], ~mended) * 2.0**-48), 1.0)
+        near = mended | reached(high) & ~reached(low)
         x[doubted] = first_true(reached, np.where(near, low, 0.0), np.where(near, high, 1.0))
     return x
 

@@ -9,7 +9,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from headcount._core.wording import printable
 from headcount._distributions.base import IntervalKind
@@ -27,6 +28,14 @@ GREY = "#555555"
 
 _SIZE, _NARROW = (6.4, 3.8), 5.0
 _DOTS_PER_INCH = 160
+_FILE_SETTINGS: dict[Any, object] = {
+    "figure.dpi": _DOTS_PER_INCH,
+    "savefig.dpi": _DOTS_PER_INCH,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "text.hinting": "none",  # It takes a fifth of the time, and cannot be seen at this resolution.
+    "text.usetex": False,  # LaTeX may not be installed, and would take a label for markup.
+}
 _TITLE_WIDTH = 60
 _UNWRITTEN = "□"
 _DRAWING = threading.Lock()
@@ -117,23 +126,27 @@ def picture_bytes(
     draw: Callable[[Axes], object], ending: str = ".png", *, narrow: bool = False
 ) -> bytes:
     """Return a picture in the format that `ending` names. No window is opened."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
-    from matplotlib.text import Text
 
     file = io.BytesIO()
-    with _DRAWING:
-        figure = Figure((_NARROW if narrow else _SIZE[0], _SIZE[1]), _DOTS_PER_INCH, layout="none")  # type: ignore[arg-type]
+    with _DRAWING, rc_context(_FILE_SETTINGS):
+        figure = Figure((_NARROW if narrow else _SIZE[0], _SIZE[1]))
         figure.subplots_adjust(left=0.12, bottom=0.17, right=0.99, top=0.94)
         draw(_axes_on(figure))
         choose_fonts(figure)
-        for text in figure.findobj(Text):
-            text.set_usetex(False)  # LaTeX may not be installed, and would take a label for markup.
         # Cutting the picture to what it holds takes a third of the time of a layout engine.
-        FigureCanvasAgg(figure)
-        box = figure.get_tightbbox().padded(0.1)
-        figure.savefig(file, format=ending[1:], dpi=_DOTS_PER_INCH, bbox_inches=box)
+        box = figure.get_tightbbox(_ruler()).padded(0.1)
+        figure.savefig(file, format=ending[1:], bbox_inches=box)
     return file.getvalue()
+
+
+@cache
+def _ruler() -> Any:
+    """Return the renderer that measures every picture, and remembers the sizes of its texts."""
+    from matplotlib.backends.backend_agg import RendererAgg
+
+    return RendererAgg(1, 1, _DOTS_PER_INCH)
 
 
 def choose_fonts(figure: FigureBase) -> None:
