@@ -16,7 +16,7 @@ import pytest
 import headcount as hc
 from headcount._groups.reader.grouped import GroupedTable
 from headcount._serials.reader.formats import SerialFormat
-from headcount._tables.sources import open_source
+from headcount._tables.sources import open_source, records
 
 ENGINES = {
     "pandas": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
@@ -32,7 +32,9 @@ def test_engines_agree(untidy, job, engine):
     assert list(hc.estimate_groups(ENGINES[engine](untidy), **job)) == expected
 
 
-def test_files_and_globs_agree_with_frames(untidy, job, tmp_path):
+@pytest.mark.parametrize("large", [False, True])
+def test_files_and_globs_agree_with_frames(untidy, job, large, tmp_path, monkeypatch):
+    monkeypatch.setattr(records, "LARGE_BYTES", 0 if large else 2**20)
     for part, rows in enumerate([untidy[:100], untidy[100:]]):
         pyarrow.parquet.write_table(rows, tmp_path / f"{part}.parquet")
         pyarrow.csv.write_csv(rows, tmp_path / f"{part}.csv")
@@ -91,6 +93,26 @@ def test_labels_of_every_kind(labels, expected):
     result = hc.estimate_groups(frame, by="key", shared_counter=False)
     assert result["key"].tolist() == expected
     assert [result.posterior(label).support()[0] for label in expected] == [10, 20, 30]
+
+
+@pytest.mark.parametrize("scale", [1, 10**14])
+def test_a_frame_of_integers_agrees_with_the_engine(untidy, scale):
+    frame = pl.from_arrow(untidy.drop_null()).select(
+        "shop", month=pl.col("month").dt.month() - 2, number=pl.col("number") % 9000 * scale
+    )
+    job = {"serial": "number", "by": ["shop", "month"], "trend": "month"}
+    relation = duckdb.connect().from_arrow(frame.to_arrow())
+    assert list(hc.estimate_groups(frame, **job)) == list(hc.estimate_groups(relation, **job))
+
+
+def test_a_small_file_starts_no_engine(tmp_path):
+    (path := tmp_path / "serials.csv").write_text("plant,serial\nA,30\nA,60\nA,90\nB,7\n")
+    program = (
+        "import sys, headcount; headcount.estimate_groups(sys.argv[1], by='plant').summary()\n"
+        "print({'duckdb', 'narwhals', 'scipy'} & sys.modules.keys())"
+    )
+    done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
+    assert done.stdout.strip() == "set()", done.stderr
 
 
 def test_nan_and_null_are_one_blank_label():

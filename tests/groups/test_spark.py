@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import headcount as hc
-from headcount._groups.reader import reduction
+from headcount._groups.reader import engine
 
 pyspark = pytest.importorskip("pyspark")
 
@@ -121,14 +121,14 @@ class TestWithExecutors:
             FROM range(0, 50000, 1, 4)
             UNION ALL SELECT 7, 90000000""")
         expected = list(hc.estimate_groups(frame.toArrow(), serial="serial", by="shop"))
-        collected, collect = [], reduction.collected
+        collected, collect = [], engine.collected
 
         def counting(query):
             arrays = collect(query)
             collected.append(len(next(iter(arrays.values()))))
             return arrays
 
-        monkeypatch.setattr(reduction, "collected", counting)
+        monkeypatch.setattr(engine, "collected", counting)
         result = hc.estimate_groups(frame, serial="serial", by="shop")
         assert list(result) == expected
         assert result.notes == {7: "Probably has a stray serial."}

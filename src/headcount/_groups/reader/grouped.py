@@ -13,21 +13,18 @@ from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
 from headcount._groups.model.spacings import RowCounts, Spacings
-from headcount._groups.reader import corrections
-from headcount._groups.reader.engines import Arrays
-from headcount._groups.reader.labels import MOST_TYPED, comparable, group_months, ranks, typed
-from headcount._groups.reader.reduction import Reduction
+from headcount._groups.reader.labels import MOST_TYPED, group_months, ranks, typed
+from headcount._groups.reader.memory import Arrays, MemoryRows, read_cells
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.frames import SerialColumn
-from headcount._serials.reader.notation import BLANK, MASKED, UNREAD, UNREADABLE
-from headcount._serials.reader.odd_labels import OddLabels, find_odd_labels
-from headcount._tables.cells import check_skipped
+from headcount._serials.reader.notation import BLANK, MASKED, SURVEYED, UNREAD, UNREADABLE, Notation
+from headcount._serials.reader.odd_labels import ODD, OddLabels, find_odd_labels
+from headcount._tables.cells import check_skipped, unreadable
 from headcount._tables.labels import join_spellings, respelling_notes
 from headcount._tables.sources import Source
 from headcount._tables.sources.frames import FrameSource
 
 if TYPE_CHECKING:
-    from narwhals import LazyFrame, Schema
+    from headcount._groups.reader.engine import EngineRows
 
 
 class GroupedTable:
@@ -65,25 +62,13 @@ class GroupedTable:
         skip_unreadable: bool,
     ) -> None:
         progress.info("Reading %s", source.name)
-        self._source, self.along = source, along
-        kinds = source.frame().collect_schema()
-        keys = {f"key{place}": name for place, name in enumerate(by)}
-        kept = keys | ({"along": along} if along else {})
-        serials = SerialColumn(source, column, form, kept)
-        rows = serials.frame.with_columns(
-            comparable(new, kinds[old], old).alias(new) for new, old in kept.items()
-        )
-        # Numbers have no prefixes, and sorting is quicker without a column of empty text.
-        has_series = not (by and serials.is_numeric and form.pattern is None)
-        self._layout = [*keys, "series"] if has_series else [*keys], ["along"] if along else []
-        self._step = step
+        self._source, self.along, self._step = source, along, step
         self.notes: list[str] = []
-        # Most tables need this one pass. Its summaries show whether any row has to be corrected.
-        self._summarise(rows)
-        rows = self._correct(rows, serials, keys, skip_unreadable)
-        if has_series and form.pattern is None:
-            self._remove_odd_series(rows, serials, keys, skip_unreadable)
-
+        keys = {f"key{place}": name for place, name in enumerate(by)}
+        self._open(column, form, keys | ({"along": along} if along else {}), skip_unreadable)
+        self._join_spellings(keys | ({"series": "group"} if form.names_series else {}))
+        if "series" in self._found and form.pattern is None:
+            self._remove_odd_series(keys, skip_unreadable)
         self.notes = [*source.remarks(), *self.notes]
         self.row_counts = RowCounts._make(map(self._count, (0, BLANK, UNREADABLE)))
         read = self.row_counts.listed + (masked := self._count(MASKED))
@@ -94,97 +79,92 @@ class GroupedTable:
                 "Check the column and the data."
             )
 
-        self._arrange(keys, kinds, untyped=not isinstance(source, FrameSource))
-        self.series = self._of("series") if has_series else np.full(len(self._places), "")
-        self.extent = (self._of("least_along"), self._of("most_along")) if along else None
+        self._arrange(keys, untyped=not isinstance(source, FrameSource))
+        self.series = (
+            self._of("series") if "series" in self._found else np.full(len(self._places), "")
+        )
+        self.extent = (self._of("least"), self._of("most")) if along else None
         self.listed: Ints = self._of("rows") * (self._of("marker") == 0)
         self.masked = self._masked() if masked else {}
         self.months = group_months(self.labels, self.series)
-        self.spacings = self._spacings()
+        self.spacings = Spacings(
+            self._of("gaps") + (self.listed > 0), *map(self._of, Spacings._fields[1:])
+        )
 
     def off_step(self, step: int) -> Bools:
         """Mark the groups with a gap that is no multiple of `step`."""
         found = self._found
         if step != self._step:
             progress.info("Checking for steps of %s", step)
-            found = self._reduction.summarise(step)
-            self._check_unchanged(np.array_equal(found["rows"], self._found["rows"]))
+            found = self._rows.summarise(step)
+            if not np.array_equal(found["rows"], self._found["rows"]):
+                raise self._changed()
         return np.asarray(found["off_step"][self._places] > 0)
 
     def serials(self, groups: Ints) -> list[Ints]:
         """Fetch every serial that is listed in each of `groups`, in order."""
-        places = self._places[groups]
-        fetched, serials = self._reduction.serials(self._found, places)
-        counts = np.where(fetched, self._found["rows"], 0)
-        ends = counts.cumsum()
-        self._check_unchanged(len(serials) == ends[-1])
-        spans = zip((ends - counts)[places].tolist(), ends[places].tolist(), strict=True)
-        return [serials[start:stop] for start, stop in spans]
+        if (serials := self._rows.serials(self._found, self._places[groups])) is None:
+            raise self._changed()
+        return serials
 
-    def _summarise(self, rows: LazyFrame[Any]) -> None:
-        self._reduction = Reduction(rows, *self._layout)
-        self._found = self._reduction.summarise(self._step)
+    def _open(self, column: str, form: SerialFormat, kept: Mapping[str, str], skip: bool) -> None:
+        """Read the serials and summarise them. Most tables need this one pass."""
+        self._rows: MemoryRows | EngineRows
+        if not self._source.large:
+            self._rows, self.notes = _fetch(self._source, column, form, kept, skip)
+            self._summarise()
+            return
+        from headcount._groups.reader.engine import EngineRows
+
+        engine = EngineRows(self._source, column, form, kept)
+        self._rows = engine.in_memory() or engine
+        self._summarise()
+        self.notes = engine.read_rest(any_left=(left := self._count(UNREAD) > 0), skip=skip)
+        if left:
+            self._summarise()
+
+    def _summarise(self) -> None:
+        self._found = self._rows.summarise(self._step)
 
     def _count(self, marker: int) -> int:
         return int(self._found["rows"].sum(where=self._found["marker"] == marker))
 
-    def _correct(
-        self, rows: LazyFrame[Any], serials: SerialColumn, keys: Mapping[str, str], skip: bool
-    ) -> LazyFrame[Any]:
-        """Read the cells that the engine left, and join the spellings of one label."""
-        corrected = rows
-        if (self._found["marker"] == UNREAD).any():
-            corrected, self.notes = corrections.with_unread(rows, serials, skip)
-        else:
-            self.notes = serials.notation.read([]).notes
-        for key, name in keys.items():
-            if self._found[key].dtype == object:
-                usual = self._spellings(key, name)
-                if usual := usual | {"": ""} if "" in np.ma.compressed(self._found[key]) else usual:
-                    corrected = corrections.respelled(corrected, key, usual)
-                    self.notes += respelling_notes(usual, name)
-        if corrected is not rows:
-            self._summarise(corrected)
-        if serials.notation.form.names_series and (usual := self._spellings("series", "group")):
-            self._summarise(corrected := corrections.respelled(corrected, "series", usual, ""))
-            self.notes += respelling_notes(usual, "group")
-        return corrected
-
-    def _spellings(self, key: str, name: str) -> dict[str, str]:
-        """Return the labels in a column of text that are read as others, or ask about them."""
-        rows: Counter[str] = Counter()
-        for text, count in zip(
-            self._found[key].tolist(), self._found["rows"].tolist(), strict=True
-        ):
-            if text:
+    def _join_spellings(self, keys: Mapping[str, str]) -> None:
+        """Join the spellings of each label, or ask about them. Empty text is a blank."""
+        for key in (key for key in keys if self._found[key].dtype == object):
+            rows, blank = Counter[Any](), "" if key == "series" else None
+            for text, count in zip(
+                *(self._found[at].tolist() for at in (key, "rows")), strict=True
+            ):
                 rows[text] += count
-        return join_spellings(rows, name, self._source)
+            usual = {"": ""} if "" in rows and blank is None else {}
+            del rows[""], rows[None]
+            if usual := usual | join_spellings(rows, keys[key], self._source):
+                self._rows.respell(key, usual, blank)
+                self._summarise()
+                self.notes += respelling_notes(usual, keys[key])
 
-    def _remove_odd_series(
-        self, rows: LazyFrame[Any], serials: SerialColumn, keys: Iterable[str], skip: bool
-    ) -> None:
+    def _remove_odd_series(self, keys: Iterable[str], skip: bool) -> None:
         odd = _odd_series(self._found, keys)
         if odd.refused and not skip:
-            corrections.refuse_series(rows, serials, odd.refused[0])
+            raise unreadable(*self._rows.locate_series(odd.refused[0]), ODD)
         if odd.refused or odd.set_aside:
-            self._summarise(corrections.without_series(rows, odd.refused + odd.set_aside))
+            self._rows.drop_series(odd.refused + odd.set_aside)
+            self._summarise()
         self.notes += odd.notes
 
     def _masked(self) -> dict[int, Ints]:
         """Give each group its masked serials, whose summary is the group's or the one before."""
         places = np.flatnonzero(self._found["marker"] == MASKED)
-        ranges = np.split(self._reduction.masked(), self._found["rows"][places].cumsum()[:-1])
+        ranges = np.split(self._rows.masked(), self._found["rows"][places].cumsum()[:-1])
         group = {place: index for index, place in enumerate(self._places.tolist())}
         owners = (group[place if place in group else place + 1] for place in places.tolist())
         return dict(zip(owners, ranges, strict=True))
 
-    def _arrange(self, keys: Mapping[str, str], kinds: Schema, *, untyped: bool) -> None:
+    def _arrange(self, keys: Mapping[str, str], *, untyped: bool) -> None:
         """Choose the summaries that are groups, put them in order, and label them."""
         marker, cells = self._found["marker"], [self._found[key] for key in keys]
-        labels = [
-            typed(each, kinds[name], guess=untyped or kinds[name].is_numeric())
-            for each, name in zip(cells, keys.values(), strict=True)
-        ]
+        labels = [typed(each, guess=untyped) for each in cells]
         repeats = _repeats_next(cells, len(marker))
         places = np.flatnonzero(_are_groups(self._found, labels, repeats))
         # The engine sorted text, in which 10 comes before 2, and April before January.
@@ -201,21 +181,33 @@ class GroupedTable:
     def _of(self, name: str) -> NDArray[Any]:
         return self._found[name][self._kept]
 
-    def _spacings(self) -> Spacings:
-        return Spacings(
-            seen=self._of("gaps") + (self.listed > 0),
-            lowest=self._of("lowest"),
-            highest=self._of("highest"),
-            widest=self._of("widest"),
-            log_gaps=self._of("log_gaps"),
+    def _changed(self) -> InputError:
+        return InputError(
+            f"The rows of {self._source.name} changed between two readings. If it is a query "
+            "that samples, or a file that is being written, save a copy and use that."
         )
 
-    def _check_unchanged(self, unchanged: bool) -> None:
-        if not unchanged:
-            raise InputError(
-                f"The rows of {self._source.name} changed between two readings. If it is a query "
-                "that samples, or a file that is being written, save a copy and use that."
-            )
+
+def _fetch(
+    source: Source, column: str, form: SerialFormat, kept: Mapping[str, str], skip: bool
+) -> tuple[MemoryRows, list[str]]:
+    """Read a small table in Python. Return its rows, and notes on how the cells were read."""
+    rows = source.fetch(column, *kept.values())
+    # One blank row stands in for none, so that there is something to sort.
+    blanks = [None] * (rows.blank or not len(rows))
+    cells = [*rows[column], *blanks]
+
+    def locate(index: int) -> tuple[object, str]:
+        return cells[index], rows.place(index)
+
+    notation = Notation(form, [cell for cell in cells if cell is not None][:SURVEYED])
+    read, greatest = read_cells(notation, cells, None, locate, skip)
+    columns = {new: np.array([*rows[old], *blanks], object) for new, old in kept.items()}
+    least, most = np.array([read.serials, greatest], np.int64)
+    columns |= {"least": least, "greatest": most, "serial": np.where(least < most, MASKED, least)}
+    columns["series"] = np.array(read.labels, object)
+    keys = [key for key in (*kept, "series") if key != "along"]
+    return MemoryRows(columns, keys, locate), read.notes
 
 
 def _odd_series(found: Arrays, keys: Iterable[str]) -> OddLabels:

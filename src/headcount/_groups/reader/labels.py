@@ -1,11 +1,9 @@
 """The values that name the groups, in one form whichever engine held them, and their months."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,44 +14,19 @@ from headcount._serials.reader.codes import MONTH, YEAR
 from headcount._tables.dates import read_dates
 from headcount._tables.labels import read_labels
 
-if TYPE_CHECKING:
-    from narwhals import Expr
-    from narwhals.dtypes import DType
-
 MOST_TYPED = 10_000
 """More labels than this are a program's ids, which are no dates and keep the engine's order."""
 
 _PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}|[1-8][0-9]{18}")  # All fit 64 bits.
 
 
-def comparable(column: str, kind: DType, name: str) -> Expr:
-    """Return `column`, which the user calls `name`, as values that all engines compare alike."""
-    import narwhals as nw
-
-    cell = nw.col(column)
-    if kind.is_nested() or kind == nw.Binary:
-        raise InputError(
-            f"Column {name!r} holds {kind} values, which cannot name or place a group. "
-            "Choose a column of text, numbers or dates."
-        )
-    if kind.is_float():
-        return cell.fill_nan(None)
-    if isinstance(kind, nw.Datetime):
-        return cell.dt.replace_time_zone(None) if kind.time_zone else cell
-    if kind.is_integer() or kind in (nw.String, nw.Boolean, nw.Date):
-        return cell
-    return nw.when(~cell.is_null()).then(cell.cast(nw.String))
-
-
-def typed(cells: NDArray[Any], kind: DType, *, guess: bool) -> NDArray[Any]:
+def typed(cells: NDArray[Any], *, guess: bool) -> NDArray[Any]:
     """Give labels their natural type. With `guess`, text that spells integers becomes them.
 
     Only plain integers are converted, so that no two labels merge and ``0704`` keeps its zero.
     """
-    import narwhals as nw
-
     if cells.dtype.kind == "M":
-        return cells.astype("datetime64[D]" if kind == nw.Date else "datetime64[us]")
+        return cells if cells.dtype == "datetime64[D]" else cells.astype("datetime64[us]")
     filled = np.ma.compressed(cells)
     if cells.dtype.kind == "f":  # pandas makes floats of integers once a cell is blank.
         whole = bool(np.all((np.abs(filled) < 2**53) & (filled == np.floor(filled))))
