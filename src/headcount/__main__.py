@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-import lazy_loader
+import lazy_loader  # type: ignore[import-untyped]
 
 from headcount._cli.process import ending_cleanly
 

@@ -22,7 +22,9 @@ _SKIPPED = np.array(_LAST_EXACT).view(np.uint64) - np.uint64(_LAST_EXACT)
 @overload
 def first_true(holds: Condition, low: float, high: float, *, whole: bool = False) -> float: ...
 @overload
-def first_true(holds: Condition, low: Floats, high: Floats | float) -> Floats: ...
+def first_true(
+    holds: Condition, low: Floats, high: Floats | float, *, whole: bool = False
+) -> Floats: ...
 def first_true(
     holds: Condition, low: Floats | float, high: Floats | float, *, whole: bool = False
 ) -> object:

@@ -16,10 +16,12 @@ from headcount._core.wording import printable
 from headcount._distributions.base import IntervalKind
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+    from matplotlib.axes import Axes as Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure, FigureBase
     from matplotlib.typing import ColorType
+else:
+    Axes = Any  # Other modules annotate with this, and so do not import Matplotlib.
 
 # From Okabe and Ito's palette, whose colours stay distinct to colour-blind readers.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
@@ -146,7 +148,7 @@ def _ruler() -> Any:
     """Return the renderer that measures every picture, and remembers the sizes of its texts."""
     from matplotlib.backends.backend_agg import RendererAgg
 
-    return RendererAgg(1, 1, _DOTS_PER_INCH)
+    return RendererAgg(1, 1, _DOTS_PER_INCH)  # type: ignore[no-untyped-call]
 
 
 def choose_fonts(figure: FigureBase) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, get_args
 
 from headcount._core.errors import (
     InputError,
@@ -17,10 +17,9 @@ from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.discrete import Discrete
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._inference.evidence import Evidence
-from headcount._inference.posterior import Posterior, Prior, combine
+from headcount._inference.posterior import Posterior, combine
 from headcount._plan.model import studies
-from headcount._plan.model.discovery import DiscoveryPlan
-from headcount._plan.model.plan import Plan
+from headcount._plan.model.plan import DiscoveryPlan, Plan
 from headcount._probes.model import Probes
 from headcount._recapture.api.recaptures import Recaptures
 from headcount._repeats.api.repeats import Repeats
@@ -29,6 +28,7 @@ from headcount._serials.api.estimate import estimate
 Method = Literal["serials", "recaptures", "probes", "repeats"]
 Given: TypeAlias = Evidence | Iterable[int | str] | PriorLike | None
 
+_METHODS: dict[type, Method] = {Recaptures: "recaptures", Probes: "probes", Repeats: "repeats"}
 _NARROWEST = 1e-5
 _CREDIBLE = 0.999
 """A guess outside the interval of this probability contradicts what is known."""
@@ -93,30 +93,52 @@ def plan(
     >>> plan(0.5, using="recaptures", equal_catchability=True).size
     46
     """
-    prob, chance = probability(prob), _chance(chance)
-    if width is not None and kinds is None and novelty is None:
-        share = _share(width)
-        study = _study(given, using, about, marked, space, unknown_first, equal_catchability)
-        return Plan(study, share, prob, chance)
-    if width is not None or (kinds is None and novelty is None):
+    prob, chance = probability(prob), probability(chance, "chance")
+    if chance < 0.5:
+        raise InputError(f"chance is {chance:g}, so the plan would mostly fail. Give 0.5 or more.")
+    if (width is None) == (kinds is None and novelty is None):
         raise InputError(
             f"A plan takes one goal. Give {option('width')} or else, for repeats, "
             f"{option('kinds')} or {option('novelty')}"
             f"{spelled(python=', with the sample as given=', command='')}."
         )
-    kinds = None if kinds is None else whole_number(kinds, "kinds", least=1)
-    novelty = None if novelty is None else probability(novelty, "novelty")
-    repeats = _repeats_in(given)
-    study = studies.RepeatStudy(
-        prior=DEFAULT_PRIOR, now=None, belief=None, repeats=repeats, resolution=1000
-    )
-    return DiscoveryPlan(study, math.inf, prob, chance, repeats, kinds, novelty)
+    if width is None:
+        kinds = None if kinds is None else whole_number(kinds, "kinds", least=1)
+        novelty = None if novelty is None else probability(novelty, "novelty")
+        known, sample = studies.Knowledge(DEFAULT_PRIOR), _repeats_in(given)
+        study = studies.repeats(known, sample, resolution=1000)
+        return DiscoveryPlan(known, study, math.inf, prob, chance, sample, kinds, novelty)
 
-
-def _chance(chance: float | str) -> float:
-    if (share := probability(chance, "chance")) < 0.5:
-        raise InputError(f"chance is {share:g}, so the plan would mostly fail. Give 0.5 or more.")
-    return share
+    # A search that found nothing cannot predict the next, but it leaves marks or names a space.
+    match given:
+        case Recaptures(recaptures=0, seen=seen, equal_catchability=textbook):
+            given, marked, equal_catchability = None, marked or seen, equal_catchability or textbook
+        case (
+            Probes(hits=0, space=ids)
+            | Posterior(evidence=[Probes(hits=0, space=ids)], prior=PowerLaw())
+        ):
+            given, space = None, space or ids
+    share, known = _share(width), _knowledge(given, about)
+    marked = None if marked is None else whole_number(marked, "marked", least=1)
+    space = None if space is None else whole_number(space, "space", least=1)
+    latest = known.now.evidence[::-1] if known.now else ()
+    usual = _METHODS.get(type(latest[0]), "serials") if latest else "serials"
+    using = using or ("probes" if space else "recaptures" if marked else usual)
+    check_choice(using, "using", get_args(Method))
+    if using == "serials":
+        study = studies.serials(known, unknown_first)
+    elif using == "recaptures":
+        catches = [each for each in latest if isinstance(each, Recaptures)]
+        equal = equal_catchability or any(each.equal_catchability for each in catches)
+        study = studies.recaptures(known, marked or (catches[0].seen if catches else None), equal)
+    elif using == "probes":
+        spaces = (each.space for each in latest if isinstance(each, Probes))
+        study = studies.probes(known, space or next(spaces, None))
+    elif about is None:
+        study = studies.repeats(known, _repeats_in(known.now))
+    else:
+        raise InputError(f"Repeats are planned from their sample. Leave out {option('about')}.")
+    return Plan(known, study, share, prob, chance)
 
 
 def _repeats_in(given: Given) -> Repeats:
@@ -138,17 +160,16 @@ def _share(width: float | str) -> float:
     return share
 
 
-def _knowledge(given: Given) -> tuple[Prior, Posterior | None]:
-    """Return the prior, and what is known of the count so far, if anything."""
+def _knowledge(given: Given, about: int | None) -> studies.Knowledge:
+    """Return what is known so far. A guess at the count takes its place in predicting outcomes."""
     if isinstance(given, Evidence | Iterable) and not hasattr(given, "items"):
         given = estimate(given)
     prior = DEFAULT_PRIOR if given is None else as_prior(given)
-    if isinstance(prior, Posterior):
-        return prior.prior, prior
-    return prior, combine(prior, ()) if prior.proper else None
-
-
-def _guess(about: int, now: Posterior | None) -> Discrete:
+    now = prior if isinstance(prior, Posterior) else combine(prior, ()) if prior.proper else None
+    if now:
+        prior = now.prior
+    if about is None:
+        return studies.Knowledge(prior, now, now)
     about = whole_number(about, "about", least=1)
     low, high = now.interval(_CREDIBLE) if now else (about, about)
     if not low <= about <= high:
@@ -156,65 +177,4 @@ def _guess(about: int, now: Posterior | None) -> Discrete:
             f"about is {number(about)}, but what is known so far puts the count between "
             f"{number(low)} and {number(high)}, {percent(_CREDIBLE)} surely. Leave out one of them."
         )
-    return Discrete([about])
-
-
-def _study(
-    given: Given,
-    using: Method | None,
-    about: int | None,
-    marked: int | None,
-    space: int | None,
-    unknown_first: bool,
-    equal: bool,
-) -> studies.Study:
-    # A search that found nothing cannot predict the next, but it leaves marks or names a space.
-    match given:
-        case Recaptures(recaptures=0, seen=seen, equal_catchability=textbook):
-            given, marked, equal = None, marked or seen, equal or textbook
-        case (
-            Probes(hits=0, space=ids)
-            | Posterior(evidence=[Probes(hits=0, space=ids)], prior=PowerLaw())
-        ):
-            given, space = None, space or ids
-    prior, now = _knowledge(given)
-    belief = now if about is None else _guess(about, now)
-    shared: dict[str, Any] = {"prior": prior, "now": now, "belief": belief}
-
-    latest: Method = "serials"
-    old_marked = old_space = None
-    for evidence in now.evidence if now else ():
-        latest = "serials"
-        if isinstance(evidence, Recaptures):
-            latest, old_marked = "recaptures", evidence.seen
-            equal = equal or evidence.equal_catchability
-        elif isinstance(evidence, Probes):
-            latest, old_space = "probes", evidence.space
-        elif isinstance(evidence, Repeats):
-            latest = "repeats"
-    using = using or ("probes" if space else "recaptures" if marked else latest)
-    check_choice(using, "using", get_args(Method))
-    marked = old_marked if marked is None else whole_number(marked, "marked", least=1)
-    space = old_space if space is None else whole_number(space, "space", least=1)
-
-    if using == "serials":
-        return studies.SerialStudy(**shared, open_ends=2 if unknown_first else 1)
-    if using == "repeats":
-        if about is not None:
-            raise InputError(f"Repeats are planned from their sample. Leave out {option('about')}.")
-        return studies.RepeatStudy(**shared, repeats=_repeats_in(now))
-    if using == "recaptures":
-        _check_at_most(marked, "marked", belief.support()[1] if belief else None, "the count")
-        kind = studies.CatchStudy if belief else studies.RecaptureQuota
-        return kind(**shared, marked=marked, equal_catchability=equal)
-    if belief is None:
-        return studies.HitQuota(**shared)
-    if space is None:
-        raise InputError(f"The number of possible ids is missing. Give it as {option('space')}.")
-    _check_at_most(belief.median(), "The count", space, "the space")
-    return studies.ProbeStudy(**shared, space=space)
-
-
-def _check_at_most(value: float | None, name: str, limit: float | None, limit_name: str) -> None:
-    if value and limit and value > limit:
-        raise InputError(f"{name} is {value:,}, more than {limit_name} of {limit:,}. Check both.")
+    return studies.Knowledge(prior, now, Discrete([about]))

@@ -1,11 +1,9 @@
-"""How much more evidence it takes to narrow an interval.
+"""How much more evidence it takes to reach a goal.
 
 The width after a study depends on its outcome. For each size, the posterior is therefore computed
 exactly for outcomes from low to high, which are quantiles of what the present belief predicts, and
 the widest interval counts.
 """
-
-from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
@@ -18,19 +16,15 @@ from numpy.typing import NDArray
 
 from headcount._core.errors import InputError
 from headcount._core.results import Table
-from headcount._core.wording import counted, percent
-from headcount._distributions.base import Distribution
-from headcount._plan.model.studies import Study
+from headcount._core.spelling import option
+from headcount._core.wording import counted, number, percent
+from headcount._inference.posterior import Posterior, combine
+from headcount._plan.model.studies import Knowledge, Study
+from headcount._repeats.api.repeats import Repeats
 
 _OUTCOMES = 9
 """The lowest is not always the worst: an earlier bound may cut its interval short."""
 _GROWTH = 8
-
-
-def relative_width(distribution: Distribution, prob: float) -> float:
-    """Return the width of the equal-tailed interval as a share of the median."""
-    low, high = distribution.interval(prob)
-    return float((high - low) / max(distribution.median(), 1)) if high < math.inf else math.inf
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,6 +42,7 @@ class Plan(Table):
         What was asked for. The width is infinite if there is another goal.
     """
 
+    known: Knowledge
     study: Study
     width: float
     prob: float
@@ -67,14 +62,6 @@ class Plan(Table):
             short, enough = (short, middle) if self._is_enough(middle) else (middle, enough)
         vars(self).update(size=enough)
 
-    def _out_of_reach(self, largest: int) -> str:
-        reached = self.width_after(largest)
-        return (
-            f"A width of {percent(self.width)} is out of reach: even "
-            f"{counted(largest, self.study.unit)} would leave "
-            f"{'no estimate' if reached == math.inf else percent(reached)}. {self.study.remedy}"
-        )
-
     @property
     def unit(self) -> str:
         """What `size` counts: serials, recaptures, individuals, hits, probes or items."""
@@ -83,21 +70,11 @@ class Plan(Table):
     @property
     def width_now(self) -> float:
         """The relative width of the present interval; infinite if nothing has been seen."""
-        now = self.study.now
-        return math.inf if now is None else relative_width(now, self.prob)
+        return self._width(self.known.now)
 
     def width_after(self, size: int) -> float:
         """Return the relative width that a study of this size reaches with the planned chance."""
-        return max(self._widths(size)) if size else self.width_now
-
-    def _widths(self, size: int) -> Iterator[float]:
-        levels = np.linspace(1 - self.chance, self.chance, _OUTCOMES)
-        for outcome in self.study.outcomes(size, levels):
-            yield math.inf if outcome is None else relative_width(outcome, self.prob)
-
-    def _is_enough(self, size: int) -> bool:
-        widths = self._widths(size) if size else [self.width_now]
-        return all(width <= self.width for width in widths)
+        return max(self._widths(size))
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
@@ -105,5 +82,74 @@ class Plan(Table):
         rows = [self._row(size) for size in sorted({min(n, self.study.largest) for n in around})]
         return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
+    def _width(self, posterior: Posterior | None) -> float:
+        if posterior is None or (ends := posterior.interval(self.prob)).high == math.inf:
+            return math.inf
+        return float((ends.high - ends.low) / max(posterior.median(), 1))
+
+    def _widths(self, size: int) -> Iterator[float]:
+        if not size:
+            yield self.width_now
+            return
+        levels = np.linspace(1 - self.chance, self.chance, _OUTCOMES)
+        for evidence in self.study.outcomes(size, levels):
+            try:
+                yield self._width(combine(self.known.prior, tuple(evidence)) if evidence else None)
+            except InputError:  # The posterior is improper.
+                yield math.inf
+
+    def _is_enough(self, size: int) -> bool:
+        return all(width <= self.width for width in self._widths(size))
+
+    def _out_of_reach(self, largest: int) -> str:
+        reached = self.width_after(largest)
+        return (
+            f"A width of {percent(self.width)} is out of reach: even "
+            f"{counted(largest, self.study.unit)} would leave "
+            f"{'no estimate' if reached == math.inf else percent(reached)}. {self.study.remedy}"
+        )
+
     def _row(self, size: int) -> dict[str, float]:
         return {"size": size, "width_percent": 100 * self.width_after(size)}
+
+
+@dataclass(frozen=True, repr=False)
+class DiscoveryPlan(Plan):
+    """The further items that reach a goal in `kinds` or in `novelty`, with the planned chance."""
+
+    repeats: Repeats
+    kinds: int | None
+    novelty: float | None
+
+    def times(self, size: int) -> float:
+        """Return the whole sample after `size` more items, as a multiple of the present one."""
+        return 1 + size / self.repeats.draws
+
+    def kinds_after(self, size: int) -> int:
+        """Return the kinds that will have been seen after `size` more items, or be exceeded."""
+        return self.repeats.extrapolate(self.times(size)).ppf(1 - self.chance)
+
+    def novelty_after(self, size: int) -> float:
+        """Return the most that the chance of a new kind will then be."""
+        if not size:
+            return self.repeats.novelty.ppf(self.chance)
+        # Even where no kind is seen once, the next item may be new.
+        singletons = self.repeats.fit.singletons(self.times(size)).ppf(self.chance)
+        return (singletons + 1) / (self.repeats.draws + size + 1)
+
+    def _is_enough(self, size: int) -> bool:
+        if self.kinds and self.kinds_after(size) < self.kinds:
+            return False
+        return not self.novelty or self.novelty_after(size) <= self.novelty
+
+    def _out_of_reach(self, largest: int) -> str:
+        return (
+            f"The goal is out of reach: even {counted(largest, 'more item')} are "
+            f"{percent(self.chance)} sure to give only {number(self.kinds_after(largest))} "
+            f"kinds, and a novelty of {percent(self.novelty_after(largest))}. "
+            f"Ask for less, or accept a lower {option('chance')}."
+        )
+
+    def _row(self, size: int) -> dict[str, float]:
+        novelty = 100 * self.novelty_after(size)
+        return {"size": size, "kinds": self.kinds_after(size), "novelty_percent": novelty}
