@@ -20,7 +20,7 @@ from headcount._serials.model.weighing import weigh
 START = {"late": 2, "blocks": 5, "clumps": 0.1, "strays": 1, "steps": 0.5, "late_blocks": 10}
 START |= {"start_size": 10, "stray_spread": 5, "skips": 0.4, "skip_size": 0.25, "round_lead": 30}
 START |= {"hole_size": 3, "hole_spread": 1.5, "hole_error": 0.5, "block_count": 300}
-START |= {"clump_gap": 30, "clumps_apart": 200, "uneven": 3, "unevenness": 0.75}
+START |= {"clump_gap": 30, "clumps_apart": 200, "uneven": 3}
 PENALTY = np.array([0.05 if name.startswith("skip") else 0.002 for name in START])
 FLOOR, NUDGE = 1e-5, 0.03
 DRAWS, SCORED = 30, 150
@@ -43,8 +43,8 @@ def domains(real):
     return weighted
 
 
-def priors_at(logs):
-    return replace(PRIORS, **dict(zip(START, np.exp(logs).tolist(), strict=True)))
+def priors_at(logs, **others):
+    return replace(PRIORS, **dict(zip(START, np.exp(logs).tolist(), strict=True)), **others)
 
 
 class Objective:
@@ -56,8 +56,8 @@ class Objective:
         *self.samples, truth = data.pack([case for each, _ in weighted.values() for case in each])
         self.window = np.stack([np.ceil(0.99 * truth) - 1, np.floor(1.01 * truth)], axis=1)
 
-    def scores(self, logs):
-        weighed = weigh(*self.samples, Beliefs(priors=priors_at(logs)))
+    def scores(self, logs, **others):
+        weighed = weigh(*self.samples, Beliefs(priors=priors_at(logs, **others)))
         issued, in_use = (
             np.log(np.diff(each.cdf(self.window))[:, 0] + FLOOR)
             for each in (weighed.issued(), weighed.in_use())
@@ -85,10 +85,9 @@ def main():
     real = data.real_numberings()
     objective = Objective(domains(real))
     logs = objective.fit(np.log(list(START.values())), rounds=6)
-    print(
-        {name: float(f"{value:.2g}") for name, value in zip(START, np.exp(logs), strict=True)},
-        flush=True,
-    )
+    fitted = {name: float(f"{x:.2g}") for name, x in zip(START, np.exp(logs), strict=True)}
+    window = max(range(2, 9), key=lambda w: objective.weight @ objective.scores(logs, window=w))
+    print(fitted | {"window": window}, flush=True)
     print(f"The count in use, left out of the fit: holds and score, and holds at {data.SIZES}")
     table = {}
     for name, series in real.items():

@@ -149,6 +149,13 @@ def uneven(seen, stretches):
     return places * length + rng.integers(1, length + 1, seen), stretches * length
 
 
+def thinning(seen, times):
+    """Sample a series whose last numbers are listed so many `times` less often than its first."""
+    size = between(10**4, 10**7)
+    places = np.log1p(rng.random(seen) * (1 / times - 1)) / -np.log(times)
+    return (places * size).astype(int) + 1, size
+
+
 SCENARIOS = {
     "starts": {
         "Start at 10x to 10,000x the size, 2 serials": lambda: late(*clean(2)),
@@ -187,5 +194,6 @@ SCENARIOS = {
     "uneven sampling": {
         "Twenty stretches unevenly sampled, 30 serials": lambda: uneven(30, 20),
         "Twenty stretches unevenly sampled, 150 serials": lambda: uneven(150, 20),
+        "Thinning out 100-fold, 200 serials": lambda: thinning(200, 100),
     },
 }

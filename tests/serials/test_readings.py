@@ -108,12 +108,27 @@ def test_many_typos_are_all_found_in_a_large_sample():
     assert hc.estimate(serials + typos).numbering.strays == tuple(typos)
 
 
-def test_a_sample_that_thins_out_has_no_strays_and_may_be_one_run():
+def test_a_sample_that_thins_out_is_one_run_without_strays():
     serials = np.random.default_rng(0).exponential(10**5, 1000).astype(int) + 1
     posterior = hc.estimate(serials[serials < 500_000])
-    low, high = posterior.interval(0.95)
-    assert posterior.numbering.strays == ()
+    numbering, (low, high) = posterior.numbering, posterior.interval(0.9)
+    assert (numbering.strays, len(numbering.blocks)) == ((), 1)
+    assert numbering.randomness.verdict in {"uneven", "clumped"}
     assert low < 500_000 < high
+
+
+@pytest.mark.parametrize("seen", [20, 200])
+def test_a_sample_that_favours_low_numbers_reaches_its_highest(seen):
+    rng = np.random.default_rng(0)
+    samples = [np.exp(rng.uniform(5, 14, seen)).astype(int) for _ in range(20)]
+    assert sum(hc.estimate(each).median() >= each.max() for each in samples) >= 15
+
+
+def test_a_step_with_one_typo_is_found_though_a_multiple_of_it_divides_most_gaps():
+    places = [1, 7, 11, 19, 24, 30, 38, 42, 47, 51, 61, 69, 70, 73, 78, 85, 88, 90, 95, 99]
+    serials = [7 * place + (place == 95) for place in places]
+    numbering = hc.estimate(serials).numbering
+    assert (numbering.step, numbering.strays) == (7, (666,))
 
 
 @pytest.mark.parametrize("size", [200_000, 10**6, 10**9])

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NoReturn, Self, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, TableLike
 from headcount._core.errors import InputError, whole_number
@@ -19,7 +17,7 @@ from headcount._inference.average import model_weights
 from headcount._inference.evidence import Account, Evidence, as_evidence
 from headcount._serials.model.priors import MODELS, PRIORS, Beliefs
 from headcount._serials.model.readings import average_readings
-from headcount._serials.model.sample import First, Sample, SerialArray
+from headcount._serials.model.sample import Draws, First, Sample, SerialArray
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.samples import only_sample, read_sample
 from headcount._serials.reader.values import are_plain_integers
@@ -30,7 +28,7 @@ Pattern = str | re.Pattern[str] | None
 _MOST_SHOWN = 100
 
 
-class Serials(Evidence):
+class Serials(Draws):
     r"""One independent sample of serial numbers from one series.
 
     Parameters
@@ -83,23 +81,10 @@ class Serials(Evidence):
     3560
     """
 
-    values: SerialArray
-    masked: SerialArray
-    seen: int
-    complete: bool
-    label: str
-    beliefs: Beliefs | None
-    things: bool = False
     blanks: int
     skipped: int
-    replace: bool
-    first: First
-    step: int | None
-    gaps: bool | None
-    detect: bool
     _notes: Sequence[str]
     _questions: Sequence[Question]
-    _listed: SerialArray
 
     def __init__(
         self,
@@ -157,10 +142,8 @@ class Serials(Evidence):
         >>> estimate(Serials.from_summary(3, 90)).median()
         113
         """
-        seen, highest = (
-            whole_number(seen, "seen", least=1),
-            whole_number(highest, "highest", least=1),
-        )
+        seen = whole_number(seen, "seen", least=1)
+        highest = whole_number(highest, "highest", least=1)
         if seen > highest and not replace:
             raise InputError(
                 f"{number(seen)} different serials cannot all be {number(highest)} or less. Check "
@@ -210,13 +193,6 @@ class Serials(Evidence):
             sample, replace=replace, first=first, step=step, gaps=gaps, detect=detect, models=models
         )
 
-    def of_things(self) -> Self:
-        """Return the sample as evidence on how many things bear a number, as in `in_use`."""
-        other = copy.copy(self)
-        vars(other).update(things=True)
-        vars(other).pop("_likelihood", None)
-        return other
-
     @staticmethod
     def joint(observations: Sequence[Serials]) -> Sequence[Evidence]:
         return [average_readings(observations)]
@@ -241,10 +217,6 @@ class Serials(Evidence):
     def highest(self) -> int:
         """The highest serial, or the least that the highest masked one could be."""
         return int(max([*self.values[-1:], *self.masked[:, 0]]))
-
-    @property
-    def counts(self) -> NDArray[np.intp]:
-        return np.diff(np.searchsorted(self._listed, self.values, side="right"), prepend=0)
 
     @property
     def repeats(self) -> int:

@@ -10,7 +10,6 @@ import numpy as np
 from headcount._core.errors import check_choice
 from headcount._core.rounding import Rounding
 from headcount._core.wording import listed, number, percent
-from headcount._inference.evidence import Evidence
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.curves import Span, readable_span
 from headcount._output.explanation.distribution import (
@@ -49,7 +48,6 @@ def classical_facts(result: Classical) -> dict[str, Any]:
 def _explain_classical(result: Classical, prob: float) -> Answer:
     numbering = result.numbering
     (sample,) = numbering.register.samples
-    assert isinstance(sample, Evidence)
     account = sample.account()
     start = "an unknown number" if numbering.first is None else number(numbering.first)
     numbers = [f"The numbers run from {start} in steps of {number(numbering.step)}."]

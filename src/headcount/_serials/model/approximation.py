@@ -19,14 +19,46 @@ from headcount._serials.model.readings import single_block
 _COMPARED = np.linspace(0, 1, 201)[:-1]
 
 
-class Pareto(ContinuousDistribution):
-    """The distribution with P(X > x) = (x / scale)**-shape for x >= scale."""
+class Approximation(ContinuousDistribution):
+    """The Pareto distribution that stands in for a posterior when the serials are large.
 
+    With k serials whose highest is m, N (N-1) ... (N-k+1) is close to N**k. Under the prior
+    N**-alpha the density is then proportional to N**-(k + alpha) from m on, so the `scale` is m and
+    the `shape` is k + alpha - 1. An upper bound on the prior is left out.
+
+    Attributes
+    ----------
+    exact
+        The posterior that it approximates.
+    shape, scale
+        P(X > x) = (x / scale)**-shape for x >= scale.
+    """
+
+    exact: Posterior
     shape: float
     scale: float
 
-    def __init__(self, shape: float, scale: float) -> None:
-        vars(self).update(shape=float(shape), scale=float(scale))
+    def __init__(self, exact: Posterior) -> None:
+        prior, numbering = exact.prior, single_block(exact.factors[0])
+        if not isinstance(prior, PowerLaw):
+            raise InputError(
+                f"The prior is {prior.describe()}, but only a power law gives a Pareto "
+                "distribution. Use PowerLaw or Uniform, or the exact estimate()."
+            )
+        if numbering is None or numbering.first is None:
+            raise InputError(
+                "The serials have an unknown first number or several blocks, so their posterior is "
+                "no Pareto distribution. State the first number, or use the exact estimate()."
+            )
+        likelihood = numbering.likelihood
+        assert isinstance(likelihood, SerialLikelihood)
+        shape = sum(likelihood.draws) + likelihood.redraws + prior.alpha - 1
+        if shape <= 0:
+            raise InputError(
+                f"The approximation has no upper bound, and under the prior ({prior.describe()}) "
+                "these serials are too few to do without one. Add serials, or use estimate()."
+            )
+        vars(self).update(exact=exact, shape=float(shape), scale=float(likelihood.lower))
 
     def support(self) -> tuple[float, float]:
         return self.scale, math.inf
@@ -64,45 +96,6 @@ class Pareto(ContinuousDistribution):
 
     def _hdi(self, prob: float) -> tuple[float, float]:
         return self.scale, self.ppf(prob)
-
-
-class Approximation(Pareto):
-    """The Pareto distribution that stands in for a posterior when the serials are large.
-
-    With k serials whose highest is m, N (N-1) ... (N-k+1) is close to N**k. Under the prior
-    N**-alpha the density is then proportional to N**-(k + alpha) from m on, so the `scale` is m and
-    the `shape` is k + alpha - 1. An upper bound on the prior is left out.
-
-    Attributes
-    ----------
-    exact
-        The posterior that it approximates.
-    """
-
-    exact: Posterior
-
-    def __init__(self, exact: Posterior) -> None:
-        prior, numbering = exact.prior, single_block(exact.factors[0])
-        if not isinstance(prior, PowerLaw):
-            raise InputError(
-                f"The prior is {prior.describe()}, but only a power law gives a Pareto "
-                "distribution. Use PowerLaw or Uniform, or the exact estimate()."
-            )
-        if numbering is None or numbering.first is None:
-            raise InputError(
-                "The serials have an unknown first number or several blocks, so their posterior is "
-                "no Pareto distribution. State the first number, or use the exact estimate()."
-            )
-        likelihood = numbering.likelihood
-        assert isinstance(likelihood, SerialLikelihood)
-        shape = sum(likelihood.draws) + likelihood.redraws + prior.alpha - 1
-        if shape <= 0:
-            raise InputError(
-                f"The approximation has no upper bound, and under the prior ({prior.describe()}) "
-                "these serials are too few to do without one. Add serials, or use estimate()."
-            )
-        super().__init__(shape, likelihood.lower)
-        vars(self).update(exact=exact)
 
     @cached_property
     def distance(self) -> float:

@@ -176,10 +176,8 @@ def in_blocks(
     """Read `serials` as blocks, with `holes` in the widest gaps."""
     cuts = sorted((np.argsort(-np.diff(serials), kind="stable")[:holes] + 1).tolist())
     blocks = tuple(
-        Block(
-            None if begin else first, int(serials[begin]), int(serials[end - 1]), *[end - begin] * 2
-        )
-        for begin, end in zip([0, *cuts], [*cuts, len(serials)], strict=True)
+        Block(None if at else first, int(part[0]), int(part[-1]), len(part), len(part))
+        for at, part in enumerate(np.split(serials, cuts))
     )
     return Numbering(register, blocks, step, strays, "blocks")
 
@@ -189,21 +187,16 @@ def count_draws(
 ) -> tuple[tuple[int, ...], int]:
     """Count the draws less the strays: of each sample without replacement, and of all with it."""
     draws, redraws = [], 0
-    lost = (
-        is_among(register.stand_ins(step), strays).tolist()
-        if strays and register.masked.size
-        else []
-    )
+    hidden_strays = strays and register.masked.size
+    lost = is_among(register.stand_ins(step), strays).tolist() if hidden_strays else []
     for sample in register.samples:
         # A summary's other serials could lie beyond any open end that it does not show.
         shown = len(sample.values)
         count = sample.seen if sample.complete or shown >= open_ends else shown
         if strays:
             stray, own = is_among(sample.values, strays), len(sample.masked)
-            count -= int(np.sum(sample.counts[stray] if sample.replace else stray)) + sum(
-                lost[:own]
-            )
-            lost = lost[own:]
+            count -= int(np.sum(sample.counts[stray] if sample.replace else stray))
+            count, lost = count - sum(lost[:own]), lost[own:]
         if sample.replace:
             redraws += count
         elif count:

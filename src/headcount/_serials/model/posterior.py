@@ -48,7 +48,7 @@ class SerialPosterior(Posterior[Count]):
         register = self._serials and self._serials.register
         if not register or register.things or not register.is_open:
             return self
-        things = {id(each): cast(Evidence, each.of_things()) for each in register.samples}
+        things = {id(each): each.of_things() for each in register.samples}
         return self.of(self.prior, tuple(things.get(id(each), each) for each in self.evidence))
 
     def second_figure(self) -> SerialPosterior[Count] | None:

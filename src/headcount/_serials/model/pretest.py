@@ -50,10 +50,10 @@ def doubt(
     count, extent = gaps + (lead > 0), span + lead
     far = (span / (span + xp.maximum(lead - 1, 0))) ** gaps
     wide = count * (1 - widest / extent) ** (count - 1)
-    uneven = _moran(xp, count, extent, log_gaps + xp.log(xp.maximum(lead, 1)))
+    uneven = _moran_test(xp, count, extent, log_gaps + xp.log(xp.maximum(lead, 1)))
     # A test's level follows the weight of the models that it looks for.
     start, holes, clumps, step = _changes(beliefs.weights, priors) if beliefs.weights else (1,) * 4
-    most = xp.maximum(holes / (wide + _TINY), clumps / count**1.2 / (uneven + _TINY)) * (gaps > 1)
+    most = xp.maximum(holes / (wide + _TINY), clumps / count / (uneven + _TINY)) * (gaps > 1)
     most = xp.maximum(most, late * start / (far + _TINY))
     # A p-value falls faster among more gaps as one serial moves, so the ramp lengthens with them.
     share = xp.log(most * priors.level / (gaps + 1) + _TINY) / gaps**0.5
@@ -63,16 +63,24 @@ def doubt(
     return xp.minimum(xp.maximum(share / priors.ramp, 0.0), 1.0)
 
 
-def _moran(xp: Any, count: Real, total: Real, log_gaps: Real) -> Any:
-    """Return the p-value of Moran's statistic, the log of the gaps' mean over their geometric mean.
+def moran(count: Real, total: Real, log_gaps: Real) -> Any:
+    """Return Moran's statistic, the log of the gaps' mean over their geometric mean.
 
-    For exponential gaps it is nearly chi-squared (Bartlett 1937), and whole numbers lower it as a
-    sample nears a census. The tail is that of Wilson and Hilferty (1931) and of Lin (1989).
+    The last term makes up for whole numbers, which lower it as a sample nears a census.
     """
-    mean, size = total / count, xp.minimum(count, _MOST_GAPS)
-    moran = xp.log(mean) - log_gaps / count + np.euler_gamma * mean**-0.5
+    mean = total / count
+    return functions_for(mean).log(mean) - log_gaps / count + np.euler_gamma * mean**-0.5
+
+
+def _moran_test(xp: Any, count: Real, total: Real, log_gaps: Real) -> Any:
+    """Return the p-value of Moran's statistic.
+
+    For exponential gaps it is nearly chi-squared (Bartlett 1937). The tail is that of Wilson and
+    Hilferty (1931) and of Lin (1989).
+    """
+    statistic, size = moran(count, total, log_gaps), xp.minimum(count, _MOST_GAPS)
     freedom = xp.maximum(size - 1, 1)
-    ratio = xp.maximum(moran, 0) * size / (freedom * (np.euler_gamma + 1 / (12 * size)))
+    ratio = xp.maximum(statistic, 0) * size / (freedom * (np.euler_gamma + 1 / (12 * size)))
     score = xp.maximum((ratio ** (1 / 3) - 1) * (4.5 * freedom) ** 0.5 + (4.5 * freedom) ** -0.5, 0)
     return xp.exp(-score * (0.717 + 0.416 * score)) / 2
 

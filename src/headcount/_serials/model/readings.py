@@ -35,7 +35,7 @@ from headcount._serials.model.register import Register, check_fit, first_on_step
 from headcount._serials.model.runs import log_even
 from headcount._serials.model.sample import Draws, SerialArray
 from headcount._serials.model.steps import HEAD, common_step, round_unit
-from headcount._serials.model.weighing import CLUMPED, HOLED, LAST, Weighed, weigh
+from headcount._serials.model.weighing import CLUMPED, HOLED, LAST, UNEVEN, Weighed, weigh
 
 _SHORT = 100
 """Up to this many gaps, Python's own arithmetic is quicker than calls to NumPy."""
@@ -77,9 +77,8 @@ def _textbook(register: Register) -> Numbered | None:
             span, widest, log_gaps = head[-1] - lowest, max(gaps), sum(map(math.log, gaps))
         else:
             lengths = np.diff(serials).astype(float)
-            span, widest, log_gaps = map(
-                float, (lengths.sum(), lengths.max(), np.log(lengths).sum())
-            )
+            span, widest = float(lengths.sum()), float(lengths.max())
+            log_gaps = float(np.log(lengths).sum())
         divisor = 1 if register.step else common_step(head[:HEAD])
         if pretest.doubt(
             float(count),
@@ -174,9 +173,8 @@ class AllReadings(MixtureLikelihood):
             first = first_on_step(int(origin), lowest, step)
         if kind == HOLED:
             return in_blocks(register, serials, first, step, strays, wide).having(own)
-        run = one_block(
-            register, serials, first, step, strays, wide + 1 if kind == CLUMPED else None
-        )
+        draws = wide + 1 if kind in (UNEVEN, CLUMPED) else None
+        run = one_block(register, serials, first, step, strays, draws)
         return _ending(run) if kind == LAST else run
 
 

@@ -44,6 +44,8 @@ class Runs(NamedTuple):
     inner: Floats
     """The count of gaps between the serials."""
     span: Floats
+    in_order: Floats
+    """The gaps from the lowest serial up."""
 
 
 Kind = tuple[Any, ...]
@@ -137,18 +139,30 @@ def one_run(runs: Runs, starts: Starts, priors: Priors) -> tuple[Kind, Kind]:
     gaps, total = np.maximum(count + known, 1), np.maximum(span + leads, 1)
     logs += log_even(gaps, total)
     even = Components.of_run(span + np.maximum(leads, 1), gaps, 1.0 - known)
-    # Under uneven sampling the gaps are Weibull, with a mild shape or with its square.
-    shapes = [priors.unevenness, priors.unevenness**2]
-    a = np.array(shapes)[:, None]
-    lengths, first = np.maximum(runs.gaps - 0.5, 0), np.abs(leads - 0.5)
-    powers = (lengths ** a[..., None]).sum(axis=1) + known * first**a
-    log_lengths = np.log(lengths + (lengths == 0)).sum(axis=0) + known * np.log(first)
-    odds = (gaps - 1) * np.log(a) + (a - 1) * log_lengths + math.log(priors.uneven / len(shapes))
-    odds += gaps * np.log((total - gaps / 2) / np.maximum(powers, _TINY))
-    # The serials are then worth as many random ones as would leave the same gap beyond them.
-    worth = [[2 * math.gamma(1 + 1 / each) ** 2 / math.gamma(1 + 2 / each)] for each in shapes]
-    uneven = even._replace(shape=1 + (gaps - 1) * np.array(worth))
-    return (logs, leads, 0, *even), (logs + odds, leads, uneven.shape - known, *uneven)
+    # Under uneven sampling, only the gaps near an open end tell how much lies beyond it.
+    near = np.clip(count, 1, priors.window)
+    odds, bottom, top = _drift(runs, near, priors.window)
+    reach = np.maximum(np.where(known, top, (bottom + top) / 2), near)
+    uneven = Components.of_run(reach + even.ends, near, even.ends)._replace(least=even.least)
+    draws = np.minimum(near * total / reach, gaps)
+    odds += math.log(priors.uneven)
+    return (logs, leads, 0, *even), (logs + odds, leads, draws - known, *uneven)
+
+
+def _drift(runs: Runs, near: Floats, window: int) -> tuple[Floats, Floats, Floats]:
+    """Return the log odds that the chance of being seen drifts along the run.
+
+    After c gaps that total t, the next has the Lomax density c t^c / (t + gap)^(c + 1). Even
+    sampling predicts each gap from all before it, and drift from the last `window` alone. The
+    totals of the lowest and the highest `near` gaps follow.
+    """
+    gaps = runs.in_order
+    counts, totals = both = np.array([_sums(gaps > 0), _sums(gaps)])
+    recent = both - both[:, np.maximum(np.arange(len(counts)) - window, 0)]
+    c, t = np.array([recent, both]).swapaxes(0, 1)[:, :, :-1]
+    logs = np.where(c * gaps, np.log(c / (t + gaps)) - c * np.log1p(gaps / t), 0).sum(axis=1)
+    lowest, rest = ((totals * (counts <= most)).max(axis=0) for most in (near, runs.inner - near))
+    return logs[0] - logs[1], lowest, runs.span - rest
 
 
 class Splits:
@@ -185,12 +199,8 @@ class Splits:
         run = Components.of_run(self._runs.span + np.maximum(self._lead, 1), draws, 1 - _PLAIN)
         return logs, self._lead, draws - _PLAIN, *run
 
-    def blocks(self) -> tuple[Kind, Kind]:
-        """Return the readings as blocks with a hole in each wide gap, and as one run all the same.
-
-        No count of gaps can tell holes from stretches that were issued but are seldom listed.
-        Those are likelier the less of the range they take up.
-        """
+    def blocks(self) -> Kind:
+        """Return the readings as blocks, with a hole in each wide gap."""
         priors, runs, wide = self._priors, self._runs, self._wide
         # A gap with a hole also holds the ends of two blocks.
         gaps, inside = self._narrow + _PLAIN, self._within + self._lead
@@ -207,10 +217,6 @@ class Splits:
         unseen = inside - gaps + beyond + 0.5
         variance = (beyond / unseen) ** 2 * (variance + 1 / ends + 1 / beyond)
         variance += (priors.hole_error * (wide + 1) / (runs.inner + 1)) ** 2
-        covered = runs.span + np.maximum(self._lead, 1)
-        used = np.minimum((unseen + runs.inner) / covered, 1)
-        unlisted, (draws,) = _merge(logs + np.log(used**2), _BINS[:1], wide + _PLAIN)
-        run = Components.of_run(covered, np.maximum(draws, 1), 1 - _PLAIN)
         # Series in blocks are seldom tiny or huge: the log of their count has a normal factor.
         surprise = np.log(priors.block_count / (unseen + runs.inner))
         joint = variance + priors.count_spread**2
@@ -221,7 +227,7 @@ class Splits:
         bins = _BINS[: _BINS.searchsorted(len(wide))]
         logs, (wide, centre, square) = _merge(logs, bins, wide, centre, square)
         count = Components.of_moments(runs.inner + 1, centre, np.sqrt(np.abs(square - centre**2)))
-        return (unlisted, self._lead, draws - _PLAIN, *run), (logs, self._lead, wide, *count)
+        return logs, self._lead, wide, *count
 
     def _spacing(self, gaps: Floats, total: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the log evidence of all gaps, the mean gap in blocks, and the variance of its log.
@@ -249,7 +255,7 @@ class Splits:
         return holed * logs + known * log_even(some, total), spacing, 1 / precision
 
 
-def _sums(values: Floats) -> Floats:
+def _sums(values: Any) -> Floats:
     """Return the sums of the first 0, 1, 2... of `values`."""
     return np.concatenate([np.zeros((1, *values.shape[1:])), values.cumsum(axis=0)])
 

@@ -1,12 +1,14 @@
 """Serial numbers as they were read, before any numbering is inferred from them."""
 
+import copy
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from headcount._core.questions import Question
+from headcount._inference.evidence import Evidence
 from headcount._serials.model.priors import Beliefs
 
 First = int | Literal["unknown"] | None
@@ -62,7 +64,7 @@ class Sample(NamedTuple):
     """What would settle a doubt about how they were read."""
 
 
-class Draws(Protocol):
+class Draws(Evidence):
     """What the model needs of one independent sample. `Serials` describes each member."""
 
     values: SerialArray
@@ -76,8 +78,17 @@ class Draws(Protocol):
     complete: bool
     label: str
     beliefs: Beliefs | None
-    things: bool
+    things: bool = False
+    _listed: SerialArray
 
     @property
-    def counts(self) -> NDArray[np.intp]: ...
-    def of_things(self) -> Self: ...
+    def counts(self) -> NDArray[np.intp]:
+        """How often each of the `values` is listed."""
+        return np.diff(np.searchsorted(self._listed, self.values, side="right"), prepend=0)
+
+    def of_things(self) -> Self:
+        """Return the sample as evidence on how many things bear a number, as in `in_use`."""
+        other = copy.copy(self)
+        vars(other).update(things=True)
+        vars(other).pop("_likelihood", None)
+        return other

@@ -26,7 +26,8 @@ def common_step(serials: Sequence[int]) -> int:
         return common
     starts = range(0, len(serials) - _BATCH + 1, _BATCH)
     divisors = sorted([math.gcd(*gaps[at : at + _BATCH - 1]) for at in starts])
-    if (step := divisors[(len(divisors) - 1) // 2]) > common:
+    # Most batches have the step as a divisor, and some of them a multiple of it by chance.
+    for step in sorted(set(divisors[: (len(divisors) + 1) // 2]) - {common}, reverse=True):
         offsets = sorted([serial % step for serial in serials])
         if offsets.count(offsets[len(offsets) // 2]) >= len(serials) - len(divisors) // 2 - 1:
             return step

@@ -28,11 +28,9 @@ from headcount._serials.model.sample import First, SerialArray
 from headcount._serials.model.steps import HEAD, common_step, round_unit
 from headcount._serials.model.subsets import Lattice
 
-EVEN, CLUMPED, HOLED, LAST = range(4)
+EVEN, UNEVEN, CLUMPED, HOLED, LAST = range(5)
 """The kinds of reading. In the last, the highest serial is the last number."""
-_KINDS = EVEN, CLUMPED, CLUMPED, CLUMPED, HOLED
-"""Of an even run, an uneven one, tight clumps, stretches seldom listed, and blocks."""
-_MODEL_OF = LATE, CLUMPS, BLOCKS
+_MODEL_OF = LATE, CLUMPS, CLUMPS, BLOCKS
 _NEGLIGIBLE = 0.003
 """Readings with less probability are dropped. They could move no interval by much."""
 _IMPOSSIBLE = -1e300
@@ -196,7 +194,8 @@ class Weighed:
         place = np.arange(len(gaps))[:, None]
         gaps *= (place >= below) & (place[::-1] >= above)
         order = np.argsort(-gaps, axis=0, kind="stable")
-        gaps, after = gaps[order, np.arange(len(sample))], serials[sample, order + 1]
+        in_order, gaps = gaps, gaps[order, np.arange(len(sample))]
+        after = serials[sample, order + 1]
         if isinstance(origin, np.ndarray):
             origin = origin[np.array(rows)[sample]]
         lead = (np.maximum(lowest - origin, -1) // step + 1).astype(float) * (first != "unknown")
@@ -204,16 +203,16 @@ class Weighed:
             lead[lowest == 0] = 1  # A serial 0 shows that a plain series starts there.
         aside = below + above
         log_gaps, inner = np.log(np.maximum(gaps, 1)), len(gaps) - aside * 1.0
-        runs = Runs(gaps, log_gaps, after, lowest, step, lead, inner, gaps.sum(axis=0))
+        runs = Runs(gaps, log_gaps, after, lowest, step, lead, inner, gaps.sum(axis=0), in_order)
         starts = Starts(runs, priors, rounds=first is None)
         splits = Splits(runs, starts, priors)
-        found = *one_run(runs, starts, priors), splits.clumps(), *splits.blocks()
+        found = *one_run(runs, starts, priors), splits.clumps(), splits.blocks()
 
         log_kinds, log_strays, log_steps = _log_priors(self.beliefs, stated)
         columns = sum(each[0].size for each in found) // len(sample)
         cells = np.empty((len(Table._fields), columns, len(sample)))
         table, at = Table(*cells), 0
-        for kind, (log_evidence, *fields) in zip(_KINDS, found, strict=True):
+        for kind, (log_evidence, *fields) in enumerate(found):
             log_evidence[0] += log_kinds[kind][0]
             log_evidence[1:] += log_kinds[kind][1]
             width = log_evidence.size // len(sample)
@@ -298,9 +297,13 @@ class Weighed:
         priors = self.beliefs.priors
         if self._stated.gaps is False or not priors.skips:
             return Readings(rows, cells)
-        seen = self.subsets.gaps[cells[0].astype(int)] + 1
-        centre, spread = Table(*cells).components.moments(seen)
-        losses = priors.skip_size * _LOSSES[:, None]
+        table = Table(*cells)
+        kept = Subsets(*np.array(self.subsets)[:, table.subset.astype(int)])
+        centre, spread = table.components.moments(seen := kept.gaps + 1)
+        # Uneven gaps may be uneven use as well as uneven sampling, so they allow for more skips.
+        excess = pretest.moran(np.maximum(kept.gaps, 1), np.maximum(kept.span, 1), kept.log_gaps)
+        excess = np.maximum(excess - np.euler_gamma, 0) * (table.kind == UNEVEN)
+        losses = (priors.skip_size + excess) * _LOSSES[:, None]
         cells = np.repeat(cells[:, None], 1 + len(losses), axis=1)
         thinned = Components.of_moments(seen, centre - losses, np.hypot(spread, losses / 2))
         for row, values in zip(cells[-5:, 1:], thinned, strict=True):
@@ -346,8 +349,8 @@ def _log_priors(beliefs: Beliefs, stated: Stated) -> tuple[Any, Any, Any]:
     else:
         run = block = (0, 1) if stated.first == "unknown" else (1, 0)
     whole = plain + late + blocks + clumps
-    kinds = [(plain + late, run), (clumps, run), (blocks, block)]
-    allowed = [not stated.gaps, not stated.gaps, stated.gaps is not False]
+    kinds = [(plain + late, run), (clumps, run), (clumps, run), (blocks, block)]
+    allowed = [*[not stated.gaps] * HOLED, stated.gaps is not False]
     rows = [
         [may * weight / whole * each for each in starts]
         for may, (weight, starts) in zip(allowed, kinds, strict=True)
