@@ -16,7 +16,7 @@ import pytest
 import headcount as hc
 from headcount._groups.reader.grouped import GroupedTable
 from headcount._serials.reader.formats import SerialFormat
-from headcount._tables.sources import open_source, records
+from headcount._tables.sources import base, open_source
 
 ENGINES = {
     "pandas": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
@@ -34,7 +34,7 @@ def test_engines_agree(untidy, job, engine):
 
 @pytest.mark.parametrize("large", [False, True])
 def test_files_and_globs_agree_with_frames(untidy, job, large, tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "LARGE_BYTES", 0 if large else 2**20)
+    monkeypatch.setattr(base, "LARGE_BYTES", 0 if large else 2**20)
     for part, rows in enumerate([untidy[:100], untidy[100:]]):
         pyarrow.parquet.write_table(rows, tmp_path / f"{part}.parquet")
         pyarrow.csv.write_csv(rows, tmp_path / f"{part}.csv")

@@ -11,7 +11,7 @@ import pytest
 
 from headcount import InputError, estimate, estimate_groups
 from headcount._serials.reader import frames as serial_frames
-from headcount._tables.sources import base, open_source, records
+from headcount._tables.sources import base, open_source
 from headcount._tables.sources.engine import to_lists
 from reading import read_series
 
@@ -23,7 +23,7 @@ TABLE = "tank,town\n30,Zürich\n1204,Köln\n600,Genève\n"
 def save(request, tmp_path, monkeypatch):
     """Write a file, whose serials are read by Python or, as a large one's are, by DuckDB."""
     if request.param == "large":
-        monkeypatch.setattr(records, "LARGE_BYTES", 0)
+        monkeypatch.setattr(base, "LARGE_BYTES", 0)
 
     def save(content, name="seen.csv"):
         path = tmp_path / name

@@ -4,11 +4,13 @@ import datetime as dt
 import gc
 import gzip
 import io
+import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import odf.opendocument
 import odf.table
@@ -22,6 +24,7 @@ import xlwt
 import headcount as hc
 from headcount._tables.sources import open_source
 
+FILES = Path(__file__).parent / "files"
 TABLE = pd.DataFrame({"serial": [30, 600, 1204], "town": ["Zürich", "Köln", "Genève"]})
 
 
@@ -49,11 +52,18 @@ def excel(engine):
     return write
 
 
+def saved(name):
+    return lambda path: shutil.copy(FILES / name, path)
+
+
 WRITERS = {
     "CSV": lambda path: TABLE.to_csv(path, index=False),
     "TSV in UTF-16": lambda path: TABLE.to_csv(path, sep="\t", encoding="utf-16"),
     "gzip": lambda path: TABLE.to_csv(path, sep=";", compression="gzip"),
     "between spaces": lambda path: path.write_text(TABLE.assign(crew=5).to_string(index=False)),
+    "write.table from R": saved("write_table.txt"),
+    "write.table from R, tabs": saved("write_table_tabs.txt"),
+    "write.table from R, no quotes": saved("write_table_bare.txt"),
     "write.table": lambda path: TABLE.set_axis(["1", "2", "3"]).to_csv(
         path, sep=" ", quoting=2, index_label=False
     ),
@@ -103,6 +113,32 @@ def test_a_strict_workbook_keeps_its_formats():
     assert open_source(strict.getvalue()).sample == {"date": ["2025-03"]}
 
 
+def test_a_strict_workbook_from_elsewhere_has_months():
+    sample = open_source(FILES / "months_strict.xlsx").sample
+    assert sample["date"] == [f"2024-{month:02}" for month in range(1, 9)]
+
+
+def test_the_answer_says_what_is_not_seen_in_an_old_workbook(tmp_path):
+    for name, warned in ("xls", True), ("xlsx", False), ("ods", False):
+        WRITERS[name](path := tmp_path / name)
+        seen = " ".join(hc.Serials.from_file(path).account().seen)
+        assert ("Hidden rows and number formats are not seen" in seen) == warned
+
+
+@pytest.mark.parametrize(
+    ("shown", "read"),
+    [("Mar 25", "2025-03"), ("03/2025", "2025-03"), ("2025", "2025"), ("1 Mar", "2025-03-01")],
+)
+def test_a_date_in_opendocument_has_the_precision_that_it_shows(shown, read):
+    book, table = odf.opendocument.OpenDocumentSpreadsheet(), odf.table.Table(name="Seen")
+    book.spreadsheet.addElement(table)
+    table.addElement(row := odf.table.TableRow())
+    row.addElement(cell := odf.table.TableCell(valuetype="date", datevalue="2025-03-01"))
+    cell.addElement(odf.text.P(text=shown))
+    book.write(content := io.BytesIO())
+    assert open_source(content.getvalue()).sample == {"column 1": [read]}
+
+
 def test_opendocument_is_read_as_it_looks():
     book, table = odf.opendocument.OpenDocumentSpreadsheet(), odf.table.Table(name="Seen")
     book.spreadsheet.addElement(table)
@@ -130,9 +166,8 @@ def test_opendocument_is_read_as_it_looks():
 
 
 def test_a_locked_workbook_is_called_that():
-    content = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le")
     with pytest.raises(hc.InputError, match="locked with a password"):
-        hc.Serials.from_file(content)
+        hc.Serials.from_file(FILES / "locked.xlsx")
 
 
 @pytest.mark.parametrize("rows", [3, 300_000])
@@ -164,7 +199,7 @@ def test_threads_share_nothing():
 
 
 def test_a_small_file_needs_no_engine(tmp_path):
-    for name in "CSV", "ods", "xlsx":
+    for name in "CSV", "JSON", "JSON Lines", "ods", "xlsx":
         WRITERS[name](tmp_path / name)
     code = """
 import sys, headcount

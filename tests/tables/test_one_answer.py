@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import headcount
-from headcount._tables.sources import open_source, records
+from headcount._tables.sources import base, open_source
 
 ROWS = 40
 CITIES = ["Köln", "Ko\u0308ln", "KÖLN ", "Straße", "STRASSE", "São  Paulo", "NA", None]
@@ -66,7 +66,7 @@ def every_form(table, folder):
         name: [cell and str(cell) for cell in table[name]] for name in ("seen", "long")
     }
     rows = [list(texts), *zip(*texts.values(), strict=True)]
-    for name, padding in [("small.csv", 0), ("large.csv", records.LARGE_BYTES // ROWS)]:
+    for name, padding in [("small.csv", 0), ("large.csv", base.LARGE_BYTES // ROWS)]:
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
             padded = ([*row, "x" * padding] for row in rows[1:])
             csv.writer(file).writerows([[*rows[0], "padding"], *padded] if padding else rows)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import csv
 import re
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from headcount._core.errors import InputError
 from headcount._tables.scratch import Scratch
@@ -25,6 +27,23 @@ MAX_LINE_BYTES = 2_000_000
 
 class EngineError(InputError):
     """Data that DuckDB could not read."""
+
+
+class Dialect(NamedTuple):
+    """How a CSV file is written, with the number of rows to `skip` above its data."""
+
+    names: list[str]
+    separator: str = ","
+    line_end: str = r"\r\n"
+    skip: int = 0
+    quoted: bool = True
+
+
+class Csv(NamedTuple):
+    """A file so plain that DuckDB can read it as it is."""
+
+    path: Path
+    dialect: Dialect
 
 
 def connect(scratch: Scratch | None = None) -> DuckDBPyConnection:
@@ -64,13 +83,45 @@ def sql_paths(paths: Iterable[Path]) -> str:
     return f"[{', '.join(map(sql_text, escaped))}]"
 
 
-def csv_options(names: Iterable[str], separator: str, line_end: str) -> str:
-    """Return the options that make DuckDB read these columns as text, and guess nothing."""
-    columns = ", ".join(f"{sql_text(name)}: 'VARCHAR'" for name in names)
-    return (
-        f"columns={{{columns}}}, delim={sql_text(separator)}, new_line='{line_end}', quote='\"', "
-        "escape='\"', header=false, auto_detect=false, hive_partitioning=false, compression='none'"
-    )
+def stacked(
+    parts: Iterable[Csv | Iterable[list[str]]], names: list[str], scratch: Scratch
+) -> LazyFrame[Any]:
+    """Return one table of text from files and from rows, which DuckDB takes only from a file."""
+    import narwhals as nw
+
+    connection, queries = connect(scratch), list[str]()
+    for dialect, alike in groupby(parts, lambda part: isinstance(part, Csv) and part.dialect):
+        files: list[Any] = list(alike)
+        if dialect:
+            queries.append(_scan([each.path for each in files], dialect))
+            continue
+        copy = scratch.path()
+        with copy.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            csv.writer(file).writerows(chain.from_iterable(files))
+        table = f"cells{len(queries)}"
+        connection.execute(f"CREATE TEMP TABLE {table} AS {_scan([copy], Dialect(names))}")
+        queries.append(f"FROM {table}")
+        copy.unlink()
+    selections = (f"SELECT {', '.join(map(sql_name, names))} FROM ({each})" for each in queries)
+    frame: LazyFrame[Any] = nw.from_native(connection.sql(" UNION ALL ".join(selections)))
+    return frame
+
+
+def _scan(paths: Iterable[Path], dialect: Dialect) -> str:
+    """Return a query that guesses nothing, pads short rows, and fails on a cell too many."""
+    names, separator, line_end, skip, quoted = dialect
+    extra = f"c{len(names)}"
+    cells = (f"nullif(trim(c{at}), '') AS {sql_name(name)}" for at, name in enumerate(names))
+    columns = ", ".join(f"c{at}: 'VARCHAR'" for at in range(len(names) + 1))
+    # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
+    return f"""
+        SELECT {", ".join(cells)} FROM read_csv({sql_paths(paths)}, columns={{{columns}}},
+            delim={sql_text(separator)}, new_line='{line_end}', quote='"', escape='"', skip={skip},
+            header=false, auto_detect=false, hive_partitioning=false, compression='none',
+            null_padding=true, parallel={not quoted})
+        WHERE CASE WHEN {extra} IS NULL OR trim({extra}) = '' THEN true ELSE error(
+            'a row has more cells than the header has names: ' || concat_ws(', ', c0, {extra})) END
+    """
 
 
 def exact(relation: DuckDBPyRelation, zone: str = "UTC") -> DuckDBPyRelation:

@@ -1,19 +1,15 @@
 """From names, globs, bytes and streams to plain files that can be read more than once."""
 
-from __future__ import annotations
-
-import codecs
 import glob
 import gzip
 import io
 import os
 import re
 import sys
+from codecs import getincrementaldecoder
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
@@ -22,45 +18,36 @@ from headcount._tables.sources.engine import MAX_LINE_BYTES
 
 CHUNK_BYTES = 1 << 20
 _START_BYTES = 4096
-_GZIP = b"\x1f\x8b"
+_GZIP, _ZIP, _COMPOUND_FILE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#([^/]+)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class File:
-    """Bytes on disk or in memory, what the user calls them, and the sheet named after a #.
+class File(NamedTuple):
+    """A file or its working copy, what the user calls it, and the sheet named after a #.
 
     Once a file is `decoded` it is in UTF-8, and `encoding` is any other that was detected.
     """
 
     name: str
-    content: Path | bytes
+    path: Path
     start: bytes
     size: int
     sheet: str | None = None
     encoding: str | None = None
 
-    def open(self) -> IO[bytes]:
-        """Open the bytes."""
-        content = self.content
-        return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+    @property
+    def is_workbook(self) -> bool:
+        return self.start.startswith((_ZIP, _COMPOUND_FILE))
 
-    def open_text(self, newline: str | None = None, encoding: str = "utf-8-sig") -> IO[str]:
-        """Open the text."""
-        return io.TextIOWrapper(self.open(), encoding, newline=newline)
+    def open_text(self, newline: str | None = None) -> IO[str]:
+        """Open the text of a `decoded` file."""
+        return self.path.open(encoding="utf-8-sig", newline=newline)
 
     def chunks(self) -> Iterator[bytes]:
         """Yield the bytes, many whole lines at a time."""
-        with self.open() as file:
+        with self.path.open("rb") as file:
             while chunk := file.read(min(CHUNK_BYTES, self.size)):
                 yield chunk + file.readline(MAX_LINE_BYTES)
-
-    def path(self, scratch: Scratch) -> Path:
-        """Return where the bytes are on disk, writing them there if need be."""
-        if isinstance(self.content, Path):
-            return self.content
-        (path := scratch.path()).write_bytes(self.content)
-        return path
 
 
 def name_of(data: Any) -> str:
@@ -74,23 +61,20 @@ def name_of(data: Any) -> str:
 def find_files(data: Any, scratch: Scratch) -> list[File]:
     """Return the files that a name, a glob, ``-``, some bytes or an open file stands for."""
     name = name_of(data)
-    if isinstance(data, bytes | bytearray):
-        return [_from_stream(io.BytesIO(data), name, scratch)]
+    if data == "-" and (data := getattr(sys.stdin, "buffer", None)) is None:
+        raise InputError("Standard input is closed. Name a file, or pipe one in.")
     if not isinstance(data, str | os.PathLike):
-        return [_from_stream(data, name, scratch)]
-    if data == "-":
-        if sys.stdin is None:
-            raise InputError("Standard input is closed. Name a file, or pipe one in.")
-        return [_from_stream(sys.stdin.buffer, name, scratch)]
+        stream = io.BytesIO(data) if isinstance(data, bytes | bytearray) else data
+        return [_copied(stream, name, scratch)]
     name, sheet = match.groups() if (match := _SHEET.fullmatch(name)) else (name, None)
     target = os.path.expanduser(name)  # noqa: PTH111 (Path raises for an unknown user)
     if Path(target).is_dir():
         raise InputError(f"{name} is a folder. Name a file, or several: '{Path(name, '*.csv')}'.")
     if Path(target).exists():
-        return [replace(from_path(Path(target), name, scratch), sheet=sheet)]
+        return [from_path(Path(target), name, scratch)._replace(sheet=sheet)]
     matches = sorted(glob.glob(target, recursive=True))  # noqa: PTH207 (it may be absolute)
     if names := list(filter(os.path.isfile, matches)):
-        return [replace(from_path(Path(each), each, scratch), sheet=sheet) for each in names]
+        return [from_path(Path(each), each, scratch)._replace(sheet=sheet) for each in names]
     remedy = "Download it first" if "://" in name else "Check the name and the folder"
     raise InputError(f"There is no file {name!r}. {remedy}.")
 
@@ -102,7 +86,10 @@ def from_path(path: Path, name: str, scratch: Scratch) -> File:
         if not stream.seekable():
             return _copied(stream, name, scratch)
         file = File(name, path, stream.read(_START_BYTES), stream.seek(0, os.SEEK_END))
-    return _unpacked(file, scratch)
+    if not file.start.startswith(_GZIP):
+        return file
+    with gzip.open(path) as packed:
+        return _copied(packed, name, scratch)
 
 
 def decoded(file: File, encoding: str | None, scratch: Scratch) -> File:
@@ -117,8 +104,8 @@ def decoded(file: File, encoding: str | None, scratch: Scratch) -> File:
         if found is None:
             raise InputError(f"{file.name} is not text, a workbook or Parquet. Save it as CSV.")
     try:
-        with file.open_text("", encoding or "") as text:
-            return replace(_copied(text, file.name, scratch), encoding=found)
+        with file.path.open(encoding=encoding, newline="") as text:
+            return _copied(text, file.name, scratch)._replace(encoding=found)
     except (LookupError, UnicodeError):
         raise Question(
             f"{file.name} cannot be read as {encoding}. Which encoding is it in?",
@@ -131,7 +118,7 @@ def _not_utf8(file: File) -> bytes:
     # A NUL is valid UTF-8, but many of them mean UTF-16 or no text at all.
     if file.start.count(0) > len(file.start) / 10:
         return file.start
-    decoder = codecs.getincrementaldecoder("utf-8")()
+    decoder = getincrementaldecoder("utf-8")()
     for chunk in file.chunks():
         try:
             chunk.isascii() or decoder.decode(chunk, final=len(chunk) < CHUNK_BYTES)
@@ -140,34 +127,14 @@ def _not_utf8(file: File) -> bytes:
     return b""
 
 
-def _from_stream(stream: IO[Any], name: str, scratch: Scratch) -> File:
-    """Copy an open file, and leave it where it was, so that it can be read again."""
+def _copied(stream: Any, name: str, scratch: Scratch) -> File:
+    """Copy an open file, and leave it where it was if that is possible. Text becomes UTF-8."""
     check_not_output(stream)
     start = stream.tell() if getattr(stream, "seekable", bool)() else None
-    file = _copied(stream, name, scratch)
+    with (path := scratch.path()).open("wb") as copy:
+        # One call to the system at a time lets a signal through while a pipe stalls.
+        while part := getattr(stream, "read1", stream.read)(CHUNK_BYTES):
+            copy.write(part.encode(errors="replace") if isinstance(part, str) else part)
     if start is not None:
         stream.seek(start)
-    return file
-
-
-def _copied(stream: IO[Any] | gzip.GzipFile, name: str, scratch: Scratch) -> File:
-    """Copy a stream into memory or, if it is long, to disk. Text becomes UTF-8."""
-    # One call to the system at a time lets a signal through while a pipe stalls.
-    reads = iter(lambda: getattr(stream, "read1", stream.read)(CHUNK_BYTES) or None, None)
-    parts = (each.encode(errors="replace") if isinstance(each, str) else each for each in reads)
-    held = bytearray()
-    for part in parts:
-        if len(held := held + part) >= CHUNK_BYTES:
-            break
-    else:
-        return _unpacked(File(name, bytes(held), bytes(held[:_START_BYTES]), len(held)), scratch)
-    with (path := scratch.path()).open("wb") as copy:
-        copy.writelines(chain([held], parts))
     return from_path(path, name, scratch)
-
-
-def _unpacked(file: File, scratch: Scratch) -> File:
-    if not file.start.startswith(_GZIP):
-        return file
-    with file.open() as stream, gzip.open(stream) as packed:
-        return _copied(packed, file.name, scratch)

@@ -21,14 +21,11 @@ from headcount._tables.sources import base, engine
 from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Row, Source
 from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_lists
 from headcount._tables.sources.header import Header, Record, column_names
-from headcount._tables.sources.records import RecordSource
 from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, make_sheet
 from headcount._tables.sources.suspects import is_doubtful
 
 if TYPE_CHECKING:
     from narwhals import LazyFrame
-
-    from headcount._tables.sources.files import File
 
 # Parquet keeps times in UTC. Their zone is a string in the schema that Arrow stores beside them.
 _ZONE = re.compile(
@@ -40,12 +37,13 @@ _ZONE = re.compile(
 class FrameSource(Source):
     """A pandas, Polars, PyArrow, DuckDB or Spark table. Its rows are numbered from 1."""
 
-    large = True
-
-    def __init__(self, frame: LazyFrame[Any], name: str, options: ReadOptions, scratch: Scratch):
-        super().__init__(name, options, scratch)
-        self._frame = frame
-        self.columns = frame.collect_schema().names()
+    def __init__(
+        self, frame: LazyFrame[Any], name: str, options: ReadOptions, scratch: Scratch | None
+    ) -> None:
+        sheet = Sheet(name, Header(frame.collect_schema().names(), 0), list)
+        super().__init__(name, lambda: [sheet], options, scratch)
+        self._frame: LazyFrame[Any] = frame
+        self.large = True
 
     @cached_property
     def sample(self) -> dict[str, list[Any]]:
@@ -54,9 +52,6 @@ class FrameSource(Source):
     def preview(self, start: int = 0, count: int = 100) -> list[Row]:
         records = _records(to_lists(self._frame.head(start + count)))
         return [Row(self.name, *record) for record in records[start:]]
-
-    def frame(self) -> LazyFrame[Any]:
-        return self._frame
 
     def find(self, column: str, cell: Any) -> str:
         import narwhals as nw
@@ -67,17 +62,11 @@ class FrameSource(Source):
         found = to_arrays(self._frame.select(found=(nw.col(column) == value).fill_null(False)))
         return f"row {found['found'].argmax() + 1} of {self.name}"
 
-    def count(self, limit: int) -> int:
-        return count_rows(self._frame.head(limit))
-
     def _cells(self, columns: Sequence[str]) -> dict[str, list[Any]]:
         return _cleaned(self._frame.select(columns))
 
     def _places(self) -> Callable[[], Iterator[tuple[str, int]]]:
         return lambda: ((self.name, index + 1) for index in range(count_rows(self._frame)))
-
-    def _settle(self, columns: Sequence[str]) -> None:
-        """Do nothing: a frame with rows in doubt is opened as a dict."""
 
 
 def open_dict(
@@ -85,7 +74,7 @@ def open_dict(
 ) -> Source:
     """Open a dict that maps each name to a list of cells."""
     sheet = _sheet(columns, name, options or {})
-    return RecordSource(lambda: [sheet], name, options or {}, Scratch())
+    return Source(name, lambda: [sheet], options or {})
 
 
 def open_frame(
@@ -93,7 +82,7 @@ def open_frame(
 ) -> Source:
     """Open a frame. If it has rows to skip, totals or notes, it is read as a dict would be."""
     frame = _as_frame(table)
-    source = FrameSource(frame.lazy(), name, options, scratch or Scratch())
+    source = FrameSource(frame.lazy(), name, options, scratch)
     if options.get("skip_rows"):
         source.check_size(MAX_FETCHED_ROWS)
         return open_dict(to_lists(source.frame()), name, options)
@@ -104,20 +93,17 @@ def open_frame(
         if (rows := source.count(MAX_FETCHED_ROWS)) == MAX_FETCHED_ROWS:
             return source
         head, tail = ([row for row in part if any(row[1])] for part in (head, _tail(frame, rows)))
-        if not (tail and is_doubtful(head, head + tail)):
+        if not (tail and is_doubtful(head, tail)):
             return source
         columns = to_lists(source.frame())
     if not (sheet := _sheet(columns, name, options)).suspects:
         return source
-    return RecordSource(lambda: [sheet], name, options, Scratch())
+    return Source(name, lambda: [sheet], options)
 
 
-def open_parquet(
-    given: Sequence[File], name: str, options: ReadOptions, scratch: Scratch
-) -> Source:
+def open_parquet(paths: list[Path], name: str, options: ReadOptions, scratch: Scratch) -> Source:
     """Open Parquet files as one table, matching their columns by name."""
-    connection = engine.connect(scratch)
-    files = engine.sql_paths(each.path(scratch) for each in given)
+    connection, files = engine.connect(scratch), engine.sql_paths(paths)
     with engine.reading_errors(name):
         schemas = connection.sql(
             "SELECT list(file_name ORDER BY file_name) AS files FROM (SELECT file_name, "

@@ -40,7 +40,8 @@ def find_header(
 ) -> Header:
     """Find the header among the first filled rows, unless its number is `stated`.
 
-    `expected` settles a lone column of words, unless its first word recurs and so is a value.
+    `expected` settles a lone column of words, unless its first word recurs and so is a value. With
+    `row_names`, a header that is one cell short has none above the first column, as R writes it.
 
     Examples
     --------

@@ -5,25 +5,23 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
-from functools import partial
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Unpack
 
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
+from headcount._tables.cells import as_text
 from headcount._tables.options import ReadOptions, checked
 from headcount._tables.scratch import Scratch
+from headcount._tables.sources.base import Source, stem
 
 if TYPE_CHECKING:
-    from headcount._tables.sources.base import Source
     from headcount._tables.sources.files import File
-    from headcount._tables.sources.header import Header
     from headcount._tables.sources.sheets import Sheet
 
 _PARQUET = b"PAR1"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = rb'(\s*(#|//).*\n)*+\s*(\{\s*"|\[\s*[{"]|\[\s*\n)'
+_JSON = rb'(\xef\xbb\xbf)?(\s*(#|//).*\n)*+\s*(\{\s*"|\[\s*[{"]|\[\s*\n)'
 
 
 def open_source(data: Any, **reading: Unpack[ReadOptions]) -> Source:
@@ -32,19 +30,19 @@ def open_source(data: Any, **reading: Unpack[ReadOptions]) -> Source:
     A file's format is told from its content, so that it does not matter what it is called. A
     source is returned as it is, with the options that it was opened with.
     """
-    from headcount._tables.sources import base, frames, records
+    from headcount._tables.sources.frames import open_dict, open_frame
 
     options = checked(reading)
-    if isinstance(data, base.Source):
+    if isinstance(data, Source):
         return data
     given = data if isinstance(data, list | tuple) and data else [data]
     if isinstance(data, Mapping):
-        source = frames.open_dict(data, options=options)
+        source = open_dict(data, options=options)
     elif all(map(_is_file, given)):
         source = _open_files(given, options)
     else:
-        source = frames.open_frame(data, "the table", options)
-    return records.reshaped(source) if {"side_by_side", "fill_down"} & options.keys() else source
+        source = open_frame(data, "the table", options)
+    return _reshaped(source) if {"side_by_side", "fill_down"} & options.keys() else source
 
 
 def _is_file(data: object) -> bool:
@@ -56,40 +54,55 @@ def _is_file(data: object) -> bool:
 def _open_files(given: Sequence[Any], options: ReadOptions) -> Source:
     from headcount._tables.sources.files import decoded, find_files, name_of
     from headcount._tables.sources.frames import open_parquet
-    from headcount._tables.sources.records import RecordSource
+    from headcount._tables.sources.text import Layouts, text_sheet
 
-    name, scratch = listed(list(map(name_of, given)), most=2), Scratch()
+    name, scratch, layouts = listed(list(map(name_of, given)), most=2), Scratch(), Layouts()
     try:
         files = [file for each in given for file in find_files(each, scratch)]
         if all(file.start.startswith(_PARQUET) for file in files):
-            return open_parquet(files, name, options, scratch)
-        files = [
-            file if _is_workbook(file) else decoded(file, options.get("encoding"), scratch)
-            for file in files
-        ]
+            return open_parquet([file.path for file in files], name, options, scratch)
+        encoding = options.get("encoding")
+        files = [file if file.is_workbook else decoded(file, encoding, scratch) for file in files]
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {cause}. Check the file.") from None
-    sheet = partial(_sheet, options, scratch, {})
-    size, text = sum(file.size for file in files), None if _is_workbook(files[0]) else files[0]
-    return RecordSource(lambda: list(map(sheet, files)), name, options, scratch, size, text)
+
+    def sheet(file: File) -> Sheet:
+        if file.is_workbook:
+            from headcount._tables.sources.workbooks import workbook_sheet
+
+            return workbook_sheet(file, options)
+        if re.match(_JSON, file.start):
+            from headcount._tables.sources.json_files import json_sheet
+
+            return json_sheet(file, options, scratch)
+        return text_sheet(file, options, layouts)
+
+    return Source(name, lambda: list(map(sheet, files)), options, scratch, files)
 
 
-def _is_workbook(file: File) -> bool:
-    return file.start.startswith(_WORKBOOKS)
+def _reshaped(source: Source) -> Source:
+    """Fill down the columns that the options name, and stack the blocks that stand side by side.
 
+    A column is in a block if its name recurs once for each. The others belong to every block.
+    """
+    from headcount._tables.sources.header import Header
+    from headcount._tables.sources.sheets import Sheet
 
-def _sheet(
-    options: ReadOptions, scratch: Scratch, layouts: dict[str, tuple[str, Header]], file: File
-) -> Sheet:
-    if _is_workbook(file):
-        from headcount._tables.sources.workbooks import workbook_sheet
-
-        return workbook_sheet(file, options)
-    if re.match(_JSON, file.start.removeprefix(BOM_UTF8)):
-        from headcount._tables.sources.json_files import json_sheet
-
-        return json_sheet(file, options, scratch)
-    from headcount._tables.sources.text import text_sheet
-
-    return text_sheet(file, options, layouts)
+    count, rows = source.options.get("side_by_side") or 1, source.fetch(*source.columns)
+    for name in map(source.column, source.options.get("fill_down", [])):
+        rows[name][:] = accumulate(rows[name], lambda above, cell: above if cell is None else cell)
+    kin = {name: [at for at in source.columns if stem(at) == stem(name)] for name in source.columns}
+    own = [name for name, others in kin.items() if len(others) == count and name == others[0]]
+    if count > 1 and not own:
+        raise InputError(f"No name recurs {count} times among the columns of {source.name}.")
+    names = [name for name in source.columns if name in own or len(kin[name]) != count]
+    records = []
+    for block in range(count):
+        cells = {name: rows[kin[name][block] if name in own else name] for name in names}
+        for at, number in enumerate(rows.numbers):
+            if count == 1 or any(cells[name][at] is not None for name in own):
+                records.append((number, [as_text(cells[name][at]) for name in names]))
+    header, remarks = Header(names, 0), source.remarks()
+    sheet = Sheet(source.name, header, lambda: records, remarks=remarks, questions=source.questions)
+    return Source(source.name, lambda: [sheet], source.options)

@@ -8,8 +8,8 @@ explain that. If chance might, the user is asked.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, filterfalse, pairwise, zip_longest
 from typing import Literal, NamedTuple
@@ -45,19 +45,15 @@ _LONE_WORD = re.compile(r"[^\W\d]{4,}:?(\s|$)")
 Verdict = Literal["data", "out", "ask"]
 
 
-class Use(NamedTuple):
-    """The positions of the columns that hold observations, and of those that take no words."""
-
-    columns: set[int]
-    numeric: set[int]
-
-
 class Suspect(NamedTuple):
-    """A row, what it may be, and what gives the verdict on it."""
+    """A row, what it may be, and what gives the verdict on it.
+
+    That takes the positions of the columns that hold observations, and of those that take no words.
+    """
 
     row: Record
     reason: str
-    verdict: Callable[[Use], Verdict]
+    verdict: Callable[[set[int], set[int]], Verdict]
 
 
 @dataclass
@@ -96,48 +92,45 @@ class _Sum:
         return None
 
 
-@dataclass
 class _Span:
     """Rows that a total may stand for."""
 
-    rows: int = 0
-    sums: defaultdict[int, _Sum] = field(default_factory=lambda: defaultdict(_Sum))
+    def __init__(self) -> None:
+        self.rows, self.sums = 0, defaultdict[int, _Sum](_Sum)
 
 
 class _Match:
     """How a row relates to a span of others, column by column."""
 
-    def __init__(self, cells: list[str], span: _Span, *, labelled: bool, hinted: bool) -> None:
-        self.labelled, self.hinted, self.last = labelled, hinted, False
-        mean, numbers = any(map(_MEAN_WORD.search, cells)), _numbers([cells])
-        self.agree: dict[int, float] = {}
-        self.adds, self.near = set[int](), set[int]()
-        for at, [number] in numbers.items():
+    def __init__(self, row: Record, span: _Span, label: str, hinted: bool, last: bool) -> None:
+        self.row, self.label, self.hinted, self.last = row, label, hinted, last
+        cells, chances = row[1], dict[int, float]()
+        mean, self.near = any(map(_MEAN_WORD.search, cells)), set[int]()
+        for at, [number] in _numbers([cells]).items():
             column = span.sums[at]
             if (chance := column.chance(number, span.rows, mean=mean)) is not None:
-                self.agree[at] = chance
+                chances[at] = chance
             # A number may be near the sum after an edit that a total did not follow.
             if column.nonzero > 1 and 0.9 < number / (column.total or 1) < 1.1:
-                (self.adds if at in self.agree else self.near).add(at)
-        # Counts of the rows are one coincidence, in however many columns.
-        counts = [chance for at, chance in self.agree.items() if at not in self.adds]
-        self.chance = math.prod(self.agree[at] for at in self.adds) * min(counts, default=1)
+                self.near.add(at)
         values = {at for at, cell in enumerate(cells) if has_digit(cell) and not _has_word(cell)}
-        self.others = values - self.agree.keys()
-        self.worded = any(cell[:1].isalpha() for cell in cells)
+        self.agree, self.others = set(chances), values - set(chances)
+        self.adds = self.agree & self.near
+        # Counts of the rows are one coincidence, in however many columns.
+        counts = min((chances[at] for at in self.agree - self.adds), default=1)
+        self.chance = counts * math.prod(chances[at] for at in self.adds)
 
-    def verdict(self, use: Use) -> Verdict:
+    def verdict(self, used: set[int], numeric: set[int]) -> Verdict:
         """Judge the row by the columns that are used."""
-        agree, others = use.columns & self.agree.keys(), use.columns & self.others
-        if others:  # It holds an observation.
-            adds_in_part = use.columns & (self.adds | self.near)
-            return "ask" if self.labelled and self.last and adds_in_part else "data"
-        if self.labelled:
-            if self.chance * _LABELLED < _SURE or (use.numeric and not agree):
+        agree = used & self.agree
+        if used & self.others:  # It holds an observation.
+            return "ask" if self.label and self.last and used & self.near else "data"
+        if self.label:
+            if self.chance * _LABELLED < _SURE or (numeric and not agree):
                 return "out"
             return "ask" if agree else "data"
         # Without a label, it takes sums to be sure, and nothing else that looks like data.
-        bare = not (self.others or self.worded)
+        bare = not (self.others or any(cell[:1].isalpha() for cell in self.row[1]))
         if self.chance < _SURE and agree and agree <= self.adds and bare:
             return "out"
         doubtful = self.chance * (_HINTED if self.hinted else 1) < _DOUBTFUL
@@ -145,67 +138,62 @@ class _Match:
 
     def is_suspect(self) -> bool:
         """Tell whether some choice of columns would make this anything but data."""
-        columns = {*self.agree, *self.near} if self.labelled and self.last else {*self.agree}
-        is_empty = self.labelled and not self.others and not self.agree
-        return is_empty or self.verdict(Use(columns, columns)) != "data"
+        columns = self.agree | self.near if self.label and self.last else self.agree
+        is_empty = bool(self.label) and not self.others and not self.agree
+        return is_empty or self.verdict(columns, columns) != "data"
 
 
 def find_totals(records: Iterable[Record], last: int) -> list[Suspect]:
     """Return the rows that may be totals, among filled rows that end at row `last`."""
-    # A suspect may yet be data, so a later total is also compared with every row.
-    section, whole, every, rest = spans = _Span(), _Span(), _Span(), _Span()
-    found: list[tuple[Record, _Match, str]] = []
+    # The data since the last suspect, and all of it. A suspect may yet be data, so also every row.
+    section, whole, every = _Span(), _Span(), _Span()
+    found, plain, top = list[_Match](), list[list[str]](), None
     names: set[str] = set()  # Labels that also stand on a row of data.
-    first = None
-    for plain, above, row in _candidates(records, last):
-        _add(plain, *spans)
+    for above, row in pairwise(chain([(0, [])], records)):
         label, hinted = _signs(row, above)
-        matches = (_Match(row[1], each, labelled=bool(label), hinted=hinted) for each in spans[:3])
+        if not (label or hinted or row[0] == last or len(plain) == _BATCH):
+            plain.append(row[1])
+            continue
+        _add(plain, section, whole, every)
+        spans, plain = (section, whole, every), []
+        matches = (_Match(row, span, label, hinted, row[0] == last) for span in spans)
         match = min(matches, key=lambda each: (len(each.others), each.chance))
-        match.last = row[0] == last
-        if not every.rows and label:
-            first = row
-            _add([row[1]], section, whole, every)
+        if label and not every.rows:
+            top = match
         elif every.rows and match.is_suspect():
-            found.append((row, match, label))
-            section.rows, section.sums = 0, defaultdict(_Sum)
-            _add([row[1]], every)
+            found.append(match)
+            section = _Span()
         else:
             names.add(label)
-            _add([row[1]], *spans)
-    if first and (match := _Match(first[1], rest, labelled=True, hinted=True)).adds:
-        found.insert(0, (first, match, _signs(first, (0, []))[0]))
+            _add([row[1]], section, whole)
+        _add([row[1]], every)
+    if top and (match := _Match(top.row, whole, top.label, hinted=True, last=False)).adds:
+        found.insert(0, match)
     # Subtotals go on to the end, so a lone count among the data is a coincidence.
-    closed = bool(found) and found[-1][1].last
     return [
-        Suspect(row, "a total", match.verdict)
-        for row, match, label in found
-        if (match.adds or closed) and (match.chance < _SURE or not (label and label in names))
+        Suspect(each.row, "a total", each.verdict)
+        for each in found
+        if (each.adds or found[-1].last) and (each.chance < _SURE or each.label not in names - {""})
     ]
 
 
-def is_doubtful(head: Sequence[Record], ends: Sequence[Record]) -> bool:
-    """Tell from a table's first rows, and those with its last, if it may have totals or notes."""
-    cells = set(chain.from_iterable(cells for _, cells in head))
-    signs = "" in cells or any(map(_has_word, filterfalse(str.isdecimal, cells)))
-    return bool(_may_add_up(ends) or find_notes(ends) or (signs and find_totals(head, head[-1][0])))
-
-
-def _may_add_up(rows: Sequence[Record]) -> bool:
-    """Tell whether the first or the last row could be the total of a table that has `rows`."""
-    *above, (_, last) = rows
-    if _signs(rows[0], (0, []))[0] not in {"", *(cell for row in rows[1:] for cell in row[1])}:
-        return True
+def is_doubtful(head: Sequence[Record], tail: Sequence[Record]) -> bool:
+    """Tell from a table's first and last filled rows whether it may have totals or notes."""
+    *above, (_, last) = rows = [*head, *tail]
     columns = _numbers([cells for _, cells in above])
     # A sum is no less than any part of it, and a count shows only by being far below the rest.
-    if any(
+    adds_up = any(
         number >= sum(columns[at]) > 0 or len(above) <= number < min(columns[at]) / 2
         for at, [number] in _numbers([last]).items()
         if at in columns
-    ):
+    )
+    usual = {"", *(cell for _, cells in rows[1:-3] for cell in cells)}
+    ends = [((0, []), rows[0]), *pairwise(rows[-4:])]
+    if adds_up or find_notes(rows) or any(_signs(row, up)[0] not in usual for up, row in ends):
         return True
-    usual = {cell for _, cells in rows[:-3] for cell in cells}
-    return any(_signs(row, before)[0] not in {"", *usual} for before, row in pairwise(rows[-4:]))
+    cells = set(chain.from_iterable(cells for _, cells in head))
+    signs = "" in cells or any(map(_has_word, filterfalse(str.isdecimal, cells)))
+    return signs and bool(find_totals(head, head[-1][0]))
 
 
 def _add(rows: list[list[str]], *spans: _Span) -> None:
@@ -214,19 +202,6 @@ def _add(rows: list[list[str]], *spans: _Span) -> None:
         span.rows += len(rows)
         for at, numbers in columns.items():
             span.sums[at].add(numbers)
-
-
-def _candidates(
-    records: Iterable[Record], last: int
-) -> Iterator[tuple[list[list[str]], Record, Record]]:
-    """Yield the plain rows since the last candidate for a total, the row above it, and itself."""
-    plain: list[list[str]] = []
-    for above, row in pairwise(chain([(0, [])], records)):
-        if any(_signs(row, above)) or row[0] == last or len(plain) == _BATCH:
-            yield plain, above, row
-            plain = []
-        else:
-            plain.append(row[1])
 
 
 def _signs(row: Record, above: Record) -> tuple[str, bool]:
@@ -282,9 +257,9 @@ def find_notes(rows: Sequence[Record]) -> list[Suspect]:
         return []
     signs = _follows_gap(rows, start) + bool(_MARKED.match(next(filter(None, rows[start][1]))))
 
-    def verdict(cells: list[str], use: Use) -> Verdict:
+    def verdict(cells: list[str], used: set[int], numeric: set[int]) -> Verdict:
         others = [at for at, cell in enumerate(cells) if cell][1:]
-        if signs == 2 or (use.numeric and (signs or use.numeric.isdisjoint(others))):
+        if signs == 2 or (numeric and (signs or numeric.isdisjoint(others))):
             return "out"
         # Among names or messages, a phrase is one more value unless it stands out in other ways.
         return "ask" if signs else "data"

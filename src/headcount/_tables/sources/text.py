@@ -6,10 +6,8 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
@@ -17,10 +15,10 @@ from headcount._tables.lists import WITH_THOUSANDS, AmbiguousListError, split_li
 from headcount._tables.messages import shown
 from headcount._tables.options import ReadOptions
 from headcount._tables.sources.base import SAMPLE_ROWS
-from headcount._tables.sources.engine import MAX_LINE_BYTES, csv_options, sql_name
+from headcount._tables.sources.engine import MAX_LINE_BYTES, Csv, Dialect
 from headcount._tables.sources.files import CHUNK_BYTES, File
 from headcount._tables.sources.header import FIELD, USUAL_NAME, Header, Record, has_digit
-from headcount._tables.sources.sheets import FILES, TAIL_ROWS, Sheet, make_sheet
+from headcount._tables.sources.sheets import TAIL_ROWS, Sheet, header_of, make_sheet
 
 # ASCII's unit separator, which no one types. With it, each line is one cell.
 _NO_SEPARATOR = "\x1f"
@@ -34,14 +32,12 @@ _LOOSE_QUOTE = re.compile(rb'"(?:(?<=[,;\t|\n ] ")| +[,;\t|\r\n])')
 _JUDGED, _TAIL_BYTES = 5000, 1 << 14
 
 Split = Callable[[str], list[str]]
+Layouts = dict[str, tuple[str, Header]]
+"""The separator and the header of the files that start with a header, under that line."""
 
 
-def text_sheet(file: File, options: ReadOptions, layouts: dict[str, tuple[str, Header]]) -> Sheet:
-    """Read a UTF-8 file.
-
-    `layouts` holds the separator and header of the files read so far, under the first line where
-    that was the header. It saves finding them again in each of many files.
-    """
+def text_sheet(file: File, options: ReadOptions, layouts: Layouts) -> Sheet:
+    """Read a UTF-8 file. The `layouts` save judging each of many files that are alike."""
     with file.open_text() as text:
         if (first := text.readline()) in layouts:
             return delimited_sheet(file, options, *layouts[first])
@@ -51,9 +47,10 @@ def text_sheet(file: File, options: ReadOptions, layouts: dict[str, tuple[str, H
         split = re.compile(r"[^\s,;|]+").findall if given else partial(split_line, where=file.name)
         items = [(row, [item]) for row, cells in _split(file, split) for item in cells]
         header = Header(["column 1"], 0 if has_digit(first) else 1)
-        return replace(make_sheet(file.name, lambda: items, options, header), suspects=())
+        return make_sheet(file.name, lambda: items, options, header)._replace(suspects=())
     if cut := _at_spaces if given == "space" else None if given else _drawn_table(lines):
-        return make_sheet(file.name, partial(_split, file, cut), options, row_names=True)
+        header = header_of(file.name, _split(file, cut), options, expected=True, row_names=True)
+        return make_sheet(file.name, partial(_split, file, cut), options, header)
     separator = given or _separator([line[:_JUDGED] for line in lines], file.name)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"{given!r} is no separator. Give a character, tab, space, none or list.")
@@ -73,17 +70,19 @@ def delimited_sheet(
             raise InputError(f"{file.name} has a row of more than 2 MB, which is the limit.")
     records, tail = partial(_records, file, separator), None
     if file.size > _TAIL_BYTES:
-        with file.open() as stream:
+        with file.path.open("rb") as stream:
             stream.seek(-_TAIL_BYTES, os.SEEK_END)
             lines = stream.read().decode(errors="replace").splitlines()[1:]
         tail = _parsed(lines[-TAIL_ROWS:], separator, strict=False)
     elif header is None:  # The rows of a lone small file are kept, but not those of many.
         records = partial(iter, list(records()))
-    expected = file.name.lower().endswith((".csv", ".tsv"))
-    as_r = separator == "\t" or file.start.startswith(b'"')
-    sheet = make_sheet(file.name, records, options, header, tail, expected=expected, row_names=as_r)
+    if header is None:
+        expected = file.name.lower().endswith((".csv", ".tsv"))
+        as_r = separator == "\t" or file.start.startswith(b'"')
+        header = header_of(file.name, records(), options, expected=expected, row_names=as_r)
     remarks = [f"{file.name} was read as {file.encoding}."] if file.encoding else []
-    return replace(sheet, scan=partial(_scan, file, separator, sheet.header), remarks=remarks)
+    sheet = make_sheet(file.name, records, options, header, tail)
+    return sheet._replace(as_csv=partial(_as_csv, file, separator, header), remarks=remarks)
 
 
 def _is_list(lines: list[str], name: str) -> bool:
@@ -207,10 +206,8 @@ def _records(file: File, separator: str) -> Iterator[Record]:
             ) from None
 
 
-def _scan(file: File, separator: str, header: Header) -> tuple[str, Path] | None:
-    """Return the query for the body, if the file has one kind of line end and no loose quotes."""
-    if isinstance(file.content, bytes):
-        return None
+def _as_csv(file: File, separator: str, header: Header) -> Csv | None:
+    """Describe the file for DuckDB, if it has one kind of line end and no loose quotes."""
     quotes, ends, chunk = 0, set(), b""
     for chunk in file.chunks():
         if b"\r" in chunk:
@@ -219,28 +216,15 @@ def _scan(file: File, separator: str, header: Header) -> tuple[str, Path] | None
         elif b"\n" in chunk:
             ends.add(r"\n")
         if b'"' in chunk:
-            # After a byte order mark, DuckDB misses a quote when it skips the first rows.
-            if chunk.startswith(BOM_UTF8 + b'"') and chunk.partition(b"\n")[0].count(b'"') % 2:
-                return None
             quotes += chunk.count(b'"')
             if (b' "' in chunk or b'" ' in chunk) and _LOOSE_QUOTE.search(chunk):
                 return None
-    width = len(header.names)
-    # DuckDB would count empty rows at the end as blanks.
+    # After a byte order mark, DuckDB misses a quote when it skips the first rows.
+    first = file.start.partition(b"\n")[0]
+    missed = first.startswith(BOM_UTF8 + b'"') and first.count(b'"') % 2
+    # It would also count empty rows at the end as blanks.
     last = chunk.removesuffix(b"\n").rpartition(b"\n")[2].removesuffix(b"\r")
-    padded = not last.strip(b' \t,;|"') and (last or width == 1)
-    if quotes % 2 or len(ends) != 1 or "" in ends or padded:
+    padded = not last.strip(b' \t,;|"') and (last or not header.names[1:])
+    if quotes % 2 or len(ends) != 1 or "" in ends or missed or padded:
         return None
-    cells = ", ".join(
-        f"nullif(trim(c{at}), '') AS {sql_name(name)}" for at, name in enumerate(header.names)
-    )
-    # Quotes may hide a line end, and then DuckDB cannot pad short rows in parallel.
-    query = (
-        f"SELECT {cells} FROM read_csv({FILES}, "
-        f"{csv_options([f'c{at}' for at in range(width + 1)], separator, ends.pop())}, "
-        f"skip={header.above}, null_padding=true, parallel={not quotes}) "
-        f"WHERE CASE WHEN c{width} IS NULL OR trim(c{width}) = '' THEN true "
-        f"ELSE error('a row has more cells than the header has names: ' || concat_ws(', ', c0, "
-        f"c{width})) END"
-    )
-    return query, file.content
+    return Csv(file.path, Dialect(header.names, separator, ends.pop(), header.above, quotes > 0))
