@@ -28,7 +28,7 @@ from headcount._serials.api.estimate import estimate
 Method = Literal["serials", "recaptures", "probes", "repeats"]
 Given: TypeAlias = Evidence | Iterable[int | str] | PriorLike | None
 
-_METHODS: dict[type, Method] = {Recaptures: "recaptures", Probes: "probes", Repeats: "repeats"}
+_KINDS: dict[Method, type] = {"recaptures": Recaptures, "probes": Probes, "repeats": Repeats}
 _NARROWEST = 1e-5
 _CREDIBLE = 0.999
 """A guess outside the interval of this probability contradicts what is known."""
@@ -122,8 +122,8 @@ def plan(
     marked = None if marked is None else whole_number(marked, "marked", least=1)
     space = None if space is None else whole_number(space, "space", least=1)
     latest = known.now.evidence[::-1] if known.now else ()
-    usual = _METHODS.get(type(latest[0]), "serials") if latest else "serials"
-    using = using or ("probes" if space else "recaptures" if marked else usual)
+    like_last = (name for name in _KINDS if latest and isinstance(latest[0], _KINDS[name]))
+    using = using or ("probes" if space else "recaptures" if marked else next(like_last, "serials"))
     check_choice(using, "using", get_args(Method))
     if using == "serials":
         study = studies.serials(known, unknown_first)

@@ -18,7 +18,7 @@ _FACTS = "size", "unit", "width", "width_now", "prob", "chance", "kinds", "novel
 @explain.register(Plan)
 def _explain(plan: Plan, prob: float) -> Answer:
     now, belief, sure = plan.known.now, plan.known.belief, percent(plan.chance)
-    so_far, assumed, times = [], [plan.study.assumption], None
+    so_far, assumed, times = list[str](), [plan.study.assumption], None
     if isinstance(plan, DiscoveryPlan):
         goals = [f"have seen {counted(plan.kinds, 'kind')}"] if plan.kinds else []
         if plan.novelty:
