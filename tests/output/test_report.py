@@ -13,7 +13,7 @@ import headcount as hc
 from headcount._core.questions import Choice
 from headcount._core.results import Columns
 from headcount._output.answer import Answer
-from headcount._output.report import as_page
+from headcount._output.text import as_html
 from running import run_command
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -171,4 +171,4 @@ def test_the_report_has_the_second_figure_the_question_the_models_and_the_method
         methods=["By counting."],
     )
     parts = "First.", "Second.", "Which &lt;one&gt;?", "This one", "75%", "By counting."
-    assert re.search(".*".join(map(re.escape, parts)), as_page(answer), re.DOTALL)
+    assert re.search(".*".join(map(re.escape, parts)), as_html(answer), re.DOTALL)

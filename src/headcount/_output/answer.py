@@ -1,25 +1,18 @@
 """The answer: a result put into words, numbers and pictures, ready for any renderer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from headcount._core.questions import Question
 from headcount._core.results import Facts, Result, Table
 from headcount._core.version import VERSION
 from headcount._distributions.base import Distribution
 from headcount._inference.evidence import Evidence
-from headcount._output.figures import Style, add_title, axis_name
+from headcount._inference.posterior import Posterior
+from headcount._output.figures import Axes, Style, add_title, axis_name
 from headcount._output.headline import Headline
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from headcount._inference.posterior import Posterior
-
 
 COUNT_KEYS: Facts = dict.fromkeys(
     "median mean mode mass guess expected_loss missed prior cut_off sensitivity conflict".split()  # noqa: SIM905

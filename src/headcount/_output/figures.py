@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes as Axes
     from matplotlib.axis import Axis
     from matplotlib.figure import Figure, FigureBase
-    from matplotlib.typing import ColorType
+    from matplotlib.typing import ColorType as ColorType
 else:
-    Axes = Any  # Other modules annotate with this, and so do not import Matplotlib.
+    Axes = ColorType = Any  # Other modules annotate with these, and so do not import Matplotlib.
 
 # From Okabe and Ito's palette, whose colours stay distinct to colour-blind readers.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"

@@ -1,34 +1,18 @@
 """The services behind the methods of every result."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from headcount._core.errors import InputError, probability
 from headcount._core.presentation import load_explanations
 from headcount._core.results import FilePath, Result, Table
 from headcount._distributions.base import Distribution
-from headcount._output import explanation
+from headcount._output import explanation, figures
 from headcount._output.answer import Answer, draw, explain
-from headcount._output.figures import (
-    Style,
-    add_legend,
-    add_title,
-    axis_name,
-    choose_fonts,
-    new_axes,
-    plain,
-    unused_colour,
-)
+from headcount._output.figures import Axes, ColorType, Style, plain
 from headcount._output.handover import write_files
-from headcount._output.report import as_fragment
 from headcount._output.strict_json import as_dict
-from headcount._output.text import as_text
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.typing import ColorType
+from headcount._output.text import as_html, as_text
 
 __all__ = ["answer", "explanation", "html", "plot", "report", "summary", "to_dict", "write"]
 
@@ -55,7 +39,7 @@ def to_dict(result: Result, prob: float, unit: str | None, title: str | None) ->
 
 def html(result: Result) -> str:
     """Return the answer for a notebook."""
-    return as_fragment(answer(result, 0.9))
+    return as_html(answer(result, 0.9), "fragment")
 
 
 def plot(
@@ -79,17 +63,17 @@ def plot(
     style = Style(**settings)
     if style.kind is not None and not isinstance(result, Distribution):
         raise InputError(f"kind is {style.kind!r}, but this result has one picture. Leave it out.")
-    axis = axis_name(_text(unit, "unit")) if xlabel is None else plain(xlabel)
+    axis = figures.axis_name(_text(unit, "unit")) if xlabel is None else plain(xlabel)
     label = None if label is None else plain(label)
     prob, title = probability(style.prob), _text(title, "title")
-    ax = new_axes() if ax is None else ax
-    color = unused_colour(ax) if color is None else color
+    ax = figures.new_axes() if ax is None else ax
+    color = figures.unused_colour(ax) if color is None else color
     draw(result, ax, replace(style, prob=prob, label=label, color=color, axis=axis))
     if label and not ax.get_legend():
-        add_legend(ax)
+        figures.add_legend(ax)
     if title:
-        add_title(ax, title)
-    choose_fonts(ax.figure)
+        figures.add_title(ax, title)
+    figures.choose_fonts(ax.figure)
     return ax
 
 

@@ -1,9 +1,7 @@
 """The rows of a table with their intervals: by name, or by rank if they are many."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +10,7 @@ from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.results import Table
 from headcount._core.wording import counted, percent
-from headcount._output.figures import Style, label_numbers, plain
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from headcount._output.figures import Axes, Style, label_numbers, plain
 
 Labels = Mapping[str, NDArray[Any]]
 
@@ -36,7 +31,12 @@ def estimated_rows(table: Table) -> Ints:
 
 
 def draw_rows(
-    table: Table, labels: Labels, prob: float, ax: Axes, style: Style, quantity: str
+    table: Table,
+    labels: Labels,
+    prob: float,
+    ax: Axes,
+    style: Style,
+    quantity: str,
 ) -> None:
     """Draw the columns median, low and high: by name, or by rank if the rows are many."""
     rows = estimated_rows(table)

@@ -13,7 +13,7 @@ from headcount._core.wording import counted, percent
 from headcount._distributions.base import IntervalKind
 from headcount._distributions.beta import Beta
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.curves import Span
+from headcount._output.curves import Curve, Span, draw_curve, draw_together
 from headcount._output.explanation.distribution import (
     KINDS,
     draw_distribution,
@@ -23,7 +23,6 @@ from headcount._output.explanation.distribution import (
 )
 from headcount._output.figures import Style
 from headcount._output.headline import Headline, likely_range, rounding
-from headcount._output.plots import Curve, draw_curve, draw_together
 from headcount._output.rows import draw_rows
 from headcount._proportion.model.pooling import describe_pooling
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
@@ -41,7 +40,7 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
         return explain(Proportions(beta, prob, kind), prob)
     interval = beta.interval(prob, kind)
     seen = beta if isinstance(beta, Proportion) else None
-    sections, pictures, call = [estimates(interval)], [main_picture(interval, _LABEL)], repr(beta)
+    sections, pictures, call = [estimates(interval)], [main_picture(interval)], repr(beta)
     facts = summary_facts(beta, interval) | {"a": beta.a, "b": beta.b}
     facts |= dict.fromkeys(["successes", "trials", "prior"])
     if seen:

@@ -20,7 +20,7 @@ from headcount._output.answer import Answer
 from headcount._output.cells import excerpt
 from headcount._output.figures import picture_bytes
 from headcount._output.handover import ENDINGS, file_bytes
-from headcount._output.report import as_markdown
+from headcount._output.text import as_markdown
 from headcount._request.data import Data
 from headcount._request.declaration import load
 from headcount._request.job import Job, all_options

@@ -1,10 +1,7 @@
 """A one-sided bound, in words and as a picture."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,11 +10,8 @@ from headcount._core.spelling import likely_range_prior
 from headcount._core.wording import percent
 from headcount._inference.bound import Bound
 from headcount._output.answer import COUNT_KEYS, Answer, Picture, Section, draw, explain
-from headcount._output.figures import GREY, Style, label_numbers
+from headcount._output.figures import GREY, Axes, Style, label_numbers
 from headcount._output.headline import Headline
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _REACH = 30
 """The picture runs from the bound divided by this to the bound times this."""
@@ -36,27 +30,16 @@ def _explain(bound: Bound, prob: float) -> Answer:
         f"How well each count explains finding no {bound.missing}. Below "
         f"{percent(1 - bound.prob)} of the best, it is ruled out."
     )
+    advice = [
+        f"None: with no {bound.missing}, the count could be {open_side}.",
+        f"Collect more, or state a likely range with {likely_range_prior()}.",
+    ]
+    parts = {"Estimate": advice, "Seen": account.seen, "Assumed": account.assumed}
+    ends = {"low": bound.low, "high": bound.high}
     return Answer(
         Headline(f"{before}{after}", f"{before} ", after, "count", None, bound.low, bound.high),
-        [
-            Section(
-                "Estimate",
-                [
-                    f"None: with no {bound.missing}, the count could be {open_side}.",
-                    f"Collect more, or state a likely range with {likely_range_prior()}.",
-                ],
-            ),
-            Section("Seen", account.seen),
-            Section("Assumed", account.assumed),
-        ],
-        {
-            **COUNT_KEYS,
-            "low": bound.low,
-            "high": bound.high,
-            "prob": bound.prob,
-            "interval": "one-sided",
-            **account.facts,
-        },
+        [Section(title, sentences) for title, sentences in parts.items()],
+        {**COUNT_KEYS, **ends, "prob": bound.prob, "interval": "one-sided", **account.facts},
         pictures=[Picture(caption, partial(draw, bound))],
         questions=account.questions,
         methods=[

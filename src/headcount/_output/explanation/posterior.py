@@ -1,17 +1,13 @@
 """The posterior of a count, in words and pictures."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, singledispatch
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from headcount._core.arrays import Floats
 from headcount._core.errors import InputError, check_choice
 from headcount._core.presentation import load_explanations
 from headcount._core.wording import listed, number, percent
@@ -22,7 +18,8 @@ from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._inference.conflict import conflict
 from headcount._inference.evidence import Account, Evidence
 from headcount._inference.posterior import Posterior
-from headcount._inference.sensitivity import sensitivity_of, share_cut_off
+from headcount._inference.sensitivity import Sensitivity, sensitivity_of, share_cut_off
+from headcount._output import curves
 from headcount._output.answer import (
     COUNT_KEYS,
     Answer,
@@ -32,22 +29,17 @@ from headcount._output.answer import (
     explain,
     explain_evidence,
 )
-from headcount._output.curves import Span, readable_span, separate_peaks
-from headcount._output.explanation.decisions import draw_loss
 from headcount._output.explanation.distribution import (
     KINDS,
     draw_distribution,
     estimates,
+    explain_decision,
     main_picture,
     summary_facts,
 )
-from headcount._output.explanation.sensitivity import explain_sensitivity
-from headcount._output.figures import Style
+from headcount._output.figures import Axes, Style, plain
 from headcount._output.headline import Headline, headline, rounding
-from headcount._output.plots import Curve, draw_curve, draw_together
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from headcount._output.rows import describe_rows, draw_named, estimated_rows
 
 _NOTABLE_CUT = 0.01
 _SURPRISE = 0.001
@@ -72,18 +64,18 @@ def explain_posterior(
 
     With the `costs` of a unit too high and of a unit too low, give the best guess too.
     """
-    decision = _explain_decision(Decision(posterior, "absolute", *costs)) if costs else Answer("")
+    decision = explain_decision(Decision(posterior, "absolute", *costs)) if costs else Answer("")
     interval = posterior.interval(prob, kind)
     accounts = [observation.account() for observation in posterior.evidence]
     own, prior = _explain_factors(posterior, prob), _explain_prior(posterior, prob)
-    missed = _explain_missed(posterior, prob)
-    contradiction = conflict(posterior)
+    missed, clash = _explain_missed(posterior, prob), conflict(posterior)
     assumed = dict.fromkeys(sentence for each in accounts for sentence in each.assumed)
     if posterior.prior != DEFAULT_PRIOR or not prior.sections:
         assumed[f"The prior is {posterior.prior.describe()}."] = None
     said: list[Account | Answer] = [*accounts, own]
     opened = [each for factor in posterior.factors for each in opening(factor, posterior, interval)]
-    usual = headline(interval, _noun(posterior), quantity=_label(posterior).lower())
+    noun = f"{_unit(posterior)} in all".lstrip() if _is_count(posterior) else ""
+    usual = headline(interval, noun, quantity=_label(posterior).lower())
     first, *lead = opened or [own.headline or usual]
     peaks = [] if opened else list(_peaks(posterior, interval))
     # A median that the first sentence passes over, as it lies between peaks, is only a detail.
@@ -95,46 +87,31 @@ def explain_posterior(
         """Leave sections with figures to the details, if no model fits."""
         return [replace(each, detail=True) if misfit else each for each in sections]
 
+    seen = [sentence for each in accounts for sentence in each.seen]
+    stated = accounts[0].facts if len(accounts) == 1 else {"evidence": [a.facts for a in accounts]}
+    added = {name: at for part in (decision, missed, own, prior) for name, at in part.facts.items()}
     return Answer(
         misfit or first,
         [
-            Section("Warning", list(_warnings(posterior, contradiction, prob))),
+            Section("Warning", list(_warnings(posterior, clash, prob))),
             *figures(Section("Regardless", [str(first)]) if misfit else estimate),
             *figures(Section("Peaks", peaks), *(() if misfit else missed.sections)),
             *decision.sections,
-            Section("Seen", [sentence for each in accounts for sentence in each.seen]),
+            Section("Seen", seen),
             *(each for each in own.sections if not each.detail),
             Section("Assumed", list(assumed)),
             *figures(*prior.sections),
             *figures(Section("Classical", [line for each in accounts for line in each.classical])),
             *(each for each in own.sections if each.detail),
         ],
-        {
-            **COUNT_KEYS,
-            **summary_facts(posterior, interval),
-            **(
-                accounts[0].facts
-                if len(accounts) == 1
-                else {"evidence": [a.facts for a in accounts]}
-            ),
-            **decision.facts,
-            **missed.facts,
-            **own.facts,
-            **prior.facts,
-            "conflict": contradiction,
-        },
-        pictures=[
-            replace(main_picture(interval, ""), draw=partial(_draw_main, interval)),
-            *decision.pictures,
-            *own.pictures,
-            *prior.pictures,
-        ],
+        {**COUNT_KEYS, **summary_facts(posterior, interval), **stated, **added, "conflict": clash},
+        pictures=[main_picture(interval), *decision.pictures, *own.pictures, *prior.pictures],
         call=f"estimate({', '.join(map(repr, posterior.evidence))}, prior={posterior.prior!r})",
         lead=[*(() if misfit else lead), *own.lead],
         questions=[question for each in said for question in each.questions],
         models=posterior.models,
         methods=[
-            *(sentence for each in accounts for sentence in each.seen),
+            *seen,
             *dict.fromkeys(sentence for each in said for sentence in each.methods),
             f"The prior on the count was {posterior.prior.describe()}.",
             "The posterior was summed over every count, without simulation, and is given as its "
@@ -145,9 +122,9 @@ def explain_posterior(
     )
 
 
-def _warnings(posterior: Posterior, contradiction: str | None, prob: float) -> Iterator[str]:
-    if contradiction:
-        yield contradiction
+def _warnings(posterior: Posterior, clash: str | None, prob: float) -> Iterator[str]:
+    if clash:
+        yield clash
     prior, least = posterior.prior, max(factor.lower for factor in posterior.factors)
     # A power law says nothing of scale, so no count surprises it.
     if not isinstance(prior, PowerLaw) and _is_count(posterior) and prior.sf(least - 1) < _SURPRISE:
@@ -158,21 +135,6 @@ def _warnings(posterior: Posterior, contradiction: str | None, prob: float) -> I
     if len(posterior.factors) == 1 and (bound := posterior.factors[0].bound(prob)):
         yield f"With no {bound.missing}, the prior sets this estimate."
         yield f"The data say only that there are {bound.describe()}."
-
-
-def _explain_decision(decision: Decision) -> Answer:
-    guess = decision.best_guess()
-    loss = decision.expected_loss(np.array(float(guess))).item()
-    sentence = (
-        f"If each unit too high costs {number(decision.too_high)} and each too low "
-        f"{number(decision.too_low)}, guess {number(guess)}. The expected cost is {number(loss)}."
-    )
-    return Answer(
-        "",
-        [Section("Decision", [sentence])],
-        {"guess": guess, "expected_loss": loss},
-        pictures=[Picture("What each guess is expected to cost.", partial(draw_loss, decision))],
-    )
 
 
 def _explain_factors(posterior: Posterior, prob: float) -> Answer:
@@ -211,7 +173,7 @@ def _explain_missed(posterior: Posterior, prob: float) -> Answer:
 
 def _peaks(posterior: Posterior, interval: Interval) -> Iterator[str]:
     averaged = any(len(factor.models()) > 1 for factor in posterior.factors)
-    if averaged and (found := separate_peaks(posterior)):
+    if averaged and (found := curves.separate_peaks(posterior)):
         write = rounding(interval)
         places = [f"{write(each.median)} ({each.probability:.0%})" for each in found]
         yield f"There are separate peaks, near {listed(places)}. Counts between them are unlikely."
@@ -222,55 +184,55 @@ def _explain_prior(posterior: Posterior, prob: float) -> Answer:
     # A user's own function may be slow, or undefined outside the prior that came with it.
     if not all(factor.smooth for factor in posterior.factors):
         return Answer("", facts=facts)
-    table, cut_off = sensitivity_of(posterior, prob), share_cut_off(posterior)
-    answer, verdict = explain_sensitivity(table, prob), table.verdict
+    table, cut_off, warning = sensitivity_of(posterior, prob), share_cut_off(posterior), []
+    if cut_off >= _NOTABLE_CUT:
+        warning = [
+            f"The upper bound of {number(posterior.prior.support()[1])} is cutting off the answer.",
+            f"Without it, {percent(cut_off)} of the probability would lie above."
+            if cut_off < 1
+            else "The evidence sets no limit of its own, so another bound gives another answer.",
+        ]
+    answer, verdict = explain(table, prob), table.verdict
     if posterior.prior == DEFAULT_PRIOR:  # It is not among the assumptions, so it is named here.
         verdict = verdict.replace("The prior", "The prior (1/N)", 1)
+    caption = "The prior, and what the evidence made of it."
     return Answer(
         "",
-        [
-            Section("Upper bound", list(_bound_warning(posterior, cut_off))),
-            Section("Sensitivity", [verdict], table),
-        ],
+        [Section("Upper bound", warning), Section("Sensitivity", [verdict], table)],
         facts | {"cut_off": cut_off, "sensitivity": {**answer.facts, "rows": table}},
-        pictures=[
-            *answer.pictures,
-            Picture(
-                "The prior, and what the evidence made of it.",
-                partial(_draw_with_prior, posterior),
-            ),
-        ],
+        pictures=[*answer.pictures, Picture(caption, partial(_draw_with_prior, posterior))],
     )
 
 
-def _bound_warning(posterior: Posterior, cut_off: float) -> Iterator[str]:
-    if cut_off >= _NOTABLE_CUT:
-        bound = number(posterior.prior.support()[1])
-        yield f"The upper bound of {bound} is cutting off the answer."
-        if cut_off < 1:
-            yield f"Without it, {percent(cut_off)} of the probability would lie above."
-        else:
-            yield "The evidence sets no limit of its own, so another bound gives another answer."
+@explain.register(Sensitivity)
+def _explain_sensitivity(table: Sensitivity, prob: float) -> Answer:
+    caption = f"The median and the {percent(table.prob)} interval under each prior."
+    return Answer(
+        table.verdict,
+        facts={"decided_by": table.decided_by, "verdict": table.verdict, "prob": table.prob},
+        table=table,
+        pictures=[Picture(caption, partial(draw, table))],
+    )
+
+
+@draw.register(Sensitivity)
+def _draw_sensitivity(table: Sensitivity, ax: Axes, style: Style) -> None:
+    rows = estimated_rows(table)
+    names = [plain(name).replace(", ", ",\n", 1) for name in table["prior"][rows]]
+    draw_named(table, rows, names, ax, style, "Count")
+    describe_rows(ax, len(rows), len(table), table.prob, "prior")
 
 
 def _is_count(posterior: Posterior) -> bool:
     return isinstance(posterior, CountDistribution)
 
 
-def _noun(posterior: Posterior) -> str:
-    return f"{_unit(posterior)} in all".lstrip() if _is_count(posterior) else ""
-
-
-def _label(posterior: Posterior) -> str:
-    return _unit(posterior).capitalize() or ("Count" if _is_count(posterior) else "Value")
-
-
 def _unit(posterior: Posterior) -> str:
     return next((each.unit for each in (*posterior.evidence, *posterior.factors) if each.unit), "")
 
 
-def _draw_main(interval: Interval, ax: Axes, style: Style) -> None:
-    draw(interval.distribution, ax, replace(style, prob=interval.prob, interval=interval.kind))
+def _label(posterior: Posterior) -> str:
+    return _unit(posterior).capitalize() or ("Count" if _is_count(posterior) else "Value")
 
 
 @draw.register(Posterior)
@@ -294,23 +256,19 @@ def _draw_likelihood(posterior: Posterior, ax: Axes, style: Style) -> None:
     if _is_count(posterior) and all(factor.smooth for factor in posterior.factors):
         with suppress(InputError):
             posterior = posterior.with_prior(DEFAULT_PRIOR)
-    curve = Curve(posterior, posterior.interval(), style, partial(_log_likelihood, posterior))
-    draw_curve(curve, ax, _label(posterior))
 
+    def log_likelihood(n: NDArray[Any]) -> Any:
+        if not _is_count(posterior):
+            return sum(factor.log_likelihood(n.astype(float)) for factor in posterior.factors)
+        origin = posterior.support()[0]  # Offsets tell apart counts that floats cannot.
+        return sum(each.log_shape(origin, (n - origin).astype(float)) for each in posterior.factors)
 
-def _log_likelihood(posterior: Posterior, n: NDArray[Any]) -> Floats:
-    """Return the log likelihood, up to a constant, at values that the posterior allows."""
-    origin, logs = posterior.support()[0], np.zeros(n.size)
-    for factor in posterior.factors:
-        if _is_count(posterior):  # Offsets tell apart counts that floats cannot.
-            logs += factor.log_shape(origin, (n - origin).astype(float))
-        else:
-            logs += factor.log_likelihood(n.astype(float))
-    return logs
+    curve = curves.Curve(posterior, posterior.interval(), style, log_likelihood)
+    curves.draw_curve(curve, ax, _label(posterior))
 
 
 def _draw_with_prior(posterior: Posterior, ax: Axes, style: Style) -> None:
-    first, last, _ = readable_span(posterior, posterior.interval())
+    first, last, _ = curves.readable_span(posterior, posterior.interval())
     prior = posterior.prior
     if not prior.proper:
         first = min(first, max(prior.support()[0], last // 100))
@@ -318,5 +276,6 @@ def _draw_with_prior(posterior: Posterior, ax: Axes, style: Style) -> None:
         first, last = min(first, prior.ppf(0.05)), max(last, prior.ppf(0.95))
     if (log := style.log) is None:
         log = _is_count(posterior) and last > 10 * posterior.ppf(0.75)
-    curves = {f"Prior: {prior.describe()}": prior, "Posterior": posterior}
-    draw_together(curves, ax, Span(max(first, log), last, log), _label(posterior), style)
+    named = {f"Prior: {prior.describe()}": prior, "Posterior": posterior}
+    span = curves.Span(max(first, log), last, log)
+    curves.draw_together(named, ax, span, _label(posterior), style)

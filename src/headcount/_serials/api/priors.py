@@ -10,9 +10,8 @@ from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import Sensitivity, compare_priors, sensitivity_of
-from headcount._output.curves import Span
+from headcount._output.curves import Span, draw_together
 from headcount._output.figures import new_axes
-from headcount._output.plots import draw_together
 from headcount._serials.api.estimate import observations
 
 if TYPE_CHECKING:

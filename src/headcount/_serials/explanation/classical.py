@@ -11,7 +11,7 @@ from headcount._core.errors import check_choice
 from headcount._core.rounding import Rounding
 from headcount._core.wording import listed, number, percent
 from headcount._output.answer import Answer, Picture, Section, draw, explain
-from headcount._output.curves import Span, readable_span
+from headcount._output.curves import Span, draw_together, readable_span
 from headcount._output.explanation.distribution import (
     KINDS,
     draw_distribution,
@@ -20,7 +20,6 @@ from headcount._output.explanation.distribution import (
 )
 from headcount._output.figures import GREY, ORANGE, Style, label_numbers
 from headcount._output.headline import headline, likely_range, rounding
-from headcount._output.plots import draw_together
 from headcount._serials.model.approximation import Approximation
 from headcount._serials.model.classical import Classical
 
