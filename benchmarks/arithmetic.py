@@ -8,7 +8,7 @@ from scipy import stats
 
 import headcount as hc
 from harness import seconds, show, show_speedup
-from headcount._distributions.conversion import as_prior
+from headcount._distributions.priors import as_prior
 
 LEVELS = np.array([0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99])
 SIGNS = {add: "+", sub: "-", mul: "*", truediv: "/"}

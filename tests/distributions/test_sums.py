@@ -8,7 +8,7 @@ from scipy import signal, stats
 
 import headcount as hc
 from contract import Contract
-from headcount._distributions.conversion import as_prior
+from headcount._distributions.priors import as_prior
 from headcount._distributions.sums import Total
 
 LEVELS = np.array([1e-6, 0.001, 0.05, 0.25, 0.5, 0.75, 0.95, 0.999])

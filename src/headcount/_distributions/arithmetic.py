@@ -1,9 +1,13 @@
-"""Sums, differences, products and ratios of distributions, each by the most exact route."""
+"""Sums, differences, products and ratios of distributions, each by the most exact route.
 
-from __future__ import annotations
+Where there is no better one, P(X Y <= z) is the integral of P(X <= z / y) over the distribution of
+Y, and so for the others. Both distribution functions are taken as polylines, and the integral is
+split at the corners of both, so it does not matter which is the narrower.
+"""
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeGuard
 
@@ -13,14 +17,15 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats, apply
 from headcount._core.errors import InputError
 from headcount._core.wording import percent
-from headcount._distributions.base import DiscreteDistribution, Distribution
-from headcount._distributions.conversion import as_prior
+from headcount._distributions import tabulated
+from headcount._distributions.base import Distribution
 from headcount._distributions.counts import CountDistribution, Shifted
-from headcount._distributions.discrete import Discrete, Joint
+from headcount._distributions.discrete import Discrete, DiscreteDistribution, Joint
+from headcount._distributions.priors import as_prior
 from headcount._distributions.sums import MOST_PAIRS, add_counts, combine_lists
-from headcount._distributions.tabulated import TabulatedDensity, TabulatedIntegers, TabulatedJumps
-from headcount._numerics.combination import FARTHEST, SCALING, Polyline, combined_cdf, tabulate
+from headcount._distributions.tabulated import FARTHEST, TabulatedDensity
 from headcount._numerics.convolution import expit
+from headcount._numerics.elementwise import blockwise
 
 _LOG_ODDS = 3 * np.sinh(np.linspace(-3, 3, 576))
 """Where the corners of an operand's polyline are: out to tails of 1e-13."""
@@ -29,6 +34,15 @@ _MOST_JUMPS, _LEAST_JUMP, _NEARLY_ALL = 256, 1e-6, 0.8
 _WIDEST_WHOLE = 1e9
 """Whole numbers that spread more widely are given a density."""
 _DRAWS = 2**16
+_AT_A_TIME = 12
+"""Integrals that are worked out together. Allocating arrays for more would double the time."""
+_SCALING = np.multiply, np.divide
+_INVERSE: dict[np.ufunc, np.ufunc] = {
+    np.add: np.subtract,
+    np.subtract: np.add,
+    np.multiply: np.divide,
+    np.divide: np.multiply,
+}
 
 Operand = Distribution[Any, Any]
 
@@ -128,7 +142,7 @@ def _independent(operation: np.ufunc, first: Operand, second: Operand) -> Operan
     if operation is np.add and _is_count(first) and _is_count(second):
         return add_counts([first, second])
     (a, b), (c, d) = first.support(), second.support()
-    if (a == b == 0 and operation in SCALING) or (c == d == 0 and operation is np.multiply):
+    if (a == b == 0 and operation in _SCALING) or (c == d == 0 and operation is np.multiply):
         return Discrete([0])
     if c == d and isinstance(first, CountDistribution) and operation is np.subtract and c % 1 == 0:
         return Shifted(first, int(c))
@@ -166,9 +180,10 @@ def _as_list(operand: Any) -> Discrete[Any]:
 
 
 class _Outline(NamedTuple):
-    """An operand's polyline, the values at which it jumps, and their probabilities."""
+    """A distribution function through corners, with the values and masses of its jumps."""
 
-    line: Polyline
+    x: Floats
+    cdf: Floats
     values: Floats
     masses: Floats
     whole: bool
@@ -190,8 +205,21 @@ def _outline(operand: Operand) -> _Outline:
         x = np.insert(x, jumps, np.nextafter(values, -np.inf))
         cdf = np.insert(cdf, jumps, cdf[jumps] - masses)
     ends = np.nextafter(x[[0, -1]], [-np.inf, np.inf])
-    line = Polyline(np.r_[ends[0], x, ends[1]], np.r_[0.0, cdf, 1.0])
-    return _Outline(line, values, masses, whole)
+    return _Outline(np.r_[ends[0], x, ends[1]], np.r_[0.0, cdf, 1.0], values, masses, whole)
+
+
+def _combined_cdf(operation: np.ufunc, a: _Outline, b: _Outline, z: Floats) -> Floats:
+    """Return P(operation(X, Y) <= z), for a flat array z without zeros."""
+    z, inverse = z[:, None], _INVERSE[operation]
+    with np.errstate(all="ignore"):
+        crossings = inverse(z, a.x) if operation in (np.add, np.multiply) else operation(a.x, z)
+        corners = np.hstack([np.tile(np.append(b.x, 0.0), (z.size, 1)), crossings])
+        y = np.sort(corners.clip(b.x[0], b.x[-1]), kind="stable")  # It merges the sorted runs.
+        middles = (y[:, 1:] + y[:, :-1]) / 2
+        given_y = np.interp(inverse(z, middles), a.x, a.cdf)
+    if operation in _SCALING:  # A negative factor turns the inequality round.
+        given_y = np.where(np.signbit(middles), 1 - given_y, given_y)
+    return np.asarray(np.vecdot(np.diff(np.interp(y, b.x, b.cdf)), given_y))
 
 
 def _jumps(operation: np.ufunc, a: _Outline, b: _Outline) -> tuple[Floats, Floats]:
@@ -199,7 +227,7 @@ def _jumps(operation: np.ufunc, a: _Outline, b: _Outline) -> tuple[Floats, Float
     values = operation.outer(a.values, b.values).ravel()
     masses = np.outer(a.masses, b.masses).ravel()
     p, q = (each.masses[each.values == 0].sum() for each in (a, b))
-    if operation in SCALING and p + q:  # Zero times anything is zero, even if that has a density.
+    if operation in _SCALING and p + q:  # Zero times anything is zero, even if that has a density.
         values, masses = np.append(values, 0.0), np.append(masses * (values != 0), p + q - p * q)
     distinct, position = np.unique(values[masses > _LEAST_JUMP], return_inverse=True)
     return distinct, np.bincount(position, masses[masses > _LEAST_JUMP]).astype(float)
@@ -211,7 +239,7 @@ def _integrate(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
     (c, d), levels = map(float, second.support()), np.arange(0.5, 8) / 8
     with np.errstate(all="ignore"):
         ends = operation.outer(np.array(first.support(), dtype=float), [c, d or -0.0])
-        body = operation.outer(*(np.interp(levels, *each.line[::-1]) for each in (a, b)))
+        body = operation.outer(*(np.interp(levels, each.cdf, each.x) for each in (a, b)))
     if operation is np.divide and c < 0 < d:
         ends = np.array([-np.inf, np.inf])
     low, high = float(np.nanmin(ends)) + 0.0, float(np.nanmax(ends)) + 0.0
@@ -223,14 +251,15 @@ def _integrate(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
     before, after = np.r_[0, masses.cumsum()], np.r_[masses[::-1].cumsum()[::-1], 0]
 
     def tails(z: Floats) -> Floats:
-        cdf, passed = combined_cdf(operation, a.line, b.line, z), np.searchsorted(jumps, z, "right")
+        cdf = blockwise(partial(_combined_cdf, operation, a, b), z, block=_AT_A_TIME)
+        passed = np.searchsorted(jumps, z, "right")
         return np.array([cdf - before[passed], 1 - cdf - after[passed]])
 
     if low >= 0:  # On so small a scale the axis is logarithmic.
         origin, scale = low - whole, max(low * 1e-12, 1 / FARTHEST)
     else:
         origin, scale = middle, spread or 1.0
-    z, t = tabulate(tails, origin, scale, middle, whole=whole)
+    z, t = tabulated.tabulate(tails, origin, scale, middle, whole=whole)
     if not z.size:
         return Discrete(jumps, masses)
     if jumps.size:
@@ -238,5 +267,5 @@ def _integrate(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
         t, passed = np.interp(knots, z, t), np.searchsorted(jumps, knots, "right")
         below, above = (1 - after[0]) * expit(np.array([t, -t]))
         z, t = knots, np.log(below + before[passed]) - np.log(above + after[passed])
-    kind = TabulatedIntegers if whole else TabulatedJumps if jumps.size else TabulatedDensity
-    return kind(z, t, low, high)
+    kind = tabulated.TabulatedJumps if jumps.size else TabulatedDensity
+    return (tabulated.TabulatedIntegers if whole else kind)(z, t, low, high)

@@ -6,17 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    Generic,
-    Literal,
-    NoReturn,
-    TypeAlias,
-    cast,
-    get_args,
-    overload,
-)
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeAlias, cast, get_args, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,20 +23,18 @@ from headcount._core.arrays import (
     unwrap,
 )
 from headcount._core.errors import InputError, check_choice, probability, whole_number
-from headcount._core.results import Result
+from headcount._core.results import IntervalKind, Result
 from headcount._core.wording import number
 from headcount._distributions.decisions import Decision, Loss
-from headcount._numerics.ties import TIE
+from headcount._numerics.search import TIE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from headcount._distributions.conversion import SciPyDistribution
+    from headcount._distributions.priors import SciPyDistribution
 
-IntervalKind = Literal["equal-tailed", "hdi", "upper"]
-INTERVAL_KINDS = get_args(IntervalKind)
-HDI_GRID, _HDI_STARTS = 65, 8193
-"""How many starts of an interval are compared, if the shortest is then refined and if not."""
+HDI_GRID = 65
+"""How many starts of an interval are compared, before the best is refined."""
 Shape = int | tuple[int, ...]
 Operand: TypeAlias = "Distribution[Any, Any] | Scalar | SciPyDistribution"
 Seed: TypeAlias = "np.random.Generator | int | None"
@@ -56,8 +44,6 @@ Value = TypeVar("Value", bound=float | Floats, default=float, covariant=True)
 """The type of a possible value: `int` for a count, and an array for an array of distributions."""
 Real = TypeVar("Real", bound=float | Floats, default=float, covariant=True)
 """The type of a probability or a moment: `float`, except for an array of distributions."""
-Number = TypeVar("Number", bound=float, default=float, covariant=True)
-"""The type of a possible value of a single distribution."""
 
 
 class Interval(tuple[Value, Value], Generic[Value, Real]):
@@ -276,7 +262,7 @@ class Distribution(Result, ABC, Generic[Value, Real]):
             low, high = self._hdi(prob)
             ends = unwrap(low), unwrap(high)
         else:
-            check_choice(kind, "kind", INTERVAL_KINDS)
+            check_choice(kind, "kind", get_args(IntervalKind))
             ends = self.ppf(0), self.ppf(prob)
         interval: Interval[Value, Real] = Interval(ends)
         interval.prob, interval.kind, interval.distribution = prob, kind, self
@@ -400,54 +386,6 @@ class Distribution(Result, ABC, Generic[Value, Real]):
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cannot set {name!r}: distributions are immutable")
-
-
-class DiscreteDistribution(Distribution[Number]):
-    """A distribution whose single values have probabilities."""
-
-    if TYPE_CHECKING:
-
-        def transform(self, function: Function) -> DiscreteDistribution: ...
-        @overload
-        def __add__(
-            self, other: DiscreteDistribution[Number] | int
-        ) -> DiscreteDistribution[Number]: ...
-        @overload
-        def __add__(self, other: Operand) -> Distribution: ...
-        def __add__(self, other: Any) -> Any: ...
-
-        __radd__ = __add__
-
-    @abstractmethod
-    def _logpmf(self, x: NDArray[Any]) -> Floats:
-        """Return log P(X = x) for a checked array."""
-
-    @overload
-    def logpmf(self, x: Scalar) -> float: ...
-    @overload
-    def logpmf(self, x: Numbers) -> Floats: ...
-    def logpmf(self, x: Scalar | Numbers) -> object:
-        """Return log P(X = x)."""
-        return unwrap(self._logpmf(exact_numbers(x, "x")))
-
-    @overload
-    def pmf(self, x: Scalar) -> float: ...
-    @overload
-    def pmf(self, x: Numbers) -> Floats: ...
-    def pmf(self, x: Scalar | Numbers) -> object:
-        """Return P(X = x)."""
-        return unwrap(np.exp(self.logpmf(x)))
-
-    def _hdi(self, prob: float) -> tuple[ArrayLike, ArrayLike]:
-        starts = np.unique(self._ppf(np.linspace(0, 1 - prob, _HDI_STARTS)))
-        before = np.maximum(self._cdf(starts) - self.pmf(starts), 0)
-        stops = self._ppf(np.minimum(before + prob, 1.0))
-        # Of equally short intervals, the one that holds the most is best.
-        best = ((stops - starts) * (1 - 1e-9 * (self._cdf(stops) - before))).argmin()
-        return starts[best], stops[best]
-
-    def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
-        return np.minimum(self._cdf(high) - self._cdf(low) + self.pmf(low), 1.0)
 
 
 def _log_probability(p: Floats, complement: Floats) -> Floats:

@@ -18,8 +18,7 @@ from headcount._core.errors import InputError
 from headcount._distributions.base import HDI_GRID, Distribution, Real
 from headcount._distributions.monotone import evaluate
 from headcount._numerics.chebyshev import integrate, tail_mean
-from headcount._numerics.minimum import lowest
-from headcount._numerics.search import first_true
+from headcount._numerics.search import first_true, lowest
 
 _DEEPEST = 650.0
 """The depth, or minus log probability, to which a tail is followed: nearly as far as floats go."""

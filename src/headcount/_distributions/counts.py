@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from headcount._core.arrays import Bools, Floats, Function, apply, exact_numbers
 from headcount._core.errors import InputError
-from headcount._distributions.base import HDI_GRID, DiscreteDistribution
+from headcount._distributions.base import HDI_GRID
+from headcount._distributions.discrete import DiscreteDistribution
 from headcount._numerics.convolution import TAIL, CdfTable
 from headcount._numerics.panels import NotANumberError
 from headcount._numerics.rough import LogWeight, extrapolate_past_noise
@@ -204,15 +205,18 @@ class CountDistribution(DiscreteDistribution[int]):
         offsets = np.where(p < 1, 0.0, self._last)
         inside = (p > 0) & (p < 1)
         offsets[inside] = self._quantile_offsets(p[inside])
+        return self._counts(offsets)
+
+    def _counts(self, offsets: Floats) -> NDArray[Any]:
+        """Add `lower` to each offset, in Python's integers if 64 bits are too few."""
         if not offsets.ndim:
             return np.asarray(self._count(offsets.item()))
         if self.lower + offsets.max(initial=0) < 2.0**63:
-            return np.minimum(
-                self.lower + offsets.astype(np.int64), min(self.support()[1], 2**63 - 1)
-            )
-        return np.array(list(map(self._count, offsets.flat)), dtype=object).reshape(p.shape)
+            most = min(self.support()[1], 2**63 - 1)
+            return np.minimum(self.lower + offsets.astype(np.int64), most)
+        return np.array(list(map(self._count, offsets.flat)), dtype=object).reshape(offsets.shape)
 
-    def _hdi(self, prob: float) -> tuple[int, int]:
+    def _hdi_starts(self, prob: float) -> NDArray[Any]:
         def ends(start: Floats) -> Floats:
             reach = self._share(start - 1, above=False) + prob
             return self._sums.quantile(np.minimum(reach, 1 - 2.0**-53))
@@ -231,12 +235,7 @@ class CountDistribution(DiscreteDistribution[int]):
             falls = near[0] == 0 and self._sums.peak() == 0
             middle = 0.0 if falls else first_true(should_move_left, max(low, 1), high, whole=True)
             low, high = max(middle - 3, 0), middle + 3 * (not falls)
-        starts = low + np.arange(min(high, self._last) - low + 1)
-        stops = ends(starts)
-        masses = self._share(stops, above=False) - self._share(starts - 1, above=False)
-        widths = np.where(masses >= prob - 1e-12, stops - starts, np.inf)
-        best = np.lexsort((-masses.round(13), widths))[0]
-        return self._count(starts[best]), self._count(stops[best])
+        return self._counts(low + np.arange(min(high, self._last) - low + 1))
 
 
 class Shifted(CountDistribution):

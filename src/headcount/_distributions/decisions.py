@@ -16,7 +16,7 @@ from headcount._core.errors import InputError, check_choice, real_number
 from headcount._core.results import Result
 from headcount._core.spelling import upper_bound
 from headcount._core.wording import number
-from headcount._numerics.minimum import MIDWAY, first_lowest, lowest
+from headcount._numerics.search import MIDWAY, first_lowest, lowest
 
 if TYPE_CHECKING:
     from headcount._distributions.base import Distribution

@@ -1,19 +1,81 @@
-"""A distribution on a finite list of values."""
+"""Distributions whose single values have probabilities, such as a finite list of them."""
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, cast, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from typing_extensions import TypeVar
 
-from headcount._core.arrays import Floats, Function, Ints, Numbers, apply, numbers, unwrap
+from headcount._core import arrays
+from headcount._core.arrays import Floats, Function, Ints, Numbers, Scalar, apply, numbers, unwrap
 from headcount._core.errors import InputError
 from headcount._core.wording import counted, number
-from headcount._distributions.base import DiscreteDistribution, Number
-from headcount._numerics.ties import TIE, head_needed, tail_allowed
+from headcount._distributions.base import Distribution, Operand
+from headcount._numerics.search import TIE, head_needed, tail_allowed
+
+Number = TypeVar("Number", bound=float, default=float, covariant=True)
+"""The type of a possible value of a single distribution."""
+_HDI_STARTS = 8193
+
+
+class DiscreteDistribution(Distribution[Number]):
+    """A distribution whose single values have probabilities."""
+
+    if TYPE_CHECKING:
+
+        def transform(self, function: Function) -> DiscreteDistribution: ...
+        @overload
+        def __add__(
+            self, other: DiscreteDistribution[Number] | int
+        ) -> DiscreteDistribution[Number]: ...
+        @overload
+        def __add__(self, other: Operand) -> Distribution: ...
+        def __add__(self, other: Any) -> Any: ...
+
+        __radd__ = __add__
+
+    @abstractmethod
+    def _logpmf(self, x: NDArray[Any]) -> Floats:
+        """Return log P(X = x) for a checked array."""
+
+    @overload
+    def logpmf(self, x: Scalar) -> float: ...
+    @overload
+    def logpmf(self, x: Numbers) -> Floats: ...
+    def logpmf(self, x: Scalar | Numbers) -> object:
+        """Return log P(X = x)."""
+        return unwrap(self._logpmf(arrays.exact_numbers(x, "x")))
+
+    @overload
+    def pmf(self, x: Scalar) -> float: ...
+    @overload
+    def pmf(self, x: Numbers) -> Floats: ...
+    def pmf(self, x: Scalar | Numbers) -> object:
+        """Return P(X = x)."""
+        return unwrap(np.exp(self.logpmf(x)))
+
+    def _hdi(self, prob: float) -> tuple[ArrayLike, ArrayLike]:
+        starts = self._hdi_starts(prob)
+        before = np.maximum(self._cdf(starts) - self.pmf(starts), 0)
+        stops = np.maximum(self._ppf(np.minimum(before + prob, 1.0)), starts)
+        masses = self._cdf(stops) - before
+        widths = np.where(masses >= prob - 1e-9, stops - starts, np.inf).astype(float)
+        # Of intervals that are equally short but for rounding, the one that holds the most is best.
+        shortest = widths <= widths.min() + min(1e-9 * widths.min(), 0.5)
+        best = np.where(shortest, masses.round(13), 0).argmax()
+        return starts[best], stops[best]
+
+    def _hdi_starts(self, prob: float) -> NDArray[Any]:
+        """Return the values at which the shortest interval may start."""
+        return np.unique(self._ppf(np.linspace(0, 1 - prob, _HDI_STARTS)))
+
+    def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
+        return np.minimum(self._cdf(high) - self._cdf(low) + self.pmf(low), 1.0)
 
 
 class Discrete(DiscreteDistribution[Number]):
@@ -125,14 +187,8 @@ class Discrete(DiscreteDistribution[Number]):
         from_above = np.searchsorted(-self._after[1:], -tail_allowed(p) * (p < 1))
         return self.values[np.where(p <= 0.5, from_below, from_above)]
 
-    def _hdi(self, prob: float) -> tuple[Number, Number]:
-        stops = np.searchsorted(self._before, head_needed(self._before[:-1] + prob))
-        starts = np.flatnonzero(stops <= self.values.size)
-        stops = np.maximum(stops[starts], starts + 1)
-        widths = (self.values[stops - 1] - self.values[starts]).astype(float)
-        masses = self._before[stops] - self._before[starts]
-        best = np.where(widths <= widths.min() * (1 + 1e-9), masses.round(13), 0).argmax()
-        return unwrap(self.values[starts[best]]), unwrap(self.values[stops[best] - 1])
+    def _hdi_starts(self, prob: float) -> NDArray[Any]:
+        return self.values[self._after[:-1] >= head_needed(prob)]
 
     def describe(self) -> str:
         low, high = map(number, self.support())

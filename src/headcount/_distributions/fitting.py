@@ -1,7 +1,5 @@
 """Priors fitted to the known sizes of similar populations, by discrete maximum likelihood."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Literal
@@ -15,17 +13,12 @@ from headcount._core.spelling import likely_range_prior
 from headcount._core.wording import counted, number
 from headcount._distributions.priors import BoundedPrior, LogNormal, PowerLaw
 
-FAMILIES = ("power", "lognormal")
-
-LEAST_DISTINCT = 3
+_LEAST_DISTINCT = 3
 """With two different sizes or fewer, a log-normal can fit ever better by growing ever narrower."""
-
-LEAST_SPREAD = 1e-6
+_LEAST_SPREAD = 1e-6
 """Of the log sizes. A narrower peak is lost in the rounding of its log density."""
-
 _LOG_EXCESS_RANGE = (-6.0, 8.0)
 """Where to look for log(alpha - 1). Sizes up to 1e100 cannot push it lower."""
-
 _LOG_WIDENING_RANGE = (-2.0, 3.0)
 """Where to look for log(sigma / sd of the log sizes). Any wider is a power law in all but name."""
 
@@ -80,31 +73,27 @@ def fit_prior(
     (291, 1)
     """
     if family is not None:
-        check_choice(family, "family", FAMILIES)
+        check_choice(family, "family", ("power", "lognormal"))
     values = numbers(sizes, "sizes").ravel()
     if (bad := (values < 0) | (values > LARGEST) | (values != np.floor(values))).any():
         raise InputError(
             f"One of the sizes is {values[bad][0]:g}, which is no count. "
             f"Give whole numbers from 0 to {LARGEST:g}."
         )
-    return _fit_sizes(values, family, whole_number(lower, "lower", least=1))
-
-
-def _fit_sizes(sizes: Floats, family: str | None, lower: int) -> PowerLaw | LogNormal:
-    """Fit the named family to the sizes from `lower` up, or else the one with the better BIC."""
-    used = sizes[sizes >= lower]
-    if (distinct := len(np.unique(used))) < LEAST_DISTINCT:
+    lower = whole_number(lower, "lower", least=1)
+    used = values[values >= lower]
+    if (distinct := len(np.unique(used))) < _LEAST_DISTINCT:
         raise InputError(
             f"There {'is' if distinct == 1 else 'are'} {counted(distinct, 'different size')} of "
-            f"{number(lower)} or more, too few to fit a prior to. Give {LEAST_DISTINCT} or more, "
+            f"{number(lower)} or more, too few to fit a prior to. Give {_LEAST_DISTINCT} or more, "
             f"or state a range with {likely_range_prior()}."
         )
-    if np.log(used).std() < LEAST_SPREAD:
+    if np.log(used).std() < _LEAST_SPREAD:
         raise InputError(
             f"The sizes are all but equal, at about {number(used[0])}, so no smooth prior fits "
             "them. List them as the prior instead: Discrete(sizes)."
         )
-    sample = _Sample(used, lower, len(sizes) - len(used))
+    sample = _Sample(used, lower, len(values) - len(used))
     if family is not None:
         return sample.power_law() if family == "power" else sample.log_normal()
     # A power law is a limit of log-normals and so never fits better, but has a parameter fewer.

@@ -1,8 +1,5 @@
 """The sum of independent counts."""
 
-from __future__ import annotations
-
-import heapq
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.counts import CountDistribution
-from headcount._distributions.discrete import Discrete
+from headcount._distributions.discrete import Discrete, DiscreteDistribution
 from headcount._numerics.convolution import CdfTable
 
 MOST_PAIRS = 1_000_000
@@ -114,13 +110,11 @@ class Sum(Total):
     @cached_property
     def cdf_table(self) -> CdfTable:
         # Adding the two narrowest first lets errors pile up over the fewest steps.
-        heap = [(each.knots[-1], i, each) for i, each in enumerate(map(_tabulate, self.terms))]
-        heapq.heapify(heap)
-        while len(heap) > 1:
-            (_, i, first), (_, _, second) = heapq.heappop(heap), heapq.heappop(heap)
-            both = first + second
-            heapq.heappush(heap, (both.knots[-1], i, both))
-        return heap[0][2]
+        tables = list(map(_tabulate, self.terms))
+        while len(tables) > 1:
+            first, second, *others = sorted(tables, key=lambda each: each.knots[-1])
+            tables = [*others, first + second]
+        return tables[0]
 
     def mean(self) -> float:
         return math.fsum(term.mean() for term in self.terms)

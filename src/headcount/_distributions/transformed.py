@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats, Function
 from headcount._core.errors import InputError
 from headcount._core.wording import number
-from headcount._distributions.base import DiscreteDistribution, Distribution
+from headcount._distributions.base import Distribution
 from headcount._distributions.continuous import ContinuousDistribution
-from headcount._distributions.discrete import Discrete
+from headcount._distributions.discrete import Discrete, DiscreteDistribution
 from headcount._distributions.monotone import Monotone, evaluate, name_of
 from headcount._distributions.tabulated import TabulatedJumps
 from headcount._numerics.elementwise import blockwise
-from headcount._numerics.minimum import first_lowest
+from headcount._numerics.search import first_lowest
 
 _BODY = np.union1d(np.linspace(0, 1, 1025)[1:-1], 1 / (1 + np.exp(np.linspace(-27, 27, 257))))
 """The probabilities at whose quantiles a function is examined."""

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import TableLike
 from headcount._core.errors import InputError, probability
 from headcount._core.spelling import option
-from headcount._distributions.conversion import PriorLike, as_prior
-from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._distributions.priors import DEFAULT_PRIOR, PriorLike, as_prior
 from headcount._groups.model.evidence import GroupEvidence
 from headcount._groups.model.numbering import Stated
 from headcount._groups.model.table import SerialGroups

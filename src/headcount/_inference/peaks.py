@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount._distributions.base import DiscreteDistribution
+from headcount._distributions.discrete import DiscreteDistribution
 
 _SLICES = 80
 _DEEP_VALLEY = 2.5

@@ -17,10 +17,10 @@ from headcount._core.errors import InputError
 from headcount._core.results import Columns, Table
 from headcount._core.spelling import likely_range_prior, upper_bound
 from headcount._core.wording import number, percent
-from headcount._distributions.base import DiscreteDistribution, Distribution
-from headcount._distributions.conversion import PriorLike, as_prior
+from headcount._distributions.base import Distribution
 from headcount._distributions.counts import CountDistribution, Shifted
-from headcount._distributions.discrete import Discrete
+from headcount._distributions.discrete import Discrete, DiscreteDistribution
+from headcount._distributions.priors import PriorLike, as_prior
 from headcount._inference.average import Average
 from headcount._inference.evidence import ClosedForm, Evidence, as_evidence
 

@@ -16,7 +16,7 @@ from functools import cached_property
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._numerics.ties import head_needed, tail_allowed
+from headcount._numerics.search import head_needed, tail_allowed
 
 TAIL = 1e-10
 """The probability left off at each end of a table. The upper tail goes on as a power law."""

@@ -1,7 +1,9 @@
-"""Logarithms of factorial ratios that keep their digits where differences of log-gammas do not.
+"""Special functions, above all logarithms of factorial ratios that keep their digits at any size.
 
 ``gammaln(n + k) - gammaln(n)`` is off by 1e-3 at n = 1e12 and by 4 at 1e15. Here the large terms
-of Stirling's formula are cancelled on paper instead, after Loader (2000).
+of Stirling's formula are cancelled on paper instead, after Loader (2000). A binomial or
+hypergeometric log probability is so the deviance of the counts from the expected ones, plus small
+remainders. The counts may be real numbers, which makes both smooth in the size of a population.
 """
 
 import math
@@ -23,6 +25,7 @@ _FEW_FACTORS = 24
 _FEW_TERMS = 20_000
 """And up to so many logarithms in all, one call for them is faster than either."""
 
+_SERIES_BELOW, _TINY = 0.1, 1e-300
 _BELOW_ROUNDING = 60.0
 _LOG_GAMMAS_UP_TO = 1e6
 """Up to here, a difference of log-gammas is right to 1e-9, and faster."""
@@ -72,7 +75,7 @@ def stirling_error(z: Real) -> Real:
     return error
 
 
-def mean_log1p_by_series(u: Real) -> Real:
+def _mean_log1p_by_series(u: Real) -> Real:
     """Return the mean of log1p from 0 to u, (1 + 1/u) log1p(u) - 1, for u near 0."""
     v = u / (2 + u)  # log1p(u) = 2 artanh(v), whose first term cancels exactly.
     return v + (1 + v) * v * v * polynomial(_ARCTANH_SERIES, v * v)
@@ -87,7 +90,7 @@ def _mean_log1p_directly(u: Real) -> Real:
 def log_rising_excess(z: Real, length: Real | float) -> Real:
     """Return log(z (z+1) ... (z+length-1) / z**length), for z > 0 and any real length >= 0."""
     u = length / z
-    mean_log1p = piecewise(u, _ARCTANH_BELOW, mean_log1p_by_series, _mean_log1p_directly)
+    mean_log1p = piecewise(u, _ARCTANH_BELOW, _mean_log1p_by_series, _mean_log1p_directly)
     errors = stirling_error(z + length) - stirling_error(z)
     result: Real = length * mean_log1p - 0.5 * functions_for(u).log1p(u) + errors
     return result
@@ -130,3 +133,55 @@ def log_rising_growth(z: Real | float, length: int, shift: Real) -> Any:
     total += log_rising_excess(z + long, short) - log_rising_excess(z + 0.0 * shift, short)
     total += short * xp.log1p(long / z)
     return total
+
+
+def log_binomial(hits: int, misses: int, hit_rate: Floats, miss_rate: Floats) -> Floats:
+    """Return the log probability of so many hits and misses. The two rates add up to 1."""
+    counts = np.array([[hits], [misses]], dtype=float)
+    excess = counts[0] * miss_rate - counts[1] * hit_rate
+    expected = counts.sum() * np.array([hit_rate, miss_rate])
+    deviance = _deviance(counts, expected, np.array([excess, -excess])).sum(axis=0)
+    result: Floats = _remainder(counts.sum(axis=0)) - _remainder(counts).sum() - deviance
+    return result
+
+
+def log_hypergeometric(
+    both: Floats | int, first_only: Floats | int, second_only: Floats | int, neither: Floats
+) -> Floats:
+    """Return the log probability that two random samples of these sizes overlap in `both`.
+
+    Examples
+    --------
+    Two hands of two cards from a pack of four are the same in one case out of six.
+
+    >>> 1 / np.exp(log_hypergeometric(2, 0, 0, np.array([2.0])))
+    array([6.])
+    """
+    cells = np.array(np.broadcast_arrays(1.0 * both, 1.0 * first_only, 1.0 * second_only, neither))
+    table = cells.reshape(2, 2, -1)
+    rows, columns, total = table.sum(axis=1), table.sum(axis=0), cells.sum(axis=0)
+    excess = cells[0] * (cells[3] / total) - cells[1] * (cells[2] / total)
+    expected = (rows[:, None] / total * columns).reshape(cells.shape)
+    deviance = _deviance(cells, expected, np.array([excess, -excess, -excess, excess]))
+    remainders = _remainder(np.concatenate([rows, columns, cells, [total]]))
+    result: Floats = remainders[:4].sum(axis=0) - remainders[4:].sum(axis=0) - deviance.sum(axis=0)
+    return result
+
+
+def _remainder(x: Floats) -> Floats:
+    """Return log x! - (x log x - x), which is 0 at 0."""
+    x = np.maximum(x, _TINY)
+    remainder: Floats = stirling_error(x + 1) + 0.5 * np.log(2 * math.pi * (x + 1))
+    remainder += x * np.log1p(1 / x) - 1
+    return remainder
+
+
+def _deviance(count: Floats, expected: Floats, excess: Floats) -> Floats:
+    """Return count log(count / expected) - excess, given excess = count - expected."""
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        ratio = count / expected
+        # Where the ratio leaves the range of floats, its logarithm is too large to need digits.
+        log_ratio = np.where(ratio < math.inf, np.log(ratio), np.log(count) - np.log(expected))
+        direct = np.where(count > 0, count * log_ratio, 0.0) - excess
+        series = excess * _mean_log1p_by_series(excess / expected)
+    return np.where(np.abs(excess) < _SERIES_BELOW * (count + expected), series, direct)

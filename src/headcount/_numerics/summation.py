@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from headcount._core.arrays import Floats, Ints
 from headcount._numerics.chebyshev import DEGREE, NODES, TO_SERIES, basis, invert, values_at_nodes
 from headcount._numerics.elementwise import blockwise, distinct
-from headcount._numerics.minimum import lowest_integer
 from headcount._numerics.panels import HORIZON, LARGEST_LOG, cover, panel_sums, running_sums
 from headcount._numerics.rough import LogWeight
-from headcount._numerics.ties import head_needed, tail_allowed
+from headcount._numerics.search import head_needed, lowest_integer, tail_allowed
 
 _SMALLEST_SHARE, _SMALLEST_PART = 1e-18, 1e-5
 """A share of the total, or a part of one panel, that is smaller has too few digits left."""

@@ -28,8 +28,8 @@ from headcount._numerics.elementwise import (
     polynomial,
     settle,
 )
+from headcount._numerics.search import tail_allowed
 from headcount._numerics.special import log_rising_growth
-from headcount._numerics.ties import tail_allowed
 
 _TERMS = 12
 _SERIES_FROM = 30

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._core.wording import number, percent
-from headcount._distributions.base import DiscreteDistribution, Distribution, Interval
+from headcount._distributions.base import Distribution, Interval
 from headcount._distributions.counts import CountDistribution
-from headcount._distributions.discrete import Discrete
+from headcount._distributions.discrete import Discrete, DiscreteDistribution
 from headcount._distributions.tabulated import TabulatedDensity, TabulatedJumps
 from headcount._inference.peaks import Peak, peaks
 from headcount._numerics.convolution import expit

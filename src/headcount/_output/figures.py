@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from headcount._core.results import IntervalKind
 from headcount._core.wording import printable
-from headcount._distributions.base import IntervalKind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes as Axes

@@ -13,9 +13,8 @@ from headcount._core.errors import (
 )
 from headcount._core.spelling import option, spelled
 from headcount._core.wording import number, percent
-from headcount._distributions.conversion import PriorLike, as_prior
 from headcount._distributions.discrete import Discrete
-from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
+from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw, PriorLike, as_prior
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Posterior, combine
 from headcount._plan.model import studies

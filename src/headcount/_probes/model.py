@@ -11,8 +11,7 @@ from headcount._core.rounding import Rounding
 from headcount._core.wording import counted, number
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account, Evidence
-from headcount._numerics.sampling import log_binomial, log_hypergeometric
-from headcount._numerics.special import normal_reach
+from headcount._numerics.special import log_binomial, log_hypergeometric, normal_reach
 
 _FALSE_REFUSALS = 1e-6
 _ORDER = "Give the counts in this order: hits, tries, space."

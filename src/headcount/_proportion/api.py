@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Unpack, overload
 
 from headcount._core.arrays import Floats, Numbers, Scalar, TableLike
-from headcount._distributions.base import IntervalKind
+from headcount._core.results import IntervalKind
 from headcount._distributions.beta import Beta
 from headcount._proportion.model.posterior import FLAT, Proportion, Proportions
 from headcount._proportion.reader import FAILURES, OUTCOME, SUCCESSES, TRIALS, read_trials

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headcount._core.errors import check_choice
+from headcount._core.results import IntervalKind
 from headcount._core.wording import counted, percent
-from headcount._distributions.base import IntervalKind
 from headcount._distributions.beta import Beta
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.curves import Curve, Span, draw_curve, draw_together

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
 from headcount._core.errors import InputError
-from headcount._distributions.base import DiscreteDistribution
+from headcount._distributions.discrete import DiscreteDistribution
 from headcount._distributions.sums import add_counts, mix_counts
 from headcount._groups.model.counters import Evidence, log_readings
 from headcount._groups.model.evidence import FIRST_ROWS, MOST_GROUPS, GroupEvidence

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from headcount._core.errors import InputError, check_choice
 from headcount._core.presentation import load_explanations
+from headcount._core.results import IntervalKind
 from headcount._core.wording import listed, number, percent
-from headcount._distributions.base import Interval, IntervalKind
+from headcount._distributions.base import Interval
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.decisions import Decision
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw

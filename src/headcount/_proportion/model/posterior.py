@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, unwrap
 from headcount._core.errors import InputError
+from headcount._core.results import IntervalKind
 from headcount._core.wording import counted
-from headcount._distributions.base import IntervalKind, Real
+from headcount._distributions.base import Real
 from headcount._distributions.beta import LARGEST, Beta, broadcast
 from headcount._inference.evidence import Account
 from headcount._inference.groups import Groups

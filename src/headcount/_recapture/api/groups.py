@@ -12,8 +12,7 @@ from headcount._core.questions import Question
 from headcount._core.results import IntervalKind
 from headcount._core.spelling import option
 from headcount._distributions.base import Distribution
-from headcount._distributions.conversion import PriorLike, as_prior
-from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._distributions.priors import DEFAULT_PRIOR, PriorLike, as_prior
 from headcount._distributions.sums import add_counts
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account

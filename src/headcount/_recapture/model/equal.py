@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from headcount._core.arrays import Bools, Floats
-from headcount._numerics.sampling import log_hypergeometric
 from headcount._numerics.search import first_true
+from headcount._numerics.special import log_hypergeometric
 from headcount._recapture.model.base import EQUAL, CaptureModel, Expected, TabulatedModel
 from headcount._recapture.model.captures import Captures, Histories
 

@@ -19,8 +19,8 @@ from headcount._core.errors import InputError, real_number, real_or_percent
 from headcount._core.results import Result
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
-from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.beta import Beta
+from headcount._distributions.discrete import DiscreteDistribution
 from headcount._inference.average import model_weights
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account, Evidence

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, overload
 
 from headcount._core.errors import InputError
-from headcount._distributions.base import DiscreteDistribution
-from headcount._distributions.conversion import PriorLike, SciPyDistribution, Weights
-from headcount._distributions.priors import DEFAULT_PRIOR
+from headcount._distributions.discrete import DiscreteDistribution
+from headcount._distributions.priors import DEFAULT_PRIOR, PriorLike, SciPyDistribution, Weights
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Count
 from headcount._serials.api.serials import Serials

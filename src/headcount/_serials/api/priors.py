@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
 from headcount._core.errors import InputError, probability, whole_number
-from headcount._distributions.conversion import PriorLike, as_prior
+from headcount._distributions.priors import PriorLike, as_prior
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import Sensitivity, compare_priors, sensitivity_of

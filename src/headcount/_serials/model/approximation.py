@@ -12,7 +12,7 @@ from headcount._core.errors import InputError
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.priors import PowerLaw
 from headcount._inference.posterior import Posterior
-from headcount._numerics.minimum import lowest_integer
+from headcount._numerics.search import lowest_integer
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.readings import single_block
 

@@ -15,8 +15,7 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats
 from headcount._core.results import Result
-from headcount._numerics.search import first_true
-from headcount._numerics.ties import TIE
+from headcount._numerics.search import TIE, first_true
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.numbering import Numbering
 

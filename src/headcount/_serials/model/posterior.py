@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from headcount._core.errors import InputError
-from headcount._distributions.conversion import PriorLike
+from headcount._distributions.priors import PriorLike
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import Count, CountPosterior, ListPosterior, Posterior, Reading
 from headcount._serials.model.likelihood import MixtureLikelihood, Numbered

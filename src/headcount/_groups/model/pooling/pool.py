@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints, systematic_sample
 from headcount._core.errors import InputError
-from headcount._distributions.base import DiscreteDistribution
 from headcount._distributions.counts import CountDistribution
+from headcount._distributions.discrete import DiscreteDistribution
 from headcount._groups.model.pooling.hierarchy import Hierarchy
 from headcount._groups.model.pooling.posteriors import LogNormals, PooledPrior, Posteriors
 from headcount._groups.model.pooling.summaries import (

@@ -10,8 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from headcount._core.arrays import Floats
-from headcount._distributions.base import DiscreteDistribution
-from headcount._distributions.discrete import Discrete
+from headcount._distributions.discrete import Discrete, DiscreteDistribution
 from headcount._distributions.sums import Total
 from headcount._groups.model.pooling.summaries import SCORE_WEIGHTS, SCORES
 from headcount._groups.model.priors import PRIORS
