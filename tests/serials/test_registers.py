@@ -165,6 +165,29 @@ def test_a_date_code_that_is_not_known_is_asked_about(code):
     assert counters in outcomes("|".join(map(code.format, days.tolist(), counters)))
 
 
+@pytest.mark.parametrize(
+    ("cells", "counters"),
+    [
+        ("03190412|07190877|11190935|01190203|05190490", [412, 877, 935, 203, 490]),
+        ("031841|071987|111893|011920|051849|091915|121866", [41, 87, 93, 20, 49, 15, 66]),
+    ],
+)
+def test_a_few_or_short_date_codes_are_asked_about(cells, counters):
+    assert counters in outcomes(cells)
+
+
+@pytest.mark.parametrize("cells", ["03200412|07200877|11200935", "10012|20045|30007|40033"])
+def test_digits_that_may_be_a_code_or_round_blocks_are_pointed_out(cells):
+    found = read(cells)
+    assert found.serials.tolist() == list(map(int, cells.split("|")))
+    assert "hardly vary" in found.notes[0]
+
+
+def test_a_date_among_many_dated_serials_is_refused():
+    with pytest.raises(InputError, match="is a date"):
+        read("|".join([*(f"2023-05-{7 * at:04}" for at in range(99)), "2023-05-01"]))
+
+
 def test_a_point_may_separate_thousands():
     assert outcomes("1.204|2.317|950") == [[1204, 2317, 950]]
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
 
 # Fewer numbers or fewer digits show no code.
 _FEWEST_NUMBERS = _FEWEST_DIGITS = 5
@@ -23,6 +24,14 @@ _CHANCE = 1e-4
 LINE_NUMBER = re.compile(r"^(\d+)[.):]?\s+(?=\S)")
 # From this many lines, 1 412, 2 877 and so on are too orderly to be thousands.
 _EVIDENTLY_NUMBERED = 5
+
+
+class _Digit(NamedTuple):
+    """The chance that a counter's digit varies as little as this, at a `place` from the right."""
+
+    chance: float
+    place: int
+    has_zero: bool
 
 
 def are_numbered(texts: Sequence[str]) -> bool | None:
@@ -67,11 +76,20 @@ def lettered_code(serials: Sequence[Sequence[str]]) -> re.Pattern[str] | None:
     return re.compile("(.{{{}}})(.{{{}}})".format(*shapes.pop()))
 
 
-def inner_code(numbers: Sequence[str]) -> range:
-    """Return the lengths that the counter could have, if a digit betrays a code in front of it.
+def has_steady_digits(numbers: Sequence[str]) -> bool:
+    """Tell whether the inner digits of these numbers vary less than those of one counter would.
 
     Whatever the digits before it, a counter's next digit may be any of ten. One that takes few
     values after many different beginnings belongs to a code, or opens a counter that restarts.
+    """
+    return math.prod(digit.chance for digit in _inner_digits(numbers)) < _CHANCE
+
+
+def inner_code(numbers: Sequence[str]) -> range:
+    """Return the lengths that the counter could have, if steady digits betray a code before it.
+
+    Blocks that start at round numbers have steady digits too, but those take the value 0. Such a
+    digit counts only alone, and in a number too long for blocks.
 
     Examples
     --------
@@ -80,17 +98,28 @@ def inner_code(numbers: Sequence[str]) -> range:
     >>> bool(inner_code([*(f"{block}0{7 * block}" for block in range(15, 99)), "2900701"]))
     False
     """
+    digits = _inner_digits(numbers)[1:-1]
+    if not digits:
+        return range(0)
+    steadiest, is_long = min(digits), digits[0].place >= 5
+    together = math.prod(digit.chance for digit in digits if not digit.has_zero)
+    is_code = together < _CHANCE or (is_long and steadiest.chance < _CHANCE)
+    return range(steadiest.place if is_code else 0, 1, -1)
+
+
+def _inner_digits(numbers: Sequence[str]) -> list[_Digit]:
     # The longest tenth may be mistyped, and do not set the width.
     width = sorted(map(len, numbers))[len(numbers) * 9 // 10] if numbers else 0
     alike = {each.zfill(width) for each in numbers if each.isdigit() and len(each) <= width}
     # Numbers that are rounded, or go up in steps, have few last digits too.
-    if width < 7 or len({each[-1] for each in alike}) <= 2:
-        return range(0)
-    for at in reversed(range(2, width - 2)):
-        beginnings = len({each[:at] for each in alike})
-        if chance_of_few(len({each[at] for each in alike}), beginnings, 10) < _CHANCE:
-            return range(width - at, 1, -1)
-    return range(0)
+    if len({each[-1] for each in alike}) <= 2:
+        return []
+    digits = []
+    for at in range(1, width - 1):
+        values, beginnings = {each[at] for each in alike}, {each[:at] for each in alike}
+        chance = chance_of_few(len(values), len(beginnings), 10)
+        digits.append(_Digit(chance, width - at, "0" in values))
+    return digits
 
 
 def chance_of_few(kinds: int, draws: int, size: int) -> float:

@@ -138,7 +138,7 @@ class Parts(NamedTuple):
     def numbers(self) -> list[str]:
         return self.pieces[1::2]
 
-    def label(self, counter: int, *, check_digit: bool = False) -> str:
+    def label(self, counter: int, check_digit: bool) -> str:
         """Return all but the number at the place `counter`, and but a check digit at the end."""
         before = "".join(self.pieces[: 2 * counter + 1])
         after = "".join(self.pieces[2 * counter + 2 : -3 if check_digit else None])

@@ -5,21 +5,24 @@ This is the one definition of a serial, for a list, a file and a frame alike.
 
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from headcount._serials.reader import grammar, notes
-from headcount._serials.reader.formats import SerialFormat
+from headcount._core.wording import counted, number
+from headcount._serials.reader import grammar
+from headcount._serials.reader.formats import SerialFormat, count_distinct, offer_patterns
 from headcount._serials.reader.grammar import Serial
 from headcount._serials.reader.inference import Inference
-from headcount._serials.reader.masks import Masks
+from headcount._serials.reader.masks import HIDDEN, Masks
 from headcount._serials.reader.plain import PlainShape
-from headcount._tables.cells import UnreadableError, exact_below, is_blank
+from headcount._tables.cells import UnreadableError, exact_below, is_blank, read_count
+from headcount._tables.messages import shown
 
 # What stands in an array of serials where a value gave none. A serial is never negative. In an
 # engine there are two more: for a masked serial, and for a cell that is left to Python.
@@ -65,7 +68,7 @@ class Notation:
         """The shape of the cells that need only cutting, if there is one."""
         if self.form.base != 10 or (self._inferred and self._inferred.has_code):
             return None
-        if self.form.pattern is not None and self._merged({}):
+        if self._merged({}, {}):
             return None
         return PlainShape.learn(self._surveyed, self._serial, self.form.expression)
 
@@ -91,41 +94,23 @@ class Notation:
                 read.greatest[index] = greatest
         for index in read.faults:
             read.serials[index] = UNREADABLE
-        said = notes.example(self._surveyed) if base == 10 else []
-        said += notes.departures(texts, found, rows, base)
-        if self.form.pattern is not None:
-            said += self._merged({texts[index]: serial for index, serial in found.items()})
-        return read._replace(notes=said)
+        notes = self._inferred.notes if self._inferred else self._merged(texts, found)
+        example = _example(self._surveyed) if base == 10 else []
+        return read._replace(notes=[*example, *_departures(texts, found, rows, base), *notes])
 
     def _read_plain(self, cells: Sequence[Any], read: Readings) -> Iterator[tuple[int, Any]]:
         """Read numbers and text of the plain shape at once, and yield the other cells."""
         plain = self.plain if len(cells) > _FEW else None
-        labels, serials, label_of = read.labels, read.serials, lru_cache(2**16)(self._label)
         for index, cell in enumerate(cells):
             if isinstance(cell, str):
                 if plain and (cut := plain.cut(cell)):
-                    labels[index], serials[index] = cut
-                    continue
-                digits = cell[len(head := cell.rstrip("0123456789")) :]
-                if len(cells) > _FEW and (label := label_of(head, len(digits))):
-                    labels[index], serials[index] = label, int(digits)
+                    read.labels[index], read.serials[index] = cut
                     continue
             elif self.form.pattern is None and not is_blank(cell):
                 with suppress(UnreadableError):
-                    serials[index] = _whole(cell)
+                    read.serials[index] = _whole(cell)
                     continue
             yield index, cell
-
-    def _label(self, head: str, width: int) -> str | None:
-        """Return the series of the cells that are `head` and a counter, if all read alike."""
-        # Fewer digits could be a day, and those after a point or a comma could be decimals.
-        is_counter = 2 < width < 19 and head.endswith("-") and head.isascii()
-        if is_counter and self._inferred and not self._inferred.has_code:
-            with suppress(UnreadableError):
-                digits = "2001".zfill(width)[-width:]  # A year shows if these are dates.
-                serial = self._serial(grammar.normalised(head + digits))
-                return serial.label if serial[1:] == (digits, "", False) else None
-        return None
 
     def _texts(self, cells: Iterable[tuple[int, Any]], faults: Faults) -> dict[int, str]:
         """Return the filled cells as text, by index."""
@@ -150,11 +135,59 @@ class Notation:
         if not self._inferred:
             return _each(self._serial, texts, faults)
         split = _each(self._inferred.split, texts, faults)
-        layouts = self._inferred.rare_layouts(split.values())
-        return _each(partial(self._inferred.serial, rare=layouts), split, faults)
+        self._inferred.learn(split.values())
+        return _each(self._inferred.serial, split, faults)
 
-    def _merged(self, serials: Mapping[str, Serial]) -> list[str]:
-        return notes.merged({**self._surveyed, **serials}, self._survey, self._masks)
+    def _merged(self, texts: Mapping[int, str], found: Mapping[int, Serial]) -> list[str]:
+        """Say if a pattern makes fewer serials of different values, and refuse if far fewer."""
+        if self.form.pattern is None:
+            return []
+        values = self._surveyed | {texts[index]: serial for index, serial in found.items()}
+        serials = len({(at.label.casefold(), at.digits.lstrip("0")) for at in values.values()})
+        if serials == len(values) or serials >= (distinct := count_distinct(values)):
+            return []
+        note = f"The pattern makes {counted(serials, 'serial')} of {distinct:,} different values."
+        # Digits that are dropped may name shops that `by` tells apart, but the counter varies more.
+        if serials == 1 or max(4, serials) * serials <= distinct:
+            raise offer_patterns(f"{note} Which number is the counter?", self._survey, self._masks)
+        return [note]
+
+
+def _example(serials: Mapping[str, Serial]) -> list[str]:
+    """Show how the first text was read that has more digits than its counter."""
+    for text, serial in serials.items():
+        written = re.sub(r"^\D+|\D+$", "", text.removesuffix(serial.remark))
+        least, greatest = serial.bounds(10)
+        if written != serial.digits and least == greatest != read_count(written):
+            series = serial.label and f" of the series {serial.label}"
+            return [f"{shown(text)} was read as number {number(least)}{series}."]
+    return []
+
+
+def _departures(
+    texts: Mapping[int, str], serials: Mapping[int, Serial], rows: Sequence[int] | None, base: int
+) -> list[str]:
+    """Count the `rows` with masks, remarks and cut digits, and show one of each."""
+    kinds = {
+        "Digits are hidden in {count}: {text} is one of {least} to {greatest}.": [
+            at for at, serial in serials.items() if HIDDEN in serial.digits
+        ],
+        "A remark was set aside in {count}, such as {text}.": [
+            at for at, serial in serials.items() if serial.remark
+        ],
+        "The pattern cuts a run of digits in {count}: {text} gives {least}.": [
+            at for at, serial in serials.items() if serial.cut
+        ],
+    }
+    notes = []
+    for sentence, indices in kinds.items():
+        if indices:
+            count = counted(sum(rows[at] for at in indices) if rows else len(indices), "serial")
+            first = min(indices, key=texts.__getitem__)
+            least, greatest = map(number, serials[first].bounds(base))
+            text = shown(texts[first])
+            notes.append(sentence.format(count=count, text=text, least=least, greatest=greatest))
+    return notes
 
 
 def _each(

@@ -18,12 +18,14 @@ if TYPE_CHECKING:
     from narwhals import Expr
 
 # What may stand around the counter, with = for the counter and 9 for any other digit.
-_ENDS = "(?:[A-Za-z]{1,10}[ #/:_-]?|#)?(?:9{1,8}[/.-]=|=(?:[ -]?[A-Z]{1,3}|[/-]9{1,4})?)"
+_ENDS = "(?:[A-Za-z]{1,10}[ #/:_-]?|#)?(?:(?:9{1,8}[/.-]){1,3}=|=(?:[ -]?[A-Z]{1,3}|[/-]9{1,4})?)"
 # There, only these letters can change a reading: x and X as masks, and O as a mistyped 0.
 _IN_HEAD = {"A": "[A-Z]", "a": "[a-wyz]"}
 _IN_TAIL = {"A": "[A-NP-WYZ]"}
 # The parts of a pattern that treat all capitals alike, all small letters, and all digits.
 _IMPARTIAL = re.compile(r"\(\?P<\w+>|\(\?i\)|\\[dDwWsSb]|A-Z|a-z|0-9|\{[\d,]+\}")
+# Made-up digits. They open like a date, so that a real one such as 2023-05-01 is not cut.
+_DIGITS = "1976052348"
 _WIDTHS = range(1, 19)  # All fit 64 bits.
 
 
@@ -51,7 +53,7 @@ class PlainShape(NamedTuple):
         if re.search(r"\d|P=", named) or ("." in shape and not pattern):
             return None
         # No made-up character repeats, so the label shows where it was cut from.
-        fresh = {"9": iter("23456789")}
+        fresh = {"9": iter(_DIGITS)}
         fresh |= {} if literal else {"A": iter("BCDFGHJKLMPQR"), "a": iter("stuvwyzaei")}
         head, tail = "".join(next(fresh[at]) if at in fresh else at for at in shape).split("=")
         labels = {}
@@ -126,7 +128,7 @@ def _commonest(serials: Mapping[str, Serial], *, literal: bool) -> tuple[str, bo
     ends = Counter("=".join(text.rpartition(at.digits)[::2]) for text, at in serials.items())
     shapes: Counter[tuple[str, bool]] = Counter()
     for text, count in ends.items():
-        if re.fullmatch(_ENDS, shape := re.sub("[0-9]", "9", text)):
+        if re.fullmatch(_ENDS, shape := re.sub("[0-9]", "9", text)) and shape.count("9") <= 10:
             if literal or re.split("[^A-Z]", shape.upper())[0] in RESERVED_WORDS:
                 shapes[shape, True] += count
             else:

@@ -12,7 +12,7 @@ from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
 from headcount._core.questions import Question
 from headcount._serials.model.sample import Sample, SerialArray
-from headcount._serials.reader.codes import find_code, inner_code
+from headcount._serials.reader.codes import find_code, has_steady_digits
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import VIN, usual
 from headcount._serials.reader.notation import (
@@ -215,7 +215,7 @@ def _plain_series(cells: Any) -> ReadSerials | None:
     if not (all(map(str.isdecimal, digits)) and max(map(len, digits)) <= 18):
         return None
     survey = digits[:SURVEYED]
-    if not "".join(digits).isascii() or find_code(survey) or inner_code(survey):
+    if not "".join(digits).isascii() or find_code(survey) or has_steady_digits(survey):
         return None
     return ReadSerials(np.array(digits, dtype=np.int64), names=first.pieces[:1])
 
