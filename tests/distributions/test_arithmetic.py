@@ -104,6 +104,17 @@ def test_it_knows_which_moments_exist():
     assert (a - b).var() == pytest.approx(a.var() + b.var(), rel=1e-3)
 
 
+def test_the_shortest_interval_of_a_difference_has_whole_ends():
+    a, b = serials(30, 150), serials(40, 140)
+    values, cdf = enumerated(sub, a, b)
+    x = np.unique(values)
+    reached = cdf[values.searchsorted(x, "right") - 1]
+    stops = reached.searchsorted(np.append(0, reached[:-1]) + 0.9)
+    low, high = (a - b).interval(0.9, "hdi")
+    assert (type(low), type(high)) == (int, int)
+    assert high - low == (x[stops[stops < x.size]] - x[stops < x.size]).min()
+
+
 def test_one_distribution_on_both_sides_is_two_that_are_alike():
     n = serials(5, 60)
     assert (n - n).var() == pytest.approx((n + n).var(), rel=1e-3)

@@ -7,7 +7,6 @@ split at the corners of both, so it does not matter which is the narrower.
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeGuard
 
@@ -25,7 +24,6 @@ from headcount._distributions.priors import as_prior
 from headcount._distributions.sums import MOST_PAIRS, add_counts, combine_lists
 from headcount._distributions.tabulated import FARTHEST, TabulatedDensity
 from headcount._numerics.convolution import expit
-from headcount._numerics.elementwise import blockwise
 
 _LOG_ODDS = 3 * np.sinh(np.linspace(-3, 3, 576))
 """Where the corners of an operand's polyline are: out to tails of 1e-13."""
@@ -34,8 +32,6 @@ _MOST_JUMPS, _LEAST_JUMP, _NEARLY_ALL = 256, 1e-6, 0.8
 _WIDEST_WHOLE = 1e9
 """Whole numbers that spread more widely are given a density."""
 _DRAWS = 2**16
-_AT_A_TIME = 12
-"""Integrals that are worked out together. Allocating arrays for more would double the time."""
 _SCALING = np.multiply, np.divide
 _INVERSE: dict[np.ufunc, np.ufunc] = {
     np.add: np.subtract,
@@ -251,8 +247,7 @@ def _integrate(operation: np.ufunc, first: Operand, second: Operand) -> Operand:
     before, after = np.r_[0, masses.cumsum()], np.r_[masses[::-1].cumsum()[::-1], 0]
 
     def tails(z: Floats) -> Floats:
-        cdf = blockwise(partial(_combined_cdf, operation, a, b), z, block=_AT_A_TIME)
-        passed = np.searchsorted(jumps, z, "right")
+        cdf, passed = _combined_cdf(operation, a, b, z), np.searchsorted(jumps, z, "right")
         return np.array([cdf - before[passed], 1 - cdf - after[passed]])
 
     if low >= 0:  # On so small a scale the axis is logarithmic.

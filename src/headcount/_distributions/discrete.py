@@ -62,7 +62,7 @@ class DiscreteDistribution(Distribution[Number]):
     def _hdi(self, prob: float) -> tuple[ArrayLike, ArrayLike]:
         starts = self._hdi_starts(prob)
         before = np.maximum(self._cdf(starts) - self.pmf(starts), 0)
-        stops = np.maximum(self._ppf(np.minimum(before + prob, 1.0)), starts)
+        stops = np.maximum(self._ppf(np.minimum(before + prob, 1 - 2.0**-53)), starts)
         masses = self._cdf(stops) - before
         widths = np.where(masses >= prob - 1e-9, stops - starts, np.inf).astype(float)
         # Of intervals that are equally short but for rounding, the one that holds the most is best.
@@ -72,7 +72,7 @@ class DiscreteDistribution(Distribution[Number]):
 
     def _hdi_starts(self, prob: float) -> NDArray[Any]:
         """Return the values at which the shortest interval may start."""
-        return np.unique(self._ppf(np.linspace(0, 1 - prob, _HDI_STARTS)))
+        return np.unique(self._ppf(np.linspace(TIE, 1 - prob, _HDI_STARTS)))
 
     def _mass_between(self, low: NDArray[Any], high: NDArray[Any]) -> Floats:
         return np.minimum(self._cdf(high) - self._cdf(low) + self.pmf(low), 1.0)

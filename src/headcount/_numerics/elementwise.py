@@ -82,16 +82,16 @@ def settle(step: Callable[..., tuple[Any, tuple[Any, ...]]], *state: Any) -> Any
     return result
 
 
-def blockwise(function: Callable[..., Any], *arguments: Any, block: int = BLOCK) -> Any:
+def blockwise(function: Callable[..., Any], *arguments: Any) -> Any:
     """Apply `function` to floats as they are, and to broadcast arrays in flat blocks."""
     if np.ndarray not in map(type, arguments):
         return function(*arguments)
     arrays = np.broadcast_arrays(*arguments)
     flat = [np.asarray(array, dtype=float).ravel() for array in arrays]
     result = np.empty(flat[0].size)
-    for start in range(0, result.size, block):
-        part = slice(start, start + block)
-        result[part] = function(*(array[part] for array in flat))
+    for start in range(0, result.size, BLOCK):
+        block = slice(start, start + BLOCK)
+        result[block] = function(*(array[block] for array in flat))
     return result.reshape(arrays[0].shape)
 
 
