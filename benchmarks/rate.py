@@ -182,6 +182,18 @@ def judge_simulated(count):
         show_scores(f"simulated, {kind}", scores)
 
 
+def judge_closed_days(count):
+    """Count each day of an office that is closed at weekends."""
+    rng = np.random.default_rng(0)
+    for size in SIZES:
+        scores = []
+        for index in range(count):
+            serials, dates, counter = counters.simulate("office hours", size, rng)
+            dates = dates.astype("datetime64[D]") if index % 2 else dates
+            scores.append(score(fit(serials, dates, every="day"), counter, joined(serials, dates)))
+        show_scores(f"simulated, closed at weekends, {size} rows: days", scores)
+
+
 def judge_seasons(count):
     """Forecast the third month after one to four years of a seasonal shop."""
     rng = np.random.default_rng(0)
@@ -276,6 +288,7 @@ def main(count=24):
         judge_last_serials(count // 2)
         judge_aircraft()
     judge_simulated(count // 4)
+    judge_closed_days(count // 4)
     judge_seasons(count)
     judge_masks(count // 2)
     judge_deliveries(count // 4)

@@ -9,6 +9,8 @@ from harness import DATA, show
 from headcount import Question
 from rate import LEAST_COVER, SIZES, fit, joined, load, rows_of, score, show_share, subsamples
 
+DAY = np.timedelta64(1, "D")
+
 
 def dated_counters():
     """Yield each nearly complete counter's serials, its dates as written, and their spans."""
@@ -45,7 +47,9 @@ def score_sample(serials, texts, starts, ends, rows):
     line = np.interp(serials[others], serials[order], middles[order].astype(float))
     errors = np.abs([median.astype(float), line] - middles[others].astype(float)) / 86400
     held = (low < ends[others]) & (starts[others] <= high)
-    return years, np.column_stack([held, (high - low).astype(float) / 86400, *errors])
+    width = (high - low) / DAY
+    miss = np.maximum(low - ends[others], starts[others] - high) / DAY
+    return years, np.column_stack([held, width, *errors, width + 20 * miss.clip(0)])
 
 
 def scored_counters(count, seed=0):

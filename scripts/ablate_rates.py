@@ -26,7 +26,6 @@ WITHOUT = {
     "seasons": {"seasons": (1, 0, 1e-300, 0, 0)},
     "unrepeated seasons": {"unrepeated": (0, 0)},
     "weeks": {"weeks": (1, 0, 0)},
-    "size bias": {"size_bias": 0},
     "steady part": {"steady": 0},
     "surprise": {"surprise": 0},
     "neighbours' pace": {"change": 1e3},

@@ -169,6 +169,21 @@ def test_a_closed_weekend_is_learnt():
     assert table.between("2024-06-10", "2024-06-12").median() == pytest.approx(480, rel=0.2)
 
 
+@pytest.mark.parametrize("rows", [20, 100])
+def test_daily_counts_hold_the_truth_where_a_shop_closes(rows):
+    rng, hits = np.random.default_rng(2), []
+    for closed in [(5, 6), (6,), (4, 5), (0,)] * 2:
+        serials, dates, counter = simulate(3 * ~np.isin(HOUR // 24 % 7, closed), rows, rng)
+        hits.extend(covered(fit(serials, dates.astype("M8[D]"), every="day"), counter))
+    assert np.mean(hits) >= 0.85
+
+
+def test_a_customer_who_orders_on_weekdays_does_not_close_the_weekend():
+    serials, dates, counter = simulate(3, 40, np.random.default_rng(2))
+    weekdays = np.is_busday(days := dates.astype("M8[D]"))
+    assert covered(fit(serials[weekdays], days[weekdays], every="day"), counter).mean() > 0.87
+
+
 def test_one_jump_does_not_widen_the_other_months():
     serials, dates, _ = simulate(4, 40, np.random.default_rng(3))
     jumped = serials + 20_000 * (dates > np.datetime64("2024-10-15"))

@@ -8,14 +8,20 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from headcount._core.parameters import parameters_of
-from headcount._rate.model import cycle
+from headcount._rate.model import clock, pace
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.gaussian import ScaledGaussians, draw_walk
+from headcount._rate.model.counter import draw_walk
+from headcount._rate.model.gaps import Gaps
 from headcount._rate.model.jumps import _Chain
 from headcount._rate.model.order import longest_chain
 from headcount._rate.model.priors import PRIORS
 from headcount._rate.model.rows import Rows
 from headcount._tables.dates import Spans
+
+CYCLES = [
+    clock.CyclePrior(clock.WEEK, 1, clock.WEEKS[1]),
+    clock.CyclePrior(clock.YEAR, 1, clock.SEASONS[-1]),
+]
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=8))
@@ -31,18 +37,23 @@ def test_the_longest_chain_is_among_those_that_a_full_search_finds(values):
     assert len(found) == len(chains[-1])
 
 
-def test_scaled_gaussians_match_the_plain_formulas():
-    rng = np.random.default_rng(0)
-    fixed, *scaled = (root @ root.T for root in rng.normal(size=(3, 5, 7)))
-    vectors, scales, which = rng.normal(size=(2, 5)), np.array([0.01, 30]), np.array([1, 0])
-    gaussians = ScaledGaussians(np.linalg.inv(np.linalg.cholesky(fixed)), np.array(scaled))
-    for row, scale in enumerate(scales):
-        covariance = fixed + scale * scaled[which[row]]
-        density = stats.multivariate_normal(cov=covariance).logpdf(vectors[0])
-        ours = gaussians.log_density(vectors[0], scales)[which[row], row] - 2.5 * np.log(2 * np.pi)
+def six_anchors():
+    days = np.datetime64("2024-01-01", "s") + np.array([0, 9, 30, 37, 70, 90], "timedelta64[D]")
+    serials = np.array([10, 110, 300, 2400, 2750, 2930])
+    return Anchors.of(serials, Rows.of(serials, None, Spans(days, days + np.timedelta64(1, "D"))))
+
+
+def test_the_grid_of_gaussians_matches_the_plain_formulas():
+    gaps, ratios, rng = Gaps(six_anchors()), np.array([0.1, 20]), np.random.default_rng(0)
+    model = pace._Regression(gaps, CYCLES, rng.normal(size=12 + 16), ratios)
+    for ratio, scale in ((0, 10), (1, 40)):
+        scaled = model.wander @ model.wander.T + ratios[ratio] * np.diag(gaps.burstiness)
+        covariance = model.chance + model.linear @ model.linear.T + pace._SCALES[scale] * scaled
+        density = stats.multivariate_normal(cov=covariance).logpdf(model.response)
+        ours = model.log_likelihood[ratio, scale] - 2.5 * np.log(2 * np.pi)
         assert ours == pytest.approx(density)
-        solved = np.linalg.solve(covariance, vectors[row])
-        assert gaussians.solve(vectors, which, scales)[row] == pytest.approx(solved)
+        solved = np.linalg.solve(covariance, vector := rng.normal(size=5))
+        assert model.solve(vector, ratio, scale) == pytest.approx(solved)
 
 
 def test_a_walk_is_drawn_from_its_gaussian_posterior():
@@ -58,14 +69,12 @@ def test_a_walk_is_drawn_from_its_gaussian_posterior():
     assert np.cov(drawn) == pytest.approx(covariance, abs=0.06)
 
 
-@pytest.mark.parametrize(
-    ("period", "patterns"), [(cycle.WEEK, cycle.WEEKS[1]), (cycle.YEAR, cycle.SEASONS[-1])]
-)
-def test_the_tangent_of_a_cycle_matches_finite_differences(period, patterns):
-    weights, nudge = np.random.default_rng(0).normal(size=(2, len(patterns))) * [[1], [1e-5]]
+@pytest.mark.parametrize("prior", CYCLES)
+def test_the_tangent_of_a_cycle_matches_finite_differences(prior):
+    weights, nudge = np.random.default_rng(0).normal(size=(2, len(prior.patterns))) * [[1], [1e-5]]
     times = np.array([-3.2, -2.9, 1.5, 400.01])
-    effect, slope = period.tangent(patterns, weights, times)
-    expected = np.log(period.means(cycle.profiles(patterns, weights + nudge)[None], times)[0])
+    effect, slope = prior.tangent(weights, times)
+    expected = np.log(prior.cycle.shares(times) @ prior.profiles(weights + nudge))
     assert effect + slope @ nudge == pytest.approx(expected, abs=1e-9)
 
 
@@ -73,15 +82,12 @@ def test_the_yearly_cycle_follows_the_calendar():
     dates = np.array(
         ["1959-12-01", "1960-01-01", "1960-02-29", "1960-03-01", "1960-05-01"], "M8[D]"
     )
-    means = cycle.YEAR.means(np.arange(1.0, 13)[None], dates.astype(float))[0]
+    means = clock.YEAR.shares(dates.astype(float)) @ np.arange(1.0, 13)
     assert means[[0, 2, 3]] == pytest.approx([12, 2, 3.5])
 
 
 def test_the_gaps_that_are_ordinary_agree_with_a_sum_over_every_choice():
-    days = np.datetime64("2024-01-01", "s") + np.array([0, 9, 30, 37, 70, 90], "timedelta64[D]")
-    serials = np.array([10, 110, 300, 2400, 2750, 2930])
-    rows = Rows.of(serials, None, Spans(days, days + np.timedelta64(1, "D")))
-    chain = _Chain(Anchors.of(serials, rows), np.ones(5, bool), 1.0)
+    chain = _Chain(six_anchors(), np.ones(5, bool), 1.0)
     total, ordinary = 0, 0
     for kinds in itertools.product((False, True), repeat=5):
         gaps = np.flatnonzero(kinds)

@@ -13,7 +13,7 @@ from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import probability
 from headcount._core.results import Result
 from headcount._rate.model.calendar import Unit, period_numbers, period_start
-from headcount._rate.model.counter import Mixture
+from headcount._rate.model.counter import Counter
 from headcount._rate.model.intervals import summarised
 
 # A serial farther than this from the data is dated as if it were this far, for 64-bit integers.
@@ -90,7 +90,7 @@ class Dating(Result):
 
 
 def passages(
-    mixture: Mixture, least: Ints, greatest: Ints, unit: Unit, *, as_dated: bool
+    counters: list[Counter], least: Ints, greatest: Ints, unit: Unit, *, as_dated: bool
 ) -> Iterator[tuple[int, Ints, bool, float]]:
     """Invert the draws of a counter, at serials that each lie between `least` and `greatest`.
 
@@ -99,7 +99,8 @@ def passages(
     So a serial `as_dated` is as late as any row, drawn at random.
     """
     parts: list[tuple[Floats, Bools]] = []
-    for reading, counter in mixture.counters:
+    for counter in counters:
+        reading = counter.reading
         which, places, issued = reading.numbering.places(least)
         if not parts:
             first, last = reading.places[reading.kept[[0, -1]]]
@@ -109,7 +110,7 @@ def passages(
             continue
         position = ((places - reading.origin) // reading.step).clip(-_FARTHEST, _FARTHEST)
         position, anchors = position.astype(np.int64)[:, None], reading.anchors
-        hidden = np.linspace(0, (greatest - least)[which].astype(float), counter.clock.burst.size).T
+        hidden = np.linspace(0, (greatest - least)[which].astype(float), counter.draws).T
         times, skipped = counter.times(position + hidden.astype(np.int64) // reading.step)
         if as_dated and reading.late:
             delays = np.append(reading.delays, np.zeros(reading.kept.size))

@@ -8,13 +8,13 @@ import numpy as np
 
 from headcount._core.arrays import Floats
 from headcount._rate.model.anchors import Anchors, nearby_mean
-from headcount._rate.model.cycle import Clock
+from headcount._rate.model.clock import Clock
 from headcount._rate.model.priors import PRIORS
 
 # The time taken to fit the clock is cubic in the gaps, so it is learned from this many at most.
 MOST_GAPS = 100
-# More rows with a time of day than this tell little more about the bursts.
-_MOST_TIMES = 50_000
+# More dates than this tell little more about the bursts.
+_MOST_DATES = 20_000
 # Bursts are not instantaneous, so their noise levels off in gaps this short, beside the mean gap.
 _SHORTEST = 0.05
 # At this variance a gap's count already comes all at once.
@@ -77,8 +77,6 @@ class Gaps:
 
     def burst_days(self, variance: Floats) -> Floats:
         """Turn the variance that bursts add to a mean gap's log rate into a `Clock.burst`."""
-        # Rows tend to fall within large bursts and to split them, so gaps understate their size.
-        variance = variance * (1 + PRIORS.size_bias * variance)
         return np.asarray(np.expm1(np.minimum(variance, _LARGEST_BURSTS)) * self.mean_length)
 
     def roughness(self, share: float, weights: Floats | None = None) -> Floats:
@@ -111,9 +109,7 @@ class Bursts:
     """The days over which bursts alone make a count vary by as much as its own size."""
 
     def __init__(self, anchors: Anchors, clock: Clock) -> None:
-        if len(anchors) > _MOST_TIMES and anchors.width.max() < 1:
-            anchors = anchors[anchors.outline(_MOST_TIMES)]
-        gaps = Gaps(anchors, clock.activity)
+        gaps = Gaps(anchors[anchors.outline(_MOST_DATES)], clock.activity)
         self._time, self._extra = gaps.time, np.pad(gaps.surprise() * gaps.length, 1)
         self._within = self._beyond = clock.burst
         if len(gaps) > MOST_GAPS:

@@ -16,9 +16,10 @@ from headcount._core.results import Table
 from headcount._distributions.discrete import Discrete, Joint
 from headcount._rate.model import calendar
 from headcount._rate.model.calendar import Period, Unit, days, mean_days
-from headcount._rate.model.counter import Mixture
+from headcount._rate.model.counter import Counter
 from headcount._rate.model.dating import Dating, passages
 from headcount._rate.model.intervals import changes, summarised
+from headcount._rate.model.pace import fit_clock
 from headcount._rate.model.sightings import Sightings, Stated
 
 # This is 55 years of days.
@@ -134,7 +135,15 @@ class Rate(Table, Datable):
         self.edges = calendar.period_starts(first + np.arange(periods + 1), self.every)
         self._grid = np.union1d(days(self.edges), setting.span or (-np.inf, np.inf))
         draws = min(max(_MOST_CELLS // periods, _FEWEST_DRAWS), _DRAWS)
-        self._mixture = Mixture.fitted(readings, draws, closing=setting.stated.last_serials)
+        # The readings share the draws, in proportion to their probabilities.
+        self._ends = np.round(
+            draws * np.cumsum([0, *(each.probability for each in readings)])
+        ).astype(int)
+        self._clocks = [
+            fit_clock(each.anchors.bridged(), share)
+            for each, share in zip(readings, np.diff(self._ends), strict=True)
+        ]
+        self._counters = self._thinned(1)
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
@@ -191,7 +200,7 @@ class Rate(Table, Datable):
         # Less than two days of data cannot speak for growth from one day to the next.
         if closes - opens < 2:
             return None
-        slopes = np.concatenate([clock.growth(opens, closes) for clock in self._mixture.clocks])
+        slopes = np.concatenate([clock.growth(opens, closes) for clock in self._clocks])
         return Discrete(np.expm1(slopes * mean_days(self.trend_every)))
 
     @property
@@ -204,7 +213,7 @@ class Rate(Table, Datable):
     @cached_property
     def season(self) -> Floats:
         """The median rate in each month from January on, relative to the year's mean."""
-        return np.asarray(np.median(np.vstack([each.year for each in self._mixture.clocks]), 0))
+        return np.asarray(np.median(np.vstack([each.year for each in self._clocks]), 0))
 
     def paths(self) -> Ints:
         """Return the joint draws behind the table: the counts, by draw and period."""
@@ -228,7 +237,7 @@ class Rate(Table, Datable):
     def at(self, date: DateLike) -> Discrete[int]:
         """Return the distribution of the last serial issued by `date`, or by its first moment."""
         time = self.setting.read_date(date)[:1] + _MOMENT * (not self.setting.stated.last_serials)
-        return Joint(self._paths, time, lambda paths: self._mixture.serials(paths)[0])
+        return Joint(self._paths, time, lambda paths: self._serials(paths)[0])
 
     def growth(self, earlier: DateLike, later: DateLike) -> Discrete[float]:
         """Return the distribution of the change from one period's count to another's.
@@ -250,7 +259,7 @@ class Rate(Table, Datable):
 
     def serials(self, times: Floats) -> Ints:
         """Draw the last serial issued at some times, in days since 1970, by time and draw."""
-        return self._mixture.serials(self._paths(times))
+        return self._serials(self._paths(times))
 
     def datings(self, serials: Sequence[Serial]) -> list[list[Dating]]:
         """Return the dates that each serial could have: none, if it has another prefix."""
@@ -265,8 +274,22 @@ class Rate(Table, Datable):
         return found
 
     @cached_property
-    def _few_draws(self) -> Mixture:
-        return self._mixture.thinned(_FEWEST_DRAWS)
+    def _few_draws(self) -> list[Counter]:
+        return self._thinned(self._ends[-1] // _FEWEST_DRAWS)
+
+    def _thinned(self, every: int) -> list[Counter]:
+        return [
+            Counter(reading, clock.thinned(every), closing=self.setting.stated.last_serials)
+            for reading, clock in zip(self.readings, self._clocks, strict=True)
+        ]
+
+    def _drawn(self, times: Floats) -> Ints:
+        return np.hstack([each.paths(times) for each in self._counters])
+
+    def _serials(self, paths: Ints) -> Ints:
+        return np.hstack(
+            list(map(Counter.serials, self._counters, np.hsplit(paths, self._ends[1:])))
+        )
 
     @cached_property
     def _covered(self) -> Floats:
@@ -284,8 +307,8 @@ class Rate(Table, Datable):
         if (self._grid[rows := np.searchsorted(self._grid[:-1], times)] == times).all():
             return self._on_the_grid[rows]
         distinct, index = np.unique(times, return_inverse=True)
-        return self._mixture.paths(distinct)[index]
+        return self._drawn(distinct)[index]
 
     @cached_property
     def _on_the_grid(self) -> Ints:
-        return self._mixture.paths(self._grid)
+        return self._drawn(self._grid)

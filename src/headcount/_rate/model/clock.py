@@ -1,16 +1,18 @@
 """The clock of a counter, which is the count expected by each moment, and its two cycles.
 
 A cycle is a profile of relative rates over the slots of a week or the months of a year. Its log
-is a sum of fixed patterns with standard normal weights. So a matrix of
-patterns, each at its usual size, is one Gaussian prior for the cycle.
+is a sum of fixed patterns with standard normal weights. So a matrix of patterns, each at its
+usual size, is one Gaussian prior for the cycle.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats
 from headcount._rate.model.calendar import days
@@ -19,40 +21,40 @@ _SLOTS_A_DAY = 6
 _FIRST_MONDAY = 4  # In days since 1970.
 
 
-@dataclass(frozen=True)
-class Cycle:
-    """A repeating sequence of slots of time."""
+class Cycle(NamedTuple):
+    """A repeating sequence of slots. Its `phase` counts those that have passed by some times."""
 
     slots: int
     phase: Callable[[Floats], Floats]
-    """Turns days since 1970 into the number of slots that have passed."""
 
-    def means(self, profiles: Floats, times: Floats) -> Floats:
-        """Average each row of `profiles` between consecutive `times`, which rise."""
-        phase = self.phase(times)
-        whole, spent = np.divmod(phase, 1)
-        turns, slot = np.divmod(whole.astype(np.int64), self.slots)
-        through = np.cumsum(profiles, axis=1)
-        total = (turns - turns[0]) * through[:, -1:] + through[:, slot]
-        total -= profiles[:, slot] * (1 - spent)
-        # Within one slot the mean is known, and the difference would cancel.
-        crosses = np.diff(whole) > 0
-        means = profiles[:, slot[1:]]
-        np.divide(np.diff(total), np.diff(phase), out=means, where=crosses)
-        return means
+    def shares(self, times: Floats) -> Floats:
+        """Return the share of each stretch between rising `times` that each slot takes up."""
+        turns, slot = np.divmod(self.phase(times)[:, None], self.slots)
+        spent = np.diff(turns, axis=0) + np.diff((slot - np.arange(self.slots)).clip(0, 1), axis=0)
+        # A stretch too short to move the phase lies in the slot where it starts.
+        spent += 1e-15 * (slot[:-1] // 1 == np.arange(self.slots))
+        return np.asarray(spent / spent.sum(axis=1, keepdims=True))
 
-    def tangent(self, patterns: Floats, weights: Floats, times: Floats) -> tuple[Floats, Floats]:
+
+class CyclePrior(NamedTuple):
+    """A probability, and the patterns of a cycle. Nothing is issued in a slot that is `closed`."""
+
+    cycle: Cycle
+    probability: float
+    patterns: Floats
+    closed: Floats | float = 0
+
+    def profiles(self, weights: Floats) -> Floats:
+        """Return the relative rate in each slot, averaging 1, for each row of `weights`."""
+        rates = np.exp(weights @ self.patterns - 25 * self.closed)
+        return np.asarray(rates / rates.mean(axis=-1, keepdims=True))
+
+    def tangent(self, weights: Floats, times: Floats) -> tuple[Floats, Floats]:
         """Return the log of the profile's mean over each gap, and its slope in each weight."""
-        profile = profiles(patterns, weights)
-        parts = self.means(np.diag(profile), times).T
+        profile = self.profiles(weights)
+        parts = self.cycle.shares(times) * profile
         mean = parts.sum(axis=1)
-        return np.log(mean), (parts / mean[:, None] - profile / self.slots) @ patterns.T
-
-
-def profiles(patterns: Floats, weights: Floats) -> Floats:
-    """Return the relative rate in each slot, averaging 1, for each row of `weights`."""
-    rates = np.exp(weights @ patterns)
-    return np.asarray(rates / rates.mean(axis=-1, keepdims=True))
+        return np.log(mean), (parts / mean[:, None] - profile / profile.size) @ self.patterns.T
 
 
 def _months_passed(times: Floats) -> Floats:
@@ -69,21 +71,17 @@ def _harmonics(slots: int, period: int, *sizes: float) -> Floats:
 WEEK = Cycle(7 * _SLOTS_A_DAY, lambda times: (times - _FIRST_MONDAY) * _SLOTS_A_DAY)
 YEAR = Cycle(12, _months_passed)
 
-_DAY = np.arange(WEEK.slots) // _SLOTS_A_DAY
-_WORKING_WEEK = np.vstack(
-    [
-        0.5 * (_DAY >= 5),
-        0.12 * (np.arange(7)[:, None] == _DAY),
-        _harmonics(WEEK.slots, _SLOTS_A_DAY, 0.4, 0.15),
-    ]
-)
+WEEKDAYS = np.repeat(np.eye(7), _SLOTS_A_DAY, axis=1)
+"""The slots of each day, from Monday."""
+_HOURS = _harmonics(WEEK.slots, _SLOTS_A_DAY, 0.4, 0.15)
+_WORKING_WEEK = np.vstack([0.5 * WEEKDAYS[5:].sum(axis=0), 0.12 * WEEKDAYS, _HOURS])
 
 # The patterns of each cycle that `RatePriors` weighs.
-WEEKS = [np.zeros((0, WEEK.slots)), _WORKING_WEEK, 3 * np.vstack([_WORKING_WEEK, _DAY >= 5])]
-_MILD = np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)])
+WEEKS = [np.zeros((0, WEEK.slots)), _WORKING_WEEK, 3 * _WORKING_WEEK]
+OPENING_HOURS = np.vstack([0.12 * WEEKDAYS, 3 * _HOURS])
 SEASONS = [
     np.zeros((0, YEAR.slots)),
-    _MILD,
+    np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)]),
     np.vstack([_harmonics(12, 12, 0.35, 0.1), 0.03 * np.eye(12)]),
     np.vstack([np.diag([*[0.05] * 10, 0.1, 0.7]), [-0.15, -0.15, *[0] * 7, 0.1, 0.4, 0.5]]),
     np.vstack([_harmonics(12, 12, 0.3, 0.2), 0.3 * np.eye(12)]),
@@ -124,11 +122,15 @@ class Clock:
         inside = (self.breaks > times.min()) & (self.breaks < times.max())
         cuts = np.union1d(times, self.breaks[inside])
         counts = self.rate(cuts[:-1]) * np.diff(cuts)[:, None]
-        for cycle, profiles in ((WEEK, self.week), (YEAR, self.year)):
-            counts *= np.maximum(cycle.means(np.eye(cycle.slots), cuts), 0).T @ profiles.T
-        return np.pad(np.cumsum(counts, axis=0), ((1, 0), (0, 0)))[np.searchsorted(cuts, times)]
+        counts *= (WEEK.shares(cuts) @ self.week.T) * (YEAR.shares(cuts) @ self.year.T)
+        return running(counts)[np.searchsorted(cuts, times)]
 
     def activity(self, times: Floats) -> Floats:
         """Return the posterior mean of the cycles' relative rate between consecutive `times`."""
-        week, year = (each.mean(axis=0, keepdims=True) for each in (self.week, self.year))
-        return np.ravel(WEEK.means(week, times) * YEAR.means(year, times))
+        week, year = self.week.mean(axis=0), self.year.mean(axis=0)
+        return np.asarray((WEEK.shares(times) @ week) * (YEAR.shares(times) @ year))
+
+
+def running(counts: NDArray[Any]) -> NDArray[Any]:
+    """Return the sums of the first rows of `counts`, from none of them to all."""
+    return np.pad(np.cumsum(counts, axis=0), ((1, 0), (0, 0)))
