@@ -362,3 +362,40 @@ def test_a_height_after_the_counts_of_a_matrix_is_asked_about():
     options = asked.value.choices[0].options
     repeats = hc.Repeats.from_file(plots, layout="matrix", kinds_in="columns", **options)
     assert (repeats.draws, repeats.seen) == (10, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("species,caught\n" + COUNTS, {"column": "species"}),
+        ("species,caught\nwren,2\nowl,2\nwren,2\njay,1\nrook,1\ntit,1\nkite,2\n", {}),
+        ("species," + SITES.replace("marsh,wood", "N,S").replace("2,\n", "2,0\n"), {}),
+    ],
+)
+def test_numbers_that_may_be_counts_are_asked_about(table, text, options):
+    with pytest.raises(hc.Question):
+        hc.Repeats.from_file(table(text), **options)
+    _, first = next(answers(hc.Repeats.from_file, table(text), **options))
+    assert first.frequencies == FREQUENCIES
+
+
+def test_the_usual_numbers_of_a_log_need_no_question(table):
+    rows = (f"{1 + at // 4},{at % 5},{200 + 7 * at % 5},{n}\n" for at, n in enumerate(ITEMS))
+    path = table("chapter,hour,status,bird\n" + "".join(rows))
+    assert hc.Repeats.from_file(path, column="bird").frequencies == FREQUENCIES
+
+
+@pytest.mark.parametrize("flags", [[], ["--times", 5000], ["--equal-abundance", "--times", 5000]])
+@pytest.mark.parametrize("counts", ["14 9 6 4 3 2 2 1 1 1 1", "4 3 3 3 2 2 2 2 1 1 1 1 1 1 1 1"])
+def test_more_sampling_shows_no_more_kinds_than_there_are(run, counts, flags):
+    facts = json.loads(run("repeats", *counts.split(), *flags, "--json").stdout)
+    assert facts["extrapolation"]["median"] <= facts["median"]
+
+
+def test_no_site_has_more_kinds_than_all_together():
+    sites = {"species": [*"abcdefgh"], "N": [9, 1, 1, 1, 1, 1, 1, 0], "S": [8, 5, 4, 3, 2, 2, 0, 1]}
+    rows = hc.repeats_groups(sites, layout="matrix")
+    assert rows.posterior("N").median() > rows["median"][-1]
+    for name in "later", "later_low", "later_high", "median", "low", "high":
+        assert rows[name].max() == rows[name][-1]
+    assert (rows["later"] <= rows["median"]).all()

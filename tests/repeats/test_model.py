@@ -13,7 +13,7 @@ import headcount as hc
 from headcount._core.parameters import parameters_of
 from headcount._repeats.model.abundance import CLASSES, FixedSizes, mixtures
 from headcount._repeats.model.frequencies import ace, chao, rarefied
-from headcount._repeats.model.kinds import Kinds
+from headcount._repeats.model.kinds import Kinds, Novelty
 from headcount._repeats.model.priors import FAMILIES, PRIORS
 
 TAXIS = {1: 142, 2: 81, 3: 49, 4: 7, 5: 3, 6: 1}  # Carothers (1973): 420 in all.
@@ -62,6 +62,13 @@ def test_kinds_are_a_mixture_of_negative_binomials_from_the_nearer_end():
     expected = stats.nbinom.pmf(new[:, None], 25, 25 / (25 + means)) @ weights
     assert Kinds(10, means, weights, 25).pmf(10 + new) == pytest.approx(expected)
     assert Kinds(10, 1000 - means, weights, 25, 1000).pmf(1010 - new) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("a", [0.5, 3.2, 40, 1e5])
+@pytest.mark.parametrize("b", [0.5, 7.7, 300, 1e6])
+def test_the_quantiles_of_novelty_are_those_of_its_beta(a, b):
+    for levels in [0.001, 0.05, 0.5, 0.95, 0.999], [1e-9]:
+        assert Novelty(a, b).ppf(levels) == pytest.approx(stats.beta.ppf(levels, a, b), rel=1e-9)
 
 
 @pytest.mark.parametrize(("frequencies", "truth"), [(TAXIS, 420), (RABBITS, 135)])

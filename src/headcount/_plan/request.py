@@ -9,7 +9,7 @@ from headcount._plan import api as planning
 from headcount._probes.request import read_probes
 from headcount._recapture.request import EqualCatchability, ExactIds, read_recaptures
 from headcount._repeats import request as repeats
-from headcount._repeats.reader.options import TableOptions
+from headcount._repeats.reader.layout import TableOptions
 from headcount._request import options
 from headcount._request.data import Data
 from headcount._request.declaration import Example, Option, request

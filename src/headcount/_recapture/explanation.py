@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +34,7 @@ _CLOSURE_SIGNS: dict[str | None, str] = {
 
 @explain_evidence.register(Catches)
 def _explain_models(factor: Catches, posterior: Posterior, prob: float) -> Answer:
-    readings = posterior.readings_of(factor)
+    readings = posterior.readings_of(factor) if posterior.factors[1:] else posterior.readings
     models, textbook = _models_table(readings, prob), _explain_textbook(factor, posterior, prob)
     fit = _explain_fit(factor, readings[0]) if factor.testable else Answer("")
     closure = factor.closure if isinstance(factor, Recaptures) else None
@@ -51,7 +51,7 @@ def _explain_models(factor: Catches, posterior: Posterior, prob: float) -> Answe
     )
 
 
-def _models_table(readings: list[Reading], prob: float) -> Table:
+def _models_table(readings: Sequence[Reading], prob: float) -> Table:
     intervals = [each.posterior.interval(prob) for each in readings]
     return Columns(
         {

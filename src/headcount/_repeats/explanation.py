@@ -18,7 +18,7 @@ from headcount._output.figures import Style
 from headcount._output.headline import Headline, headline, rounding
 from headcount._output.rows import draw_rows
 from headcount._repeats.api.groups import RepeatsGroups
-from headcount._repeats.api.repeats import DEFAULT_TIMES, Repeats
+from headcount._repeats.api.repeats import Repeats, looking_ahead
 from headcount._repeats.pictures import draw_counts, draw_discovery
 from headcount._repeats.reader.matrix import ALL_TOGETHER
 
@@ -37,10 +37,15 @@ def explain_repeats(
     repeats: Repeats, prob: float, times: float | None = None, prior: Prior = DEFAULT_PRIOR
 ) -> Answer:
     """Lead with the kinds at `times` if that was asked, and otherwise with what is determined."""
-    multiple = min(DEFAULT_TIMES if times is None else times, repeats.fit.greatest_times)
-    more = _explain_more(repeats, multiple, prob, prior)
+    repeats = repeats if times is None else looking_ahead(repeats, times)
     if (bound := repeats.bound(prob)) and not prior.proper:
-        total, doubt = explain(bound, prob), []
+        total, more, doubt = explain(bound, prob), _explain_more(repeats, prob, prior), []
+        total = replace(
+            total,
+            sections=[*total.sections, *more.sections],
+            facts={**total.facts, **more.facts},
+            pictures=[*total.pictures, *more.pictures],
+        )
         lead, figure = cast("Headline", total.headline), str(total.headline)
         usual = f"{lead.before}{_kinds(bound.low)}{lead.after}"
         lead = replace(lead, usual=usual, quantity="kinds")
@@ -51,32 +56,30 @@ def explain_repeats(
         lead = headline(interval, _kinds(posterior.median()), after="in all", quantity="kinds")
     account = repeats.account()
     classical = Section("Classical", account.classical)
-    sections = {each.title: each for each in (*total.sections, *more.sections, classical)}
+    sections = {each.title: each for each in (*total.sections, classical)}
     if not account.misfit and (times is not None or doubt):
         sections.pop("Total", None)
         sections = {"Total": Section("Total", doubt or [figure])} | {
             title: replace(each, detail=True) if title in _AFTER_THE_TOTAL else each
             for title, each in sections.items()
         }
-        later, whole = repeats.extrapolate(multiple), multiple == repeats.fit.greatest_times
-        when = "in all" if whole else f"at {multiple:,.4g} times the sample"
+        later, whole = (
+            repeats.extrapolate(repeats.times),
+            repeats.fit.times == repeats.fit.greatest_times,
+        )
+        when = "in all" if whole else f"at {repeats.fit.times:,.4g} times the sample"
         noun, name = _kinds(later.median()), "kinds" if whole else "extrapolation"
         lead = headline(later.interval(prob), noun, after=when, quantity=name)
-    others = [each for each in total.pictures if not each.kind]
-    return replace(
-        total,
-        headline=account.misfit or lead,
-        sections=list(sections.values()),
-        facts={**total.facts, **more.facts},
-        pictures=[*more.pictures, *others],
-    )
+    pictures = sorted(total.pictures, key=lambda each: each.kind not in ("discovery", "counts"))
+    headed = replace(total, headline=account.misfit or lead, pictures=pictures)
+    return replace(headed, sections=list(sections.values()))
 
 
 @explain_evidence.register(Repeats)
 def _explain_factor(repeats: Repeats, posterior: Posterior, prob: float) -> Answer:
-    multiple = min(DEFAULT_TIMES, repeats.fit.greatest_times)
-    more = _explain_more(repeats, multiple, prob, posterior.prior)
-    doubt, readings = _doubt(repeats, posterior, prob), posterior.readings_of(repeats)
+    more = _explain_more(repeats, prob, posterior.prior)
+    doubt = _doubt(repeats, posterior, prob)
+    readings = posterior.readings_of(repeats) if posterior.factors[1:] else posterior.readings
     families: list[Facts] = [
         {"model": each.model.name, "probability": each.probability} for each in readings
     ]
@@ -100,10 +103,12 @@ def _doubt(repeats: Repeats, posterior: Posterior, prob: float) -> list[str]:
     ]
 
 
-def _explain_more(repeats: Repeats, times: float, prob: float, prior: Prior) -> Answer:
-    """Say what further items will show: the next one, and `times` as many in all."""
-    later, novelty = repeats.extrapolate(times), repeats.novelty
-    middle, low, high = map(_chance, (novelty.median(), *novelty.interval(prob)))
+def _explain_more(repeats: Repeats, prob: float, prior: Prior) -> Answer:
+    """Say what further items will show: the next one, and many times as many."""
+    times, later, novelty = repeats.fit.times, repeats.extrapolate(repeats.times), repeats.novelty
+    levels = {"median": 0.5, "low": (1 - prob) / 2, "high": (1 + prob) / 2}
+    chances = dict(zip(levels, novelty.ppf([*levels.values()]).tolist(), strict=True))
+    middle, low, high = map(_chance, chances.values())
     kinds = f"At {times:,.4g} times the sample, {headline(later.interval(prob), lead='about')}"
     new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
     # An extrapolation takes no account of the prior, and so could contradict a stated one.
@@ -117,7 +122,8 @@ def _explain_more(repeats: Repeats, times: float, prob: float, prior: Prior) -> 
         [Section("Later", [kinds], detail=no_later), Section("Next item", [new], detail=no_next)],
         {
             "extrapolation": {"times": times, **summary_facts(later, later.interval(prob))},
-            "novelty": summary_facts(novelty, novelty.interval(prob)),
+            "novelty": {**chances, "mean": novelty.mean(), "mode": novelty.mode()}
+            | {"prob": prob, "mass": prob, "interval": "equal-tailed"},
         },
         pictures=[
             Picture("The kinds found as the sample grows.", discovery, "discovery"),
@@ -139,7 +145,7 @@ def _kinds(count: float) -> str:
 
 @draw.register(Repeats)
 def _draw(repeats: Repeats, ax: Axes, style: Style) -> None:
-    draw_discovery(repeats, DEFAULT_TIMES, style.prob, ax, style)
+    draw_discovery(repeats, repeats.times, style.prob, ax, style)
 
 
 @explain.register(RepeatsGroups)

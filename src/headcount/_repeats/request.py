@@ -10,8 +10,7 @@ from headcount._output.answer import Answer
 from headcount._repeats.api.groups import repeats_groups
 from headcount._repeats.api.repeats import Repeats
 from headcount._repeats.explanation import explain_repeats
-from headcount._repeats.reader import roles
-from headcount._repeats.reader.options import TableOptions
+from headcount._repeats.reader.layout import COUNT, HOW_MANY, KIND, TIMES, TableOptions
 from headcount._request import options
 from headcount._request.data import Data
 from headcount._request.declaration import Example, Option, request
@@ -29,7 +28,7 @@ _SITES = "species,marsh,wood\nwren,14,0\nowl,2,3\njay,1,11\nrook,4,1\nkite,1,1\n
     want="How many kinds there are",
     typed="The count of each kind, such as 9 5 3 2 2 1 1 1 1.",
     files="A table of items, of kinds with counts, of frequencies, or of kinds by site.",
-    roles=[[roles.KIND], [roles.KIND, roles.COUNT], [roles.TIMES, roles.HOW_MANY]],
+    roles=[[KIND], [KIND, COUNT], [TIMES, HOW_MANY]],
     examples=[
         Example("Birds of nine species", "9 5 3 2 2 1 1 1 1", {"unit": ["species"]}),
         Example("Birds at two sites", _SITES, {"layout": ["matrix"]}),

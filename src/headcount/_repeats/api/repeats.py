@@ -7,6 +7,7 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any, Self, TypedDict, Unpack, cast
@@ -21,21 +22,22 @@ from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.beta import Beta
 from headcount._distributions.discrete import DiscreteDistribution
+from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.average import model_weights
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account, Evidence
+from headcount._inference.posterior import combine
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.fit import AbundanceFit, Sample
 from headcount._repeats.model.frequencies import Frequencies, ace, chao, common_factor
-from headcount._repeats.model.kinds import Occupancy
+from headcount._repeats.model.kinds import Novelty, Occupancy
 from headcount._repeats.model.priors import EVEN, FAMILIES, FINITE, describe_model
-from headcount._repeats.reader.options import TableOptions
+from headcount._repeats.reader.layout import TableOptions
 from headcount._repeats.reader.samples import read_samples
 from headcount._tables.cells import is_blank
 from headcount._tables.options import ReadOptions
 
 _MOST_DRAWS, _MOST_TIMES = 10**13, 1e12
-DEFAULT_TIMES = 10.0
 
 
 class RepeatsOptions(TypedDict, total=False):
@@ -100,6 +102,8 @@ class Repeats(Evidence, Result):
 
     noun = "the repeats"
     unit = "kinds"
+    times = 10.0
+    """The multiple of the sample to which an answer extrapolates."""
 
     def __init__(
         self,
@@ -205,8 +209,8 @@ class Repeats(Evidence, Result):
         """The posterior over the models of abundance."""
         times, kinds = np.array(list(self.frequencies.items())).T
         counts = np.bincount(np.searchsorted(CLASSES, times, "right") - 1, kinds, CLASSES.size)
-        sample = Sample(counts.astype(float), self.draws, self.units or None, self.fraction)
-        return AbundanceFit(sample, self.weights, self.equal_abundance)
+        assumed = self.fraction, self.weights, self.equal_abundance, self.times
+        return AbundanceFit(Sample(counts.astype(float), self.draws, self.units or None, *assumed))
 
     @cached_property
     def _likelihood(self) -> Evidence:
@@ -219,18 +223,16 @@ class Repeats(Evidence, Result):
 
         With a `fraction`, sampling ends when the whole collection has been seen.
         """
-        times = real_number(times, "times")
-        if not 1 <= times <= _MOST_TIMES:
-            raise InputError(
-                f"{option('times', times)} is out of range. Give the whole sample's size as a "
-                f"multiple of the present one, from 1 to {_MOST_TIMES:.0e}: 2 is as much again."
-            )
-        return self.fit.kinds(times)
+        later = self.fit.later if times == self.times else self.fit.kinds(_read_times(times))
+        if not self.equal_abundance or self.fraction or self.bound():
+            return later
+        # Once nearly all would have been seen, the exact total is the more accurate of the two.
+        return min(later, combine(DEFAULT_PRIOR, (self,)), key=lambda kinds: kinds.median())
 
     @cached_property
     def novelty(self) -> Beta[float]:
         """The chance that the next item is of a new kind. One less this is the sample coverage."""
-        return Beta(*self.fit.novelty)
+        return Novelty(*self.fit.novelty)
 
     def log_likelihood(self, n: Floats) -> Floats:
         """Return the log likelihood of N kinds, up to a constant."""
@@ -303,6 +305,24 @@ class Repeats(Evidence, Result):
 
 class _NoRepeatsBound(Bound):
     missing = "repeats"
+
+
+def looking_ahead(repeats: Repeats, times: float) -> Repeats:
+    """Return the same evidence, for an answer that gives the kinds at `times` the sample."""
+    ahead = copy(repeats)
+    ahead.times = _read_times(times)
+    for cached in "fit", "_likelihood":
+        vars(ahead).pop(cached, None)
+    return ahead
+
+
+def _read_times(times: float) -> float:
+    if not 1 <= (times := real_number(times, "times")) <= _MOST_TIMES:
+        raise InputError(
+            f"{option('times', times)} is out of range. Give the whole sample's size as a "
+            f"multiple of the present one, from 1 to {_MOST_TIMES:.0e}: 2 is as much again."
+        )
+    return times
 
 
 def _occurrences(values: Iterable[Hashable], name: str) -> Counter[Hashable]:

@@ -48,13 +48,19 @@ Models = Mixtures | FixedSizes
 
 
 class Sample(NamedTuple):
-    """The `counts` of kinds in each of the `CLASSES`, and the `draws` that they add up to."""
+    """The `counts` of kinds in each of the `CLASSES`, the `draws` in all, and what is assumed."""
 
     counts: Floats
     draws: int
-    units: int | None = None
+    units: int | None
     """The number of sampling units, if presence in them is what was counted."""
-    fraction: float | None = None
+    fraction: float | None
+    families: Mapping[str, float]
+    """The prior weights of the families to average."""
+    exact: bool
+    """Whether one of those is taken to be true, with no outliers and no error in predictions."""
+    times: float
+    """The multiple of the sample whose kinds are given beside the total."""
 
 
 def _class_weights(counts: Floats) -> Floats:
@@ -123,13 +129,6 @@ def _check(counts: Floats, chances: Floats, stop: int, exact: bool) -> FitCheck:
 class AbundanceFit:
     """The models that could have given a `sample`.
 
-    Parameters
-    ----------
-    weights
-        The prior weights of the families to average.
-    exact
-        Whether one of those is taken to be true, with no outliers and no error in its predictions.
-
     Attributes
     ----------
     check
@@ -139,11 +138,11 @@ class AbundanceFit:
     """
 
     @one_blas_thread
-    def __init__(self, sample: Sample, weights: Mapping[str, float], exact: bool = False) -> None:
-        counts, _, units, fraction = self.sample = sample
-        self._family_weights, self._exact = weights, exact
+    def __init__(self, sample: Sample) -> None:
+        counts, _, units, fraction, weights, exact, times = self.sample = sample
         self.greatest_times = 1 / fraction if fraction else math.inf
         """The size of the collection as a multiple of the sample."""
+        self.times = min(times, self.greatest_times)
         self.seen: int = round(counts.sum())
         squared_error = 0 if exact else PRIORS.new_error**2 * self.seen / (counts[0] + 1)
         self.shape = max(1 / (1 / self.seen + squared_error), 1)
@@ -237,6 +236,11 @@ class AbundanceFit:
         times = min(times, self.greatest_times)
         return Kinds(self.seen, self.new(times), self.weights, self.shape, self.further(times))
 
+    @cached_property
+    def later(self) -> Kinds:
+        """The kinds at the sample's own `times`."""
+        return self.kinds(self.times)
+
     def singletons(self, times: float) -> Kinds:
         """Return the kinds that will have been seen exactly once by then."""
         once, draws = self._once_and_more(times)[0], round(self.sample.draws * times)
@@ -244,12 +248,22 @@ class AbundanceFit:
 
     @cached_property
     def missed(self) -> Floats:
-        """Each model's mean number of kinds not seen, with a row for each size of collection."""
+        """Each model's mean number of kinds not seen, with a row for each size of collection.
+
+        The `later` kinds presume that the collection is large enough to give them. So the smallest
+        collections are enlarged if the total would otherwise have the lower median of the two.
+        """
         if self.sample.fraction:
             return self.new(self.greatest_times)[None]
         once, twice = self.chances.T[:2]
-        unit = math.exp(max(self.weights @ np.log(once / (2 * twice)), 0))
-        return np.array([self.new(times) for times in unit * _COLLECTION_SIZES])
+        sizes = _COLLECTION_SIZES * math.exp(max(self.weights @ np.log(once / (2 * twice)), 0))
+        means = np.array([self.new(times) for times in sizes])
+        for times in [*sizes[sizes < self.times], self.times][1:]:
+            kinds = Kinds(self.seen, means.ravel(), np.tile(self.weights, sizes.size), self.shape)
+            if kinds.median() >= self.later.median():
+                break
+            means = np.maximum(means, self.new(times))
+        return means
 
     def _total(self, rows: Bools, name: str = "", log_factor: float = 0.0) -> Evidence:
         weights = np.tile(np.exp(self._logs[rows] - self._logs[rows].max()), len(self.missed))
@@ -266,7 +280,7 @@ class AbundanceFit:
     def families(self) -> list[tuple[float, Evidence]]:
         """Each family's log prior weight, and the likelihood under that family alone."""
         found = []
-        for name, weight in self._family_weights.items():
+        for name, weight in self.sample.families.items():
             rows, log_prior = self.family == list(FAMILIES).index(name), math.log(weight)
             log_factor = float(log_sum_exp(self._logs[rows])) - log_prior
             found.append((log_prior, self._total(rows, name, log_factor)))
@@ -284,7 +298,8 @@ class AbundanceFit:
         model = which[[at if in_first else at - order.size]]
         expected = self._totals[at] * models.classes(model, times)[0]
         counts = np.maximum(expected + scores * np.sqrt(expected * (1 - 1 / times)), 0)
-        _, draws, units, fraction = self.sample
+        _, draws, units, fraction, families, exact, _ = self.sample
         units, fraction = units and round(units * times), fraction and min(fraction * times, 1)
-        larger = Sample(counts, round(draws * times), units, fraction)
-        return AbundanceFit(larger, self._family_weights, self._exact)
+        return AbundanceFit(
+            Sample(counts, round(draws * times), units, fraction, families, exact, 1)
+        )

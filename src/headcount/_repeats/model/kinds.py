@@ -1,18 +1,22 @@
-"""The distribution of a number of kinds, and the likelihoods of their total."""
+"""The distributions of a number of kinds and of novelty, and the likelihoods of the total."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebint
 
 from headcount._core.arrays import Floats
+from headcount._distributions.beta import Beta
 from headcount._distributions.counts import CountDistribution
 from headcount._inference.evidence import Evidence
+from headcount._numerics.chebyshev import NODES, TO_SERIES, invert
 from headcount._numerics.special import log_rising, log_rising_excess
 
 _LEAST_MEAN = 1e-12
 _NOTHING = -50.0
+_FAR_TAIL, _PANELS = 1e-4, 100
 
 
 class Kinds(CountDistribution):
@@ -67,6 +71,29 @@ class Kinds(CountDistribution):
         ways = log_rising(x + 1, self._shape) - np.log(x + self._shape) - math.lgamma(self._shape)
         result: Floats = mixture + ways
         return result
+
+
+class Novelty(Beta[float]):
+    """A beta distribution whose usual quantiles need no SciPy, which is slow to import.
+
+    The density of the log odds, less log(a / b), is integrated as Chebyshev series on panels.
+    """
+
+    def _ppf(self, p: Floats) -> Floats:
+        if (np.minimum(p, 1 - p) < _FAR_TAIL).any() or min(self.a, self.b) < 1 / 2:
+            return super()._ppf(p)
+        (a, b), mirrored = sorted([self.a, self.b]), self.a > self.b
+        reach = 10 * math.sqrt(1 / a + 1 / b)
+        edges = np.linspace(_NOTHING / a - reach, reach - _NOTHING / b, _PANELS + 1)
+        half = (edges[1] - edges[0]) / 2
+        x = edges[:-1, None] + half * (NODES + 1)
+        density = np.exp(a * x - (a + b) * np.log1p(a / (a + b) * np.expm1(x)))
+        series = chebint(density @ TO_SERIES, lbnd=-1, axis=1)
+        masses = np.append(0, series.sum(axis=1).cumsum())
+        below = masses[-1] * np.ravel(1 - p if mirrored else p)
+        at = np.searchsorted(masses, below) - 1
+        odds = a / b * np.exp(edges[at] + half * (1 + invert(series[at], below - masses[at])))
+        return np.reshape((1 if mirrored else odds) / (1 + odds), p.shape)
 
 
 class TotalLikelihood(Evidence):

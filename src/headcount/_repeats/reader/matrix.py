@@ -10,8 +10,15 @@ from headcount._core.arrays import Ints
 from headcount._core.errors import check_choice
 from headcount._core.questions import Choice, Question
 from headcount._repeats.model.frequencies import Frequencies
-from headcount._repeats.reader.options import KindsIn
-from headcount._repeats.reader.roles import CELLS, KIND, SITE, are_counts, named, names_rows
+from headcount._repeats.reader.layout import (
+    CELLS,
+    KIND,
+    SITE,
+    KindsIn,
+    are_counts,
+    named,
+    names_rows,
+)
 from headcount._tables.cells import as_text, is_blank, read_mark, whole_numbers
 from headcount._tables.labels import read_labels
 from headcount._tables.messages import names_listed

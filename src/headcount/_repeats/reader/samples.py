@@ -14,10 +14,18 @@ from headcount._core.errors import InputError, check_choice
 from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted
 from headcount._repeats.model.frequencies import Frequencies
-from headcount._repeats.reader import roles as role
-from headcount._repeats.reader.lines import split_lines
+from headcount._repeats.reader.layout import (
+    COUNT,
+    KIND,
+    Columns,
+    Layout,
+    TableOptions,
+    are_counts,
+    find_columns,
+    find_layout,
+    split_lines,
+)
 from headcount._repeats.reader.matrix import Label, read_matrix
-from headcount._repeats.reader.options import Layout, TableOptions
 from headcount._tables.cells import BLANK_WORDS, as_text, whole_numbers
 from headcount._tables.labels import Labels, read_labels
 from headcount._tables.messages import names_listed
@@ -41,14 +49,6 @@ class Samples(NamedTuple):
     questions: list[Question]
 
 
-class _Columns(NamedTuple):
-    """The columns that name a `kind`, say how many `times` it was seen, and of how many `kinds`."""
-
-    kind: str | None = None
-    times: str | None = None
-    kinds: str | None = None
-
-
 class _Rows(NamedTuple):
     """In each row, so many `kinds` with these `labels` were seen so many `times`."""
 
@@ -68,13 +68,12 @@ def read_samples(
     )
     source = open_source(data, **reading)
     source = source if count or by else split_lines(source, column, layout)
-    counts = replace(role.COUNT, wide=None)
-    named = {role.KIND: column, counts: count}
-    given = {each: name for each, name in named.items() if name}
-    found, split = resolve(source, {BY: by or None, **given}), by is not None
-    by, column, count = found.all(BY), found.get(role.KIND), found.get(counts)
+    counts, split = replace(COUNT, wide=None), by is not None
+    given = {role: name for role, name in {BY: by, KIND: column, counts: count}.items() if name}
+    found = resolve(source, given)
+    by, column, count = found.all(BY), found.get(KIND), found.get(counts)
     free = [each for each in source.columns if each not in by]
-    layout = layout or role.find_layout(source, free, column, count)
+    layout = layout or find_layout(source, free, column, count)
     check_choice(layout, "layout", get_args(Layout))
     if layout in ("matrix", "incidence"):
         by, samples, notes = read_matrix(
@@ -82,7 +81,7 @@ def read_samples(
         )
         return Samples(by, samples, [*source.remarks(), *notes], source.questions)
 
-    roles = _find_columns(source, layout, by, column, count)
+    roles = find_columns(source, layout, by, column, count)
     read = _count_items if source.large and roles.times is None else _read_counts
     rows = read(source, roles, by, ignore_case)
     groups: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
@@ -94,7 +93,7 @@ def read_samples(
         raise InputError(f"There are no items in {source.name}. Check the data and the column.")
 
     notes = [*source.remarks(), *(note for each in rows.labels for note in each.notes)]
-    unread = [each for each in free if each not in roles and role.are_counts(filled(source, each))]
+    unread = [each for each in free if each not in roles and are_counts(filled(source, each))]
     if unread := [each for each in unread if not numbers_rows(source.sample[each])]:
         notes.append(f"The numbers under {names_listed(unread)} were not used.")
     if rows.blank:
@@ -111,28 +110,7 @@ def read_samples(
     return Samples(by, samples, notes, source.questions)
 
 
-def _find_columns(
-    source: Source, layout: Layout, by: list[str], column: str | None, count: str | None
-) -> _Columns:
-    if layout == "items":
-        return _Columns(kind=resolve(source, {role.KIND: column}, by)[role.KIND])
-    if layout == "frequencies":
-        found = resolve(source, {role.TIMES: column, role.HOW_MANY: count}, by)
-        return _Columns(times=found[role.TIMES], kinds=found[role.HOW_MANY])
-    free = [each for each in source.columns if each not in by]
-    numeric = [each for each in free if role.are_counts(filled(source, each))]
-    if not count and column in numeric and not role.named(role.COUNT.names, {*numeric} - {column}):
-        column, count = None, column
-    times = resolve(source, {role.COUNT: count}, [*by, column or ""])[role.COUNT]
-    if not column and all(each == times or numbers_rows(source.sample[each]) for each in free):
-        return _Columns(times=times)
-    # Further counts are no names of kinds, if words could be.
-    worded = len(numeric) < len(free) and not role.named(role.KIND.names, numeric)
-    taken = [*by, times, *numeric * worded]
-    return _Columns(resolve(source, {role.KIND: column}, taken)[role.KIND], times)
-
-
-def _count_items(source: Source, roles: _Columns, by: Sequence[str], ignore_case: bool) -> _Rows:
+def _count_items(source: Source, roles: Columns, by: Sequence[str], ignore_case: bool) -> _Rows:
     """Count in the table's own engine, from which only the frequencies come back.
 
     Tidying every row would double the time, so that is done in a second pass, if the first one
@@ -187,7 +165,7 @@ def _tidied(frame: LazyFrame[Any]) -> LazyFrame[Any]:
     return frame.with_columns(kind.str.strip_chars(" "))
 
 
-def _read_counts(source: Source, roles: _Columns, by: Sequence[str], ignore_case: bool) -> _Rows:
+def _read_counts(source: Source, roles: Columns, by: Sequence[str], ignore_case: bool) -> _Rows:
     """Read the rows in Python. The counts of rows that name the same kind add up."""
     rows = source.fetch(*filter(None, roles), *by)
     labels = [read_labels(rows[name], name, source) for name in by]
