@@ -21,21 +21,15 @@ Examples:
   headcount ui"""
 _UI = "Open a page in the browser, where a file can be dropped."
 
-OUTPUT = options_in(
-    {
-        "verbose": Annotated[bool, "Add the details that the report has."],
-        "json": Annotated[bool, "Print one JSON object."],
-        **{
-            kind: Annotated[str, Option(f"Write {what}: {', '.join(ENDINGS[kind])}.", "", "FILE")]
-            for kind, what in (
-                ("output", "the figures"),
-                ("plot", "a picture"),
-                ("report", "a page"),
-            )
-        },
-    },
-    {},
-)
+_FILES = {"output": "the figures", "plot": "a picture", "report": "a page"}
+_HINTS = {
+    "verbose": Annotated[bool, "Add the details that the report has."],
+    "json": Annotated[bool, "Print one JSON object."],
+} | {
+    kind: Annotated[str, Option(f"Write {what}: {', '.join(ENDINGS[kind])}.", metavar="FILE")]
+    for kind, what in _FILES.items()
+}
+OUTPUT = options_in(_HINTS, {})
 """The options that only the command line has."""
 
 
@@ -95,11 +89,7 @@ def _add(parser: _Parser, option: Option) -> None:
     text = option.help.replace("%", "%%") + " May be repeated." * option.many
     if option.kind is bool:
         # Every switch can be turned off, which is worth showing unless it is off already.
-        off = (
-            argparse.SUPPRESS
-            if option.default is False or option.name in OUTPUT
-            else "The opposite."
-        )
+        off = argparse.SUPPRESS if option.default is False else "The opposite."
         for flag, value, shown in (option.flag, YES, text), (option.negation, NO, off):
             parser.add_argument(
                 flag, dest=option.name, action="append_const", const=value, help=shown

@@ -112,6 +112,8 @@ class Distribution(Result, ABC, Generic[Value, Real]):
 
     formula: tuple[Callable[..., Any], list[Distribution[Any, Any]]] | None = None
     """The function, and its arguments, if this was calculated from other distributions."""
+    _kind = ""
+    """What a family of private classes is called when one is shown."""
 
     @abstractmethod
     def support(self) -> tuple[Value, Value | Real]:
@@ -382,7 +384,7 @@ class Distribution(Result, ABC, Generic[Value, Real]):
         return f"median {number(self.median())}, 90% interval {low} to {high}"
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {Distribution.describe(self)}>"
+        return f"<{self._kind or type(self).__name__}: {Distribution.describe(self)}>"
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"cannot set {name!r}: distributions are immutable")

@@ -137,11 +137,8 @@ class ContinuousDistribution(Distribution[Real, Real]):
 
         x = at_depth(_DEPTHS)
         finite = np.isfinite(evaluate(function, x)) & np.isfinite(x)
-        depth, spacing, tolerance = (
-            _DEPTHS[finite].max(initial=_DEPTHS[0]),
-            math.inf,
-            _LEAST_TOLERANCE,
-        )
+        depth = _DEPTHS[finite].max(initial=_DEPTHS[0])
+        spacing, tolerance = math.inf, _LEAST_TOLERANCE
         if (pole := self._before_pole(function, side, x[0])) and _DEPTHS[0] < pole[0] < depth:
             depth, spacing, tolerance = pole
         elif not finite[-1]:

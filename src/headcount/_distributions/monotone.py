@@ -1,7 +1,5 @@
 """A user's monotone function, with the inverse and the derivative that they need not supply."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -31,13 +29,6 @@ def evaluate(function: Function, x: Floats) -> Floats:
         return apply(function, x)
     except (ArithmeticError, ValueError):
         return apply(np.vectorize(guarded, otypes=[float]), x)
-
-
-def name_of(function: Function) -> str:
-    """Return what to call a function in a message."""
-    if not callable(function):
-        raise InputError(f"{function!r} is not a function. Give one, such as lambda p: 1 / p.")
-    return getattr(function, "__name__", type(function).__name__)
 
 
 class Monotone:
@@ -140,10 +131,8 @@ def _log_slope(function: Function, x: Floats, reaches: Floats) -> Floats:
     """
     with np.errstate(all="ignore"):
         points = x + _STEPS[:, None, None] * reaches
-        values, here = (
-            evaluate(function, points.ravel()).reshape(points.shape),
-            evaluate(function, x),
-        )
+        values = evaluate(function, points.ravel()).reshape(points.shape)
+        here = evaluate(function, x)
         # In units of the reach, slopes do not overflow even beside a pole.
         steps = (points - x) / reaches
         slopes = (values - here) / steps

@@ -70,12 +70,10 @@ def combine_lists(
 class Total(CountDistribution):
     """A total on lower..upper, from a `table` of its excess over `lower`."""
 
+    _kind, proper = "Total", True
+
     def __init__(self, lower: int, upper: int | None, table: CdfTable) -> None:
         vars(self).update(lower=lower, upper=upper, cdf_table=table)
-
-    @property
-    def proper(self) -> bool:
-        return True
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         return self.cdf_table.logpmf(float(origin - self.lower) + offset)
@@ -92,9 +90,6 @@ class Total(CountDistribution):
 
     def _quantile_offsets(self, p: Floats) -> Floats:
         return np.minimum(self.cdf_table.quantile(p), self._last)
-
-    def __repr__(self) -> str:
-        return f"<Total: {self.describe()}>"
 
 
 class Sum(Total):

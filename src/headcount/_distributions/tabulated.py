@@ -38,6 +38,7 @@ class Tabulated(Distribution):
     log_odds: Floats
     low: float
     high: float
+    _kind = "Distribution"
 
     def __init__(self, knots: Floats, log_odds: Floats, low: float, high: float) -> None:
         knots = knots.clip(low, high)
@@ -78,9 +79,6 @@ class Tabulated(Distribution):
         far = terms[np.abs(x) > 1e100] if math.isinf(self.high - self.low) else terms[:0]
         endless = far[np.abs(far) >= _DIVERGENT * np.abs(terms).sum()]
         return math.inf * np.sign(endless.max()) if endless.any() else float(terms.sum())
-
-    def __repr__(self) -> str:
-        return f"<Distribution: {self.describe()}>"
 
 
 class TabulatedDensity(Tabulated, ContinuousDistribution):

@@ -1,9 +1,7 @@
 """The distribution of a monotone function of another distribution's values."""
 
-from __future__ import annotations
-
 import math
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,7 @@ from headcount._core.wording import number
 from headcount._distributions.base import Distribution
 from headcount._distributions.continuous import ContinuousDistribution
 from headcount._distributions.discrete import Discrete, DiscreteDistribution
-from headcount._distributions.monotone import Monotone, evaluate, name_of
+from headcount._distributions.monotone import Monotone, evaluate
 from headcount._distributions.tabulated import TabulatedJumps
 from headcount._numerics.elementwise import blockwise
 from headcount._numerics.search import first_lowest
@@ -24,53 +22,51 @@ _BODY = np.union1d(np.linspace(0, 1, 1025)[1:-1], 1 / (1 + np.exp(np.linspace(-2
 """The probabilities at whose quantiles a function is examined."""
 _DISTANCES = np.logspace(-300, 300, 2401)
 """And the distances from each end, and from the median, at which it is."""
+_WINDOW = 2049
+"""And at so many evenly spaced points, and whole numbers next to those."""
 _NEAR_END = 1e-36
 """The density at an end is a limit, for which the density this far into the tail stands."""
 _ATOM = 1e-4
 """One float with more probability than this is a flat stretch of the function, not rounding."""
-_SAME = 4e-16
-"""Floats this close are one: two ways of writing a function may differ in the last digit."""
-_WINDOW = 2049
-"""And at so many evenly spaced points, and whole numbers next to those."""
 
 
 def transform(base: Distribution, function: Function) -> Distribution:
     """Return the distribution of ``function(X)``."""
-    name = name_of(function)
+    if not callable(function):
+        raise InputError(f"{function!r} is not a function. Give one, such as lambda p: 1 / p.")
+    name = getattr(function, "__name__", type(function).__name__)
     if isinstance(base, Discrete):
-        return _transform_list(base, function)
+        return _transform_list(base, function, name)
     if type(base) is TabulatedJumps:
-        return _transform_table(base, function)
+        return _transform_table(base, function, name)
     if isinstance(base, Transformed):
         # Composing keeps one inversion and one derivative, however long the chain.
         inner = base.function
         name = f"{name} of {inner.name}"
-        base, function = base.base, _composed(function, inner)
-    body, extremes = _test_points(base)
-    if isinstance(base, DiscreteDistribution):
-        return TransformedCounts(base, Monotone(function, name, body, extremes))
-    return TransformedDensity(base, Monotone(function, name, body, extremes))
+        base, function = base.base, partial(_compose, function, inner)
+    kind = TransformedCounts if isinstance(base, DiscreteDistribution) else TransformedDensity
+    return kind(base, Monotone(function, name, *_test_points(base)))
 
 
-def _composed(outer: Function, inner: Monotone) -> Function:
-    return lambda x: evaluate(outer, inner(x))
+def _compose(outer: Function, inner: Monotone, x: Floats) -> Floats:
+    return evaluate(outer, inner(x))
 
 
-def _transform_list(base: Discrete, function: Function) -> Discrete:
+def _transform_list(base: Discrete, function: Function, name: str) -> Discrete:
     x = base.values.astype(float)
-    y = Monotone(function, name_of(function), x, x)(x)
+    y = Monotone(function, name, x, x)(x)
     if np.isinf(y).any():
         raise InputError(
-            f"The function {name_of(function)} is infinite at {number(x[np.isinf(y)][0])}, which "
+            f"The function {name} is infinite at {number(x[np.isinf(y)][0])}, which "
             "is a possible value. Give one that is finite for all of them."
         )
     return Discrete(y, np.exp(base.log_probabilities))
 
 
-def _transform_table(base: TabulatedJumps, function: Function) -> TabulatedJumps:
+def _transform_table(base: TabulatedJumps, function: Function, name: str) -> TabulatedJumps:
     x, after = base.knots, np.append(base.knots[1:], np.inf)
     x = np.where(np.nextafter(x, np.inf) == after, after, x).clip(base.low)  # A jump is one value.
-    checked = Monotone(function, name_of(function), base.ppf(_BODY), np.append(x, base.support()))
+    checked = Monotone(function, name, base.ppf(_BODY), np.append(x, base.support()))
     y, log_odds = checked(x)[:: checked.sign], checked.sign * base.log_odds[:: checked.sign]
     y, log_odds = np.maximum.accumulate(y[np.isfinite(y)]), log_odds[np.isfinite(y)]
     return TabulatedJumps(y, log_odds, *sorted(checked(base.support()).tolist()))
@@ -83,14 +79,12 @@ def _test_points(base: Distribution) -> tuple[Floats, Floats]:
     spans = np.linspace(0, 1, _WINDOW) * (high - low if high - low < math.inf else 0)
     distances = np.concatenate([[0.0], _DISTANCES, spans, np.arange(_WINDOW)])
     middle = float(base.median())
-    extremes = np.concatenate(
-        [low + distances, high - distances, middle + distances, middle - distances]
-    )
-    extremes = extremes.clip(low, high)
+    extremes = [low + distances, high - distances, middle + distances, middle - distances]
+    points = np.concatenate(extremes).clip(low, high)
     if isinstance(base, DiscreteDistribution):
-        return np.unique(body[np.isfinite(body)]), np.floor(extremes)
+        return np.unique(body[np.isfinite(body)]), np.floor(points)
     inside = (body > low) & (body < high)
-    return np.unique(body[inside] if inside.any() else body), extremes
+    return np.unique(body[inside] if inside.any() else body), points
 
 
 class Transformed(Distribution):
@@ -98,6 +92,9 @@ class Transformed(Distribution):
 
     base: Distribution
     function: Monotone
+    _kind = "Transformed"
+    _blur = 0.0
+    """Values that differ by this share are one."""
 
     def __init__(self, base: Distribution, function: Monotone) -> None:
         vars(self).update(base=base, function=function)
@@ -106,22 +103,18 @@ class Transformed(Distribution):
         low, high = sorted(self.function(self.function.domain).tolist())
         return low, high
 
-    def _share(self, y: Floats, *, above: bool, strict: bool = False) -> Floats:
-        """Return P(Y > y) if `above`, else P(Y <= y). If `strict`, y itself counts as above."""
-        cut = self.function.boundary(y, strict=strict)
-        return np.asarray(
-            (self.base.sf if above == (self.function.sign > 0) else self.base.cdf)(cut)
-        )
-
     def _cdf(self, x: NDArray[Any]) -> Floats:
-        return self._share(self._widened(x.astype(float), 1), above=False)
+        cut = self.function.boundary(self._widened(x, 1), strict=False)
+        return np.asarray(self.base.cdf(cut) if self.function.sign > 0 else self.base.sf(cut))
 
     def _sf(self, x: NDArray[Any]) -> Floats:
-        return self._share(self._widened(x.astype(float), 1), above=True)
+        cut = self.function.boundary(self._widened(x, 1), strict=False)
+        return np.asarray(self.base.sf(cut) if self.function.sign > 0 else self.base.cdf(cut))
 
-    def _widened(self, y: Floats, direction: int) -> Floats:
+    def _widened(self, y: NDArray[Any], direction: int) -> Floats:
         """Return the greatest value that counts as y or, with a direction of -1, the least."""
-        return y
+        y = y.astype(float)
+        return np.asarray(y * (1 + self._blur * direction * np.sign(y)))
 
     def _preimage(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """Return the x for which low <= function(x) <= high, as `before` < x <= `last`."""
@@ -134,18 +127,14 @@ class Transformed(Distribution):
         return np.asarray(np.maximum(mass, 0.0))
 
     def _mass_between(self, low: Floats, high: Floats) -> Floats:
-        ends = self._widened(low, -1), self._widened(high, 1)
-        return self._base_mass(*self._preimage(*ends))
+        return self._base_mass(*self._preimage(self._widened(low, -1), self._widened(high, 1)))
 
     def _expect(self, function: Function, low: float, high: float) -> float:
         before, last = map(float, self._preimage(np.asarray(low), np.asarray(high)))
         if before >= last:
             return 0.0
         first = math.nextafter(before, math.inf) if before > -math.inf else before
-        return self.base.expect(lambda x: evaluate(function, self.function(x)), first, last)
-
-    def __repr__(self) -> str:
-        return f"<Transformed: {self.describe()}>"
+        return self.base.expect(partial(_compose, function, self.function), first, last)
 
 
 class TransformedDensity(Transformed, ContinuousDistribution):
@@ -170,11 +159,9 @@ class TransformedDensity(Transformed, ContinuousDistribution):
         log_slope = function.log_slope(x)
         with np.errstate(over="ignore", invalid="ignore"):
             last_digits = 1e3 * np.exp(log_slope + np.log(np.spacing(np.abs(x))))
-            jumped_over = (
-                np.abs(function(x) - y) > function.rounding_error(y) + last_digits
-            ) & ~at_end
+            jumped_over = np.abs(function(x) - y) > function.rounding_error(y) + last_digits
             found = np.fmax(self.base.logpdf(x) - log_slope, -np.inf)
-        found[jumped_over] = -np.inf
+        found[jumped_over & ~at_end] = -np.inf
         logs[inside] = np.where(self._base_mass(before, last) > _ATOM, np.inf, found)
         return logs
 
@@ -201,13 +188,10 @@ class TransformedCounts(Transformed, DiscreteDistribution):
     """A function of a count. Each value keeps its probability, and equal values add theirs up."""
 
     base: DiscreteDistribution
-
-    def _widened(self, y: Floats, direction: int) -> Floats:
-        return np.asarray(y * (1 + _SAME * direction * np.sign(y)))
+    _blur = 4e-16  # Two ways of writing a function may differ in the last digit.
 
     def _logpmf(self, x: NDArray[Any]) -> Floats:
-        y = x.astype(float)
-        before, last = map(np.floor, self._preimage(self._widened(y, -1), self._widened(y, 1)))
+        before, last = map(np.floor, self._preimage(self._widened(x, -1), self._widened(x, 1)))
         low, high = self.function.domain
         before, last = np.maximum(before, low - 1), np.minimum(last, high)
         logs = np.array(np.where(last == before + 1, self.base.logpmf(last), -np.inf))

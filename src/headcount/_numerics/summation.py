@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,10 +20,6 @@ _LOG_UNRESOLVED = math.log(1e-6)
 """The share of the total that may lie in panels too narrow for floats."""
 _LOG_OMITTED = math.log(1e-14)
 """The share of the first moment that may lie in what the sum left out."""
-
-
-def _shifted(log_weight: LogWeight, first: float, x: Floats) -> Floats:
-    return log_weight(first + x)
 
 
 class Summation:
@@ -104,10 +101,8 @@ class Summation:
 
     def between(self, first: float, last: float) -> "Summation":
         """Sum the same weight over first..last, which become 0..last - first."""
-        log_weight = partial(_shifted, self._log_weight, first)
-        return Summation(
-            log_weight, last - first, smooth=self._smooth, landmarks=self._landmarks - first
-        )
+        settings: dict[str, Any] = {"smooth": self._smooth, "landmarks": self._landmarks - first}
+        return Summation(lambda x: self._log_weight(first + x), last - first, **settings)
 
     def share(self, x: Floats, *, above: bool) -> Floats:
         """Return P(X > x) if `above`, else P(X <= x), for a flat array with 0 <= x < last.

@@ -114,9 +114,8 @@ def options_in(hints: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[st
         if get_origin(hint) is Annotated:
             kind, given = get_args(hint)
             declared = Option(given) if isinstance(given, str) else given
-            found[name] = declared.declared(
-                name, kind, defaults.get(name, False if kind is bool else None)
-            )
+            default = defaults.get(name, False if kind is bool else None)
+            found[name] = declared.declared(name, kind, default)
     return found
 
 
@@ -156,11 +155,11 @@ class Request:
 
     have: str
     want: str
-    typed: str
-    files: str
-    roles: Sequence[Sequence[Role]]
     examples: Sequence[Example]
     run: Callable[..., Result | Answer] = field(repr=False)
+    typed: str = ""
+    files: str = ""
+    roles: Sequence[Sequence[Role]] = ()
 
     @property
     def name(self) -> str:
@@ -173,17 +172,9 @@ class Request:
         return options_of(self.run)
 
 
-def request(
-    *,
-    have: str,
-    want: str,
-    typed: str = "",
-    files: str = "",
-    roles: Sequence[Sequence[Role]] = (),
-    examples: Sequence[Example],
-) -> Callable[[Callable[..., Result | Answer]], Request]:
-    """Declare the function that follows as a `Request`."""
-    return lambda run: Request(have, want, typed, files, roles, examples, run)
+def request(**attributes: Any) -> Callable[[Callable[..., Result | Answer]], Request]:
+    """Declare the function that follows as a `Request` with these other attributes."""
+    return lambda run: Request(run=run, **attributes)
 
 
 def load(name: str) -> Request:
