@@ -50,6 +50,8 @@ RECAPTURES = {
     "day or month": ("name,date\nann,1/2/2025\nbo,2/1/2025\nann,2/1/2025\n", [2, 1]),
     "covariates": ("100 3 1;\n110 2 0;\n100 1 0;\n011 2 1;\n", [6, 4, 2]),
     "a record left out": ("110 1 23;\n" * 6 + "011 1 25;\n" * 5 + "110 0 22;\n", [6, 11, 5]),
+    "dots": ("101 3;\n1.0 2;\n011 2;\n", [5, 2, 5]),
+    "secr or not": ("A,ann,1,2\nA,bo,1,1\nA,ann,2,1\nA,cy,2,2\nA,di,2,1\n", [2, 3]),
     "lakes": ("lake,marked,caught,recaptured\nA,60,50,15\nB,9,7,2\n", [9, 7]),
     "other words": ("lake,vorher,nachher,beide\nA,60,50,15\n", [60, 50]),
     "two series": ("lake,day,caught,recaptured\nA,1,9,0\nA,2,9,2\nB,1,8,0\nB,2,9,3\n", [8, 9]),
@@ -107,6 +109,17 @@ def test_the_command_takes_each_choice(run, tmp_path, name):
         choices = json.loads(result.stdout).get("choices")
         assert choices or result.exit_code == 0
         pending += [[*words, *choice["flags"]] for choice in choices or ()]
+
+
+@pytest.mark.parametrize("form", ["S,{0},2{1},{2}", "S,{0},{1},2021-06-0{2}", "{2},{0},{1},A"])
+def test_a_log_without_a_header_is_not_taken_for_secrs(form):
+    rows = [(tag, 1 + int(tag[1:]) % 4, night) for tag, year, night in LOG if year == 2021]
+    text = lines("", form, rows).lstrip().encode()
+    with pytest.raises(hc.Question, match="as in secr") as asked:
+        hc.Recaptures(text)
+    assert asked.value.choices[1].options == {"secr": False}
+    when = "column 1" if form.endswith("A") else "column 4"
+    assert catches(hc.Recaptures(text, secr=False, identifier="column 2", occasions=when)) == NIGHTS
 
 
 def test_seasons_are_offered_an_estimate_each():

@@ -10,6 +10,8 @@ import polars as pl
 import pytest
 
 import headcount as hc
+from headcount._recapture.request import recapture
+from headcount._request.data import Data
 
 PATTERNS = ["100", "100", "010", "001", "001", "110", "011", "111"]
 ROWS = [list(map(int, pattern)) for pattern in PATTERNS]
@@ -118,6 +120,7 @@ def test_files(saved, text):
         "/* two\nlines */ 100 2;\n010 1;\n/* 7 */ 001 2 ;\n110 1; 011 1;\n111 1;\n101 0;\n",
         "100 1 1;\n010 0 1;\n001 2 0;\n110 1 0;\n011 0 1;\n111 1 0;\n",
         "".join(f"{each} {at % 2} {1 - at % 2} 2{at}.5 3;\n" for at, each in enumerate(PATTERNS)),
+        "1.00 2;\n0.10 1;\n0.01 2;\n1.10 1;\n0.11 1;\n1.11 1;\n",
         "100 2\n010 1 // seen twice?\n001 2\n110 1\n011 1\n111 1\n",
     ],
 )
@@ -128,7 +131,7 @@ def test_mark_files(saved, records):
 @pytest.mark.parametrize(
     ("records", "message"),
     [
-        ("101 1;\n110 -1;", "Record 2 .* negative"),
+        ("101 1;\n110 1.5;", "Record 2 .* fraction"),
         ("101 1;\n1x0 1;", "Record 2"),
         ("101 1;\n110 1\n011 1;", "Record 2"),
         ("", "nothing in"),
@@ -198,6 +201,40 @@ def test_a_negative_occasion_in_secr_is_a_death(saved):
         f"A {name} {'-' * ((name, day) == ('cy', 'day2'))}{day[-1]} T\n" for name, day in LONG
     )
     assert hc.Recaptures(saved(rows)).captures.marked == [0, 4, 5]
+
+
+@pytest.mark.parametrize("form", ["{} {};", "{},{}"])
+def test_a_negative_count_in_mark_is_a_loss_on_capture(form):
+    records = [("1000", 5), ("1000", -2), ("1010", -1), ("0010", 4), ("1011", 3), ("0001", 2)]
+    lines = ["ch,freq"] * ("," in form) + [form.format(*each) for each in records]
+    captures = hc.Recaptures("\n".join(lines).encode()).captures
+    assert (captures.catches, captures.recaptures) == ([11, 8, 5], [0, 4, 3])
+    assert captures.releases == [9, 7, 5]
+
+
+@pytest.mark.parametrize(
+    ("header", "dates"),
+    [
+        ("month,day", ["6,30", "7,1", "7,2"]),
+        ("month,day", ["June,3", "July,1", "July,3"]),
+        ("day,month", ["31,12", "1,1", "2,1"]),
+        ("year,month,day", ["2025,6,30", "2025,7,1", "2025,7,2"]),
+    ],
+)
+def test_a_month_and_a_day_make_a_date(saved, header, dates):
+    rows = [(name, dates[int(day[-1]) - 1]) for name, day in sorted([*LONG, ("ivy", "day1")])]
+    assert hc.Recaptures(saved(table(f"tag,{header}", rows))).captures.catches == [5, 4, 4]
+    counts = [(dates[2], 38, 10), (dates[0], 40, 0), (dates[1], 45, 6)]
+    schnabel = hc.Recaptures(saved(table(f"{header},caught,recaptured", counts)))
+    assert schnabel.captures.catches == [40, 45, 38]
+
+
+def test_the_columns_of_a_mark_file_have_roles(saved):
+    path = saved("/* voles */\n" + "".join(f"{each} 1;\n" for each in PATTERNS), "study.inp")
+    with Data(files=[str(path)]) as data:
+        recapture.run(data, prob=0.9, equal_catchability=True)
+        roles = {name: role.option for name, role in data.source.roles.items()}
+    assert roles == {"encounter history": "occasions", "freq": "count"}
 
 
 def test_one_file_for_each_occasion(saved, run):

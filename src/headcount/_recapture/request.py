@@ -1,6 +1,6 @@
 """The requests for recaptures and for removals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Unpack
 
 from headcount._core.errors import InputError, real_number, whole_from_text
@@ -10,11 +10,12 @@ from headcount._distributions.priors import BoundedPrior
 from headcount._inference.evidence import Evidence
 from headcount._output.answer import Answer
 from headcount._recapture.api.groups import recapture_groups, removal_groups
-from headcount._recapture.api.options import CaptureOptions, Column, StudyOptions
 from headcount._recapture.api.recaptures import Recaptures
 from headcount._recapture.api.removals import Removals
 from headcount._recapture.reader.counts import AGAIN, CATCHES, CAUGHT, PASSES
+from headcount._recapture.reader.formats import open_captures
 from headcount._recapture.reader.histories import ID, MARKS
+from headcount._recapture.reader.options import CaptureOptions, ModelOptions, PassOptions, among
 from headcount._recapture.reader.studies import SeveralStudies
 from headcount._recapture.reader.tables import OCCASION
 from headcount._request import options
@@ -24,26 +25,6 @@ from headcount._request.declaration import Example, Option, request
 EqualCatchability = Annotated[
     bool, Option("Assume that all are equally easy to catch.", usual=True)
 ]
-ExactIds = Annotated[
-    bool | None, Option("V-002 and v2 are two individuals.", "Exact ids", negation="--loose-ids")
-]
-
-
-class _OfCaptures(CaptureOptions, total=False):
-    occasions: Annotated[
-        Sequence[str],
-        Column("Column of one occasion, of patterns, or of each row's.", flag="--occasion"),
-    ]
-    identifier: Annotated[str | None, Column("Column of the individuals.", "Id", flag="--id")]
-    count: Annotated[str | None, Column("Column of how many share each history.")]
-    exact_ids: ExactIds
-    closed: Annotated[bool, "State that none arrived or left, whatever the data suggest."]
-
-
-class _OfPasses(StudyOptions, total=False):
-    column: Annotated[Sequence[str] | None, Column("Column of the catches.", "Catches")]
-    passes: Annotated[Sequence[str], Column("Column of one pass.", "Pass", flag="--pass")]
-    effort: Annotated[str | None, "Effort of each pass, such as 2,1,1.5; for a file, its columns."]
 
 
 @request(
@@ -67,7 +48,7 @@ def recapture(
     upper: options.Upper = None,
     interval: options.Interval = "equal-tailed",
     prob: float,
-    **table: Unpack[_OfCaptures],
+    **table: Unpack[CaptureOptions],
 ) -> Result | Answer:
     """Estimate how many there are, from how often the same ones turn up.
 
@@ -77,8 +58,10 @@ def recapture(
       headcount recapture lakes.csv --by lake
       headcount recapture monday.txt tuesday.txt wednesday.txt
     """
-    named = dict(table, equal_catchability=equal_catchability, models=options.read_models(models))
+    named = _named(table, equal_catchability, models)
     belief = options.read_prior(data, prior, upper)
+    if len(data.files) == 1:  # The page shows the table that a file of MARK or secr stands for.
+        data.opened = open_captures(data.source, table)
     return _answer(data, read_recaptures, recapture_groups, by, named, belief, prob, interval)
 
 
@@ -89,7 +72,7 @@ def read_recaptures(data: Data, **named: Any) -> Recaptures:
     if data.files:
         return data.call(Recaptures, data.source, **named)
     counts = options.counts(data.words, "marked", "caught", "recaptured")
-    return data.call(Recaptures.from_counts, *counts, **_of_models(named))
+    return data.call(Recaptures.from_counts, *counts, **among(ModelOptions, named))
 
 
 @request(
@@ -113,7 +96,7 @@ def removal(
     upper: options.Upper = None,
     interval: options.Interval = "equal-tailed",
     prob: float,
-    **table: Unpack[_OfPasses],
+    **table: Unpack[PassOptions],
 ) -> Result | Answer:
     """Estimate how many there were, from catches that are not put back.
 
@@ -122,7 +105,7 @@ def removal(
       headcount removal 180 60 94 --effort 2,1,2
       headcount removal passes.csv --by stream
     """
-    named = dict(table, equal_catchability=equal_catchability, models=options.read_models(models))
+    named = _named(table, equal_catchability, models)
     belief = options.read_prior(data, prior, upper)
     return _answer(data, _read_removals, removal_groups, by, named, belief, prob, interval)
 
@@ -132,11 +115,14 @@ def _read_removals(data: Data, **named: Any) -> Removals:
         return data.call(Removals.from_file, data.source, **named)
     texts = named["effort"].split(",") if "effort" in named else []
     efforts = [real_number(each, "An effort") for each in texts] or None
-    return data.call(Removals, list(map(whole_from_text, data.words)), efforts, **_of_models(named))
+    return data.call(
+        Removals, list(map(whole_from_text, data.words)), efforts, **among(ModelOptions, named)
+    )
 
 
-def _of_models(named: dict[str, Any]) -> dict[str, Any]:
-    return {name: named[name] for name in ("equal_catchability", "models") if name in named}
+def _named(table: Mapping[str, Any], equal: bool, models: Sequence[str]) -> dict[str, Any]:
+    given = {"equal_catchability": equal, "models": options.read_models(models)}
+    return {**table, **{name: each for name, each in given.items() if each}}
 
 
 def _answer(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
@@ -47,18 +48,18 @@ class Catches(Average):
         self,
         textbook: CaptureModel,
         usual: Weighted,
-        equal: bool,
-        models: Mapping[str, float] | None,
         testable: bool,
+        options: Mapping[str, Any],
     ) -> None:
+        equal, models = options.get("equal_catchability"), options.get("models")
         if equal and models:
             raise InputError(
                 f"Give {option('models')} or {option('equal_catchability')}, not both."
             )
         self.equal_catchability, self.testable, self._given = bool(equal), testable, models
-        self.textbook = textbook
-        self.seen = self.individuals = self.textbook.lower
-        given = {EQUAL: 1} if equal else models
+        self.textbook, self.seen, self.individuals = textbook, textbook.lower, textbook.lower
+        # Without a recapture there is only one model, and no weight to set.
+        given = {EQUAL: 1} if equal or not usual[1:] else models
         self._weights = model_weights({model.name: weight for weight, model in usual}, given)
         self.averaged = {model.name: model for _, model in usual if model.name in self._weights}
         self.fit_check = check_models(self.averaged.values()) if testable else FitCheck()

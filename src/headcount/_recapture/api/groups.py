@@ -1,6 +1,6 @@
 """An estimate for each site or group in a table."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any, Unpack
 
@@ -19,10 +19,16 @@ from headcount._inference.evidence import Account
 from headcount._inference.groups import Groups, as_columns
 from headcount._inference.posterior import Posterior, combine
 from headcount._recapture.api.catches import Catches
-from headcount._recapture.api.options import AllCaptureOptions, AllPassOptions, stated
 from headcount._recapture.api.recaptures import NotClosed, Recaptures
 from headcount._recapture.api.removals import Removals
 from headcount._recapture.reader.counts import removal_table
+from headcount._recapture.reader.options import (
+    AllCaptureOptions,
+    AllPassOptions,
+    ModelOptions,
+    among,
+    stated,
+)
 from headcount._recapture.reader.studies import SEASON_NAME, CatchTable, SeveralStudies, is_named
 from headcount._recapture.reader.tables import capture_table
 
@@ -111,13 +117,6 @@ def recapture_groups(
     prior: PriorLike = DEFAULT_PRIOR,
     prob: float = 0.9,
     interval: IntervalKind = "equal-tailed",
-    equal_catchability: bool = False,
-    closed: bool = False,
-    occasions: str | Sequence[str] = (),
-    identifier: str | None = None,
-    count: str | None = None,
-    exact_ids: bool | None = None,
-    models: Mapping[str, float] | None = None,
     **options: Unpack[AllCaptureOptions],
 ) -> RecaptureGroups:
     """Estimate each site of a table from its own recaptures.
@@ -131,10 +130,8 @@ def recapture_groups(
     >>> recapture_groups(lakes, equal_catchability=True)["low"].tolist()
     [156, 36]
     """
-    columns = {"by": by, "occasions": occasions, "identifier": identifier, "count": count}
-    given = stated(AllCaptureOptions, options, **columns, closed=closed, exact_ids=exact_ids)
-    each = partial(Recaptures, equal_catchability=equal_catchability, models=models, closed=closed)
-    return _estimate_each(capture_table(data, given), each, prior, prob, interval)
+    table = capture_table(data, stated(AllCaptureOptions, options) | {"by": by})
+    return _estimate_each(table, partial(Recaptures, **options), prior, prob, interval)
 
 
 def removal_groups(
@@ -144,10 +141,6 @@ def removal_groups(
     prior: PriorLike = DEFAULT_PRIOR,
     prob: float = 0.9,
     interval: IntervalKind = "equal-tailed",
-    equal_catchability: bool = False,
-    column: str | Sequence[str] | None = None,
-    effort: str | None = None,
-    models: Mapping[str, float] | None = None,
     **options: Unpack[AllPassOptions],
 ) -> RecaptureGroups:
     """Estimate each site of a table from its own removal catches.
@@ -155,8 +148,6 @@ def removal_groups(
     `by` names the columns that tell the sites apart. It is not needed if each row is a site, with
     a column for each pass. The other arguments are those of `Removals.from_file`.
     """
-    table = removal_table(
-        data, stated(AllPassOptions, options, by=by, column=column, effort=effort)
-    )
-    each = partial(Removals, equal_catchability=equal_catchability, models=models)
+    table = removal_table(data, stated(AllPassOptions, options) | {"by": by})
+    each = partial(Removals, **among(ModelOptions, options))
     return _estimate_each(table, each, prior, prob, interval)

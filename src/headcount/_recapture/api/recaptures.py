@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import IO, Any, Never, Self, TypeAlias, Unpack
 
@@ -13,12 +13,11 @@ from headcount._core.wording import counted, listed, number
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account
 from headcount._recapture.api.catches import MOST_OCCASIONS, MOST_SEEN, Catches
-from headcount._recapture.api.options import AllCaptureOptions, stated
 from headcount._recapture.model.averaging import recapture_models
 from headcount._recapture.model.captures import Captures, from_pair, from_schnabel
 from headcount._recapture.model.closure import check_closure
 from headcount._recapture.model.equal import EqualCatchability, chao, chapman
-from headcount._tables.options import ReadOptions
+from headcount._recapture.reader.options import AllCaptureOptions, ModelOptions, stated
 
 CapturesLike: TypeAlias = (
     TableLike
@@ -56,23 +55,17 @@ class Recaptures(Catches):
         - a path or a table: histories, patterns with counts, a row for each capture, or a
           Schnabel table;
         - a list of paths, each a file of the identifiers from one occasion.
-    equal_catchability
-        Whether to keep the textbook model alone.
-    closed
-        Whether it is known that none arrived or left, whatever the data suggest.
-    occasions
-        The columns of 0s and 1s or of identifiers; or the one column that holds the patterns or
-        names the occasion of each row.
-    identifier, count
-        The columns of individuals, and of how many share a history.
-    exact_ids
-        Whether identifiers that differ only in case, punctuation or leading zeros are different
-        individuals. By default they are one where that is plainly safe.
-    models
-        Prior probabilities of models, by name. Those not named share the rest.
     **options
-        The options for reading any table; `marked`, `caught`, `recaptured`, `unmarked`, `released`
-        and `deaths`, which name columns of counts; and those that the choices of questions set.
+        - `equal_catchability`: whether to keep the textbook model alone.
+        - `models`: prior probabilities of models, by name. Those not named share the rest.
+        - `closed`: whether it is known that none arrived or left, whatever the data suggest.
+        - `occasions`: the columns of 0s and 1s or of identifiers; or the one column that holds the
+          patterns or names the occasion of each row.
+        - `identifier`, `count`: the columns of individuals, and of how many share a history.
+        - `marked`, `caught`, `recaptured`, `unmarked`, `released`, `deaths`: columns of counts.
+        - `exact_ids`: whether identifiers that differ only in case, punctuation or leading zeros
+          are different individuals. By default they are one where that is plainly safe.
+        - The options for reading any table, and those that the choices of questions set.
 
     Attributes
     ----------
@@ -101,17 +94,7 @@ class Recaptures(Catches):
     noun = "the recaptures"
 
     def __init__(
-        self,
-        histories: CapturesLike,
-        *misplaced: Never,
-        equal_catchability: bool = False,
-        closed: bool = False,
-        occasions: str | Sequence[str] = (),
-        identifier: str | None = None,
-        count: str | None = None,
-        exact_ids: bool | None = None,
-        models: Mapping[str, float] | None = None,
-        **options: Unpack[AllCaptureOptions],
+        self, histories: CapturesLike, *misplaced: Never, **options: Unpack[AllCaptureOptions]
     ) -> None:
         if misplaced:
             raise InputError(
@@ -119,8 +102,7 @@ class Recaptures(Catches):
                 "Recaptures.from_counts(marked, caught, recaptured) for three counts, or "
                 "Recaptures.from_lists(first, second, ...) for lists of identifiers."
             )
-        columns = {"occasions": occasions, "identifier": identifier, "count": count}
-        given = stated(AllCaptureOptions, options, **columns, closed=closed, exact_ids=exact_ids)
+        given = stated(AllCaptureOptions, options)
         if not isinstance(captures := histories, Captures):
             from headcount._recapture.reader.tables import read_captures
 
@@ -130,11 +112,11 @@ class Recaptures(Catches):
         large = self.occasions > MOST_OCCASIONS or (
             captures.seen > MOST_SEEN and self.occasions > 2
         )
-        self._check_size(large and not equal_catchability)
+        self._check_size(large and not given.get("equal_catchability"))
         equal = EqualCatchability(captures.without_empty_occasions())
         self.chapman, self.chao = chapman(equal.captures), chao(equal.captures)
         self.closure = None
-        if captures.histories and self.occasions > 2 and not closed:
+        if captures.histories and self.occasions > 2 and not given.get("closed"):
             self.closure = check_closure(captures.histories, captures.timed)
         if self.closure == "open":
             raise NotClosed(
@@ -145,9 +127,7 @@ class Recaptures(Catches):
                 [Choice("None can have left, as with lists of one period", {"closed": True})],
             )
         usual = recapture_models(equal) if self.recaptures and not large else [(1, equal)]
-        models = models if self.recaptures else None
-        testable = self.occasions > 2 and self.recaptures > 0
-        super().__init__(equal, usual, equal_catchability, models, testable)
+        super().__init__(equal, usual, self.occasions > 2 and self.recaptures > 0, given)
 
     def _check_size(self, too_large: bool) -> None:
         if self.occasions < 2:
@@ -169,13 +149,7 @@ class Recaptures(Catches):
 
     @classmethod
     def from_counts(
-        cls,
-        marked: int,
-        caught: int,
-        recaptured: int,
-        *,
-        equal_catchability: bool = False,
-        models: Mapping[str, float] | None = None,
+        cls, marked: int, caught: int, recaptured: int, **options: Unpack[ModelOptions]
     ) -> Self:
         """Describe two samples by their sizes, `marked` and `caught`, and how many were in both.
 
@@ -186,8 +160,7 @@ class Recaptures(Catches):
         >>> tuple(estimate(bears, prior=Uniform(lower=50, upper=500)).interval(0.9))
         (77, 363)
         """
-        captures = from_pair(marked, caught, recaptured)
-        return cls(captures, equal_catchability=equal_catchability, models=models)
+        return cls(from_pair(marked, caught, recaptured), **options)
 
     @classmethod
     def from_schnabel(
@@ -195,9 +168,7 @@ class Recaptures(Catches):
         caught: Iterable[int],
         recaptured: Iterable[int],
         released: Iterable[int] | None = None,
-        *,
-        equal_catchability: bool = False,
-        models: Mapping[str, float] | None = None,
+        **options: Unpack[ModelOptions],
     ) -> Self:
         """Describe a series of samples whose marks do not tell individuals apart.
 
@@ -214,19 +185,10 @@ class Recaptures(Catches):
         >>> Recaptures.from_schnabel([40, 45, 38, 50], [0, 6, 10, 17]).seen
         140
         """
-        captures = from_schnabel(caught, recaptured, released)
-        return cls(captures, equal_catchability=equal_catchability, models=models)
+        return cls(from_schnabel(caught, recaptured, released), **options)
 
     @classmethod
-    def from_lists(
-        cls,
-        *lists: Iterable[Hashable],
-        equal_catchability: bool = False,
-        models: Mapping[str, float] | None = None,
-        closed: bool = False,
-        exact_ids: bool | None = None,
-        **reading: Unpack[ReadOptions],
-    ) -> Self:
+    def from_lists(cls, *lists: Iterable[Hashable], **options: Unpack[AllCaptureOptions]) -> Self:
         """Take one list of identifiers for each occasion, even if they look like 0s and 1s.
 
         Examples
@@ -236,8 +198,7 @@ class Recaptures(Catches):
         """
         from headcount._recapture.reader.tables import read_lists
 
-        captures = read_lists(lists, stated(ReadOptions, reading, exact_ids=exact_ids))
-        return cls(captures, equal_catchability=equal_catchability, models=models, closed=closed)
+        return cls(read_lists(lists, stated(AllCaptureOptions, options)), **options)
 
     def bound(self, prob: float = 0.9) -> Bound | None:
         # Unequal catchability only makes recaptures likelier, so the textbook bound holds for it.

@@ -1,6 +1,6 @@
 """Catches that are not put back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Self, Unpack
 
 from headcount._core.arrays import TableLike
@@ -9,9 +9,9 @@ from headcount._core.wording import counted, listed, number
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account
 from headcount._recapture.api.catches import MOST_OCCASIONS, MOST_SEEN, Catches
-from headcount._recapture.api.options import AllPassOptions, stated
 from headcount._recapture.model.averaging import removal_models
 from headcount._recapture.model.removal import Passes, checked_passes
+from headcount._recapture.reader.options import AllPassOptions, ModelOptions, among, stated
 
 
 class NoFallBound(Bound):
@@ -35,10 +35,8 @@ class Removals(Catches):
         The number removed in each pass, in order. For a file or a table, use `from_file`.
     effort
         The effort of each pass, in any one unit. By default all are equal.
-    equal_catchability
-        Whether to keep the textbook model alone.
-    models
-        Prior probabilities of models, by name. Those not named share the rest.
+    **options
+        `equal_catchability` and `models`, as for `Recaptures`.
 
     Attributes
     ----------
@@ -60,9 +58,7 @@ class Removals(Catches):
         self,
         catches: Iterable[int] | Passes,
         effort: Iterable[float] | None = None,
-        *,
-        equal_catchability: bool = False,
-        models: Mapping[str, float] | None = None,
+        **options: Unpack[ModelOptions],
     ) -> None:
         self.passes = catches if isinstance(catches, Passes) else checked_passes(catches, effort)
         seen, passes = sum(self.passes.catches), len(self.passes.catches)
@@ -78,29 +74,19 @@ class Removals(Catches):
             )
         self.prior_power = int(self.passes.falling)
         usual = removal_models(self.passes)
-        super().__init__(usual[0][1], usual, equal_catchability, models, passes > 2)
+        super().__init__(usual[0][1], usual, passes > 2, stated(ModelOptions, options))
 
     @classmethod
-    def from_file(
-        cls,
-        data: TableLike,
-        *,
-        column: str | Sequence[str] | None = None,
-        effort: str | None = None,
-        equal_catchability: bool = False,
-        models: Mapping[str, float] | None = None,
-        **options: Unpack[AllPassOptions],
-    ) -> Self:
+    def from_file(cls, data: TableLike, **options: Unpack[AllPassOptions]) -> Self:
         """Read a path or a table with a row, or a column, for each pass.
 
-        Where their names do not tell, `column` names the column of catches, or the option `passes`
-        one for each pass; and `effort` that of the efforts, or one for each pass with commas.
+        Where their names do not tell, `column` names the column of catches, or `passes` one for
+        each pass; and `effort` that of the efforts, or one for each pass with commas.
         """
         from headcount._recapture.reader.counts import removal_table
 
-        given = stated(AllPassOptions, options, column=column, effort=effort)
-        passes = removal_table(data, given).study()
-        return cls(passes, equal_catchability=equal_catchability, models=models)
+        table = removal_table(data, stated(AllPassOptions, options))
+        return cls(table.study(), **among(ModelOptions, options))
 
     @property
     def carle_strub(self) -> int | None:

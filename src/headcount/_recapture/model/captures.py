@@ -12,7 +12,7 @@ import numpy as np
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError, whole_number
 from headcount._core.questions import Question
-from headcount._core.wording import number
+from headcount._core.wording import counted, number
 
 MOST_CLASSES = 8
 """Individuals are followed up to this many captures. Later ones say little about the unseen."""
@@ -159,10 +159,11 @@ class Captures:
         catches, recaptures, releases = (list(compress(each, self.catches)) for each in columns)
         return replace(self, catches=catches, recaptures=recaptures, releases=releases)
 
-    def with_losses(self, occasions: Ints) -> Captures:
-        """Allow for a death on each of these occasions, as only a Schnabel table's models can."""
-        releases = self.catches - np.bincount(occasions, minlength=len(self.catches))
-        return replace(self, releases=releases.tolist(), histories=None)
+    def with_losses(self, occasions: Ints, counts: Floats | None = None) -> Captures:
+        """Allow for deaths on these occasions, as only a Schnabel table's models can."""
+        lost = np.bincount(occasions, counts, len(self.catches)).astype(int)
+        notes = [*self.notes, f"Lost on capture: {counted(int(lost.sum()), 'individual')}."]
+        return replace(self, releases=(self.catches - lost).tolist(), histories=None, notes=notes)
 
     @cached_property
     def earlier_captures(self) -> Floats:

@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Ints
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._core.spelling import option
 from headcount._core.wording import counted
 from headcount._recapture.model.captures import Captures, Histories
 from headcount._recapture.model.equal import chapman
+from headcount._recapture.reader.formats import ENCOUNTERS
 from headcount._recapture.reader.occasions import CALENDAR_NAME, span
 from headcount._recapture.reader.studies import CatchTable, Read, are_counts, is_named
 from headcount._tables.cells import as_text, is_blank, read_count, read_mark, whole_numbers
@@ -32,7 +33,7 @@ from headcount._tables.sources.base import name_key, stem
 _INDIVIDUAL = "individual|animal|fish|bug|case|person|patient|pit|(pit)?tag|band|ring"
 ID = Role("identifier", "identifiers", f"({_INDIVIDUAL})(id|no|number)?|id|name|email")
 COUNT = Role("count", "counts", "counts?|freq(uency)?|n|cases|individuals", are_counts)
-HISTORY_NAME = "ch|(capture)?history|pattern"
+HISTORY_NAME = "ch|(capture|encounter)?history|pattern"
 MARKS = Role(
     "occasions",
     "occasions",
@@ -151,15 +152,22 @@ def read_patterns(
 
 
 def from_marks(marks: Bools, counts: Ints | None = None) -> Captures:
-    """Count a row of marks for each individual, or for each pattern that `counts` share."""
-    weights = np.ones(len(marks)) if counts is None else counts.astype(float)
+    """Count a row of marks for each individual, or for each pattern that `counts` share.
+
+    A negative count is of those that were lost at their last capture.
+    """
+    signed = np.ones(len(marks)) if counts is None else counts.astype(float)
+    weights: Floats = np.abs(signed)
     if not marks.size:
         raise InputError("There are no capture histories. Give one for each individual caught.")
     if weights.sum() > _MOST_INDIVIDUALS:
         raise InputError(f"The counts add up to more than {_MOST_INDIVIDUALS:.0e}. Check them.")
     never = int(weights[~marks.any(axis=1)].sum())
     note = f"Not counted: {counted(never, 'history', 'histories')} with no capture."
-    return Captures.from_histories(Histories.from_marks(marks, weights), [note] * bool(never))
+    captures = Captures.from_histories(Histories.from_marks(marks, weights), [note] * bool(never))
+    lost = (signed < 0) & marks.any(axis=1)
+    made = marks[lost][:, marks[weights > 0].any(axis=0)].cumsum(axis=1)
+    return captures.with_losses(made.argmax(axis=1), weights[lost]) if lost.any() else captures
 
 
 def holds_marks(source: Source, column: str) -> bool:
@@ -203,6 +211,7 @@ def arrange_histories(table: CatchTable[Captures], occasions: list[str]) -> Read
     elif named := options.get("identifier") or table.named(ID.names):
         (identifier,) = table.take(ID, named)
     timed = all(is_named(stem(at), TIME_NAME) or _family(at) == "time" for at in occasions)
+    timed |= occasions == [ENCOUNTERS]
 
     def read(rows: Rows) -> Captures:
         if occasions[1:]:
@@ -212,19 +221,28 @@ def arrange_histories(table: CatchTable[Captures], occasions: list[str]) -> Read
             )
         else:
             marks = read_patterns(list(map(typed, rows[occasions[0]])), rows.place)
-        if count:  # The count of those on no list is the unknown, and is often written as NA or ?.
-            for at in np.flatnonzero(~marks.any(axis=1)):
-                rows[count][at] = read_count(rows[count][at]) or 0
-        elif identifier:
+        if identifier:
             marks = _one_row_for_each(table, rows[identifier], identifier, marks)
-        counts = whole_numbers(rows, count) if count else np.ones(len(marks), int)
-        if occasions[2:] and "occasions" not in options:
-            _check_not_nested(table, occasions, marks, counts)
-        return replace(
-            from_marks(marks, counts), timed=timed or table.timed, days=span(occasions, options)
+        counts = (
+            _read_counts(rows, count, marks, not occasions[1:])
+            if count
+            else np.ones(len(marks), int)
         )
+        if occasions[2:] and "occasions" not in options:
+            _check_not_nested(table, occasions, marks, abs(counts))
+        return replace(from_marks(marks, counts), timed=timed, days=span(occasions, options))
 
     return read
+
+
+def _read_counts(rows: Rows, column: str, marks: Bools, signed: bool) -> Ints:
+    """Read how many share each history. Beside patterns, as in MARK, that may be `signed`."""
+    cells = rows[column]
+    negative = [signed and bool(re.fullmatch(r"-\d+", as_text(cell))) for cell in cells]
+    # The count of those on no list is the unknown, and is often written as NA or ?.
+    for at in np.flatnonzero(np.logical_or(negative, ~marks.any(axis=1))):
+        cells[at] = read_count(as_text(cells[at]).lstrip("-")) or 0
+    return whole_numbers(rows, column) * np.where(negative, -1, 1)
 
 
 def _count_column(table: CatchTable[Captures], occasions: Sequence[str]) -> str | None:

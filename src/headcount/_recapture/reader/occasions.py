@@ -1,7 +1,7 @@
 """The order of the occasions in time, their seasons, and how long they span."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from string import digits
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
 from headcount._core.questions import Question
-from headcount._tables.cells import as_text
+from headcount._tables.cells import as_text, read_count
 from headcount._tables.labels import label_key
 
 SEASON = "season"
@@ -25,8 +25,26 @@ CALENDAR_NAME = re.compile(
 )
 """A weekday or a month. The index of the group that matches gives their order."""
 _DATE_LIKE = re.compile(r"\d{5}|\d{4}\D+\d|\d\D+\d{4}|\d\D+\d+\D+\d|^(19|20)\d\d$")
+_WEEKDAYS, _LEAP_YEAR = 7, 2000
 _SEASON_GAP, _SEASON_RATIO = 45, 5
 """A season ends with a gap of more days than this, and so many times the shorter gaps."""
+
+
+def look_like_dates(texts: Collection[str]) -> bool:
+    """Tell whether most texts have the digits of a date."""
+    return 2 * sum(bool(_DATE_LIKE.search(text)) for text in texts) > len(texts)
+
+
+def whole_dates(days: Sequence[Any], months: Sequence[Any], years: Sequence[Any]) -> list[str]:
+    """Join the parts of dates. Without `years`, January follows a December."""
+    names = (CALENDAR_NAME.fullmatch(as_text(month).lower()) for month in months)
+    numbers = [
+        (name.lastindex or 0) - _WEEKDAYS if name else read_count(month) or 0
+        for name, month in zip(names, months, strict=True)
+    ]
+    winter = {1, 12} <= {*numbers}
+    years = years or [_LEAP_YEAR - (winter and month > 6) for month in numbers]
+    return ["-".join(map(as_text, parts)) for parts in zip(years, numbers, days, strict=True)]
 
 
 def read_days(
@@ -38,7 +56,7 @@ def read_days(
     Otherwise the study is taken to be the shorter of the two.
     """
     distinct, places = np.unique(list(map(as_text, cells)), return_inverse=True)
-    if 2 * sum(bool(_DATE_LIKE.search(text)) for text in distinct) <= distinct.size:
+    if not look_like_dates(distinct):
         return None
     from headcount._tables.dates import read_dates
 

@@ -12,13 +12,14 @@ from headcount._core.questions import Choice, Question
 from headcount._core.spelling import option
 from headcount._recapture.model.captures import Captures
 from headcount._recapture.model.removal import Passes
-from headcount._recapture.reader.occasions import SEASON, seasons
+from headcount._recapture.reader.occasions import SEASON, seasons, whole_dates
+from headcount._recapture.reader.options import among
 from headcount._tables.cells import as_text, read_count
 from headcount._tables.labels import label_key, read_labels
 from headcount._tables.messages import names_listed
 from headcount._tables.options import ReadOptions
 from headcount._tables.roles import BY, Role, filled, numbers_rows, resolve
-from headcount._tables.sources import Rows, Source, open_source
+from headcount._tables.sources import Rows, open_source
 from headcount._tables.sources.base import name_key
 
 Study = TypeVar("Study", bound=Captures | Passes)
@@ -30,6 +31,7 @@ SEASON_NAME = "sess(ion)?|year|yr|season|period"
 SITE_NAME = (
     f"(site|station|reach|stream|river|lake|pond|plot|species|group)(id|name)?|{SEASON_NAME}"
 )
+_DATE_PARTS = "day", "month", "year|yr"
 _MOST_CHOICES = 20
 
 
@@ -54,8 +56,8 @@ class CatchTable(Generic[Study]):
         The columns that have no use yet, and so are not read.
     by
         The labels that tell separate populations apart, whether or not the user names them.
-    row_is_site, timed
-        Whether each row is a whole study, and whether the format says that the occasions are times.
+    row_is_site
+        Whether each row is a whole study.
     date
         The column whose dates may show several seasons.
     reads
@@ -63,17 +65,21 @@ class CatchTable(Generic[Study]):
     """
 
     def __init__(self, data: Any, options: Mapping[str, Any]) -> None:
-        self.source, self.options = open_table(data, options), options
+        self.source, self.options = open_source(data, **among(ReadOptions, options)), options
         self.notes: list[str] = []
         self.reads: Mapping[str, Read[Study]] = {}
         self.date: str | None = None
-        self.row_is_site = self.timed = False
+        self.row_is_site = False
         pairs = (each.partition("=") for each in self.listed("only"))
         self._only = {self._label(name): label_key(value) for name, _, value in pairs}
         self.by = list(dict.fromkeys([*map(self._label, self.listed("by")), *self._only]))
         ignored = set(map(self.source.column, self.listed("ignore"))) - {*self.by}
         self._columns = [name for name in self.source.columns if name not in ignored]
         self.free = [name for name in self._columns if name not in self.by]
+        # Beside a month, the numbers of a day are read as part of a date.
+        self._day, self._month, self._year = (self.named(at) or "" for at in _DATE_PARTS)
+        self._dated = self._day and self._month and are_counts(filled(self.source, self._day))
+        self.use(self._month if self._dated else None)
 
     def _label(self, name: str) -> str:
         virtual = name in {SEASON, _ROW, _SERIES}.difference(map(name_key, self.source.columns))
@@ -145,6 +151,9 @@ class CatchTable(Generic[Study]):
     def studies(self) -> dict[tuple[object, ...], Callable[[], Study]]:
         """Divide the rows among the sites, and return what reads each. `by` names their labels."""
         rows = self.source.fetch(*(name for name in self._columns if name not in self.free))
+        if self._dated and self._day in rows.columns:
+            years = rows.columns.get(self._year, [])
+            rows[self._day][:] = whole_dates(rows[self._day], rows[self._month], years)
         if self.date and SEASON not in rows.columns:
             rows.columns = {**rows.columns, SEASON: seasons(rows[self.date], self.options)}
         labels: dict[str, Sequence[object]] = {}
@@ -186,12 +195,6 @@ class CatchTable(Generic[Study]):
             raise question
         (study,) = (read() for read in found.values())
         return replace(study, notes=[*self.notes, *study.notes], questions=self.source.questions)
-
-
-def open_table(data: Any, options: Mapping[str, Any]) -> Source:
-    """Open `data` with those of the options that are for reading."""
-    reading = ReadOptions.__optional_keys__ & options.keys()
-    return open_source(data, **{name: options[name] for name in reading})
 
 
 def is_named(column: str, names: str) -> bool:

@@ -23,22 +23,22 @@ from headcount._core.spelling import option
 from headcount._recapture.model.captures import Captures
 from headcount._recapture.reader import histories
 from headcount._recapture.reader.counts import arrange_recaptures, sampled_counts
-from headcount._recapture.reader.formats import read_inp, read_secr
+from headcount._recapture.reader.formats import open_captures
 from headcount._recapture.reader.histories import ID, from_lists, from_marks, read_patterns, typed
 from headcount._recapture.reader.occasions import SEASON, in_order, read_days, seasons, span
+from headcount._recapture.reader.options import ModelOptions, among
 from headcount._recapture.reader.studies import (
     SEASON_NAME,
     SITE_NAME,
     CatchTable,
     Read,
     is_named,
-    open_table,
 )
 from headcount._tables.labels import label_key
 from headcount._tables.messages import names_listed, shown
+from headcount._tables.options import ReadOptions
 from headcount._tables.roles import Role, candidates
-from headcount._tables.sources import Rows, Source
-from headcount._tables.sources.frames import open_dict
+from headcount._tables.sources import Rows, Source, open_source
 
 _SECR_NAME = "occ(asion)?"
 OCCASION = Role(
@@ -55,7 +55,7 @@ _SEASONS = "The captures are from {} seasons, and a population changes between s
 _CLOSED = Choice("One population, without any turnover", {"closed": True})
 _FEWEST_LONE, _LONE_SHARE = 10, 0.6
 """With more occasions than this, and than this share of the captures, they are rather times."""
-_OF_LISTS = {"exact_ids", "closed", "join_labels", "keep_labels"}
+_OF_LISTS = {"exact_ids", "closed", "join_labels", "keep_labels", *ModelOptions.__annotations__}
 _FORMS = (
     "Give a row of 0s and 1s for each individual, or a list of identifiers for each occasion. "
     "For three counts, use Recaptures.from_counts(marked, caught, recaptured)."
@@ -82,7 +82,9 @@ def read_lists(lists: Iterable[Any], options: Mapping[str, Any]) -> Captures:
     rows = _rows(lists)
     if not any(isinstance(row, str) for row in rows):
         with suppress(TypeError):  # Raised by identifiers that cannot be hashed.
-            return from_lists(rows, options.get("exact_ids"), open_table({}, options))
+            return from_lists(
+                rows, options.get("exact_ids"), open_source({}, **among(ReadOptions, options))
+            )
     raise InputError(f"{reprlib.repr(rows)} are not lists of numbers or texts. {_FORMS}")
 
 
@@ -127,14 +129,7 @@ def _rows(values: Any) -> list[Any]:
 
 def capture_table(data: Any, options: Mapping[str, Any]) -> CatchTable[Captures]:
     """Find how a table holds its captures. Columns not named are told by names and contents."""
-    source = open_table(data, options)
-    records = read_inp(source.text or "", source.name, options)
-    if columns := records or read_secr(source.text or ""):
-        source = open_dict(columns, source.name, {**source.options, "skip_rows": []})
-    table = CatchTable[Captures](source, options)
-    table.timed = bool(columns)
-    if columns and not records:
-        table.notes.append("Read as secr's session, individual and occasion.")
+    table = CatchTable[Captures](open_captures(data, options), options)
     table.reads = {"": arrange_recaptures(table) or _arrange(table)}
     return table
 
@@ -274,9 +269,10 @@ def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
         for place, individual in zip(places.tolist(), rows[identifier], strict=True):
             lists[place].append(individual)
         captures = from_lists(lists, options.get("exact_ids"), table.source, identifier)
+        captures = captures.with_losses(places[dead]) if any(dead) else captures
         merged = days is not None and len(lists) < len(set(moments))
         return replace(
-            captures.with_losses(places[dead]) if any(dead) else captures,
+            captures,
             notes=[*["Each day is one occasion."] * merged, *captures.notes],
             timed=is_named(occasion, histories.TIME_NAME) or bool(sessions) or days is not None,
             days=span(moments, options) or span(rows[season], options),
