@@ -1,5 +1,7 @@
 """Plans against closed forms, and against carrying them out."""
 
+import pickle
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -107,6 +109,12 @@ def test_widths_may_be_percentages_and_the_table_gives_them_so():
     plan = hc.plan("20%")
     widths = {row["size"]: row["width_percent"] for row in plan}
     assert widths[16] == pytest.approx(100 * relative(stats.pareto.ppf(ENDS, 16)))
+
+
+@pytest.mark.parametrize("options", [{}, {"space": 2**32, "about": 10**6}, {"marked": 99, **EQUAL}])
+def test_a_plan_can_be_sent_to_another_process(options):
+    plan = hc.plan(0.5, **options)
+    assert list(pickle.loads(pickle.dumps(plan))) == list(plan)
 
 
 def test_evidence_stands_for_its_posterior():

@@ -85,22 +85,25 @@ def serials(known: Knowledge, unknown_first: bool) -> Study:
             ends = sum(block.open_ends for block in numbering.blocks)
             old = SerialLikelihood((numbering.seen + len(numbering.blocks) - 1,), 1, open_ends=ends)
 
-    def outcomes(size: int, levels: Floats) -> Outcomes:
-        for count in set(map(int, known.belief.ppf(levels))) if known.belief else {VAST}:
-            # On average, each open end keeps one of the size + 1 gaps between the serials.
-            slack = old.open_ends * max(count - size, 0) // (size + 1)
-            draws, covered = (*old.draws, size), max(old.covered, count - slack, size)
-            new = SerialLikelihood(draws, covered, redraws=old.redraws, open_ends=old.open_ends)
-            yield new, *others
-
     instruction = "Collect {size} more serial{s}" if known.factors else "Collect {size} serial{s}"
     assumption = "The serials will be a random sample of the numbers issued."
+    outcomes = partial(_more_serials, known, old, others)
     return Study(outcomes, known.findable, "serial", instruction, assumption)
+
+
+def _more_serials(
+    known: Knowledge, old: SerialLikelihood, others: Sequence[Evidence], size: int, levels: Floats
+) -> Outcomes:
+    for count in set(map(int, known.belief.ppf(levels))) if known.belief else {VAST}:
+        # On average, each open end keeps one of the size + 1 gaps between the serials.
+        slack = old.open_ends * max(count - size, 0) // (size + 1)
+        draws, covered = (*old.draws, size), max(old.covered, count - slack, size)
+        new = SerialLikelihood(draws, covered, redraws=old.redraws, open_ends=old.open_ends)
+        yield new, *others
 
 
 def recaptures(known: Knowledge, marked: int | None, equal: bool) -> Study:
     """Plan one catch among the `marked`, two of equal size or, without a belief, a quota."""
-    samples = partial(Recaptures.from_counts, equal_catchability=equal)
     assumption = "The last catch will give every individual, marked or not, the same chance."
     remedy = "Mark more" if known.belief else f"Guess at the count with {option('about')}"
     if equal:
@@ -111,21 +114,10 @@ def recaptures(known: Knowledge, marked: int | None, equal: bool) -> Study:
             f"Two samples cannot rule out that some are easier to catch. {remedy}, or {_WIDER}; "
             f"or, if all will have the same chance, use {option('equal_catchability', True)}."
         )
-
-    def quota(size: int, levels: Floats) -> Outcomes:
-        yield [samples(marked or VAST, VAST, size)]
-
-    def catch(size: int, levels: Floats) -> Outcomes:
-        fewer, more = sorted([marked or size, size])
-        counts = np.maximum(known.counts, more)
-        rates = more / counts if equal else overlap_scenarios(fewer / counts, more / counts)
-        # The binomial varies more than the hypergeometric, so the plan errs on the safe side.
-        for recaptured in _successes(fewer, rates, levels):
-            yield *known.factors, samples(marked or size, size, recaptured)
-
+    catch = partial(_catch, known, marked, equal)
     if not known.belief:
         instruction = "Keep catching until you have {size} recapture{s}"
-        return Study(quota, marked or known.findable, "recapture", instruction, assumption, remedy)
+        return Study(catch, marked or known.findable, "recapture", instruction, assumption, remedy)
     instruction = "Mark {size} individual{s}, then catch {size}"
     if marked:
         _check_at_most(marked, "marked", known.belief.support()[1], "the count")
@@ -133,45 +125,62 @@ def recaptures(known: Knowledge, marked: int | None, equal: bool) -> Study:
     return Study(catch, known.findable, "individual", instruction, assumption, remedy)
 
 
+def _catch(
+    known: Knowledge, marked: int | None, equal: bool, size: int, levels: Floats
+) -> Outcomes:
+    samples = partial(Recaptures.from_counts, equal_catchability=equal)
+    if not known.belief:
+        yield [samples(marked or VAST, VAST, size)]
+        return
+    fewer, more = sorted([marked or size, size])
+    counts = np.maximum(known.counts, more)
+    rates = more / counts if equal else overlap_scenarios(fewer / counts, more / counts)
+    # The binomial varies more than the hypergeometric, so the plan errs on the safe side.
+    for recaptured in _successes(fewer, rates, levels):
+        yield *known.factors, samples(marked or size, size, recaptured)
+
+
 def probes(known: Knowledge, space: int | None) -> Study:
     """Plan more random tries in a space of ids or, without a belief, a quota of hits."""
-
-    def quota(size: int, levels: Floats) -> Outcomes:
-        yield [Probes(size, VAST, VAST**2)]
-
     if not known.belief:
         instruction = "Keep trying random ids until you have {size} hit{s}"
         assumption = "Every possible id will be equally likely to be tried."
-        return Study(quota, known.findable, "hit", instruction, assumption)
+        return Study(_hits, known.findable, "hit", instruction, assumption)
     if space is None:
         raise InputError(f"The number of possible ids is missing. Give it as {option('space')}.")
     _check_at_most(known.belief.median(), "The count", space, "the space")
 
-    def tries(size: int, levels: Floats) -> Outcomes:
-        for hits in _successes(size, known.counts / space, levels):
-            yield (*known.factors, Probes(hits, size, space)) if hits or known.now else ()
-
     instruction = f"Try {{size}} {'more id' if known.factors else 'id'}{{s}} at random"
     assumption = f"Each of the {number(space)} possible ids will be equally likely to be tried."
     remedy = f"Try every id once, which gives the exact count, or {_WIDER}."
-    return Study(tries, space, "probe", instruction, assumption, remedy)
+    return Study(partial(_tries, known, space), space, "probe", instruction, assumption, remedy)
+
+
+def _hits(size: int, levels: Floats) -> Outcomes:
+    yield [Probes(size, VAST, VAST**2)]
+
+
+def _tries(known: Knowledge, space: int, size: int, levels: Floats) -> Outcomes:
+    for hits in _successes(size, known.counts / space, levels):
+        yield (*known.factors, Probes(hits, size, space)) if hits or known.now else ()
 
 
 def repeats(known: Knowledge, sample: Repeats, resolution: int = 50) -> Study:
     """Plan more items in a sample of repeats. Outcomes have many dimensions, so they are drawn."""
-
-    def outcomes(size: int, levels: Floats) -> Outcomes:
-        # The widest of k outcomes is exceeded once in k + 1. Every size meets the same luck.
-        runs = min(round(levels[-1] / levels[0]), _MOST_RUNS)
-        scores = np.random.default_rng(0).standard_normal((runs, CLASSES.size))
-        for level, luck in zip((np.arange(runs) + 0.5) / runs, scores, strict=True):
-            fit = sample.fit.enlarged(1 + size / sample.draws, level, luck)
-            yield fit.likelihood, *(each for each in known.factors if each is not sample)
-
     largest = round(sample.draws * (min(sample.fit.greatest_times, _MOST_TIMES) - 1))
     instruction = "Sample {size} more item{s}"
     assumption = "Further items will be drawn as those so far were."
+    outcomes = partial(_more_items, known, sample)
     return Study(outcomes, largest, "item", instruction, assumption, resolution=resolution)
+
+
+def _more_items(known: Knowledge, sample: Repeats, size: int, levels: Floats) -> Outcomes:
+    # The widest of k outcomes is exceeded once in k + 1. Every size meets the same luck.
+    runs = min(round(levels[-1] / levels[0]), _MOST_RUNS)
+    scores = np.random.default_rng(0).standard_normal((runs, CLASSES.size))
+    for level, luck in zip((np.arange(runs) + 0.5) / runs, scores, strict=True):
+        fit = sample.fit.enlarged(1 + size / sample.draws, level, luck)
+        yield fit.likelihood, *(each for each in known.factors if each is not sample)
 
 
 def _check_at_most(value: float, name: str, limit: float, limit_name: str) -> None:
