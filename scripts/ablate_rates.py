@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
 import _counters as counters
 import rate as benchmark
 from headcount import Question
-from headcount._rate.model import production
+from headcount._rate.api import production
 from headcount._rate.model.priors import PRIORS
 from rate_events import dated_counters, ranked_counter
 

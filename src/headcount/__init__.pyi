@@ -41,9 +41,9 @@ from ._proportion.api import proportion_groups as proportion_groups
 from ._proportion.model.posterior import Proportion as Proportion
 from ._proportion.model.posterior import Proportions as Proportions
 from ._rate.api import rate as rate
+from ._rate.api.production import Rate as Rate
+from ._rate.api.rates import Rates as Rates
 from ._rate.model.dating import Dating as Dating
-from ._rate.model.production import Rate as Rate
-from ._rate.model.rates import Rates as Rates
 from ._rate.model.sightings import Sightings as Sightings
 from ._recapture.api.groups import RecaptureGroups as RecaptureGroups
 from ._recapture.api.groups import recapture_groups as recapture_groups

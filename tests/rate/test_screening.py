@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from headcount import InputError, Question
+from headcount._rate.model.arrangements import Stated
 from headcount._rate.model.rows import Rows
-from headcount._rate.model.sightings import Stated, screen
+from headcount._rate.model.sightings import screen
 from headcount._tables.dates import Spans
 
 START, DAY = np.datetime64("2024-01-01"), np.timedelta64(1, "D")

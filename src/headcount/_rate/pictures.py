@@ -10,9 +10,9 @@ import numpy as np
 from headcount._core.wording import percent
 from headcount._output.answer import draw
 from headcount._output.figures import COLOURS, GREY, ORANGE, Style, label_numbers, plain
+from headcount._rate.api.production import FINER, PARTLY, Rate
+from headcount._rate.api.rates import Rates, label_text
 from headcount._rate.model.calendar import days
-from headcount._rate.model.production import FINER, PARTLY, Rate
-from headcount._rate.model.rates import Rates, label_text
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

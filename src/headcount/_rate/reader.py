@@ -1,12 +1,12 @@
 """Serials with dates, from a table: which columns they are, and how they are written."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +15,14 @@ from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._core.wording import listed
 from headcount._rate.model.calendar import days
-from headcount._rate.model.series import date_code
+from headcount._rate.model.series import Series
 from headcount._serials.reader.columns import SERIALS, serial_role
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.values import ReadSerials, as_array, read_serials
+from headcount._serials.reader.values import as_array, read_serials
 from headcount._tables.cells import as_text, is_blank, read_count
 from headcount._tables.date_text import NUMBER, YEAR
-from headcount._tables.dates import Spans, read_date, read_spans, resembles_date
-from headcount._tables.labels import Labels, label_key, read_labels
+from headcount._tables.dates import read_date, read_spans, resembles_date
+from headcount._tables.labels import read_labels
 from headcount._tables.messages import shown
 from headcount._tables.roles import BY, Role, candidates, filled, resolve
 from headcount._tables.sources import Source
@@ -53,35 +53,70 @@ YEARS = replace(
 LAST = replace(SERIALS, option="last", what="last serials", names="", required=False)
 
 
-@dataclass(frozen=True)
-class Spelling:
-    """How a table writes its dates and serials, for reading those that are asked about.
+class Dated:
+    """The rows of a table, and how it writes the dates and serials that may be asked about.
 
     Attributes
     ----------
-    dates, serials
-        Some of its cells.
-    prefixes
-        The prefixes of one counter, each with what it adds to a number.
-    room
-        If that is a date code, what each unit of it adds.
+    read, last
+        Each row's serial, and in a maker's chart its last one too.
+    usable
+        The rows that have a serial and a date.
+    precision
+        The length of the usual date, in days.
     """
 
-    form: SerialFormat
-    day_first: bool | None
-    dates: Sequence[Any]
-    serials: Sequence[Any]
-    prefixes: Mapping[str, int] = field(default_factory=dict)
-    room: int | None = None
+    def __init__(
+        self,
+        source: Source,
+        form: SerialFormat,
+        columns: tuple[list[str], list[str], list[str]],
+        day_first: bool | None,
+        year_first: bool | None,
+        skip: bool,
+    ) -> None:
+        by, dates, serials = columns
+        rows = source.fetch(*serials, *dates, *by)
+        ends = [rows[column] for column in serials]
+        ends = ends if ends[1:] else _ranges(ends[0]) if form.is_default else ends
+        read = [read_serials(end, form, skip_unreadable=skip, place=rows.place) for end in ends]
+        cells = _joined(*(rows[column] for column in dates)) if dates[1:] else rows[dates[0]]
+        self.spans = read_spans(
+            cells,
+            day_first=day_first,
+            year_first=year_first,
+            skip_unreadable=skip,
+            place=rows.place,
+        )
+        first, last = read[0].serials, read[-1].serials
+        self.usable = np.flatnonzero((first >= 0) & (last >= 0) & ~np.isnat(self.spans.start))
+        if not self.usable.size:
+            raise InputError(
+                f"No row of {source.name} has both a serial in {serials[0]!r} and a date in "
+                f"{dates[0]!r}. Check the columns."
+            )
+        if backwards := self.usable[(last < first)[self.usable]].tolist():
+            raise Question(
+                f"The last serial in {rows.place(backwards[0])} is below its first. Leave it out?",
+                [Choice("Leave out such rows", rows.skipping(backwards))],
+            )
+        self.column, self.read, self.last = serials[0], read[0], last if read[1:] else None
+        self.labels = {name: read_labels(rows[name], name, source) for name in by}
+        self.notes = [*self.read.notes, *(n for each in self.labels.values() for n in each.notes)]
+        lengths = (self.spans.end - self.spans.start)[self.usable] / np.timedelta64(1, "D")
+        self.precision = float(np.quantile(lengths, 0.5, method="lower"))
+        some = self.usable[:: 1 + self.usable.size // _CONTEXT].tolist()
+        self._form, self._serials = form, [ends[0][at] for at in some]
+        self._day_first, self._date = day_first, cells[some[0]]
 
     def read_date(self, cell: object) -> Floats:
         """Return the start and the end of a date, in days since 1970."""
-        return days(np.concatenate(read_date(cell, self.day_first, self.dates[0])))
+        return days(np.concatenate(read_date(cell, self._day_first, self._date)))
 
-    def read_serials(self, values: Sequence[Any]) -> tuple[Ints, Ints, Ints]:
-        """Return the index of each value of this counter, with its least and greatest serial."""
+    def read_serials(self, series: Series, values: Sequence[Any]) -> tuple[Ints, Ints, Ints]:
+        """Return the index of each value that is of `series`, and its least and greatest serial."""
         # Which part of a serial counts may depend on the others, as with a check digit.
-        tries = [([*values, *self.serials], self.form), (values, self.form)]
+        tries = [([*values, *self._serials], self._form), (values, self._form)]
         if all(isinstance(value, int | np.integer) for value in values):
             tries = [(list(map(int, values)), SerialFormat())]
         for cells, form in tries:
@@ -91,33 +126,14 @@ class Spelling:
         else:
             raise InputError(
                 f"{listed(list(map(shown, values)))} cannot be dated. Write each serial as in the "
-                f"data, like {shown(self.serials[0])}, or as its number alone."
+                f"data, like {shown(self._serials[0])}, or as its number alone."
             )
         labels = (read.labels or [read.names[0]] * len(values))[: len(values)]
-        offsets = {label: self._offsets(label) for label in set(labels)}
-        which = np.array([at for at, label in enumerate(labels) for _ in offsets[label]], np.int64)
-        added = as_array([offset for label in labels for offset in offsets[label]])
+        offsets = list(map(cache(series.offsets), labels))
+        which = np.repeat(np.arange(len(values)), list(map(len, offsets)))
+        added = as_array([offset for each in offsets for offset in each])
         greatest = read.serials if read.greatest is None else read.greatest
         return which, read.serials[which] + added, greatest[which] + added
-
-    def _offsets(self, prefix: str) -> list[int]:
-        if not prefix or set(self.prefixes) == {""}:
-            return sorted(set(self.prefixes.values()))
-        if self.room and date_code(prefix):
-            return [date_code(prefix) * self.room]
-        return [0] * (label_key(prefix) in map(label_key, self.prefixes))
-
-
-class Dated(NamedTuple):
-    """Every row of a table. A maker's chart has a `last` serial in each, beside the first."""
-
-    read: ReadSerials
-    last: Ints | None
-    spans: Spans
-    labels: dict[str, Labels]
-    column: str
-    usable: Ints
-    spelling: Spelling
 
 
 def find_columns(
@@ -149,42 +165,6 @@ def find_columns(
         serials = replace(serials, unlikely=lambda name, cells: False)
     columns = resolve(source, {serials: None, **given}, dates)
     return columns.all(BY), dates, [columns[serials], *columns.all(LAST)]
-
-
-def read_table(
-    source: Source,
-    form: SerialFormat,
-    columns: tuple[list[str], list[str], list[str]],
-    day_first: bool | None,
-    year_first: bool | None,
-    skip: bool,
-) -> Dated:
-    """Read the columns that `find_columns` gave, and `skip` or refuse what is unreadable."""
-    by, dates, serials = columns
-    rows = source.fetch(*serials, *dates, *by)
-    ends = [rows[column] for column in serials]
-    ends = ends if ends[1:] else _ranges(ends[0]) if form.is_default else ends
-    read, *lasts = (read_serials(end, form, skip_unreadable=skip, place=rows.place) for end in ends)
-    cells = _joined(*(rows[column] for column in dates)) if dates[1:] else rows[dates[0]]
-    spans = read_spans(
-        cells, day_first=day_first, year_first=year_first, skip_unreadable=skip, place=rows.place
-    )
-    last = lasts[0].serials if lasts else read.serials
-    usable = np.flatnonzero((read.serials >= 0) & (last >= 0) & ~np.isnat(spans.start))
-    if not usable.size:
-        raise InputError(
-            f"No row of {source.name} has both a serial in {serials[0]!r} and a date in "
-            f"{dates[0]!r}. Check the columns."
-        )
-    if backwards := usable[last[usable] < read.serials[usable]].tolist():
-        raise Question(
-            f"The last serial in {rows.place(backwards[0])} is below its first. Leave it out?",
-            [Choice("Leave out such rows", rows.skipping(backwards))],
-        )
-    some = usable[:: 1 + usable.size // _CONTEXT].tolist()
-    spelling = Spelling(form, day_first, [cells[some[0]]], [ends[0][at] for at in some])
-    labels = {name: read_labels(rows[name], name, source) for name in by}
-    return Dated(read, last if lasts else None, spans, labels, serials[0], usable, spelling)
 
 
 def grouping_choices(source: Source) -> list[Choice]:

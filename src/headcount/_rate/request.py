@@ -1,7 +1,7 @@
 """The request for serial numbers with dates."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any, TypedDict, Unpack
 
 from headcount._core.results import Result
 from headcount._rate import api
@@ -18,6 +18,36 @@ _RECEIPTS = (
 )
 
 
+class _Options(TypedDict, total=False):
+    date: Annotated[
+        str | None, Option("Column of dates, if several could be.", "Dates", column=True)
+    ]
+    last: Annotated[
+        str | None,
+        Option("Column of each date's last serial, beside its first.", "Last serials", column=True),
+    ]
+    by: options.By
+    every: Annotated[
+        Period | None,
+        Option("Length of each period: a month, unless dates are coarser.", usual=True),
+    ]
+    when: Annotated[
+        Sequence[str], Option("A serial to date.", "Serials to date", "SERIAL", usual=True)
+    ]
+    late: Annotated[
+        bool | None, Option("Dates may be later than the issue.", negation="--exact-dates")
+    ]
+    jumps: Annotated[bool | None, "The counter skipped a block of numbers."]
+    restarts: Annotated[bool | None, "The counter started afresh."]
+    counters: Annotated[int | None, "Counters that run side by side."]
+    last_serials: Annotated[bool, "Each row is the last serial of its year or month."]
+    day_first: options.DayFirst
+    year_first: Annotated[bool | None, "Whether 25-01-15 is in 2025."]
+    pattern: options.Pattern
+    step: options.Step
+    skip_unreadable: options.SkipUnreadable
+
+
 @request(
     have="Order numbers with dates",
     want="How many a month, and the growth",
@@ -29,41 +59,13 @@ def rate(
     data: Data,
     *,
     column: options.SerialColumn = None,
-    date: Annotated[
-        str | None, Option("Column of dates, if several could be.", "Dates", column=True)
-    ] = None,
-    last: Annotated[
-        str | None,
-        Option("Column of each date's last serial, beside its first.", "Last serials", column=True),
-    ] = None,
-    by: options.By = (),
-    every: Annotated[
-        Period | None,
-        Option("Length of each period: a month, unless dates are coarser.", usual=True),
-    ] = None,
     forecast: Annotated[int, Option("Periods to add after the data.", usual=True)] = 0,
-    when: Annotated[
-        Sequence[str], Option("A serial to date.", "Serials to date", "SERIAL", usual=True)
-    ] = (),
-    late: Annotated[
-        bool | None, Option("Dates may be later than the issue.", negation="--exact-dates")
-    ] = None,
-    jumps: Annotated[bool | None, Option("The counter skipped a block of numbers.")] = None,
-    restarts: Annotated[bool | None, Option("The counter started afresh.")] = None,
-    counters: Annotated[int | None, Option("Counters that run side by side.")] = None,
-    last_serials: Annotated[
-        bool, Option("Each row is the last serial of its year or month.")
-    ] = False,
-    day_first: options.DayFirst = None,
-    year_first: Annotated[bool | None, Option("Whether 25-01-15 is in 2025.")] = None,
-    pattern: options.Pattern = None,
-    step: options.Step = None,
     base: options.Base = 10,
     detect: Annotated[
-        bool, Option("Look for a step, a jump, a restart, a second counter or a bad end row.")
+        bool, "Look for a step, a jump, a restart, a second counter or a bad end row."
     ] = True,
-    skip_unreadable: options.SkipUnreadable = False,
     prob: float,
+    **given: Unpack[_Options],
 ) -> Result:
     """Estimate how many numbers were issued in each period, from serial numbers with dates.
 
@@ -73,27 +75,5 @@ def rate(
       headcount rate cars.xlsx --column vin --date delivered --late --by model
       headcount rate makers_table.csv --last-serials --when 48213
     """
-    return data.call(
-        api.rate,
-        data.source,
-        serial=column,
-        date=date,
-        last=last,
-        every=every,
-        prob=prob,
-        by=by or None,
-        forecast=forecast,
-        when=when,
-        late=late,
-        jumps=jumps,
-        restarts=restarts,
-        counters=counters,
-        last_serials=last_serials,
-        day_first=day_first,
-        year_first=year_first,
-        pattern=pattern,
-        step=step,
-        base=base,
-        detect=detect,
-        skip_unreadable=skip_unreadable,
-    )
+    named: dict[str, Any] = dict(given, serial=column, forecast=forecast, base=base, detect=detect)
+    return data.call(api.rate, data.source, prob=prob, **named)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +15,7 @@ from numpy.typing import NDArray
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._tables.cells import UnreadableError, as_text, check_skipped, is_blank, unreadable
-from headcount._tables.date_text import (
-    DAY_AND_MONTH,
-    NO_DATE,
-    YEARS,
-    named_years,
-    read_moment,
-)
+from headcount._tables.date_text import DAY_AND_MONTH, NO_DATE, YEARS, named_years, read_moment
 from headcount._tables.messages import shown
 
 Dates = NDArray[np.datetime64]
@@ -75,7 +70,9 @@ def read_spans(
         with suppress(ValueError):
             return _spans(np.array(texts, dtype="datetime64[s]"))
     starts, seconds = _by_half_days(texts)
-    distinct = [start for start in dict.fromkeys(starts) if not is_blank(start)]
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    rows = np.fromiter(map(numbers.__getitem__, starts), np.intp)
+    distinct = {start: at for start, at in numbers.items() if not is_blank(start)}
 
     def quote(start: str) -> str:
         return f"{shown(texts[row := starts.index(start)])} ({place(row)})"
@@ -83,29 +80,21 @@ def read_spans(
     if day_first is None:
         _check_year_last(distinct, quote, offered=year_first is None)
         day_first = _is_day_first(distinct, quote)
-    ranges = _are_ranges(distinct)
-    moments: dict[str, tuple[datetime, int]] = {}
-    skipped: dict[str, UnreadableError] = {}
-    for start in distinct:
+    ranges, fault = _are_ranges(distinct), ""
+    local, offsets = (np.full(len(numbers), "NaT", kind) for kind in ("M8[s]", "m8[s]"))
+    months, skipped = np.zeros(len(numbers), np.int64), []
+    for start, at in distinct.items():
         try:
-            moments[start] = read_moment(start.strip(), day_first, ranges=ranges)
+            moment, months[at] = read_moment(start.strip(), day_first, ranges=ranges)
+            local[at], offsets[at] = moment.replace(tzinfo=None), moment.utcoffset()
         except UnreadableError as reason:
             if not skip_unreadable:
                 raise unreadable(texts[row := starts.index(start)], place(row), reason) from None
-            skipped[start] = reason
-    position = {start: index for index, start in enumerate(moments)}
-    rows = np.array([position.get(start, -1) for start in starts], dtype=np.intp)
-    local = [moment.replace(tzinfo=None) for moment, _ in moments.values()]
-    offsets = [moment.utcoffset() for moment, _ in moments.values()]
-    dates = _on_one_clock(
-        np.array([*local, None], dtype="datetime64[s]")[rows] + seconds,
-        np.array([*offsets, None], dtype="timedelta64[s]")[rows],
-    )
-    if skipped:
-        start, cause = next(iter(skipped.items()))
-        read = int(np.count_nonzero(~np.isnat(dates)))
-        check_skipped(sum(map(skipped.__contains__, starts)), read, f" {quote(start)} {cause}")
-    return _spans(dates, np.array([*(months for _, months in moments.values()), 0])[rows])
+            fault = fault or f" {quote(start)} {reason}"
+            skipped.append(at)
+    dates = _on_one_clock(local[rows] + seconds, offsets[rows])
+    check_skipped(int(np.isin(rows, skipped).sum()), int((~np.isnat(dates)).sum()), fault)
+    return _spans(dates, months[rows])
 
 
 def read_dates(cells: Sequence[Any], **options: Any) -> Dates:

@@ -14,12 +14,12 @@ from headcount._core.wording import counted, listed, number, percent
 from headcount._distributions.base import Distribution
 from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.headline import Headline, headline, likely_range, rounding
+from headcount._rate.api.production import FINER, PARTLY, Rate
+from headcount._rate.api.rates import Rates, label_text
 from headcount._rate.explanation.notices import MOST_NAMED, dated, dates, jumps, noticed, questions
 from headcount._rate.model.calendar import Period, mean_days, period_name
 from headcount._rate.model.dating import Dating
 from headcount._rate.model.priors import PRIORS
-from headcount._rate.model.production import FINER, PARTLY, Rate
-from headcount._rate.model.rates import Rates, label_text
 from headcount._rate.pictures import CAPTION
 
 _ASSUMED = "Numbers were issued in order, and each one counts, whether or not anything bears it."
@@ -255,8 +255,8 @@ def _trend(rate: Rate) -> Iterator[str]:
 
 def _seen(rate: Rate) -> str:
     seen = counted(rate.sightings.serials.size, "serial")
-    if (repeats := rate.setting.rows - rate.sightings.serials.size) > 0:
-        return f"{seen}, each at its earliest date ({counted(repeats, 'repeat')})."
+    if rate.repeats > 0:
+        return f"{seen}, each at its earliest date ({counted(rate.repeats, 'repeat')})."
     return f"{seen}."
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted, listed, number, percent
-from headcount._rate.model.calendar import Period, mean_days, period_name
+from headcount._rate.api.production import Rate
+from headcount._rate.model.calendar import Period, mean_days, period_name, unit_of
 from headcount._rate.model.dating import Dating
-from headcount._rate.model.production import Rate
 from headcount._rate.model.sightings import Sightings
 
 MOST_NAMED = 5
@@ -77,7 +77,7 @@ def questions(rate: Rate) -> Iterator[Question]:
             choices = [Choice("Yes", {name: yes}), Choice("No", {name: no})]
             yield Question(text, choices if chance > 0.5 else choices[::-1])
     if rate.sightings.like_a_table and not (stated.last_serials or stated.late):
-        text = f"Is each row the last serial of its {rate.setting.unit}?"
+        text = f"Is each row the last serial of its {unit_of(rate.setting.table.precision)}?"
         yield Question(text, [Choice("Yes", {"last_serials": True})])
 
 

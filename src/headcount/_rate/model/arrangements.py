@@ -13,6 +13,7 @@ import numpy as np
 
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
+from headcount._core.questions import Choice, Question
 from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.calendar import days
 from headcount._rate.model.jumps import LOG_RANGE, log_evidence
@@ -33,6 +34,18 @@ _LARGEST = 10**12
 _REFITS = 8
 
 
+class Stated(NamedTuple):
+    """What the user has said about a counter. None leaves it to the data."""
+
+    step: int | None = None
+    late: bool | None = None
+    jumps: bool | None = None
+    restarts: bool | None = None
+    detect: bool = True
+    last_serials: bool = False
+    counters: int | None = None
+
+
 class Arrangement(NamedTuple):
     """A numbering, the place that it gives each row, and its log posterior but for a constant."""
 
@@ -41,7 +54,51 @@ class Arrangement(NamedTuple):
     log_posterior: float = 0.0
 
 
-def weighed(rows: Rows, numbering: Numbering, places: Ints, log_prior: float = 0) -> Arrangement:
+def arranged(rows: Rows, stated: Stated) -> list[Arrangement]:
+    """Return the arrangements that the rows allow, or ask if they are not from one counter."""
+    found = [_weighed(rows, Numbering(), rows.serials)]
+    if (stated.detect or stated.restarts) and rows.serials.max() <= _LARGEST:
+        found += [
+            *_by_the_calendar(rows),
+            *_restarts(rows, found[0]),
+            *_blocks_ahead(rows, found[0]),
+        ]
+    if (rows.serials[1:] < rows.serials[:-1]).any():
+        late, none = _scattered(rows)
+        if stated.late is not False:
+            found[0] = found[0]._replace(log_posterior=np.logaddexp(found[0].log_posterior, late))
+        _check_one_counter(rows, stated, found, none)
+    wanted = [each for each in found if each.numbering.restarts == stated.restarts]
+    return [each for each in wanted or found if np.isfinite(each.log_posterior)] or found[:1]
+
+
+def _check_one_counter(rows: Rows, stated: Stated, found: list[Arrangement], none: float) -> None:
+    log_posterior = max(each.log_posterior for each in found)
+    if stated.counters or stated.last_serials or stated.restarts or log_posterior == -np.inf:
+        return
+    if found[0].log_posterior == -np.inf and stated.restarts is None:
+        raise Question(
+            "The serials do not rise with their dates. Did the counter start afresh?",
+            [Choice("It started from 1 with each period of the calendar", {"restarts": True})],
+        )
+    two = _two_counters(rows)[0] if stated.detect else -np.inf
+    if none > max(log_posterior, two) and stated.late is None:
+        raise Question(
+            "The serials do not rise with their dates. Are there several counters?",
+            [Choice("One counter, with dates that are much later than the issue", {"late": True})],
+        )
+    if two > log_posterior:
+        count = len(side_by_side(rows))
+        raise Question(
+            "The serials seem to come from several counters that run side by side. How many?",
+            [
+                Choice(f"{count} counters", {"counters": count}),
+                Choice("One counter, with late or mistyped dates", {"counters": 1}),
+            ],
+        )
+
+
+def _weighed(rows: Rows, numbering: Numbering, places: Ints, log_prior: float = 0) -> Arrangement:
     """Return an arrangement with its evidence."""
     some = _thinned(len(rows))
     rows, sample = rows[some], places[some]
@@ -49,25 +106,20 @@ def weighed(rows: Rows, numbering: Numbering, places: Ints, log_prior: float = 0
     return Arrangement(numbering, places, log_prior + start + _log_density(rows, numbering, sample))
 
 
-def rearranged(rows: Rows, plain: Arrangement) -> list[Arrangement]:
-    """Return the other arrangements that the rows suggest."""
-    if rows.serials.max() > _LARGEST:
-        return []
-    found, serials = list(_by_the_calendar(rows)), rows.serials
-    falls = 1 + np.flatnonzero(serials[1:] < serials[:-1])
-    deep = falls[2 * serials[falls] < serials[falls - 1] + serials.min()]
+def _restarts(rows: Rows, best: Arrangement) -> Iterator[Arrangement]:
+    """Restart at every deep fall, or at one fall after another for as long as that helps."""
+    serials, cuts = rows.serials, np.zeros(0, np.int64)
+    deep = 1 + np.flatnonzero(2 * serials[1:] < serials[:-1] + serials.min())
     if 1 < deep.size < min(len(rows), _MOST_ROWS) / 2:
-        found.append(_restarted(rows, deep))
-    best, cuts = plain, falls[:0]
-    while falls.size and cuts.size < _MOST_CUTS and (cut := _worst_fall(best.places)):
-        cuts = np.union1d(cuts, [cut])
-        if (tried := _restarted(rows, cuts)).log_posterior < best.log_posterior:
-            return [*found, tried, *_with_blocks_ahead(rows, plain)]
-        found.append(best := tried)
-    return [*found, *_with_blocks_ahead(rows, plain)]
+        yield _restarted(rows, deep)
+    while cuts.size < _MOST_CUTS and (cut := _worst_fall(best.places)):
+        yield (tried := _restarted(rows, cuts := np.union1d(cuts, [cut])))
+        if tried.log_posterior < best.log_posterior:
+            return
+        best = tried
 
 
-def scattered(rows: Rows) -> tuple[float, float]:
+def _scattered(rows: Rows) -> tuple[float, float]:
     """Return the log posteriors of normal scatter about a curve that rises, and about any other.
 
     The first is one counter whose dates are too late to leave a chain. The curve is a polynomial,
@@ -88,7 +140,7 @@ def scattered(rows: Rows) -> tuple[float, float]:
     return -np.inf, level + max(curve, 0) + math.log(PRIORS.disorder)
 
 
-def two_counters(rows: Rows) -> tuple[float, Bools]:
+def _two_counters(rows: Rows) -> tuple[float, Bools]:
     """Return the log posterior of two counters at once, and the rows of the lower one.
 
     The rows are sorted by fitting two polynomials, and giving each row to the nearer, in turn.
@@ -127,8 +179,8 @@ def side_by_side(rows: Rows, count: int | None = None) -> list[Rows]:
     """Split the rows into so many counters, or into as many as they show."""
     parts = [rows]
     while len(parts) < (count or _MOST_CUTS):
-        splits = [two_counters(part) for part in parts]
-        whole = [max(weighed(p, Numbering(), p.serials)[2], scattered(p)[0]) for p in parts]
+        splits = [_two_counters(part) for part in parts]
+        whole = [max(_weighed(p, Numbering(), p.serials)[2], _scattered(p)[0]) for p in parts]
         odds = [two - one for (two, _), one in zip(splits, whole, strict=True)]
         if max(odds) == -np.inf and count:
             raise InputError(f"The rows are too few for {count} counters, at three dates each.")
@@ -209,13 +261,13 @@ def _by_the_calendar(rows: Rows) -> Iterator[Arrangement]:
         periods = starts.astype(f"datetime64[{unit}]")
         cuts = 1 + np.flatnonzero(periods[1:] != periods[:-1])
         if cuts.size and 0 < 2 * rows.width.max() < np.diff(days(periods[0] + np.arange(2)))[0]:
-            yield weighed(rows, *_numbered_afresh(rows, cuts, unit), math.log(odds))
+            yield _weighed(rows, *_numbered_afresh(rows, cuts, unit), math.log(odds))
 
 
 def _restarted(rows: Rows, cuts: Ints) -> Arrangement:
     size = min(len(rows), _MOST_ROWS)
     log_prior = math.log(PRIORS.restart) + log_beta(cuts.size + 1, max(size - cuts.size, 1))
-    return weighed(
+    return _weighed(
         rows, *_numbered_afresh(rows, cuts, None), log_prior + math.log(size / cuts.size)
     )
 
@@ -232,7 +284,7 @@ def _numbered_afresh(rows: Rows, cuts: Ints, calendar: str | None) -> tuple[Numb
     return Numbering(np.append(False, exact) - shifts, shifts, room, calendar), places
 
 
-def _with_blocks_ahead(rows: Rows, best: Arrangement) -> Iterator[Arrangement]:
+def _blocks_ahead(rows: Rows, best: Arrangement) -> Iterator[Arrangement]:
     """Move back one block after another, for as long as that helps."""
     step = int(np.gcd.reduce(np.diff(rows.serials)))
     cost = math.log(PRIORS.ahead / min(len(rows), _MOST_ROWS) ** 2)
@@ -253,7 +305,9 @@ def _with_blocks_ahead(rows: Rows, best: Arrangement) -> Iterator[Arrangement]:
             places, places[-1] + 2 * step * (1 + np.ptp(places) // step // len(rows))
         )
         ends = places[ranks] - (places[ranks] - places[ranks - 1]) // (2 * step) * step
-        tried = weighed(rows, best.numbering.swapped(*ends), swap(best.places, *ends), count * cost)
+        tried = _weighed(
+            rows, best.numbering.swapped(*ends), swap(best.places, *ends), count * cost
+        )
         yield tried
         if tried.log_posterior < best.log_posterior:
             return

@@ -11,8 +11,8 @@ from headcount._core.arrays import Floats, Ints
 Dates = NDArray[np.datetime64]
 Period = Literal["day", "week", "month", "quarter", "year"]
 Unit = Period | Literal["second"]
-DATES: tuple[Period, ...] = ("day", "month", "quarter", "year")
-"""The periods that a date can name."""
+# The periods that a date can name.
+_DATES: tuple[Period, ...] = ("day", "month", "quarter", "year")
 
 # The length of each period, and a date on which one starts, both in the unit of that date.
 _PERIODS = {
@@ -42,7 +42,7 @@ def written(start: Any, end: Any) -> str:
     >>> written(np.datetime64("1958", "s"), np.datetime64("1961", "s"))
     '1958 to 1960'
     """
-    every = period_of(min(float(days(end) - days(start)), 366), DATES)
+    every = period_of(min(float(days(end) - days(start)), 366), _DATES)
     names = period_name(start, every), period_name(end - np.timedelta64(1, "s"), every)
     return " to ".join(dict.fromkeys(names))
 
@@ -64,9 +64,14 @@ def is_finer(every: Period, length: float) -> bool:
     return length > 1.5 * mean_days(every)
 
 
-def period_of(length: float, periods: tuple[Period, ...] = DATES[1:]) -> Period:
+def period_of(length: float, periods: tuple[Period, ...] = _DATES[1:]) -> Period:
     """Return the first of the `periods` that is no finer than a date of `length` days."""
     return next((every for every in periods if not is_finer(every, length)), periods[-1])
+
+
+def unit_of(length: float) -> Unit:
+    """Return what a date of `length` days names."""
+    return period_of(length, _DATES) if length >= 1 else "second"
 
 
 def named_span(span: Floats, every: Period) -> Floats:

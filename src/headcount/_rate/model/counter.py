@@ -32,10 +32,10 @@ class Counter:
     the curve passes it. A path is the position on the counter less any blocks that were skipped.
     """
 
-    def __init__(self, reading: Sightings, clock: Clock, *, closing: bool) -> None:
+    def __init__(self, reading: Sightings, clock: Clock) -> None:
         self.reading, self.clock, self.draws = reading, clock, clock.burst.size
         anchors, rng = reading.anchors, np.random.default_rng(2)
-        self._anchors, self._closing = anchors[anchors.bounding], closing
+        self._anchors = anchors[anchors.bounding]
         self._bursts = Bursts(anchors.bridged(), clock)
         self._steady = rng.uniform(0, PRIORS.steady, self.draws)
 
@@ -133,7 +133,9 @@ class Counter:
         reached = np.sort(at_anchors(bursty) - (errors - masked), axis=0)
         inside = asked.clip(reached[0], reached[-1])
         # An anchor that closes a period was issued by its time, and any other exactly at it.
-        curve = _interpolated(inside, reached, position.astype(float) + self._closing / 2)
+        curve = _interpolated(
+            inside, reached, position.astype(float) + self.reading.rows.closing / 2
+        )
         return curve + (asked - inside), position[[0, -1]]
 
     def _errors(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats, Ints
+from headcount._core.arrays import Ints
 from headcount._core.errors import probability
 from headcount._core.results import Result
 from headcount._rate.model.calendar import Unit, period_numbers, period_start
@@ -98,23 +98,22 @@ def passages(
     and the chance that it was skipped. Rows that are out of order may have been made out of turn.
     So a serial `as_dated` is as late as any row, drawn at random.
     """
-    parts: list[tuple[Floats, Bools]] = []
+    best, parts = counters[0].reading, []
+    asked, places, _ = best.numbering.places(least)
+    beyond = (places < best.places[best.kept[0]]) | (places > best.places[best.kept[-1]])
     for counter in counters:
-        reading = counter.reading
+        reading, anchors = counter.reading, counter.reading.anchors
         which, places, issued = reading.numbering.places(least)
-        if not parts:
-            first, last = reading.places[reading.kept[[0, -1]]]
-            asked, beyond = which, (places < first) | (places > last)
-        elif not np.array_equal(which, asked):
-            # A less probable reading that differs in how often a serial comes round is left out.
+        # A less probable reading that differs in how often a serial comes round is left out.
+        if not np.array_equal(which, asked):
             continue
         position = ((places - reading.origin) // reading.step).clip(-_FARTHEST, _FARTHEST)
-        position, anchors = position.astype(np.int64)[:, None], reading.anchors
+        position = position.astype(np.int64)[:, None]
         hidden = np.linspace(0, (greatest - least)[which].astype(float), counter.draws).T
         times, skipped = counter.times(position + hidden.astype(np.int64) // reading.step)
         if as_dated and reading.late:
             delays = np.append(reading.delays, np.zeros(reading.kept.size))
-            times += np.random.default_rng(0).choice(delays, times.shape[1])
+            times += np.random.default_rng(0).choice(delays, counter.draws)
             times += np.interp(position, anchors.position, anchors.lag)
         parts.append((times, skipped | ~issued[:, None]))
     times, skipped = (np.hstack(each) for each in zip(*parts, strict=True))

@@ -52,7 +52,7 @@ class Strays:
     def __init__(self, position: Ints, rows: Rows, chain: Anchors) -> None:
         span = max(float(np.ptp(chain.bridged().position)), 1)
         # Taking the trend out first lets the chain reach beyond its own ends.
-        times, pace = np.array([rows.opens, rows.opens + rows.width]), span / np.ptp(chain.time)
+        times, pace = np.array([rows.opens, rows.closes]), span / np.ptp(chain.time)
         due = pace * times + np.interp(times, chain.time, chain.position - pace * chain.time)
         start, width = (due[0] - position) / span, np.maximum(np.ptp(due, axis=0) / span, 1e-7)
         error = np.abs(start + width / 2) + width + _LEAST_ERROR

@@ -55,6 +55,16 @@ class Rows:
         return Rows(*(column[rows] for column in vars(self).values()))
 
     @property
+    def closes(self) -> Floats:
+        """The end of each row's window."""
+        return self.opens + self.width
+
+    @property
+    def closing(self) -> bool:
+        """Whether each row is the last serial of its date."""
+        return not self.width.any()
+
+    @property
     def middles(self) -> Floats:
         """When each row was most likely issued, by its date alone."""
         return self.opens + self.width / 2

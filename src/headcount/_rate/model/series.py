@@ -3,13 +3,30 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
+from headcount._tables.labels import label_key
 
 # A series that continues another starts within this many times their two ranges of its end.
 _REACH = 3
+
+
+class Series(NamedTuple):
+    """The rows of one counter, by prefix. If those are date codes, each unit adds `room`."""
+
+    rows: dict[str, Ints]
+    room: int = 0
+
+    def offsets(self, prefix: str) -> list[int]:
+        """Return what a prefix could add to a serial: nothing at all, if it is another's."""
+        if not prefix or set(self.rows) == {""}:
+            return sorted({date_code(each) * self.room for each in self.rows})
+        if self.room and date_code(prefix):
+            return [date_code(prefix) * self.room]
+        return [0] * (label_key(prefix) in map(label_key, self.rows))
 
 
 def join_series(series: Sequence[Ints], serials: Ints, time: Floats) -> list[list[int]]:

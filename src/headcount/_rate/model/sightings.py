@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Iterator
-from copy import copy
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import product
-from typing import Any, NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +14,7 @@ from headcount._core.questions import Choice, Question
 from headcount._core.wording import counted
 from headcount._rate.model import arrangements
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.arrangements import Arrangement
+from headcount._rate.model.arrangements import Arrangement, Stated
 from headcount._rate.model.calendar import Dates
 from headcount._rate.model.jumps import Breaks, find_breaks
 from headcount._rate.model.numbering import Numbering
@@ -31,20 +27,7 @@ from headcount._rate.model.steps import on_step, step_probabilities
 _MOST_READINGS = 8
 
 
-class Stated(NamedTuple):
-    """What the user has said about a counter. None leaves it to the data."""
-
-    step: int | None = None
-    late: bool | None = None
-    jumps: bool | None = None
-    restarts: bool | None = None
-    detect: bool = True
-    last_serials: bool = False
-    counters: bool = False
-    """Whether the user has said how many counters there are."""
-
-
-@dataclass(frozen=True)
+@dataclass
 class Sightings:
     """One reading of a counter's distinct serials, each at its earliest date, in order of date.
 
@@ -116,16 +99,9 @@ class Sightings:
         jumped = np.isin(anchors.row, [after for _, after in self.jumps])
         return replace(anchors, run=anchors.run + jumped.cumsum(), number=anchors.number * ~jumped)
 
-    def varied(self, probability: float, **changes: Any) -> Sightings:
-        """Return a reading like this one. If only its probability differs, no work is repeated."""
-        other = replace(self, **changes) if changes else copy(self)
-        vars(other)["probability"] = probability
-        return other
 
-    @cached_property
-    def breaks(self) -> Breaks:
-        """Where the counter may have jumped, and whether the end rows may be mistyped."""
-        return find_breaks(self.anchors)
+_Variants = Iterator[tuple[float, Sightings]]
+"""Readings with their weights."""
 
 
 def screen(rows: Rows, stated: Stated, known: Arrangement | None = None) -> list[Sightings]:
@@ -137,122 +113,69 @@ def screen(rows: Rows, stated: Stated, known: Arrangement | None = None) -> list
             f"{rows.date(row)}. Are there several counters?",
             [Choice("One counter, and these are any of its serials", {"last_serials": False})],
         )
-    readings = _most_probable(_arranged(rows, stated, known))
-
-    def refine(variants: Callable[[Sightings], Iterable[Sightings]]) -> list[Sightings]:
-        return _most_probable([variant for each in readings for variant in variants(each)])
-
-    readings = refine(partial(_with_steps_and_orders, stated=stated))
+    readings = _refined(
+        _most_probable(_arranged(rows, stated, known)), _with_steps_and_orders, stated
+    )
     _check_enough(
         readings[0].rows[readings[0].kept],
         "The serials do not rise with their dates. Setting aside those out of order leaves",
     )
-    if not (paced := list(filter(_shows_a_pace, readings))):
+    if not any(map(_shows_a_pace, readings)):
         raise InputError("No two serials in order share a prefix, so they show no pace.")
-    readings = _most_probable(paced)
-    if stated.detect and not stated.last_serials:
-        readings = refine(_with_ends_judged)
-    if stated.jumps or (stated.detect and stated.jumps is None):
-        readings = refine(partial(_with_jumps, certain=bool(stated.jumps)))
-    return readings
+    return _refined(readings, _with_breaks, stated)
 
 
-def _arranged(rows: Rows, stated: Stated, known: Arrangement | None) -> Iterator[Sightings]:
-    found = [known or Arrangement(Numbering(), rows.serials)]
-    falls = bool((found[0].places[1:] < found[0].places[:-1]).any())
-    if not known and (falls or stated.detect or stated.restarts):
-        found = [arrangements.weighed(rows, Numbering(), rows.serials)]
-        if stated.detect or stated.restarts:
-            found += arrangements.rearranged(rows, found[0])
-        if falls:
-            late, none = arrangements.scattered(rows)
-            late = late if stated.late is not False and not stated.last_serials else -np.inf
-            found[0] = found[0]._replace(log_posterior=np.logaddexp(found[0].log_posterior, late))
-            _check_one_counter(rows, stated, found, none)
-        wanted = [each for each in found if each.numbering.restarts == stated.restarts]
-        found = [each for each in wanted or found if np.isfinite(each.log_posterior)] or found[:1]
+def _arranged(rows: Rows, stated: Stated, known: Arrangement | None) -> _Variants:
+    found = [known] if known else arrangements.arranged(rows, stated)
     logs = np.nan_to_num([each.log_posterior for each in found])
-    for (numbering, places, _), log in zip(found, logs - logs.max(), strict=True):
-        if (weight := math.exp(log)) > NEGLIGIBLE:
+    for (numbering, places, _), weight in zip(found, np.exp(logs - logs.max()), strict=True):
+        if weight > NEGLIGIBLE:
             order = np.lexsort((places, rows.middles))
             if not stated.last_serials:
                 order = order[np.sort(np.unique(places[order], return_index=True)[1])]
-            yield Sightings(rows[order], numbering, places[order], order, order[:0], weight)
+            yield weight, Sightings(rows[order], numbering, places[order], order, order[:0])
 
 
-def _check_one_counter(rows: Rows, stated: Stated, found: list[Arrangement], none: float) -> None:
-    log_posterior = max(each.log_posterior for each in found)
-    if stated.counters or stated.last_serials or stated.restarts or log_posterior == -np.inf:
-        return
-    if found[0].log_posterior == -np.inf and stated.restarts is None:
-        raise Question(
-            "The serials do not rise with their dates. Did the counter start afresh?",
-            [Choice("It started from 1 with each period of the calendar", {"restarts": True})],
-        )
-    two = arrangements.two_counters(rows)[0] if stated.detect else -np.inf
-    if none > max(log_posterior, two) and stated.late is None:
-        raise Question(
-            "The serials do not rise with their dates. Are there several counters?",
-            [Choice("One counter, with dates that are much later than the issue", {"late": True})],
-        )
-    if two > log_posterior:
-        count = len(arrangements.side_by_side(rows))
-        raise Question(
-            "The serials seem to come from several counters that run side by side. How many?",
-            [
-                Choice(f"{count} counters", {"counters": count}),
-                Choice("One counter, with late or mistyped dates", {"counters": 1}),
-            ],
-        )
-
-
-def _with_steps_and_orders(plain: Sightings, stated: Stated) -> Iterator[Sightings]:
+def _with_steps_and_orders(plain: Sightings, stated: Stated) -> _Variants:
     places, exact = plain.places, plain.rows.below + plain.rows.above == 0
     steps = {stated.step or 1: 1.0}
     if stated.step is None and stated.detect and not stated.last_serials:
         steps = step_probabilities(places[exact], table=plain.like_a_table)
-    late = False if stated.last_serials else stated.late
     for step, chance in (each for each in steps.items() if each[1] > NEGLIGIBLE):
         origin, usable = on_step(places, exact, step)
         rows, off_step = np.flatnonzero(usable), np.flatnonzero(~usable)
         position = ((places[rows] - origin) // step).astype(np.int64)
-        for order in explain_order(position, plain.rows[rows], late):
-            yield replace(
-                plain,
-                kept=rows[order.kept],
-                mistyped=np.union1d(rows[order.mistyped], off_step),
-                probability=plain.probability * chance * order.probability,
-                origin=origin,
-                step=step,
-                late=order.late,
-            )
+        for share, kept, mistyped, late in explain_order(position, plain.rows[rows], stated.late):
+            aside = np.union1d(rows[mistyped], off_step)
+            reading = replace(plain, kept=rows[kept], mistyped=aside, late=late)
+            yield chance * share, replace(reading, origin=origin, step=step)
 
 
-def _with_ends_judged(reading: Sightings) -> Iterator[Sightings]:
+def _with_breaks(reading: Sightings, stated: Stated) -> _Variants:
     """Yield the reading with and without its end rows, in which a mistake breaks no order."""
-    doubt = reading.breaks.ends
-    for dropped in product((False, True), repeat=2):
-        chance = reading.probability * float(np.where(dropped, doubt, 1 - doubt).prod())
-        kept = reading.kept[int(dropped[0]) : reading.kept.size - dropped[1]]
-        mistyped = np.union1d(reading.mistyped, reading.kept[[0, -1]][list(dropped)])
-        variant = reading.varied(
-            chance, **{"kept": kept, "mistyped": mistyped} if any(dropped) else {}
-        )
-        if chance > NEGLIGIBLE * reading.probability and _shows_a_pace(variant):
-            yield variant
+    if not _shows_a_pace(reading):
+        return
+    breaks = find_breaks(reading.anchors)
+    doubt = breaks.ends * (stated.detect and not stated.last_serials)
+    yield from _with_jumps(reading, breaks, (1 - doubt).prod(), stated)
+    for dropped in np.array([[True, False], [False, True], [True, True]]):
+        chance, ends = np.where(dropped, doubt, 1 - doubt).prod(), reading.kept[[0, -1]][dropped]
+        if chance > NEGLIGIBLE:
+            kept, mistyped = np.setdiff1d(reading.kept, ends), np.union1d(reading.mistyped, ends)
+            if _shows_a_pace(rest := replace(reading, kept=kept, mistyped=mistyped)):
+                yield from _with_jumps(rest, find_breaks(rest.anchors), chance, stated)
 
 
-def _with_jumps(reading: Sightings, *, certain: bool) -> Iterator[Sightings]:
+def _with_jumps(reading: Sightings, breaks: Breaks, chance: float, stated: Stated) -> _Variants:
     """Yield the reading with its k likeliest jumps, for each k. Jumps tend to recur."""
-    gaps, chances, _ = reading.breaks
-    order, row = np.argsort(-chances), reading.anchors.row.tolist()
-    weights = -reading.probability * np.diff(chances[order].clip(0, 1), prepend=1, append=0)
-    weights[0] *= not (certain and gaps.size)
+    sought = stated.detect if stated.jumps is None else stated.jumps
+    order, row = np.argsort(-breaks.jumps), reading.anchors.row.tolist()
+    weights = -np.diff(sought * breaks.jumps[order].clip(0, 1), prepend=1, append=0)
+    weights[0] *= not (stated.jumps and order.size)
     for count in np.flatnonzero(weights > NEGLIGIBLE * weights.max()):
-        jumps = tuple((row[gap], row[gap + 1]) for gap in np.sort(gaps[order[:count]]))
-        variant = reading.varied(float(weights[count]), **{"jumps": jumps} if jumps else {})
-        if _shows_a_pace(variant):
-            yield variant
+        jumps = tuple((row[gap], row[gap + 1]) for gap in np.sort(breaks.gaps[order[:count]]))
+        if _shows_a_pace(variant := replace(reading, jumps=jumps) if jumps else reading):
+            yield chance * weights[count], variant
 
 
 def _shows_a_pace(reading: Sightings) -> bool:
@@ -260,12 +183,24 @@ def _shows_a_pace(reading: Sightings) -> bool:
     return bool(dated) and not reading.anchors.hidden.all()
 
 
-def _most_probable(readings: Iterable[Sightings]) -> list[Sightings]:
-    best, *others = sorted(readings, key=lambda each: -each.probability)[:_MOST_READINGS]
-    total = best.probability + sum(each.probability for each in others)
-    kept = [best, *(each for each in others if each.probability > NEGLIGIBLE * total)]
-    total = sum(each.probability for each in kept)
-    return [each.varied(each.probability / total) for each in kept]
+def _refined(
+    readings: list[Sightings], variants: Callable[[Sightings, Stated], _Variants], stated: Stated
+) -> list[Sightings]:
+    return _most_probable(
+        (each.probability * chance, variant)
+        for each in readings
+        for chance, variant in variants(each, stated)
+    )
+
+
+def _most_probable(variants: _Variants) -> list[Sightings]:
+    weights, readings = zip(
+        *sorted(variants, key=lambda each: -each[0])[:_MOST_READINGS], strict=True
+    )
+    weights = tuple(weight for weight in weights if weight > NEGLIGIBLE * sum(weights))
+    for reading, weight in zip(readings, weights, strict=False):
+        reading.probability = float(weight / sum(weights))
+    return list(readings[: len(weights)])
 
 
 def _check_enough(rows: Rows, there_are: str) -> None:

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, Unpack, get_args
+from typing import Unpack, get_args
 
 import numpy as np
 
@@ -13,16 +13,16 @@ from headcount._core.errors import InputError, check_choice, probability, whole_
 from headcount._core.questions import Question
 from headcount._core.spelling import option
 from headcount._core.wording import listed
-from headcount._rate.model.arrangements import Arrangement, charted, side_by_side
-from headcount._rate.model.calendar import DATES, Period, days, period_of
+from headcount._rate.api.production import Rate, Serial, Setting
+from headcount._rate.api.rates import Rates
+from headcount._rate.model.arrangements import Arrangement, Stated, charted, side_by_side
+from headcount._rate.model.calendar import Period, days, period_of
 from headcount._rate.model.counter import HIGHEST_PROB
 from headcount._rate.model.numbering import Numbering
-from headcount._rate.model.production import Rate, Serial, Setting
-from headcount._rate.model.rates import Rates
 from headcount._rate.model.rows import Rows
-from headcount._rate.model.series import date_code, join_series, renewed_series
-from headcount._rate.model.sightings import Stated, screen
-from headcount._rate.reader import Dated, find_columns, grouping_choices, read_table
+from headcount._rate.model.series import Series, date_code, join_series, renewed_series
+from headcount._rate.model.sightings import screen
+from headcount._rate.reader import Dated, find_columns, grouping_choices
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import as_array
 from headcount._tables.dates import Spans
@@ -40,13 +40,6 @@ _RENEWED = (
 )
 
 _Key = tuple[str | int | None, ...]
-
-
-class _Counter(NamedTuple):
-    """The rows of one counter, under each of its prefixes, which may be date codes."""
-
-    series: dict[str, Ints]
-    coded: bool = False
 
 
 def rate(
@@ -147,40 +140,34 @@ def rate(
             f"{option('last_serials', True)}, not both."
         )
     counters = None if counters is None else whole_number(counters, "counters", least=1)
-    stated = Stated(step, late, jumps, restarts, detect, last_serials, counters is not None)
     source, form = open_source(data, **reading), SerialFormat(pattern, base)
     columns = find_columns(source, form, by, date, serial, last)
-    table = read_table(source, form, columns, day_first, year_first, skip_unreadable)
-    names, found, joined = _counters(table, joining=detect and pattern is None)
-    lengths = (table.spans.end - table.spans.start)[table.usable] / np.timedelta64(1, "D")
-    usual = np.quantile(lengths, 0.5, method="lower")
-    labelled = (note for each in table.labels.values() for note in each.notes)
-    setting = Setting(
-        every or period_of(usual),
-        prob,
-        forecast,
-        stated if table.last is None else stated._replace(last_serials=True, jumps=False),
-        period_of(usual, DATES) if usual >= 1 else "second",
-        table.spelling.read_date,
-        table.spelling.read_serials,
-        table.column,
-        [*source.remarks(), *table.read.notes, *labelled, *joined],
-        source.questions,
-        table.read.serials.size - table.usable.size,
-        [when] if isinstance(when, str | int) else list(when),
+    table = Dated(source, form, columns, day_first, year_first, skip_unreadable)
+    if table.last is not None:
+        last_serials, jumps = True, False
+    stated = Stated(
+        step, False if last_serials else late, jumps, restarts, detect, last_serials, counters
     )
+    names, found, joined = _counters(table, step or 1, joining=detect and pattern is None)
+    notes = [*source.remarks(), *table.notes, *joined]
+    when = [when] if isinstance(when, str | int) else list(when)
+    every, left_out = (
+        every or period_of(table.precision),
+        table.read.serials.size - table.usable.size,
+    )
+    setting = Setting(table, stated, every, prob, forecast, when, notes, source.questions, left_out)
     names += ["counter"] * ((counters or 1) > 1)
+    own = replace(setting, left_out=0, when=(), questions=()) if names else setting
     results: dict[_Key, Rate | str] = {}
-    for key, counter in found.items():
+    for key, series in found.items():
         try:
-            own = replace(setting, left_out=0, when=(), questions=()) if names else setting
-            fitted = list(_fitted(table, counter, own, counters or 1))
+            fitted = _fitted(table, series, own)
         except InputError as error:
             if len(found) == 1 and isinstance(error, Question):
                 raise Question(error.text, [*grouping_choices(source), *error.choices]) from None
             if len(found) == 1:
                 raise
-            results[(*key, *[None] * len(names))[: len(names)]] = str(error)
+            results[(*key, None)[: len(names)]] = str(error)
         else:
             results |= {(*key, at)[: len(names)]: each for at, each in enumerate(fitted, 1)}
     result = Rates(names, results, setting) if names else fitted[0]
@@ -188,14 +175,12 @@ def rate(
     return result
 
 
-def _fitted(table: Dated, counter: _Counter, setting: Setting, parts: int) -> Iterator[Rate]:
-    """Fit one counter, or the `parts` of it that run side by side over its whole span."""
-    read, stated, room = table.read, setting.stated, None
-    members = np.concatenate(list(counter.series.values()))
-    if counter.coded:
-        room = math.lcm(10 ** len(str(read.serials[members].max())), stated.step or 1)
-    offsets = {name: date_code(name) * (room or 0) for name in counter.series}
-    added = np.repeat(as_array(list(offsets.values())), list(map(len, counter.series.values())))
+def _fitted(table: Dated, series: Series, setting: Setting) -> list[Rate]:
+    """Fit one counter, or those that run side by side over its whole span."""
+    read, stated = table.read, setting.stated
+    members = np.concatenate(list(series.rows.values()))
+    offsets = as_array([date_code(prefix) * series.room for prefix in series.rows])
+    added = np.repeat(offsets, list(map(len, series.rows.values())))
     least, spans = read.serials[members] + added, Spans(*(each[members] for each in table.spans))
     known = None
     if table.last is not None:
@@ -203,15 +188,14 @@ def _fitted(table: Dated, counter: _Counter, setting: Setting, parts: int) -> It
     else:
         greatest = None if read.greatest is None else read.greatest[members] + added
         rows = Rows.of(least, greatest, spans, closing=stated.last_serials)
-        known = Arrangement(Numbering(room=room), rows.serials) if room else None
-    spelling = replace(table.spelling, prefixes=offsets, room=room)
-    setting = replace(setting, read_serials=spelling.read_serials, rows=members.size)
-    if parts == 1:
-        yield Rate(screen(rows, stated, known), setting)
-        return
-    setting = replace(setting, span=(rows.opens[0], (rows.opens + rows.width)[-1]), rows=0)
-    for part in side_by_side(rows, parts):
-        yield Rate(screen(part, stated), setting)
+        known = Arrangement(Numbering(room=series.room), rows.serials) if series.room else None
+    if stated.counters in (None, 1):
+        return [Rate(screen(rows, stated, known), setting, series)]
+    span = rows.opens[0], rows.closes[-1]
+    return [
+        Rate(screen(part, stated), setting, series, span)
+        for part in side_by_side(rows, stated.counters)
+    ]
 
 
 def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:
@@ -226,16 +210,18 @@ def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:
     }
 
 
-def _counters(table: Dated, *, joining: bool) -> tuple[list[str], dict[_Key, _Counter], list[str]]:
+def _counters(
+    table: Dated, step: int, *, joining: bool
+) -> tuple[list[str], dict[_Key, Series], list[str]]:
     """Split the rows by label and by prefix. Return the labels' names, the counters and notes."""
     read, names = table.read, list(table.labels)
     groups = _split(list(table.labels.values()), table.usable)
     _check_counters(len(groups))
     if read.series is None or table.last is not None:
-        return names, {key: _Counter({read.names[0]: rows}) for key, rows in groups.items()}, []
+        return names, {key: Series({read.names[0]: rows}) for key, rows in groups.items()}, []
     prefixes = read_labels(read.names, table.column)
     prefixes, time = prefixes._replace(codes=prefixes.codes[read.series]), days(table.spans.start)
-    counters: dict[_Key, _Counter] = {}
+    counters: dict[_Key, Series] = {}
     joined: dict[str, list[str]] = {}
     for key, rows in groups.items():
         labels, parts = zip(*_split([prefixes], rows).items(), strict=True)
@@ -246,11 +232,14 @@ def _counters(table: Dated, *, joining: bool) -> tuple[list[str], dict[_Key, _Co
         if joining and len(runs) == len(parts):
             runs, reason = renewed_series(parts, texts, time), _RENEWED
         for run in sorted(runs):
-            name = " to ".join(dict.fromkeys([texts[run[0]], texts[run[-1]]]))
+            name, room = " to ".join(dict.fromkeys([texts[run[0]], texts[run[-1]]])), 0
             if run[1:]:
                 joined.setdefault(reason, []).append(name)
-            coded = bool(run[1:]) and reason == _RENEWED
-            counters[*key, name or None] = _Counter({texts[at]: parts[at] for at in run}, coded)
+            if run[1:] and reason == _RENEWED:
+                room = math.lcm(
+                    10 ** max(len(str(read.serials[parts[at]].max())) for at in run), step
+                )
+            counters[*key, name or None] = Series({texts[at]: parts[at] for at in run}, room)
     _check_counters(len(counters))
     notes = [sentence.format(listed(runs)) for sentence, runs in joined.items()]
     if len(counters) == len(groups):

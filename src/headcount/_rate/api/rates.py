@@ -11,8 +11,8 @@ import numpy as np
 
 from headcount._distributions.base import Distribution
 from headcount._inference.groups import Groups
+from headcount._rate.api.production import Datable, Rate, Serial, Setting
 from headcount._rate.model.dating import Dating
-from headcount._rate.model.production import Datable, Rate, Serial, Setting
 
 _MOST_COMPARED = 100
 

@@ -1,7 +1,7 @@
 """What one counter issued: between two dates, by a date, and period by period."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_args, overload
@@ -15,12 +15,15 @@ from headcount._core.questions import Question
 from headcount._core.results import Table
 from headcount._distributions.discrete import Discrete, Joint
 from headcount._rate.model import calendar
-from headcount._rate.model.calendar import Period, Unit, days, mean_days
+from headcount._rate.model.arrangements import Stated
+from headcount._rate.model.calendar import Period, days, mean_days
 from headcount._rate.model.counter import Counter
 from headcount._rate.model.dating import Dating, passages
 from headcount._rate.model.intervals import changes, summarised
 from headcount._rate.model.pace import fit_clock
-from headcount._rate.model.sightings import Sightings, Stated
+from headcount._rate.model.series import Series
+from headcount._rate.model.sightings import Sightings
+from headcount._rate.reader import Dated
 
 # This is 55 years of days.
 MOST_PERIODS = 20_000
@@ -45,27 +48,17 @@ Serial = str | int | np.integer
 
 @dataclass(frozen=True)
 class Setting:
-    """What was asked of a table, and how it writes its dates and serials."""
+    """A table, what was asked of it, and what there is to say about reading it."""
 
+    table: Dated
+    stated: Stated
     every: Period
     prob: float
     forecast: int
-    stated: Stated
-    unit: Unit
-    """What the usual date names."""
-    read_date: Callable[[DateLike], Floats]
-    """Gives the start and the end of a date, in days since 1970."""
-    read_serials: Callable[[Sequence[Serial]], tuple[Ints, Ints, Ints]]
-    """Gives the index of each value that is of this counter, and its least and greatest serial."""
-    column: str = ""
-    notes: Sequence[str] = ()
-    questions: Sequence[Question] = ()
-    left_out: int = 0
-    when: Sequence[Serial] = ()
-    rows: int = 0
-    """How many rows the counter has, with any repeats."""
-    span: tuple[float, float] | None = None
-    """The times from which and up to which to count, if not those of the first and last row."""
+    when: Sequence[Serial]
+    notes: Sequence[str]
+    questions: Sequence[Question]
+    left_out: int
 
 
 class Datable:
@@ -116,16 +109,24 @@ class Rate(Table, Datable):
         The name of the column of serials.
     notes
         What was noticed in reading that column.
-    left_out
-        How many rows had a blank or skipped serial or date.
+    left_out, repeats
+        How many rows had a blank or skipped serial or date, and how many repeated a serial.
     """
 
-    def __init__(self, readings: list[Sightings], setting: Setting) -> None:
+    def __init__(
+        self,
+        readings: list[Sightings],
+        setting: Setting,
+        series: Series,
+        span: tuple[float, float] | None = None,
+    ) -> None:
         self.readings, self.sightings, self.setting = readings, readings[0], setting
-        self.every, self.prob, self.column = setting.every, setting.prob, setting.column
+        self.every, self.prob, self.column = setting.every, setting.prob, setting.table.column
         self.notes, self.left_out = tuple(setting.notes), setting.left_out
+        self.repeats = 0 if span else sum(map(len, series.rows.values())) - len(readings[0].rows)
+        self._series, self._table, self._ends = series, setting.table, span or (-np.inf, np.inf)
         rows = self.sightings.rows[self.sightings.kept[[0, -1]]]
-        opens, closes = self.span = setting.span or (rows.opens[0], (rows.opens + rows.width)[1])
+        opens, closes = self.span = span or (rows.opens[0], rows.closes[1])
         first, last = calendar.period_numbers(np.array([opens, closes - 1 / 86400]), self.every)
         if (periods := int(last - first) + 1 + setting.forecast) > MOST_PERIODS:
             raise InputError(
@@ -133,25 +134,20 @@ class Rate(Table, Datable):
                 f"limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
             )
         self.edges = calendar.period_starts(first + np.arange(periods + 1), self.every)
-        self._grid = np.union1d(days(self.edges), setting.span or (-np.inf, np.inf))
-        draws = min(max(_MOST_CELLS // periods, _FEWEST_DRAWS), _DRAWS)
+        self._grid = np.union1d(days(self.edges), self._ends)
         # The readings share the draws, in proportion to their probabilities.
-        self._ends = np.round(
-            draws * np.cumsum([0, *(each.probability for each in readings)])
-        ).astype(int)
-        self._clocks = [
-            fit_clock(each.anchors.bridged(), share)
-            for each, share in zip(readings, np.diff(self._ends), strict=True)
+        draws = min(max(_MOST_CELLS // periods, _FEWEST_DRAWS), _DRAWS)
+        shares = np.round(draws * np.cumsum([0, *(each.probability for each in readings)]))
+        self._counters = [
+            Counter(each, fit_clock(each.anchors.bridged(), share))
+            for each, share in zip(readings, np.diff(shares.astype(int)), strict=True)
         ]
-        self._counters = self._thinned(1)
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
         times, rows, counts = days(self.edges), self.sightings.rows, self.paths().T
         median, low, high = summarised(np.sort(counts), self.prob)
-        finer = self.setting.unit != "second" and calendar.is_finer(
-            self.every, mean_days(self.setting.unit)
-        )
+        finer = calendar.is_finer(self.every, self._table.precision)
         kinds = [self._covered > 1 - _MOMENT, times[:-1] < self.span[1]]
         dated = np.sort(days(np.delete(rows.dates, self.sightings.mistyped)))
         columns = {
@@ -173,7 +169,7 @@ class Rate(Table, Datable):
     @cached_property
     def total(self) -> Discrete[int]:
         """The count issued after the first serial, up to the last, less any skipped blocks."""
-        return self._count(*self.setting.span or (-np.inf, np.inf))
+        return self._count(*self._ends)
 
     @property
     def issued(self) -> int:
@@ -200,7 +196,7 @@ class Rate(Table, Datable):
         # Less than two days of data cannot speak for growth from one day to the next.
         if closes - opens < 2:
             return None
-        slopes = np.concatenate([clock.growth(opens, closes) for clock in self._clocks])
+        slopes = np.concatenate([each.clock.growth(opens, closes) for each in self._counters])
         return Discrete(np.expm1(slopes * mean_days(self.trend_every)))
 
     @property
@@ -213,7 +209,7 @@ class Rate(Table, Datable):
     @cached_property
     def season(self) -> Floats:
         """The median rate in each month from January on, relative to the year's mean."""
-        return np.asarray(np.median(np.vstack([each.year for each in self._clocks]), 0))
+        return np.asarray(np.median(np.vstack([each.clock.year for each in self._counters]), 0))
 
     def paths(self) -> Ints:
         """Return the joint draws behind the table: the counts, by draw and period."""
@@ -229,14 +225,14 @@ class Rate(Table, Datable):
         A day without a time means the midnight at its start. A month, a quarter or a year is
         included whole, so April to June is ``"2016 Q2"`` to ``"2016 Q2"``.
         """
-        (first, _), (opens, last) = map(self.setting.read_date, (start, end))
+        (first, _), (opens, last) = map(self._table.read_date, (start, end))
         if first > opens and first >= last:
             raise InputError(f"The start, {start}, is after the end, {end}. Swap them.")
         return self._count(first, last)
 
     def at(self, date: DateLike) -> Discrete[int]:
         """Return the distribution of the last serial issued by `date`, or by its first moment."""
-        time = self.setting.read_date(date)[:1] + _MOMENT * (not self.setting.stated.last_serials)
+        time = self._table.read_date(date)[:1] + _MOMENT * (not self.setting.stated.last_serials)
         return Joint(self._paths, time, lambda paths: self._serials(paths)[0])
 
     def growth(self, earlier: DateLike, later: DateLike) -> Discrete[float]:
@@ -245,7 +241,7 @@ class Rate(Table, Datable):
         Name each period by any date in it, or name a longer month, quarter or year. A value of
         0.25 means 25% more. It is conditional on something being issued in the earlier period.
         """
-        spans = [self.setting.read_date(date) for date in (earlier, later)]
+        spans = [self._table.read_date(date) for date in (earlier, later)]
         times = np.concatenate([calendar.named_span(span, self.every) for span in spans])
         before, _, after = np.diff(self._paths(times), axis=0)
         if (some := before > 0).mean() < 0.5:
@@ -264,32 +260,22 @@ class Rate(Table, Datable):
     def datings(self, serials: Sequence[Serial]) -> list[list[Dating]]:
         """Return the dates that each serial could have: none, if it has another prefix."""
         found: list[list[Dating]] = [[] for _ in serials]
-        asked, least, greatest = self.setting.read_serials(serials)
+        asked, least, greatest = self._table.read_serials(self._series, serials)
         if asked.size:
-            unit, as_dated = self.setting.unit, not self.setting.stated.late
-            for at, draws, beyond, skipped in passages(
-                self._few_draws, least, greatest, unit, as_dated=as_dated
-            ):
+            unit, as_dated = calendar.unit_of(self._table.precision), not self.setting.stated.late
+            dates = passages(self._few_draws, least, greatest, unit, as_dated=as_dated)
+            for at, draws, beyond, skipped in dates:
                 found[asked[at]].append(Dating(serials[asked[at]], draws, unit, beyond, skipped))
         return found
 
     @cached_property
     def _few_draws(self) -> list[Counter]:
-        return self._thinned(self._ends[-1] // _FEWEST_DRAWS)
-
-    def _thinned(self, every: int) -> list[Counter]:
-        return [
-            Counter(reading, clock.thinned(every), closing=self.setting.stated.last_serials)
-            for reading, clock in zip(self.readings, self._clocks, strict=True)
-        ]
-
-    def _drawn(self, times: Floats) -> Ints:
-        return np.hstack([each.paths(times) for each in self._counters])
+        every = sum(each.draws for each in self._counters) // _FEWEST_DRAWS
+        return [Counter(each.reading, each.clock.thinned(every)) for each in self._counters]
 
     def _serials(self, paths: Ints) -> Ints:
-        return np.hstack(
-            list(map(Counter.serials, self._counters, np.hsplit(paths, self._ends[1:])))
-        )
+        parts = np.hsplit(paths, np.cumsum([each.draws for each in self._counters]))
+        return np.hstack(list(map(Counter.serials, self._counters, parts)))
 
     @cached_property
     def _covered(self) -> Floats:
@@ -307,8 +293,8 @@ class Rate(Table, Datable):
         if (self._grid[rows := np.searchsorted(self._grid[:-1], times)] == times).all():
             return self._on_the_grid[rows]
         distinct, index = np.unique(times, return_inverse=True)
-        return self._drawn(distinct)[index]
+        return np.hstack([each.paths(distinct) for each in self._counters])[index]
 
     @cached_property
     def _on_the_grid(self) -> Ints:
-        return self._drawn(self._grid)
+        return np.hstack([each.paths(self._grid) for each in self._counters])
