@@ -39,8 +39,9 @@ def trend(curve, rng):
 
 
 def plain_totals(draw, rng):
-    sizes = [np.ceil(draw(rng, count)).astype(int) for count in (10, 50, 250) * 6]
-    return [tables.of_count(tables.pool_of(rng, each, 3).total(), each.sum()) for each in sizes]
+    cases = [(count, seen) for count in (10, 50, 250) * 3 for seen in (1, 3)]
+    drawn = [(np.ceil(draw(rng, count)).astype(int), seen) for count, seen in cases]
+    return [tables.of_count(tables.pool_of(rng, *each).total(), each[0].sum()) for each in drawn]
 
 
 def real_tables(series, figure, rng):
@@ -49,12 +50,8 @@ def real_tables(series, figure, rng):
     return [figure(tables.table_of(samples), sizes) for samples, sizes in drawn if samples]
 
 
-def counters(kind, rng):
-    return [tables.counters(kind, rng)[:4] for _ in range(50)]
-
-
-def real_total(table, sizes):
-    return tables.of_count(table.in_use.total, sum(sizes))
+def counters(kind, prefixes, rng):
+    return [tables.counters(kind, rng, prefixes=prefixes)[:4] for _ in range(50)]
 
 
 def real_rows(table, sizes):
@@ -67,8 +64,11 @@ def over(job, named, *more):
 
 ALONG = {"arXiv, 3": partial(arxiv, 3, True), "arXiv, all": partial(arxiv, None, True)}
 POOLS = over(real_sizes, REAL) | ALONG | {"arXiv, level": partial(arxiv, None, False)}
-KINDS = {kind.__name__: kind for kind in (tables.mixed, tables.running, tables.separate)}
-FULL = {"batches": tables.batches, "an edition of 1,000": partial(tables.mixed, size=1000)}
+KINDS = {
+    kind.__name__: kind for kind in (tables.mixed, tables.by_quota, tables.running, tables.separate)
+}
+ALIKE = KINDS | {"one size": partial(tables.separate, spread=0)}
+FULL = {"batches": tables.batches, "mixed": tables.mixed}
 SEARCHES = {  # The grid, the value that takes the part out, and the domains.
     "spread": ((0.05, 0.1, 0.2, 0.4, 0.8), None, POOLS),
     "margin": ((1.05, 1.1, 1.2, 1.35), 1, POOLS),
@@ -76,9 +76,9 @@ SEARCHES = {  # The grid, the value that takes the part out, and the domains.
     "trend": ((0.05, 0.1, 0.2, 0.4, 0.8), 1e-4, ALONG | over(trend, tables.TRENDS)),
     "unbiased": ((2.5, 5, 10, 20, 40), 1e9, over(plain_totals, tables.SIZES)),
     "concentration": ((1, 2, 4, 8), 1e6, over(real_tables, REAL, real_rows)),
-    "correlation": ((0.1, 0.4, 0.8), 0, over(real_tables, REAL, real_total)),
-    "one_counter": ((0.125, 0.25, 0.5), 1e-30, over(counters, KINDS)),
-    "batches": ((0.015, 0.06, 0.25), 1e-30, over(counters, FULL)),
+    "one_counter": ((0.125, 0.25, 0.5), 1e-30, over(counters, ALIKE, False)),
+    "one_size": ((0.03, 0.06, 0.12), 1e-30, over(counters, ALIKE, False)),
+    "batches": ((0.015, 0.06, 0.25), 1e-30, over(counters, FULL, True)),
 }
 
 

@@ -62,7 +62,8 @@ def table_of(samples, labels=None, **options):
     """Estimate a table with a row for each sample, in their order."""
     labels = np.arange(len(samples)) if labels is None else labels
     data = {"label": np.repeat(labels, list(map(len, samples))), "serial": np.concatenate(samples)}
-    return hc.estimate_groups(data, serial="serial", by="label", **options)
+    last = len(data["serial"])  # By chance it may look like a total.
+    return hc.estimate_groups(data, serial="serial", by="label", keep_rows=[last], **options)
 
 
 def arxiv(rng, most=None):
@@ -97,6 +98,13 @@ def mixed(rng, size=None):
     return samples, np.bincount(kinds)[np.unique(kinds[seen])], size
 
 
+def by_quota(rng):
+    """Two to five equally common variants on one counter, with as many serials from each."""
+    labels, size = rng.integers(2, 6), int(10 ** rng.uniform(3, 5))
+    seen = rng.choice(size, labels * rng.integers(3, 11), replace=False) + 1
+    return np.split(seen, labels), np.full(labels, size // labels), size
+
+
 def running(rng):
     """One counter that runs through three to twelve labels, with one to five serials from each."""
     sizes = (10 ** rng.uniform(2, 4) * rng.lognormal(0, 0.3, rng.integers(3, 13))).astype(int)
@@ -125,8 +133,13 @@ def batches(rng):
     )
 
 
-def counters(kind, rng):
+def counters(kind, rng, *, prefixes=False):
     """Score the total and the rows of one such table, and say whether it asks."""
     samples, sizes, total = kind(rng)
-    table = table_of(samples, [*ascii_uppercase[: len(samples)]])
+    labels = [*ascii_uppercase[: len(samples)]]
+    if prefixes:
+        serials = [f"{label}{n}" for label, each in zip(labels, samples, strict=True) for n in each]
+        table = hc.estimate_groups({"serial": serials})
+    else:
+        table = table_of(samples, labels)
     return *of_count(table.total, total), *of_rows(table, sizes), bool(table.sharings)

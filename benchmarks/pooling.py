@@ -1,5 +1,7 @@
 """Accuracy of tables of groups: rows, totals, shared counters, pooling, and fitted priors."""
 
+from functools import partial
+
 import numpy as np
 
 import _group_tables as tables
@@ -20,14 +22,17 @@ def show(name, found, least=0.85):
 def show_counters():
     kinds = {
         "Mixed variants": tables.mixed,
+        "Mixed variants, as many from each": tables.by_quota,
         "A running counter": tables.running,
         "Separate series": tables.separate,
         "Separate series of one size": lambda rng: tables.separate(rng, 0),
+        "Full batches": tables.batches,
     }
     for name, kind in kinds.items():
-        found = np.mean([tables.counters(kind, rng) for _ in range(2 * TABLES)], axis=0)
-        show(f"{name}: total ({found[-1]:.0%} ask)", found, 0.85 if "size" not in name else 0.7)
-        harness.show(f"{name}: rows", FIGURES.format(*found[4:]))
+        job = partial(tables.counters, kind, rng, prefixes=kind is tables.batches)
+        found = np.mean([job() for _ in range(2 * TABLES)], axis=0)
+        show(f"{name}: total ({found[-1]:.0%} ask)", found)
+        show(f"{name}: rows", found[4:])
 
 
 def show_real_tables():

@@ -8,7 +8,7 @@ import pytest
 from scipy import special
 
 import headcount as hc
-from headcount._groups.model import counters
+from headcount._groups.model import counters, evidence
 from headcount._groups.model.pooling import Summaries
 from headcount._groups.model.priors import PRIORS
 
@@ -98,6 +98,46 @@ def test_a_variants_row_is_its_share():
     assert holds(stated.in_use.posterior("gilt"), 850)
 
 
+def test_a_stated_counter_is_not_held_to_the_step_of_its_labels():
+    samples = {"odd": range(1, 400, 14), "even": [*range(2, 300, 22), 390]}
+    total = table(samples, shared_counter=True).total
+    assert total.interval() == hc.estimate([*samples["odd"], *samples["even"]]).interval()
+
+
+def test_some_prefixes_may_share_a_counter_beside_one_that_does_not():
+    rng = np.random.default_rng(0)
+    invoices, credits = np.split(rng.choice(9000, 80, replace=False) + 1, [60])
+    samples = {"INV": invoices, "CN": credits, "Q": rng.choice(700, 20, replace=False) + 1}
+    data = {"serial": [f"{prefix}-{n}" for prefix, each in samples.items() for n in each]}
+    result = hc.estimate_groups(data)
+    assert holds(result.total, 9700)
+    (question,) = result.questions
+    assert "shared by CN" in str(question)
+    settled = hc.estimate_groups(data, shared_counter=True)
+    assert settled.total.median() == pytest.approx(9700, rel=0.03)
+    assert settled.posterior("Q").median() == hc.estimate(samples["Q"]).median()
+
+
+def test_groups_too_large_to_compare_are_asked_about(monkeypatch):
+    monkeypatch.setattr(evidence, "MOST_SERIALS", 50)
+    serials = np.random.default_rng(0).choice(9000, 120, replace=False) + 1
+    samples = {"A": serials[:60], "B": serials[60:]}
+    (question,) = table(samples).questions
+    assert holds(table(samples, **question.choices[1].options).total, 9000)
+
+
+def test_a_row_in_doubt_allows_for_its_share_and_for_a_counter_of_its_own():
+    result = table({"A": [313, 921, 1487, 2652, 3014], "B": [158, 1106, 1803, 2409, 2955]})
+    assert all(holds(result.posterior("A"), size) for size in (1650, 3300))
+
+
+def test_variants_of_an_edition_of_a_thousand_are_no_full_batches():
+    serials = np.random.default_rng(0).choice(1000, 30, replace=False) + 1
+    result = table(dict(zip(("red", "blue", "gold"), np.split(serials, [15, 25]), strict=True)))
+    assert holds(result.total, 1000)
+    assert result.questions
+
+
 def test_two_peaks_are_named_in_the_first_sentence():
     result = table({"A": [313, 921, 1487, 2652, 3014], "B": [158, 1106, 1803, 2409, 2955]})
     answer = result.to_dict()
@@ -124,8 +164,8 @@ def test_series_of_plainly_different_sizes_raise_no_question():
 
 
 def test_the_same_numbers_under_two_prefixes_are_two_counters():
-    serials = [f"{prefix}{n}" for prefix in "AB" for n in (123, 340, 517, 781, 890)]
-    assert hc.estimate_groups({"serial": serials}).total.interval().low >= 1780
+    serials = [f"{prefix}{n}" for prefix in "AB" for n in (123, 340, 517, 781, 990)]
+    assert hc.estimate_groups({"serial": serials}).total.interval().low >= 1980
 
 
 def test_many_labels_of_one_size_are_told_from_one_counter_by_their_repeats():
@@ -138,15 +178,41 @@ def test_many_labels_of_one_size_are_told_from_one_counter_by_their_repeats():
 
 @pytest.mark.parametrize(("batch", "letters", "seen"), [(9999, 7, 25), (999, 15, 45)])
 def test_letters_that_each_hold_a_full_batch_add_up(batch, letters, seen):
-    """A sample that stops short of a full batch may also be mixed variants, and then asks."""
     ratios = []
-    for seed in range(3):
+    for seed in range(5):
         issued = np.random.default_rng(seed).choice(batch * letters, seen, replace=False)
         serials = [f"{chr(65 + each // batch)}{each % batch + 1}" for each in issued]
+        ratios.append(hc.estimate_groups({"serial": serials}).total.median() / (batch * letters))
+    assert ratios == pytest.approx([1] * 5, rel=0.25)
+
+
+def test_many_thin_series_do_not_share_a_counter_by_chance():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        sizes = dict(zip("ABCDEFGHJKLM", rng.integers(800, 5000, 12), strict=True))
+        serials = [f"{name}{each + 1}" for name in sizes for each in rng.choice(sizes[name], 3)]
         total = hc.estimate_groups({"serial": serials}).total
-        assert total.ppf(0.95) > 0.9 * batch * letters
-        ratios.append(total.median() / (batch * letters))
-    assert np.median(ratios) == pytest.approx(1, rel=0.25)
+        assert total.median() == pytest.approx(sum(sizes.values()), rel=0.3)
+
+
+@pytest.mark.parametrize(("shared", "seen"), [(True, (40, 6)), (False, (12, 12)), (False, (30, 8))])
+def test_totals_of_two_prefixes_are_covered(shared, seen):
+    rng, held = np.random.default_rng(0), []
+    for _ in range(15):
+        sizes = rng.integers(500, 3000, 2)
+        if shared:
+            parts = np.split(rng.choice(sizes[0], sum(seen), replace=False), seen[:1])
+        else:
+            parts = [rng.choice(n, k, replace=False) for n, k in zip(sizes, seen, strict=True)]
+        serials = [
+            f"{name}-{n + 1}" for name, part in zip(("INV", "CN"), parts, strict=True) for n in part
+        ]
+        held.append(
+            holds(
+                hc.estimate_groups({"serial": serials}).total, sizes[0] if shared else sizes.sum()
+            )
+        )
+    assert np.mean(held) >= 0.8
 
 
 def test_each_model_has_its_own_prefixes_weighed(run, tmp_path):

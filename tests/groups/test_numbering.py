@@ -65,7 +65,7 @@ def test_nothing_is_detected_unless_asked():
 
 
 def test_few_clean_groups_are_read_in_full():
-    assert estimate(draw(5000, 4)).evidence.averaged.mean() < 0.005
+    assert estimate(draw(5000, 4)).evidence.averaged.sum() < 5
 
 
 def test_a_departure_is_believed_sooner_where_it_is_common():

@@ -110,6 +110,7 @@ def test_two_neighbours_are_no_tiny_series():
     groups = simulated() | {99: [3437, 3438]}
     result = hc.estimate_groups(table(groups), by="group")
     assert (result.numbering.first, result.numbering.step) == (1, 1)
+    assert result.posterior(99).median() > 3438
     assert result.posterior(99).sf(3438) > 2 * hc.estimate([3437, 3438]).sf(3438)
     assert hc.estimate_groups(table(groups), by="group", pool=True).posterior(99).median() > 3438
 
@@ -136,7 +137,7 @@ def test_a_lone_serial_off_the_step_is_set_aside(count):
     typo = np.sort(groups[1])[7] + 3
     result = hc.estimate_groups(table(groups | {1: [*groups[1], typo]}), by="group")
     assert result.numbering.step == 10
-    assert result.notes == {1: "Probably in steps of its own."}
+    assert result.notes == {1: f"{typo} set aside."}
     assert result["median"].tolist() == clean["median"].tolist()
 
 
@@ -147,13 +148,18 @@ def test_unknown_starts_are_found_and_a_lone_serial_gets_its_reason():
     result = hc.estimate_groups(table(groups), by="group")
     assert result.numbering.first == "unknown"
     assert result["median"].max() < 100_000
+    # Unless it is stated, a late start leaves room for blocks, as it does in a series alone.
+    alone = [hc.estimate(serials).median() for serials in groups.values()]
+    assert np.mean(np.abs(result["median"] / alone - 1) < 0.1) >= 0.7
+    stated = hc.estimate_groups(table(groups), by="group", first="unknown")
+    assert_rows_are_single_estimates(stated, groups, first="unknown", step=1)
 
     *others, lone = more = hc.estimate_groups(table(groups | {99: [777_777]}), by="group")
     assert list(more.refused) == [99]
-    assert more.total.interval().high < 777_777
+    assert more.total.median() == result.total.median()
     assert (lone["seen"], lone["median"]) == (1, None)
     assert "One serial with an unknown start" in lone["note"]
-    assert [row["median"] for row in others] == pytest.approx(result["median"].tolist(), rel=0.05)
+    assert [row["median"] for row in others] == result["median"].tolist()
 
 
 @pytest.mark.parametrize("first", [1001, "unknown"])
@@ -182,7 +188,7 @@ def test_groups_that_plainly_start_at_one_keep_that_among_late_starts():
     result = hc.estimate_groups(table(groups), by="group")
     plain, late, lone = result["median"]
     assert (plain, lone) == (hc.estimate(groups["A"]).median(), hc.estimate(groups["P"]).median())
-    assert 74044 - 73551 < late < 1100
+    assert late == pytest.approx(hc.estimate(groups["C"]).median(), rel=0.1)
 
 
 def test_the_lowest_of_scattered_starts_are_not_taken_for_one():
@@ -206,7 +212,10 @@ def test_strays_and_blocks_are_found_within_a_group():
     groups[5] = [*rng.choice(400, 15) + 1, 950_000]
     groups[8] = np.concatenate([start + rng.choice(900, 12) for start in (1, 300_001, 700_001)])
     result = hc.estimate_groups(table(groups), by="group")
-    assert result.notes == {5: "Probably has a stray serial.", 8: "Probably in blocks."}
+    assert {row: note.split(" (")[0].rstrip(".") for row, note in result.notes.items()} == {
+        5: "950000 set aside",
+        8: "3 blocks",
+    }
     assert result["high"][[5, 8]].max() < 10_000
     assert_rows_are_single_estimates(result, groups, first=1, step=1)
     assert hc.estimate_groups(table(groups), by="group", detect=False)["median"][5] > 950_000

@@ -131,6 +131,6 @@ class TestWithExecutors:
         monkeypatch.setattr(engine, "collected", counting)
         result = hc.estimate_groups(frame, serial="serial", by="shop")
         assert list(result) == expected
-        assert result.notes == {7: "Probably has a stray serial."}
+        assert result.notes == {7: "90000000 set aside."}
         assert collected == [50, 50_001]
         assert len(spark.sparkContext._jsc.sc().statusTracker().getExecutorInfos()) > 1

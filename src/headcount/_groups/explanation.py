@@ -16,8 +16,8 @@ from headcount._core.wording import counted, listed, number, percent
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model.evidence import MOST_GROUPS
 from headcount._groups.model.priors import PRIORS
+from headcount._groups.model.sharing import Sharing
 from headcount._groups.model.table import InUse, SerialGroups, Subtotals
-from headcount._groups.model.totals import Sharing
 from headcount._groups.pictures import draw_groups, draw_table
 from headcount._inference.posterior import Posterior
 from headcount._inference.sensitivity import sensitivity_of
@@ -186,11 +186,13 @@ def _named(groups: SerialGroups, sharing: Sharing) -> str:
 
 def _parts(groups: SerialGroups) -> Iterator[str]:
     """Say which rows are parts of one counter."""
-    if shared := [each for each in groups.sharings if each.probability > 1 / 2]:
+    if shared := groups.sharings:
         names = "; ".join(_named(groups, each) for each in shared[:_MOST_NAMED])
         more = "; and others" * (len(shared) > _MOST_NAMED)
-        doubt = ", allowing that they may have one each" * any(e.probability < 1 for e in shared)
-        yield f"The rows for {names}{more} are their shares of one counter{doubt}."
+        if all(each.probability == 1 for each in shared):
+            yield f"The rows for {names}{more} are their shares of one counter."
+        else:
+            yield f"The rows for {names}{more} allow for shares of one counter, and for one each."
         if len(groups.labels) == 1 and shared[0].running and groups.periods:
             rate = spelled(python="rate()", command="`headcount rate`")
             yield f"For a counter that is still running, {rate} tells more."
@@ -199,19 +201,22 @@ def _parts(groups: SerialGroups) -> Iterator[str]:
 
 
 def _counter_question(groups: SerialGroups) -> Iterator[Question]:
-    if groups.shared_counter is not None or not groups.sharings:
-        return
-    sharings = sorted(groups.sharings, key=lambda each: -each.probability)
-    doubts = [
-        f"{_named(groups, each)} ({min(each.probability, 0.99):.0%} likely)"
-        for each in sharings[:_MOST_NAMED]
-    ]
     choices = [
         Choice("Yes, count it once", {"shared_counter": True}),
         Choice("No, each has its own", {"shared_counter": False}),
     ]
-    order = 1 if sharings[0].probability > 1 / 2 else -1
-    yield Question(f"Is one counter shared by {'; by '.join(doubts)}?", choices[::order])
+    if groups.unweighed:
+        yield Question(
+            "Is one counter shared by the groups? They are too large to tell.", choices[::-1]
+        )
+    elif groups.sharings and groups.shared_counter is None:
+        sharings = sorted(groups.sharings, key=lambda each: -each.probability)
+        doubts = [
+            f"{_named(groups, each)} ({min(each.probability, 0.99):.0%} likely)"
+            for each in sharings[:_MOST_NAMED]
+        ]
+        order = 1 if sharings[0].probability > 1 / 2 else -1
+        yield Question(f"Is one counter shared by {'; by '.join(doubts)}?", choices[::order])
 
 
 def _numbering(groups: SerialGroups) -> Iterator[str]:

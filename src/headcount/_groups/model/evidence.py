@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats, Ints
+from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
-from headcount._core.wording import counted
+from headcount._core.wording import counted, listed, number
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model.numbering import Stated, learn
 from headcount._groups.model.pooling.summaries import LEVELS, Summaries, Tabulated, interpolated
@@ -19,8 +19,9 @@ from headcount._groups.model.priors import NEGLIGIBLE
 from headcount._groups.model.spacings import GroupedSerials
 from headcount._serials.api.serials import Serials
 from headcount._serials.model import pretest
+from headcount._serials.model.mixture import Mixture
 from headcount._serials.model.posterior import SerialPosterior
-from headcount._serials.model.priors import MODELS, PLAIN, STEPS, Beliefs
+from headcount._serials.model.priors import BLOCKS, CLUMPS, MODELS, PLAIN, STEPS, STRAYS, Beliefs
 from headcount._serials.model.runs import log_start_density
 from headcount._serials.model.sample import First, Sample
 from headcount._serials.model.weighing import Weighed
@@ -49,14 +50,16 @@ class GroupEvidence:
     ----------
     seen, highest
         As for one sample, with an entry for each group.
-    shared, on_step
-        What was stated, with all that the groups share, and with their step alone.
+    shared
+        What was stated, with all that the groups share.
     summaries
         Each plain group's likelihood. For the others they give only the least count.
     averaged
         Which groups are not plain.
-    batches
-        The groups that may not be plain, weighed together.
+    models, log_evidence
+        For the groups that have been weighed: the probability of each model, and the evidence.
+    notes
+        By group: how its numbering probably departs from the shared one.
     reasons
         By group: why it has no likelihood.
     """
@@ -76,16 +79,20 @@ class GroupEvidence:
             np.flatnonzero(self.seen == 0).tolist(), "It has no readable serials."
         )
         self.fetched: dict[int, Ints] = {}
-        self.numbering = learn(self.distinct(self._teachers()), stated)
+        self.teachers = self._teachers()
+        self.numbering = learn(self.distinct(self.teachers), stated)
         step, self.shared = self.numbering.step, self.numbering.applied(stated)
-        self.on_step = self.shared._replace(first=stated.first)
         self._off_step = groups.off_step(step) if step > 1 else np.zeros(len(self.seen), dtype=bool)
         self._origin = self.numbering.origins(self.lowest)
         self._unknown = np.full(len(self.seen), self.shared.first == "unknown")
         lead = (self.lowest - self._origin) // step + 1
         covered = (self.highest - self.lowest) // step + np.maximum(lead, 1)
+        self.models, self.log_evidence = np.zeros((len(lead), len(MODELS))), np.zeros(len(lead))
+        self._batches: list[tuple[Ints, Weighed]] = []
+        self._tried = np.zeros(len(lead), dtype=bool)
+        self.notes: dict[int, str] = {}
         self.averaged = self._suspects(lead * ~self._unknown)
-        self.batches = self._average(covered)
+        self._average(covered)
         self._unknown |= self._lone_and_late(covered)
         covered -= (np.maximum(lead, 1) - 1) * (self._unknown & ~self.averaged)
         self.summaries = Summaries(self.seen, covered, 1 + self._unknown, stated.replace)
@@ -110,20 +117,39 @@ class GroupEvidence:
             samples.append(values if is_distinct else np.unique(values))
         return samples
 
-    def weigh(self, indices: Ints) -> list[tuple[Ints, Weighed]]:
-        """Weigh groups under the learnt beliefs, in a batch for each kind of stated numbering.
+    def weigh(self, indices: Ints) -> None:
+        """Weigh groups under the learnt beliefs, once, in a batch for each stated numbering.
 
-        Those that contradict it, or show no size, are left out.
+        Those that contradict it, or show no size, are in no batch.
         """
-        self.fetch(indices)
-        parts = defaultdict(list)
+        self.fetch(indices := indices[~self._tried[indices]])
+        self._tried[indices], parts = True, defaultdict(list)
         for index in indices.tolist():
             parts[self._stated(index)].append(index)
-        batches: list[tuple[Ints, Weighed]] = []
         for stated, rows in zip(parts, map(np.array, parts.values()), strict=True):
             weighed = stated.weigh(self.distinct(rows), self._beliefs(rows))
-            batches += [(rows, weighed)] if weighed.fits.all() else self.weigh(rows[weighed.fits])
-        return batches
+            if (fit := rows[weighed.fits]).size:
+                if fit.size < rows.size:
+                    weighed = stated.weigh(self.distinct(fit), self._beliefs(fit))
+                self._batches.append((fit, weighed))
+                self.models[fit], self.log_evidence[fit] = weighed.models, weighed.log_evidence
+
+    def counts(
+        self, indices: Ints, kind: Callable[[Weighed], Mixture]
+    ) -> Iterator[tuple[Ints, Mixture]]:
+        """Yield groups in batches, each with one `kind` of count under the default prior."""
+        self.weigh(indices)
+        for rows, weighed in self._batches:
+            if (places := np.flatnonzero(np.isin(rows, indices))).size:
+                yield rows[places], kind(weighed)[places]
+
+    def origin(self, indices: Ints) -> int:
+        """Return the first number of a plain counter that these groups would share."""
+        return int(self._origin[indices].min())
+
+    def are_prefixes(self, indices: Ints) -> bool:
+        """Tell whether these groups differ in how their serials are written."""
+        return len(set(self.groups.series[indices])) == len(indices)
 
     def sample(self, index: int) -> Serials:
         """Return one group as evidence for a single estimate."""
@@ -141,34 +167,27 @@ class GroupEvidence:
         plain = Stated(self.stated.replace, first, step, None, self.last and seen > 2)
         return plain.serials(sample)
 
-    def is_exact(self, indices: Ints) -> Bools:
-        """Mark the groups whose distinct serials are all that counts, so that a batch is exact."""
+    def exact(self, indices: Ints) -> Ints:
+        """Return the groups whose distinct serials are all that counts, as they are in a batch."""
         usual = self.stated.detect and not self.stated.replace
-        return np.asarray(~np.isin(indices, [*self.groups.masked]) & usual)
+        return indices[~np.isin(indices, [*self.groups.masked]) & usual]
 
     def quantiles(self, indices: Ints, *, pretested: bool = True) -> Tabulated:
         """Tabulate the counts of those groups that may not be plain, under the default prior.
 
         They are numbered by their places among the sorted `indices`.
         """
-        parts = [Tabulated()]
-        for rows, weighed in self.batches if pretested else self.weigh(indices):
-            doubted = weighed.models[:, PLAIN] < 1 - NEGLIGIBLE
-            doubted = self.averaged[rows] | doubted & (self.seen[rows] > 1) & (not pretested)
-            if (kept := np.flatnonzero(doubted & np.isin(rows, indices))).size:
-                counts = (weighed.issued() if pretested else weighed.average())[kept]
-                # Among many groups, every fourth quantile is enough.
-                every = slice(None, None, 1 if len(kept) <= MOST_GROUPS else 4)
-                tables = interpolated(counts.quantiles(LEVELS[every]), len(LEVELS))
-                parts.append(Tabulated(np.searchsorted(indices, rows[kept]), tables))
+        doubted, parts = self.averaged[indices], [Tabulated()]
+        if not pretested:
+            self.weigh(indices)
+            doubted |= (self.models[indices, PLAIN] < 1 - NEGLIGIBLE) & (self.seen[indices] > 1)
+        kind = Weighed.issued if pretested else Weighed.average
+        for rows, counts in self.counts(indices[doubted], kind):
+            # Among many groups, every fourth quantile is enough.
+            levels = LEVELS[:: 1 if len(rows) <= MOST_GROUPS else 4]
+            tables = interpolated(counts.quantiles(levels), len(LEVELS))
+            parts.append(Tabulated(np.searchsorted(indices, rows), tables))
         return Tabulated(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def models(self) -> Floats:
-        """Return each model's probability on average over the groups."""
-        sums = np.zeros(len(MODELS))
-        for _, weighed in self.weigh(self._teachers()):
-            sums += weighed.models.sum(axis=0)
-        return sums / max(sums.sum(), 1)
 
     def _stated(self, index: int) -> Stated:
         step = self.stated.step if self._off_step[index] else self.shared.step
@@ -182,12 +201,14 @@ class GroupEvidence:
         """Choose the groups to learn from, as a seeded sample, and fetch them."""
         able = (self.seen > 0) & self.stated.detect
         able[list(self.firsts)] = False
-        rows = np.flatnonzero(able)
+        rows, first = np.flatnonzero(able), np.flatnonzero(able)[:FIRST_ROWS]
+        # A lone serial can only be read as plain, so it teaches only where most groups have one.
+        if 2 * np.count_nonzero(self.seen[rows] > 1) > len(rows):
+            rows = rows[self.seen[rows] > 1]
         room = MOST_SERIALS * len(rows) // max(int(self.groups.listed.sum()), 1)
         count = min(room, MOST_GROUPS, len(rows))
         teachers = np.sort(np.random.default_rng(0).choice(rows, count, replace=False))
         teachers = teachers[self.groups.listed[teachers] <= MOST_SERIALS]
-        first = rows[:FIRST_ROWS]
         self.fetch(np.union1d(teachers, first[self.groups.listed[first].cumsum() <= MOST_SERIALS]))
         return np.asarray(teachers)
 
@@ -223,22 +244,25 @@ class GroupEvidence:
         suspect[[*self.groups.masked, *self.firsts]] = True
         return np.asarray(suspect & (self.seen > 0))
 
-    def _average(self, least: Ints) -> list[tuple[Ints, Weighed]]:
+    def _average(self, least: Ints) -> None:
         """Weigh the suspects, clear those that prove plain, and note the others' `least` counts."""
         progress.info("Weighing the numberings of %s", counted(int(self.averaged.sum()), "group"))
-        batches, unfit = self.weigh(np.flatnonzero(self.averaged)), self.averaged.copy()
-        for rows, weighed in batches:
-            plain = (weighed.doubt == 0) & self.is_exact(rows) & ~self._off_step[rows]
-            self.averaged[rows] = doubted = ~plain | np.isin(rows, [*self.firsts])
-            least[rows[doubted]] = np.minimum(weighed.issued().least, least[rows])[doubted]
+        self.weigh(np.union1d(np.flatnonzero(self.averaged), [*self.fetched]).astype(np.int64))
+        unfit = self.averaged.copy()
+        for rows, weighed in self._batches:
             unfit[rows] = False
+            plain = self.exact(rows[(weighed.doubt == 0) & ~self._off_step[rows]])
+            self.averaged[np.setdiff1d(plain, [*self.firsts])] = False
+            if (doubted := self.averaged[rows]).any():
+                least[rows[doubted]] = np.minimum(weighed.issued().least, least[rows])[doubted]
+                notes = _departures(weighed, self.distinct(rows), self.numbering.step)
+                self.notes |= {int(rows[at]): note for at, note in notes if doubted[at]}
         for index in np.flatnonzero(unfit).tolist():
             try:
                 SerialPosterior.of(DEFAULT_PRIOR, (self.sample(index),))
             except InputError as error:
                 self.reasons[index] = str(error)
         self.averaged &= ~unfit
-        return batches
 
     def _lone_and_late(self, covered: Ints) -> Bools:
         """Mark the lone serials that more probably start late than make so large a group."""
@@ -250,3 +274,27 @@ class GroupEvidence:
             lone[lone] = self.numbering.late * late > (1 - self.numbering.late) * larger / counts
             return np.asarray(lone)
         return np.zeros(len(lone), dtype=bool)
+
+
+def _departures(weighed: Weighed, samples: list[Ints], step: int) -> Iterator[tuple[int, str]]:
+    """Yield each sample that probably departs from one even run, with its likeliest reading."""
+    chances, readings, kept = (
+        weighed.models * weighed.doubt[:, None],
+        weighed.issued(),
+        weighed.subsets,
+    )
+    table, rows = readings.table, readings.rows
+    models = table.model.astype(int)
+    probable = np.isin(models, (BLOCKS, CLUMPS, STRAYS, STEPS)) & (chances[rows, models] > 1 / 2)
+    rising = np.flatnonzero(probable)[np.argsort(table.weight[probable], kind="stable")]
+    for row, at in dict(zip(rows[rising].tolist(), rising.tolist(), strict=True)).items():
+        subset, chance = int(table.subset[at]), chances[row, models[at]]
+        _, own, serials, _ = weighed.lattices[int(kept.lattice[subset])]
+        serials = serials[int(kept.below[subset]) :][: int(kept.gaps[subset]) + 1]
+        strays = sorted({*samples[row].tolist()} - {*serials.tolist()})
+        parts = [f"{listed(list(map(str, strays)), 3)} set aside"] if strays else []
+        parts += [f"in steps of {number(own)}"] * (own != step)
+        parts += [f"{int(table.wide[at]) + 1} blocks"] * int(models[at] == BLOCKS)
+        parts += ["seen in clumps"] * int(models[at] == CLUMPS)
+        if text := "; ".join(parts).capitalize():
+            yield row, text + f" ({chance:.0%} likely)" * int(chance < 1 - NEGLIGIBLE) + "."

@@ -21,18 +21,10 @@ class GroupPriors:
     vague: float = parameter(
         5.0, "Deviation of a log size of which nothing is known", "Spans 1 to 1e8 at 95%"
     )
-    unbiased: float = parameter(
-        10.0, "Groups at which a total is half their unbiased estimate", _FITTED
-    )
-    correlation: float = parameter(
-        0.4, "Correlation of the errors of groups whose numbering is in doubt", _CHOSEN
-    )
-    one_counter: float = parameter(
-        0.25, "Odds on mixed variants, and on a running counter", _CHOSEN
-    )
-    batches: float = parameter(
-        0.06, "Odds on full batches, for each label after the first", _CHOSEN
-    )
+    unbiased: float = parameter(5.0, "Groups at which a total is half their unbiased one", _FITTED)
+    one_counter: float = parameter(0.25, "Odds on mixed variants, and on one run", _CHOSEN)
+    one_size: float = parameter(0.06, "Odds on separate series of one size", _CHOSEN)
+    batches: float = parameter(0.06, "Odds on full batches, for each further prefix", _CHOSEN)
     slip: float = parameter(0.01, "Odds that a serial is copied under a wrong label", "Assumed")
 
 

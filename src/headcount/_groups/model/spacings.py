@@ -1,9 +1,10 @@
 """What the model needs of a table of serials: a summary of each group, and a way to its rows."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headcount._core.arrays import Bools, Floats, Ints
 
@@ -42,6 +43,7 @@ class GroupedSerials(Protocol):
     """Groups that are known by their summaries, and whose rows cost a pass over the data."""
 
     spacings: Spacings
+    series: NDArray[Any]
     listed: Ints
     row_counts: RowCounts
 

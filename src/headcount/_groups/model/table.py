@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,26 +16,22 @@ from headcount._core.results import Columns, Table
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number
 from headcount._distributions.priors import DEFAULT_PRIOR
-from headcount._groups.model.evidence import MOST_GROUPS, GroupEvidence
-from headcount._groups.model.pooling import Pool, Summaries
-from headcount._groups.model.pooling.total import DRAWS
-from headcount._groups.model.rows import Figures, separate_rows
-from headcount._groups.model.totals import Count, Sharing, Sums, find_sharings, rows_by_label
+from headcount._distributions.sums import add_counts
+from headcount._groups.model.evidence import FIRST_ROWS, MOST_GROUPS, GroupEvidence
+from headcount._groups.model.pooling import Pool, Summaries, Tabulated
+from headcount._groups.model.pooling.total import STRATA
+from headcount._groups.model.rows import Figures, only
+from headcount._groups.model.sharing import Count, Sharing, either, find_sharings, may_share
 from headcount._inference.evidence import Account
 from headcount._inference.groups import Groups
 from headcount._inference.posterior import Prior
+from headcount._serials.model.mixture import Mixture
 from headcount._serials.model.posterior import SerialPosterior
-from headcount._serials.model.priors import BLOCKS, CLUMPS, MODELS, STEPS, STRAYS, Beliefs
-from headcount._serials.model.weighing import share_in_use
+from headcount._serials.model.priors import MODELS, Beliefs
+from headcount._serials.model.weighing import Weighed, share_in_use
 from headcount._tables.sources.base import find_column
 
 _OUTLIER = "Its size is unlike the other groups'."
-_DEPARTURES = {
-    BLOCKS: "Probably in blocks.",
-    CLUMPS: "Probably seen in clumps.",
-    STRAYS: "Probably has a stray serial.",
-    STEPS: "Probably in steps of its own.",
-}
 
 
 class Trend(NamedTuple):
@@ -62,11 +58,15 @@ class SerialGroups(Groups[Count]):
         Whether the rows use the prior that was learnt from the groups.
     sharings
         The rows that may share a counter, each with the ``probability`` of that.
+    unweighed
+        Whether the groups have too many serials to tell if they share one.
     remarks
         Sentences on how the table was read.
     notes
         The column ``note`` by row number, for the rows that have one.
     """
+
+    unweighed = False
 
     def __init__(
         self,
@@ -84,25 +84,25 @@ class SerialGroups(Groups[Count]):
         self.evidence, self.numbering, self.remarks = evidence, evidence.numbering, account.seen
         self.prior, self.trend, self.shared_counter = prior, trend, shared_counter
         self.reasons: dict[int, str] = dict(evidence.reasons)
-        self.notes: dict[int, str] = {}
-        least, most = prior.support()
-        self._bounds = int(least), None if most == np.inf else int(most)
-        self._months, self._pool_rows = months, self._admit()
+        self.notes, self._months, self._pool_rows = dict(evidence.notes), months, self._admit()
         self.periods = months is not None or [*labels.values()][-1].dtype.kind == "M"
         self.pooled = pool and len(self._pool_rows) > 1
         figures = self._estimate(prob)
         self.sharings = self._sharings(list(labels.values()), pool)
-        self._sums = Sums(self.sharings, self._own, self._separate, lambda counter: counter)
-        for index in self._sums.shared:
-            figures.set(index, self._sums.row(index))
+        self.shared = {
+            row: at for at, each in enumerate(self.sharings) for row in each.rows.tolist()
+        }
+        self._parts: dict[tuple[int, bool], Callable[[int], Count]] = {}
+        for index in self.shared:
+            figures.set([index], self.count_of(index))
         self.notes = dict(sorted((self.notes | self.reasons).items()))
-        columns = {"seen": evidence.seen, "highest": _only(evidence.highest, evidence.seen > 0)}
-        columns |= {name: _only(cells, self.estimated) for name, cells in figures.columns.items()}
+        columns = {"seen": evidence.seen, "highest": only(evidence.highest, evidence.seen > 0)}
+        columns |= figures.columns(self.estimated)
         if self.notes:
             columns["note"] = np.ma.masked_array(np.full(len(evidence.seen), "", object), True)
             columns["note"][list(self.notes)] = list(self.notes.values())
         super().__init__(
-            labels, columns, self._sums.row, prob=prob, reasons=self.reasons, account=account
+            labels, columns, self.count_of, prob=prob, reasons=self.reasons, account=account
         )
 
     @property
@@ -113,7 +113,7 @@ class SerialGroups(Groups[Count]):
         return estimated
 
     def least_count(self, row: int) -> int:
-        return 0 if row in self._sums.shared else int(self.evidence.summaries.covered[row])
+        return 0 if row in self.shared else int(self.evidence.summaries.covered[row])
 
     @cached_property
     def total(self) -> Count:
@@ -124,36 +124,28 @@ class SerialGroups(Groups[Count]):
         do not average out. A counter that several rows share is counted once.
         """
         progress.info("Adding up the groups")
-        return self._sums.total(self._counted)
+        return self.sum_of()
 
     @cached_property
     def totals_by_counters(self) -> tuple[Count, Count] | None:
         """If the whole table may be on one counter, or may not: the total in each case."""
         for each in self.sharings:
             if each.probability < 1 and len(each.rows) == self.estimated.sum():
-                return each.counter, self._separate(self._counted)
+                return each.counter, self._separate(self._counted, in_use=False)
         return None
 
     @cached_property
     def in_use(self) -> InUse:
         """How many things bear a number, in each row and in ``.total``, computed on first use."""
-        stated = self.evidence.stated
-        if not stated.detect or (None not in (stated.first, stated.step) and stated.gaps is False):
-            return InUse(self, self._sums, self._counted, differs=False)
-        sums = Sums(
-            self.sharings,
-            lambda row: self._own(row).in_use,
-            self._separate_in_use,
-            lambda counter: counter.in_use,
-        )
-        return InUse(self, sums, self._counted, differs=True)
+        return InUse(self)
 
     @cached_property
     def models(self) -> Table | None:
         """Each ``model`` of a series, with its ``prior`` and its mean ``probability``."""
         if not self.evidence.stated.detect:
             return None
-        prior, probability = Beliefs().priors.weights, self.evidence.models()
+        sums = self.evidence.models[self.evidence.teachers].sum(axis=0)
+        prior, probability = Beliefs().priors.weights, sums / max(sums.sum(), 1)
         order = np.argsort(-probability, kind="stable")
         columns = {"model": np.array(MODELS, object), "prior": prior, "probability": probability}
         return Columns({name: cells[order] for name, cells in columns.items()})
@@ -170,7 +162,33 @@ class SerialGroups(Groups[Count]):
         """
         asked = [by] if isinstance(by, str) else by
         names = [find_column(name, list(self.labels), "The table of groups") for name in asked]
-        return Subtotals(self, names, self._sums)
+        return Subtotals(self, names)
+
+    def count_of(self, row: int, *, in_use: bool = False) -> Count:
+        """Return the count of one row, allowing for a counter that it may share."""
+        if (at := self.shared.get(row)) is None:
+            return self._own(row, in_use=in_use)
+        sharing = self.sharings[at]
+        if (at, in_use) not in self._parts:
+            self._parts[at, in_use] = sharing.parts(_of(sharing.counter, in_use=in_use))
+        part = partial(self._parts[at, in_use], int(np.searchsorted(sharing.rows, row)))
+        # To mix each of very many rows would take long, so those follow the likelier reading.
+        chance = round(sharing.probability, None if len(sharing.rows) > FIRST_ROWS else 15)
+        return either(chance, part, partial(self._own, row, in_use=in_use))
+
+    def sum_of(self, rows: Ints | None = None, *, in_use: bool = False) -> Count:
+        """Return the sum of some `rows` or all, in which a counter that they share counts once."""
+        rows, terms = self._counted if rows is None else rows, list[Count]()
+        for sharing in self.sharings:
+            inside = np.isin(rows, sharing.rows)
+            if inside.sum() == len(sharing.rows):
+                shared = partial(_of, sharing.counter, in_use=in_use)
+                apart = partial(self._separate, sharing.rows, in_use=in_use)
+                terms.append(either(sharing.probability, shared, apart))
+            else:
+                terms += (self.count_of(row, in_use=in_use) for row in rows[inside].tolist())
+            rows = rows[~inside]
+        return add_counts([*terms, self._separate(rows, in_use=in_use)] if len(rows) else terms)
 
     @cached_property
     def missing_months(self) -> NDArray[np.datetime64]:
@@ -202,7 +220,10 @@ class SerialGroups(Groups[Count]):
             ends = np.append(summaries.open_ends, 2 * lone)
             summaries = Summaries(draws, covered, ends, summaries.replace)
             positions = np.append(self.trend.positions[rows], self._unseen_positions)
-        return Pool(summaries, positions, *self._bounds, tabulated)
+        least, most = self.prior.support()
+        return Pool(
+            summaries, positions, int(least), None if most == np.inf else int(most), tabulated
+        )
 
     @property
     def _counted(self) -> Ints:
@@ -211,33 +232,27 @@ class SerialGroups(Groups[Count]):
         unseen = np.ones(len(self._unseen_positions) * (not gapless), dtype=bool)
         return np.flatnonzero(np.append(self.estimated, unseen))
 
-    def _places(self, rows: Ints) -> Ints:
-        """Return where rows are in the pool."""
-        return np.searchsorted(self._pool_rows, rows) + np.maximum(
-            rows - len(self.evidence.seen), 0
-        )
-
-    def _own(self, index: int) -> SerialPosterior:
+    def _own(self, row: int, *, in_use: bool = False) -> SerialPosterior:
         """Return the posterior of a group on a counter of its own."""
-        prior = self.pool.prior(int(self._places(np.array(index)))) if self.pooled else self.prior
-        return SerialPosterior.of(prior, (self.evidence.sample(index),))
+        place = int(np.searchsorted(self._pool_rows, row))
+        prior = self.pool.prior(place) if self.pooled else self.prior
+        return _of(SerialPosterior.of(prior, (self.evidence.sample(row),)), in_use=in_use)
 
-    def _separate(self, rows: Ints) -> Count:
-        return self.pool.total(self._places(rows)) if rows[1:].size else self._own(int(rows[0]))
-
-    def _separate_in_use(self, rows: Ints) -> Count:
-        """Add the groups without the pretest, and take one share in use for them all.
-
-        A large table has learnt so much that its pretest hardly changes the sum.
-        """
+    def _separate(self, rows: Ints, *, in_use: bool) -> Count:
+        """Add groups with counters of their own. In use, they all have one share."""
         if len(rows) == 1:
-            return self._own(int(rows[0])).in_use
-        levels, evidence, every = (np.arange(DRAWS) + 0.5) / DRAWS, self.evidence, self._pool_rows
-        share = share_in_use(levels, Beliefs(), evidence.stated.gaps)
-        tabulated = (
-            evidence.quantiles(every, pretested=False) if len(every) <= MOST_GROUPS else None
-        )
-        return self.pool.total(self._places(rows), tabulated, share)
+            return self._own(int(rows[0]), in_use=in_use)
+        places = np.searchsorted(self._pool_rows, rows) + (rows - len(self.evidence.seen)).clip(0)
+        if not in_use:
+            return self.pool.total(places)
+        share = share_in_use(STRATA, Beliefs(), self.evidence.stated.gaps)
+        return self.pool.total(places, self._without_pretest, share)
+
+    @cached_property
+    def _without_pretest(self) -> Tabulated | None:
+        """None for a large table, which has learnt so much that the pretest hardly matters."""
+        few = len(self._pool_rows) <= MOST_GROUPS
+        return self.evidence.quantiles(self._pool_rows, pretested=False) if few else None
 
     def _admit(self) -> Ints:
         """Return the groups that have a likelihood, a size within the bounds, and a place."""
@@ -245,10 +260,10 @@ class SerialGroups(Groups[Count]):
         def refuse(groups: Bools, reason: str) -> None:
             self.reasons |= dict.fromkeys(np.flatnonzero(groups & self.estimated).tolist(), reason)
 
-        if (upper := self._bounds[1]) is not None:
+        if (upper := self.prior.support()[1]) < np.inf:
             refuse(
                 self.evidence.summaries.covered > upper,
-                f"Its serials show more than the prior's upper bound, {number(upper)}. "
+                f"Its serials show more than the prior's upper bound, {number(int(upper))}. "
                 "Raise or remove the bound, or check the highest serial.",
             )
         if self.trend:
@@ -259,32 +274,35 @@ class SerialGroups(Groups[Count]):
         """Estimate each group on a counter of its own."""
         progress.info("Estimating %s", counted(len(self._pool_rows), "group"))
         evidence, rows = self.evidence, self._pool_rows
-        figures, pending = Figures(len(evidence.seen), prob), evidence.averaged & self.estimated
+        figures = Figures(evidence.summaries.covered, prob)
         if self.pooled:
             figures.fill(rows, *(column[: len(rows)] for column in self.pool.rows(prob)))
         else:
-            plain = rows[~evidence.averaged[rows]]
-            summaries = evidence.summaries[plain]
-            columns, reasons = separate_rows(summaries, self.prior, prob, last=evidence.last)
-            figures.fill(plain, *columns)
-            for at, reason in reasons.items():
-                self.reasons[int(plain[at])] = reason if summaries.gaps[at] else _lone()
-        for part, weighed in evidence.batches:
-            if self.prior == DEFAULT_PRIOR and not self.pooled:
-                own = pending[part] & evidence.is_exact(part)
-                figures.fill_from(part[own], weighed.issued()[np.flatnonzero(own)])
-                pending[part[own]] = False
-            for model, note in _DEPARTURES.items():
-                odd = weighed.models[:, model] * weighed.doubt > 1 / 2
-                self.notes |= dict.fromkeys(part[odd].tolist(), note)
-        for index in np.flatnonzero(pending).tolist():
+            plain, summaries = rows[~evidence.averaged[rows]], evidence.summaries
+            reasons = figures.set_plain(plain, summaries, self.prior, last=evidence.last)
+            self.reasons |= reasons | dict.fromkeys(
+                np.intersect1d([*reasons], np.flatnonzero(summaries.gaps == 0))
+                .astype(int)
+                .tolist(),
+                "One serial with an unknown start shows no size. "
+                f"Give {option('first')} or {option('pool', True)}.",
+            )
+        for index in self.fill(figures, rows[evidence.averaged[rows]], Weighed.issued):
             try:
-                figures.set(index, self._own(index))
+                figures.set([index], self._own(index))
             except InputError as error:
                 self.reasons[index] = str(error)
         for index in rows[self.pool.outliers].tolist() if self.pooled else ():
             self.notes[index] = f"{self.notes.get(index, '')} {_OUTLIER}".lstrip()
         return figures
+
+    def fill(self, figures: Figures, rows: Ints, kind: Callable[[Weighed], Mixture]) -> list[int]:
+        """Fill in one `kind` of count for the `rows` that go in batches. Return the rest."""
+        if self.prior == DEFAULT_PRIOR and not self.pooled:
+            for batch, counts in self.evidence.counts(self.evidence.exact(rows), kind):
+                figures.fill_from(batch, counts)
+                rows = np.setdiff1d(rows, batch)
+        return list(rows.tolist())
 
     def _sharings(self, labels: list[NDArray[Any]], pool: bool) -> list[Sharing]:
         """Find the rows that differ in their last label alone, and may share a counter."""
@@ -294,11 +312,14 @@ class SerialGroups(Groups[Count]):
         # A series whose start is stated has a counter of its own.
         able[list(evidence.firsts)] = stated
         rows = np.flatnonzero(able & self.estimated)
-        families = rows_by_label([each[rows] for each in labels[:-1]], len(rows))
+        families = _rows_by_label([each[rows] for each in labels[:-1]], len(rows))
         if not (families := [rows[each] for each in families if each[1:].size]):
             return []
         # Periods cannot be mixed on a counter, and to pool groups is to say that they are not.
         mixable = not (pool or self.periods)
+        if not (possible := stated or may_share(evidence, families, mixable=mixable)):
+            self.unweighed = possible is None and mixable
+            return []
         return list(find_sharings(evidence, families, self.prior, stated=stated, mixable=mixable))
 
 
@@ -309,9 +330,12 @@ class InUse(Groups[Count]):
     `total` are each computed on first use.
     """
 
-    def __init__(self, issued: SerialGroups, sums: Sums, counted: Ints, *, differs: bool) -> None:
-        self.issued, self.differs, self._sums, self._counted = issued, differs, sums, counted
-        super().__init__(issued.labels, {}, sums.row, prob=issued.prob, reasons=issued.reasons)
+    def __init__(self, issued: SerialGroups) -> None:
+        stated = issued.evidence.stated
+        known = None not in (stated.first, stated.step) and stated.gaps is False
+        self.issued, self.differs = issued, stated.detect and not known
+        self._row = row = partial(issued.count_of, in_use=self.differs)
+        super().__init__(issued.labels, {}, row, prob=issued.prob, reasons=issued.reasons)
 
     def __len__(self) -> int:
         return len(self.issued)
@@ -319,7 +343,7 @@ class InUse(Groups[Count]):
     @cached_property
     def total(self) -> Count:
         """The distribution of their sum."""
-        return self._sums.total(self._counted)
+        return self.issued.sum_of(in_use=self.differs)
 
     @cached_property
     def columns(self) -> Mapping[str, NDArray[Any]]:
@@ -328,18 +352,13 @@ class InUse(Groups[Count]):
             return {
                 name: issued[name] for name in issued.columns if name not in ("highest", "note")
             }
-        figures, pending = Figures(len(self), self.prob), issued.estimated
-        if issued.prior == DEFAULT_PRIOR and not issued.pooled:
-            rows = np.flatnonzero(pending & (evidence.seen > 1))
-            rows = np.setdiff1d(rows[evidence.is_exact(rows)], [*self._sums.shared])
-            for part, weighed in evidence.weigh(rows):
-                figures.fill_from(part, weighed.in_use())
-                pending[part] = False
-        evidence.fetch(np.flatnonzero(pending))
-        for index in np.flatnonzero(pending).tolist():
-            figures.set(index, self._sums.row(index))
-        columns = {name: _only(cells, issued.estimated) for name, cells in figures.columns.items()}
-        return self.labels | {"seen": evidence.seen} | columns
+        figures, rows = Figures(0 * evidence.seen, self.prob), np.flatnonzero(issued.estimated)
+        evidence.fetch(rows)
+        singly = np.union1d(rows[evidence.seen[rows] == 1], [*issued.shared]).astype(np.int64)
+        rest = issued.fill(figures, np.setdiff1d(rows, singly), Weighed.in_use)
+        for index in (*singly.tolist(), *rest):
+            figures.set([index], self._row(index))
+        return self.labels | {"seen": evidence.seen} | figures.columns(issued.estimated)
 
 
 class Subtotals(Groups[Count]):
@@ -353,14 +372,14 @@ class Subtotals(Groups[Count]):
         For each row, the numbers of the rows of groups that it adds up.
     """
 
-    def __init__(self, groups: SerialGroups, names: list[str], sums: Sums) -> None:
-        self.members = rows_by_label([groups.labels[name] for name in names], len(groups))
-        figures, estimated = Figures(len(self.members), groups.prob), groups.estimated
-        counts: dict[int, Count] = {}
+    def __init__(self, groups: SerialGroups, names: list[str]) -> None:
+        self.members = _rows_by_label([groups.labels[name] for name in names], len(groups))
+        figures = Figures(np.zeros(len(self.members), np.int64), groups.prob)
+        counts, estimated = dict[int, Count](), groups.estimated
         for place, rows in enumerate(each[estimated[each]] for each in self.members):
             if rows.size:
-                counts[place] = sums.total(rows) if rows[1:].size else sums.row(int(rows[0]))
-                figures.set(place, counts[place])
+                counts[place] = groups.sum_of(rows)
+                figures.set([place], counts[place])
         present = np.isin(np.arange(len(self.members)), [*counts])
         reason = "None of its groups has an estimate. Their notes say why."
         super().__init__(
@@ -368,7 +387,7 @@ class Subtotals(Groups[Count]):
             {
                 "groups": list(map(len, self.members)),
                 "seen": [groups.evidence.seen[rows].sum() for rows in self.members],
-                **{name: _only(cells, present) for name, cells in figures.columns.items()},
+                **figures.columns(present),
             },
             counts.__getitem__,
             prob=groups.prob,
@@ -376,10 +395,15 @@ class Subtotals(Groups[Count]):
         )
 
 
-def _only(values: NDArray[Any], present: Bools) -> NDArray[Any]:
-    return values if present.all() else np.ma.masked_array(values, ~present)
+def _of(posterior: SerialPosterior, *, in_use: bool) -> SerialPosterior:
+    return posterior.in_use if in_use else posterior
 
 
-def _lone() -> str:
-    remedies = f"{option('first')} or {option('pool', True)}"
-    return f"One serial with an unknown start shows no size. Give {remedies}."
+def _rows_by_label(columns: Sequence[NDArray[Any]], count: int) -> list[Ints]:
+    """Return the rows of each distinct label in `columns`, in the order of their first rows."""
+    if not columns:
+        return [np.arange(count)]
+    rows: dict[tuple[object, ...], list[int]] = {}
+    for row, label in enumerate(zip(*(each.tolist() for each in columns), strict=True)):
+        rows.setdefault(label, []).append(row)
+    return list(map(np.array, rows.values()))

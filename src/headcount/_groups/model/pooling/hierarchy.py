@@ -3,13 +3,11 @@
 The spread of the groups and the kind of trend are integrated out on a grid of *nodes*.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints, systematic_sample
 from headcount._groups.model.pooling.posteriors import LogNormals
-from headcount._groups.model.pooling.propagation import Converged, Regression, rounding_variance
+from headcount._groups.model.pooling.propagation import Fit, Regression, rounding_variance
 from headcount._groups.model.pooling.summaries import GammaApproximation
 from headcount._groups.model.priors import PRIORS
 
@@ -35,19 +33,6 @@ BAND = 0.7
 """Nodes within this range of log spread merge into one log-normal, keeping two moments."""
 
 
-class Nodes(NamedTuple):
-    """The grid points that matter, along every first axis, with their `Sites` and `Tilted`."""
-
-    weight: Floats
-    spread: Floats
-    coefficients: Floats
-    covariance: Floats
-    cavity_mean: Floats
-    cavity_variance: Floats
-    log_predictive: Floats
-    inlier: Floats
-
-
 class Hierarchy:
     """The posterior of the pooled model, and the priors that follow from it.
 
@@ -57,6 +42,11 @@ class Hierarchy:
         What each group says of its log size. One whose rate is 0 says nothing.
     seen, positions
         Each group's count of serials, and its place along the trend.
+
+    Attributes
+    ----------
+    weight, spread, nodes
+        For each grid point that matters: its posterior probability, its spread and its `Fit`.
     """
 
     def __init__(self, likelihoods: GammaApproximation, seen: Ints, positions: Floats) -> None:
@@ -71,13 +61,14 @@ class Hierarchy:
         self._seen = np.log(seen) - line @ np.linalg.lstsq(line[chosen], np.log(seen[chosen]))[0]
         features = self.features(positions[chosen], self._seen[chosen])
         variances = self._variances(seen_varies=bool(np.ptp(seen[chosen])))
-        self.nodes = _weigh(Regression(likelihoods, self._origin, features, variances))
+        regression = Regression(likelihoods, self._origin, features, variances)
+        self.weight, self.spread, self.nodes = _weigh(regression)
         # Groups are correlated by their level, as far as they lean on it for lack of serials.
         own = likelihoods.shape / likelihoods.rate**2
-        leaning = own / (own + self.nodes.weight @ self.nodes.spread**2)
+        leaning = own / (own + self.weight @ self.spread**2)
         self.correlation = float(leaning.mean() / (1 + len(chosen)))
         # Nodes lie on the bands' edges, and rounding must not choose their side.
-        band = (np.log(self.nodes.spread / self.nodes.spread.min()) + 1e-9) // BAND
+        band = (np.log(self.spread / self.spread.min()) + 1e-9) // BAND
         self._bands = [np.flatnonzero(band == each) for each in np.unique(band)]
 
     def features(self, positions: Floats, seen: Floats | float = 0.0) -> Floats:
@@ -108,13 +99,13 @@ class Hierarchy:
     @property
     def follows_seen(self) -> bool:
         """Whether size probably goes with the number seen."""
-        return bool(self.nodes.weight @ (self.nodes.covariance[:, 1, 1] > 2 * _NIL) > 0.5)
+        return bool(self.weight @ (self.nodes.covariance[:, 1, 1] > 2 * _NIL) > 0.5)
 
     def priors(self, chosen: Ints) -> LogNormals:
         """Return the priors of the chosen groups, one to a row."""
         nodes = self.nodes
         means, variances = self.trend(self.features(self._positions[chosen], self._seen[chosen]))
-        weights = np.repeat(nodes.weight[:, None], len(chosen), axis=1)
+        weights = np.repeat(self.weight[:, None], len(chosen), axis=1)
         # A group that was learnt from must not count twice. So it gets its cavity, and the nodes'
         # weights without its likelihood.
         used = np.isin(chosen, self.training)
@@ -123,7 +114,7 @@ class Hierarchy:
         variances[:, used] = nodes.cavity_variance[:, place]
         weights[:, used] *= np.exp(logs.min(axis=0) - logs)
         weights *= (1 - PRIORS.outliers) / weights.sum(axis=0)
-        variances += nodes.spread[:, None] ** 2 + rounding_variance(means)
+        variances += self.spread[:, None] ** 2 + rounding_variance(means)
         parts = []
         for band in self._bands:
             centre = np.average(means[band], 0, weights[band])
@@ -150,38 +141,29 @@ def spread_prior(log_spreads: Floats) -> Floats:
     return weights
 
 
-def _weigh(regression: Regression) -> Nodes:
-    """Fit every spread and kind of trend, and keep those that have any posterior weight."""
-    log_spreads, fits = zip(*sorted(_fit_spreads(regression).items()), strict=True)
-    grid = np.array(log_spreads)
-    log_evidence = np.array([fit.log_evidence for fit in fits])
-    weight = spread_prior(grid)[:, None] * np.exp(log_evidence - log_evidence.max())
-    kept = weight > NEGLIGIBLE * weight.sum()
-    found = [fit.tilted._asdict() | fit.sites._asdict() for fit in fits]
-    return Nodes(
-        weight[kept] / weight[kept].sum(),
-        PRIORS.margin * np.exp(grid[np.nonzero(kept)[0]]),
-        *(np.array([fields[name] for fields in found])[kept] for name in Nodes._fields[2:]),
-    )
+def _weigh(regression: Regression) -> tuple[Floats, Floats, Fit]:
+    """Fit every spread and kind of trend, and keep those that have any posterior weight.
 
-
-def _fit_spreads(regression: Regression) -> dict[float, Converged]:
-    """Fit log spreads from wide to narrow, so that each fit can start from the one before."""
-    fits: dict[float, Converged] = {}
+    The spreads go from wide to narrow, so that each fit can start from the one before.
+    """
+    fits: dict[float, Fit] = {}
 
     def log_evidence(node: float) -> float:
         return float(fits[node].log_evidence.max())
 
-    widest = 2 * PRIORS.vague
-    sites = regression.start(widest)
-    for node in np.arange(np.log(LEAST_SPREAD), np.log(widest), STEP)[::-1].tolist():
-        fits[node] = regression.fit(np.exp(node), sites)
-        sites = fits[node].sites
+    fit = None
+    for node in np.arange(np.log(LEAST_SPREAD), np.log(2 * PRIORS.vague), STEP)[::-1].tolist():
+        fits[node] = fit = regression.fit(np.exp(node), fit)
         if log_evidence(node) < max(map(log_evidence, fits)) - LARGEST_DROP:
             break
     for level in range(1, REFINEMENTS + 1):
         best = max(fits, key=log_evidence)
         for node in (best - STEP / 2**level, best + STEP / 2**level):
             if node > np.log(LEAST_SPREAD):
-                fits[node] = regression.fit(np.exp(node), fits[best].sites)
-    return fits
+                fits[node] = regression.fit(np.exp(node), fits[best])
+    grid = np.array(sorted(fits))
+    nodes = Fit(*map(np.array, zip(*map(fits.__getitem__, grid), strict=True)))
+    weight = spread_prior(grid)[:, None] * np.exp(nodes.log_evidence - nodes.log_evidence.max())
+    kept = weight > NEGLIGIBLE * weight.sum()
+    spread = PRIORS.margin * np.exp(grid[np.nonzero(kept)[0]])
+    return weight[kept] / weight[kept].sum(), spread, Fit(*(field[kept] for field in nodes))

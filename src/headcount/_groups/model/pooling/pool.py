@@ -20,9 +20,14 @@ from headcount._groups.model.pooling.summaries import (
     Tabulated,
     approximate,
     interpolated,
+    whole_counts,
 )
-from headcount._groups.model.pooling.total import add_up, from_draws, towards_unbiased
-from headcount._groups.model.priors import PRIORS
+from headcount._groups.model.pooling.total import (
+    STRATA_SCORES,
+    add_up,
+    from_draws,
+    towards_unbiased,
+)
 
 UPPER_FACTOR = 10**6
 """No group is taken to be this many times the largest yet seen, so that every moment exists."""
@@ -105,8 +110,7 @@ class Pool:
             posteriors = self._posteriors(block)
             quantiles[block] = posteriors.excess_quantiles(probabilities)
             mean[block] = posteriors.mean_excess
-        fits = (least + quantiles[:, 2]).max() < 2.0**63
-        median, low, high = least + quantiles.T.astype(np.int64 if fits else float)
+        median, low, high = (whole_counts(least, each) for each in quantiles.T)
         return PooledRows(median, least + mean, low, high)
 
     def prior(self, index: int) -> CountDistribution:
@@ -132,16 +136,12 @@ class Pool:
         chosen = np.arange(len(self._groups)) if some is None else some
         doubtful, quantiles = tabulated or self._tabulated
         wanted, plain = np.isin(doubtful, chosen), chosen[~np.isin(chosen, doubtful)]
-        tables, rng = (
-            self._reweighted(doubtful[wanted], quantiles[wanted]),
-            np.random.default_rng(0),
-        )
+        tables = self._reweighted(doubtful[wanted], quantiles[wanted])
         lower = sum(np.maximum(self._groups.covered[plain], self._lower).tolist())
         lower += sum(map(int, tables[:, 0]))
-        correlation = self._hierarchy.correlation
-        # A maker numbers all groups alike, so the errors in what is in use add in full.
-        alike = max(correlation, PRIORS.correlation) if share is None else 1.0
-        draws = add_up(tables - tables[:, :1], alike, rng)
+        correlation, rng = self._hierarchy.correlation, np.random.default_rng(0)
+        # A maker numbers all groups alike, so errors about their numbering add in full.
+        draws = np.interp(STRATA_SCORES, SCORES, (tables - tables[:, :1]).sum(axis=0))
         # Groups without a gap have only their priors, so a sample can stand for them.
         if (blind := plain[self._groups.gaps[plain] == 0]).size:
             tables = self._posteriors(systematic_sample(blind, BLOCK)).excess_quantiles(LEVELS)
@@ -174,25 +174,25 @@ class Pool:
     def curve(self, positions: Floats) -> Floats:
         """Return the typical size at each position."""
         means, _ = self._hierarchy.trend(self._hierarchy.features(positions))
-        return np.asarray(np.exp(self._hierarchy.nodes.weight @ means))
+        return np.asarray(np.exp(self._hierarchy.weight @ means))
 
     @property
     def outliers(self) -> Ints:
         """Those of the groups learnt from that are probably unlike the rest."""
-        nodes = self._hierarchy.nodes
-        return self._hierarchy.training[np.flatnonzero(nodes.weight @ nodes.inlier < 0.5)]
+        hierarchy = self._hierarchy
+        return hierarchy.training[np.flatnonzero(hierarchy.weight @ hierarchy.nodes.inlier < 0.5)]
 
     @cached_property
     def learnt(self) -> Learnt:
         """The model's estimates, for the explanation."""
-        nodes = self._hierarchy.nodes
-        first, middle, last = self.curve(np.linspace(*self._hierarchy.span, 3)).tolist()
+        hierarchy = self._hierarchy
+        first, middle, last = self.curve(np.linspace(*hierarchy.span, 3)).tolist()
         return Learnt(
             typical=middle,
-            spread=float(np.exp(nodes.weight @ np.log(nodes.spread))),
+            spread=float(np.exp(hierarchy.weight @ np.log(hierarchy.spread))),
             growth=last / first,
-            follows_seen=self._hierarchy.follows_seen,
-            learnt_from=nodes.inlier.shape[1],
+            follows_seen=hierarchy.follows_seen,
+            learnt_from=len(hierarchy.training),
             odd=len(self.outliers),
         )
 

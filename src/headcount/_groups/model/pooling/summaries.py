@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats, Ints
 from headcount._numerics.special import log_rising_growth, normal_cdf
@@ -97,6 +98,15 @@ def interpolated(quantiles: Floats, count: int) -> Floats:
     places = np.linspace(0, known - 1, count)
     weights = np.maximum(1 - np.abs(places - np.arange(known)[:, None]), 0)
     return quantiles if known == count else np.exp(np.log(quantiles) @ weights)
+
+
+def whole_counts(least: Ints, excess: Floats) -> NDArray[Any]:
+    """Add as 64-bit integers, unless a sum is too large for that or is no whole number."""
+    if (least + excess).max() < 2.0**63 and np.array_equal(
+        whole := excess.astype(np.int64), excess
+    ):
+        return least + whole
+    return least + excess
 
 
 def approximate(summaries: Summaries, tabulated: Tabulated) -> GammaApproximation:

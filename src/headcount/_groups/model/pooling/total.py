@@ -12,16 +12,17 @@ import numpy as np
 from headcount._core.arrays import Floats
 from headcount._distributions.discrete import Discrete, DiscreteDistribution
 from headcount._distributions.sums import Total
-from headcount._groups.model.pooling.summaries import SCORE_WEIGHTS, SCORES
+from headcount._groups.model.pooling.summaries import SCORES
 from headcount._groups.model.priors import PRIORS
-from headcount._numerics.convolution import TAIL, CdfTable
-from headcount._numerics.special import normal_cdf, normal_reach, normal_scores
+from headcount._numerics.convolution import CdfTable
+from headcount._numerics.special import normal_cdf, normal_scores
 
 DRAWS = 4096
 """Enough to place the ends of a 90% interval to about 1% of its width."""
 
-MOST_SIMULATED = 256
-"""Beyond so many groups, the least uncertain are added as one normal term."""
+STRATA = (np.arange(DRAWS) + 0.5) / DRAWS
+STRATA_SCORES = normal_scores(DRAWS)
+"""Evenly spaced probabilities, and their normal scores. To shuffle is less noisy than to draw."""
 
 FEW_VALUES = 100
 """If no draw's excess is above this, the draws are the distribution; else they are smoothed."""
@@ -32,33 +33,24 @@ BANDWIDTH = 0.25
 
 def add_up(tables: Floats, correlation: float, rng: np.random.Generator) -> Floats:
     """Draw sums of terms, each of which is a row of quantiles at `SCORES`."""
-    # Shuffling evenly spaced probabilities is less noisy than drawing them.
-    strata = normal_scores(DRAWS)
-    common, own = np.sqrt(correlation) * strata, np.sqrt(1 - correlation) * strata
-    mean = tables @ SCORE_WEIGHTS
-    deviation = np.sqrt((tables - mean[:, None]) ** 2 @ SCORE_WEIGHTS)
-    simulated, rest = np.split(np.lexsort((mean, -deviation)), [MOST_SIMULATED])
-    draws = mean[rest].sum() + common * (tables[rest] @ (SCORES * SCORE_WEIGHTS)).sum()
-    draws += np.linalg.norm(deviation[rest]) * rng.permutation(own)
-    for table in tables[simulated]:
+    common, own = np.sqrt(correlation) * STRATA_SCORES, np.sqrt(1 - correlation) * STRATA_SCORES
+    draws = np.zeros(DRAWS)
+    for table in tables[np.lexsort(tables.T)]:  # The order of the groups must not matter.
         draws += np.interp(common + rng.permutation(own), SCORES, table)
-    return np.asarray(draws)
+    return draws
 
 
 def towards_unbiased(draws: Floats, unbiased: Floats, variance: Floats) -> Floats:
-    """Move the draws' mean and variance towards those of the sum of the `unbiased` estimates."""
-    # One outlier can make the highest draws huge, so those are capped in the moments.
-    capped = np.minimum(draws, np.quantile(draws, 0.99))
-    if not (np.ptp(capped) and variance.any()):
+    """Average each quantile geometrically with that of the sum of the `unbiased` estimates."""
+    if not unbiased.any():
         return draws
     groups = variance.sum() ** 2 / (variance @ variance)
     weight = groups / (groups + PRIORS.unbiased)
-    mean = (1 - weight) * capped.mean() + weight * unbiased.sum()
-    spread = np.sqrt((1 - weight) * capped.var() + weight * variance.sum())
-    # A power, unlike a linear stretch, keeps the draws positive.
-    power = (spread / mean) / (capped.std() / capped.mean())
-    moved: Floats = mean * (draws / capped.mean()) ** power
-    return moved
+    # That sum has about a gamma distribution, whose cube root is normal (Wilson and Hilferty 1931).
+    spread = np.sqrt(variance.sum()) / unbiased.sum() / 3
+    roots = 1 - spread**2 + spread * STRATA_SCORES[draws.argsort().argsort()]
+    quantiles = unbiased.sum() * roots.clip(0) ** 3
+    return np.asarray(draws.clip(0) ** (1 - weight) * quantiles**weight)
 
 
 def from_draws(lower: int, upper: int | None, excess: Floats) -> DiscreteDistribution[int]:
@@ -74,15 +66,10 @@ def from_draws(lower: int, upper: int | None, excess: Floats) -> DiscreteDistrib
     width = max(BANDWIDTH * (high - low) / 2, np.exp(-middle) / 2)
     _, bins, counts = np.unique(logs // width, return_inverse=True, return_counts=True)
     centres = middle + (np.bincount(bins, logs) / counts - middle) * np.sqrt(1 - BANDWIDTH**2)
-    reach = normal_reach(1 - 2 * TAIL) * width
     # The kernels are summed at a few points for each width, between which log odds are straight.
     grid = np.unique(np.add.outer(centres // width, np.arange(-7, 8, 0.25))) * width
-    above = normal_cdf((centres - grid[:, None]) / width) @ counts / len(logs)
-    above = above.clip(1e-300, 1 - 1e-16)
-    log_odds = np.log1p(-above) - np.log(above)
-
-    def sf(x: Floats) -> Floats:
-        return np.asarray(1 / (1 + np.exp(np.interp(np.log(x + 1.5), grid, log_odds))))
-
-    first, last = np.expm1([centres[0] - reach, centres[-1] + reach])
-    return Total(lower, upper, CdfTable.from_sf(sf, max(np.floor(first), 0.0), np.ceil(last)))
+    knots = np.unique(np.expm1(grid).round().clip(0))
+    above = normal_cdf((centres - np.log(knots[:, None] + 1.5)) / width) @ counts / len(logs)
+    above = above.clip(1e-15, 1 - 1e-15)
+    log_odds = np.maximum.accumulate(np.log((1 - above) / above))
+    return Total(lower, upper, CdfTable(knots[0], knots - knots[0], log_odds))
