@@ -84,7 +84,7 @@ def questions(rng, case):
     repeats = hc.Repeats.from_frequencies(case.frequencies, divide_by=1)
     fit = repeats.fit
     for times, truth in case.later.items():
-        yield f"{times} times", *draw(rng, fit, fit.new(times)[None], fit.further(times), truth)
+        yield f"{times} times", *draw(rng, fit, fit.new(times), fit.further(times), truth)
     if not repeats.bound():
         yield "open", *draw(rng, fit, fit.missed, None, case.total)
     if case.fraction:

@@ -8,8 +8,8 @@ import pytest
 from scipy import interpolate, special, stats
 
 import headcount as hc
+from headcount._recapture.model.base import Spline
 from headcount._recapture.model.hazards import fit_hazards
-from headcount._recapture.model.tabulation import Spline
 
 HEPATITIS_LIKE = {"100": 70, "010": 55, "001": 60, "110": 20, "101": 18, "011": 17, "111": 30}
 

@@ -21,7 +21,7 @@ from headcount._plan.model import studies
 from headcount._plan.model.plan import DiscoveryPlan, Plan
 from headcount._probes.model import Probes
 from headcount._recapture.api.recaptures import Recaptures
-from headcount._repeats.api.repeats import Repeats
+from headcount._repeats.api import Repeats
 from headcount._serials.api.estimate import estimate
 
 Method = Literal["serials", "recaptures", "probes", "repeats"]

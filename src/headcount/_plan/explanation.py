@@ -10,7 +10,7 @@ from headcount._output.answer import Answer, Picture, Section, draw, explain
 from headcount._output.figures import GREY, ORANGE, Axes, Style, label_numbers
 from headcount._output.headline import Headline, likely_range, rounding
 from headcount._plan.model.plan import DiscoveryPlan, Plan
-from headcount._repeats.pictures import draw_discovery
+from headcount._repeats.explanation import draw_discovery
 
 _FACTS = "size", "unit", "width", "width_now", "prob", "chance", "kinds", "novelty"
 

@@ -7,7 +7,7 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.evidence import Evidence
 from headcount._plan import api as planning
 from headcount._probes.request import read_probes
-from headcount._recapture.reader.options import ExactIds
+from headcount._recapture.reader.studies import ExactIds
 from headcount._recapture.request import EqualCatchability, read_recaptures
 from headcount._repeats import request as repeats
 from headcount._repeats.reader.layout import TableOptions

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from headcount._core.errors import InputError
 from headcount._core.results import Columns, Table
 from headcount._core.wording import listed, number, percent
+from headcount._inference.groups import as_columns
 from headcount._inference.posterior import Posterior, Reading
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.figures import GREY, Style, label_numbers
@@ -24,6 +26,7 @@ from headcount._recapture.api.recaptures import Recaptures
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_OF_READINGS = "model", "probability", "median", "low", "high"
 _CLOSURE_SIGNS: dict[str | None, str] = {
     "departures": "those caught longer ago turn up less often. The count is then of all who were "
     "ever there.",
@@ -35,49 +38,23 @@ _CLOSURE_SIGNS: dict[str | None, str] = {
 @explain_evidence.register(Catches)
 def _explain_models(factor: Catches, posterior: Posterior, prob: float) -> Answer:
     readings = posterior.readings_of(factor) if posterior.factors[1:] else posterior.readings
-    models, textbook = _models_table(readings, prob), _explain_textbook(factor, posterior, prob)
+    rows = [
+        (each.model.name, each.probability, each.posterior.median(), *each.posterior.interval(prob))
+        for each in readings
+    ]
     fit = _explain_fit(factor, readings[0]) if factor.testable else Answer("")
-    closure = factor.closure if isinstance(factor, Recaptures) else None
+    sign = _CLOSURE_SIGNS.get(factor.closure) if isinstance(factor, Recaptures) else None
     doubt = "If the occasions follow each other in time, the population may not be closed:"
-    return Answer(
-        "",
-        [
-            Section("Warning", [doubt, sign] if (sign := _CLOSURE_SIGNS.get(closure)) else []),
-            *fit.sections,
-            *textbook.sections,
-        ],
-        {"readings": models, **textbook.facts, **fit.facts},
-        pictures=fit.pictures,
-    )
-
-
-def _models_table(readings: Sequence[Reading], prob: float) -> Table:
-    intervals = [each.posterior.interval(prob) for each in readings]
-    return Columns(
-        {
-            "model": [each.model.name for each in readings],
-            "probability": [each.probability for each in readings],
-            "median": [each.posterior.median() for each in readings],
-            "low": [each.low for each in intervals],
-            "high": [each.high for each in intervals],
-        }
-    )
-
-
-def _explain_textbook(factor: Catches, posterior: Posterior, prob: float) -> Answer:
-    """Give the answer under equal catchability."""
-    try:
+    sections = [Section("Warning", [doubt, sign] if sign else []), *fit.sections]
+    facts = {"readings": Columns(as_columns(_OF_READINGS, rows)), **fit.facts}
+    with suppress(InputError):  # The prior may rule the textbook's model out.
         interval = (alone := posterior.with_factor(factor, factor.textbook)).interval(prob)
-    except InputError:
-        return Answer("")
-    sentence = headline(interval, lead="If all were equally easy to catch, about")
-    # From three occasions on, the classical estimates say as much.
-    shown = [] if factor.equal_catchability and not factor.doubt else [str(sentence)]
-    return Answer(
-        "",
-        [Section("Textbook", shown, detail=factor.testable)],
-        {"textbook": {"median": alone.median(), "low": interval.low, "high": interval.high}},
-    )
+        facts["textbook"] = {"median": alone.median(), "low": interval.low, "high": interval.high}
+        sentence = headline(interval, lead="If all were equally easy to catch, about")
+        if factor.doubt or not factor.equal_catchability:
+            # From three occasions on, the classical estimates say as much.
+            sections.append(Section("Textbook", [str(sentence)], detail=factor.testable))
+    return Answer("", sections, facts, pictures=fit.pictures)
 
 
 def _explain_fit(factor: Catches, reading: Reading) -> Answer:
@@ -96,17 +73,12 @@ def _explain_fit(factor: Catches, reading: Reading) -> Answer:
         f"The counts fit poorly, so the range is about {check.dispersion**0.5:.1f} times as wide."
     )
     poor = check.dispersion > NOTABLE_DISPERSION
+    caption = f"The counts seen, and those fitted by the most probable model: {model.name}."
     return Answer(
         "",
         [Section("Fit", [*[wider] * (poor and check.fits), counts], detail=not poor)],
         {"fit": table},
-        pictures=[
-            Picture(
-                f"The counts seen, and those fitted by the most probable model: {model.name}.",
-                partial(_draw_fit, table, what, axis),
-                kind="fit",
-            )
-        ],
+        pictures=[Picture(caption, partial(_draw_fit, table, what, axis), kind="fit")],
     )
 
 

@@ -15,8 +15,13 @@ from headcount._recapture.api.removals import Removals
 from headcount._recapture.reader.counts import AGAIN, CATCHES, CAUGHT, PASSES
 from headcount._recapture.reader.formats import open_captures
 from headcount._recapture.reader.histories import ID, MARKS
-from headcount._recapture.reader.options import CaptureOptions, ModelOptions, PassOptions, among
-from headcount._recapture.reader.studies import SeveralStudies
+from headcount._recapture.reader.studies import (
+    CaptureOptions,
+    ModelOptions,
+    PassOptions,
+    SeveralStudies,
+    among,
+)
 from headcount._recapture.reader.tables import OCCASION
 from headcount._request import options
 from headcount._request.data import Data

@@ -1,4 +1,4 @@
-"""Repeats in words: what more sampling will show, and how far the total is determined."""
+"""Repeats in words and pictures: what more sampling will show, and how far the total is known."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.explanation.distribution import summary_facts
-from headcount._output.figures import Style
+from headcount._output.figures import ORANGE, Style, label_numbers
 from headcount._output.headline import Headline, headline, rounding
 from headcount._output.rows import draw_rows
-from headcount._repeats.api.groups import RepeatsGroups
-from headcount._repeats.api.repeats import Repeats, looking_ahead
-from headcount._repeats.pictures import draw_counts, draw_discovery
+from headcount._repeats.api import Repeats, RepeatsGroups
+from headcount._repeats.model.abundance import CLASSES
+from headcount._repeats.model.frequencies import rarefied
 from headcount._repeats.reader.matrix import ALL_TOGETHER
 
 if TYPE_CHECKING:
@@ -30,14 +30,12 @@ _BARELY_DETERMINED = 3
 _AFTER_THE_TOTAL = "Estimate", "Missed", "Later", "Sensitivity"
 """The sections that are left to the report when an extrapolation leads."""
 _TINY_CHANCE = 1e-5
+_POINTS = 24
 
 
 @explain.register(Repeats)
-def explain_repeats(
-    repeats: Repeats, prob: float, times: float | None = None, prior: Prior = DEFAULT_PRIOR
-) -> Answer:
+def explain_repeats(repeats: Repeats, prob: float, prior: Prior = DEFAULT_PRIOR) -> Answer:
     """Lead with the kinds at `times` if that was asked, and otherwise with what is determined."""
-    repeats = repeats if times is None else looking_ahead(repeats, times)
     if (bound := repeats.bound(prob)) and not prior.proper:
         total, more, doubt = explain(bound, prob), _explain_more(repeats, prob, prior), []
         total = replace(
@@ -54,20 +52,17 @@ def explain_repeats(
         total, doubt = explain(posterior, prob), _doubt(repeats, posterior, prob)
         figure = str(headline(interval := posterior.interval(prob)))
         lead = headline(interval, _kinds(posterior.median()), after="in all", quantity="kinds")
-    account = repeats.account()
+    account, times = repeats.account(), repeats.fit.times
     classical = Section("Classical", account.classical)
     sections = {each.title: each for each in (*total.sections, classical)}
-    if not account.misfit and (times is not None or doubt):
+    if not account.misfit and (repeats.times or doubt):
         sections.pop("Total", None)
         sections = {"Total": Section("Total", doubt or [figure])} | {
             title: replace(each, detail=True) if title in _AFTER_THE_TOTAL else each
             for title, each in sections.items()
         }
-        later, whole = (
-            repeats.extrapolate(repeats.times),
-            repeats.fit.times == repeats.fit.greatest_times,
-        )
-        when = "in all" if whole else f"at {repeats.fit.times:,.4g} times the sample"
+        later, whole = repeats.extrapolate(times), times == repeats.fit.greatest_times
+        when = "in all" if whole else f"at {times:,.4g} times the sample"
         noun, name = _kinds(later.median()), "kinds" if whole else "extrapolation"
         lead = headline(later.interval(prob), noun, after=when, quantity=name)
     pictures = sorted(total.pictures, key=lambda each: each.kind not in ("discovery", "counts"))
@@ -105,7 +100,7 @@ def _doubt(repeats: Repeats, posterior: Posterior, prob: float) -> list[str]:
 
 def _explain_more(repeats: Repeats, prob: float, prior: Prior) -> Answer:
     """Say what further items will show: the next one, and many times as many."""
-    times, later, novelty = repeats.fit.times, repeats.extrapolate(repeats.times), repeats.novelty
+    later, novelty = repeats.extrapolate(times := repeats.fit.times), repeats.novelty
     levels = {"median": 0.5, "low": (1 - prob) / 2, "high": (1 + prob) / 2}
     chances = dict(zip(levels, novelty.ppf([*levels.values()]).tolist(), strict=True))
     middle, low, high = map(_chance, chances.values())
@@ -145,7 +140,7 @@ def _kinds(count: float) -> str:
 
 @draw.register(Repeats)
 def _draw(repeats: Repeats, ax: Axes, style: Style) -> None:
-    draw_discovery(repeats, repeats.times, style.prob, ax, style)
+    draw_discovery(repeats, repeats.fit.times, style.prob, ax, style)
 
 
 @explain.register(RepeatsGroups)
@@ -190,3 +185,44 @@ def _groups_headline(groups: RepeatsGroups) -> Headline | str:
 @draw.register(RepeatsGroups)
 def _draw_groups(groups: RepeatsGroups, ax: Axes, style: Style) -> None:
     draw_rows(groups, groups.labels, groups.prob, ax, style, "Kinds in all")
+
+
+def draw_discovery(repeats: Repeats, times: float, prob: float, ax: Axes, style: Style) -> None:
+    """Draw the kinds against the items: the mean in smaller samples, and a band in larger ones."""
+    shares = np.linspace(0, 1, _POINTS) ** 2
+    kinds, size = rarefied(repeats.frequencies, shares), repeats.units or repeats.draws
+    ax.plot(size * shares, kinds, color=style.color, label=style.label)
+    multiples = np.geomspace(1, min(times, repeats.fit.greatest_times), _POINTS)
+    levels = [0.5, (1 - prob) / 2, (1 + prob) / 2]
+    median, low, high = np.transpose([repeats.extrapolate(each).ppf(levels) for each in multiples])
+    draws = size * multiples
+    ax.plot(draws, median, "--", color=style.color)
+    ax.fill_between(draws, low, high, color=style.color, alpha=0.2, linewidth=0)
+    ax.plot(size, repeats.seen, "o", color=style.color)
+    sampled = "Units sampled" if repeats.units else "Items sampled"
+    ax.set(xlabel=sampled, ylabel=f"{style.quantity('Kinds')} seen")
+    ax.set_title(f"Extrapolated with its {percent(prob)} interval", loc="left")
+    ax.update_datalim([(0, 0)])
+    ax.margins(x=0.02)
+    label_numbers(ax.xaxis)
+    label_numbers(ax.yaxis)
+
+
+def draw_counts(repeats: Repeats, ax: Axes, style: Style) -> None:
+    """Draw how many kinds were seen how often, and how many the average of the models expects."""
+    ends = [*(f"\N{EN DASH}{stop - 1}" for stop in CLASSES[1:]), "+"]
+    names = [
+        f"{start}{end}".removesuffix(f"\N{EN DASH}{start}")
+        for start, end in zip(CLASSES, ends, strict=True)
+    ]
+    shown = slice(np.flatnonzero(repeats.fit.sample.counts)[-1] + 2)
+    ax.bar(
+        names[shown], repeats.fit.sample.counts[shown], color=style.color, alpha=0.5, label="Seen"
+    )
+    ax.plot(names[shown], repeats.fit.fitted[shown], "o", color=ORANGE, label="Fitted")
+    ax.set(
+        xlabel="Units seen in" if repeats.units else "Times seen", ylabel=style.quantity("Kinds")
+    )
+    ax.tick_params("x", labelsize="small", rotation=45 * (shown.stop > 8))
+    ax.legend(frameon=False)
+    label_numbers(ax.yaxis)

@@ -7,8 +7,7 @@ from headcount._core.results import Result
 from headcount._core.spelling import option
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._output.answer import Answer
-from headcount._repeats.api.groups import repeats_groups
-from headcount._repeats.api.repeats import Repeats
+from headcount._repeats.api import Repeats, repeats_groups
 from headcount._repeats.explanation import explain_repeats
 from headcount._repeats.reader.layout import COUNT, HOW_MANY, KIND, TIMES, TableOptions
 from headcount._request import options
@@ -75,10 +74,11 @@ def repeats(
         "equal_abundance": equal_abundance,
         "models": options.read_models(models),
         "divide_by": divide_by,
+        "times": times,
     }
     if not grouped:
-        return explain_repeats(read_repeats(data, column, table, model), prob, times, belief)
-    given = _given({**table, **model, "column": column, "times": times})
+        return explain_repeats(read_repeats(data, column, table, model), prob, belief)
+    given = _given({**table, **model, "column": column})
     return data.call(repeats_groups, data.source, by, prob=prob, **given)
 
 

@@ -20,7 +20,7 @@ from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
 from headcount._inference.posterior import Posterior, combine
 from headcount._plan.model.studies import Knowledge, Study
-from headcount._repeats.api.repeats import Repeats
+from headcount._repeats.api import Repeats
 
 _OUTCOMES = 9
 """The lowest is not always the worst: an earlier bound may cut its interval short."""

@@ -18,7 +18,7 @@ from headcount._numerics.search import first_true
 from headcount._probes.model import Probes
 from headcount._recapture.api.recaptures import Recaptures
 from headcount._recapture.model.two_samples import overlap_scenarios
-from headcount._repeats.api.repeats import Repeats
+from headcount._repeats.api import Repeats
 from headcount._repeats.model.abundance import CLASSES
 from headcount._serials.model.likelihood import Numbered, SerialLikelihood
 from headcount._serials.model.posterior import SerialPosterior

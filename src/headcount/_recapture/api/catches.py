@@ -62,8 +62,10 @@ class Catches(Average):
         given = {EQUAL: 1} if equal or not usual[1:] else models
         self._weights = model_weights({model.name: weight for weight, model in usual}, given)
         self.averaged = {model.name: model for _, model in usual if model.name in self._weights}
-        self.fit_check = check_models(self.averaged.values()) if testable else FitCheck()
-        if [*self.averaged] == [EQUAL] and self.fit_check.dispersion == 1:
+        alone = [*self.averaged] == [EQUAL]
+        checked = [textbook] if alone else self.averaged.values()
+        self.fit_check = check_models(checked) if testable else FitCheck()
+        if alone and self.fit_check.dispersion == 1:
             self.averaged = {EQUAL: textbook}
         parts = self._parts(self.averaged, self._weights)
         # A likelihood that levels off is scaled to end at 1, as that of no recaptures does.

@@ -22,14 +22,17 @@ from headcount._recapture.api.catches import Catches
 from headcount._recapture.api.recaptures import NotClosed, Recaptures
 from headcount._recapture.api.removals import Removals
 from headcount._recapture.reader.counts import removal_table
-from headcount._recapture.reader.options import (
+from headcount._recapture.reader.studies import (
+    SEASON_NAME,
     AllCaptureOptions,
     AllPassOptions,
+    CatchTable,
     ModelOptions,
+    SeveralStudies,
     among,
+    is_named,
     stated,
 )
-from headcount._recapture.reader.studies import SEASON_NAME, CatchTable, SeveralStudies, is_named
 from headcount._recapture.reader.tables import capture_table
 
 _FIGURES = "seen", "median", "low", "high", "note"

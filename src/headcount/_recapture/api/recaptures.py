@@ -17,7 +17,7 @@ from headcount._recapture.model.averaging import recapture_models
 from headcount._recapture.model.captures import Captures, from_pair, from_schnabel
 from headcount._recapture.model.closure import check_closure
 from headcount._recapture.model.equal import EqualCatchability, chao, chapman
-from headcount._recapture.reader.options import AllCaptureOptions, ModelOptions, stated
+from headcount._recapture.reader.studies import AllCaptureOptions, ModelOptions, stated
 
 CapturesLike: TypeAlias = (
     TableLike

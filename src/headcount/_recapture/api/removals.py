@@ -11,7 +11,7 @@ from headcount._inference.evidence import Account
 from headcount._recapture.api.catches import MOST_OCCASIONS, MOST_SEEN, Catches
 from headcount._recapture.model.averaging import removal_models
 from headcount._recapture.model.removal import Passes, checked_passes
-from headcount._recapture.reader.options import AllPassOptions, ModelOptions, among, stated
+from headcount._recapture.reader.studies import AllPassOptions, ModelOptions, among, stated
 
 
 class NoFallBound(Bound):

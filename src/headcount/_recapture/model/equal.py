@@ -1,12 +1,10 @@
 """The textbook model, in which all individuals are equally easy to catch."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
-from headcount._core.arrays import Bools, Floats
-from headcount._numerics.search import first_true
+from headcount._core.arrays import Floats
 from headcount._numerics.special import log_hypergeometric
 from headcount._recapture.model.base import EQUAL, CaptureModel, Expected, TabulatedModel
 from headcount._recapture.model.captures import Captures, Histories
@@ -45,30 +43,14 @@ class EqualCatchability(CaptureModel):
         return total
 
     def expected(self, unseen: float) -> Expected:
-        chances = self._chances(np.array([unseen])).T
-        return expected_counts(
-            self.captures, chances * np.ones_like(self.captures.risk_table[0]), unseen
-        )
+        catches = np.array(self.captures.catches, dtype=float)
+        lost = catches - self.captures.releases
+        chances = catches / (self.lower + unseen - np.cumsum(lost) + lost)
+        cells = np.outer(chances, np.ones(self.captures.risk_table[0].shape[1]))
+        return expected_counts(self.captures, cells, unseen)
 
     def landmarks(self) -> Sequence[float]:
         return [chapman(self.captures)]
-
-    @cached_property
-    def peak(self) -> float:
-        """The last count for which L(N) / L(N - 1) exceeds 1 (Darroch 1958)."""
-
-        def falls(unseen: Floats) -> Bools:
-            missed = np.log1p(-self._chances(unseen + 1)).sum(axis=1)
-            found: Bools = missed + np.log1p(self.lower / (unseen + 1)) < 0
-            return found
-
-        return first_true(falls, 0, np.expm1(self._reach), whole=True)
-
-    def _chances(self, unseen: Floats) -> Floats:
-        catches = np.array(self.captures.catches, dtype=float)
-        lost = catches - self.captures.releases
-        chances: Floats = catches / (self.lower + unseen[:, None] - np.cumsum(lost) + lost)
-        return chances
 
 
 class Interpolated(TabulatedModel, EqualCatchability):

@@ -10,7 +10,7 @@ from headcount._core.arrays import Floats
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._recapture.reader.occasions import CALENDAR_NAME, look_like_dates
-from headcount._recapture.reader.options import among
+from headcount._recapture.reader.studies import among
 from headcount._tables.messages import shown
 from headcount._tables.options import ReadOptions
 from headcount._tables.sources import Source, open_source

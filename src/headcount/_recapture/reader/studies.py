@@ -1,11 +1,11 @@
-"""How a table holds its studies: one, or one for each site, species or season."""
+"""How a table holds its studies, one or several, and the options that say so."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypedDict, TypeVar
 
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
@@ -13,7 +13,7 @@ from headcount._core.spelling import option
 from headcount._recapture.model.captures import Captures
 from headcount._recapture.model.removal import Passes
 from headcount._recapture.reader.occasions import SEASON, seasons, whole_dates
-from headcount._recapture.reader.options import among
+from headcount._request.declaration import Option
 from headcount._tables.cells import as_text, read_count
 from headcount._tables.labels import label_key, read_labels
 from headcount._tables.messages import names_listed
@@ -22,6 +22,10 @@ from headcount._tables.roles import BY, Role, filled, numbers_rows, resolve
 from headcount._tables.sources import Rows, open_source
 from headcount._tables.sources.base import name_key
 
+Column = partial(Option, column=True)
+ExactIds = Annotated[
+    bool | None, Option("V-002 and v2 are two individuals.", "Exact ids", negation="--loose-ids")
+]
 Study = TypeVar("Study", bound=Captures | Passes)
 Read = Callable[[Rows], Study]
 
@@ -33,6 +37,72 @@ SITE_NAME = (
 )
 _DATE_PARTS = "day", "month", "year|yr"
 _MOST_CHOICES = 20
+
+
+class StudyOptions(TypedDict, total=False):
+    """What may be said of any table of catches."""
+
+    only: Annotated[Sequence[str], Option("Use only rows with this label.", "", "COLUMN=VALUE")]
+    ignore: Annotated[Sequence[str], Column("Column to leave out.")]
+    day_first: Annotated[bool | None, Option("03/04 is in April.", negation="--month-first")]
+
+
+class CaptureOptions(StudyOptions, total=False):
+    """What may be said of captures."""
+
+    occasions: Annotated[
+        Sequence[str],
+        Column("Column of one occasion, of patterns, or of each row's.", flag="--occasion"),
+    ]
+    identifier: Annotated[str | None, Column("Column of the individuals.", "Id", flag="--id")]
+    count: Annotated[str | None, Column("Column of how many share each history.")]
+    exact_ids: ExactIds
+    closed: Annotated[bool, "State that none arrived or left, whatever the data suggest."]
+    marked: Annotated[str | None, Column("Column of first samples, or of marks at large.")]
+    caught: Annotated[str | None, Column("Column of the numbers caught.")]
+    recaptured: Annotated[str | None, Column("Column of how many of those bore marks.")]
+    unmarked: Annotated[str | None, Column("Column of how many bore none.")]
+    released: Annotated[str | None, Column("Column of how many went back with marks.")]
+    deaths: Annotated[str | None, Column("Column of how many died on capture.")]
+    groups: Annotated[int | None, "How many columns of a MARK file are groups."]
+    dots: Annotated[bool, "Count each dot in a MARK history as a miss."]
+    secr: Annotated[bool | None, "Read a log without a header in secr's order."]
+    times: Annotated[Literal["days", "occasions"] | None, "What times of capture stand for."]
+
+
+class PassOptions(StudyOptions, total=False):
+    """What may be said of removals."""
+
+    column: Annotated[Sequence[str] | None, Column("Column of the catches.", "Catches")]
+    passes: Annotated[Sequence[str], Column("Column of one pass.", "Pass", flag="--pass")]
+    effort: Annotated[str | None, "Effort of each pass, such as 2,1,1.5; for a file, its columns."]
+
+
+class ModelOptions(TypedDict, total=False):
+    """Which models to average."""
+
+    equal_catchability: bool
+    models: Mapping[str, float] | None
+
+
+class AllCaptureOptions(CaptureOptions, ModelOptions, ReadOptions, total=False):
+    """The keyword arguments of `Recaptures`."""
+
+
+class AllPassOptions(PassOptions, ModelOptions, ReadOptions, total=False):
+    """Those of `Removals.from_file`."""
+
+
+def stated(kind: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options that are set, all of which `kind` must have."""
+    if unknown := options.keys() - kind.__optional_keys__:
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+    return {name: each for name, each in options.items() if each not in (None, (), [])}
+
+
+def among(kind: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of the options that `kind` has."""
+    return {name: each for name, each in options.items() if name in kind.__optional_keys__}
 
 
 class SeveralStudies(Question):

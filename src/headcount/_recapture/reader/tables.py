@@ -26,12 +26,13 @@ from headcount._recapture.reader.counts import arrange_recaptures, sampled_count
 from headcount._recapture.reader.formats import open_captures
 from headcount._recapture.reader.histories import ID, from_lists, from_marks, read_patterns, typed
 from headcount._recapture.reader.occasions import SEASON, in_order, read_days, seasons, span
-from headcount._recapture.reader.options import ModelOptions, among
 from headcount._recapture.reader.studies import (
     SEASON_NAME,
     SITE_NAME,
     CatchTable,
+    ModelOptions,
     Read,
+    among,
     is_named,
 )
 from headcount._tables.labels import label_key

@@ -152,9 +152,10 @@ class Mixtures:
             return self._expect(lambda a: _binomial(round(units * times), a / units, least), which)
         return self._expect(lambda a: _poisson(a * times, least), which)
 
-    def discovered(self, which: Ints, times: float) -> Floats:
-        """Return the chance that a kind is not in the sample taken, but is in the larger one."""
-        return self._expect(lambda a: -np.exp(-a[None]) * np.expm1((1 - times) * a), which)[:, 0]
+    def discovered(self, which: Ints, times: Floats | float) -> Floats:
+        """Return the chance that a kind is first seen in a larger sample, with a row for each."""
+        more = np.reshape(times, (-1, 1)) - 1
+        return self._expect(lambda a: -np.exp(-a) * np.expm1(-more * a), which).T
 
 
 def _distinct(numbers: Ints) -> tuple[Ints, Ints]:
@@ -186,7 +187,7 @@ class FixedSizes:
         chances: Floats = np.maximum(_binomial(_SIZES[which], rate, least).T, _TINY)
         return chances
 
-    def discovered(self, which: Ints, times: float) -> Floats:
-        sizes, later = _SIZES[which], min(self._fraction * times, 1)
+    def discovered(self, which: Ints, times: Floats | float) -> Floats:
+        sizes, later = _SIZES[which], np.minimum(self._fraction * np.reshape(times, (-1, 1)), 1)
         result: Floats = np.maximum((1 - self._fraction) ** sizes - (1 - later) ** sizes, _TINY)
         return result

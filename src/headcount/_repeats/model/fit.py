@@ -219,10 +219,10 @@ class AbundanceFit:
         trials = self.sample.draws * binomial / (binomial + 2 * twice)
         return float(trials * share + 0.5), float(trials * (1 - share) + 0.5)
 
-    def new(self, times: float) -> Floats:
-        """Return each model's mean number of new kinds."""
+    def new(self, times: Floats | float) -> Floats:
+        """Return each model's mean number of new kinds, with a row for each of the `times`."""
         chances = [models.discovered(which, times) for models, which in self.kept]
-        means: Floats = self._totals * np.concatenate(chances)
+        means: Floats = self._totals * np.hstack(chances)
         return means
 
     def further(self, times: float) -> int | None:
@@ -234,7 +234,7 @@ class AbundanceFit:
     def kinds(self, times: float) -> Kinds:
         """Return the kinds seen by the time that the sample is `times` as large."""
         times = min(times, self.greatest_times)
-        return Kinds(self.seen, self.new(times), self.weights, self.shape, self.further(times))
+        return Kinds(self.seen, self.new(times)[0], self.weights, self.shape, self.further(times))
 
     @cached_property
     def later(self) -> Kinds:
@@ -250,19 +250,17 @@ class AbundanceFit:
     def missed(self) -> Floats:
         """Each model's mean number of kinds not seen, with a row for each size of collection.
 
-        The `later` kinds presume that the collection is large enough to give them. So the smallest
-        collections are enlarged if the total would otherwise have the lower median of the two.
+        The `later` kinds presume that the collection is large enough to give them. If smaller
+        collections would bring the total's median below theirs, the total presumes the same.
         """
         if self.sample.fraction:
-            return self.new(self.greatest_times)[None]
+            return self.new(self.greatest_times)
         once, twice = self.chances.T[:2]
         sizes = _COLLECTION_SIZES * math.exp(max(self.weights @ np.log(once / (2 * twice)), 0))
-        means = np.array([self.new(times) for times in sizes])
-        for times in [*sizes[sizes < self.times], self.times][1:]:
-            kinds = Kinds(self.seen, means.ravel(), np.tile(self.weights, sizes.size), self.shape)
-            if kinds.median() >= self.later.median():
-                break
-            means = np.maximum(means, self.new(times))
+        means = self.new(sizes)
+        total = Kinds(self.seen, means.ravel(), np.tile(self.weights, sizes.size), self.shape)
+        if sizes[0] < self.times and total.median() < self.later.median():
+            means[sizes < self.times] = self.new(self.times)
         return means
 
     def _total(self, rows: Bools, name: str = "", log_factor: float = 0.0) -> Evidence:

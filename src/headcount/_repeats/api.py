@@ -1,4 +1,4 @@
-"""Repeats as evidence of how many kinds there are."""
+"""Repeats as evidence of how many kinds there are, in one sample or in each group of a table."""
 
 from __future__ import annotations
 
@@ -7,16 +7,15 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from copy import copy
-from dataclasses import asdict
-from functools import cached_property
+from dataclasses import asdict, replace
+from functools import cached_property, partial
 from typing import Any, Self, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Scalar, TableLike
-from headcount._core.errors import InputError, real_number, real_or_percent
+from headcount._core.errors import InputError, probability, real_number, real_or_percent
 from headcount._core.results import Result
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
@@ -26,18 +25,22 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.average import model_weights
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account, Evidence
-from headcount._inference.posterior import combine
+from headcount._inference.groups import Groups, as_columns
+from headcount._inference.posterior import Posterior, combine
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.fit import AbundanceFit, Sample
 from headcount._repeats.model.frequencies import Frequencies, ace, chao, common_factor
 from headcount._repeats.model.kinds import Novelty, Occupancy
 from headcount._repeats.model.priors import EVEN, FAMILIES, FINITE, describe_model
 from headcount._repeats.reader.layout import TableOptions
+from headcount._repeats.reader.matrix import ALL_TOGETHER
 from headcount._repeats.reader.samples import read_samples
 from headcount._tables.cells import is_blank
 from headcount._tables.options import ReadOptions
 
-_MOST_DRAWS, _MOST_TIMES = 10**13, 1e12
+_MOST_DRAWS, _MOST_TIMES, _USUAL_TIMES = 10**13, 1e12, 10.0
+_KINDS = "later", "later_low", "later_high", "median", "low", "high"
+_FIGURES = "draws", "seen", "novelty", *_KINDS, "fits"
 
 
 class RepeatsOptions(TypedDict, total=False):
@@ -47,6 +50,7 @@ class RepeatsOptions(TypedDict, total=False):
     equal_abundance: bool
     models: Mapping[str, float] | None
     divide_by: int | None
+    times: float | None
 
 
 class FileOptions(RepeatsOptions, TableOptions, ReadOptions, total=False):
@@ -80,6 +84,8 @@ class Repeats(Evidence, Result):
         Prior weights for some of the families, by the names in ``estimate(repeats).models``.
     divide_by
         A factor by which every count was scaled up. If they share one, you are asked for this.
+    times
+        The multiple of the sample whose kinds lead the answer. Otherwise they are given for 10.
 
     Attributes
     ----------
@@ -102,8 +108,6 @@ class Repeats(Evidence, Result):
 
     noun = "the repeats"
     unit = "kinds"
-    times = 10.0
-    """The multiple of the sample to which an answer extrapolates."""
 
     def __init__(
         self,
@@ -113,11 +117,13 @@ class Repeats(Evidence, Result):
         equal_abundance: bool = False,
         models: Mapping[str, float] | None = None,
         divide_by: int | None = None,
+        times: float | None = None,
     ) -> None:
         if not isinstance(counts, Frequencies):
             values = counts.values() if isinstance(counts, Mapping) else counts
             counts = Frequencies.checked(_occurrences(values, "counts"))
         self.fraction = None if fraction is None else _read_fraction(fraction)
+        self.times = None if times is None else _read_times(times)
         self._notes: list[str] = []
         self._doubts = common_factor([counts]) if divide_by is None and self.fraction != 1 else []
         counts = counts if divide_by is None else counts.divided(divide_by)
@@ -209,7 +215,7 @@ class Repeats(Evidence, Result):
         """The posterior over the models of abundance."""
         times, kinds = np.array(list(self.frequencies.items())).T
         counts = np.bincount(np.searchsorted(CLASSES, times, "right") - 1, kinds, CLASSES.size)
-        assumed = self.fraction, self.weights, self.equal_abundance, self.times
+        assumed = self.fraction, self.weights, self.equal_abundance, self.times or _USUAL_TIMES
         return AbundanceFit(Sample(counts.astype(float), self.draws, self.units or None, *assumed))
 
     @cached_property
@@ -223,7 +229,7 @@ class Repeats(Evidence, Result):
 
         With a `fraction`, sampling ends when the whole collection has been seen.
         """
-        later = self.fit.later if times == self.times else self.fit.kinds(_read_times(times))
+        later = self.fit.later if times == self.fit.times else self.fit.kinds(_read_times(times))
         if not self.equal_abundance or self.fraction or self.bound():
             return later
         # Once nearly all would have been seen, the exact total is the more accurate of the two.
@@ -295,6 +301,7 @@ class Repeats(Evidence, Result):
             "fraction": self.fraction,
             "equal_abundance": self.equal_abundance,
             "models": self._models,
+            "times": self.times,
             "divide_by": math.gcd(*self.frequencies) > 1 and 1,
         }
         given = "".join(f", {name}={value!r}" for name, value in options.items() if value)
@@ -305,15 +312,6 @@ class Repeats(Evidence, Result):
 
 class _NoRepeatsBound(Bound):
     missing = "repeats"
-
-
-def looking_ahead(repeats: Repeats, times: float) -> Repeats:
-    """Return the same evidence, for an answer that gives the kinds at `times` the sample."""
-    ahead = copy(repeats)
-    ahead.times = _read_times(times)
-    for cached in "fit", "_likelihood":
-        vars(ahead).pop(cached, None)
-    return ahead
 
 
 def _read_times(times: float) -> float:
@@ -343,3 +341,70 @@ def _read_fraction(value: float | str) -> float:
             f"{1 / _MOST_TIMES:.0e} to 1: a sample of 1% is 0.01."
         )
     return share
+
+
+class RepeatsGroups(Groups[Posterior | Bound]):
+    """A row for each group of a table. `repeats_groups` makes one.
+
+    After the labels come the `draws`, the kinds `seen` and the mean `novelty`; the kinds at `times`
+    the sample as `later`, `later_low` and `later_high`; the total as `median`, `low` and `high`;
+    and whether a model `fits`. With no repeats and no fraction, `low` is a one-sided bound.
+    """
+
+    times: float
+
+
+def repeats_groups(
+    data: TableLike,
+    by: str | Sequence[str] = (),
+    *,
+    column: str | None = None,
+    prob: float = 0.9,
+    **options: Unpack[FileOptions],
+) -> RepeatsGroups:
+    """Count the kinds in each group of a table, reading it as `Repeats.from_file` does.
+
+    Each group is a sample by itself, and a kind may belong to several. A matrix needs no `by`: it
+    has a row for each site, and a last one for ``"all together"``. A site's figures are lowered to
+    those of that row if they would exceed them, while `posterior` gives what the site shows alone.
+    """
+    model, prob = model_options(options), probability(prob)
+    read = read_samples(data, by, column, options)
+    samples = list(read.groups.values())
+    doubts = [] if model.get("divide_by") else common_factor(samples)
+    model["divide_by"] = model.get("divide_by") or 1
+    make = partial(Repeats, **model)
+
+    def total(repeats: Repeats) -> Posterior | Bound:
+        return repeats.bound(prob) or combine(DEFAULT_PRIOR, (repeats,))
+
+    def row(sample: Frequencies) -> list[object]:
+        if not sample.kinds:
+            return [0, 0, *[None] * 7, True]
+        repeats, levels = make(sample), [0.5, (1 - prob) / 2, (1 + prob) / 2]
+        found, fits = total(repeats), repeats.fit.check.fits
+        ends = [None, found.low, None] if isinstance(found, Bound) else found.ppf(levels)
+        figures = (
+            [*repeats.extrapolate(repeats.fit.times).ppf(levels), *ends] if fits else [None] * 6
+        )
+        return [repeats.draws, repeats.seen, repeats.novelty.mean(), *figures, fits]
+
+    rows = {sample: row(sample) for sample in dict.fromkeys(samples)}
+    columns = as_columns(_FIGURES, [rows[sample] for sample in samples])
+    labels, last = [group or (ALL_TOGETHER,) for group in read.groups], make(samples[-1])
+    pooled = labels[-1][0] == ALL_TOGETHER
+    for kinds in (columns[name] for name in _KINDS if pooled):
+        if kinds[-1] is not np.ma.masked:
+            np.minimum(kinds, kinds[-1], out=kinds)
+    items = last.draws if pooled else int(columns["draws"].sum())
+    seen = [f"{counted(items, 'record' if last.units else 'item')}.", *read.notes]
+    table = RepeatsGroups(
+        as_columns(read.by or ["group"], labels),
+        columns,
+        lambda at: total(make(samples[at])),
+        prob=prob,
+        reasons={at: "Nothing was seen." for at, each in enumerate(samples) if not each.kinds},
+        account=replace(last.account(), seen=seen, questions=[*read.questions, *doubts]),
+    )
+    table.times = last.fit.times
+    return table

@@ -1,1 +1,0 @@
-"""Repeats in one sample, and in each group of a table."""
