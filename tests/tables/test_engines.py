@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import headcount as hc
-from headcount._tables.sources import open_source
+from headcount._tables.sources import base, open_source
 
 LONG = [10**17 + 1, 10**17 + 2, 10**17 + 7]
 
@@ -76,9 +76,15 @@ def test_times_do_not_follow_the_zone_of_the_session():
     assert str(open_source(relation).sample["seen"][0]) == "2024-05-01 01:00:00"
 
 
-def test_inner_objects_of_json_become_columns(tmp_path):
+@pytest.mark.parametrize("large_bytes", [0, base.LARGE_BYTES], ids=["DuckDB", "Python"])
+def test_inner_objects_of_json_become_columns(tmp_path, monkeypatch, large_bytes):
+    monkeypatch.setattr(base, "LARGE_BYTES", large_bytes)
     rows = [{"case": {"serial": each, "tags": ["a1"]}} for each in (30, 60)] + [{"case": None}]
     for content in (rows, {"count": 3, "data": rows}):
         (path := tmp_path / "a.json").write_text(json.dumps(content))
         assert open_source(path).columns == ["case.serial"]
         assert serials(path, column="serial") == [30, 60]
+    path.write_text(json.dumps({"lost": [{"id": 7}], "seen": rows}))
+    with pytest.raises(hc.Question, match="several arrays") as asked:
+        serials(path)
+    assert [serials(path, **each.options) for each in asked.value.choices] == [[7], [30, 60]]

@@ -5,8 +5,7 @@ import shutil
 import signal
 import tempfile
 import threading
-import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from io import UnsupportedOperation
@@ -18,66 +17,46 @@ from headcount._core.errors import InputError
 # These end Python without running its exit handlers.
 _SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
-# By process, since a forked worker must not remove what its parent still reads.
-_temporary: dict[int, set[Path]] = {}
+_TOKEN = os.urandom(8).hex()
 _outputs: ContextVar[tuple[Path, ...]] = ContextVar("outputs", default=())
 
 
 class Scratch:
-    """A private folder, made when first needed, and removed when this is closed or collected."""
+    """A private folder, made when first needed.
+
+    It is removed when this is closed or collected, or when the process ends, even by a signal.
+    """
 
     def __init__(self) -> None:
-        self._folder: Path | None = None
+        self._folder: str | None = None
+        self.close: Callable[[], object] = lambda: None
 
     def path(self) -> Path:
         """Return an unused path in the folder."""
-        if self._folder is None:
-            # It is listed before it exists, so that no signal can come between.
-            name = f"headcount-{os.urandom(8).hex()}"
-            self._folder = remove_at_exit(Path(tempfile.gettempdir(), name))
-            weakref.finalize(self, _remove, self._folder)
-            self._folder.mkdir(mode=0o700)
-        return self._folder / os.urandom(8).hex()
+        from multiprocessing.util import Finalize
 
-    def close(self) -> None:
-        """Remove the folder now."""
-        if self._folder:
-            _remove(self._folder)
-        self._folder = None
-
-
-def remove_at_exit(path: Path) -> Path:
-    """Have a file or folder removed when this process ends, even by a signal, and return it."""
-    from multiprocessing.util import Finalize
-
-    if os.getpid() not in _temporary:
-        # Unlike atexit, this also runs when a worker of multiprocessing ends.
-        Finalize(None, _remove_all, exitpriority=0)
-    if threading.current_thread() is threading.main_thread():
-        for number in _SIGNALS:
-            if signal.getsignal(number) is signal.SIG_DFL:
-                signal.signal(number, clean_up_and_end)
-    _temporary.setdefault(os.getpid(), set()).add(path)
-    return path
+        if self._folder is None or not Path(self._folder).exists():
+            for number in _SIGNALS if threading.current_thread() is threading.main_thread() else ():
+                if signal.getsignal(number) is signal.SIG_DFL:
+                    signal.signal(number, clean_up_and_end)
+            self._folder = tempfile.mkdtemp(prefix=_own_prefix())
+            # Unlike weakref's finalizer, this runs when a worker of multiprocessing ends, and it
+            # does not let a forked one remove what its parent still reads.
+            self.close = Finalize(self, shutil.rmtree, (self._folder, True), exitpriority=0)
+        return Path(self._folder, os.urandom(8).hex())
 
 
 def clean_up_and_end(number: int, frame: object) -> None:
     """Handle a signal. Raising SystemExit instead would leave a DuckDB query running."""
-    _remove_all()
+    for folder in Path(tempfile.tempdir).glob(f"{_own_prefix()}*") if tempfile.tempdir else ():
+        shutil.rmtree(folder, ignore_errors=True)
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
 
 
-def _remove(path: Path) -> None:
-    if path in (own := _temporary.get(os.getpid(), set())):
-        with suppress(OSError):
-            (shutil.rmtree if path.is_dir() else Path.unlink)(path)
-        own.discard(path)
-
-
-def _remove_all() -> None:
-    for path in list(_temporary.get(os.getpid(), ())):
-        _remove(path)
+def _own_prefix() -> str:
+    """Tell this process's folders from a fork's, and from those of its number in a container."""
+    return f"headcount-{_TOKEN}-{os.getpid()}-"
 
 
 @contextmanager

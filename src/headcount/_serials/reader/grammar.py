@@ -6,6 +6,7 @@ Which number is the counter is a question about the whole column, which `notatio
 import re
 import unicodedata
 from collections.abc import Sequence
+from string import digits
 from typing import NamedTuple
 
 from headcount._core.questions import Choice
@@ -165,10 +166,10 @@ def normalised(text: str) -> str:
     return emphasis[2] if emphasis else text
 
 
-def usual(text: str) -> Parts | None:
-    """Cut `text` if it is only a prefix and digits."""
+def usual(text: str) -> tuple[str, int] | None:
+    """Return the prefix and the counter of `text`, if it has nothing else."""
     if (found := _USUAL.fullmatch(text)) and (prefix := found[1].upper()) not in RESERVED_WORDS:
-        return Parts([prefix, found[2], ""])
+        return prefix, int(found[2])
     return None
 
 
@@ -197,8 +198,8 @@ def split(text: str, masks: Masks, *, vins: bool = False) -> Parts:
     >>> split("412/2024", Masks()).numbers
     ['412', '2024']
     """
-    if not vins and (parts := usual(text)):
-        return parts
+    if not vins and (cut := usual(text)):
+        return Parts([cut[0], text[len(text.rstrip(digits)) :], ""])
     text, remark = _without_remark(text)
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
@@ -232,9 +233,9 @@ def _without_remark(text: str) -> tuple[str, str]:
         return text, ""
     serial, remark = found.groups()
     # A year may stand in a remark, but a number longer than the serial may be the true serial.
-    digits = sum(character.isdigit() or character in "xX*" for character in serial)
-    evident = digits > 3 and remark.lstrip().startswith(("(", "["))
-    if not evident and re.search(rf"\d{{{max(4, digits) + 1}}}", remark):
+    length = sum(character.isdigit() or character in "xX*" for character in serial)
+    evident = length > 3 and remark.lstrip().startswith(("(", "["))
+    if not evident and re.search(rf"\d{{{max(4, length) + 1}}}", remark):
         return text, ""
     if re.search(_DOUBT, remark.upper()):
         raise UnreadableError(_IN_DOUBT)

@@ -99,16 +99,18 @@ class Notation:
         return read._replace(notes=[*example, *_departures(texts, found, rows, base), *notes])
 
     def _read_plain(self, cells: Sequence[Any], read: Readings) -> Iterator[tuple[int, Any]]:
-        """Read numbers and text of the plain shape at once, and yield the other cells."""
+        """Read numbers and text that needs only cutting at once, and yield the other cells."""
         plain = self.plain if len(cells) > _FEW else None
+        labels, serials = read.labels, read.serials
+        has_no_code = self._inferred and not self._inferred.has_code
         for index, cell in enumerate(cells):
             if isinstance(cell, str):
-                if plain and (cut := plain.cut(cell)):
-                    read.labels[index], read.serials[index] = cut
+                if cut := (plain and plain.cut(cell)) or (has_no_code and grammar.usual(cell)):
+                    labels[index], serials[index] = cut
                     continue
             elif self.form.pattern is None and not is_blank(cell):
                 with suppress(UnreadableError):
-                    read.serials[index] = _whole(cell)
+                    serials[index] = _whole(cell)
                     continue
             yield index, cell
 

@@ -210,14 +210,14 @@ def _plain_series(cells: Any) -> ReadSerials | None:
     """Convert `cells` in one go if all are the same prefix and digits, as most text is."""
     if set(map(type, cells)) != {str} or not (first := usual(cells[0])) or VIN.fullmatch(cells[0]):
         return None
-    head = cells[0].removesuffix(first.numbers[0])
+    head = cells[0].rstrip("0123456789")
     digits = [cell[len(head) :] if cell.startswith(head) else "" for cell in cells]
     if not (all(map(str.isdecimal, digits)) and max(map(len, digits)) <= 18):
         return None
     survey = digits[:SURVEYED]
     if not "".join(digits).isascii() or find_code(survey) or has_steady_digits(survey):
         return None
-    return ReadSerials(np.array(digits, dtype=np.int64), names=first.pieces[:1])
+    return ReadSerials(np.array(digits, dtype=np.int64), names=[first[0]])
 
 
 def _plain_numbers(cells: Any) -> Ints | None:

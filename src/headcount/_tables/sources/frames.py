@@ -81,24 +81,33 @@ def open_frame(
     table: Any, name: str, options: ReadOptions, scratch: Scratch | None = None
 ) -> Source:
     """Open a frame. If it has rows to skip, totals or notes, it is read as a dict would be."""
-    frame = _as_frame(table)
+    frame, skips = _as_frame(table), options.get("skip_rows")
     source = FrameSource(frame.lazy(), name, options, scratch)
-    if options.get("skip_rows"):
+    if skips:
         source.check_size(MAX_FETCHED_ROWS)
-        return open_dict(to_lists(source.frame()), name, options)
-    if frame.implementation.is_spark_like():  # Its rows have no order.
-        return source
-    columns = source.sample
-    if len(head := _records(columns)) == SAMPLE_ROWS:
+    if skips or _is_doubtful(frame, source):
+        sheet = _sheet(to_lists(source.frame()), name, options)
+        if skips or sheet.suspects:
+            return Source(name, lambda: [sheet], options)
+    return source
+
+
+def _is_doubtful(frame: Any, source: Source) -> bool:
+    """Tell from the ends of a frame that is ordered and not huge if it may have totals or notes."""
+    import narwhals as nw
+
+    if frame.implementation.is_spark_like():
+        return False
+    head, tail, native = _records(source.sample), [], frame.to_native()
+    if len(head) == SAMPLE_ROWS:
         if (rows := source.count(MAX_FETCHED_ROWS)) == MAX_FETCHED_ROWS:
-            return source
-        head, tail = ([row for row in part if any(row[1])] for part in (head, _tail(frame, rows)))
-        if not (tail and is_doubtful(head, tail)):
-            return source
-        columns = to_lists(source.frame())
-    if not (sheet := _sheet(columns, name, options)).suspects:
-        return source
-    return Source(name, lambda: [sheet], options)
+            return False
+        start = rows - TAIL_ROWS
+        # Narwhals has no tail for a lazy frame.
+        end = native.limit(TAIL_ROWS, start) if frame.implementation.is_duckdb() else native[start:]
+        tail = _records(to_lists(nw.from_native(end).lazy()))
+    head, tail = ([row for row in part if any(row[1])] for part in (head, tail))
+    return bool(head) and is_doubtful(head, tail)
 
 
 def open_parquet(paths: list[Path], name: str, options: ReadOptions, scratch: Scratch) -> Source:
@@ -139,19 +148,6 @@ def _sheet(columns: Mapping[Any, Any], name: str, options: ReadOptions) -> Sheet
     records = _records(columns)
     header = Header(column_names([str(each) for each in columns], len(columns)), 0)
     return make_sheet(name, lambda: records, options, header, records[-TAIL_ROWS:])
-
-
-def _tail(frame: Any, rows: int) -> list[Record]:
-    """Return the last of a frame's `rows` rows. Narwhals has no tail for a lazy frame."""
-    import narwhals as nw
-
-    if isinstance(frame, nw.DataFrame):
-        end = frame.tail(TAIL_ROWS)
-    elif frame.implementation.is_duckdb():
-        end = nw.from_native(frame.to_native().limit(TAIL_ROWS, rows - TAIL_ROWS))
-    else:
-        end = nw.from_native(frame.to_native().tail(TAIL_ROWS))
-    return _records(to_lists(end.lazy()))
 
 
 def _cleaned(frame: LazyFrame[Any]) -> dict[str, list[Any]]:

@@ -38,7 +38,7 @@ def json_sheet(file: File, options: ReadOptions, scratch: Scratch) -> Sheet:
 
 def _small(file: File) -> list[Any] | None:
     """Return the values of a file that is small and valid."""
-    if file.size >= base.LARGE_BYTES:
+    if file.size >= base.LARGE_BYTES / 4:  # Python is that much slower on JSON than on CSV.
         return None
     text = file.path.read_text("utf-8-sig")
     for array in text, "[" + ",".join(filter(str.strip, text.split("\n"))) + "]":
