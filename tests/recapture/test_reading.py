@@ -217,6 +217,7 @@ def test_a_negative_count_in_mark_is_a_loss_on_capture(form):
     [
         ("month,day", ["6,30", "7,1", "7,2"]),
         ("month,day", ["June,3", "July,1", "July,3"]),
+        ("month,night", ["6,30", "7,1", "7,2"]),
         ("day,month", ["31,12", "1,1", "2,1"]),
         ("year,month,day", ["2025,6,30", "2025,7,1", "2025,7,2"]),
     ],

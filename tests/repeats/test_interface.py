@@ -368,6 +368,7 @@ def test_a_height_after_the_counts_of_a_matrix_is_asked_about():
     ("text", "options"),
     [
         ("species,caught\n" + COUNTS, {"column": "species"}),
+        ("species,caught\nwren,1\njay,1\nrook,1\ntit,1\nowl,2\nkite,2\nwren,3\n", {}),
         ("species,caught\nwren,2\nowl,2\nwren,2\njay,1\nrook,1\ntit,1\nkite,2\n", {}),
         ("species," + SITES.replace("marsh,wood", "N,S").replace("2,\n", "2,0\n"), {}),
     ],
@@ -379,9 +380,15 @@ def test_numbers_that_may_be_counts_are_asked_about(table, text, options):
     assert first.frequencies == FREQUENCIES
 
 
+def test_large_numbers_beside_the_kinds_of_each_site_are_asked_about(table):
+    path = table("site,species,reads\na,wren,41\na,owl,97\nb,wren,16\nb,jay,30\n")
+    _, first = next(answers(hc.Repeats.from_file, path, column="species"))
+    assert first.frequencies == {30: 1, 57: 1, 97: 1}
+
+
 def test_the_usual_numbers_of_a_log_need_no_question(table):
     rows = (f"{1 + at // 4},{at % 5},{200 + 7 * at % 5},{n}\n" for at, n in enumerate(ITEMS))
-    path = table("chapter,hour,status,bird\n" + "".join(rows))
+    path = table("week,hour,status,bird\n" + "".join(rows))
     assert hc.Repeats.from_file(path, column="bird").frequencies == FREQUENCIES
 
 

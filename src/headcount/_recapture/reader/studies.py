@@ -35,7 +35,7 @@ SEASON_NAME = "sess(ion)?|year|yr|season|period"
 SITE_NAME = (
     f"(site|station|reach|stream|river|lake|pond|plot|species|group)(id|name)?|{SEASON_NAME}"
 )
-_DATE_PARTS = "day", "month", "year|yr"
+_DATE_PARTS = "day|night|date", "month", "year|yr"
 _MOST_CHOICES = 20
 
 
@@ -148,7 +148,8 @@ class CatchTable(Generic[Study]):
         self.free = [name for name in self._columns if name not in self.by]
         # Beside a month, the numbers of a day are read as part of a date.
         self._day, self._month, self._year = (self.named(at) or "" for at in _DATE_PARTS)
-        self._dated = self._day and self._month and are_counts(filled(self.source, self._day))
+        days = filled(self.source, self._day) if self._day and self._month else []
+        self._dated = bool(days) and all(read_count(day) in range(1, 32) for day in days)
         self.use(self._month if self._dated else None)
 
     def _label(self, name: str) -> str:

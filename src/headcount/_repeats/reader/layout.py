@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple, TypedDict
 
 from headcount._core.errors import InputError
@@ -75,11 +76,11 @@ def _are_ids(cells: list[Any]) -> bool:
     return 10 * sum(count < 10 for count in counts) < len(counts) and not ranked
 
 
-def _may_count(column: str, cells: list[Any]) -> bool:
-    """Tell whether numbers may be counts: some are small, and they do not just rise with time."""
+def _may_count(cells: list[Any], alone: bool) -> bool:
+    """Tell whether numbers may be counts of kinds. Unless they are `alone`, many must be 1 or 2."""
     counts = [read_mark(cell) or 0 for cell in cells]
-    steady = counts == sorted(counts)
-    return not (named(_DESCRIPTIVE, [column]) or _are_ids(cells) or steady)
+    few = counts.count(1) + counts.count(2)
+    return len(set(counts)) > 1 and (not _are_ids(cells) if alone else 4 * few > len(counts))
 
 
 def _rise_from_few(cells: list[Any]) -> bool:
@@ -140,30 +141,40 @@ def find_layout(source: Source, free: list[str], column: str | None, count: str 
     # Beside kinds that recur, a column n that numbers the rows holds no counts.
     others = [name for name in numeric if name not in labels]
     others = [name for name in others if listed or not (labels and numbers_rows(cells[name]))]
-    rivals = [name for name in others if _may_count(name, cells[name])]
+    unexplained = [name for name in others if not named(_DESCRIPTIVE, [name])]
     if (counts := [count] if count else named(_COUNT, others)) and (labels or len(free) == 1):
-        # A site may be called N, so a name proves nothing beside other numbers like its own.
-        if _are_ids(cells[counts[0]]):
-            rivals = [name for name in others if not named(_DESCRIPTIVE, [name])]
-        if count or {*rivals} <= {*counts}:
+        # A site may be called N, so that name proves nothing beside other numbers.
+        if count or not (named("n", counts) and {*unexplained} - {*counts}):
             return "counts"
     # Kinds recur, as items do. The first rows of a long log may well be all different.
     elif labels and (not listed or (column and source.large and len(cells[column]) == SAMPLE_ROWS)):
-        others = rivals
+        once = not listed and _once_at_each_site(source, labels[0], free)
+        others = [at for at in unexplained if once or _may_count(cells[at], not unexplained[1:])]
     if not others:
         return "items"
+    raise _which_layout(source, {name: cells[name] for name in others}, bool(labels))
+
+
+def _once_at_each_site(source: Source, kind: str, free: list[str]) -> bool:
+    """Tell whether the first rows list the kinds of some sites or groups, each just once."""
+    names = [each for each in source.columns if each not in free] + named(SITE, free)
+    sites = list(zip(*(source.sample[name] for name in names), strict=True))
+    return len(set(sites)) < len(sites) == len(set(zip(sites, source.sample[kind], strict=False)))
+
+
+def _which_layout(source: Source, numbers: dict[str, list[Any]], labelled: bool) -> Question:
+    """Return the question of what these columns hold, with the likeliest layout first."""
+    first, *rest = numbers.values()
     # A first column that rises from 1 gives the times seen, or numbers the rows of a matrix.
-    rises = not labels and _rise_from_few(cells[others[0]])
-    ticks = all(
-        (read_mark(cell) or 0) <= 1 for name in others[not labels :] for cell in cells[name]
-    )
+    rises = not labelled and _rise_from_few(first)
+    ticks = all((read_mark(cell) or 0) <= 1 for cell in chain(first * labelled, *rest))
     wide = ["incidence", "matrix"] if ticks else ["matrix", "incidence"]
-    wide *= len(others) > 1 + rises
-    histogram = ["frequencies"] * bool(others[1:] and not labels)
+    wide *= len(rest) > rises
+    histogram = ["frequencies"] * bool(rest and not labelled)
     layouts = [*(histogram + wide if rises and not ticks else wide + histogram), "counts", "items"]
-    raise Question(
-        f"The numbers under {names_listed(others)} in {source.name} can be read in several ways. "
-        "What do they say?",
+    return Question(
+        f"The numbers under {names_listed([*numbers])} in {source.name} can be read in several "
+        "ways. What do they say?",
         [Choice(_MEANINGS[each], {"layout": each}) for each in layouts],
     )
 
