@@ -30,7 +30,7 @@ def show_counters():
     }
     for name, kind in kinds.items():
         job = partial(tables.counters, kind, rng, prefixes=kind is tables.batches)
-        found = np.mean([job() for _ in range(2 * TABLES)], axis=0)
+        found = np.mean([job() for _ in range(4 * TABLES)], axis=0)
         show(f"{name}: total ({found[-1]:.0%} ask)", found)
         show(f"{name}: rows", found[4:])
 
@@ -92,7 +92,7 @@ def show_simulated():
     cases["200 groups of 1"] = tables.SIZES["log-normal, narrow"], 200, 1
     cases["3 groups of 3"] = lambda rng, count: rng.lognormal(7, 0.5, count), 3, 3
     for name, (draw, count, seen) in cases.items():
-        draws = [np.ceil(draw(rng, count)).astype(int) for _ in range(TABLES + 240 // count)]
+        draws = [np.ceil(draw(rng, count)).astype(int) for _ in range(3 * TABLES)]
         found = [tables.of_count(tables.pool_of(rng, n, seen).total(), n.sum()) for n in draws]
         show(f"The total of {name}", np.mean(found, axis=0))
     for name, curve in tables.TRENDS.items():

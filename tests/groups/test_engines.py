@@ -1,6 +1,7 @@
 """The same table from every engine, and summaries that match a plain loop."""
 
 import math
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -113,6 +114,24 @@ def test_a_small_file_starts_no_engine(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
     assert done.stdout.strip() == "set()", done.stderr
+
+
+@pytest.mark.parametrize("skip", [False, True])
+@pytest.mark.parametrize("odd", ["A9xx", "Edited 24", "60", "torn", "A" + "9" * 20])
+def test_python_and_the_engine_agree_on_untidy_cells(odd, skip):
+    data = {
+        "shop": ["North", "north ", "North", "North", "South", "South", None, "South"],
+        "serial": ["A30", "a-90 (boxed)", odd, "A1xx", "A45", "A700", "A8", None],
+    }
+
+    def outcome(table):
+        try:
+            result = hc.estimate_groups(table, by="shop", skip_unreadable=skip)
+        except hc.InputError as error:
+            return re.sub(r"row \d", "", str(error))
+        return list(result), result.remarks, result.evidence.groups.row_counts
+
+    assert outcome(data) == outcome(pl.DataFrame(data))
 
 
 def test_nan_and_null_are_one_blank_label():

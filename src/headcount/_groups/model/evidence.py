@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from headcount._core.arrays import Bools, Ints
+from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
 from headcount._core.wording import counted, listed, number
@@ -16,7 +17,6 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._groups.model.numbering import Stated, learn
 from headcount._groups.model.pooling.summaries import LEVELS, Summaries, Tabulated, interpolated
 from headcount._groups.model.priors import NEGLIGIBLE
-from headcount._groups.model.spacings import GroupedSerials
 from headcount._serials.api.serials import Serials
 from headcount._serials.model import pretest
 from headcount._serials.model.mixture import Mixture
@@ -34,6 +34,50 @@ _BLOCK = 16_384
 """The pretest is twice as fast while its intermediate arrays stay in the cache."""
 _GOLDEN = 0.618034
 """Its multiples spread evenly over any range."""
+
+
+class Spacings(NamedTuple):
+    """What the numbering needs to know of each group's distinct serials, one entry a group."""
+
+    seen: Ints
+    lowest: Ints
+    highest: Ints
+    widest: Ints
+    """The widest gap. Like `log_gaps`, it is 0 for a lone serial."""
+    log_gaps: Floats
+    """The sum of the gaps' natural logarithms."""
+
+    @property
+    def divisor(self) -> Ints:
+        """A multiple of the gaps' greatest common divisor, which no engine has as an aggregate."""
+        divisor: Ints = np.gcd(self.highest - self.lowest, self.widest)
+        return divisor
+
+    def take(self, groups: Ints | Bools | slice) -> Spacings:
+        """Return the entries of some `groups`."""
+        return Spacings._make(column[groups] for column in self)
+
+
+class RowCounts(NamedTuple):
+    """How many rows of the data held a serial, a blank, or an unreadable value that was skipped."""
+
+    listed: int
+    blanks: int
+    skipped: int
+
+
+class GroupedSerials(Protocol):
+    """Groups that are known by their summaries, and whose rows cost a pass over the data."""
+
+    spacings: Spacings
+    series: NDArray[Any]
+    listed: Ints
+    row_counts: RowCounts
+
+    @property
+    def masked(self) -> Mapping[int, Ints]: ...
+    def off_step(self, step: int) -> Bools: ...
+    def serials(self, groups: Ints) -> list[Ints]: ...
 
 
 class GroupEvidence:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
+from headcount._core.spelling import option
 from headcount._distributions.base import Distribution
 from headcount._distributions.priors import PowerLaw
 from headcount._groups.model.pooling.summaries import Summaries, whole_counts
@@ -74,13 +75,19 @@ class Figures:
             try:
                 self.set(alike, combine(prior, (_likelihood(groups, alike[0], last=last),)))
             except InputError as error:
-                reasons |= dict.fromkeys(alike.tolist(), str(error))
+                blind = groups.draws[alike[0]] < groups.open_ends[alike[0]]
+                reasons |= dict.fromkeys(alike.tolist(), _no_size() if blind else str(error))
         return reasons
 
 
 def only(values: NDArray[Any], present: Bools) -> NDArray[Any]:
     """Mask the `values` that are not `present`."""
     return values if present.all() else np.ma.masked_array(values, ~present)
+
+
+def _no_size() -> str:
+    remedies = f"{option('first')} or {option('pool', True)}"
+    return f"One serial with an unknown start shows no size. Give {remedies}."
 
 
 def _likelihood(groups: Summaries, index: int, *, last: bool) -> Evidence:

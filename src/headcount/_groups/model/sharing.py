@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 import numpy as np
 
@@ -28,72 +27,93 @@ _MOST_WEIGHED = 2000
 """The evidence of a larger family is that of so many of its labels."""
 
 
-@dataclass(frozen=True)
 class Sharing:
-    """Rows that may share a counter: how probable that is, and how far the counter then ran."""
+    """Rows that may share a counter: how probable that is, and how far the counter then ran.
 
-    rows: Ints
-    probability: float
-    running: bool
-    """Whether its labels more probably follow each other than are mixed."""
-    counter: SerialPosterior
-    samples: Sequence[Ints]
-    """Each row's serials, as steps from the counter's origin."""
+    Attributes
+    ----------
+    running
+        Whether its labels more probably follow each other than are mixed.
+    """
 
-    def parts(self, count: Count) -> Callable[[int], Count]:
-        """Return a function from a place among the rows to its part of the counter's `count`."""
-        sizes, whole = [len(each) for each in self.samples], _draws(count)
-        seen = sum(sizes)
+    def __init__(
+        self,
+        evidence: GroupEvidence,
+        rows: Ints,
+        prior: Prior,
+        probability: float,
+        *,
+        running: bool,
+    ) -> None:
+        self.rows, self.probability, self.running = rows, probability, running
+        values = np.concatenate([evidence.fetched[row] for row in rows.tolist()])
+        masks = [ranges for row, ranges in evidence.groups.masked.items() if row in rows]
+        sample = Sample(values, beliefs=Beliefs(origin=(origin := evidence.origin(rows))))
+        sample = sample._replace(masked=np.concatenate([sample.masked, *masks]))
+        self.counter = SerialPosterior.of(prior, (evidence.stated.serials(sample),))
+        step = self.counter.numbering.step if self.counter.numbering else 1
+        self._samples = [(each - origin) // step for each in evidence.distinct(rows)]
+        self._seen = sum(map(len, self._samples))
+        self._draws, self._shares = cache(self._draw), cache(self._share)
 
-        @cache
-        def share(own: int) -> Count:
-            """Divide what was not seen, with a uniform prior on the labels' shares."""
-            rng = np.random.default_rng(0)
-            shares = rng.beta(own + 1, seen - own + len(sizes) - 1, DRAWS)
-            unseen = (whole - seen).clip(0, 2.0**62).astype(np.int64)
-            return from_draws(own, None, rng.binomial(unseen, shares).astype(float))
+    def total(self, apart: Callable[[], Count], *, in_use: bool) -> Count:
+        """Return the sum of the rows, given what it is if they are `apart`."""
+        return _either(self.probability, lambda: self._whole(in_use), apart)
 
-        def part(place: int) -> Count:
-            if not self.running or len(sizes) > MOST_GROUPS:
-                return share(sizes[place])
+    def part(self, row: int, apart: Callable[[], Count], *, in_use: bool) -> Count:
+        """Return one row's count, given what it is on a counter of its own."""
+
+        def shared() -> Count:
+            place = int(np.searchsorted(self.rows, row))
+            seen = len(self._samples[place])
+            if not self.running or len(self.rows) > MOST_GROUPS:
+                return self._shares(seen, in_use)
             least, excess = self._stretch(place)
-            if count is self.counter:
+            if not in_use:
                 return from_draws(least, None, excess)
-            thinned = (least + excess) * whole / self._issued
-            return from_draws(sizes[place], None, thinned - sizes[place])
+            thinned = (least + excess) * self._draws(True) / self._draws(False)
+            return from_draws(seen, None, thinned - seen)
 
-        return part
+        # To mix each of very many rows would take long, so those follow the likelier reading.
+        many = len(self.rows) > FIRST_ROWS
+        return _either(round(self.probability) if many else self.probability, shared, apart)
 
-    @cached_property
-    def _issued(self) -> Floats:
-        return _draws(self.counter)
+    def _whole(self, in_use: bool) -> Count:
+        return self.counter.in_use if in_use else self.counter
+
+    def _draw(self, in_use: bool) -> Floats:
+        """Return evenly spread values of the counter, in rising order."""
+        levels = STRATA[np.r_[0:8, 8 : DRAWS - 8 : 32, DRAWS - 8 : DRAWS]]
+        quantiles = np.asarray(self._whole(in_use).ppf(levels), dtype=np.float64)
+        return np.asarray(np.interp(STRATA, levels, quantiles))
+
+    def _share(self, seen: int, in_use: bool) -> Count:
+        """Divide what was not seen, with a uniform prior on the labels' shares."""
+        rng = np.random.default_rng(0)
+        shares = rng.beta(seen + 1, self._seen - seen + len(self.rows) - 1, DRAWS)
+        unseen = (self._draws(in_use) - self._seen).clip(0, 2.0**62).astype(np.int64)
+        return from_draws(seen, None, rng.binomial(unseen, shares).astype(float))
 
     def _stretch(self, place: int) -> tuple[int, Floats]:
         """Draw the length of a label's stretch, which ends anywhere before the next serial."""
-        middles = [(each[len(each) // 2], at) for at, each in enumerate(self.samples)]
+        middles = [(each[len(each) // 2], at) for at, each in enumerate(self._samples)]
         start = sum(
-            len(self.samples[at]) for middle, at in middles if (middle, at) < middles[place]
+            len(self._samples[at]) for middle, at in middles if (middle, at) < middles[place]
         )
-        stop, serials = start + len(self.samples[place]), np.sort(np.concatenate(self.samples))
+        stop, serials = start + len(self._samples[place]), np.sort(np.concatenate(self._samples))
         gaps, (u, v) = np.diff(serials) - 1, np.random.default_rng(0).random((2, DRAWS))
         # What lies beyond all serials reaches down to the origin, if it is enough for that.
-        beyond = np.maximum(self._issued - float(serials[-1] - serials[0] + 1), 0)
+        beyond = np.maximum(self._draws(False) - float(serials[-1] - serials[0] + 1), 0)
         lead = np.where((beyond >= serials[0]) & (serials[0] >= 0), serials[0], u * beyond)
         below = u * gaps[start - 1] if start else lead
         above = v * gaps[stop - 1] if stop < len(serials) else beyond - lead
         return int(serials[stop - 1] - serials[start]) + 1, below + above
 
 
-def either(probability: float, shared: Callable[[], Count], apart: Callable[[], Count]) -> Count:
+def _either(probability: float, shared: Callable[[], Count], apart: Callable[[], Count]) -> Count:
     """Allow for one counter, with this `probability`, and for a counter each."""
     cases = [(probability, shared), (1 - probability, apart)]
     return mix_counts(*zip(*((weight, count()) for weight, count in cases if weight), strict=True))
-
-
-def _draws(count: Count) -> Floats:
-    """Return evenly spread values of `count`, in rising order."""
-    levels = STRATA[np.r_[0:8, 8 : DRAWS - 8 : 32, DRAWS - 8 : DRAWS]]
-    return np.asarray(np.interp(STRATA, levels, np.asarray(count.ppf(levels), dtype=np.float64)))
 
 
 def may_share(evidence: GroupEvidence, families: list[Ints], *, mixable: bool) -> bool | None:
@@ -124,20 +144,12 @@ def find_sharings(
             favoured = [each for each in tried if _favour_one(each[1])]
         found += favoured or [(rows, chances)] * (stated or _favour_one(chances))
     for rows, (separate, mixed, running) in found:
-        values = np.concatenate([evidence.fetched[row] for row in rows.tolist()])
-        masks = [ranges for row, ranges in evidence.groups.masked.items() if row in rows]
-        sample = Sample(values, beliefs=Beliefs(origin=(origin := evidence.origin(rows))))
-        sample = sample._replace(masked=np.concatenate([sample.masked, *masks]))
+        probability = 1.0 if stated or separate < NEGLIGIBLE else 1 - float(separate)
         try:
-            counter = SerialPosterior.of(prior, (evidence.stated.serials(sample),))
-        except InputError:
+            yield Sharing(evidence, rows, prior, probability, running=bool(running > mixed))
+        except InputError:  # The prior rules it out.
             if stated:
                 raise
-            continue  # The prior rules it out.
-        step = counter.numbering.step if counter.numbering else 1
-        samples = [(each - origin) // step for each in evidence.distinct(rows)]
-        probability = 1.0 if stated or separate < NEGLIGIBLE else 1 - float(separate)
-        yield Sharing(rows, probability, bool(running > mixed), counter, samples)
 
 
 def _favour_one(chances: Floats) -> bool:

@@ -13,15 +13,14 @@ from headcount._core.arrays import Bools, Floats, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
 from headcount._core.results import Columns, Table
-from headcount._core.spelling import option
 from headcount._core.wording import counted, number
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._distributions.sums import add_counts
-from headcount._groups.model.evidence import FIRST_ROWS, MOST_GROUPS, GroupEvidence
+from headcount._groups.model.evidence import MOST_GROUPS, GroupEvidence
 from headcount._groups.model.pooling import Pool, Summaries, Tabulated
 from headcount._groups.model.pooling.total import STRATA
 from headcount._groups.model.rows import Figures, only
-from headcount._groups.model.sharing import Count, Sharing, either, find_sharings, may_share
+from headcount._groups.model.sharing import Count, Sharing, find_sharings, may_share
 from headcount._inference.evidence import Account
 from headcount._inference.groups import Groups
 from headcount._inference.posterior import Prior
@@ -89,10 +88,7 @@ class SerialGroups(Groups[Count]):
         self.pooled = pool and len(self._pool_rows) > 1
         figures = self._estimate(prob)
         self.sharings = self._sharings(list(labels.values()), pool)
-        self.shared = {
-            row: at for at, each in enumerate(self.sharings) for row in each.rows.tolist()
-        }
-        self._parts: dict[tuple[int, bool], Callable[[int], Count]] = {}
+        self.shared = {row: each for each in self.sharings for row in each.rows.tolist()}
         for index in self.shared:
             figures.set([index], self.count_of(index))
         self.notes = dict(sorted((self.notes | self.reasons).items()))
@@ -166,15 +162,8 @@ class SerialGroups(Groups[Count]):
 
     def count_of(self, row: int, *, in_use: bool = False) -> Count:
         """Return the count of one row, allowing for a counter that it may share."""
-        if (at := self.shared.get(row)) is None:
-            return self._own(row, in_use=in_use)
-        sharing = self.sharings[at]
-        if (at, in_use) not in self._parts:
-            self._parts[at, in_use] = sharing.parts(_of(sharing.counter, in_use=in_use))
-        part = partial(self._parts[at, in_use], int(np.searchsorted(sharing.rows, row)))
-        # To mix each of very many rows would take long, so those follow the likelier reading.
-        chance = round(sharing.probability, None if len(sharing.rows) > FIRST_ROWS else 15)
-        return either(chance, part, partial(self._own, row, in_use=in_use))
+        own = partial(self._own, row, in_use=in_use)
+        return self.shared[row].part(row, own, in_use=in_use) if row in self.shared else own()
 
     def sum_of(self, rows: Ints | None = None, *, in_use: bool = False) -> Count:
         """Return the sum of some `rows` or all, in which a counter that they share counts once."""
@@ -182,9 +171,8 @@ class SerialGroups(Groups[Count]):
         for sharing in self.sharings:
             inside = np.isin(rows, sharing.rows)
             if inside.sum() == len(sharing.rows):
-                shared = partial(_of, sharing.counter, in_use=in_use)
                 apart = partial(self._separate, sharing.rows, in_use=in_use)
-                terms.append(either(sharing.probability, shared, apart))
+                terms.append(sharing.total(apart, in_use=in_use))
             else:
                 terms += (self.count_of(row, in_use=in_use) for row in rows[inside].tolist())
             rows = rows[~inside]
@@ -236,7 +224,8 @@ class SerialGroups(Groups[Count]):
         """Return the posterior of a group on a counter of its own."""
         place = int(np.searchsorted(self._pool_rows, row))
         prior = self.pool.prior(place) if self.pooled else self.prior
-        return _of(SerialPosterior.of(prior, (self.evidence.sample(row),)), in_use=in_use)
+        posterior = SerialPosterior.of(prior, (self.evidence.sample(row),))
+        return posterior.in_use if in_use else posterior
 
     def _separate(self, rows: Ints, *, in_use: bool) -> Count:
         """Add groups with counters of their own. In use, they all have one share."""
@@ -278,14 +267,9 @@ class SerialGroups(Groups[Count]):
         if self.pooled:
             figures.fill(rows, *(column[: len(rows)] for column in self.pool.rows(prob)))
         else:
-            plain, summaries = rows[~evidence.averaged[rows]], evidence.summaries
-            reasons = figures.set_plain(plain, summaries, self.prior, last=evidence.last)
-            self.reasons |= reasons | dict.fromkeys(
-                np.intersect1d([*reasons], np.flatnonzero(summaries.gaps == 0))
-                .astype(int)
-                .tolist(),
-                "One serial with an unknown start shows no size. "
-                f"Give {option('first')} or {option('pool', True)}.",
+            plain = rows[~evidence.averaged[rows]]
+            self.reasons |= figures.set_plain(
+                plain, evidence.summaries, self.prior, last=evidence.last
             )
         for index in self.fill(figures, rows[evidence.averaged[rows]], Weighed.issued):
             try:
@@ -393,10 +377,6 @@ class Subtotals(Groups[Count]):
             prob=groups.prob,
             reasons=dict.fromkeys(np.flatnonzero(~present).tolist(), reason),
         )
-
-
-def _of(posterior: SerialPosterior, *, in_use: bool) -> SerialPosterior:
-    return posterior.in_use if in_use else posterior
 
 
 def _rows_by_label(columns: Sequence[NDArray[Any]], count: int) -> list[Ints]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import InputError
 from headcount._core.progress import progress
-from headcount._groups.model.spacings import RowCounts, Spacings
+from headcount._groups.model.evidence import RowCounts, Spacings
 from headcount._groups.reader.labels import MOST_TYPED, group_months, ranks, typed
 from headcount._groups.reader.memory import Arrays, MemoryRows, read_cells
 from headcount._serials.reader.formats import SerialFormat
