@@ -78,6 +78,7 @@ FILES = {
     "MySQL": "+------+\n| tank |\n+------+\n|   30 |\n| 1204 |\n|  600 |\n+------+\n",
     "spaces": "# seen in 1944\n# serial crew town\n30 5 A\n1204  4 B\n600 5 C\n",
     "units": TABLE.replace("town\n", "town\n-,(nearest)\n"),
+    "a currency among the units": "tank,paid\n-,$\n30,1.5\n1204,2.5\n600,9.99\n",
     "JSON with a last comma": '{"tank": 30,}\n{"tank": 1204}\n{"tank": 600}\n',
     "byte order mark, no header": "\ufeff30,Zürich\n1204,Köln\n600,Genève\n",
     "byte order mark, quoted title": '\ufeff"Tanks\nseen",\n' + TABLE,

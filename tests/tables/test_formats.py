@@ -118,6 +118,21 @@ def test_a_strict_workbook_from_elsewhere_has_months():
     assert sample["date"] == [f"2024-{month:02}" for month in range(1, 9)]
 
 
+@pytest.mark.parametrize("name", ["looks.ods", "looks.xlsx"])
+def test_what_libreoffice_saves_is_read_as_it_looks(name):
+    assert open_source(FILES / name, hidden_rows="skip").sample == {
+        "model": ["Pro", "Pro", "Mini"],
+        "serial": ["A-0030", "A-0060", "A-0412"],
+        "built": ["2025-03", "2025-04", "2025-06"],
+        "sold": ["2025-03-25", "2025-04-02", "2025-07-01"],
+    }
+
+
+def test_merged_counts_in_an_old_workbook_count_once():
+    table = hc.proportion_groups(FILES / "merged_counts.xls")
+    assert (sum(table["successes"]), sum(table["trials"])) == (76, 1540)
+
+
 def test_the_answer_says_what_is_not_seen_in_an_old_workbook(tmp_path):
     for name, warned in ("xls", True), ("xlsx", False), ("ods", False):
         WRITERS[name](path := tmp_path / name)
@@ -165,9 +180,10 @@ def test_opendocument_is_read_as_it_looks():
     assert source.sample == {"model": ["Pro", "Pro"], "serial": ["A-0030", "A-0060"]}
 
 
-def test_a_locked_workbook_is_called_that():
+@pytest.mark.parametrize("name", ["locked.xlsx", "locked.xls", "locked.ods"])
+def test_a_locked_workbook_is_called_that(name):
     with pytest.raises(hc.InputError, match="locked with a password"):
-        hc.Serials.from_file(FILES / "locked.xlsx")
+        hc.Serials.from_file(FILES / name)
 
 
 @pytest.mark.parametrize("rows", [3, 300_000])

@@ -23,7 +23,7 @@ _NUMBERED_NAME = re.compile(
 # What tells a row of names from a row of headings above it.
 FIELD = re.compile("count|freq(uency)?|date|year|species|trials|catch", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-_UNIT = re.compile(r"-?|[(\[]\D*[)\]]")
+_UNIT = re.compile(r"[-$€£%]?|[(\[]\D*[)\]]")
 # A comment, a setting, a code fence or a sentence.
 _REMARK = re.compile(r"^[#`]|[:=]|\S +\S+ +\S")
 

@@ -31,8 +31,9 @@ from headcount._tables.sources.sheets import Sheet, header_of, make_sheet
 MAX_MEGABYTES = 100
 # A spreadsheet keeps 15 digits of a number, and turns the rest into zeros.
 _EXACT_BELOW = 1e15
-# The stream that holds a locked .xlsx file (MS-OFFCRYPTO).
-_LOCKED = "EncryptedPackage".encode("utf-16-le")
+# The stream that holds a locked .xlsx file (MS-OFFCRYPTO), and the records BOF and FilePass that
+# open a locked .xls file (MS-XLS).
+_LOCKED = "EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\0(?s:.{16}|.{20})\x2f\0"
 _FILLED_CELL = rb'<c r="([A-Z]+)(\d+)"([^>]*)(?<!/)>'
 _HIDDEN_ROW = rb'<row(?=[^>]* hidden="(?:1|true)")[^>]* r="(\d+)"'
 _UNCOMPUTED = rb'(<c r="\w+")(?![^>]* t="str")[^>]*><f\b([^>]*/>|[^<]*</f>)(<v ?/>|<v></v>)?</c>'
@@ -99,21 +100,21 @@ def _open(file: File) -> tuple[calamine.CalamineWorkbook, dict[str, Looks]]:
             f"{file.name} has {megabytes:,.0f} MB, but a workbook may have {MAX_MEGABYTES} at "
             "most. Save it as CSV or Parquet."
         )
-    if _LOCKED in (content := file.path.read_bytes()):
+    content = file.path.read_bytes()
+    archive = ZipFile(BytesIO(content)) if content.startswith(b"PK") else None
+    parts = {part: archive.read(part) for part in archive.namelist()} if archive else {}
+    manifest, looks = parts.get("META-INF/manifest.xml", b""), {}
+    if b"encryption-data" in manifest or (not archive and re.search(_LOCKED, content)):
         raise calamine.PasswordError
-    looks: dict[str, Looks] = {}
-    if content.startswith(b"PK"):
-        archive = ZipFile(BytesIO(content))
-        parts = {part: archive.read(part) for part in archive.namelist()}
-        if "xl/workbook.xml" in parts:
-            looks = _mend_xlsx(parts)
-            with ZipFile(mended := BytesIO(), "w") as archive:
-                for part in parts.items():
-                    archive.writestr(*part)
-            content = mended.getvalue()
-        elif "content.xml" in parts and b"encryption-data" not in parts["META-INF/manifest.xml"]:
-            tables = fromstring(parts["content.xml"]).iterfind(".//{*}table")
-            looks = {_own(table)["name"]: _ods_looks(table) for table in tables}
+    if "xl/workbook.xml" in parts:
+        looks = _mend_xlsx(parts)
+        with ZipFile(mended := BytesIO(), "w") as archive:
+            for part in parts.items():
+                archive.writestr(*part)
+        content = mended.getvalue()
+    elif "content.xml" in parts:
+        tables = fromstring(parts["content.xml"]).iterfind(".//{*}table")
+        looks = {_own(table)["name"]: _ods_looks(table) for table in tables}
     return calamine.CalamineWorkbook.from_filelike(BytesIO(content)), looks
 
 
@@ -160,9 +161,9 @@ def _cells(sheet: calamine.CalamineSheet, looks: Looks) -> tuple[list[list[str]]
             if any(cells) and column < len(cells):
                 # A number is a label, such as a year, only if it leads a row or its other numbers.
                 leads = not any(cells[:column]) or any(map(has_digit, cells[column:]))
-                if leads or not isinstance(values[top][column], float):
+                if leads or not isinstance(values[top][column], float | int):
                     cells[column] = rows[top][column]
-                elif not any(isinstance(each, float) for each in values[number - 1]):
+                elif not any(isinstance(each, float | int) for each in values[number - 1]):
                     merged.add(number)
     return rows, merged
 
@@ -184,9 +185,9 @@ def _ods_looks(table: Element) -> Looks:
     for row in table.iterfind(".//{*}table-row"):
         rows, column = range(top, top + int(_own(row).get("number-rows-repeated", 1))), 0
         for cell in row:
-            own, text = _own(cell), "".join(cell.itertext()).strip()
+            own = _own(cell)
             columns = range(column, column + int(own.get("number-columns-repeated", 1)))
-            if show := _ods_format(own, text):
+            if show := _ods_format(own, "".join(next(cell.iterfind("{*}p"), cell).itertext())):
                 formats |= dict.fromkeys(product(rows, columns), show)
             if spanned := int(own.get("number-rows-spanned", 0)):
                 merged.append(((top, column), (top + spanned - 1, column)))
@@ -198,9 +199,11 @@ def _ods_looks(table: Element) -> Looks:
 
 
 def _ods_format(own: Mapping[str, str], text: str) -> Format | None:
-    year = own.get("date-value", "")[2:4]
-    if year and year in text and len(fields := re.findall(r"\d+|[^\W\d]+", text)) < 3:
-        return partial(_period, bool(fields[1:]))
+    if day := own.get("date-value"):
+        fields = [each.lstrip("0") for each in re.findall(r"\d+|[^\W\d]+", text)]
+        # In 25-Mar the number may be the day, whatever the year.
+        has_year = day[:4] in fields or (day[2:4] in text and day[8:10].lstrip("0") not in fields)
+        return partial(_period, bool(fields[1:])) if has_year and not fields[2:] else None
     return (lambda _: text) if "value" in own and _CODE.fullmatch(text) else None
 
 
