@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from numbers import Number
 from typing import Any
 
@@ -175,7 +176,7 @@ def holds_marks(source: Source, column: str) -> bool:
 
     A typo, or a 2 for two captures, is then refused and does not silently drop an occasion.
     """
-    marks = [was_caught(cell) for cell in filled(source, column)]
+    marks = list(map(cache(was_caught), map(str, filled(source, column))))
     return marks.count(None) <= len(marks) / 3 or (marks.count(False) > 1 and True in marks)
 
 
@@ -250,7 +251,8 @@ def _count_column(table: CatchTable[Captures], occasions: Sequence[str]) -> str 
     sample = {name: list(map(str, cells)) for name, cells in table.source.sample.items()}
     rows = list(zip(*(sample[name] for name in sample if name in occasions), strict=True))
     # A column called n or count may well add up each individual's captures instead.
-    captures = [str(sum(map(bool, map(was_caught, row)))) for row in rows]
+    caught = cache(was_caught)
+    captures = [str(sum(map(bool, map(caught, row)))) for row in rows]
     others = [at for at in table.free if sample[at] != captures and not is_named(at, ID.names)]
     keys = zip(*(sample[name] for name in sample if name not in table.free), strict=True)
     distinct = len(set(keys)) == len(rows)
