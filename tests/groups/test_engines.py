@@ -97,13 +97,14 @@ def test_labels_of_every_kind(labels, expected):
 
 
 @pytest.mark.parametrize("scale", [1, 10**14])
-def test_a_frame_of_integers_agrees_with_the_engine(untidy, scale):
+def test_a_frame_of_integers_agrees_with_the_engine(untidy, scale, monkeypatch):
     frame = pl.from_arrow(untidy.drop_null()).select(
         "shop", month=pl.col("month").dt.month() - 2, number=pl.col("number") % 9000 * scale
     )
     job = {"serial": "number", "by": ["shop", "month"], "trend": "month"}
-    relation = duckdb.connect().from_arrow(frame.to_arrow())
-    assert list(hc.estimate_groups(frame, **job)) == list(hc.estimate_groups(relation, **job))
+    expected = list(hc.estimate_groups(frame, **job))
+    monkeypatch.setattr("headcount._groups.reader.engine.MAX_FETCHED_ROWS", 1)
+    assert list(hc.estimate_groups(frame, **job)) == expected
 
 
 def test_a_small_file_starts_no_engine(tmp_path):

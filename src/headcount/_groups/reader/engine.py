@@ -20,9 +20,10 @@ from headcount._core.arrays import Ints
 from headcount._core.errors import InputError
 from headcount._groups.reader.memory import Arrays, MemoryRows, read_cells
 from headcount._serials.reader.formats import SerialFormat
-from headcount._serials.reader.frames import MAX_SERIALS, MAX_UNREAD, SerialColumn
+from headcount._serials.reader.frames import MAX_UNREAD, SerialColumn
 from headcount._serials.reader.notation import MASKED, UNREAD, UNREADABLE
 from headcount._tables.sources import Source
+from headcount._tables.sources.base import MAX_FETCHED_ROWS
 from headcount._tables.sources.engine import connect, reading_errors, to_arrays
 
 _SERIAL, _SERIES = nw.col("serial"), nw.col("series")
@@ -57,15 +58,18 @@ class EngineRows:
             self._keys.append("series")
 
     def in_memory(self) -> MemoryRows | None:
-        """Return the arrays of a frame of plain integers, which NumPy reduces sooner."""
-        engine, names = self._frame.implementation, ["serial", *self._kept]
-        if engine.is_spark_like() or engine.is_duckdb() or "series" in self._keys:
+        """Return the arrays of a table of plain integers, if they are few enough for NumPy."""
+        names = ["serial", *self._kept]
+        whole = all(self._kinds[name].is_signed_integer() for name in names)
+        if not whole or "series" in self._keys or self._frame.implementation.is_spark_like():
             return None
-        if not all(self._kinds[name].is_signed_integer() for name in names):
-            return None
-        arrays = to_arrays(self._frame.select(names).head(MAX_SERIALS))
-        whole = all(each.dtype.kind == "i" for each in arrays.values())
-        if whole and 0 < len(arrays["serial"]) < MAX_SERIALS and arrays["serial"].min() > UNREAD:
+        arrays = to_arrays(self._frame.select(names).head(MAX_FETCHED_ROWS))
+        filled = all(at.dtype.kind == "i" and not np.ma.is_masked(at) for at in arrays.values())
+        if (
+            filled
+            and 0 < len(arrays["serial"]) < MAX_FETCHED_ROWS
+            and UNREAD not in arrays["serial"]
+        ):
             return MemoryRows(arrays, self._keys, self._column.locate)
         return None
 
