@@ -33,6 +33,11 @@ def arxiv(most, along, rng):
     return [tables.of_pool(Pool(groups, positions), truth)]
 
 
+def arxiv_rows(most, rng):
+    samples, truth, months = tables.arxiv(rng, most)
+    return [tables.of_rows(tables.table_of(samples, months).in_use, truth)]
+
+
 def trend(curve, rng):
     draws = [rng.lognormal(8 + curve, 0.05).astype(int) for _ in range(2)]
     return [tables.of_pool(tables.pool_of(rng, each, 3, tables.MONTHS), each) for each in draws]
@@ -63,6 +68,7 @@ def over(job, named, *more):
 
 
 ALONG = {"arXiv, 3": partial(arxiv, 3, True), "arXiv, all": partial(arxiv, None, True)}
+MONTHS = over(arxiv_rows, {"arXiv, 3": 3, "arXiv, all": None})
 POOLS = over(real_sizes, REAL) | ALONG | {"arXiv, level": partial(arxiv, None, False)}
 KINDS = {
     kind.__name__: kind for kind in (tables.mixed, tables.by_quota, tables.running, tables.separate)
@@ -75,7 +81,7 @@ SEARCHES = {  # The grid, the value that takes the part out, and the domains.
     "outliers": ((0.008, 0.015, 0.03, 0.06, 0.12), 1e-9, POOLS),
     "trend": ((0.05, 0.1, 0.2, 0.4, 0.8), 1e-4, ALONG | over(trend, tables.TRENDS)),
     "unbiased": ((2.5, 5, 10, 20, 40), 1e9, over(plain_totals, tables.SIZES)),
-    "concentration": ((1, 2, 4, 8), 1e6, over(real_tables, REAL, real_rows)),
+    "concentration": ((1, 2, 4, 8), 1e6, over(real_tables, REAL, real_rows) | MONTHS),
     "one_counter": ((0.125, 0.25, 0.5), 1e-30, over(counters, ALIKE, False)),
     "one_size": ((0.03, 0.06, 0.12), 1e-30, over(counters, ALIKE, False)),
     "batches": ((0.015, 0.06, 0.25), 1e-30, over(counters, FULL, True)),
