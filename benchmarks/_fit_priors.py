@@ -20,7 +20,7 @@ from headcount._serials.model.weighing import weigh
 START = {"late": 2, "blocks": 5, "clumps": 0.1, "strays": 1, "steps": 0.5, "late_blocks": 10}
 START |= {"start_size": 10, "stray_spread": 5, "skips": 0.4, "skip_size": 0.25, "round_lead": 30}
 START |= {"hole_size": 3, "hole_spread": 1.5, "hole_error": 0.5, "block_count": 300}
-START |= {"clump_gap": 30, "clumps_apart": 200, "uneven": 3}
+START |= {"clump_gap": 30, "clumps_apart": 200, "uneven": 3, "unlisted": 3}
 PENALTY = np.array([0.05 if name.startswith("skip") else 0.002 for name in START])
 FLOOR, NUDGE = 1e-5, 0.03
 DRAWS, SCORED = 30, 150

@@ -156,6 +156,12 @@ def thinning(seen, times):
     return (places * size).astype(int) + 1, size
 
 
+def scattered(seen, spread):
+    """Sample a series so unevenly that the logs of its gaps are normal, with this `spread`."""
+    *serials, size = np.cumsum(rng.lognormal(np.log(between(20, 2000)), spread, seen + 1) + 1)
+    return np.array(serials).astype(int), int(size)
+
+
 SCENARIOS = {
     "starts": {
         "Start at 10x to 10,000x the size, 2 serials": lambda: late(*clean(2)),
@@ -195,5 +201,6 @@ SCENARIOS = {
         "Twenty stretches unevenly sampled, 30 serials": lambda: uneven(30, 20),
         "Twenty stretches unevenly sampled, 150 serials": lambda: uneven(150, 20),
         "Thinning out 100-fold, 200 serials": lambda: thinning(200, 100),
+        "Log-normal gaps, 200 serials": lambda: scattered(200, 1.5),
     },
 }

@@ -33,6 +33,7 @@ ABLATIONS = {
     "the typical count in blocks": {"count_spread": 100},
     "tight clumps": {"clumps_apart": 1 / NEARLY_NONE},
     "uneven sampling": {"uneven": NEARLY_NONE},
+    "stretches seldom listed": {"unlisted": 1 / NEARLY_NONE},
     "strays": {"strays": NEARLY_NONE},
     "steps": {"steps": NEARLY_NONE},
     "skips": {"skips": 0},

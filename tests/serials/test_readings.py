@@ -124,6 +124,13 @@ def test_a_sample_that_favours_low_numbers_reaches_its_highest(seen):
     assert sum(hc.estimate(each).median() >= each.max() for each in samples) >= 15
 
 
+@pytest.mark.parametrize(("kind", "shape"), [("lognormal", (0, 1.4)), ("gamma", (0.4,))])
+def test_many_uneven_gaps_are_not_taken_for_holes_for_certain(kind, shape):
+    draw = getattr(np.random.default_rng(0), kind)
+    samples = [26_000 + np.cumsum(100 * draw(*shape, 300) + 1).astype(int) for _ in range(20)]
+    assert sum(hc.estimate(each).interval().high > np.ptp(each) for each in samples) >= 17
+
+
 def test_a_step_with_one_typo_is_found_though_a_multiple_of_it_divides_most_gaps():
     places = [1, 7, 11, 19, 24, 30, 38, 42, 47, 51, 61, 69, 70, 73, 78, 85, 88, 90, 95, 99]
     serials = [7 * place + (place == 95) for place in places]

@@ -139,30 +139,32 @@ def one_run(runs: Runs, starts: Starts, priors: Priors) -> tuple[Kind, Kind]:
     gaps, total = np.maximum(count + known, 1), np.maximum(span + leads, 1)
     logs += log_even(gaps, total)
     even = Components.of_run(span + np.maximum(leads, 1), gaps, 1.0 - known)
-    # Under uneven sampling, only the gaps near an open end tell how much lies beyond it.
+    # Under uneven sampling, what lies beyond an open end is as unsure as one more gap.
     near = np.clip(count, 1, priors.window)
-    odds, bottom, top = _drift(runs, near, priors.window)
+    odds, bottom, top = _uneven(runs, near, priors.window)
     reach = np.maximum(np.where(known, top, (bottom + top) / 2), near)
     uneven = Components.of_run(reach + even.ends, near, even.ends)._replace(least=even.least)
     draws = np.minimum(near * total / reach, gaps)
-    odds += math.log(priors.uneven)
+    odds += math.log(priors.uneven / len(odds))
     return (logs, leads, 0, *even), (logs + odds, leads, draws - known, *uneven)
 
 
-def _drift(runs: Runs, near: Floats, window: int) -> tuple[Floats, Floats, Floats]:
-    """Return the log odds that the chance of being seen drifts along the run.
+def _uneven(runs: Runs, near: Floats, window: int) -> tuple[Floats, Floats, Floats]:
+    """Return the log odds that the chance of being seen drifts, and that it varies at random.
 
     After c gaps that total t, the next has the Lomax density c t^c / (t + gap)^(c + 1). Even
-    sampling predicts each gap from all before it, and drift from the last `window` alone. The
-    totals of the lowest and the highest `near` gaps follow.
+    sampling predicts each gap from all before it, and drift from the last `window`. Random
+    variation has that c, and the mean of all. The length of `near` gaps at each end follows.
     """
     gaps = runs.in_order
     counts, totals = both = np.array([_sums(gaps > 0), _sums(gaps)])
-    recent = both - both[:, np.maximum(np.arange(len(counts)) - window, 0)]
-    c, t = np.array([recent, both]).swapaxes(0, 1)[:, :, :-1]
+    few, recent = both - both[:, np.maximum(np.arange(len(counts)) - window, 0)]
+    usual = totals / counts * np.maximum(few - 1, 1)
+    c, t = np.array([[counts, few, few], [totals, recent, usual]])[:, :, :-1]
     logs = np.where(c * gaps, np.log(c / (t + gaps)) - c * np.log1p(gaps / t), 0).sum(axis=1)
     lowest, rest = ((totals * (counts <= most)).max(axis=0) for most in (near, runs.inner - near))
-    return logs[0] - logs[1], lowest, runs.span - rest
+    either = near * runs.span / np.maximum(runs.inner, 1)
+    return logs[1:] - logs[0], np.array([lowest, either]), np.array([runs.span - rest, either])
 
 
 class Splits:
@@ -199,8 +201,12 @@ class Splits:
         run = Components.of_run(self._runs.span + np.maximum(self._lead, 1), draws, 1 - _PLAIN)
         return logs, self._lead, draws - _PLAIN, *run
 
-    def blocks(self) -> Kind:
-        """Return the readings as blocks, with a hole in each wide gap."""
+    def blocks(self) -> tuple[Kind, Kind]:
+        """Return the readings with a stretch seldom listed in each wide gap, and with a hole.
+
+        The gaps cannot tell the two apart, however many there are. Holes are likelier if they are
+        few and take up most of the range, and if the blocks between them have many serials each.
+        """
         priors, runs, wide = self._priors, self._runs, self._wide
         # A gap with a hole also holds the ends of two blocks.
         gaps, inside = self._narrow + _PLAIN, self._within + self._lead
@@ -217,6 +223,11 @@ class Splits:
         unseen = inside - gaps + beyond + 0.5
         variance = (beyond / unseen) ** 2 * (variance + 1 / ends + 1 / beyond)
         variance += (priors.hole_error * (wide + 1) / (runs.inner + 1)) ** 2
+        covered = runs.span + np.maximum(self._lead, 1)
+        used = np.minimum((unseen + runs.inner) / covered, 1)
+        odds = np.log(wide * used ** (priors.unlisted * (1 - wide / (runs.inner + 1))))
+        unlisted, (draws,) = _merge(logs + odds, _BINS[:1], wide + _PLAIN)
+        run = Components.of_run(covered, np.maximum(draws, 1), 1 - _PLAIN)
         # Series in blocks are seldom tiny or huge: the log of their count has a normal factor.
         surprise = np.log(priors.block_count / (unseen + runs.inner))
         joint = variance + priors.count_spread**2
@@ -227,7 +238,7 @@ class Splits:
         bins = _BINS[: _BINS.searchsorted(len(wide))]
         logs, (wide, centre, square) = _merge(logs, bins, wide, centre, square)
         count = Components.of_moments(runs.inner + 1, centre, np.sqrt(np.abs(square - centre**2)))
-        return logs, self._lead, wide, *count
+        return (unlisted, self._lead, draws - _PLAIN, *run), (logs, self._lead, wide, *count)
 
     def _spacing(self, gaps: Floats, total: Floats, ends: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the log evidence of all gaps, the mean gap in blocks, and the variance of its log.

@@ -30,6 +30,8 @@ from headcount._serials.model.subsets import Lattice
 
 EVEN, UNEVEN, CLUMPED, HOLED, LAST = range(5)
 """The kinds of reading. In the last, the highest serial is the last number."""
+_KINDS = EVEN, UNEVEN, CLUMPED, UNEVEN, HOLED
+"""Of an even run, an uneven one, tight clumps, stretches seldom listed, and blocks."""
 _MODEL_OF = LATE, CLUMPS, CLUMPS, BLOCKS
 _NEGLIGIBLE = 0.003
 """Readings with less probability are dropped. They could move no interval by much."""
@@ -206,13 +208,13 @@ class Weighed:
         runs = Runs(gaps, log_gaps, after, lowest, step, lead, inner, gaps.sum(axis=0), in_order)
         starts = Starts(runs, priors, rounds=first is None)
         splits = Splits(runs, starts, priors)
-        found = *one_run(runs, starts, priors), splits.clumps(), splits.blocks()
+        found = *one_run(runs, starts, priors), splits.clumps(), *splits.blocks()
 
         log_kinds, log_strays, log_steps = _log_priors(self.beliefs, stated)
         columns = sum(each[0].size for each in found) // len(sample)
         cells = np.empty((len(Table._fields), columns, len(sample)))
         table, at = Table(*cells), 0
-        for kind, (log_evidence, *fields) in enumerate(found):
+        for kind, (log_evidence, *fields) in zip(_KINDS, found, strict=True):
             log_evidence[0] += log_kinds[kind][0]
             log_evidence[1:] += log_kinds[kind][1]
             width = log_evidence.size // len(sample)
