@@ -128,3 +128,12 @@ def test_a_forked_worker_leaves_no_copy(scratch):
     done = subprocess.run([sys.executable, "-c", FORKED_WORKER], capture_output=True, text=True)
     assert done.stdout == "[Serials([30, 60])]\n", done.stderr
     assert not list(scratch.iterdir())
+
+
+def test_a_reader_that_has_seen_enough_is_no_error():
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "headcount", "serials", "30", "60", "90"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert done.stderr == ""

@@ -36,8 +36,9 @@ def _fail(error: Exception) -> NoReturn:
         message = "There is not enough memory. Take a random sample of the data."
     else:
         message = f"headcount failed with {error!r}. Please report it, with the command."
-    with suppress(OSError):
-        print(f"Error: {printable(message)}", file=sys.stderr)
+    if not isinstance(error, BrokenPipeError):  # A reader such as `head` has seen enough.
+        with suppress(OSError):
+            print(f"Error: {printable(message)}", file=sys.stderr)
     # Otherwise Python would try again at exit to write what a full disk refused.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sys.exit(2 if isinstance(error, OSError) else 1)
