@@ -139,32 +139,30 @@ def one_run(runs: Runs, starts: Starts, priors: Priors) -> tuple[Kind, Kind]:
     gaps, total = np.maximum(count + known, 1), np.maximum(span + leads, 1)
     logs += log_even(gaps, total)
     even = Components.of_run(span + np.maximum(leads, 1), gaps, 1.0 - known)
-    # Under uneven sampling, what lies beyond an open end is as unsure as one more gap.
+    # If the sampling drifts, only the gaps near an open end tell how much lies beyond it.
     near = np.clip(count, 1, priors.window)
-    odds, bottom, top = _uneven(runs, near, priors.window)
+    odds, bottom, top = _drift(runs, near, priors.window)
     reach = np.maximum(np.where(known, top, (bottom + top) / 2), near)
     uneven = Components.of_run(reach + even.ends, near, even.ends)._replace(least=even.least)
     draws = np.minimum(near * total / reach, gaps)
-    odds += math.log(priors.uneven / len(odds))
+    odds += math.log(priors.uneven)
     return (logs, leads, 0, *even), (logs + odds, leads, draws - known, *uneven)
 
 
-def _uneven(runs: Runs, near: Floats, window: int) -> tuple[Floats, Floats, Floats]:
-    """Return the log odds that the chance of being seen drifts, and that it varies at random.
+def _drift(runs: Runs, near: Floats, window: int) -> tuple[Floats, Floats, Floats]:
+    """Return the log odds that the chance of being seen drifts along the run.
 
     After c gaps that total t, the next has the Lomax density c t^c / (t + gap)^(c + 1). Even
-    sampling predicts each gap from all before it, and drift from the last `window`. Random
-    variation has that c, and the mean of all. The length of `near` gaps at each end follows.
+    sampling predicts each gap from all before it, and drift from the last `window` alone. The
+    totals of the lowest and the highest `near` gaps follow.
     """
     gaps = runs.in_order
     counts, totals = both = np.array([_sums(gaps > 0), _sums(gaps)])
-    few, recent = both - both[:, np.maximum(np.arange(len(counts)) - window, 0)]
-    usual = totals / counts * np.maximum(few - 1, 1)
-    c, t = np.array([[counts, few, few], [totals, recent, usual]])[:, :, :-1]
+    recent = both - both[:, np.maximum(np.arange(len(counts)) - window, 0)]
+    c, t = np.array([recent, both]).swapaxes(0, 1)[:, :, :-1]
     logs = np.where(c * gaps, np.log(c / (t + gaps)) - c * np.log1p(gaps / t), 0).sum(axis=1)
     lowest, rest = ((totals * (counts <= most)).max(axis=0) for most in (near, runs.inner - near))
-    either = near * runs.span / np.maximum(runs.inner, 1)
-    return logs[1:] - logs[0], np.array([lowest, either]), np.array([runs.span - rest, either])
+    return logs[0] - logs[1], lowest, runs.span - rest
 
 
 class Splits:
