@@ -178,6 +178,25 @@ def test_daily_counts_hold_the_truth_where_a_shop_closes(rows):
     assert np.mean(hits) >= 0.85
 
 
+@pytest.mark.parametrize(("weekend", "rows"), [(0.2, 30), (0.03, 100)])
+def test_daily_counts_hold_the_truth_where_weekends_are_quiet(weekend, rows):
+    rng, hits = np.random.default_rng(2), []
+    for _ in range(6):
+        hourly = 4 * np.where(HOUR // 24 % 7 < 5, 1, weekend)
+        serials, dates, counter = simulate(hourly, rows, rng)
+        hits.extend(covered(fit(serials, dates.astype("M8[D]"), every="day"), counter))
+    assert np.mean(hits) >= 0.85
+
+
+def test_the_last_serials_of_weekdays_leave_saturday_quiet():
+    days = np.arange("2024-01-01", "2024-03-01", dtype="M8[D]")
+    days = days[np.is_busday(days)]
+    serials = np.cumsum(np.random.default_rng(0).poisson(50, days.size))
+    saturday = fit(serials, days, last_serials=True).between("2024-02-03", "2024-02-04")
+    assert saturday.interval().low == 0
+    assert saturday.median() < 10
+
+
 def test_a_customer_who_orders_on_weekdays_does_not_close_the_weekend():
     serials, dates, counter = simulate(3, 40, np.random.default_rng(2))
     weekdays = np.is_busday(days := dates.astype("M8[D]"))

@@ -18,10 +18,7 @@ from headcount._rate.model.priors import PRIORS
 from headcount._rate.model.rows import Rows
 from headcount._tables.dates import Spans
 
-CYCLES = [
-    clock.CyclePrior(clock.WEEK, 1, clock.WEEKS[1]),
-    clock.CyclePrior(clock.YEAR, 1, clock.SEASONS[-1]),
-]
+CYCLES = list(clock.weeks(np.zeros(1)))[1], clock.seasons(wave=False)[-1]
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=8))
@@ -84,6 +81,12 @@ def test_the_yearly_cycle_follows_the_calendar():
     )
     means = clock.YEAR.shares(dates.astype(float)) @ np.arange(1.0, 13)
     assert means[[0, 2, 3]] == pytest.approx([12, 2, 3.5])
+
+
+def test_a_stretch_too_short_to_move_the_phase_has_one_month():
+    assert clock.YEAR.shares(np.array([-1e-14, 0, 20_000, 20_000 + 4e-12])).sum() == pytest.approx(
+        3
+    )
 
 
 def test_the_gaps_that_are_ordinary_agree_with_a_sum_over_every_choice():

@@ -145,16 +145,12 @@ def rate(
     table = Dated(source, form, columns, day_first, year_first, skip_unreadable)
     if table.last is not None:
         last_serials, jumps = True, False
-    stated = Stated(
-        step, False if last_serials else late, jumps, restarts, detect, last_serials, counters
-    )
+    late = False if last_serials else late
+    stated = Stated(step, late, jumps, restarts, detect, last_serials, counters)
     names, found, joined = _counters(table, step or 1, joining=detect and pattern is None)
-    notes = [*source.remarks(), *table.notes, *joined]
+    every, notes = every or period_of(table.precision), [*source.remarks(), *table.notes, *joined]
     when = [when] if isinstance(when, str | int) else list(when)
-    every, left_out = (
-        every or period_of(table.precision),
-        table.read.serials.size - table.usable.size,
-    )
+    left_out = table.read.serials.size - table.usable.size
     setting = Setting(table, stated, every, prob, forecast, when, notes, source.questions, left_out)
     names += ["counter"] * ((counters or 1) > 1)
     own = replace(setting, left_out=0, when=(), questions=()) if names else setting
@@ -192,10 +188,8 @@ def _fitted(table: Dated, series: Series, setting: Setting) -> list[Rate]:
     if stated.counters in (None, 1):
         return [Rate(screen(rows, stated, known), setting, series)]
     span = rows.opens[0], rows.closes[-1]
-    return [
-        Rate(screen(part, stated), setting, series, span)
-        for part in side_by_side(rows, stated.counters)
-    ]
+    parts = side_by_side(rows, stated.counters)
+    return [Rate(screen(part, stated), setting, series, span) for part in parts]
 
 
 def _split(labels: list[Labels], rows: Ints) -> dict[_Key, Ints]:
@@ -236,9 +230,8 @@ def _counters(
             if run[1:]:
                 joined.setdefault(reason, []).append(name)
             if run[1:] and reason == _RENEWED:
-                room = math.lcm(
-                    10 ** max(len(str(read.serials[parts[at]].max())) for at in run), step
-                )
+                highest = max(read.serials[parts[at]].max() for at in run)
+                room = math.lcm(10 ** len(str(highest)), step)
             counters[*key, name or None] = Series({texts[at]: parts[at] for at in run}, room)
     _check_counters(len(counters))
     notes = [sentence.format(listed(runs)) for sentence, runs in joined.items()]

@@ -29,7 +29,7 @@ from headcount._rate.reader import Dated
 MOST_PERIODS = 20_000
 # Enough to place the ends of a 90% interval within about 2% of its width. A long table has fewer,
 # so that its time and memory stay bounded, and so have dates, which are printed coarsely.
-_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 2000, 400, 500_000
+_DRAWS, _FEWEST_DRAWS, _DATE_DRAWS, _MOST_CELLS = 2000, 400, 600, 500_000
 # Long enough to tell two times apart in floating point, and far less than a second.
 _MOMENT = 1e-8
 # Nine exponential lags in ten are shorter than this many times their mean.
@@ -133,7 +133,9 @@ class Rate(Table, Datable):
                 f"From {rows.date(0)} the table would have {periods:,} {self.every}s, and the "
                 f"limit is {MOST_PERIODS:,}. Choose a longer period or a shorter forecast."
             )
-        self.edges = calendar.period_starts(first + np.arange(periods + 1), self.every)
+        self.edges = calendar.period_starts(first + np.arange(periods + 1), self.every).astype(
+            "M8[D]"
+        )
         self._grid = np.union1d(days(self.edges), self._ends)
         # The readings share the draws, in proportion to their probabilities.
         draws = min(max(_MOST_CELLS // periods, _FEWEST_DRAWS), _DRAWS)
@@ -270,7 +272,7 @@ class Rate(Table, Datable):
 
     @cached_property
     def _few_draws(self) -> list[Counter]:
-        every = sum(each.draws for each in self._counters) // _FEWEST_DRAWS
+        every = max(sum(each.draws for each in self._counters) // _DATE_DRAWS, 1)
         return [Counter(each.reading, each.clock.thinned(every)) for each in self._counters]
 
     def _serials(self, paths: Ints) -> Ints:

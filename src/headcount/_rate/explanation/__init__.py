@@ -27,7 +27,7 @@ _CHECKED = "Looked for a step, a jump, a restart, a second counter, late dates a
 _METHOD = (
     "The log of the rate was a Gaussian process (Rasmussen and Williams 2006) with a trend, a "
     "drift, weekly and yearly cycles and bursts, fitted to the gaps between serials. The numbers "
-    "in each gap were shared out over time by beta-binomial draws. Restarts, skipped blocks, a "
+    "in each gap were shared out over time by a gamma process. Restarts, skipped blocks, a "
     "step, mistyped rows and late dates were averaged over by their posterior probabilities."
 )
 # A season is worth a sentence if its busiest month is this many times its quietest.

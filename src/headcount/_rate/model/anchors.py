@@ -85,7 +85,7 @@ class Anchors:
             # Real lags have a long tail, so a row that trails its neighbours may be later still.
             trailing = [behind_neighbours(position, time, reach) for reach in (1, 2)]
             lag = (1 - prompt**2) * np.max([spacing, *trailing], axis=0)
-            lag = np.minimum(lag, delays.mean()) if delays.size else lag
+            lag = np.minimum(lag, np.abs(delays).mean()) if delays.size else lag
         whole = rows.below // step, rows.above // step, np.arange(size), *np.zeros((3, size), int)
         return cls(position, rows.opens, width, time, rank, ties, lag, *whole)
 
@@ -116,6 +116,11 @@ class Anchors:
 
     def __getitem__(self, rows: Ints) -> Anchors:
         return Anchors(*(column[rows] for column in vars(self).values()))
+
+    @property
+    def windows(self) -> Floats:
+        """The starts of the windows, and their ends."""
+        return np.array([self.opens, self.opens + self.width])
 
     @property
     def late(self) -> bool:

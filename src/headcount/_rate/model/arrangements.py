@@ -18,8 +18,8 @@ from headcount._rate.model.anchors import Anchors
 from headcount._rate.model.calendar import days
 from headcount._rate.model.jumps import LOG_RANGE, log_evidence
 from headcount._rate.model.numbering import Numbering, swap
-from headcount._rate.model.order import Strays, log_beta, longest_chain
-from headcount._rate.model.priors import PRIORS
+from headcount._rate.model.order import Strays, longest_chain
+from headcount._rate.model.priors import PRIORS, log_beta
 from headcount._rate.model.rows import Rows
 from headcount._tables.dates import Spans
 

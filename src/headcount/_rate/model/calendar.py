@@ -1,6 +1,5 @@
 """Dates as numbers, and the periods of the calendar."""
 
-from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
@@ -88,20 +87,12 @@ def period_numbers(times: Floats, every: Unit) -> Ints:
     return np.asarray((dates - origin).astype(np.int64) // length)
 
 
-def period_starts(numbers: Ints, every: Period) -> Dates:
-    """Return the first day of the periods with these numbers.
+def period_starts(numbers: Ints, every: Unit) -> Dates:
+    """Return the first second of the periods with these numbers.
 
     >>> quarter = period_numbers(days(np.datetime64("2024-05-17")), "quarter")
-    >>> period_starts(quarter + np.arange(2), "quarter")
+    >>> period_starts(quarter + np.arange(2), "quarter").astype("datetime64[D]")
     array(['2024-04-01', '2024-07-01'], dtype='datetime64[D]')
     """
     length, origin = _PERIODS[every]
-    return (origin.astype(np.int64) + length * numbers).astype(origin.dtype).astype("datetime64[D]")
-
-
-def period_start(number: int, every: Unit) -> datetime:
-    """Return the first moment of one period."""
-    length, origin = _PERIODS[every]
-    own = np.array(origin.view(np.int64) + length * number).view(origin.dtype)
-    start: datetime = own.astype("datetime64[s]").item()
-    return start
+    return (origin.view(np.int64) + length * numbers).view(origin.dtype).astype("datetime64[s]")

@@ -7,7 +7,8 @@ usual size, is one Gaussian prior for the cycle.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,9 +17,11 @@ from numpy.typing import NDArray
 
 from headcount._core.arrays import Floats
 from headcount._rate.model.calendar import days
+from headcount._rate.model.priors import PRIORS, log_beta
 
 _SLOTS_A_DAY = 6
 _FIRST_MONDAY = 4  # In days since 1970.
+_CLOSED = -25  # The log rate on a closed day.
 
 
 class Cycle(NamedTuple):
@@ -32,21 +35,21 @@ class Cycle(NamedTuple):
         turns, slot = np.divmod(self.phase(times)[:, None], self.slots)
         spent = np.diff(turns, axis=0) + np.diff((slot - np.arange(self.slots)).clip(0, 1), axis=0)
         # A stretch too short to move the phase lies in the slot where it starts.
-        spent += 1e-15 * (slot[:-1] // 1 == np.arange(self.slots))
+        spent += 1e-15 * (slot[:-1] // 1 % self.slots == np.arange(self.slots))
         return np.asarray(spent / spent.sum(axis=1, keepdims=True))
 
 
 class CyclePrior(NamedTuple):
-    """A probability, and the patterns of a cycle. Nothing is issued in a slot that is `closed`."""
+    """A probability, and a Gaussian law for the log of a cycle's profile."""
 
     cycle: Cycle
     probability: float
     patterns: Floats
-    closed: Floats | float = 0
+    mean: Floats
 
     def profiles(self, weights: Floats) -> Floats:
         """Return the relative rate in each slot, averaging 1, for each row of `weights`."""
-        rates = np.exp(weights @ self.patterns - 25 * self.closed)
+        rates = np.exp(self.mean + weights @ self.patterns)
         return np.asarray(rates / rates.mean(axis=-1, keepdims=True))
 
     def tangent(self, weights: Floats, times: Floats) -> tuple[Floats, Floats]:
@@ -71,21 +74,50 @@ def _harmonics(slots: int, period: int, *sizes: float) -> Floats:
 WEEK = Cycle(7 * _SLOTS_A_DAY, lambda times: (times - _FIRST_MONDAY) * _SLOTS_A_DAY)
 YEAR = Cycle(12, _months_passed)
 
-WEEKDAYS = np.repeat(np.eye(7), _SLOTS_A_DAY, axis=1)
-"""The slots of each day, from Monday."""
-_HOURS = _harmonics(WEEK.slots, _SLOTS_A_DAY, 0.4, 0.15)
-_WORKING_WEEK = np.vstack([0.5 * WEEKDAYS[5:].sum(axis=0), 0.12 * WEEKDAYS, _HOURS])
 
-# The patterns of each cycle that `RatePriors` weighs.
-WEEKS = [np.zeros((0, WEEK.slots)), _WORKING_WEEK, 3 * _WORKING_WEEK]
-OPENING_HOURS = np.vstack([0.12 * WEEKDAYS, 3 * _HOURS])
-SEASONS = [
-    np.zeros((0, YEAR.slots)),
-    np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)]),
-    np.vstack([_harmonics(12, 12, 0.35, 0.1), 0.03 * np.eye(12)]),
-    np.vstack([np.diag([*[0.05] * 10, 0.1, 0.7]), [-0.15, -0.15, *[0] * 7, 0.1, 0.4, 0.5]]),
-    np.vstack([_harmonics(12, 12, 0.3, 0.2), 0.3 * np.eye(12)]),
-]
+def seasons(*, wave: bool) -> list[CyclePrior]:
+    """Return the priors for the year: no season, mild, a `wave`, Christmas, and strong."""
+    christmas = [-0.15, -0.15, *[0] * 7, 0.1, 0.4, 0.5]
+    patterns = [
+        np.zeros((0, 12)),
+        np.vstack([_harmonics(12, 12, 0.06, 0.04), 0.08 * np.eye(12)]),
+        np.vstack([_harmonics(12, 12, 0.35, 0.1), 0.03 * np.eye(12)]),
+        np.vstack([np.diag([*[0.05] * 10, 0.1, 0.7]), christmas]),
+        np.vstack([_harmonics(12, 12, 0.3, 0.2), 0.3 * np.eye(12)]),
+    ]
+    weights = PRIORS.no_season, *PRIORS.seasons
+    priors = [CyclePrior(YEAR, *each, np.zeros(12)) for each in zip(weights, patterns, strict=True)]
+    return priors[2:3] if wave else priors
+
+
+def weeks(times: Floats) -> Iterator[CyclePrior]:
+    """Yield the priors for the week: none, a usual one, and those that rows at `times` suggest.
+
+    The shop's weekend may be as quiet as the rows', and it may close on days that have none. The
+    rows tell for that only up to even odds, since customers have habits too.
+    """
+    day, even = np.arange(WEEK.slots) // _SLOTS_A_DAY, np.zeros(WEEK.slots)
+    daily, hours = 0.12 * np.eye(7)[:, day], _harmonics(WEEK.slots, _SLOTS_A_DAY, 0.4, 0.15)
+    yield CyclePrior(WEEK, 1, daily[:0], even)
+    yield CyclePrior(WEEK, PRIORS.week, np.vstack([0.5 * (day >= 5), daily, hours]), even)
+
+    def suggested(log_odds: float, mean: Floats, *patterns: Floats) -> CyclePrior:
+        odds = PRIORS.week / 2 + 1 / (1 + math.exp(-log_odds))
+        return CyclePrior(WEEK, odds, np.vstack([*patterns, daily, 3 * hours]), mean)
+
+    rows = np.bincount((np.floor(times).astype(int) - _FIRST_MONDAY) % 7, minlength=7)
+    some, others, weekend = rows[5:].sum(), rows[:5].sum(), (day >= 5).astype(float)
+    log_odds = math.log(PRIORS.closed[0]) + log_beta(1 + some, 1 + others)
+    log_odds -= some * math.log(2 / 7) + others * math.log(5 / 7)
+    ratio, variance = (some + 0.5) / (others + 0.5) * 5 / 2, 0.5 + 1 / (some + 0.5)
+    yield suggested(log_odds, np.log(ratio) * weekend, np.sqrt(variance) * weekend)
+    closures = [
+        suggested(math.log(prior) - times.size * math.log1p(-shut.mean()), even + _CLOSED * shut)
+        for prior, shut in zip(PRIORS.closed, (day >= 5, day == 6, rows[day] == 0), strict=True)
+        if not rows[day[shut]].any() and 0 < shut.mean() < 0.5
+    ]
+    # Once the odds are all but even, the most closed days are the likeliest.
+    yield from sorted(closures, key=lambda each: (each.probability, -each.mean.sum()))[-1:]
 
 
 @dataclass(frozen=True)

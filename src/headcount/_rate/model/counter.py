@@ -17,11 +17,14 @@ from headcount._rate.model.sightings import Sightings
 # Leaves five of 2,000 draws beyond each end of an interval.
 HIGHEST_PROB = 0.995
 # How many anchors on either side of a time are drawn with it: more, if they are late or masked.
-_REACH, _WIDE_REACH = 2, 6
+_REACH, _WIDE_REACH = 1, 6
 # Keeps the largest draws of an extrapolation within 64-bit integers.
 _MOST_ISSUED = 1e18
 # To date serials, a path is drawn at about so many times, and at so many in each gap at least.
-_TICKS, _TICKS_A_GAP = 300, 4
+_TICKS, _TICKS_A_GAP = 1000, 4
+# So many anchors are all drawn, once, which gives a serial the same date in any company.
+_FEW = 300
+_SECOND = 1 / 86400
 
 
 class Counter:
@@ -50,7 +53,9 @@ class Counter:
     def paths(self, times: Floats) -> Ints:
         """Draw the paths at sorted `times`, by time and draw. The end anchors are at infinity."""
         finite, reading = np.isfinite(times), self.reading
-        near = self._near(np.searchsorted(self._anchors.time, times))
+        # A time within a window may come before its anchors or after them.
+        opens, closes = np.sort(self._anchors.windows)
+        near = self._near(np.append(opens.searchsorted(times), closes.searchsorted(times, "right")))
         curve, ends = self._curve(near, times[finite])
         if (np.abs(curve) > _MOST_ISSUED).mean(axis=1).max(initial=0) > (1 - HIGHEST_PROB) / 2:
             raise InputError(
@@ -60,10 +65,8 @@ class Counter:
         paths = ends[(times > 0).astype(int)]
         paths[finite] = np.ceil(curve.clip(-_MOST_ISSUED, _MOST_ISSUED)).astype(np.int64) - 1
         # Looking back, the counter stops where the serials would turn negative.
-        floor = -(reading.origin // reading.step) - int(
-            reading.places[reading.kept[0]] < reading.step
-        )
-        return np.asarray(paths.clip(max(floor, np.iinfo(np.int64).min)))
+        lowest = 0 if reading.places[reading.kept[0]] >= reading.step else -1
+        return np.asarray(paths.clip(max(lowest - reading.origin // reading.step, -(2**63))))
 
     def serials(self, paths: Ints) -> Ints:
         """Turn `paths` into the last serial issued: as floats, if they outgrow 64 bits."""
@@ -76,7 +79,7 @@ class Counter:
     def times(self, positions: Ints) -> tuple[Floats, Bools]:
         """Draw when positions were passed, by position and draw, and whether they were skipped."""
         near = self._near(np.searchsorted(self._anchors.position, positions[:, 0]))
-        ticks, curve = self._all_ticked if len(self._anchors) <= _TICKS else self._ticked(near)
+        ticks, curve = self._all_ticked if len(self._anchors) <= _FEW else self._ticked(near)
         path, skipped = self._less_skipped(positions)
         inside = path.clip(curve[0], curve[-1])
         beyond = (path - inside) / np.where(path < inside, *self.clock.rate(ticks[[0, -1]]))
@@ -88,55 +91,47 @@ class Counter:
 
     def _ticked(self, near: Anchors) -> tuple[Floats, Floats]:
         """Draw the curve often enough to be straight in between: most often beside an anchor."""
-        edges = np.union1d(near.opens, near.opens + near.width)
-        turns = np.linspace(0, np.pi, max(_TICKS // edges.size, _TICKS_A_GAP) + 1)[1:-1, None]
-        inner = edges[:-1] + np.diff(edges) * (1 - np.cos(turns)) / 2
-        ticks = np.unique(np.concatenate([edges, inner.ravel(), self.clock.breaks]))
+        turns = np.linspace(0, np.pi, max(_TICKS // len(near), _TICKS_A_GAP) + 1)[1:-1, None]
+        inner = near.time[:-1] + np.diff(near.time) * (1 - np.cos(turns)) / 2
+        ticks = np.union1d(np.append(inner, near.windows), self.clock.breaks)
         return ticks, self._curve(near, ticks)[0]
 
     def _near(self, following: Ints) -> Anchors:
         """Return the anchors around some gaps, with the first and the last."""
         anchors, last = self._anchors, len(self._anchors) - 1
         reach = _WIDE_REACH if anchors.late or anchors.masked else _REACH
-        near = np.append(following, [0, last])[:, None] + np.arange(-reach, reach)
+        near = np.append(following, [0, last + 1])[:, None] + np.arange(-reach, reach)
         return anchors[np.unique(near.clip(0, last))]
 
     @one_blas_thread
     def _curve(self, anchors: Anchors, times: Floats) -> tuple[Floats, Ints]:
         """Draw the curve at `times`, and the positions of the first and the last anchor."""
-        rng, windows = np.random.default_rng(1), anchors.opens + np.outer([0, 1], anchors.width)
-        cuts = np.union1d(times, windows)
-        opens, closes = np.searchsorted(cuts, windows)
-        shapes = anchors.rank[:, None], (anchors.ties + 1 - anchors.rank)[:, None]
-        share = rng.beta(*shapes, (len(anchors), self.draws)) if anchors.width.any() else 0
-
-        def at_anchors(clock: Floats) -> Floats:
-            return np.asarray(clock[opens] + share * (clock[closes] - clock[opens]))
-
+        rng, cuts = np.random.default_rng(1), np.union1d(times, anchors.windows)
+        opens, closes = np.searchsorted(cuts, anchors.windows)
         # Rows tend to fall in bursts, so each adds to the bursts of its own date.
-        rows = (
-            anchors.ties
-            / np.minimum(anchors.ties, 2)
-            / np.where(anchors.width, anchors.width, np.inf)
-        )
+        rows = np.where(anchors.ties > 1, anchors.ties / 2, 1) / anchors.width.clip(_SECOND)
         rows = np.cumsum(np.bincount(opens, rows, cuts.size) - np.bincount(closes, rows, cuts.size))
         extra = PRIORS.row_burst * (rows[:-1] * np.diff(cuts)).clip(0)[:, None]
-        clock = self.clock.expected(cuts)
-        bursty = running(
-            self._in_bursts(np.diff(clock, axis=0), (cuts[1:] + cuts[:-1]) / 2, rng, extra)
-        )
+        clock, middles = self.clock.expected(cuts), (cuts[1:] + cuts[:-1]) / 2
+        bursty = running(self._in_bursts(np.diff(clock, axis=0), middles, rng, extra))
+
+        shapes = anchors.rank[:, None], (anchors.ties + 1 - anchors.rank)[:, None]
+        share = rng.beta(*shapes, (len(anchors), self.draws)) if anchors.width.any() else 0
+        usual, busy = (at[closes] - at[opens] for at in (clock, bursty))
         position = self._less_skipped(anchors.position[:, None])[0]
-        errors = self._errors(anchors, np.diff(position, axis=0), at_anchors(clock), rng)
+        errors = self._errors(anchors, np.diff(position, axis=0), clock[opens] + share * usual, rng)
         masked = np.minimum(errors, anchors.above[:, None])
-        position = np.sort(position + masked, axis=0)
-        asked = bursty[np.searchsorted(cuts, times)]
-        reached = np.sort(at_anchors(bursty) - (errors - masked), axis=0)
-        inside = asked.clip(reached[0], reached[-1])
-        # An anchor that closes a period was issued by its time, and any other exactly at it.
-        curve = _interpolated(
-            inside, reached, position.astype(float) + self.reading.rows.closing / 2
+        # The part of a lag that lies within its window passes at that window's pace.
+        lag = errors - masked
+        reached = np.sort(
+            bursty[opens] + share * busy - lag * (busy + lag) / (usual + lag).clip(1), 0
         )
-        return curve + (asked - inside), position[[0, -1]]
+        position = np.sort(position + masked, axis=0)
+        # An anchor that closes a period was issued by its time, and any other exactly at it.
+        height = position.astype(float) + self.reading.rows.closing / 2
+        asked = bursty[np.searchsorted(cuts, times)]
+        inside = asked.clip(reached[0], reached[-1])
+        return _interpolated(inside, reached, height) + (asked - inside), position[[0, -1]]
 
     def _errors(
         self, anchors: Anchors, count: Ints, reached: Floats, rng: np.random.Generator
@@ -147,9 +142,11 @@ class Counter:
         """
         if not (anchors.late or anchors.masked):
             return np.zeros(reached.shape, np.int64)
-        time, lag = anchors.time, self.clock.rate(anchors.time) * anchors.lag[:, None]
+        time, rate = anchors.time, self.clock.rate(anchors.time)
         noise = count.clip(1) * self._burst_sizes((time[1:] + time[:-1]) / 2)
-        doubt = lag**2 + anchors.position_variance[:, None]
+        # Among coarse dates, a short mean lag is a small chance of being a whole date late.
+        lag = rate * anchors.lag[:, None]
+        doubt = lag * (lag + rate * anchors.width[:, None]) + anchors.position_variance[:, None]
         errors = draw_walk(lag, doubt, np.diff(reached, axis=0) - count, noise, rng)
         most = np.where(anchors.lag, _MOST_ISSUED, anchors.above)
         return errors.round().clip(-anchors.below[:, None], most[:, None]).astype(np.int64)
@@ -182,7 +179,7 @@ class Counter:
     ) -> Floats:
         """Draw amounts that come partly steadily, and else in bursts that are the larger for it."""
         steady, size = expected * self._steady, self._burst_sizes(times) / (1 - self._steady)
-        return np.asarray(steady + rng.gamma((expected - steady) / size + extra, size))
+        return np.asarray(steady + size * rng.standard_gamma((expected - steady) / size + extra))
 
     def _burst_sizes(self, times: Floats) -> Floats:
         """Return how many numbers come in a typical burst, by time and draw."""

@@ -12,7 +12,7 @@ import numpy as np
 from headcount._core.arrays import Ints
 from headcount._core.errors import probability
 from headcount._core.results import Result
-from headcount._rate.model.calendar import Unit, period_numbers, period_start
+from headcount._rate.model.calendar import Unit, period_numbers, period_starts
 from headcount._rate.model.counter import Counter
 from headcount._rate.model.intervals import summarised
 
@@ -75,15 +75,16 @@ class Dating(Result):
 
     def median(self) -> datetime:
         """Return the median date: the middle of its day, month or year, if the data are such."""
-        median = int(self.draws[(self.draws.size - 1) // 2])
-        start = period_start(median, self.unit)
-        return start + (period_start(median + 1, self.unit) - start) / 2 * (self.unit != "second")
+        median = self.draws[(self.draws.size - 1) // 2]
+        start, end = period_starts(np.array([median, median + 1]), self.unit)
+        middle: datetime = (start + (end - start) // 2).item()
+        return middle
 
     def interval(self, prob: float = 0.9) -> DateInterval:
         """Return an equal-tailed interval, in whole days, months or years if the data are."""
-        _, low, high = (each.item() for each in summarised(self.draws[None], probability(prob)))
-        end = period_start(high + 1, self.unit)
-        return DateInterval(period_start(low, self.unit), end - timedelta(seconds=1))
+        _, low, high = summarised(self.draws[None], probability(prob))
+        start, end = period_starts(np.append(low, high + 1), self.unit).tolist()
+        return DateInterval(start, end - timedelta(seconds=1))
 
     def __repr__(self) -> str:
         return self.summary()

@@ -77,6 +77,8 @@ class Gaps:
 
     def burst_days(self, variance: Floats) -> Floats:
         """Turn the variance that bursts add to a mean gap's log rate into a `Clock.burst`."""
+        # Rows tend to fall within large bursts and to split them, so gaps understate their size.
+        variance = variance * (1 + PRIORS.size_bias * variance)
         return np.asarray(np.expm1(np.minimum(variance, _LARGEST_BURSTS)) * self.mean_length)
 
     def roughness(self, share: float, weights: Floats | None = None) -> Floats:
@@ -110,8 +112,9 @@ class Bursts:
 
     def __init__(self, anchors: Anchors, clock: Clock) -> None:
         gaps = Gaps(anchors[anchors.outline(_MOST_DATES)], clock.activity)
-        self._time, self._extra = gaps.time, np.pad(gaps.surprise() * gaps.length, 1)
-        self._within = self._beyond = clock.burst
+        # Among late dates, what looks like an event is more likely a lag.
+        self._extra = np.pad(gaps.surprise() * gaps.length, 1) * (not anchors.late)
+        self._time, self._within, self._beyond = gaps.time, clock.burst, clock.burst
         if len(gaps) > MOST_GAPS:
             # The clock has not seen what happens within its gaps, so measure that apart, unless
             # lags hide it. The longer a gap, the likelier that a question is about it. Real bursts

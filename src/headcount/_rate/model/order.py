@@ -3,7 +3,7 @@
 The longest rising chain of rows says roughly when each serial was due. Any other row strays from
 it. If the dates are exact, a few rows do so, by a log-uniform amount. If they are late, any share
 does, mostly by a delay with a two-piece density: exponential if it is ahead, and Lomax if it is
-behind, since real lags have a long tail. Both scales are averaged over a grid.
+behind, since real lags have a long tail. Their scale is averaged over a grid.
 
 Everything here takes rows sorted by time and then by position.
 """
@@ -16,13 +16,11 @@ import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.priors import PRIORS
+from headcount._rate.model.priors import PRIORS, log_beta
 from headcount._rate.model.rows import Rows
 
-# The grid: the scale ahead as a share of the span, and the scale behind as a multiple of that.
-_AHEAD, _SKEW = (
-    axis.reshape(-1, 1) for axis in np.meshgrid(np.geomspace(1e-5, 0.3, 20), [1, 4, 16])
-)
+# The grid of scales ahead, as a share of the span. The scale behind is so many times that.
+_AHEAD, _SKEW = np.geomspace(1e-5, 0.3, 20)[:, None], 4
 # A mistyped row is off by between these shares of the span.
 _LEAST_ERROR, _GREATEST_ERROR = 1e-3, 10
 # The grid is weighed on this many rows at most.
@@ -47,6 +45,8 @@ class Strays:
         The log density of which rows stray and of their positions, for each kind of date.
     too_early
         Whether each is so far ahead that it is probably mistyped even among late dates.
+    unsupported
+        Whether each overtakes a longer run of the chain than so few late rows could explain.
     """
 
     def __init__(self, position: Ints, rows: Rows, chain: Anchors) -> None:
@@ -58,21 +58,21 @@ class Strays:
         error = np.abs(start + width / 2) + width + _LEAST_ERROR
         wrong = 1 / (error * 2 * np.log(_GREATEST_ERROR / _LEAST_ERROR))
 
-        def sound(some: slice, grid: slice) -> Floats:
-            ends = np.array([start, start + width])[:, None, some] / _AHEAD[grid]
-            below, skew = np.exp(np.minimum(ends, 0)), _SKEW[grid]
-            above = skew / (1 + np.maximum(ends, 0) / (2 * skew)) ** 2
-            return np.asarray(
-                (below[1] - below[0] + (above[0] - above[1])) / (1 + skew) / width[some]
-            )
+        def sound(some: slice, scales: Floats) -> Floats:
+            ends = np.array([start, start + width])[:, None, some] / scales
+            ahead, behind = np.exp(ends.clip(max=0)), _SKEW / (1 + ends.clip(0) / (2 * _SKEW)) ** 2
+            mass = ahead[1] - ahead[0] + (behind[0] - behind[1])
+            return np.asarray(mass / (1 + _SKEW) / width[some])
 
         size, some = position.size, slice(None, None, 1 + position.size // _MOST_ROWS)
         # Among late dates, the mistyped rows are a smaller part of the strays.
-        share = min(PRIORS.mistyped * (size + len(chain)) / max(size, 1), 0.5)
-        grid = np.log((1 - share) * sound(some, slice(None)) + share * wrong[some]).sum(axis=1)
-        best, scale = int(grid.argmax()), -size * math.log(span)
-        likeliest = sound(slice(None), slice(best, best + 1))[0]
+        total = size + len(chain)
+        share = min(PRIORS.mistyped * total / max(size, 1), 0.5)
+        grid = np.log((1 - share) * sound(some, _AHEAD) + share * wrong[some]).sum(axis=1)
+        likeliest, scale = sound(slice(None), _AHEAD[grid.argmax()])[0], -size * math.log(span)
         self.too_early = (start < 0) & (share * wrong > (1 - share) * likeliest)
+        passed = np.searchsorted(chain.position, position) - np.searchsorted(chain.time, times[1])
+        self.unsupported = (size / total) ** passed.clip(0) < PRIORS.mistyped / total
         self.if_late = some.step * float(np.logaddexp.reduce(grid) - math.log(grid.size))
         self.if_late += log_beta(1 + size, 1 + len(chain)) + scale
         self.if_exact = float(np.log(wrong).sum()) + math.log(1 / PRIORS.mistyped) + scale
@@ -93,14 +93,10 @@ def explain_order(position: Ints, dated: Rows, late: bool | None) -> list[Order]
     p_late = (
         1.0 if late else math.exp(strays.if_late - np.logaddexp(strays.if_late, strays.if_exact))
     )
-    trusted = np.delete(rows, mistyped := others[strays.too_early])
+    mistyped = others[strays.too_early]
+    trusted = np.delete(rows, others[strays.too_early | strays.unsupported])
     kept = trusted[position[trusted] == np.maximum.accumulate(position[trusted])]
     return [exact._replace(probability=1 - p_late), Order(p_late, kept, mistyped, True)]
-
-
-def log_beta(a: float, b: float) -> float:
-    """Return the log of the beta function, for small arguments."""
-    return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
 
 
 def longest_chain(position: Ints, time: Floats) -> Ints:

@@ -11,16 +11,14 @@ for Machine Learning (2006), chapters 2 and 5.
 """
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
 from headcount._numerics.threads import one_blas_thread
-from headcount._rate.model import clock
 from headcount._rate.model.anchors import Anchors
-from headcount._rate.model.calendar import mean_days
-from headcount._rate.model.clock import WEEK, YEAR, Clock, CyclePrior
+from headcount._rate.model.clock import WEEK, Clock, CyclePrior, seasons, weeks
 from headcount._rate.model.gaps import MOST_GAPS, Gaps
 from headcount._rate.model.priors import PRIORS
 
@@ -33,7 +31,7 @@ _JITTER = 1e-7
 # They stop when no slot's log rate is to move by more than this.
 _STEPS, _DAMPING, _CLOSE = 3, 0.8, 0.15
 # Cycles that trail the best by this much in log posterior are not pursued.
-_NEGLIGIBLE = 4.0
+_NEGLIGIBLE = 3.0
 # The drift is level within each of 48 cells, and of outer ones that reach twenty times the span.
 _OUTER = np.cumsum(1.28 ** np.arange(22)) / 48
 _EDGES = np.concatenate([-_OUTER[::-1], np.linspace(0, 1, 49), 1 + _OUTER])
@@ -44,6 +42,9 @@ _STEADY = np.column_stack([np.ones(_WITHIN.size), _WITHIN - 0.5 + np.tanh(_MIDDL
 # The prior standard deviation of the level, which is all but free.
 _LEVEL_SPREAD = 5.0
 
+_Cycles = tuple[CyclePrior, CyclePrior]
+"""The week and the year."""
+
 
 class _Regression:
     """The model under one prior for each part, linearised `around` some weights of the cycles.
@@ -52,26 +53,22 @@ class _Regression:
     parts are made diagonal in one basis, after which a scale costs no more than a product.
     """
 
-    def __init__(
-        self, gaps: Gaps, cycles: list[CyclePrior], around: Floats, ratios: Floats
-    ) -> None:
+    def __init__(self, gaps: Gaps, cycles: _Cycles, around: Floats, ratios: Floats) -> None:
         self.gaps, self.cycles, self.around, self.ratios = gaps, cycles, around, ratios
         times = (gaps.time[:, None] - gaps.time[0]) / np.ptp(gaps.time)
         average = np.diff(_EDGES.clip(times[:-1], times[1:])) / np.diff(times, axis=0)
         # At a scale of 1, the drift has a semivariance of 1 across the mean gap.
         size = (-np.expm1(-1 / len(gaps) / PRIORS.memory)) ** -0.5
-        self.steady, self.root = (
-            _STEADY * [_LEVEL_SPREAD, PRIORS.trend],
-            size * _root(PRIORS.memory),
-        )
+        self.steady = _STEADY * [_LEVEL_SPREAD, PRIORS.trend]
+        self.root = size * _root(PRIORS.memory)
         tangents = (each.tangent(own, gaps.time) for each, own in self._split(around))
         effects, slopes = zip(*tangents, strict=True)
         self.linear = np.hstack([*slopes, average @ self.steady])
         self.wander = average @ self.root
         self.response = gaps.log_rate - gaps.level - sum(effects) + np.hstack(slopes) @ around
-        # Doubt about a time counts against the part of a gap in which the shop is open.
-        open_share = (WEEK.shares(gaps.time) * (1 - cycles[0].closed)).sum(axis=1)
-        self.chance = gaps.timing_covariance / np.outer(open_share, open_share)
+        # Doubt about a time matters more in a gap that is mostly quiet days.
+        busy = WEEK.shares(gaps.time) @ np.exp(cycles[0].mean - cycles[0].mean.max())
+        self.chance = gaps.timing_covariance / np.outer(busy, busy)
         self.chance += np.diag(gaps.poisson + _JITTER)
         whiten = np.linalg.inv(np.linalg.cholesky(self.chance + self.linear @ self.linear.T))
         scaled = self.wander @ self.wander.T + ratios[:, None, None] * np.diag(gaps.burstiness)
@@ -80,27 +77,26 @@ class _Regression:
         self.variances = 1 + _SCALES[:, None] * spectrum.clip(0)[:, None]
         terms = np.log(self.variances) + (self.basis @ self.response)[:, None] ** 2 / self.variances
         self.log_likelihood = np.log(np.diag(whiten)).sum() - terms.sum(axis=2) / 2
-        days, numbers, spread = PRIORS.burst
+        usual = PRIORS.burst_days + PRIORS.burst_numbers * np.exp(-gaps.level)
         bursts = np.outer(ratios, _SCALES) * gaps.mean_length
         self.log_posterior = (
             self.log_likelihood
             + sum(np.log(each.probability) for each in cycles)
-            + _log_normal(np.sqrt(_SCALES) * size, *PRIORS.drift)
-            + _log_normal(bursts, days + numbers * np.exp(-gaps.level), spread)
+            + _log_normal(np.sqrt(_SCALES) * size, PRIORS.drift, PRIORS.doubts[0])
+            + _log_normal(bursts, usual, PRIORS.doubts[1])
         )
         self.score = float(np.logaddexp.reduce(self.log_posterior, axis=None))
 
     @classmethod
-    def linearised(cls, gaps: Gaps, cycles: list[CyclePrior]) -> "_Regression":
+    def linearised(cls, gaps: Gaps, cycles: _Cycles) -> "_Regression":
         """Step towards the cycles' best weights, with bursts that are as large as the drift."""
         around = np.zeros(sum(len(each.patterns) for each in cycles))
         model = cls(gaps, cycles, around, np.ones(1))
         for _ in range(_STEPS):
             best = model.solve(model.response, 0, model.log_posterior.argmax()) @ model.linear
             step = best[: around.size] - around
-            if all(
-                (np.abs(own @ each.patterns) < _CLOSE).all() for each, own in model._split(step)
-            ):
+            moves = np.concatenate([own @ each.patterns for each, own in model._split(step)])
+            if np.abs(moves).max() < _CLOSE:
                 break
             around = around + _DAMPING * step
             model = cls(gaps, cycles, around, np.ones(1))
@@ -132,11 +128,7 @@ class _Regression:
         wander += scale * (pull @ self.wander)
         log_rate = gaps.level + weights[:, -2:] @ self.steady.T + wander @ self.root.T
         week, year = (each.profiles(own) for each, own in self._split(weights[:, :-2]))
-        # No season repeats exactly, which adds bursts that last a month.
-        share, most = PRIORS.unrepeated
-        irregular = np.minimum(share * np.diff(np.log(year)).std(axis=1), most)
-        days = gaps.burst_days(bursts[:, 0]) + mean_days("month") * irregular**2
-        return np.exp(log_rate), week, year, days
+        return np.exp(log_rate), week, year, gaps.burst_days(bursts[:, 0])
 
     def _split(self, weights: Floats) -> Iterator[tuple[CyclePrior, Floats]]:
         parts = np.split(weights, [len(self.cycles[0].patterns)], axis=-1)
@@ -165,35 +157,15 @@ def fit_clock(anchors: Anchors, draws: int) -> Clock:
 
 def _plausible_cycles(anchors: Anchors, gaps: Gaps) -> list[_Regression]:
     """Try each season, and then each weekly cycle with the best, as far as the dates can show."""
-    fitted, precision = partial(_Regression.linearised, gaps), np.median(anchors.width)
-    plain, *weeks = map(partial(CyclePrior, WEEK), PRIORS.weeks, clock.WEEKS)
-    seasons = list(map(partial(CyclePrior, YEAR), PRIORS.seasons, clock.SEASONS))
+    # A row at midnight closes the day before.
+    precision, (plain, *others) = float(np.median(anchors.width)), weeks(anchors.time - 1e-6)
     # Years show no season, but a table of shorter periods must still allow for one.
-    seasons = seasons[2:3] if precision >= 365 else seasons
-    tried = [fitted([plain, season]) for season in seasons]
+    tried = [_Regression.linearised(gaps, (plain, each)) for each in seasons(wave=precision >= 365)]
     if precision < 7:
         season = max(tried, key=lambda each: each.score).cycles[1]
-        tried += [fitted([week, season]) for week in [*weeks, *_closures(anchors)]]
+        tried += [_Regression.linearised(gaps, (week, season)) for week in others]
     best = max(each.score for each in tried)
     return [each for each in tried if each.score > best - _NEGLIGIBLE]
-
-
-def _closures(anchors: Anchors) -> list[CyclePrior]:
-    """Return the likeliest week with closed days, among the days on which no row falls.
-
-    Each date that misses them tells for that, but only up to even odds: customers have habits too.
-    """
-    dates, week = anchors.time[anchors.rank == 1], np.arange(7)
-    unseen = ~np.isin(week, WEEK.phase(dates) % WEEK.slots * 7 // WEEK.slots)
-    found = [
-        (np.log(prior) - dates.size * np.log1p(-closed.mean()), closed @ clock.WEEKDAYS)
-        for prior, closed in zip(PRIORS.closed, (week >= 5, week == 6, unseen), strict=True)
-        if unseen[closed].all() and 0 < closed.mean() < 0.5
-    ]
-    return [
-        CyclePrior(WEEK, 1 / (1 + np.exp(-log_odds)), clock.OPENING_HOURS, slots)
-        for log_odds, slots in sorted(found, key=lambda each: -each[0])[:1]
-    ]
 
 
 @cache
