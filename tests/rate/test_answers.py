@@ -121,6 +121,15 @@ def test_a_block_taken_ahead_makes_no_rows_late():
     assert [each.median().year for each in museum.date_of([750, 2000])] == [1998, 1995]
 
 
+def test_a_row_dated_early_among_late_ones_does_not_move_a_whole_year():
+    serials = np.arange(2000)
+    years = 1990 + serials // 200
+    years[[190, 395, 580, 790, 1185, 1390, 1570]] += 1
+    years[1150] -= 1
+    museum = hc.rate({"serial": serials + 1000, "year": years}, late=True)
+    assert museum["median"][1:-1] == pytest.approx(200, rel=0.1)
+
+
 def test_the_tate_in_2002(shared):
     with (shared / "data" / "dated_counters.csv").open(newline="") as file:
         rows = [row[1:] for row in csv.reader(file) if row[0] == "tate_t"]
