@@ -111,3 +111,10 @@ def test_the_number_line_shows_holes_as_unissued():
     between = stairs.get_data().values[1:36]
     assert between[[11, 23]].max() < 0.01
     assert sorted(between)[2] > 0.9
+
+
+def test_a_mode_far_below_the_interval_is_not_offered_as_an_estimate():
+    pairs = hc.estimate([1234, 1235, 5678, 5679, 9012, 9013, 20345, 20346])
+    assert pairs.mode() < 100 < 20_000 < pairs.interval().low
+    assert "most probable" not in pairs.summary()
+    assert "most probable 90" in hc.estimate([30, 60, 90]).summary()

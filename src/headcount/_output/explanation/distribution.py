@@ -23,9 +23,11 @@ _GUESSES = 41
 
 
 def estimates(interval: Interval) -> Section:
-    """Give the three point estimates, or two if there is no mean."""
+    """Give the median, and the mode and the mean where they mean something."""
     facts, write = summary_facts(interval.distribution, interval), rounding(interval)
     figures = {"Median": facts["median"], "most probable": facts["mode"], "mean": facts["mean"]}
+    if facts["mode"] is not None and facts["mode"] < 2 * interval.low - facts["median"]:
+        del figures["most probable"]  # So far out, it is a spike that holds little probability.
     known = {name: at for name, at in figures.items() if at is not None and math.isfinite(at)}
     reason = " No mean exists: huge values cannot be ruled out." * ("mean" not in known)
     parts = (f"{name} {write(value)}" for name, value in known.items())
