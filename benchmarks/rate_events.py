@@ -76,6 +76,15 @@ def judge_dated_counters(count, seed=0):
             )
 
 
+def judge_many_rows(count):
+    """Take 700 rows, which show dates out of order in all but the executive orders."""
+    rng = np.random.default_rng(0)
+    for name, *counter in dated_counters():
+        samples = (rng.choice(counter[0].size, 700, replace=False) for _ in range(count))
+        years = np.vstack([score_sample(*counter, rows)[0] for rows in samples])
+        show(f"{name}, 700 rows: years", f"holds {years[:, 0].mean():.0%}")
+
+
 def judge_trends(count):
     rng = np.random.default_rng(0)
 
@@ -133,6 +142,7 @@ def judge_two_counters(count):
 def main(count=24):
     if DATA.is_dir():
         judge_dated_counters(count, seed=4)
+        judge_many_rows(count // 6)
     judge_trends(count)
     judge_events(count)
     judge_two_counters(count)

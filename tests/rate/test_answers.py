@@ -121,11 +121,11 @@ def test_a_block_taken_ahead_makes_no_rows_late():
     assert [each.median().year for each in museum.date_of([750, 2000])] == [1998, 1995]
 
 
-def test_a_row_dated_early_among_late_ones_does_not_move_a_whole_year():
+def test_rows_dated_early_among_late_ones_do_not_move_a_whole_year():
     serials = np.arange(2000)
     years = 1990 + serials // 200
     years[[190, 395, 580, 790, 1185, 1390, 1570]] += 1
-    years[1150] -= 1
+    years[[330, 720, 1150, 1510, 1740]] -= 1
     museum = hc.rate({"serial": serials + 1000, "year": years}, late=True)
     assert museum["median"][1:-1] == pytest.approx(200, rel=0.1)
 
