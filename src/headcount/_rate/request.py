@@ -19,20 +19,9 @@ _RECEIPTS = (
 
 
 class _Options(TypedDict, total=False):
-    date: Annotated[
-        str | None, Option("Column of dates, if several could be.", "Dates", column=True)
-    ]
     last: Annotated[
         str | None,
         Option("Column of each date's last serial, beside its first.", "Last serials", column=True),
-    ]
-    by: options.By
-    every: Annotated[
-        Period | None,
-        Option("Length of each period: a month, unless dates are coarser.", usual=True),
-    ]
-    when: Annotated[
-        Sequence[str], Option("A serial to date.", "Serials to date", "SERIAL", usual=True)
     ]
     late: Annotated[
         bool | None, Option("Dates may be later than the issue.", negation="--exact-dates")
@@ -59,6 +48,17 @@ def rate(
     data: Data,
     *,
     column: options.SerialColumn = None,
+    date: Annotated[
+        str | None, Option("Column of dates, if several could be.", "Dates", column=True)
+    ] = None,
+    by: options.By = (),
+    every: Annotated[
+        Period | None,
+        Option("Length of each period: a month, unless dates are coarser.", usual=True),
+    ] = None,
+    when: Annotated[
+        Sequence[str], Option("A serial to date.", "Serials to date", "SERIAL", usual=True)
+    ] = (),
     forecast: Annotated[int, Option("Periods to add after the data.", usual=True)] = 0,
     base: options.Base = 10,
     detect: Annotated[
@@ -75,5 +75,6 @@ def rate(
       headcount rate cars.xlsx --column vin --date delivered --late --by model
       headcount rate makers_table.csv --last-serials --when 48213
     """
-    named: dict[str, Any] = dict(given, serial=column, forecast=forecast, base=base, detect=detect)
+    named: dict[str, Any] = dict(given, serial=column, date=date, by=by or None, every=every)
+    named |= {"when": when, "forecast": forecast, "base": base, "detect": detect}
     return data.call(api.rate, data.source, prob=prob, **named)
