@@ -369,3 +369,11 @@ def test_every_serial_is_in_one_block_or_set_aside(parts):
             (serial - block.start) % numbering.step == 0 for serial in inside
         )
     assert len(kept) == numbering.seen <= posterior.readings[0].posterior.support()[0]
+
+
+@pytest.mark.parametrize("serials", [[905, 3001, 3002], [3120, 4999, 5000], [1433, 7998, 8000]])
+def test_two_close_serials_among_three_are_no_series_of_their_own(serials):
+    posterior = hc.estimate(serials)
+    assert posterior.support()[0] >= 3
+    assert posterior.interval().high > max(serials)
+    assert posterior.questions

@@ -66,10 +66,11 @@ def stepped(whole: Lattice, divisor: int, first: First, priors: Priors) -> Itera
 def trimmings(serials: SerialArray, priors: Priors, *, high: bool, low: bool) -> Trimmings:
     """Return each row of `serials` whole, and then without its likeliest `high` and `low` strays.
 
-    At most a third are strays. The best count at each end is that which leaves the best even run.
+    At most a third are strays, and three remain: any two close serials could pass for a series.
+    The best count at each end is that which leaves the best even run.
     """
     samples, size = serials.shape
-    every, most = np.arange(samples), size // 3
+    every, most = np.arange(samples), size // 3 * (size > 3)
     if not (most and high):
         return Trimmings(every, 0 * every, 0 * every, np.zeros(samples))
     density, counts = _log_stray_density(serials, priors), np.arange(most + 1)
