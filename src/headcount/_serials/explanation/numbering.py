@@ -199,7 +199,9 @@ def _peaks(posterior: SerialPosterior) -> list[tuple[float, str]]:
         first, second = sorted(models, key=lambda each: -there[each.name])[:2]
         clause, figure = first.numbering.describe(), count
         if second.probability >= _WORTH_NAMING and 2 * there[second.name] > there[first.name]:
-            clause += f" or {second.numbering.describe().removeprefix('they ')}"
+            other = second.numbering.describe()
+            alike = other.startswith(clause) or clause.startswith(other)
+            clause += f" or {other.removeprefix('they ')}" * (not alike)
         elif first.name == MODELS[PLAIN]:
             figure = first.median
         found.append((figure, f", if {clause} ({share:.0%})"))
