@@ -166,3 +166,20 @@ def test_efforts_side_by_side():
 def test_a_misspelt_option_is_an_error():
     with pytest.raises(TypeError, match="ocasions"):
         hc.Recaptures(["10", "11"], ocasions="day")
+
+
+def test_any_column_that_parts_an_individuals_captures_on_one_night_is_asked_about():
+    tags, years, nights = zip(*LOG, strict=True)
+    log = {"tag": tags, "night": nights, "grid": [f"Wood {year % 10}" for year in years]}
+    with pytest.raises(hc.Question) as asked:
+        hc.Recaptures(log)
+    assert list(hc.Recaptures(log, **asked.value.choices[0].options).captures.catches) == NIGHTS
+
+
+def test_a_few_hours_of_each_night_are_not_taken_for_occasions():
+    rows = [(tag, night) for tag, year, night in LOG if year == 2021]
+    times = [f"June {night} at {at % 4 + 4}am" for at, (_, night) in enumerate(rows)]
+    log = {"tag": [tag for tag, _ in rows], "date": times}
+    with pytest.raises(hc.Question) as asked:
+        hc.Recaptures(log)
+    assert list(hc.Recaptures(log, **asked.value.choices[0].options).captures.catches) == NIGHTS

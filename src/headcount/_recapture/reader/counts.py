@@ -45,9 +45,9 @@ _RELEASED = _role("released", "releases", r"(released|returned)\w*|retmarks")
 _DEATHS = _role("deaths", "deaths", "deaths|dead|died|losses|lost|killed|removed|mortalit(y|ies)")
 _ROLES = _MARKED, CAUGHT, AGAIN, _UNMARKED, _RELEASED, _DEATHS
 
-_PASS_NAME = "(pass|run|haul|sweep)(no|number)?"
+_PASS_NAME = "(pass|passage|run|haul|sweep)(no|number)?"
 _ORDER_NAME = f"{_PASS_NAME}|occasion|sample|visit|day|night|t"
-_PASS = "(pass|run|haul|sweep|occasion|day|night|catch|removal|[cp])"
+_PASS = "(pass|passage|run|haul|sweep|occasion|day|night|catch|removal|[cp])"
 _NTH = "(first|second|third|fourth|fifth|sixth|final|last|[1-9](st|nd|rd|th))"
 _CATCH_NAME = "(n|no|num|number)?(catch(es)?|caught|removed|removals?)|counts?|n"
 _EFFORT_NAME = r".*effort.*|((trap|net)(s|nights|days|hours)|hours|minutes|seconds)\d*"

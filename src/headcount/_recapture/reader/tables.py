@@ -51,7 +51,9 @@ OCCASION = Role(
 _TALLY_NAME = f"{histories.COUNT.names}|times(seen|caught|captured)?|catch|caught|removed"
 _LISTS = Role("occasions", "lists", several=True)
 _DATE_NAME, _YEAR = "date|(date)?time|timestamp", re.compile(r"(19|20)\d\d")
-_CLOCK = re.compile(r"\d\d?[:h]\d\d([:m.]\d+)*s?\s*([ap]\.?m\b\.?|h\b)?|\s\d\d?\.\d\d$", re.I)
+_CLOCK = re.compile(
+    r"\d\d?[:h]\d\d([:m.]\d+)*s?\s*([ap]\.?m\b\.?|h\b)?|\s\d\d?(\.\d\d| ?[ap]m)$", re.I
+)
 _SEASONS = "The captures are from {} seasons, and a population changes between seasons."
 _CLOSED = Choice("One population, without any turnover", {"closed": True})
 _FEWEST_LONE, _LONE_SHARE = 10, 0.6
@@ -243,12 +245,19 @@ def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
     years = (at for at in table.free if all(map(_YEAR.fullmatch, map(typed, sample[at]))))
     season = table.named(SEASON_NAME) or table.named(f".*({SEASON_NAME})") or next(years, SEASON)
     (table.date,) = table.use(table.named(_DATE_NAME) or table.named(".*date.*") or occasion)
-    sites = table.use(*(name for name in table.all_named(SITE_NAME) if name != season))
+    few = {at for at in table.free if len(set(sample[at])) <= _FEWEST_LONE}
+    few -= {*table.all_named(OCCASION.names)}
+    sites = [at for at in table.free if at != season and (at in few or is_named(at, SITE_NAME))]
+    table.use(*sites)
 
     def read(rows: Rows) -> Captures:
         captured = list(zip(rows[identifier], rows[occasion], rows[season], strict=True))
         for at in sites:
-            if len(set(zip(captured, rows[at], strict=True))) > len(set(captured)):
+            twice = len(set(zip(captured, rows[at], strict=True))) - len(set(captured))
+            # Under another name it may be a trap or a trait, which now and then differ too.
+            visits = Counter(site for site, _ in set(zip(rows[at], rows[occasion], strict=True)))
+            is_site = is_named(at, SITE_NAME) or (twice**2 > len(rows) and 1 not in visits.values())
+            if twice and is_site:
                 sign = f"An identifier is in more than one {at} at once, as if each has its own."
                 raise table.several(sign, [at], zip(rows[at]), table.ignoring("All together", at))
         texts = {cell: typed(cell) for cell in set(rows[occasion])}
@@ -264,7 +273,10 @@ def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
         places = in_order(moments) if days is None else days.astype(int)
         places += in_order(list(map(str, rows[season]))) * len(rows) * (days is None)
         distinct, places = np.unique(places, return_inverse=True)
-        if max(_FEWEST_LONE, _LONE_SHARE * len(rows)) < distinct.size and "times" not in options:
+        lone = max(_FEWEST_LONE, _LONE_SHARE * len(rows)) < distinct.size
+        if "times" not in options and (
+            lone or 1 < len(_days(moments)) < distinct.size > _FEWEST_LONE
+        ):
             raise _times_or_occasions(occasion, moments)
         lists: list[list[Any]] = [[] for _ in distinct]
         for place, individual in zip(places.tolist(), rows[identifier], strict=True):
@@ -282,12 +294,16 @@ def _arrange_long(table: CatchTable[Captures], occasion: str) -> Read[Captures]:
     return _in_one_season(table, read, season, occasion)
 
 
+def _days(moments: list[str]) -> set[str]:
+    return {_CLOCK.sub("", text).strip() for text in set(moments)}
+
+
 def _times_or_occasions(occasion: str, moments: list[str]) -> Question:
-    days = len({_CLOCK.sub("", text).strip() for text in moments})
+    days = len(_days(moments))
     merged = Choice(f"The {days} days, without the time of day", {"times": "days"})
     each = Choice("Each is an occasion of its own", {"times": "occasions"})
     return Question(
-        f"Nearly every capture has its own value in column {occasion!r}, such as "
+        f"Column {occasion!r} has {len(set(moments)):,} different values, such as "
         f"{shown(moments[0])}. What are the occasions?",
         [merged, each] if 1 < days < len(set(moments)) else [each],
     )
