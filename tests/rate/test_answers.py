@@ -233,3 +233,36 @@ def test_the_command_dates_serials_no_more_finely_than_the_data(run):
     assert inside["serial"] == "1100"
     assert inside["low"] <= inside["median"] <= inside["high"] < beyond["low"]
     assert beyond["extrapolated"]
+
+
+@pytest.mark.parametrize(
+    ("name", "serials", "options"),
+    [
+        ("Last serial", [0, 840, 2115, 3020], {}),
+        ("First serial", [None, 1, 841, 2116, 3021], {}),
+        ("serial", [None, 1, 841, 2116, 3021], {"first_serials": True}),
+        ("serials", [None, "A1001-A1840", "A1841-A3115", "A3116-A4020"], {}),
+        ("serials", [None, "1001-840", "1841-3115", "3116-4020", "4021 onwards"], {}),
+    ],
+)
+def test_a_chart_is_exact_however_it_gives_the_ends_of_its_years(name, serials, options):
+    years = [str(1950 + at) for at in range(len(serials))]
+    chart = hc.rate({"year": years, name: serials}, **options)
+    assert chart["period"].astype("M8[Y]").astype(str).tolist() == ["1951", "1952", "1953"]
+    assert chart["low"].tolist() == chart["high"].tolist() == [840, 1275, 905]
+
+
+def test_a_chart_dates_a_serial_under_any_of_its_prefixes():
+    ends = {"from": ["A1", "A843", "B1", "B1951"], "to": ["A842", "A1117", "B1950", "B2333"]}
+    assert hc.rate({"year": YEARS, **ends}).date_of("B2000").median().year == 1934
+
+
+def test_a_range_of_years_does_not_carry_the_headline_to_its_end():
+    made = {"made": ["1958", "early 1961", "14 Feb 1963", "about 1964"]}
+    assert " in 1964: " in words(hc.rate({"serial": [1100, 5200, 7700, 9000], **made}))
+
+
+def test_the_items_in_each_order_are_not_taken_for_its_number():
+    days = [f"2024-03-{day:02}" for day in range(1, 13)]
+    shop = hc.rate({"day": days, "ref": [1000 + 37 * at**2 for at in range(12)], "n": [1, 3] * 6})
+    assert shop.column == "ref"

@@ -48,8 +48,9 @@ def with_worth(answer: Answer, value: Distribution[Any], prob: float) -> Answer:
         worth, count = answer.count * value, answer.count.interval(prob)
         facts |= _figures(worth, prob)
         total = rounding(count)(answer.count.median()) + " in all" * (answer.table is not None)
-        lead = f"At {price} each, {total} would be worth about"
-        sentences.append(str(headline(worth.interval(prob), lead=lead)))
+        lead, (least, most) = f"At {price} each, {total} would be worth", worth.support()
+        ranged = headline(worth.interval(prob), lead=f"{lead} about")
+        sentences.append(f"{lead} {number(least)}." if least == most else str(ranged))
     if answer.table is not None and answer.count_of_row:
         columns = _worth_of_rows(answer.table, answer.count_of_row, value, prob)
         sentences.append(f"The value columns give each row's worth at {price} each.")

@@ -21,7 +21,7 @@ from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.values import as_array, read_serials
 from headcount._tables.cells import as_text, is_blank, read_count
 from headcount._tables.date_text import NUMBER, YEAR
-from headcount._tables.dates import read_date, read_spans, resembles_date
+from headcount._tables.dates import Spans, read_date, read_spans, resembles_date
 from headcount._tables.labels import read_labels
 from headcount._tables.messages import shown
 from headcount._tables.roles import BY, Role, candidates, filled, resolve
@@ -31,6 +31,8 @@ from headcount._tables.sources.base import name_key
 _PARTS = re.compile("month|monat|mois|mes"), re.compile("day|jour|d[ií]a")
 _FIRST = re.compile("first|from|start|begin|von|low")
 _RANGE = re.compile(r"(.*\d\w*?)( *(?:to|thru|through|bis|[\u2013\u2014]) *| - |-)(\D*\d\S*)", re.I)
+_OPEN_END = re.compile(r"( +\D+| *[-+\u2013])$")
+_ONE_END = re.compile("((first|start|begin)|last|final|end)(n?ing)?(serial|number|no).*")
 # A serial that is asked about is read beside so many of the column's own.
 _CONTEXT = 50
 
@@ -109,6 +111,20 @@ class Dated:
         self._form, self._serials = form, [ends[0][at] for at in some]
         self._day_first, self._date = day_first, cells[some[0]]
 
+    @property
+    def named_end(self) -> str | None:
+        """Return "first" or "last" if the header says so, and each period has one row."""
+        starts, named = self.spans.start[self.usable], _ONE_END.fullmatch(name_key(self.column))
+        if named and self.precision > 7 and np.unique(starts).size == starts.size:
+            return "first" if named[2] else "last"
+        return None
+
+    def close_periods_before(self, step: int) -> None:
+        """Replace the first serial of each period by the last one of the period before."""
+        start, end = (each.astype("M8[M]") if self.precision > 7 else each for each in self.spans)
+        self.spans = Spans((start - (end - start)).astype("M8[s]"), self.spans.start)
+        self.read = self.read._replace(serials=self.read.serials - step)
+
     def read_date(self, cell: object) -> Floats:
         """Return the start and the end of a date, in days since 1970."""
         return days(np.concatenate(read_date(cell, self._day_first, self._date)))
@@ -129,6 +145,8 @@ class Dated:
                 f"data, like {shown(self._serials[0])}, or as its number alone."
             )
         labels = (read.labels or [read.names[0]] * len(values))[: len(values)]
+        if self.last is not None:  # A chart is one counter, whatever its prefixes.
+            labels = [self.read.names[0] if at in self.read.names else at for at in labels]
         offsets = list(map(cache(series.offsets), labels))
         which = np.repeat(np.arange(len(values)), list(map(len, offsets)))
         added = as_array([offset for each in offsets for offset in each])
@@ -145,7 +163,7 @@ def find_columns(
             f"{source.name} has only the column {source.columns[0]!r}. A rate needs one column of "
             "serials and one of dates."
         )
-    serials = replace(serial_role(form), wide=_as_a_chart)
+    serials = replace(serial_role(form), wide=None if ends[1] else _as_a_chart)
     given = {
         role: name for role, name in zip((BY, serials, LAST), (by, *ends), strict=True) if name
     }
@@ -159,12 +177,18 @@ def find_columns(
     free = [each for each in free if each not in dates]
     pair = candidates(source, replace(serials, names=""), free)
     if not any(ends) and _is_a_chart(source, pair):
-        given |= zip((serials, LAST), pair, strict=True)
+        given |= zip((serials := replace(serials, wide=None), LAST), pair, strict=True)
     elif len(free) == 1 and not ends[0]:
         # Beside nothing but dates, even 1, 2, 3 are serials.
         serials = replace(serials, unlikely=lambda name, cells: False)
-    columns = resolve(source, {serials: None, **given}, dates)
+    small = [each for each in pair if _are_small(filled(source, each))]
+    columns = resolve(source, {serials: None, **given}, [*dates, *small * (small != pair)])
     return columns.all(BY), dates, [columns[serials], *columns.all(LAST)]
+
+
+def _are_small(cells: list[Any]) -> bool:
+    """Tell whether all are numbers below half their count, such as the items in each order."""
+    return all(read_count(cell) in range(len(cells) // 2) for cell in cells)
 
 
 def grouping_choices(source: Source) -> list[Choice]:
@@ -200,16 +224,16 @@ def _is_a_chart(source: Source, pair: list[str]) -> bool:
     """Tell whether two columns are a first and a last serial: most rows follow on from another."""
     if len(pair) != 2:
         return False
-    digits = ([re.sub(r"\D", "", as_text(cell)) for cell in source.sample[each]] for each in pair)
-    return _follow_on(list(zip(*digits, strict=True)))
+    return _follow_on(list(zip(*(source.sample[each] for each in pair), strict=True)))
 
 
-def _follow_on(pairs: Sequence[Sequence[str]]) -> bool:
+def _follow_on(pairs: Sequence[Sequence[object]]) -> bool:
     """Tell whether these are ranges, of which half start at 1 or where another ends."""
-    first, last = np.array([list(map(read_count, each)) for each in pairs], float).reshape(-1, 2).T
+    numbers = [read_count(re.sub(r"\D", "", as_text(end))) for each in pairs for end in each]
+    first, last = np.array(numbers, float).reshape(-1, 2).T
     starts = np.unique(first[first >= 0])
     following = np.isin(starts, [1, *last + 1]).sum() >= max(starts.size / 2, 1)
-    return bool(following and first.size > 1 and np.mean(first < last) > 0.75)
+    return bool(following and first.size > 1 and np.mean(first < last) > 0.5)
 
 
 def _ranges(cells: list[Any]) -> list[list[Any]]:
@@ -220,12 +244,25 @@ def _ranges(cells: list[Any]) -> list[list[Any]]:
     texts = [as_text(cell) for cell in cells[:_CONTEXT] if not is_blank(cell)]
     found = [each for each in map(_RANGE.fullmatch, texts) if each]
     doubtful = all(each[2] == "-" for each in found)
-    if 2 * len(found) <= len(texts) or (
-        doubtful and not _follow_on([e.group(1, 3) for e in found])
-    ):
+    if 2 * len(found) <= len(texts) or (doubtful and not _follow_on(list(map(_ends, texts)))):
         return [cells]
-    pairs = [each.group(1, 3) if (each := _RANGE.fullmatch(as_text(c))) else (c, c) for c in cells]
-    return list(map(list, zip(*pairs, strict=True)))
+    return list(map(list, zip(*map(_ends, cells), strict=True)))
+
+
+def _ends(cell: object) -> tuple[str, str]:
+    """Return the first and the last serial of a range. The last is blank if it is left open.
+
+    >>> [_ends(cell) for cell in ("A1 to A9", "2118-950", "1843", "2951 onwards")]
+    [('A1', 'A9'), ('2118', '2950'), ('1843', '1843'), ('2951', '')]
+    """
+    if found := _RANGE.fullmatch(text := as_text(cell)):
+        first, last = found.group(1, 3)
+        shortened = (
+            last.isdigit() and first[-len(last) - 1 :].isdigit() and last >= first[-len(last) :]
+        )
+        return first, first[: -len(last) * shortened] + last
+    start = _OPEN_END.sub("", text)
+    return start, text * (start == text)
 
 
 def _joined(*columns: Sequence[Any]) -> list[str]:

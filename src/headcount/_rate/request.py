@@ -29,7 +29,8 @@ class _Options(TypedDict, total=False):
     jumps: Annotated[bool | None, "The counter skipped a block of numbers."]
     restarts: Annotated[bool | None, "The counter started afresh."]
     counters: Annotated[int | None, "Counters that run side by side."]
-    last_serials: Annotated[bool, "Each row is the last serial of its year or month."]
+    last_serials: Annotated[bool | None, "Each row is the last serial of its year or month."]
+    first_serials: Annotated[bool, "Each row is the first serial of its year or month."]
     day_first: options.DayFirst
     year_first: Annotated[bool | None, "Whether 25-01-15 is in 2025."]
     pattern: options.Pattern

@@ -22,8 +22,9 @@ YEAR = re.compile(r"(1\d|20)\d\d")
 
 _QUARTER = re.compile(r"(?:(\d{4})\W*)?(?:Q([1-4])|([1-4])Q)(?(1)|\W*(\d{4}))", re.IGNORECASE)
 YEARS = re.compile(r"(1\d\d\d|20\d\d) ?(?:[-/\u2013\u2014]|to) ?(\d\d|\d{4})")
-_DECADE = re.compile(r"(?:(?:early|mid|late)\W*)?(\d{3}0)['\u2019]?(?:s|er)", re.IGNORECASE)
+_DECADE = re.compile(r"(\d{3}0)['\u2019]?(?:s|er)", re.IGNORECASE)
 _CIRCA = re.compile(r"(?:(ca?|circa|about|abt|approx|around|um|vers|~)\.? ?)?(.+?) ?(\?)?", re.I)
+_PART = re.compile(r"^(early|mid|late)\W*", re.IGNORECASE)
 _CIRCA_YEARS = 2
 _EXCEL_MONTH = re.compile(r"[^\W\d]{3,}\.?-\d\d")
 # dateutil loses or inverts the offset in UTC +2, and refuses the remark in +0100 (Paris time).
@@ -77,7 +78,7 @@ def named_years(text: str, *, ranges: bool) -> range:
     """Return the years that a text such as 1960, c. 1960, 1960s or 1958-60 allows, or none."""
     if not (parts := _CIRCA.fullmatch(text)):
         return range(0)
-    margin, text = _CIRCA_YEARS * bool(parts[1] or parts[3]), parts[2]
+    margin, text = _CIRCA_YEARS * bool(parts[1] or parts[3]), _PART.sub("", parts[2])
     if YEAR.fullmatch(text):
         first = last = int(text)
     elif decade := _DECADE.fullmatch(text):

@@ -57,7 +57,8 @@ def rate(
     jumps: bool | None = None,
     restarts: bool | None = None,
     counters: int | None = None,
-    last_serials: bool = False,
+    last_serials: bool | None = None,
+    first_serials: bool = False,
     day_first: bool | None = None,
     year_first: bool | None = None,
     pattern: str | re.Pattern[str] | None = None,
@@ -102,8 +103,9 @@ def rate(
         readings are weighed.
     counters
         How many counters run side by side, where no column tells them apart.
-    last_serials
-        Whether each row is the last serial of its date's year, month or day, as makers publish.
+    last_serials, first_serials
+        Whether each row is the last serial of its date's year, month or day, as makers publish, or
+        the first. By default a header such as "Last serial" says so.
     day_first, year_first
         Whether 03/04/2024 is in April, and whether 25-01-15 is in 2025. By default this is read
         from the other dates.
@@ -134,10 +136,10 @@ def rate(
         raise InputError(f"prob is {prob:g}, too far out to simulate. Give {HIGHEST_PROB} or less.")
     forecast = whole_number(forecast, "forecast")
     step = None if step is None else whole_number(step, "step", least=1)
-    if late and last_serials:
+    if sum(map(bool, (late, last_serials, first_serials))) > 1:
+        either = [option(name, True) for name in ("late", "last_serials", "first_serials")]
         raise InputError(
-            f"A period's last serial is not dated late. Give {option('late', True)} or "
-            f"{option('last_serials', True)}, not both."
+            f"A period's first or last serial is not dated late. Give one of {listed(either)}."
         )
     counters = None if counters is None else whole_number(counters, "counters", least=1)
     source, form = open_source(data, **reading), SerialFormat(pattern, base)
@@ -145,8 +147,12 @@ def rate(
     table = Dated(source, form, columns, day_first, year_first, skip_unreadable)
     if table.last is not None:
         last_serials, jumps = True, False
+    elif first_serials or (last_serials is None and not late and table.named_end):
+        if first_serials or table.named_end == "first":
+            table.close_periods_before(step or 1)
+        last_serials = True
     late = False if last_serials else late
-    stated = Stated(step, late, jumps, restarts, detect, last_serials, counters)
+    stated = Stated(step, late, jumps, restarts, detect, bool(last_serials), counters)
     names, found, joined = _counters(table, step or 1, joining=detect and pattern is None)
     every, notes = every or period_of(table.precision), [*source.remarks(), *table.notes, *joined]
     when = [when] if isinstance(when, str | int) else list(when)

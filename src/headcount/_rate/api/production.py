@@ -284,6 +284,8 @@ class Rate(Table, Datable):
         """The share of each period that the data reach over."""
         # A late date vouches for the counter only until its number was issued.
         times, lag = days(self.edges), _LONG_LAG * self.sightings.anchors.lag[-1]
+        # Of a range of years, only the middle is likely to have been reached.
+        lag += max(self.sightings.rows.width[self.sightings.kept[-1]] - 366, 0) / 2
         closes = max(self.span[1] - lag, self.span[0] + _MOMENT)
         return np.asarray(np.diff(times.clip(self.span[0], closes)) / np.diff(times))
 

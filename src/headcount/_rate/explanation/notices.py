@@ -77,8 +77,9 @@ def questions(rate: Rate) -> Iterator[Question]:
             choices = [Choice("Yes", {name: yes}), Choice("No", {name: no})]
             yield Question(text, choices if chance > 0.5 else choices[::-1])
     if rate.sightings.like_a_table and not (stated.last_serials or stated.late):
-        text = f"Is each row the last serial of its {unit_of(rate.setting.table.precision)}?"
-        yield Question(text, [Choice("Yes", {"last_serials": True})])
+        unit = unit_of(rate.setting.table.precision)
+        ends = [Choice(f"The {end}", {f"{end}_serials": True}) for end in ("last", "first")]
+        yield Question(f"Is each row the last serial of its {unit}, or the first?", ends)
 
 
 def dated(dating: Dating, prob: float) -> str:
