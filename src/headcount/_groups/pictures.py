@@ -1,8 +1,6 @@
 """The groups with their intervals: by name, by rank, or along their trend."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 from headcount._core.arrays import Floats, Ints
 from headcount._groups.model.table import InUse, SerialGroups, Subtotals, Trend
 from headcount._output.answer import draw
-from headcount._output.figures import ORANGE, Style, plain
+from headcount._output.figures import ORANGE, Axes, Style, plain
 from headcount._output.rows import (
     describe_rows,
     draw_rows,
@@ -18,9 +16,6 @@ from headcount._output.rows import (
     estimated_rows,
     evenly_spread,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _COUNT = "Numbers issued"
 

@@ -1,11 +1,9 @@
 """The models behind a count from recaptures or removals, their fit, and tables of sites."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +14,12 @@ from headcount._core.wording import listed, number, percent
 from headcount._inference.groups import as_columns
 from headcount._inference.posterior import Posterior, Reading
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
-from headcount._output.figures import GREY, Style, label_numbers
+from headcount._output.figures import GREY, Axes, Style, label_numbers
 from headcount._output.headline import Headline, headline
 from headcount._output.rows import draw_rows
 from headcount._recapture.api.catches import NOTABLE_DISPERSION, Catches
 from headcount._recapture.api.groups import RecaptureGroups
 from headcount._recapture.api.recaptures import Recaptures
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _OF_READINGS = "model", "probability", "median", "low", "high"
 _CLOSURE_SIGNS: dict[str | None, str] = {

@@ -1,10 +1,7 @@
 """The serials along their range: against an even spread, and on the line of all numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,14 +10,11 @@ from headcount._core.wording import listed, number
 from headcount._output import curves
 from headcount._output.answer import draw
 from headcount._output.explanation.posterior import draw_posterior
-from headcount._output.figures import GREY, ORANGE, Style, add_legend
+from headcount._output.figures import GREY, ORANGE, Axes, Style, add_legend
 from headcount._output.headline import rounding
 from headcount._serials.model.numbering import Numbering, is_among
 from headcount._serials.model.posterior import SerialPosterior, SerialReading
 from headcount._serials.model.sample import Block, SerialArray
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_POINTS = 2000
 _MOST_LABELS = 6

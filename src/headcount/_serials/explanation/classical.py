@@ -1,9 +1,7 @@
 """The classical answers and the Pareto approximation, in words and pictures."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,13 +16,10 @@ from headcount._output.explanation.distribution import (
     estimates,
     summary_facts,
 )
-from headcount._output.figures import GREY, ORANGE, Style, label_numbers
+from headcount._output.figures import GREY, ORANGE, Axes, Style, label_numbers
 from headcount._output.headline import headline, likely_range, rounding
 from headcount._serials.model.approximation import Approximation
 from headcount._serials.model.classical import Classical
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _COUNT = "Numbers issued"
 
