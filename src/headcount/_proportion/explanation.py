@@ -58,9 +58,10 @@ def explain_proportion(beta: Beta, prob: float, kind: IntervalKind = "equal-tail
 
 @explain.register
 def _explain_table(table: Proportions, prob: float) -> Answer:
-    medians, names = table["median"], next(iter(table.labels.values()))
+    medians, names = table["median"], table.labels.values()
     ends = (
-        f"{rounding(table.posterior_of_row(at).interval())(medians[at])} ({names[at]})"
+        f"{rounding(table.posterior_of_row(at).interval())(medians[at])} "
+        f"({', '.join(str(each[at]) for each in names)})"
         for at in ((int(medians.argmin()), int(medians.argmax())) if len(table) else ())
     )
     rest = (

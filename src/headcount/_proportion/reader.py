@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,16 @@ from headcount._inference.evidence import Account
 from headcount._proportion.model.posterior import too_many
 from headcount._tables.cells import read_count, read_mark, whole_numbers
 from headcount._tables.labels import read_labels
-from headcount._tables.roles import BY, Role, candidates, filled, fits, numbers_rows, resolve
+from headcount._tables.roles import (
+    BY,
+    Role,
+    candidates,
+    filled,
+    fits,
+    numbers_rows,
+    resolve,
+    unused_numbers,
+)
 from headcount._tables.sources import Source
 from headcount._tables.sources.base import name_key
 
@@ -32,6 +40,7 @@ def _counts(name: str, usual: str) -> Role:
 SUCCESSES = _counts("successes", "success(es)?|hits|heads|wins|conversions|positives?")
 TRIALS = _counts("trials", "trials|attempts|tries|tosses|total|n|tested|visitors")
 FAILURES = _counts("failures", "failures?|misses|tails|losses|negatives?")
+_COUNTS = _counts("counts", "")
 OUTCOME = Role("outcome", "outcomes", plausible=lambda cells: {*map(read_mark, cells)} <= {0, 1})
 
 
@@ -65,7 +74,8 @@ def read_trials(
         raise Question(text, [Choice("Leave out such rows", rows.skipping(bad))])
 
     columns = {name: read_labels(rows[name], name, source if by else None) for name in names}
-    notes, shown = source.remarks(), np.arange(len(rows))
+    unread = candidates(source, _COUNTS, (at for at in source.columns if at not in rows.columns))
+    notes, shown = [*source.remarks(), *unused_numbers(source, unread)], np.arange(len(rows))
     if rows.blank and OUTCOME in roles:
         notes.append(f"Left out: {counted(rows.blank, 'row')} with no outcome.")
     if by or OUTCOME in roles:
@@ -89,7 +99,7 @@ def _count_columns(source: Source, named: dict[Role, str], by: list[str]) -> dic
     if TRIALS in named and FAILURES in named:
         raise InputError(f"Give {option('trials')} or {option('failures')}, not both.")
     free = [each for each in source.columns if each not in by]
-    counts = candidates(source, replace(TRIALS, names=""), free)
+    counts = candidates(source, _COUNTS, free)
     # Beside a third column of counts, such as draws, the failures may not be all the other trials.
     paired = TRIALS not in named and len(counts) == 2 and fits(source, [FAILURES])
     other = FAILURES if FAILURES in named or paired else TRIALS
@@ -121,7 +131,7 @@ def _could_include(source: Source, trials: str, successes: str) -> bool:
 
 
 def _name_column(source: Source, counts: Sequence[str]) -> list[str]:
-    """Return the first column that holds words or is called group, or else the only other one."""
+    """Return the columns of words or groups that tell the rows apart, or the only other one."""
     others = [column for column in source.columns if column not in counts]
     named = [
         column
@@ -129,4 +139,8 @@ def _name_column(source: Source, counts: Sequence[str]) -> list[str]:
         if name_key(column) == "group"
         or any(re.search(r"[^\d,.% ]", str(cell)) for cell in filled(source, column))
     ]
+    for count in range(2, len(named) + 1):
+        labels = list(zip(*(source.sample[column] for column in named[:count]), strict=True))
+        if len({label[:-1] for label in labels}) < len(set(labels)) == len(labels):
+            return named[:count]
     return named[:1] or (others if len(others) == 1 else [])

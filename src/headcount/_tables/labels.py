@@ -24,7 +24,7 @@ from headcount._tables.messages import shown
 if TYPE_CHECKING:
     from headcount._tables.sources import Source
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]|\x1b\\[[0-9;]*m")
 # Spaces and punctuation that typing changes. The signs in -5, 1.5, 1/2, B- and C# are none.
 _BREAKS = "\\s\\-\u2010-\u2015_.,:;/#'\"()\u2018\u2019\u201c\u201d"
 _PART = re.compile(rf"(?:^-)?\d+(?:\.\d\d?(?!\d)|[,/:]\d+)*|[^\d{_BREAKS}]+|[-#']+$")
@@ -36,6 +36,8 @@ _WORD = re.compile(r"[^\W\d_]{4,30}")
 # Among more words than this, some are a letter apart by chance, so that shows no misspelling.
 _MOST_WORDS = 2000
 _MOST_SHOWN = 6
+_ROMAN_UNITS = "", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"
+_ROMAN = {"x" * (number // 10) + _ROMAN_UNITS[number % 10]: str(number) for number in range(1, 40)}
 _PLAIN_INTEGER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
@@ -72,7 +74,8 @@ def find_spellings(counts: Mapping[str, int], *, ids: bool = False) -> Spellings
 
     Spacing, punctuation, Unicode form and the case of ordinary words are safe to ignore, and so
     are the leading zeros of `ids`. In doubt are a case that may carry meaning, a break between
-    digits and, except among ids, a rare label that is a letter or two from a common one.
+    digits and, except among ids, a rare label that is a letter or two from a common one, or one
+    that differs by a question mark, a Roman numeral or a contraction.
 
     Examples
     --------
@@ -86,7 +89,7 @@ def find_spellings(counts: Mapping[str, int], *, ids: bool = False) -> Spellings
         rows = Counter(counts)
         for text, usual in safe.items():
             rows[usual] += rows.pop(text)
-        doubtful = dict(_misspelt(rows)) | doubtful
+        doubtful = dict(_misspelt(rows)) | dict(_reworded(rows)) | doubtful
         doubtful = {text: doubtful.get(usual, usual) for text, usual in doubtful.items()}
     return Spellings(safe, doubtful)
 
@@ -166,7 +169,7 @@ def _all_differ(texts: Collection[str], ids: bool) -> bool:
     """Tell at a glance that no two labels are alike, as is usual."""
     spaced, lines = " ".join(texts), "\n".join(texts).lower()
     lines = (re.sub(r"(?<!\d)0+", "", lines) if ids else lines).translate(_NO_BREAKS)
-    tidy = spaced.isascii() and " ".join(spaced.split()) == spaced
+    tidy = spaced.isascii() and spaced.isprintable() and " ".join(spaced.split()) == spaced
     return tidy and len(set(lines.split("\n"))) == len(texts)
 
 
@@ -225,6 +228,21 @@ def _misspelt(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
         common = max(others, key=counts.__getitem__, default=text)
         if counts[common] >= counts[text] * (3 if counts[text] <= 3 else 10):
             yield text, common
+
+
+def _reworded(counts: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Yield each label that is a commoner one in other words, as Mk 2 and Mark II? are Mk II."""
+    if len(counts) > _MOST_WORDS:
+        return
+    keys = {text: label_key(text) for text, _ in counts.most_common()}
+    words, commonest = set(" ".join(keys.values()).split()), dict[str, str]()
+    for text, key in keys.items():
+        parts = [_ROMAN.get(part, part) for part in key.replace("?", "").split()]
+        for at, part in enumerate(parts if parts[1:] else ()):
+            if _WORD.fullmatch(part) and part[0] + part[-1] in words:
+                parts[at] = part[0] + part[-1]
+        if keys[usual := commonest.setdefault(" ".join(parts) or key, text)] != key:
+            yield text, usual
 
 
 def _bare(text: str) -> str:

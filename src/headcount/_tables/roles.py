@@ -141,6 +141,12 @@ def candidates(source: Source, role: Role, among: Iterable[str] | None = None) -
     return _by_name(source, role, among) or likely
 
 
+def unused_numbers(source: Source, columns: Iterable[str]) -> list[str]:
+    """Say, for the answer, that `columns` went unread, unless they only number the rows."""
+    unused = [each for each in columns if not numbers_rows(source.sample[each])]
+    return [f"The numbers under {names_listed(unused)} were not used."] if unused else []
+
+
 def filled(source: Source, column: str) -> list[Any]:
     """Return the cells among the first rows of a column that are not blank."""
     return [cell for cell in source.sample[column] if not is_blank(cell)]

@@ -13,7 +13,7 @@ from headcount._core.questions import Choice, Question
 from headcount._core.spelling import option, spelled
 from headcount._groups.model.table import Trend
 from headcount._groups.reader.grouped import GroupedTable
-from headcount._serials.reader.columns import grouping_hints, serial_role
+from headcount._serials.reader.columns import grouping_hints, serial_role, unread_serials
 from headcount._serials.reader.formats import SerialFormat
 from headcount._tables.cells import is_blank
 from headcount._tables.dates import read_dates
@@ -59,6 +59,7 @@ def read_groups(
             f"{spelled(python='rate', command='`headcount rate`')} for one running counter."
         )
     _check_filled_down(table, source)
+    table.notes += unread_serials(source, column)
     if by_trend and not along:
         table.notes += grouping_hints(source, column)
     return table

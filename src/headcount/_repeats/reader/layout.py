@@ -24,6 +24,7 @@ _COUNT = rf"counts?|cnt|n|freq(uency|uencies)?|abundances?|individuals|occurrenc
 _HOW_MANY = (
     r"(n|num|no|number|count)?(of)?(kinds|items|species|taxa|types|words|users)|number|[fn][jkr]?"
 )
+_NUMBER = "number|anzahl|nombre|n[uú]mero|a?antal"
 _KIND = r"kinds?|items?|species|taxon|taxa|otu|words?|tokens?|user(id)?"
 _IDENTIFIER = rf".*(id|code|key|serial)|{_KIND}"
 SITE = r"(site|plot|sample|station|trap|quadrat|transect|unit|visit)s?(id|no|name)?"
@@ -142,10 +143,14 @@ def find_layout(source: Source, free: list[str], column: str | None, count: str 
     others = [name for name in numeric if name not in labels]
     others = [name for name in others if listed or not (labels and numbers_rows(cells[name]))]
     unexplained = [name for name in others if not named(_DESCRIPTIVE, [name])]
+    tallies = [at for at in named(_NUMBER, others) if not numbers_rows(cells[at])]
     if (counts := [count] if count else named(_COUNT, others)) and (labels or len(free) == 1):
         # A site may be called N, so that name proves nothing beside other numbers.
         if count or not (named("n", counts) and {*unexplained} - {*counts}):
             return "counts"
+    # A number could be an id or a rank, but not where many are 1 or 2.
+    elif labels and tallies and unexplained == tallies[:1] and _may_count(cells[tallies[0]], False):
+        return "counts"
     # Kinds recur, as items do. The first rows of a long log may well be all different.
     elif labels and (not listed or (column and source.large and len(cells[column]) == SAMPLE_ROWS)):
         once = not listed and _once_at_each_site(source, labels[0], free)

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import compress, takewhile
 
 import numpy as np
 
-from headcount._core.arrays import Ints
+from headcount._core.arrays import Bools, Ints
 from headcount._core.errors import check_choice
 from headcount._core.questions import Choice, Question
 from headcount._repeats.model.frequencies import Frequencies
@@ -28,6 +28,8 @@ from headcount._tables.sources import Source
 Label = str | int | None
 
 ALL_TOGETHER = "all together"
+# Fewer counts than this often match a sum or a richness by chance.
+_FEWEST_CELLS = 8
 
 
 def read_matrix(
@@ -47,8 +49,8 @@ def read_matrix(
     rows = source.fetch(*names, *by, *filter(None, [label]))
     rows.columns = {**rows.columns, **{name: _counts(rows[name]) for name in names}}
     cells, notes = np.column_stack([whole_numbers(rows, name) for name in names]), []
-    sums = (2 * cells == cells.sum(axis=1, keepdims=True)).all(axis=0)
-    if sums.sum() == 1 and len(cells) >= 4:
+    rows.ask_about(np.flatnonzero(_summaries(cells.T)).tolist(), "a summary of the others")
+    if (sums := _proven_sum(cells)).any():
         cells = cells[:, ~sums]
         notes.append(f"Left out: column {names.pop(sums.argmax())!r}, the sum of the others.")
     in_rows = _kinds_in(source, kinds_in, label or next(iter(by), ""), names) == "rows"
@@ -101,7 +103,9 @@ def _find_columns(
     )
     first = counts[names[0]]
     ids = names[:1] if not label and min(first) and len(set(first)) == len(first) else []
-    doubtful = [name for name in names if name in (*(leading or ids), *trailing)]
+    cells = np.column_stack([*counts.values()])
+    summaries = list(compress(names, _summaries(cells) & ~_proven_sum(cells)))
+    doubtful = [name for name in names if name in (*(leading or ids), *trailing, *summaries)]
     if doubtful and not columns and len(rest := [n for n in names if n not in doubtful]) > 1:
         apart: dict[str, object] = {} if label or names[0] in rest else {"column": names[0]}
         if not apart or doubtful[1:]:
@@ -109,11 +113,28 @@ def _find_columns(
         raise Question(
             f"Are the numbers under {names_listed(doubtful)} in {source.name} counts?",
             [
-                Choice("No: they name or describe the rows", apart),
+                Choice("No: they name, describe or sum up the rows", apart),
                 Choice("Yes, like the rest", {"matrix_columns": names}),
             ],
         )
     return label, names
+
+
+def _proven_sum(cells: Ints) -> Bools:
+    """Mark the column that is the sum of all the others, in too many rows for chance."""
+    sums: Bools = (2 * cells == cells.sum(axis=1, keepdims=True)).all(axis=0)
+    return sums & (sums.sum() == 1 and len(cells) >= 4)
+
+
+def _summaries(cells: Ints) -> Bools:
+    """Mark up to two outer columns that hold the sum or the richness of the columns within."""
+    marked = np.zeros(width := cells.shape[1], dtype=bool)
+    for start, stop in (0, width - 1), (0, width - 2), (1, width), (2, width), (1, width - 1):
+        if min((inner := cells[:, start:stop]).shape) > 1 and inner.size >= _FEWEST_CELLS:
+            for summary in inner.sum(axis=1), np.count_nonzero(inner, axis=1):
+                for at in *range(start), *range(stop, width):
+                    marked[at] |= summary.max() > 2 and np.array_equal(cells[:, at], summary)
+    return marked
 
 
 def _counts(cells: list[object]) -> list[object]:

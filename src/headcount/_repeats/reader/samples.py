@@ -28,8 +28,7 @@ from headcount._repeats.reader.layout import (
 from headcount._repeats.reader.matrix import Label, read_matrix
 from headcount._tables.cells import BLANK_WORDS, as_text, whole_numbers
 from headcount._tables.labels import Labels, read_labels
-from headcount._tables.messages import names_listed
-from headcount._tables.roles import BY, filled, numbers_rows, resolve
+from headcount._tables.roles import BY, filled, resolve, unused_numbers
 from headcount._tables.sources import Source, open_source
 from headcount._tables.sources.engine import to_lists
 
@@ -94,8 +93,7 @@ def read_samples(
 
     notes = [*source.remarks(), *(note for each in rows.labels for note in each.notes)]
     unread = [each for each in free if each not in roles and are_counts(filled(source, each))]
-    if unread := [each for each in unread if not numbers_rows(source.sample[each])]:
-        notes.append(f"The numbers under {names_listed(unread)} were not used.")
+    notes += unused_numbers(source, unread)
     if rows.blank:
         notes.append(f"Left out: {counted(rows.blank, 'item')} of no kind.")
     names = set(map(str, filled(source, roles.kind))) if roles.kind and not ignore_case else set()

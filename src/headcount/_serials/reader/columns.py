@@ -10,9 +10,10 @@ from headcount._core.spelling import option, spelled
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import MAX_LENGTH
 from headcount._serials.reader.notation import Notation
-from headcount._tables.roles import Role, filled, numbers_rows
+from headcount._tables.cells import as_text
+from headcount._tables.roles import Role, candidates, filled, numbers_rows, unused_numbers
 from headcount._tables.sources import Source
-from headcount._tables.sources.base import name_key
+from headcount._tables.sources.base import name_key, stem
 
 # A column is a candidate if this share of its cells look like serials.
 _SHARE = 0.25
@@ -92,6 +93,17 @@ def _describe(form: SerialFormat, cells: list[str]) -> list[str]:
         text += label and f" in series {label}"
         words.append("unreadable" if at in read.faults else text * (least >= 0 and text != cell))
     return words
+
+
+def unread_serials(source: Source, serials: str) -> list[str]:
+    """Point out other columns that are written like the serials, unless a question does."""
+
+    def shapes(column: str) -> set[str]:
+        return {re.sub(r"\d+", "0", as_text(cell)) for cell in filled(source, column)}
+
+    free = [at for at in source.columns if at not in source.roles and stem(at) != stem(serials)]
+    alike = [at for at in free if shapes(at) & shapes(serials)]
+    return unused_numbers(source, candidates(source, replace(SERIALS, names=""), alike))
 
 
 def grouping_hints(source: Source, serials: str) -> list[str]:

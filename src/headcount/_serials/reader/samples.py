@@ -6,7 +6,7 @@ from typing import Any
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
 from headcount._serials.model.sample import Sample
-from headcount._serials.reader.columns import grouping_hints, serial_role
+from headcount._serials.reader.columns import grouping_hints, serial_role, unread_serials
 from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.frames import fetch_serials
 from headcount._serials.reader.values import ReadSerials, read_serials
@@ -29,7 +29,8 @@ def only_sample(data: Any, name: str | None, form: SerialFormat, skip_unreadable
     source, role = open_source(data), serial_role(form, "column")
     column = resolve(source, {role: name})[role]
     read = fetch_serials(source, column, form, skip_unreadable)
-    notes = [*source.remarks(), *read.notes, *grouping_hints(source, column)]
+    notes = [*source.remarks(), *read.notes, *unread_serials(source, column)]
+    notes += grouping_hints(source, column)
     return _only(read._replace(notes=notes), f"column {column!r} of {source.name}")
 
 

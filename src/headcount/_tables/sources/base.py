@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar
 from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._core.wording import listed
+from headcount._tables.cells import as_text
 from headcount._tables.labels import label_key
 from headcount._tables.messages import names_listed, shown
 from headcount._tables.scratch import Scratch
@@ -131,6 +132,16 @@ class Rows:
     def skipping(self, indices: Iterable[int]) -> dict[str, list[str]]:
         """Return the options that leave out the rows with these indices."""
         return self.source.with_rows("skip_rows", (Row(*self._places[at], []) for at in indices))
+
+    def ask_about(self, indices: Iterable[int], reason: str) -> None:
+        """Ask whether the rows with these indices are data, unless the user has said so."""
+        source, columns = self.source, self.columns
+        names = [name for name in source.columns if name in columns]
+        cells = {at: [as_text(columns[name][at]) for name in names] for at in indices}
+        rows = [Row(*self._places[at], own, reason) for at, own in cells.items()]
+        kept = source.options.get("keep_rows", [])
+        if rows := [row for row in rows if source.row_key(row) not in kept]:
+            raise source.data_or_not(rows)
 
     @cached_property
     def _places(self) -> list[tuple[str, int]]:
@@ -295,14 +306,15 @@ class Source:
         if sheets != self._sheets:
             self._sheets, self._frame = sheets, None
         if doubts:
-            raise self._data_or_not(doubts)
+            raise self.data_or_not(doubts)
 
     def _takes_words(self, column: str) -> bool:
         if column in self.roles:
             return self.roles[column].plausible(["a few words"])
         return any(cell[0].isalpha() for cell in self.sample[column] if cell)
 
-    def _data_or_not(self, rows: list[Row]) -> Question:
+    def data_or_not(self, rows: list[Row]) -> Question:
+        """Return the question whether to leave out rows for their reason."""
         first, choices = rows[0], list[Choice]()
         text = f"Row {first.number} of {first.file} may be {first.reason}: "
         text += f"{shown(', '.join(filter(None, first.cells)))}."

@@ -7,8 +7,11 @@ looks like them, and the header is the most convincing row of words above it.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
+
+from headcount._core.questions import Choice, Question
+from headcount._tables.messages import shown
 
 Record = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
@@ -21,8 +24,9 @@ _NUMBERED_NAME = re.compile(
     r"(?:(?:[a-z]|[A-Za-z_ ]{3,})\d|(?:[a-z_]+_|\D{3,}[a-z]\W* )(?:19|20)\d\d|\S+ +\S+ +\S.*)"
 )
 # What tells a row of names from a row of headings above it.
-FIELD = re.compile("count|freq(uency)?|date|year|species|trials|catch", re.IGNORECASE)
+FIELD = re.compile("count|freq(uency)?|date|year|species|site|trials|catch", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
 _UNIT = re.compile(r"[-$€£%]?|[(\[]\D*[)\]]")
 # A comment, a setting, a code fence or a sentence.
 _REMARK = re.compile(r"^[#`]|[:=]|\S +\S+ +\S")
@@ -64,6 +68,10 @@ def find_header(
         # Details such as "Rows,3" pass for data, unless a gap and an evident header follow.
         after_gap = (at for at in range(1, len(rows)) if numbers[at] > numbers[at - 1] + 1)
         candidates = candidates or [at for at in islice(after_gap, 1) if _is_evident(rows[at])]
+        if all(_filled(rows[at]) < max(full - 1, 2) for at in candidates):  # At most a title.
+            wide = (at for at, row in enumerate(rows) if len(row) >= full and any(row[1:]))
+            numbered = [at for at in islice(wide, 1) if _is_numbered(head[at], rows[at + 1 :])]
+            candidates = numbered or candidates
     else:
         first = next(at for at, row in enumerate(rows) if _filled(row) >= full)
         expected = expected and rows.count(rows[first]) == 1
@@ -85,6 +93,31 @@ def find_header(
     below = rows[best + 1 : best + 2]
     units = full > 1 and bool(values and below) and all(map(_UNIT.fullmatch, below[0]))
     return Header(column_names(rows[best], width), numbers[best + units])
+
+
+def _is_numbered(record: Record, below: Sequence[list[str]]) -> bool:
+    """Tell whether a row names the columns by years or numbers, and ask if it only may."""
+    number, (corner, *cells) = record
+    names = list(filter(has_digit, cells))
+    if has_digit(corner) or not (names and below) or any(row[0] == corner for row in below):
+        return False
+    has_years = any(_YEAR.search(cell) for row in below for cell in row[1:])
+    if FIELD.fullmatch(corner) or (names[1:] and all(map(_YEAR.search, names)) and not has_years):
+        return True
+    if not _rise(names) or 2 * sum(_rise(row[1:]) for row in below) > len(below):
+        return False
+    if corner:
+        raise Question(
+            f"Row {number} may name the columns: {shown(', '.join(record[1]))}. Does it?",
+            [Choice("Yes", {"header_row": number}), Choice("No", {"header_row": number - 1})],
+        )
+    return True
+
+
+def _rise(cells: list[str]) -> bool:
+    """Tell whether numbers rise from left to right. Two must be 1 and 2 to show anything."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    return numbers == [1, 2] or (len(numbers) > 2 and all(a < b for a, b in pairwise(numbers)))
 
 
 def _is_over_row_names(names: list[str], *rows: list[str]) -> bool:

@@ -8,10 +8,10 @@ explain that. If chance might, the user is asked.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, filterfalse, pairwise, zip_longest
+from itertools import chain, filterfalse, islice, pairwise, zip_longest
 from typing import Literal, NamedTuple
 
 from headcount._tables.cells import read_count
@@ -86,8 +86,10 @@ class _Sum:
             multiples = max(abs(self.total) / unit, 1)
             return 1 / (math.factorial(min(self.nonzero, 4)) * multiples) if self.nonzero > 1 else 1
         # A column that numbers the rows counts them too.
-        counts = number > 0 and number in (rows, self.count) and self.latest != number - 1
-        if counts or (mean and abs(self.total - number * self.count) < self.count):
+        counts = number > 0 and number in (rows, self.count, self.nonzero)
+        if (counts and self.latest != number - 1) or (
+            mean and abs(self.total - number * self.count) < self.count
+        ):
             return 1 / max(self.count * abs(self.least - number), 1) if self.count else 1
         return None
 
@@ -97,6 +99,14 @@ class _Span:
 
     def __init__(self) -> None:
         self.rows, self.sums = 0, defaultdict[int, _Sum](_Sum)
+
+    def without(self, cells: list[str]) -> "_Span":
+        """Return the sums of all but one of the rows."""
+        rest = _Span()
+        for at, [number] in _numbers([cells]).items():
+            own = self.sums[at]
+            rest.sums[at] = replace(own, total=own.total - number, nonzero=own.nonzero - 1)
+        return rest
 
 
 class _Match:
@@ -143,13 +153,14 @@ class _Match:
         return is_empty or self.verdict(columns, columns) != "data"
 
 
-def find_totals(records: Iterable[Record], last: int) -> list[Suspect]:
+def find_totals(records: Iterator[Record], last: int) -> list[Suspect]:
     """Return the rows that may be totals, among filled rows that end at row `last`."""
     # The data since the last suspect, and all of it. A suspect may yet be data, so also every row.
     section, whole, every = _Span(), _Span(), _Span()
     found, plain, top = list[_Match](), list[list[str]](), None
     names: set[str] = set()  # Labels that also stand on a row of data.
-    for above, row in pairwise(chain([(0, [])], records)):
+    head = list(islice(records, _BATCH))
+    for above, row in pairwise(chain([(0, [])], head, records)):
         label, hinted = _signs(row, above)
         if not (label or hinted or row[0] == last or len(plain) == _BATCH):
             plain.append(row[1])
@@ -158,6 +169,9 @@ def find_totals(records: Iterable[Record], last: int) -> list[Suspect]:
         spans, plain = (section, whole, every), []
         matches = (_Match(row, span, label, hinted, row[0] == last) for span in spans)
         match = min(matches, key=lambda each: (len(each.others), each.chance))
+        # Below a total, or a row that was left out, any agreement with the data is doubtful.
+        if match.last and (row[0] > above[0] + 1 or (found and found[-1].row == above)):
+            match.chance = min(match.chance, _DOUBTFUL / 2)
         if label and not every.rows:
             top = match
         elif every.rows and match.is_suspect():
@@ -170,10 +184,30 @@ def find_totals(records: Iterable[Record], last: int) -> list[Suspect]:
     if top and (match := _Match(top.row, whole, top.label, hinted=True, last=False)).adds:
         found.insert(0, match)
     # Subtotals go on to the end, so a lone count among the data is a coincidence.
-    return [
-        Suspect(each.row, "a total", each.verdict)
+    found = [
+        each
         for each in found
         if (each.adds or found[-1].last) and (each.chance < _SURE or each.label not in names - {""})
+    ]
+    # A total may be sorted to any place, but among so many places a sum is never proof.
+    for row in _outweighing([row for row in head if all(row != each.row for each in found)]):
+        match = _Match(row, whole.without(row[1]), "", any(map(_has_word, row[1])), last=False)
+        match.chance = max(match.chance, _SURE)
+        found += [match] * (bool(match.adds) and match.is_suspect())
+    return [Suspect(each.row, "a total", each.verdict) for each in found]
+
+
+def _outweighing(rows: Sequence[Record]) -> list[Record]:
+    """Return the rows that in some column are no less than several others together."""
+    peaks = [
+        (at, [max(numbers)])
+        for at, numbers in _numbers([cells for _, cells in rows]).items()
+        if 2 * max(numbers) >= sum(numbers) > 0 and len(numbers) - numbers.count(0) > 2
+    ]
+    return [
+        row
+        for row in rows
+        if any(_column_numbers((*row[1][at : at + 1], "")) == peak for at, peak in peaks)
     ]
 
 
@@ -187,13 +221,14 @@ def is_doubtful(head: Sequence[Record], tail: Sequence[Record]) -> bool:
         for at, [number] in _numbers([last]).items()
         if at in columns
     )
+    adds_up = adds_up or any(row == head[0] or not tail for row in _outweighing(rows))
     usual = {"", *(cell for _, cells in rows[1:-3] for cell in cells)}
     ends = [((0, []), rows[0]), *pairwise(rows[-4:])]
     if adds_up or find_notes(rows) or any(_signs(row, up)[0] not in usual for up, row in ends):
         return True
     cells = set(chain.from_iterable(cells for _, cells in head))
     signs = "" in cells or any(map(_has_word, filterfalse(str.isdecimal, cells)))
-    return signs and bool(find_totals(head, head[-1][0]))
+    return signs and bool(find_totals(iter(head), head[-1][0]))
 
 
 def _add(rows: list[list[str]], *spans: _Span) -> None:
