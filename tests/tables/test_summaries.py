@@ -39,6 +39,20 @@ def test_a_header_of_numbers_is_no_data(header):
     assert items_and_kinds(repeats) == (32, 6)
 
 
+def test_a_detail_among_the_rows_is_no_header():
+    table = "serial\n412\nDate,2024-05-01\n1877\n935\n58\n"
+    serials = first_choice(hc.Serials.from_file, table, separator=",")
+    assert serials.values.tolist() == [58, 412, 935, 1877]
+
+
+def test_years_are_a_header_wherever_the_names_stand():
+    rows = [row.split(",") for row in f"Art,2021,2022,2023\n{BIRDS}".split()]
+    last = "\n".join(",".join([*counts, name]) for name, *counts in rows)
+    assert items_and_kinds(hc.Repeats.from_file(last.encode(), **MATRIX)) == (32, 6)
+    bare = "\n".join(",".join(counts) for _, *counts in rows)
+    assert items_and_kinds(first_choice(hc.Repeats.from_file, bare, **MATRIX)) == (32, 6)
+
+
 def test_rising_numbers_may_be_a_header():
     repeats = first_choice(hc.Repeats.from_file, f"Art,10,20,50\n{BIRDS}", **MATRIX)
     assert items_and_kinds(repeats) == (32, 6)

@@ -68,8 +68,9 @@ def find_header(
         # Details such as "Rows,3" pass for data, unless a gap and an evident header follow.
         after_gap = (at for at in range(1, len(rows)) if numbers[at] > numbers[at - 1] + 1)
         candidates = candidates or [at for at in islice(after_gap, 1) if _is_evident(rows[at])]
-        if all(_filled(rows[at]) < max(full - 1, 2) for at in candidates):  # At most a title.
-            wide = (at for at, row in enumerate(rows) if len(row) >= full and any(row[1:]))
+        if full > 1 and all(_filled(rows[at]) < max(full - 1, 2) for at in candidates):  # Titles.
+            between = range(len(rows))[max(candidates, default=-1) + 1 : start + 1]
+            wide = (at for at in between if _filled(rows[at][1:]) >= full - 1)
             numbered = [at for at in islice(wide, 1) if _is_numbered(head[at], rows[at + 1 :])]
             candidates = numbered or candidates
     else:
@@ -97,21 +98,22 @@ def find_header(
 
 def _is_numbered(record: Record, below: Sequence[list[str]]) -> bool:
     """Tell whether a row names the columns by years or numbers, and ask if it only may."""
-    number, (corner, *cells) = record
+    number, cells = record
     names = list(filter(has_digit, cells))
-    if has_digit(corner) or not (names and below) or any(row[0] == corner for row in below):
+    words = [cell for cell in cells if _has_letter(cell) and not has_digit(cell)]
+    others = [cell for row in below for cell in row]
+    if not names or (words and words[0] in others):
         return False
-    has_years = any(_YEAR.search(cell) for row in below for cell in row[1:])
-    if FIELD.fullmatch(corner) or (names[1:] and all(map(_YEAR.search, names)) and not has_years):
+    years = len(names) > 1 and all(map(_YEAR.search, names)) and not any(map(_YEAR.search, others))
+    rises = _rise(names) and 2 * sum(map(_rise, below)) < len(below)
+    if any(map(FIELD.fullmatch, words)) or (years and words) or ((years or rises) and not cells[0]):
         return True
-    if not _rise(names) or 2 * sum(_rise(row[1:]) for row in below) > len(below):
-        return False
-    if corner:
+    if years or (rises and words):
         raise Question(
-            f"Row {number} may name the columns: {shown(', '.join(record[1]))}. Does it?",
+            f"Row {number} may name the columns: {shown(', '.join(cells))}. Does it?",
             [Choice("Yes", {"header_row": number}), Choice("No", {"header_row": number - 1})],
         )
-    return True
+    return False
 
 
 def _rise(cells: list[str]) -> bool:
