@@ -138,7 +138,7 @@ def show_registers():
 def show_ablation(real):
     """Take each part out, without fitting again, and name the set whose score suffers most."""
     sets = {name: (data.by_size(series, 20), "in_use") for name, series in real.items()}
-    sets["fleets from 50"] = draws(real["whole fleets"], 50, 100), "issued"
+    sets["fleets from 100"] = draws(real["whole fleets"], 100, 100), "issued"
     sets["weekly picks"] = months("arxiv_weekly_picks.csv"), "issued"
     for name, scenarios in data.SCENARIOS.items():
         sets[f"simulated {name}"] = [f() for f in scenarios.values() for _ in range(20)], "issued"
