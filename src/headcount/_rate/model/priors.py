@@ -14,13 +14,13 @@ _Values = tuple[float, ...]
 class RatePriors:
     """Odds are against one rising counter. Spreads are of the log of the pace."""
 
-    trend: float = parameter(0.63, "Spread of the trend", _FITTED)
-    drift: float = parameter(0.28, "Spread of the drift", _FITTED)
-    memory: float = parameter(0.63, "Its memory, in spans", _FITTED)
-    no_season: float = parameter(0.18, "Weight of no season", _FITTED)
+    trend: float = parameter(0.54, "Spread of the trend", _FITTED)
+    drift: float = parameter(0.24, "Spread of the drift", _FITTED)
+    memory: float = parameter(0.67, "Its memory, in spans", _FITTED)
+    no_season: float = parameter(0.21, "Weight of no season", _FITTED)
     burst_days: float = parameter(0.11, "A burst's days", _FITTED)
     row_burst: float = parameter(0.22, "Bursts that a row adds to its date", _FITTED)
-    surprise: float = parameter(0.22, "Share of an event charged to its gap", _FITTED)
+    surprise: float = parameter(0.25, "Share of an event charged to its gap", _FITTED)
     mistyped: float = parameter(0.022, "Share mistyped", _FITTED)
     steady: float = parameter(0.5, "Greatest steady share", _KEPT)
     size_bias: float = parameter(2.0, "Understatement of large bursts", _KEPT)
