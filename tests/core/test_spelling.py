@@ -68,7 +68,8 @@ def test_no_flag_is_written_out_where_python_users_would_read_it():
         texts = {node for node in ast.walk(tree) if isinstance(node, ast.Constant)}
         for node in ast.walk(tree):
             match node:
-                case ast.Expr(ast.Constant()) | ast.keyword("command" | "negation"):  # No messages.
+                # Docstrings and the declarations of options are no messages.
+                case ast.Expr(ast.Constant()) | ast.keyword("command" | "negation" | "flag"):
                     texts -= set(ast.walk(node))
         assert not [each.value for each in texts if FLAG.search(str(each.value))], path
 

@@ -95,7 +95,7 @@ def inner_code(numbers: Sequence[str]) -> range:
     --------
     >>> inner_code([f"{month:02}19{37 * month:04}" for month in range(1, 13)])
     range(4, 1, -1)
-    >>> bool(inner_code([*(f"{block}0{7 * block}" for block in range(15, 99)), "2900701"]))
+    >>> bool(inner_code([f"{block}0{7 * block % 300:03}" for block in range(15, 99)]))
     False
     """
     digits = _inner_digits(numbers)[1:-1]
