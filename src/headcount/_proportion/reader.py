@@ -15,6 +15,7 @@ from headcount._inference.evidence import Account
 from headcount._proportion.model.posterior import too_many
 from headcount._tables.cells import read_count, read_mark, whole_numbers
 from headcount._tables.labels import read_labels
+from headcount._tables.names import name_key
 from headcount._tables.roles import (
     BY,
     Role,
@@ -26,7 +27,6 @@ from headcount._tables.roles import (
     unused_numbers,
 )
 from headcount._tables.sources import Source
-from headcount._tables.sources.base import name_key
 
 
 def _are_counts(cells: list[Any]) -> bool:

@@ -24,9 +24,9 @@ from headcount._tables.date_text import NUMBER, YEAR
 from headcount._tables.dates import Spans, read_date, read_spans, resembles_date
 from headcount._tables.labels import read_labels
 from headcount._tables.messages import shown
+from headcount._tables.names import name_key
 from headcount._tables.roles import BY, Role, candidates, filled, resolve
 from headcount._tables.sources import Source
-from headcount._tables.sources.base import name_key
 
 _PARTS = re.compile("month|monat|mois|mes"), re.compile("day|jour|d[ií]a")
 _FIRST = re.compile("first|from|start|begin|von|low")

@@ -13,7 +13,8 @@ from headcount._core.errors import InputError
 from headcount._core.questions import Choice, Question
 from headcount._tables.cells import is_blank
 from headcount._tables.messages import names_listed
-from headcount._tables.sources.base import Source, matching_columns, name_key, stem
+from headcount._tables.names import matching_columns, name_key, stem
+from headcount._tables.sources.base import Source
 
 _MOST_CHOICES = 20
 

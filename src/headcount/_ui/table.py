@@ -11,8 +11,9 @@ from headcount._features import REQUESTS
 from headcount._request.data import Data
 from headcount._request.declaration import Request, Texts, load
 from headcount._request.job import Job
+from headcount._tables.names import name_key
 from headcount._tables.roles import Role, candidates, fits
-from headcount._tables.sources.base import Row, Source, name_key
+from headcount._tables.sources.base import Row, Source
 
 OFFERED = list(map(load, REQUESTS))
 PAGE_ROWS, _SEARCHED_ROWS = 100, 5_000

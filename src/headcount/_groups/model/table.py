@@ -28,7 +28,7 @@ from headcount._serials.model.mixture import Mixture
 from headcount._serials.model.posterior import SerialPosterior
 from headcount._serials.model.priors import MODELS, Beliefs
 from headcount._serials.model.weighing import Weighed, share_in_use
-from headcount._tables.sources.base import find_column
+from headcount._tables.names import find_column
 
 _OUTLIER = "Its size is unlike the other groups'."
 

@@ -27,9 +27,9 @@ from headcount._recapture.reader.studies import CatchTable, Read, are_counts, is
 from headcount._tables.cells import as_text, is_blank, read_count, read_mark, whole_numbers
 from headcount._tables.labels import find_spellings, join_spellings
 from headcount._tables.messages import shown
+from headcount._tables.names import name_key, stem
 from headcount._tables.roles import Role, filled
 from headcount._tables.sources import Rows, Source
-from headcount._tables.sources.base import name_key, stem
 
 _INDIVIDUAL = "individual|animal|fish|bug|case|person|patient|pit|(pit)?tag|band|ring"
 ID = Role("identifier", "identifiers", f"({_INDIVIDUAL})(id|no|number)?|id|name|email")

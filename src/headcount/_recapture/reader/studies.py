@@ -17,10 +17,10 @@ from headcount._request.declaration import Option
 from headcount._tables.cells import as_text, read_count
 from headcount._tables.labels import label_key, read_labels
 from headcount._tables.messages import names_listed
+from headcount._tables.names import name_key
 from headcount._tables.options import ReadOptions
 from headcount._tables.roles import BY, Role, filled, numbers_rows, resolve
 from headcount._tables.sources import Rows, open_source
-from headcount._tables.sources.base import name_key
 
 Column = partial(Option, column=True)
 ExactIds = Annotated[

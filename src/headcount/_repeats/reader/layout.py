@@ -11,9 +11,10 @@ from headcount._core.questions import Choice, Question
 from headcount._request.declaration import Option
 from headcount._tables.cells import as_text, read_count, read_mark
 from headcount._tables.messages import names_listed, shown
+from headcount._tables.names import name_key
 from headcount._tables.roles import Role, filled, numbers_rows, resolve
 from headcount._tables.sources import Source
-from headcount._tables.sources.base import SAMPLE_ROWS, name_key
+from headcount._tables.sources.base import SAMPLE_ROWS
 from headcount._tables.sources.frames import open_dict
 
 Layout = Literal["items", "counts", "frequencies", "matrix", "incidence"]

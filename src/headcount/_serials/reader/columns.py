@@ -11,9 +11,9 @@ from headcount._serials.reader.formats import SerialFormat
 from headcount._serials.reader.grammar import MAX_LENGTH
 from headcount._serials.reader.notation import Notation
 from headcount._tables.cells import as_text
+from headcount._tables.names import name_key, stem
 from headcount._tables.roles import Role, candidates, filled, numbers_rows, unused_numbers
 from headcount._tables.sources import Source
-from headcount._tables.sources.base import name_key, stem
 
 # A column is a candidate if this share of its cells look like serials.
 _SHARE = 0.25

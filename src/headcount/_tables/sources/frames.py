@@ -15,9 +15,10 @@ import numpy as np
 
 from headcount._core.errors import InputError
 from headcount._tables.cells import as_text, is_blank
+from headcount._tables.names import check_same_columns
 from headcount._tables.options import ReadOptions
 from headcount._tables.scratch import Scratch
-from headcount._tables.sources import base, engine
+from headcount._tables.sources import engine
 from headcount._tables.sources.base import MAX_FETCHED_ROWS, SAMPLE_ROWS, Row, Source
 from headcount._tables.sources.engine import count_rows, exact, to_arrays, to_lists
 from headcount._tables.sources.header import Header, Record, column_names
@@ -133,7 +134,7 @@ def open_parquet(paths: list[Path], name: str, options: ReadOptions, scratch: Sc
             folders = {key.casefold() for key in re.findall(r"([^/\\]+)=", alike[0])}
             clash = folders & {*map(str.casefold, own.columns)}
             parts[alike[0]] = exact(own if clash else connection.sql(f"{scan})"), zone)
-        base.check_same_columns({file: part.columns for file, part in parts.items()})
+        check_same_columns({file: part.columns for file, part in parts.items()})
 
         first, *others = parts.values()
         if others:

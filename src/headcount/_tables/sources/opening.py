@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 from headcount._core.errors import InputError
 from headcount._core.wording import listed
 from headcount._tables.cells import as_text
+from headcount._tables.names import stem
 from headcount._tables.options import ReadOptions, checked
 from headcount._tables.scratch import Scratch
-from headcount._tables.sources.base import Source, stem
+from headcount._tables.sources.base import Source
 
 if TYPE_CHECKING:
     from headcount._tables.sources.files import File
