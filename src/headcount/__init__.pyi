@@ -51,8 +51,8 @@ from ._recapture.api.groups import removal_groups as removal_groups
 from ._recapture.api.recaptures import Recaptures as Recaptures
 from ._recapture.api.removals import Removals as Removals
 from ._repeats.api import Repeats as Repeats
-from ._repeats.api import RepeatsGroups as RepeatsGroups
-from ._repeats.api import repeats_groups as repeats_groups
+from ._repeats.api.groups import RepeatsGroups as RepeatsGroups
+from ._repeats.api.groups import repeats_groups as repeats_groups
 from ._serials.api.classical import approximate as approximate
 from ._serials.api.classical import classical as classical
 from ._serials.api.estimate import estimate as estimate

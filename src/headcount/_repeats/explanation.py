@@ -17,7 +17,8 @@ from headcount._output.explanation.distribution import summary_facts
 from headcount._output.figures import ORANGE, Style, label_numbers
 from headcount._output.headline import Headline, headline, rounding
 from headcount._output.rows import draw_rows
-from headcount._repeats.api import Repeats, RepeatsGroups
+from headcount._repeats.api import Repeats
+from headcount._repeats.api.groups import RepeatsGroups
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.frequencies import rarefied
 from headcount._repeats.reader.matrix import ALL_TOGETHER

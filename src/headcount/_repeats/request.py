@@ -7,7 +7,8 @@ from headcount._core.results import Result
 from headcount._core.spelling import option
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._output.answer import Answer
-from headcount._repeats.api import Repeats, repeats_groups
+from headcount._repeats.api import Repeats
+from headcount._repeats.api.groups import repeats_groups
 from headcount._repeats.explanation import explain_repeats
 from headcount._repeats.reader.layout import COUNT, HOW_MANY, KIND, TIMES, TableOptions
 from headcount._request import options

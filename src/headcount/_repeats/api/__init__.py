@@ -1,4 +1,4 @@
-"""Repeats as evidence of how many kinds there are, in one sample or in each group of a table."""
+"""Repeats as evidence of how many kinds there are."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
-from functools import cached_property, partial
+from dataclasses import asdict
+from functools import cached_property
 from typing import Any, Self, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from headcount._core.arrays import Floats, Scalar, TableLike
-from headcount._core.errors import InputError, probability, real_number, real_or_percent
+from headcount._core.errors import InputError, real_number, real_or_percent
 from headcount._core.results import Result
 from headcount._core.spelling import option
 from headcount._core.wording import counted, number, percent
@@ -25,22 +25,18 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.average import model_weights
 from headcount._inference.bound import Bound
 from headcount._inference.evidence import Account, Evidence
-from headcount._inference.groups import Groups, as_columns
-from headcount._inference.posterior import Posterior, combine
+from headcount._inference.posterior import combine
 from headcount._repeats.model.abundance import CLASSES
 from headcount._repeats.model.fit import AbundanceFit, Sample
 from headcount._repeats.model.frequencies import Frequencies, ace, chao, common_factor
 from headcount._repeats.model.kinds import Novelty, Occupancy
 from headcount._repeats.model.priors import EVEN, FAMILIES, FINITE, describe_model
 from headcount._repeats.reader.layout import TableOptions
-from headcount._repeats.reader.matrix import ALL_TOGETHER
 from headcount._repeats.reader.samples import read_samples
 from headcount._tables.cells import is_blank
 from headcount._tables.options import ReadOptions
 
 _MOST_DRAWS, _MOST_TIMES, _USUAL_TIMES = 10**13, 1e12, 10.0
-_KINDS = "later", "later_low", "later_high", "median", "low", "high"
-_FIGURES = "draws", "seen", "novelty", *_KINDS, "fits"
 
 
 class RepeatsOptions(TypedDict, total=False):
@@ -341,70 +337,3 @@ def _read_fraction(value: float | str) -> float:
             f"{1 / _MOST_TIMES:.0e} to 1: a sample of 1% is 0.01."
         )
     return share
-
-
-class RepeatsGroups(Groups[Posterior | Bound]):
-    """A row for each group of a table. `repeats_groups` makes one.
-
-    After the labels come the `draws`, the kinds `seen` and the mean `novelty`; the kinds at `times`
-    the sample as `later`, `later_low` and `later_high`; the total as `median`, `low` and `high`;
-    and whether a model `fits`. With no repeats and no fraction, `low` is a one-sided bound.
-    """
-
-    times: float
-
-
-def repeats_groups(
-    data: TableLike,
-    by: str | Sequence[str] = (),
-    *,
-    column: str | None = None,
-    prob: float = 0.9,
-    **options: Unpack[FileOptions],
-) -> RepeatsGroups:
-    """Count the kinds in each group of a table, reading it as `Repeats.from_file` does.
-
-    Each group is a sample by itself, and a kind may belong to several. A matrix needs no `by`: it
-    has a row for each site, and a last one for ``"all together"``. A site's figures are lowered to
-    those of that row if they would exceed them, while `posterior` gives what the site shows alone.
-    """
-    model, prob = model_options(options), probability(prob)
-    read = read_samples(data, by, column, options)
-    samples = list(read.groups.values())
-    doubts = [] if model.get("divide_by") else common_factor(samples)
-    model["divide_by"] = model.get("divide_by") or 1
-    make = partial(Repeats, **model)
-
-    def total(repeats: Repeats) -> Posterior | Bound:
-        return repeats.bound(prob) or combine(DEFAULT_PRIOR, (repeats,))
-
-    def row(sample: Frequencies) -> list[object]:
-        if not sample.kinds:
-            return [0, 0, *[None] * 7, True]
-        repeats, levels = make(sample), [0.5, (1 - prob) / 2, (1 + prob) / 2]
-        found, fits = total(repeats), repeats.fit.check.fits
-        ends = [None, found.low, None] if isinstance(found, Bound) else found.ppf(levels)
-        figures = (
-            [*repeats.extrapolate(repeats.fit.times).ppf(levels), *ends] if fits else [None] * 6
-        )
-        return [repeats.draws, repeats.seen, repeats.novelty.mean(), *figures, fits]
-
-    rows = {sample: row(sample) for sample in dict.fromkeys(samples)}
-    columns = as_columns(_FIGURES, [rows[sample] for sample in samples])
-    labels, last = [group or (ALL_TOGETHER,) for group in read.groups], make(samples[-1])
-    pooled = labels[-1][0] == ALL_TOGETHER
-    for kinds in (columns[name] for name in _KINDS if pooled):
-        if kinds[-1] is not np.ma.masked:
-            np.minimum(kinds, kinds[-1], out=kinds)
-    items = last.draws if pooled else int(columns["draws"].sum())
-    seen = [f"{counted(items, 'record' if last.units else 'item')}.", *read.notes]
-    table = RepeatsGroups(
-        as_columns(read.by or ["group"], labels),
-        columns,
-        lambda at: total(make(samples[at])),
-        prob=prob,
-        reasons={at: "Nothing was seen." for at, each in enumerate(samples) if not each.kinds},
-        account=replace(last.account(), seen=seen, questions=[*read.questions, *doubts]),
-    )
-    table.times = last.fit.times
-    return table
