@@ -34,6 +34,11 @@ _log_gamma = np.vectorize(math.lgamma, otypes=[float])
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
 
+def summary_levels(prob: float) -> tuple[float, float, float]:
+    """Return the levels of the median, and of the ends of an equal-tailed interval of `prob`."""
+    return 0.5, (1 - prob) / 2, (1 + prob) / 2
+
+
 def normal_reach(prob: float) -> float:
     """Return how many standard deviations to each side of a normal's mean hold `prob`."""
     return NormalDist().inv_cdf((1 + prob) / 2)

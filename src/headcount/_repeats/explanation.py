@@ -12,6 +12,7 @@ from headcount._core.results import Columns, Facts
 from headcount._core.wording import counted, number, percent
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.posterior import Posterior, Prior, combine
+from headcount._numerics.special import summary_levels
 from headcount._output.answer import Answer, Picture, Section, draw, explain, explain_evidence
 from headcount._output.explanation.distribution import summary_facts
 from headcount._output.figures import ORANGE, Style, label_numbers
@@ -102,9 +103,9 @@ def _doubt(repeats: Repeats, posterior: Posterior, prob: float) -> list[str]:
 def _explain_more(repeats: Repeats, prob: float, prior: Prior) -> Answer:
     """Say what further items will show: the next one, and many times as many."""
     later, novelty = repeats.extrapolate(times := repeats.fit.times), repeats.novelty
-    levels = {"median": 0.5, "low": (1 - prob) / 2, "high": (1 + prob) / 2}
-    chances = dict(zip(levels, novelty.ppf([*levels.values()]).tolist(), strict=True))
-    middle, low, high = map(_chance, chances.values())
+    quantiles = novelty.ppf(summary_levels(prob)).tolist()
+    chances = dict(zip(("median", "low", "high"), quantiles, strict=True))
+    middle, low, high = map(_chance, quantiles)
     kinds = f"At {times:,.4g} times the sample, {headline(later.interval(prob), lead='about')}"
     new = f"New with a chance of about {middle}: {percent(prob)} likely between {low} and {high}."
     # An extrapolation takes no account of the prior, and so could contradict a stated one.
@@ -194,7 +195,7 @@ def draw_discovery(repeats: Repeats, times: float, prob: float, ax: Axes, style:
     kinds, size = rarefied(repeats.frequencies, shares), repeats.units or repeats.draws
     ax.plot(size * shares, kinds, color=style.color, label=style.label)
     multiples = np.geomspace(1, min(times, repeats.fit.greatest_times), _POINTS)
-    levels = [0.5, (1 - prob) / 2, (1 + prob) / 2]
+    levels = summary_levels(prob)
     median, low, high = np.transpose([repeats.extrapolate(each).ppf(levels) for each in multiples])
     draws = size * multiples
     ax.plot(draws, median, "--", color=style.color)

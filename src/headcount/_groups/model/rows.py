@@ -17,6 +17,7 @@ from headcount._distributions.priors import PowerLaw
 from headcount._groups.model.pooling.summaries import Summaries, whole_counts
 from headcount._inference.evidence import Evidence
 from headcount._inference.posterior import LEAST_SHORTCUT, Prior, combine
+from headcount._numerics.special import summary_levels
 from headcount._serials.model.last import PlainOrLast, odds_on_last
 from headcount._serials.model.likelihood import SerialLikelihood
 from headcount._serials.model.mixture import Mixture
@@ -27,7 +28,7 @@ class Figures:
 
     def __init__(self, least: Ints, prob: float) -> None:
         self._least, self._prob, self._excess = least, prob, np.zeros((4, len(least)))
-        self._levels = 0.5, (1 - prob) / 2, (1 + prob) / 2
+        self._levels = summary_levels(prob)
 
     def columns(self, present: Bools) -> dict[str, NDArray[Any]]:
         """Return the columns median, mean, low and high, masked in the rows that have none."""

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from headcount._core.arrays import Floats, Ints
+from headcount._numerics.special import summary_levels
 
 
 def summarised(draws: Ints, prob: float) -> tuple[Ints, Ints, Ints]:
@@ -19,7 +20,7 @@ def summarised(draws: Ints, prob: float) -> tuple[Ints, Ints, Ints]:
     (array([2]), array([2]), array([3]))
     """
     size = draws.shape[1]
-    median, low, high = (draws[:, _rank(size, level)] for level in _levels(prob))
+    median, low, high = (draws[:, _rank(size, level)] for level in summary_levels(prob))
     without_low = ((low[:, None] < draws) & (draws <= high[:, None])).sum(axis=1)
     without_high = ((low[:, None] <= draws) & (draws < high[:, None])).sum(axis=1)
     # A surplus of one draw in a thousand is a matter of chance.
@@ -35,12 +36,10 @@ def changes(before: Ints, after: Ints, prob: float) -> Floats:
     """
     some = np.count_nonzero(before > 0, axis=1)
     ratios = np.sort(after / np.where(before > 0, before, np.nan))
-    figures = [ratios[np.arange(some.size), _rank(some, level)] - 1 for level in _levels(prob)]
+    figures = [
+        ratios[np.arange(some.size), _rank(some, level)] - 1 for level in summary_levels(prob)
+    ]
     return np.where(2 * some >= before.shape[1], figures, np.nan)
-
-
-def _levels(prob: float) -> tuple[float, ...]:
-    return 0.5, (1 - prob) / 2, (1 + prob) / 2
 
 
 def _rank(size: Any, level: float) -> Any:

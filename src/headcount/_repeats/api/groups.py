@@ -14,6 +14,7 @@ from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.bound import Bound
 from headcount._inference.groups import Groups, as_columns
 from headcount._inference.posterior import Posterior, combine
+from headcount._numerics.special import summary_levels
 from headcount._repeats.api import FileOptions, Repeats, model_options
 from headcount._repeats.model.frequencies import Frequencies, common_factor
 from headcount._repeats.reader.matrix import ALL_TOGETHER
@@ -61,7 +62,7 @@ def repeats_groups(
     def row(sample: Frequencies) -> list[object]:
         if not sample.kinds:
             return [0, 0, *[None] * 7, True]
-        repeats, levels = make(sample), [0.5, (1 - prob) / 2, (1 + prob) / 2]
+        repeats, levels = make(sample), summary_levels(prob)
         found, fits = total(repeats), repeats.fit.check.fits
         ends = [None, found.low, None] if isinstance(found, Bound) else found.ppf(levels)
         figures = (

@@ -14,7 +14,7 @@ from headcount._core.arrays import Floats, Ints
 from headcount._distributions.counts import CountDistribution
 from headcount._distributions.priors import DEFAULT_PRIOR, PowerLaw
 from headcount._inference.evidence import Evidence
-from headcount._numerics.special import log_rising, log_rising_growth, log_sum_exp
+from headcount._numerics.special import log_rising, log_rising_growth, log_sum_exp, summary_levels
 from headcount._numerics.tail import PowerTail, power_tail
 from headcount._serials.model.mixture import Mixture
 from headcount._serials.model.register import Register
@@ -22,7 +22,7 @@ from headcount._serials.model.register import Register
 if TYPE_CHECKING:
     from headcount._serials.model.numbering import Numbering
 
-_USUAL_LEVELS = 0.5, (1 - 0.9) / 2, (1 + 0.9) / 2
+_USUAL_LEVELS = summary_levels(0.9)
 
 
 class Numbered(Evidence):

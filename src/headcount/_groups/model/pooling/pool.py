@@ -28,6 +28,7 @@ from headcount._groups.model.pooling.total import (
     from_draws,
     towards_unbiased,
 )
+from headcount._numerics.special import summary_levels
 
 UPPER_FACTOR = 10**6
 """No group is taken to be this many times the largest yet seen, so that every moment exists."""
@@ -100,7 +101,7 @@ class Pool:
 
     def rows(self, prob: float) -> PooledRows:
         """Return each group's median, mean and equal-tailed interval."""
-        probabilities = np.array([0.5, (1 - prob) / 2, (1 + prob) / 2])
+        probabilities = np.array(summary_levels(prob))
         least = np.maximum(self._groups.covered, self._lower)
         quantiles, mean = np.empty((len(least), 3)), np.empty(len(least))
         # Likelihoods are evaluated together for groups that have as many serials.
