@@ -58,7 +58,10 @@ def test_every_engine_counts_alike(engine):
     birds = {"bird": [*ITEMS[1:], " wren ", None, "NA"], "site": ["North", "north"] * 6 + ["South"]}
     assert hc.Repeats.from_file(engine(birds), column="bird").frequencies == FREQUENCIES
     groups = hc.repeats_groups(engine(birds), "site")
-    assert [(row["site"], row["draws"], row["seen"]) for row in groups] == [("North", 11, 6)]
+    assert [(row["site"], row["draws"], row["seen"]) for row in groups] == [
+        ("North", 11, 6),
+        ("South", 0, 0),
+    ]
 
 
 @pytest.mark.parametrize("engine", [dict, pd.DataFrame, pl.DataFrame, pa.table])
@@ -165,6 +168,14 @@ def test_doubtful_files_are_refused(table, text, message):
 def test_bad_arguments_are_refused(call, message):
     with pytest.raises(hc.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("empty", "amz")
+@pytest.mark.parametrize("column", [{"count": [3, 1, 2, 0]}, {"species": ["x", "y", "x", None]}])
+def test_a_group_in_which_nothing_was_seen_keeps_its_row(empty, column):
+    table = hc.repeats_groups({"plot": [*"fff", empty], **column}, "plot")
+    assert {row["plot"]: row["seen"] > 0 for row in table} == {"f": True, empty: False}
+    assert table.refused == {empty: "Nothing was seen."}
 
 
 def test_each_row_of_groups_is_that_group_alone():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from headcount._core.results import Columns, Facts
-from headcount._core.wording import counted, number, percent
+from headcount._core.wording import number, percent
 from headcount._distributions.priors import DEFAULT_PRIOR
 from headcount._inference.posterior import Posterior, Prior, combine
 from headcount._numerics.special import summary_levels
@@ -180,7 +180,7 @@ def _groups_headline(groups: RepeatsGroups) -> Headline | str:
         return headline(whole.interval(groups.prob), noun, after=ALL_TOGETHER, quantity="kinds")
     ends = (f"{number(medians[at])} ({names[at]})" for at in (medians.argmin(), medians.argmax()))
     start = f"About {' to '.join(dict.fromkeys(ends))} "
-    rest = f" in each of {counted(medians.count(), 'group')}."
+    rest = f" in each of {medians.count():,} groups." if medians.count() > 1 else "."
     return Headline(f"{start}kinds{rest}", start, rest, "kinds")
 
 

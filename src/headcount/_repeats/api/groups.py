@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Unpack
 
 import numpy as np
@@ -29,7 +29,7 @@ class RepeatsGroups(Groups[Posterior | Bound]):
 
     After the labels come the `draws`, the kinds `seen` and the mean `novelty`; the kinds at `times`
     the sample as `later`, `later_low` and `later_high`; the total as `median`, `low` and `high`;
-    and whether a model `fits`. With no repeats and no fraction, `low` is a one-sided bound.
+    and whether a model `fits`. Where `Repeats.bound` gives a bound, that is `low`.
     """
 
     times: float
@@ -54,7 +54,8 @@ def repeats_groups(
     samples = list(read.groups.values())
     doubts = [] if model.get("divide_by") else common_factor(samples)
     model["divide_by"] = model.get("divide_by") or 1
-    make = partial(Repeats, **model)
+    # The last sample is kept, since its fit also gives the account of the table.
+    make = lru_cache(maxsize=1)(partial(Repeats, **model))
 
     def total(repeats: Repeats) -> Posterior | Bound:
         return repeats.bound(prob) or combine(DEFAULT_PRIOR, (repeats,))
@@ -72,7 +73,8 @@ def repeats_groups(
 
     rows = {sample: row(sample) for sample in dict.fromkeys(samples)}
     columns = as_columns(_FIGURES, [rows[sample] for sample in samples])
-    labels, last = [group or (ALL_TOGETHER,) for group in read.groups], make(samples[-1])
+    labels = [group or (ALL_TOGETHER,) for group in read.groups]
+    last = make(next((each for each in reversed(samples) if each.kinds), samples[-1]))
     pooled = labels[-1][0] == ALL_TOGETHER
     for kinds in (columns[name] for name in _KINDS if pooled):
         if kinds[-1] is not np.ma.masked:

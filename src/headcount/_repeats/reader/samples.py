@@ -86,9 +86,10 @@ def read_samples(
     groups: defaultdict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
     codes = (each.codes for each in rows.labels)
     for times, kinds, *group in zip(rows.times, rows.kinds, *codes, strict=True):
+        own = groups[tuple(group)]
         if times and kinds:
-            groups[tuple(group)][times] += kinds
-    if not groups:
+            own[times] += kinds
+    if not any(groups.values()):
         raise InputError(f"There are no items in {source.name}. Check the data and the column.")
 
     notes = [*source.remarks(), *(note for each in rows.labels for note in each.notes)]
@@ -104,7 +105,8 @@ def read_samples(
     samples = {}
     for key, own in sorted(groups.items()):
         label = tuple(each.values[at] for each, at in zip(rows.labels, key, strict=True))
-        samples[label] = Frequencies(own)
+        if own or any(part is not None for part in label):
+            samples[label] = Frequencies(own)
     return Samples(by, samples, notes, source.questions)
 
 
