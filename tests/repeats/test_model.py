@@ -255,6 +255,28 @@ def test_no_repeats_give_the_birthday_bound():
     assert repeats.extrapolate(2).support() == (23, 46)
 
 
+@pytest.mark.parametrize("huge", [[30], [50] * 5, [40, 5000]])
+def test_huge_kinds_beside_no_repeats_only_add_to_the_birthday_bound(huge):
+    repeats = hc.Repeats([1] * 23 + huge)
+    least = next(n for n in range(23, 999) if math.perm(n, 23) / n**23 >= 0.1)
+    assert repeats.bound().low == least + len(huge)
+    with pytest.raises(hc.InputError, match="no repeats among the rare kinds"):
+        hc.estimate(repeats)
+
+
+def test_a_kind_that_is_in_every_unit_only_adds_to_the_bound():
+    rare = np.repeat(np.eye(30), 2, axis=1)
+    alone, beside = map(hc.Repeats.from_incidence, (rare, np.column_stack([rare, np.ones(30)])))
+    assert beside.bound().low == alone.bound().low + 1
+
+
+@pytest.mark.parametrize("once", [2, 8, 30])
+@pytest.mark.parametrize("times", [4, 5, 10])
+def test_the_only_kind_that_recurs_is_no_outlier(once, times):
+    low, high = hc.estimate(hc.Repeats([1] * once + [3])).interval()
+    assert low < hc.estimate(hc.Repeats([1] * once + [times])).median() < high
+
+
 def test_repeats_combine_with_other_evidence():
     repeats, marks = hc.Repeats.from_frequencies(RABBITS), hc.Probes(140, 10**6, 10**6)
     assert hc.estimate(repeats, marks).median() == pytest.approx(140, abs=5)

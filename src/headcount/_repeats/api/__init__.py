@@ -216,8 +216,11 @@ class Repeats(Evidence, Result):
 
     @cached_property
     def _likelihood(self) -> Evidence:
-        if not self.fraction and (self.equal_abundance or self.seen == self.draws):
+        if self.equal_abundance and not self.fraction:
             return Occupancy(self.seen, self.draws, self._unit_sizes)
+        if self.fit.unlimited:
+            once = self.frequencies[1]
+            return Occupancy(once, once, self._unit_sizes, self.seen - once)
         return self.fit.likelihood
 
     def extrapolate(self, times: float) -> DiscreteDistribution[int]:
@@ -248,8 +251,9 @@ class Repeats(Evidence, Result):
         return [(0.0, self._likelihood)] if alone else self.fit.families
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        unlimited = self.seen == self.draws and not self.fraction
-        return _NoRepeatsBound.from_below(self, prob) if unlimited else None
+        if not self.fit.unlimited:
+            return None
+        return (_NoRepeats if self.seen == self.draws else _NoRareRepeats).from_below(self, prob)
 
     def account(self) -> Account:
         once, twice = (self.frequencies.get(times, 0) for times in (1, 2))
@@ -306,8 +310,12 @@ class Repeats(Evidence, Result):
         return f"Repeats.from_frequencies({self.frequencies}{given})"
 
 
-class _NoRepeatsBound(Bound):
+class _NoRepeats(Bound):
     missing = "repeats"
+
+
+class _NoRareRepeats(Bound):
+    missing = "repeats among the rare kinds"
 
 
 def _read_times(times: float) -> float:

@@ -84,7 +84,23 @@ def _plausible(models: Models, counts: Floats, allowed: Bools) -> Ints:
     return rows[allowed[models.family[rows]]]
 
 
-def _deviances(chances: Floats, counts: Floats, outliers: bool) -> tuple[Floats, Ints]:
+def _outlier_costs(sample: Sample) -> Floats:
+    """Return what it adds to the deviance to leave each class out. Huge kinds add nothing.
+
+    Singletons alone are fitted alike by every small scale, so without a fraction their evidence is
+    infinite, and would outweigh any finite cost. The least repeats can then not be left out.
+    """
+    counts = sample.counts
+    if sample.exact:
+        return np.where(counts > 0, np.inf, 0.0)
+    median = CLASSES[np.searchsorted(counts.cumsum(), counts.sum() / 2, "right")]
+    costs: Floats = 2 * PRIORS.outlier_cost * (counts > 0) * (PRIORS.huge * median > CLASSES)
+    if not sample.fraction:
+        costs[1 + np.flatnonzero(costs[1:])[:1]] = np.inf
+    return costs
+
+
+def _deviances(chances: Floats, counts: Floats, costs: Floats) -> tuple[Floats, Ints]:
     """Return each model's least deviance, outliers' cost included, and how many classes it fits."""
     weights, filled = _class_weights(counts), np.flatnonzero(counts)
     weighted, log_chances = (weights * counts)[filled], np.log(chances[filled])
@@ -97,9 +113,7 @@ def _deviances(chances: Floats, counts: Floats, outliers: bool) -> tuple[Floats,
         return result
 
     least, stops = deviance(CLASSES.size), np.full(chances.shape[1], CLASSES.size)
-    median = CLASSES[np.searchsorted(counts.cumsum(), counts.sum() / 2)]
-    costs = 2 * PRIORS.outlier_cost * (counts > 0) * (PRIORS.huge * median > CLASSES)
-    for stop in filled[:0:-1] if outliers else ():
+    for stop in filled[:0:-1]:
         if stop < _PARAMETERS or (cost := costs[stop:].sum()) > least.min() + 2 * _NEGLIGIBLE:
             break
         excess = np.where(np.arange(CLASSES.size) < stop, -counts[stop:].sum(), counts[:stop].sum())
@@ -133,6 +147,8 @@ class AbundanceFit:
     ----------
     check
         How well the best model fits.
+    unlimited
+        Whether nothing limits the total: there is no fraction, and only huge kinds recurred.
     kept
         Each set of models, with the rows of those that count. The arrays follow that order.
     """
@@ -158,7 +174,8 @@ class AbundanceFit:
         chances = mixed = sets[0].chances.T.take(rows[0], axis=1)
         if fraction:
             chances = np.hstack([mixed, sets[1].chances.T[:, rows[1]]])
-        deviances, stops = _deviances(chances, counts, not exact)
+        deviances, stops = _deviances(chances, counts, costs := _outlier_costs(sample))
+        self.unlimited = not (fraction or costs[1:].any())
         best = deviances.argmin()
         self.check = _check(counts, chances[:, best], stops[best], exact)
 

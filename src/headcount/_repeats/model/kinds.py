@@ -119,26 +119,28 @@ class Occupancy(Evidence):
 
     Where presence in units is recorded, N**n becomes the product of N! / (N - n_t)! over the
     `units`, each with its n_t kinds (Darroch 1958). With no repeats this is their chance, which
-    unequal kinds only lessen, so that the bound which it gives holds for any abundances.
+    unequal kinds only lessen, so that the bound which it gives holds for any abundances. Some
+    `outliers` may stand beside the S kinds, and are taken to be in every unit.
     """
 
     name = "equal"
 
-    def __init__(self, seen: int, draws: int, units: Sequence[int] = ()) -> None:
-        self.lower = self.individuals = seen
-        self._repeats, self._units = draws - seen, Counter(size for size in units if size > 1)
+    def __init__(self, seen: int, draws: int, units: Sequence[int], outliers: int = 0) -> None:
+        self.lower = self.individuals = seen + outliers
+        self._seen, self._repeats = seen, draws - seen
+        self._units = Counter(size - outliers for size in units if size - outliers > 1)
 
     def log_likelihood(self, n: Floats) -> Floats:
-        return self.log_shape(self.lower, n - self.lower) - self._repeats * math.log(self.lower)
+        return self.log_shape(self.lower, n - self.lower) - self._repeats * math.log(self._seen)
 
     def log_shape(self, origin: int, offset: Floats) -> Floats:
         missed = offset + float(origin - self.lower)
 
         def all_differ(draws: int) -> Floats:
-            last = missed + (self.lower - draws + 1)
+            last = missed + (self._seen - draws + 1)
             logs: Floats = log_rising_excess(last, draws) - draws * np.log1p((draws - 1) / last)
             return logs
 
         within = sum(count * all_differ(size) for size, count in self._units.items())
-        logs: Floats = all_differ(self.lower) - self._repeats * np.log1p(missed / self.lower)
+        logs: Floats = all_differ(self._seen) - self._repeats * np.log1p(missed / self._seen)
         return logs - within
