@@ -207,18 +207,22 @@ class Repeats(Evidence, Result):
         return repeats
 
     @cached_property
-    def fit(self) -> AbundanceFit:
-        """The posterior over the models of abundance."""
+    def _sample(self) -> Sample:
         times, kinds = np.array(list(self.frequencies.items())).T
         counts = np.bincount(np.searchsorted(CLASSES, times, "right") - 1, kinds, CLASSES.size)
         assumed = self.fraction, self.weights, self.equal_abundance, self.times or _USUAL_TIMES
-        return AbundanceFit(Sample(counts.astype(float), self.draws, self.units or None, *assumed))
+        return Sample(counts.astype(float), self.draws, self.units or None, *assumed)
+
+    @cached_property
+    def fit(self) -> AbundanceFit:
+        """The posterior over the models of abundance."""
+        return AbundanceFit(self._sample)
 
     @cached_property
     def _likelihood(self) -> Evidence:
         if self.equal_abundance and not self.fraction:
             return Occupancy(self.seen, self.draws, self._unit_sizes)
-        if self.fit.unlimited:
+        if self._sample.unlimited:
             once = self.frequencies[1]
             return Occupancy(once, once, self._unit_sizes, self.seen - once)
         return self.fit.likelihood
@@ -251,7 +255,7 @@ class Repeats(Evidence, Result):
         return [(0.0, self._likelihood)] if alone else self.fit.families
 
     def bound(self, prob: float = 0.9) -> Bound | None:
-        if not self.fit.unlimited:
+        if not self._sample.unlimited:
             return None
         return (_NoRepeats if self.seen == self.draws else _NoRareRepeats).from_below(self, prob)
 

@@ -62,6 +62,27 @@ class Sample(NamedTuple):
     times: float
     """The multiple of the sample whose kinds are given beside the total."""
 
+    @property
+    def outlier_costs(self) -> Floats:
+        """What it adds to the deviance to leave each class out. Huge kinds add nothing.
+
+        Singletons alone are fitted alike by every small scale, so without a fraction their evidence
+        is infinite, and would outweigh any finite cost. The least repeats can then not be left out.
+        """
+        counts = self.counts
+        if self.exact:
+            return np.where(counts > 0, np.inf, 0.0)
+        median = CLASSES[np.searchsorted(counts.cumsum(), counts.sum() / 2, "right")]
+        costs: Floats = 2 * PRIORS.outlier_cost * (counts > 0) * (PRIORS.huge * median > CLASSES)
+        if not self.fraction:
+            costs[1 + np.flatnonzero(costs[1:])[:1]] = np.inf
+        return costs
+
+    @property
+    def unlimited(self) -> bool:
+        """Whether nothing limits the total: there is no fraction, and only huge kinds recurred."""
+        return not (self.fraction or self.outlier_costs[1:].any())
+
 
 def _class_weights(counts: Floats) -> Floats:
     weights: Floats = 1 / (1 + _CLASS_ERRORS**2 * counts)
@@ -82,22 +103,6 @@ def _plausible(models: Models, counts: Floats, allowed: Bools) -> Ints:
     near[:: 1 + near.size // 2000] = True
     rows = np.flatnonzero(near)
     return rows[allowed[models.family[rows]]]
-
-
-def _outlier_costs(sample: Sample) -> Floats:
-    """Return what it adds to the deviance to leave each class out. Huge kinds add nothing.
-
-    Singletons alone are fitted alike by every small scale, so without a fraction their evidence is
-    infinite, and would outweigh any finite cost. The least repeats can then not be left out.
-    """
-    counts = sample.counts
-    if sample.exact:
-        return np.where(counts > 0, np.inf, 0.0)
-    median = CLASSES[np.searchsorted(counts.cumsum(), counts.sum() / 2, "right")]
-    costs: Floats = 2 * PRIORS.outlier_cost * (counts > 0) * (PRIORS.huge * median > CLASSES)
-    if not sample.fraction:
-        costs[1 + np.flatnonzero(costs[1:])[:1]] = np.inf
-    return costs
 
 
 def _deviances(chances: Floats, counts: Floats, costs: Floats) -> tuple[Floats, Ints]:
@@ -147,8 +152,6 @@ class AbundanceFit:
     ----------
     check
         How well the best model fits.
-    unlimited
-        Whether nothing limits the total: there is no fraction, and only huge kinds recurred.
     kept
         Each set of models, with the rows of those that count. The arrays follow that order.
     """
@@ -174,8 +177,7 @@ class AbundanceFit:
         chances = mixed = sets[0].chances.T.take(rows[0], axis=1)
         if fraction:
             chances = np.hstack([mixed, sets[1].chances.T[:, rows[1]]])
-        deviances, stops = _deviances(chances, counts, costs := _outlier_costs(sample))
-        self.unlimited = not (fraction or costs[1:].any())
+        deviances, stops = _deviances(chances, counts, sample.outlier_costs)
         best = deviances.argmin()
         self.check = _check(counts, chances[:, best], stops[best], exact)
 
